@@ -1,0 +1,138 @@
+/* Sums, scans and a sort by a whole block. Each is a barrier, and for one block shape it adds in the same
+ * order on every backend. */
+#ifndef KPORT_KERNEL_BLOCK_H
+#define KPORT_KERNEL_BLOCK_H
+
+#include <kport/kernel/sync.h>
+
+/* A slot for each thread, then one for each team of threads, then the result. */
+enum {
+    KP_DETAIL_TEAM = 32,
+    KP_DETAIL_TEAM_SLOTS = 1024,
+    KP_DETAIL_RESULT_SLOT = KP_DETAIL_TEAM_SLOTS + KP_DETAIL_TEAM
+};
+
+#define KP_DETAIL_REDUCE_FN(name, id, T, combined)                                                           \
+    KP_INLINE T kp_detail_fold_##name##_##id(const T *slots, int first, int end, int step) {                 \
+        T a = slots[first];                                                                                  \
+        for (int i = first + step; i < end; i += step) {                                                     \
+            T b = slots[i];                                                                                  \
+            a = combined;                                                                                    \
+        }                                                                                                    \
+        return a;                                                                                            \
+    }                                                                                                        \
+    KP_INLINE T kp_detail_block_##name##_##id(kp_acc acc, T v) {                                             \
+        if (KP_SINGLE_THREAD_BLOCK)                                                                          \
+            return v;                                                                                        \
+        T *slots = kp_detail_slots_##id(), *teams = slots + KP_DETAIL_TEAM_SLOTS;                            \
+        int thread = kp_detail_thread_number(acc), threads = kp_detail_thread_count(acc);                    \
+        slots[thread] = v;                                                                                   \
+        kp_sync_block(acc);                                                                                  \
+        if (thread < KP_DETAIL_TEAM)                                                                         \
+            teams[thread] = kp_detail_fold_##name##_##id(slots, thread, threads, KP_DETAIL_TEAM);            \
+        kp_sync_block(acc);                                                                                  \
+        if (thread == 0)                                                                                     \
+            slots[KP_DETAIL_RESULT_SLOT] =                                                                   \
+                kp_detail_fold_##name##_##id(teams, 0, kp_min(threads, KP_DETAIL_TEAM), 1);                  \
+        kp_sync_block(acc);                                                                                  \
+        return slots[KP_DETAIL_RESULT_SLOT];                                                                 \
+    }
+
+#define KP_DETAIL_SCAN_FN(id, T)                                                                             \
+    KP_INLINE T kp_detail_scan_range_##id(T *to, const T *from, kp_idx first, kp_idx end, T sum,             \
+                                          bool inclusive) {                                                  \
+        for (kp_idx i = first; i < end; i++) {                                                               \
+            T next = sum + from[i];                                                                          \
+            to[i] = inclusive ? next : sum;                                                                  \
+            sum = next;                                                                                      \
+        }                                                                                                    \
+        return sum;                                                                                          \
+    }                                                                                                        \
+    KP_INLINE T kp_detail_block_scan_##id(kp_acc acc, void *target, const void *source, kp_idx n,            \
+                                          bool inclusive) {                                                  \
+        T *to = target;                                                                                      \
+        const T *from = source;                                                                              \
+        if (KP_SINGLE_THREAD_BLOCK)                                                                          \
+            return kp_detail_scan_range_##id(to, from, 0, n, 0, inclusive);                                  \
+        T *slots = kp_detail_slots_##id(), *teams = slots + KP_DETAIL_TEAM_SLOTS, sum = 0;                   \
+        int thread = kp_detail_thread_number(acc), threads = kp_detail_thread_count(acc);                    \
+        kp_idx run = kp_divide_up(n, threads), first = thread * run, end = kp_min(first + run, n);           \
+        kp_sync_block(acc);                                                                                  \
+        for (kp_idx i = first; i < end; i++)                                                                 \
+            sum += from[i];                                                                                  \
+        slots[thread] = sum;                                                                                 \
+        kp_sync_block(acc);                                                                                  \
+        int team_first = thread * KP_DETAIL_TEAM;                                                            \
+        if (team_first < threads)                                                                            \
+            teams[thread] = kp_detail_scan_range_##id(                                                       \
+                slots, slots, team_first, kp_min(team_first + KP_DETAIL_TEAM, threads), 0, false);           \
+        kp_sync_block(acc);                                                                                  \
+        if (thread == 0)                                                                                     \
+            slots[KP_DETAIL_RESULT_SLOT] =                                                                   \
+                kp_detail_scan_range_##id(teams, teams, 0, kp_divide_up(threads, KP_DETAIL_TEAM), 0, false); \
+        kp_sync_block(acc);                                                                                  \
+        kp_detail_scan_range_##id(to, from, first, end, teams[thread / KP_DETAIL_TEAM] + slots[thread],      \
+                                  inclusive);                                                                \
+        kp_sync_block(acc);                                                                                  \
+        return slots[KP_DETAIL_RESULT_SLOT];                                                                 \
+    }
+
+/* A bitonic network whose comparisons all point one way, so that it can leave out what lies past `n`. */
+#define KP_DETAIL_SORT_FN(id, T)                                                                             \
+    KP_INLINE void kp_detail_block_sort_##id(kp_acc acc, void *array, kp_idx n) {                            \
+        T *keys = array;                                                                                     \
+        kp_sync_block(acc);                                                                                  \
+        for (kp_idx size = 1; size < n; size *= 2)                                                           \
+            for (kp_idx half = size; half > 0; half /= 2) {                                                  \
+                for (kp_idx pair = kp_detail_thread_number(acc); 2 * pair - (pair & (half - 1)) < n;         \
+                     pair += kp_detail_thread_count(acc)) {                                                  \
+                    kp_idx low = 2 * pair - (pair & (half - 1)),                                             \
+                           high = low ^ (half == size ? 2 * half - 1 : half);                                \
+                    T a = keys[low], b = keys[high < n ? high : low];                                        \
+                    if (b < a || (a != a && b == b)) {                                                       \
+                        keys[low] = b;                                                                       \
+                        keys[high] = a;                                                                      \
+                    }                                                                                        \
+                }                                                                                            \
+                kp_sync_block(acc);                                                                          \
+            }                                                                                                \
+    }
+
+#define KP_DETAIL_BLOCK_FNS(id, T)                                                                           \
+    KP_INLINE T *kp_detail_slots_##id(void) {                                                                \
+        KP_SHARED(T, slots, KP_DETAIL_RESULT_SLOT + 1);                                                      \
+        return slots;                                                                                        \
+    }                                                                                                        \
+    KP_DETAIL_REDUCE_FN(sum, id, T, a + b)                                                                   \
+    KP_DETAIL_REDUCE_FN(min, id, T, b < a || a != a ? b : a)                                                 \
+    KP_DETAIL_REDUCE_FN(max, id, T, b > a || a != a ? b : a)                                                 \
+    KP_DETAIL_SCAN_FN(id, T)                                                                                 \
+    KP_DETAIL_SORT_FN(id, T)
+
+KP_DETAIL_BLOCK_FNS(i32, int32_t)
+KP_DETAIL_BLOCK_FNS(u32, uint32_t)
+KP_DETAIL_BLOCK_FNS(i64, int64_t)
+KP_DETAIL_BLOCK_FNS(u64, uint64_t)
+KP_DETAIL_BLOCK_FNS(f32, float)
+KP_DETAIL_BLOCK_FNS(f64, double)
+
+/** Every thread brings a value and gets the block's result. A NaN loses in the minimum and the maximum. */
+#define kp_block_sum(acc, v) _Generic(+(v), KP_DETAIL_NUMBERS(kp_detail_block_sum))(acc, v)
+#define kp_block_min(acc, v) _Generic(+(v), KP_DETAIL_NUMBERS(kp_detail_block_min))(acc, v)
+#define kp_block_max(acc, v) _Generic(+(v), KP_DETAIL_NUMBERS(kp_detail_block_max))(acc, v)
+
+#define KP_DETAIL_SCAN(acc, to, from, n, inclusive)                                                          \
+    __extension__({                                                                                          \
+        _Static_assert(__builtin_types_compatible_p(__typeof__(*(to)), __typeof__(*(from))),                 \
+                       "a scan's arrays need one type");                                                     \
+        _Generic(*(to), KP_DETAIL_NUMBERS(kp_detail_block_scan))(acc, to, from, n, inclusive);               \
+    })
+
+/** Prefix sums of `from[0..n-1]` into `to`, which may be the same array. Every thread gets the total. */
+#define kp_block_scan_inclusive(acc, to, from, n) KP_DETAIL_SCAN(acc, to, from, n, true)
+#define kp_block_scan_exclusive(acc, to, from, n) KP_DETAIL_SCAN(acc, to, from, n, false)
+
+/** Sorts `keys[0..n-1]` in place, upwards, with NaNs last. */
+#define kp_block_sort(acc, keys, n) _Generic(*(keys), KP_DETAIL_NUMBERS(kp_detail_block_sort))(acc, keys, n)
+
+#endif

@@ -1,0 +1,45 @@
+/* Declaring kernels, their marks and their memory. kportcc reads the annotations. */
+#ifndef KPORT_KERNEL_DECLARE_H
+#define KPORT_KERNEL_DECLARE_H
+
+#include <kport/kernel/target.h>
+
+/* Only kportcc's first reading needs them, and for AMD clang writes unreadable bitcode from some. */
+#ifdef KPORT_KERNEL_ENTRY_H
+#define KP_DETAIL_MARK(...)
+#else
+#define KP_DETAIL_MARK(...) __attribute__((annotate(__VA_ARGS__)))
+#endif
+
+#define KP_KERNEL __attribute__((used)) KP_DETAIL_MARK("kp_kernel:1")
+#define KP_KERNEL_2D __attribute__((used)) KP_DETAIL_MARK("kp_kernel:2")
+#define KP_KERNEL_3D __attribute__((used)) KP_DETAIL_MARK("kp_kernel:3")
+
+#define KP_MAX_BLOCK(n) KP_DETAIL_MARK("kp_max_block", (int64_t)(n))
+#define KP_WARP_SIZE(...) KP_DETAIL_MARK("kp_warp_size", __VA_ARGS__)
+#define KP_SCHEDULE(kind, chunk) KP_DETAIL_MARK("kp_schedule", (int64_t)(kind), (int64_t)(chunk))
+#define KP_DETAIL_NAMING(what, f) KP_DETAIL_MARK(what #f)
+/** size_t f(const kp_workdiv *workdiv, the kernel's arguments) */
+#define KP_SHARED_BYTES_FN(f) KP_DETAIL_NAMING("kp_shared_bytes_fn:", f)
+/** kp_schedule f(const kp_workdiv *workdiv, the kernel's arguments) */
+#define KP_SCHEDULE_FN(f) KP_DETAIL_NAMING("kp_schedule_fn:", f)
+
+#define KP_DEVICE_GLOBAL __attribute__((used)) KP_DETAIL_MARK("kp_global")
+#define KP_DEVICE_CONSTANT __attribute__((used)) KP_DETAIL_MARK("kp_constant")
+
+#define KP_SHARED(type, name, count)                                                                         \
+    typedef __typeof__(type) kp_detail_type_##name;                                                          \
+    KP_DETAIL_SHARED unsigned char                                                                           \
+        __attribute__((aligned(_Alignof(kp_detail_type_##name)),                                             \
+                       aligned(16))) kp_detail_shared_##name[sizeof(kp_detail_type_##name[count]) +          \
+                                                             KP_DETAIL_SHARED_SLACK(kp_detail_type_##name)]; \
+    kp_detail_type_##name *const name =                                                                      \
+        (kp_detail_type_##name *)KP_DETAIL_SHARED_START(kp_detail_type_##name, kp_detail_shared_##name)
+
+/* kportcc replaces each call with a constant. */
+__attribute__((const)) int kp_detail_is_single_thread_block(void);
+#define KP_SINGLE_THREAD_BLOCK kp_detail_is_single_thread_block()
+
+#define KP_FP_REASSOCIATE _Pragma("clang fp reassociate(on)")
+
+#endif

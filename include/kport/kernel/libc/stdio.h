@@ -1,0 +1,2 @@
+/* <stdio.h> for kernels, which print with kp_printf. */
+#include <kport/kernel/libc/hosted.h>

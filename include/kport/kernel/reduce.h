@@ -1,0 +1,76 @@
+/* A fused transform and reduction over a type of the user's. <kport/algorithms.h> runs it. */
+#ifndef KPORT_KERNEL_REDUCE_H
+#define KPORT_KERNEL_REDUCE_H
+
+#include <kport/kernel/loops.h>
+
+/* A tile is a tree of three levels, each of which combines runs of neighbours. */
+enum {
+    KP_DETAIL_RUN = 16,
+    KP_DETAIL_LEAVES = KP_DETAIL_RUN * KP_DETAIL_RUN,
+    KP_DETAIL_TILE = KP_DETAIL_LEAVES * KP_DETAIL_RUN
+};
+
+#define KP_DETAIL_UNWRAP(...) __VA_ARGS__
+
+/* A vector of runs would need gathers, which are slower than the runs one by one. */
+#ifdef __KPORTCC__
+#define KP_DETAIL_NO_VECTORS _Pragma("clang loop vectorize(disable) interleave(disable) unroll(disable)")
+#else
+#define KP_DETAIL_NO_VECTORS
+#endif
+
+#define KP_DETAIL_FOR_NODES(run, acc, first, end)                                                            \
+    KP_DETAIL_NO_VECTORS                                                                                     \
+    for (kp_idx run = (first) + kp_detail_thread_number(acc); run < (end); run += kp_detail_thread_count(acc))
+
+#define KP_DETAIL_FOLD(into, T, combine, identity, i, first, count, ...)                                     \
+    do {                                                                                                     \
+        T kp_folded = identity;                                                                              \
+        for (kp_idx kp_step = 0; kp_step < (count); kp_step++) {                                             \
+            const kp_idx i __attribute__((unused)) = (first) + kp_step;                                      \
+            kp_folded = combine(kp_folded, (__VA_ARGS__));                                                   \
+        }                                                                                                    \
+        into = kp_folded;                                                                                    \
+    } while (0)
+
+#define KP_DETAIL_REDUCE_KERNEL(name, T, combine, identity, params, i, ...)                                  \
+    KP_KERNEL void name(kp_acc kp_own, T *kp_results, kp_idx kp_count, KP_DETAIL_UNWRAP params) {            \
+        KP_SHARED(T, kp_leaves, KP_DETAIL_LEAVES);                                                           \
+        KP_SHARED(T, kp_branches, KP_DETAIL_RUN);                                                            \
+        kp_idx kp_part = kp_index(kp_own, KP_GRID_BLOCKS).x;                                                 \
+        kp_idx kp_size =                                                                                     \
+            kp_round_up(kp_divide_up(kp_count, kp_extent(kp_own, KP_GRID_BLOCKS).x), KP_DETAIL_TILE);        \
+        kp_idx kp_end = kp_min((kp_part + 1) * kp_size, kp_count);                                           \
+        T kp_total = identity;                                                                               \
+        for (kp_idx kp_tile = kp_part * kp_size; kp_tile < kp_end; kp_tile += KP_DETAIL_TILE) {              \
+            kp_idx kp_left = kp_min(kp_end - kp_tile, (kp_idx)KP_DETAIL_TILE);                               \
+            /* Whole runs apart, so that they unroll. */                                                     \
+            KP_DETAIL_FOR_NODES(kp_leaf, kp_own, 0, kp_left / KP_DETAIL_RUN)                                 \
+                KP_DETAIL_FOLD(kp_leaves[kp_leaf], T, combine, identity, i,                                  \
+                               kp_tile + kp_leaf * KP_DETAIL_RUN, KP_DETAIL_RUN, __VA_ARGS__);               \
+            KP_DETAIL_FOR_NODES(kp_leaf, kp_own, kp_left / KP_DETAIL_RUN, KP_DETAIL_LEAVES)                  \
+                KP_DETAIL_FOLD(kp_leaves[kp_leaf], T, combine, identity, i,                                  \
+                               kp_tile + kp_leaf * KP_DETAIL_RUN, kp_left - kp_leaf * KP_DETAIL_RUN,         \
+                               __VA_ARGS__);                                                                 \
+            kp_sync_block(kp_own);                                                                           \
+            KP_DETAIL_FOR_NODES(kp_branch, kp_own, 0, KP_DETAIL_RUN)                                         \
+                KP_DETAIL_FOLD(kp_branches[kp_branch], T, combine, identity, kp_at,                          \
+                               kp_branch * KP_DETAIL_RUN, KP_DETAIL_RUN, kp_leaves[kp_at]);                  \
+            kp_sync_block(kp_own);                                                                           \
+            if (kp_once_per_block(kp_own))                                                                   \
+                KP_DETAIL_FOLD(kp_total, T, combine, kp_total, kp_at, 0, KP_DETAIL_RUN, kp_branches[kp_at]); \
+        }                                                                                                    \
+        if (kp_once_per_block(kp_own))                                                                       \
+            kp_results[kp_part] = kp_total;                                                                  \
+    }
+
+/** Defines the kernels `name` and `name_finish`. `T combine(T, T)` is associative, and its first argument
+ *  comes from lower indices. `params` is a parameter list, in parentheses. The rest is an expression of them
+ *  and of the index `i`, which gives that element's T. */
+#define KP_TRANSFORM_REDUCE(name, T, combine, identity, params, i, ...)                                      \
+    KP_DETAIL_REDUCE_KERNEL(name, T, combine, identity, params, i, __VA_ARGS__)                              \
+    KP_DETAIL_REDUCE_KERNEL(name##_finish, T, combine, identity, (T const *kp_from), kp_item,                \
+                            kp_from[kp_item])
+
+#endif

@@ -1,0 +1,46 @@
+/* AMD. kportcc compiles this once for all processors, so nothing here may depend on which it is. */
+#ifndef KPORT_KERNEL_TARGET_AMDGCN_H
+#define KPORT_KERNEL_TARGET_AMDGCN_H
+
+#include <kport/kernel/acc.h>
+
+#define KP_DETAIL_THREAD(axis, number) __builtin_amdgcn_workitem_id_##axis()
+#define KP_DETAIL_THREADS(axis, number) (uint32_t)__builtin_amdgcn_workgroup_size_##axis()
+#define KP_DETAIL_BLOCK(axis, number) __builtin_amdgcn_workgroup_id_##axis()
+#define KP_DETAIL_BLOCKS(axis, number) (__builtin_amdgcn_grid_size_##axis() / KP_DETAIL_THREADS(axis, number))
+#define KP_DETAIL_GRID_THREADS(axis, number) __builtin_amdgcn_grid_size_##axis()
+#define KP_DETAIL_WARP_SIZE (int)__builtin_amdgcn_wavefrontsize()
+#define KP_DETAIL_HAS_FLOAT_ADD 1
+
+KP_INLINE void kp_detail_sync(kp_acc acc) {
+    (void)acc;
+    __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
+    __builtin_amdgcn_s_barrier();
+    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
+}
+
+KP_INLINE void kp_detail_fence(kp_scope scope) {
+    if (scope == KP_SCOPE_BLOCK)
+        __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "workgroup");
+    else if (scope == KP_SCOPE_DEVICE)
+        __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "agent");
+    else
+        __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "");
+}
+
+KP_INLINE int kp_detail_lane(kp_acc acc) {
+    uint32_t low = __builtin_amdgcn_mbcnt_lo(~0U, 0);
+    return (int)(acc->warp_size == 32 ? low : __builtin_amdgcn_mbcnt_hi(~0U, low));
+}
+
+KP_INLINE uint64_t kp_detail_ballot(kp_acc acc, bool predicate) {
+    (void)acc;
+    return __builtin_amdgcn_ballot_w64(predicate);
+}
+
+KP_INLINE uint32_t kp_detail_shuffle32(kp_acc acc, uint32_t value, int lane) {
+    (void)acc;
+    return (uint32_t)__builtin_amdgcn_ds_bpermute(lane << 2, (int)value);
+}
+
+#endif

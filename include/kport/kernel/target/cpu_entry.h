@@ -1,0 +1,147 @@
+/* Host entries. Each runs a range of blocks, so that the kernel inlines into the loop over them. */
+#ifndef KPORT_KERNEL_TARGET_CPU_ENTRY_H
+#define KPORT_KERNEL_TARGET_CPU_ENTRY_H
+
+#include <kport/kernel/entry.h>
+
+KP_INLINE kp_vec kp_detail_ranked(int rank, kp_idx rest, kp_vec v) {
+    return KP_DETAIL_RANKED(rank, rest, v.x, v.y, v.z);
+}
+
+KP_INLINE struct kp_detail_acc kp_detail_cpu_acc(int rank, bool is_single, const kp_cpu_grid *grid,
+                                                 kp_cpu_worker *worker) {
+    kp_vec blocks = kp_detail_ranked(rank, 1, grid->div.blocks);
+    kp_vec threads = is_single ? KP_VEC(1) : kp_detail_ranked(rank, 1, grid->div.threads);
+    kp_vec elems = kp_detail_ranked(rank, 1, grid->div.elems);
+    __builtin_assume(elems.x > 0);
+    __builtin_assume(is_single || worker != NULL);
+    return (struct kp_detail_acc){.blocks = blocks,
+                                  .threads = threads,
+                                  .elems = elems,
+                                  .grid_threads = kp_detail_times(blocks, threads),
+                                  .dynamic_shared = worker->dynamic_shared,
+                                  .report = grid->report,
+                                  .worker = is_single ? NULL : worker,
+                                  .grid_worker = worker,
+                                  .warp_size = (int)grid->warp_size};
+}
+
+KP_INLINE void kp_detail_place(struct kp_detail_acc *acc, kp_vec block, kp_vec thread) {
+    kp_vec first = kp_detail_times(block, acc->threads);
+    acc->block = block;
+    acc->thread = thread;
+    acc->grid_thread = KP_AT(first.x + thread.x, first.y + thread.y, first.z + thread.z);
+}
+
+KP_INLINE void kp_detail_make_split(struct kp_detail_acc *acc, uint64_t *lanes, kp_vec threads) {
+    acc->is_split = true;
+    acc->lanes = lanes;
+    acc->threads = threads;
+    acc->elems = KP_VEC(1);
+    acc->grid_threads = kp_detail_times(acc->blocks, threads);
+}
+
+KP_INLINE kp_vec kp_detail_position(int rank, kp_idx number, kp_vec extent) {
+    if (rank == 1)
+        return KP_AT(number);
+    kp_idx row = number / extent.x;
+    return rank == 2 ? KP_AT(number % extent.x, row)
+                     : KP_AT(number % extent.x, row % extent.y, row / extent.y);
+}
+
+KP_INLINE kp_vec kp_detail_after(int rank, kp_vec at, kp_vec extent) {
+    if (rank == 1 || at.x + 1 < extent.x)
+        return KP_AT(at.x + 1, at.y, at.z);
+    return rank == 2 || at.y + 1 < extent.y ? KP_AT(0, at.y + 1, at.z) : KP_AT(0, 0, at.z + 1);
+}
+
+/* Opens an entry, and ends in the head of its loop over blocks. */
+#define KP_DETAIL_ENTRY(symbol, name, rank, is_single)                                                       \
+    void symbol(const kp_cpu_grid *kp_grid, kp_cpu_worker *kp_worker, kp_idx kp_first, kp_idx kp_end) {      \
+        kp_detail_bind(kp_grid->globals, kp_worker->static_shared, is_single);                               \
+        const kp_detail_args_##name kp_args = *(const kp_detail_args_##name *)kp_grid->args;                 \
+        struct kp_detail_acc kp_here = kp_detail_cpu_acc(rank, is_single, kp_grid, kp_worker);               \
+        kp_vec kp_block = kp_detail_position(rank, kp_first, kp_here.blocks);                                \
+        KP_DETAIL_NO_UNROLL                                                                                  \
+        for (; kp_first < kp_end; kp_first++, kp_block = kp_detail_after(rank, kp_block, kp_here.blocks))
+
+#define KP_DETAIL_SIMPLE_ENTRY(name, rank)                                                                   \
+    KP_DETAIL_ENTRY(kp_simple_##name, name, rank, true) {                                                    \
+        kp_detail_place(&kp_here, kp_block, KP_AT(0));                                                       \
+        kp_detail_call_##name(&kp_here, &kp_args);                                                           \
+    }                                                                                                        \
+    }
+
+/* For a kernel whose threads never wait for each other. */
+#define KP_DETAIL_LOOP_ENTRY(name, rank)                                                                     \
+    KP_DETAIL_ENTRY(kp_general_##name, name, rank, false)                                                    \
+    for (kp_idx kp_z = 0; kp_z < kp_here.threads.z; kp_z++)                                                  \
+        for (kp_idx kp_y = 0; kp_y < kp_here.threads.y; kp_y++)                                              \
+            for (kp_idx kp_x = 0; kp_x < kp_here.threads.x; kp_x++) {                                        \
+                kp_detail_place(&kp_here, kp_block, KP_AT(kp_x, kp_y, kp_z));                                \
+                kp_detail_call_##name(&kp_here, &kp_args);                                                   \
+            }                                                                                                \
+    }
+
+/* One thread's code, which kportcc turns into the whole block's, or else into `return false`. */
+#define KP_DETAIL_SPLIT_BLOCK(name, rank)                                                                    \
+    bool kp_split_##name(const kp_cpu_grid *kp_grid, kp_cpu_worker *kp_worker, const kp_vec *kp_block,       \
+                         uint64_t *kp_lanes, kp_idx kp_nx, kp_idx kp_ny, kp_idx kp_nz, kp_idx kp_x,          \
+                         kp_idx kp_y, kp_idx kp_z) {                                                         \
+        kp_detail_bind(kp_grid->globals, kp_worker->static_shared, false);                                   \
+        const kp_detail_args_##name kp_args = *(const kp_detail_args_##name *)kp_grid->args;                 \
+        struct kp_detail_acc kp_here = kp_detail_cpu_acc(rank, false, kp_grid, kp_worker);                   \
+        kp_detail_make_split(&kp_here, kp_lanes, KP_DETAIL_RANKED(rank, 1, kp_nx, kp_ny, kp_nz));            \
+        kp_detail_place(&kp_here, kp_detail_ranked(rank, 0, *kp_block),                                      \
+                        KP_DETAIL_RANKED(rank, 0, kp_x, kp_y, kp_z));                                        \
+        kp_detail_call_##name(&kp_here, &kp_args);                                                           \
+        return true;                                                                                         \
+    }
+
+/* Rows of 16, the usual tile, are one or two vectors: knowing that spares more than the row's own work costs.
+ * This is not inlined, so that its arrays are not on the stack when fibers run. */
+#define KP_DETAIL_WHOLE_BLOCK(name, rank)                                                                    \
+    __attribute__((noinline)) static bool kp_whole_##name(                                                   \
+        const kp_cpu_grid *kp_grid, kp_cpu_worker *kp_worker, const kp_vec *kp_block, uint64_t *kp_lanes) {  \
+        kp_vec kp_size = kp_grid->div.threads;                                                               \
+        if (rank > 1 && kp_size.x == 16)                                                                     \
+            return kp_split_##name(kp_grid, kp_worker, kp_block, kp_lanes, 16, kp_size.y, kp_size.z, 0, 0,   \
+                                   0);                                                                       \
+        return kp_split_##name(kp_grid, kp_worker, kp_block, kp_lanes, kp_size.x, kp_size.y, kp_size.z, 0,   \
+                               0, 0);                                                                        \
+    }
+
+/* It is exported, since a backtrace on a fiber ends here, and should name the kernel. */
+#define KP_DETAIL_FIBER(name, rank)                                                                          \
+    __attribute__((visibility("protected"))) void kp_fiber_##name(                                           \
+        const kp_cpu_grid *kp_grid, kp_cpu_worker *kp_worker, const kp_vec *kp_block,                        \
+        const kp_vec *kp_thread) {                                                                           \
+        kp_detail_bind(kp_grid->globals, kp_worker->static_shared, false);                                   \
+        struct kp_detail_acc kp_here = kp_detail_cpu_acc(rank, false, kp_grid, kp_worker);                   \
+        kp_detail_place(&kp_here, kp_detail_ranked(rank, 0, *kp_block),                                      \
+                        kp_detail_ranked(rank, 0, *kp_thread));                                              \
+        kp_detail_call_##name(&kp_here, kp_grid->args);                                                      \
+    }
+
+/* For a kernel whose threads do wait. `lanes` is how many words its warp operations need. */
+#define KP_DETAIL_WAITING_ENTRY(name, rank, lanes)                                                           \
+    KP_DETAIL_SPLIT_BLOCK(name, rank)                                                                        \
+    KP_DETAIL_WHOLE_BLOCK(name, rank)                                                                        \
+    KP_DETAIL_FIBER(name, rank)                                                                              \
+    KP_DETAIL_ENTRY(kp_general_##name, name, rank, false) {                                                  \
+        uint64_t kp_lanes[lanes];                                                                            \
+        if (!((kp_here.elems.x | kp_here.elems.y | kp_here.elems.z) == 1 &&                                  \
+              kp_whole_##name(kp_grid, kp_worker, &kp_block, kp_lanes)) &&                                   \
+            !kp_worker->run_fibers(kp_worker, kp_fiber_##name, &kp_block))                                   \
+            return;                                                                                          \
+    }                                                                                                        \
+    }
+
+#define KP_DETAIL_CHECKED_ENTRY(name, rank)                                                                  \
+    KP_DETAIL_FIBER(name, rank)                                                                              \
+    KP_DETAIL_ENTRY(kp_general_##name, name, rank, false)                                                    \
+    if (!kp_worker->run_fibers(kp_worker, kp_fiber_##name, &kp_block))                                       \
+        return;                                                                                              \
+    }
+
+#endif

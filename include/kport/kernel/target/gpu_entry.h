@@ -1,0 +1,74 @@
+/* GPU entries. The kernel's arguments come one by one, so that `restrict` and the address space reach the
+ * optimiser, and kp_gpu_tail follows them. */
+#ifndef KPORT_KERNEL_TARGET_GPU_ENTRY_H
+#define KPORT_KERNEL_TARGET_GPU_ENTRY_H
+
+#include <kport/kernel/entry.h>
+
+#define KP_DETAIL_ENTRY __attribute__((device_kernel, visibility("protected"))) void
+
+#define KP_DETAIL_GPU_TAIL                                                                                   \
+    kp_idx kp_elems_x, kp_idx kp_elems_y, kp_idx kp_elems_z, KP_DETAIL_GLOBAL char *kp_globals,              \
+        KP_DETAIL_GLOBAL char *kp_report_at
+
+#ifdef __SPIRV__
+#define KP_DETAIL_TAIL KP_DETAIL_GPU_TAIL, KP_DETAIL_LOCAL unsigned char *kp_dynamic_shared
+#define KP_DETAIL_WARP_TAIL KP_DETAIL_TAIL, uint32_t kp_threads_x, uint32_t kp_threads_y
+#define KP_DETAIL_DYNAMIC_SHARED kp_detail_align((unsigned char *)kp_dynamic_shared, 256)
+#define KP_DETAIL_WARP_SIZE 1
+
+/* Runtimes form sub-groups from a block of several rows in different ways, so a kernel with warps gets its
+ * block as one row, and this gives it its shape back. */
+KP_INLINE void kp_detail_unflatten(struct kp_detail_acc *acc, int rank, uint32_t threads_x,
+                                   uint32_t threads_y) {
+    uint32_t thread = (uint32_t)acc->thread.x, row = thread / threads_x;
+    acc->warp_size = (int)kp_detail_sub_group_size();
+    if (rank == 1)
+        return;
+    acc->threads = KP_VEC(threads_x, threads_y, (uint32_t)acc->threads.x / threads_x / threads_y);
+    acc->thread = KP_AT(thread % threads_x, row % threads_y, row / threads_y);
+    acc->grid_threads = kp_detail_times(acc->blocks, acc->threads);
+    kp_vec first = kp_detail_times(acc->block, acc->threads);
+    acc->grid_thread = KP_AT(first.x + acc->thread.x, first.y + acc->thread.y, first.z + acc->thread.z);
+}
+#define KP_DETAIL_ENTER_WARPS(rank) kp_detail_unflatten(&kp_here, rank, kp_threads_x, kp_threads_y)
+#else
+extern KP_DETAIL_LOCAL __attribute__((aligned(256))) unsigned char kp_dynamic_shared[];
+#define KP_DETAIL_TAIL KP_DETAIL_GPU_TAIL
+#define KP_DETAIL_WARP_TAIL KP_DETAIL_TAIL
+#define KP_DETAIL_DYNAMIC_SHARED (void *)kp_dynamic_shared
+#define KP_DETAIL_ENTER_WARPS(rank)
+#endif
+
+/* `kp_wide` is the type that a thread's place in the grid is worked out in. */
+#ifndef KP_DETAIL_GRID_THREAD
+#define KP_DETAIL_GRID_THREAD(axis, n)                                                                       \
+    ((kp_wide)KP_DETAIL_BLOCK(axis, n) * KP_DETAIL_THREADS(axis, n) + KP_DETAIL_THREAD(axis, n))
+#endif
+#ifndef KP_DETAIL_GRID_THREADS
+#define KP_DETAIL_GRID_THREADS(axis, n) ((kp_wide)KP_DETAIL_BLOCKS(axis, n) * KP_DETAIL_THREADS(axis, n))
+#endif
+
+#define KP_DETAIL_READ(what, rank, rest) KP_DETAIL_RANKED(rank, rest, what(x, 0), what(y, 1), what(z, 2))
+
+/* The start of an entry, which makes `kp_here`. */
+#define KP_DETAIL_ENTER(rank, wide, elements)                                                                \
+    typedef wide kp_wide;                                                                                    \
+    kp_detail_bind((void *)kp_globals, NULL, false);                                                         \
+    struct kp_detail_acc kp_here;                                                                            \
+    kp_here.blocks = KP_DETAIL_READ(KP_DETAIL_BLOCKS, rank, 1);                                              \
+    kp_here.threads = KP_DETAIL_READ(KP_DETAIL_THREADS, rank, 1);                                            \
+    kp_here.elems = elements;                                                                                \
+    kp_here.grid_threads = KP_DETAIL_READ(KP_DETAIL_GRID_THREADS, rank, 1);                                  \
+    kp_here.block = KP_DETAIL_READ(KP_DETAIL_BLOCK, rank, 0);                                                \
+    kp_here.thread = KP_DETAIL_READ(KP_DETAIL_THREAD, rank, 0);                                              \
+    kp_here.grid_thread = KP_DETAIL_READ(KP_DETAIL_GRID_THREAD, rank, 0);                                    \
+    kp_here.dynamic_shared = KP_DETAIL_DYNAMIC_SHARED;                                                       \
+    kp_here.report = (kp_report *)kp_report_at;                                                              \
+    kp_here.warp_size = KP_DETAIL_WARP_SIZE
+
+#define KP_DETAIL_ENTER_SIMPLE(rank) KP_DETAIL_ENTER(rank, uint32_t, KP_VEC(1))
+#define KP_DETAIL_ENTER_GENERAL(rank)                                                                        \
+    KP_DETAIL_ENTER(rank, uint64_t, KP_DETAIL_RANKED(rank, 1, kp_elems_x, kp_elems_y, kp_elems_z))
+
+#endif

@@ -1,0 +1,80 @@
+/* NVIDIA. */
+#ifndef KPORT_KERNEL_TARGET_PTX_H
+#define KPORT_KERNEL_TARGET_PTX_H
+
+#include <kport/kernel/acc.h>
+
+#define KP_DETAIL_THREAD(axis, number) (uint32_t)__nvvm_read_ptx_sreg_tid_##axis()
+#define KP_DETAIL_THREADS(axis, number) (uint32_t)__nvvm_read_ptx_sreg_ntid_##axis()
+#define KP_DETAIL_BLOCK(axis, number) (uint32_t)__nvvm_read_ptx_sreg_ctaid_##axis()
+#define KP_DETAIL_BLOCKS(axis, number) (uint32_t)__nvvm_read_ptx_sreg_nctaid_##axis()
+#define KP_DETAIL_WARP_SIZE 32
+#define KP_DETAIL_HAS_FLOAT_ADD 1
+
+KP_INLINE void kp_detail_sync(kp_acc acc) {
+    (void)acc;
+    __syncthreads();
+}
+
+KP_INLINE int kp_detail_sync_count(kp_acc acc, bool predicate) {
+    (void)acc;
+    return __nvvm_bar0_popc(predicate);
+}
+
+/* clang's portable fences and atomics ignore the scope on this target. */
+KP_INLINE void kp_detail_fence(kp_scope scope) {
+    if (scope == KP_SCOPE_BLOCK)
+        __asm__ volatile("fence.acq_rel.cta;" ::: "memory");
+    else if (scope == KP_SCOPE_DEVICE)
+        __asm__ volatile("fence.acq_rel.gpu;" ::: "memory");
+    else
+        __asm__ volatile("fence.acq_rel.sys;" ::: "memory");
+}
+
+#define KP_DETAIL_ATOM(ptx, constraint, p, scope, ...)                                                       \
+    __extension__({                                                                                          \
+        __typeof__(*(p)) kp_detail_old;                                                                      \
+        if ((scope) == KP_SCOPE_BLOCK)                                                                       \
+            __asm__ volatile("atom.relaxed.cta." ptx                                                         \
+                             : "=" constraint(kp_detail_old)                                                 \
+                             : "l"(p), __VA_ARGS__                                                           \
+                             : "memory");                                                                    \
+        else if ((scope) == KP_SCOPE_DEVICE)                                                                 \
+            __asm__ volatile("atom.relaxed.gpu." ptx                                                         \
+                             : "=" constraint(kp_detail_old)                                                 \
+                             : "l"(p), __VA_ARGS__                                                           \
+                             : "memory");                                                                    \
+        else                                                                                                 \
+            __asm__ volatile("atom.relaxed.sys." ptx                                                         \
+                             : "=" constraint(kp_detail_old)                                                 \
+                             : "l"(p), __VA_ARGS__                                                           \
+                             : "memory");                                                                    \
+        kp_detail_old;                                                                                       \
+    })
+#define KP_DETAIL_FETCH(op, ptx, constraint, p, v, scope)                                                    \
+    KP_DETAIL_ATOM(ptx " %0, [%1], %2;", constraint, p, scope, constraint(v))
+#define KP_DETAIL_CAS(ptx, constraint, p, expected, v, scope)                                                \
+    KP_DETAIL_ATOM(ptx " %0, [%1], %2, %3;", constraint, p, scope, constraint(expected), constraint(v))
+
+/* LLVM drops the hint on this target. */
+#define KP_DETAIL_STREAM(bits, constraint, p, v)                                                             \
+    __asm__ volatile("st.cs.b" #bits " [%0], %1;" ::"l"(p), constraint(v) : "memory")
+
+KP_INLINE int kp_detail_lane(kp_acc acc) {
+    (void)acc;
+    return __nvvm_read_ptx_sreg_laneid();
+}
+
+/* The full mask waits for every lane that has not exited; `activemask` would take whoever happens to be
+ * there. */
+KP_INLINE uint64_t kp_detail_ballot(kp_acc acc, bool predicate) {
+    (void)acc;
+    return __nvvm_vote_ballot_sync(~0U, predicate);
+}
+
+KP_INLINE uint32_t kp_detail_shuffle32(kp_acc acc, uint32_t value, int lane) {
+    (void)acc;
+    return (uint32_t)__nvvm_shfl_sync_idx_i32(~0U, (int)value, lane, 31);
+}
+
+#endif

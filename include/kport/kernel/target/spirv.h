@@ -1,0 +1,84 @@
+/* OpenCL. The back end knows these built-ins by OpenCL C's mangled names. */
+#ifndef KPORT_KERNEL_TARGET_SPIRV_H
+#define KPORT_KERNEL_TARGET_SPIRV_H
+
+#include <kport/kernel/acc.h>
+
+__attribute__((const)) uint64_t kp_detail_local_id(unsigned) __asm__("_Z12get_local_idj");
+__attribute__((const)) uint64_t kp_detail_local_size(unsigned) __asm__("_Z14get_local_sizej");
+__attribute__((const)) uint64_t kp_detail_group_id(unsigned) __asm__("_Z12get_group_idj");
+__attribute__((const)) uint64_t kp_detail_num_groups(unsigned) __asm__("_Z14get_num_groupsj");
+__attribute__((const)) uint64_t kp_detail_global_id(unsigned) __asm__("_Z13get_global_idj");
+__attribute__((const)) uint64_t kp_detail_global_size(unsigned) __asm__("_Z15get_global_sizej");
+__attribute__((const)) unsigned kp_detail_sub_group_size(void) __asm__("_Z22get_max_sub_group_sizev");
+void kp_detail_barrier(unsigned) __asm__("_Z7barrierj");
+unsigned kp_detail_sub_group_shuffle(unsigned, unsigned) __asm__("_Z17sub_group_shufflejj");
+uint64_t kp_detail_sub_group_sum(uint64_t) __asm__("_Z20sub_group_reduce_addm");
+
+#define KP_DETAIL_THREAD(axis, number) kp_detail_local_id(number)
+#define KP_DETAIL_THREADS(axis, number) kp_detail_local_size(number)
+#define KP_DETAIL_BLOCK(axis, number) kp_detail_group_id(number)
+#define KP_DETAIL_BLOCKS(axis, number) kp_detail_num_groups(number)
+#define KP_DETAIL_GRID_THREAD(axis, number) kp_detail_global_id(number)
+#define KP_DETAIL_GRID_THREADS(axis, number) kp_detail_global_size(number)
+
+/* From clang's own compare-exchange, the back end writes invalid code where the result meets another. */
+uint32_t kp_detail_cas32(uint32_t *, int, int, int, uint32_t,
+                         uint32_t) __asm__("_Z29__spirv_AtomicCompareExchangePU3AS4jiiijj");
+uint64_t kp_detail_cas64(uint64_t *, int, int, int, uint64_t,
+                         uint64_t) __asm__("_Z29__spirv_AtomicCompareExchangePU3AS4miiimm");
+#define KP_DETAIL_CAS_AT(p, scope, expected, v)                                                              \
+    (sizeof *(p) == 4 ? kp_detail_cas32((uint32_t *)(p), scope, 0, 0, v, expected)                           \
+                      : kp_detail_cas64((uint64_t *)(p), scope, 0, 0, v, expected))
+#define KP_DETAIL_CAS(ptx, constraint, p, expected, v, scope)                                                \
+    ((scope) == KP_SCOPE_BLOCK    ? KP_DETAIL_CAS_AT(p, 2, expected, v)                                      \
+     : (scope) == KP_SCOPE_DEVICE ? KP_DETAIL_CAS_AT(p, 1, expected, v)                                      \
+                                  : KP_DETAIL_CAS_AT(p, 0, expected, v))
+
+KP_INLINE void *kp_detail_align(unsigned char *p, size_t alignment) {
+    return p + (-(uintptr_t)p & (alignment - 1));
+}
+
+/* Runtimes do not honour a large alignment of local memory. */
+#define KP_DETAIL_SHARED_SLACK(type) (_Alignof(type) > 16 ? _Alignof(type) - 1 : 0)
+#define KP_DETAIL_SHARED_START(type, storage)                                                                \
+    (_Alignof(type) > 16 ? kp_detail_align((unsigned char *)(storage), _Alignof(type)) : (void *)(storage))
+
+KP_INLINE void kp_detail_sync(kp_acc acc) {
+    (void)acc;
+    kp_detail_barrier(3); /* local and global memory */
+}
+
+KP_INLINE void kp_detail_fence(kp_scope scope) {
+    if (scope == KP_SCOPE_BLOCK)
+        __scoped_atomic_thread_fence(__ATOMIC_ACQ_REL, __MEMORY_SCOPE_WRKGRP);
+    else if (scope == KP_SCOPE_DEVICE)
+        __scoped_atomic_thread_fence(__ATOMIC_ACQ_REL, __MEMORY_SCOPE_DEVICE);
+    else
+        __scoped_atomic_thread_fence(__ATOMIC_ACQ_REL, __MEMORY_SCOPE_SYSTEM);
+}
+
+KP_INLINE int kp_detail_lane(kp_acc acc) {
+    return kp_detail_thread_number(acc) & (acc->warp_size - 1);
+}
+
+KP_INLINE uint32_t kp_detail_shuffle32(kp_acc acc, uint32_t value, int lane) {
+    (void)acc;
+    return kp_detail_sub_group_shuffle(value, (unsigned)lane);
+}
+
+/* The ballot instruction is an extension; sums are not. But in a warp that is not full, PoCL also sums the
+ * lanes that are missing. */
+KP_INLINE uint64_t kp_detail_ballot(kp_acc acc, bool predicate) {
+    int lane = kp_detail_lane(acc), threads = kp_detail_thread_count(acc);
+    if (threads % acc->warp_size == 0)
+        return kp_detail_sub_group_sum((uint64_t)predicate << lane);
+    int lanes = threads - (kp_detail_thread_number(acc) - lane);
+    uint64_t ballot = 0;
+    for (int other = 0; other < acc->warp_size; other++)
+        ballot |= (uint64_t)(kp_detail_shuffle32(acc, predicate, other < lanes ? other : 0) & (other < lanes))
+                  << other;
+    return ballot;
+}
+
+#endif

@@ -1,0 +1,102 @@
+/* The fat binary in memory, with its reader and writer. docs/blob.md specifies the bytes. */
+#ifndef KP_BLOB_H
+#define KP_BLOB_H
+
+#include <kport/plugin.h>
+
+enum {
+    KP_BLOB_VERSION = 1,
+    KP_BLOB_HEADER_BYTES = 24,
+    KP_BLOB_MAX_BYTES = 1 << 30,
+    KP_BLOB_MAX_KERNELS = 16384,
+    KP_BLOB_MAX_VARIABLES = 16384,
+    KP_BLOB_MAX_IMAGES = 1024,
+    KP_BLOB_MAX_NAME = 1024,
+    KP_BLOB_MAX_VARIABLE_BYTES = 1 << 30,
+    KP_BLOB_MAX_ARG_ALIGNMENT = 64,
+    KP_BLOB_ERROR_BYTES = 256
+};
+
+#define KP_BLOB_MAGIC "\x89KPB\r\n\x1a\n"
+
+enum { KP_RECORD_KERNEL = 1, KP_RECORD_VARIABLE = 2, KP_RECORD_IMAGE = 3 };
+enum { KP_RECORD_REQUIRED = 1 };
+enum { KP_IMAGE_PACKED = 1 };
+enum { KP_VARIABLE_CONSTANT = 1 };
+
+typedef struct kp_blob_param {
+    const char *name, *type;
+} kp_blob_param;
+
+/* A pointer among the arguments, or inside one. */
+typedef struct kp_blob_pointer {
+    uint32_t offset;
+    const char *name;
+} kp_blob_pointer;
+
+typedef struct kp_blob_kernel {
+    const char *name;
+    uint32_t rank, uses, warp_sizes;
+    kp_schedule schedule;
+    uint64_t max_block, static_shared_bytes;
+    uint32_t arg_count, arg_bytes;
+    kp_arg *args;
+    kp_blob_param *params;
+    const char *place; /* "file:line"; NULL or "" for a packed kernel */
+    uint32_t pointer_count;
+    kp_blob_pointer *pointers;
+} kp_blob_kernel;
+
+/* A device global or constant: a part of the one allocation that a module has for them. */
+typedef struct kp_blob_variable {
+    const char *name;
+    uint32_t flags;
+    uint64_t offset, size;
+    uint64_t initial_size; /* the rest starts as zero */
+    const void *initial;
+} kp_blob_variable;
+
+typedef struct kp_blob_entry {
+    uint32_t kernel, kind;
+    uint64_t stack_bytes;
+    const char *symbol;
+} kp_blob_entry;
+
+typedef struct kp_blob_image {
+    kp_image code;
+    uint32_t flags;
+    uint32_t features;  /* what a device needs to load it at all */
+    uint32_t warp_size; /* 0 if it runs with any */
+    uint32_t entry_count;
+    kp_blob_entry *entries;
+} kp_blob_image;
+
+typedef struct kp_blob {
+    uint32_t kernel_count, variable_count, image_count;
+    uint32_t unknown_records;
+    kp_blob_kernel *kernels;
+    kp_blob_variable *variables;
+    kp_blob_image *images;
+} kp_blob;
+
+/* Checks all of a blob. Its strings and images point into `bytes`; kp_blob_free() frees the rest. */
+kp_status kp_blob_read(const void *bytes, size_t size, kp_blob *out, char error[KP_BLOB_ERROR_BYTES]);
+void kp_blob_free(kp_blob *blob);
+
+/* Returns bytes to free(), or NULL when out of memory. */
+void *kp_blob_write(const kp_blob *blob, size_t *out_size);
+
+/* Reads a file or pipe of at most KP_BLOB_MAX_BYTES, for the caller to free(). A NUL follows the bytes. */
+kp_status kp_read_file(const char *path, void **out_bytes, size_t *out_size, char error[KP_BLOB_ERROR_BYTES]);
+
+/* The checksum that belongs in the header of these bytes. */
+uint32_t kp_blob_checksum(const void *bytes, size_t size);
+
+/* NULL for a kind that this version does not know. */
+const char *kp_image_kind_name(uint32_t kind);
+
+static inline uint64_t kp_align_up(uint64_t n, uint64_t alignment) {
+    return (n + alignment - 1) / alignment * alignment;
+}
+
+#endif

@@ -1,0 +1,126 @@
+#include "blob.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Without `bytes` it only measures. */
+typedef struct writer {
+    unsigned char *bytes;
+    size_t size, payload;
+} writer;
+
+static void put(writer *w, const void *data, size_t size) {
+    if (w->bytes && size)
+        memcpy(w->bytes + w->size, data, size);
+    w->size += size;
+}
+
+static void put_u32(writer *w, uint32_t value) {
+    put(w, &value, sizeof value);
+}
+
+static void put_u64(writer *w, uint64_t value) {
+    put(w, &value, sizeof value);
+}
+
+static void put_string(writer *w, const char *text) {
+    put_u32(w, (uint32_t)strlen(text));
+    put(w, text, strlen(text) + 1);
+}
+
+static void begin_record(writer *w, uint32_t tag) {
+    put_u32(w, tag);
+    put_u32(w, KP_RECORD_REQUIRED);
+    put_u64(w, 0);
+    w->payload = w->size;
+}
+
+static void end_record(writer *w) {
+    uint64_t length = w->size - w->payload;
+    if (w->bytes)
+        memcpy(w->bytes + w->payload - sizeof length, &length, sizeof length);
+}
+
+static void put_kernel(writer *w, const kp_blob_kernel *kernel) {
+    begin_record(w, KP_RECORD_KERNEL);
+    put_string(w, kernel->name);
+    put_u32(w, kernel->rank);
+    put_u32(w, kernel->uses);
+    put_u32(w, kernel->warp_sizes);
+    put_u32(w, kernel->schedule.kind);
+    put_u32(w, (uint32_t)kernel->schedule.chunk);
+    put_u64(w, kernel->max_block);
+    put_u64(w, kernel->static_shared_bytes);
+    put_u32(w, kernel->arg_count);
+    for (uint32_t i = 0; i < kernel->arg_count; i++) {
+        put_u32(w, kernel->args[i].kind);
+        put_u32(w, kernel->args[i].offset);
+        put_u32(w, kernel->args[i].size);
+        put_string(w, kernel->params[i].name);
+        put_string(w, kernel->params[i].type);
+    }
+    put_string(w, kernel->place ? kernel->place : "");
+    put_u32(w, kernel->pointer_count);
+    for (uint32_t i = 0; i < kernel->pointer_count; i++) {
+        put_u32(w, kernel->pointers[i].offset);
+        put_string(w, kernel->pointers[i].name);
+    }
+    end_record(w);
+}
+
+static void put_variable(writer *w, const kp_blob_variable *variable) {
+    begin_record(w, KP_RECORD_VARIABLE);
+    put_string(w, variable->name);
+    put_u32(w, variable->flags);
+    put_u64(w, variable->offset);
+    put_u64(w, variable->size);
+    put_u64(w, variable->initial_size);
+    put(w, variable->initial, variable->initial_size);
+    end_record(w);
+}
+
+static void put_image(writer *w, const kp_blob_image *image) {
+    begin_record(w, KP_RECORD_IMAGE);
+    put_u32(w, image->code.kind);
+    put_string(w, image->code.target);
+    put_u32(w, image->flags);
+    put_u32(w, image->features);
+    put_u32(w, image->warp_size);
+    put_u32(w, image->entry_count);
+    for (uint32_t i = 0; i < image->entry_count; i++) {
+        put_u32(w, image->entries[i].kernel);
+        put_u32(w, image->entries[i].kind);
+        put_u64(w, image->entries[i].stack_bytes);
+        put_string(w, image->entries[i].symbol);
+    }
+    put_u64(w, image->code.size);
+    put(w, image->code.bytes, image->code.size);
+    put(w, "", 1);
+    end_record(w);
+}
+
+static void put_blob(writer *w, const kp_blob *blob, size_t total) {
+    put(w, KP_BLOB_MAGIC, 8);
+    put_u32(w, KP_BLOB_VERSION);
+    put_u32(w, 0);
+    put_u64(w, total);
+    for (uint32_t i = 0; i < blob->kernel_count; i++)
+        put_kernel(w, &blob->kernels[i]);
+    for (uint32_t i = 0; i < blob->variable_count; i++)
+        put_variable(w, &blob->variables[i]);
+    for (uint32_t i = 0; i < blob->image_count; i++)
+        put_image(w, &blob->images[i]);
+}
+
+void *kp_blob_write(const kp_blob *blob, size_t *out_size) {
+    writer measure = {0};
+    put_blob(&measure, blob, 0);
+    writer w = {.bytes = malloc(measure.size)};
+    if (!w.bytes)
+        return NULL;
+    put_blob(&w, blob, measure.size);
+    uint32_t checksum = kp_blob_checksum(w.bytes, w.size);
+    memcpy(w.bytes + 12, &checksum, sizeof checksum);
+    *out_size = w.size;
+    return w.bytes;
+}

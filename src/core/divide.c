@@ -1,0 +1,129 @@
+/* The divisions that kp_over and kp_frames get. */
+#include "workdiv.h"
+
+enum {
+    GPU_BLOCK_THREADS = 256,
+    GPU_ROW_THREADS = 64,
+    CPU_BLOCKS_PER_WORKER = 16, /* enough to even out the load, and few enough to cost nothing */
+    CPU_SMALL_SHARE =
+        16384, /* elements for each worker. Up to here they are in its cache, and blocks do cost */
+    CPU_SMALL_BLOCKS_PER_WORKER = 2,
+    CPU_RUN_MULTIPLE = 64 /* whole cache lines of any type, and whole unrolled vector loops */
+};
+
+static bool wants_threads(const kp_kernel *kernel) {
+    return kp_has_streams(kernel->device) || kernel->device->is_checked ||
+           (kernel->spec->uses & KP_FEATURE_WARP && kernel->attrs.warp_size > 1);
+}
+
+static bool prefers_runs(const kp_kernel *kernel) {
+    return kernel->device->prefers_elements && kernel->general.native &&
+           kernel->simple.entry.kind != KP_ENTRY_PLAIN && !kernel->attrs.max_block_elems &&
+           !(kernel->spec->uses & KP_FEATURE_WARP);
+}
+
+/* Cuts the slowest axes first, which keeps a block's rows long and its memory in one piece. */
+static kp_workdiv over_with_elements(const kp_kernel *kernel, kp_vec extent) {
+    kp_workdiv div = {KP_VEC(1), KP_VEC(1), extent};
+    kp_idx workers = kernel->device->info.compute_units;
+    kp_idx wanted = workers * (kp_product(extent) <= workers * CPU_SMALL_SHARE ? CPU_SMALL_BLOCKS_PER_WORKER
+                                                                               : CPU_BLOCKS_PER_WORKER);
+    for (int axis = kernel->attrs.rank - 1; axis >= 0 && wanted > 1; axis--) {
+        kp_idx n = kp_at(extent, axis), run = kp_parts(n, wanted);
+        if (axis == KP_X && run > CPU_RUN_MULTIPLE)
+            run = kp_parts(run, CPU_RUN_MULTIPLE) * CPU_RUN_MULTIPLE;
+        *kp_along(&div.elems, axis) = run;
+        wanted = run > 1 ? 1 : wanted / n;
+    }
+    kp_idx room = kernel->attrs.max_block_elems;
+    for (int axis = 0; axis < kernel->attrs.rank; axis++) {
+        kp_idx *run = kp_along(&div.elems, axis);
+        if (room) {
+            *run = kp_least(*run, room);
+            room /= *run;
+        }
+        *kp_along(&div.blocks, axis) = kp_parts(kp_at(extent, axis), *run);
+    }
+    return div;
+}
+
+/* The least power of two that covers n, or the greatest within `most`. */
+static kp_idx power_of_two(kp_idx n, kp_idx most) {
+    kp_idx power = 1;
+    while (power < n && power * 2 <= most)
+        power *= 2;
+    return power;
+}
+
+static kp_workdiv over_with_threads(const kp_kernel *kernel, kp_vec extent) {
+    kp_vec most = kernel->device->info.max_threads, threads;
+    kp_idx budget = kp_least(GPU_BLOCK_THREADS, kernel->attrs.max_block_threads);
+    if (budget > kernel->attrs.warp_size)
+        budget -= budget % kernel->attrs.warp_size;
+    kp_idx row = power_of_two(extent.x, kp_least(budget, GPU_ROW_THREADS));
+    threads.y = power_of_two(extent.y, kp_least(budget / row, most.y));
+    threads.z = power_of_two(extent.z, kp_least(budget / row / threads.y, most.z));
+    threads.x = kp_least(budget / threads.y / threads.z, most.x);
+    kp_workdiv div = {KP_VEC(1), threads, KP_VEC(1)};
+    /* The grid strides rather than outgrow the simple entry's 32-bit indices. */
+    for (int axis = 0; axis < kernel->attrs.rank; axis++) {
+        kp_idx size = kp_at(threads, axis), blocks = kp_parts(kp_at(extent, axis), size);
+        if (blocks > kp_at(kernel->device->info.max_blocks, axis) || blocks * size > INT32_MAX)
+            blocks = kp_least(kp_most_blocks(kernel, axis, size), INT32_MAX / size);
+        *kp_along(&div.blocks, axis) = blocks;
+    }
+    return div;
+}
+
+kp_status kp_divide_over(const kp_kernel *kernel, kp_vec extent, kp_workdiv *out_div) {
+    KP_TRY(kp_check_extent(kernel, extent, "extent"));
+    if (kp_has_zero(extent))
+        *out_div = (kp_workdiv){extent, KP_VEC(1), KP_VEC(1)};
+    else
+        *out_div = wants_threads(kernel) && !prefers_runs(kernel) ? over_with_threads(kernel, extent)
+                                                                  : over_with_elements(kernel, extent);
+    return KP_OK;
+}
+
+/* The most threads, in whole warps, that divide a frame along each axis; none if x is 0. */
+static kp_vec split_frame(const kp_kernel *kernel, kp_vec frame) {
+    kp_vec most = kernel->device->info.max_threads, best = {0, 0, 0};
+    kp_idx budget = kernel->attrs.max_block_threads;
+    for (kp_idx x = kp_least(kp_least(frame.x, most.x), budget); x > 0 && kp_product(best) < budget; x--) {
+        if (frame.x % x)
+            continue;
+        for (kp_idx y = kp_least(kp_least(frame.y, most.y), budget / x); y > 0; y--) {
+            if (frame.y % y)
+                continue;
+            for (kp_idx z = kp_least(kp_least(frame.z, most.z), budget / x / y); x * y * z > kp_product(best);
+                 z--)
+                if (frame.z % z == 0 && x * y * z % kernel->attrs.warp_size == 0)
+                    best = KP_VEC(x, y, z);
+        }
+    }
+    return best;
+}
+
+kp_status kp_divide_frames(const kp_kernel *kernel, kp_vec blocks, kp_vec elements, kp_workdiv *out_div) {
+    *out_div = (kp_workdiv){blocks, KP_VEC(1), elements};
+    if (!wants_threads(kernel) || kp_workdiv_is_empty(out_div))
+        return KP_OK;
+    KP_TRY(kp_check_extent(kernel, elements, "frame"));
+    *out_div = (kp_workdiv){blocks, elements, KP_VEC(1)};
+    kp_vec most = kernel->device->info.max_threads;
+    kp_idx count = kp_product(elements), limit = kernel->attrs.max_block_threads;
+    bool fits = count <= limit && elements.x <= most.x && elements.y <= most.y && elements.z <= most.z;
+    /* The check of the division refuses the last two, with their limit. */
+    if (fits || kernel->spec->uses & KP_FEATURE_WARP ||
+        (kernel->attrs.max_block_elems && count > kernel->attrs.max_block_elems))
+        return KP_OK;
+    kp_vec threads = split_frame(kernel, elements);
+    if (!threads.x)
+        return kp_fail(KP_ERR_LIMIT,
+                       "kernel '%s': a frame of " KP_VEC_FORMAT " elements is over the limit of %" PRId64
+                       " threads, and does not split evenly into warps of %d; make it a multiple of that",
+                       kernel->spec->name, KP_VEC_PARTS(elements), limit, kernel->attrs.warp_size);
+    out_div->threads = threads;
+    out_div->elems = KP_VEC(elements.x / threads.x, elements.y / threads.y, elements.z / threads.z);
+    return KP_OK;
+}

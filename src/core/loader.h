@@ -1,0 +1,15 @@
+#ifndef KP_LOADER_H
+#define KP_LOADER_H
+
+#include "selector.h"
+
+typedef struct kp_plugin {
+    struct kp_plugin *next;
+    char name[KP_BACKEND_NAME_BYTES];
+    kp_backend backend; /* a copy, with NULL in the slots that the plugin is too old for */
+} kp_plugin;
+
+/* Loads a backend's plugin once. Plugins last as long as the process. */
+kp_status kp_plugin_get(const char *name, const kp_plugin **out_plugin);
+
+#endif

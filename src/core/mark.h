@@ -1,0 +1,26 @@
+/* A mark is one position in a queue, with the error that the queue held there. An event is its latest mark.
+ */
+#ifndef KP_MARK_H
+#define KP_MARK_H
+
+#include "queue.h"
+
+typedef struct kp_mark {
+    kp_refs refs;
+    kp_queue *queue;
+    uint64_t position;
+    /* Valid once the queue has reached the position. */
+    void *native;
+    int64_t time_ns;
+    kp_status status;
+    char *message;
+} kp_mark;
+
+kp_status kp_mark_record(kp_queue *queue, kp_mark **out_mark);
+/* Accepts NULL. */
+void kp_mark_release(kp_mark *mark);
+bool kp_mark_is_done(kp_mark *mark);
+kp_status kp_mark_wait(kp_mark *mark);
+kp_status kp_mark_enqueue_wait(kp_queue *queue, kp_mark *mark);
+
+#endif

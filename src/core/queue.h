@@ -1,0 +1,100 @@
+/* A queue runs commands in order. docs/architecture.md explains who runs them, and when. */
+#ifndef KP_QUEUE_H
+#define KP_QUEUE_H
+
+#include "device.h"
+#include "fifo.h"
+
+enum { KP_MAX_PENDING = 1 << 20 };
+
+enum {
+    KP_COMMAND_ON_HOST = 1, /* it blocks a host thread even on a backend with streams */
+    KP_COMMAND_LAZY = 2     /* it can wait for the end of the pump's nap */
+};
+
+/* The head of each kind of command. Commands are copied byte by byte, and each runs exactly once. */
+typedef struct kp_command {
+    kp_status (*run)(kp_queue *queue, struct kp_command *command);
+    uint32_t size, flags;
+} kp_command;
+
+typedef struct kp_span kp_span;
+
+struct kp_queue {
+    kp_refs users; /* the program's references, which together hold one of `refs` */
+    kp_refs refs;
+    kp_device *device;
+    kp_queue_kind kind;
+    _Atomic(void *) stream;
+    bool owns_stream;
+    atomic_bool has_outside_work; /* the program knows the stream, and may add work that the plugin misses */
+
+    /* Under the device's lock. */
+    kp_queue *next;
+    uint64_t number;
+    bool holds_retired;
+    uint64_t retire_position;
+    void *retire_event;
+
+    /* A position counts the commands that the core holds or held; those that went straight to a stream are
+     * the driver's to keep in order. */
+    _Alignas(KP_CACHE_LINE) pthread_mutex_t submit_lock;
+    _Atomic uint64_t pushed;
+    uint64_t executed_seen; /* the producers' stale copy */
+    bool has_pump;
+    _Alignas(KP_CACHE_LINE) _Atomic uint64_t executed;
+    atomic_bool has_runner;
+    _Atomic uint64_t wake_at; /* the least position that a sleeper waits for */
+    _Alignas(KP_CACHE_LINE) atomic_uint pump_state;
+    atomic_bool is_closing, is_finished;
+    kp_fifo fifo;
+
+    pthread_mutex_t lock; /* guards `error`, and sleeping on `progress` */
+    pthread_cond_t progress;
+    atomic_bool has_error;
+    kp_error error;
+
+    pthread_mutex_t report_lock;
+    kp_report *report;
+    atomic_bool report_is_unread;
+
+    /* Under the lock in watch/span.c. */
+    struct kp_queue_timing {
+        kp_queue *next;
+        kp_span *oldest, *newest; /* still on the stream */
+        void *anchor;             /* an event that came at `anchor_ns` */
+        int64_t anchor_ns;
+        uint64_t trace_id;
+    } timing;
+};
+
+/* queue.c */
+void kp_queue_unref(kp_queue *queue);
+/* Keeps this thread's last error for the queue's next wait, unless one is there. Returns `status`. */
+kp_status kp_queue_note(kp_queue *queue, kp_status status);
+/* Copies out the error that the queue holds, and returns its status. */
+kp_status kp_queue_peek_error(kp_queue *queue, kp_error *out_error);
+/* Waits for the stream, and notes what went wrong on it. */
+kp_status kp_queue_settle(kp_queue *queue);
+/* Takes a closing queue, whose work is done, off its device. */
+void kp_queue_finish(kp_queue *queue);
+
+/* runner.c */
+/* Runs the command now or copies it for later; `*out_position` is 0 if it ran. On failure it never will. */
+kp_status kp_submit_at(kp_queue *queue, kp_command *command, uint64_t *out_position);
+kp_status kp_submit(kp_queue *queue, kp_command *command);
+/* Blocks until the commands up to `position` have run, and runs them itself if nobody else does. */
+kp_status kp_queue_reach(kp_queue *queue, uint64_t position);
+/* Whether this thread is inside a command of the queue. */
+bool kp_is_inside(const kp_queue *queue);
+bool kp_is_inside_device(const kp_device *device);
+kp_status kp_pump_start(kp_queue *queue);
+void kp_pump_wake(kp_queue *queue);
+
+/* report.c */
+/* Runs a launch that may write to the queue's report. */
+kp_status kp_launch_reporting(kp_queue *queue, kp_dispatch *dispatch);
+/* Prints what kernels printed, and notes and returns their first failed assertion. */
+kp_status kp_report_read(kp_queue *queue);
+
+#endif

@@ -1,0 +1,156 @@
+/* KPORT_TRACE: Chrome's trace format, with a process for each device and a thread for each queue. */
+#include "core/workdiv.h"
+#include "os/thread.h"
+#include "span.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+/* A name is at most 1024 bytes, and each may take six. */
+enum { FULL_BYTES = 64 << 10, MOST_EVENT_BYTES = 16 << 10 };
+
+static const char ending[] = "\n]}\n";
+static char buffer[FULL_BYTES + MOST_EVENT_BYTES];
+static size_t used;
+static int file = -1, devices;
+static bool is_seekable;
+static int64_t origin_ns;
+
+__attribute__((format(printf, 1, 2))) static void put(const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    used += (size_t)vsnprintf(buffer + used, sizeof buffer - used, format, values);
+    va_end(values);
+}
+
+/* 0 if no well-formed character of several bytes starts here. */
+static int utf8_length(const unsigned char *c) {
+    int length = *c < 0xc2 ? 0 : *c < 0xe0 ? 2 : *c < 0xf0 ? 3 : *c < 0xf5 ? 4 : 0;
+    for (int i = 1; i < length; i++)
+        if ((c[i] & 0xc0) != 0x80)
+            return 0;
+    bool is_out_of_range = (*c == 0xe0 && c[1] < 0xa0) || (*c == 0xed && c[1] > 0x9f) ||
+                           (*c == 0xf0 && c[1] < 0x90) || (*c == 0xf4 && c[1] > 0x8f);
+    return is_out_of_range ? 0 : length;
+}
+
+static void put_string(const char *text) {
+    put("\"");
+    for (const unsigned char *c = (const unsigned char *)text; *c;) {
+        int length = *c >= ' ' && *c < 0x7f && *c != '"' && *c != '\\' ? 1 : utf8_length(c);
+        if (length)
+            used = (size_t)((char *)mempcpy(buffer + used, c, (size_t)length) - buffer);
+        else
+            put("\\u%04x", *c < 0x80 ? *c : 0xfffd);
+        c += length ? length : 1;
+    }
+    put("\"");
+}
+
+/* Not with %f, which follows the program's locale. */
+static void put_microseconds(const char *key, int64_t ns) {
+    ns = ns > 0 ? ns : 0;
+    put(",\"%s\":%" PRId64 ".%03d", key, ns / 1000, (int)(ns % 1000));
+}
+
+/* Each write ends the JSON, and the next writes over that, so a crash leaves a whole file. */
+void kp_trace_flush(bool is_last) {
+    if (file < 0 || (!used && (is_seekable || !is_last)))
+        return;
+    if (is_seekable || is_last)
+        put("%s", ending);
+    for (size_t done = 0; done < used && file >= 0;) {
+        ssize_t written = write(file, buffer + done, used - done);
+        done += written > 0 ? (size_t)written : 0;
+        if (written < 0 && errno != EINTR) {
+            kp_say("KPORT_TRACE: the trace ends here: %s", strerror(errno));
+            close(file);
+            file = -1;
+        }
+    }
+    if (is_seekable && file >= 0)
+        lseek(file, 1 - (off_t)sizeof ending, SEEK_CUR);
+    used = 0;
+}
+
+static int open_locked(const char *path) {
+    int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    if (fd < 0 || !flock(fd, LOCK_EX | LOCK_NB) || errno != EWOULDBLOCK)
+        return fd;
+    close(fd);
+    errno = EWOULDBLOCK;
+    return -1;
+}
+
+kp_status kp_trace_open(const char *path) {
+    char name[PATH_MAX];
+    const char *mark = strstr(path, "%p");
+    if (mark)
+        snprintf(name, sizeof name, "%.*s%d%s", (int)(mark - path), path, getpid(), mark + 2);
+    else
+        snprintf(name, sizeof name, "%s", path);
+    file = open_locked(name);
+    /* Another process, as a rule another rank, has that file. */
+    if (file < 0 && errno == EWOULDBLOCK) {
+        kp_append(name, sizeof name, ".%d", getpid());
+        file = open_locked(name);
+    }
+    if (file < 0)
+        return kp_fail(KP_ERR_IO, "KPORT_TRACE: cannot write %s: %s", name, strerror(errno));
+    struct stat info;
+    is_seekable = !fstat(file, &info) && S_ISREG(info.st_mode) && !ftruncate(file, 0);
+    origin_ns = kp_now_ns();
+    put("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
+    kp_trace_flush(false);
+    return KP_OK;
+}
+
+static void put_name(const char *what, const kp_queue *queue, const char *name) {
+    put("{\"ph\":\"M\",\"name\":\"%s_name\",\"pid\":%d,\"tid\":%" PRIu64 ",\"args\":{\"name\":", what,
+        queue->device->trace_id, queue->timing.trace_id);
+    put_string(name);
+    put("}},\n");
+}
+
+static void introduce(kp_queue *queue) {
+    static uint64_t queues;
+    const kp_device_info *info = &queue->device->info;
+    char name[256];
+    queue->timing.trace_id = ++queues;
+    if (!queue->device->trace_id) {
+        queue->device->trace_id = ++devices;
+        snprintf(name, sizeof name, "%s:%d %s", info->backend, info->index, info->name);
+        put_name("process", queue, name);
+    }
+    snprintf(name, sizeof name, "queue %" PRIu64, queue->number);
+    put_name("thread", queue, name);
+}
+
+void kp_trace_add(const kp_span *span) {
+    static const char *const kinds[] = {"kernel", "copy", "fill", "host"};
+    if (file < 0)
+        return;
+    put("%s\n", devices ? "," : "");
+    if (!span->queue->timing.trace_id)
+        introduce(span->queue);
+    put("{\"ph\":\"X\",\"cat\":\"%s\",\"name\":", kinds[span->kind]);
+    put_string(span->name);
+    put(",\"pid\":%d,\"tid\":%" PRIu64, span->queue->device->trace_id, span->queue->timing.trace_id);
+    put_microseconds("ts", span->start_ns - origin_ns);
+    put_microseconds("dur", span->end_ns - span->start_ns);
+    put(",\"args\":{\"bytes\":%zu%s", span->bytes, span->has_failed ? ",\"failed\":true" : "");
+    if (span->kind == KP_SPAN_KERNEL) {
+        char division[256];
+        kp_workdiv_format(span->div, division, sizeof division);
+        put(",\"division\":\"%s\",\"source\":", division);
+        put_string(span->place);
+    }
+    put("}}");
+    if (used > FULL_BYTES)
+        kp_trace_flush(false);
+}
