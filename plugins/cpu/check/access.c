@@ -1,0 +1,190 @@
+/* Judges each access of a checked image. */
+#include "checker.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+
+enum { NAME_BYTES = 512 };
+
+typedef struct attempt {
+    kp_worker *worker;
+    const kp_site *site;
+    const void *origin, *address;
+    size_t bytes;
+} attempt;
+
+static inline bool holds(const kp_region *region, const void *p, size_t bytes) {
+    size_t offset = (uintptr_t)p - region->start;
+    return offset <= region->bytes && bytes <= region->bytes - offset;
+}
+
+static bool try_region(kp_region region, const void *p, kp_region *out) {
+    *out = region;
+    return holds(out, p, 0);
+}
+
+static bool find_shared(const kp_worker *worker, const void *p, kp_region *out) {
+    const kp_checked_launch *launch = worker->job->checked;
+    for (const kp_shared_array *array = launch->code->shared_arrays; array->name; array++)
+        if (try_region((kp_region){(uintptr_t)worker->shared + array->offset, array->bytes, array->name}, p,
+                       out))
+            return true;
+    return try_region((kp_region){(uintptr_t)worker->services.dynamic_shared, launch->dynamic_bytes, ""}, p,
+                      out);
+}
+
+/* The thread's stack, and what kport's part of a kernel reads and writes. */
+static bool find_own(const kp_worker *worker, const void *p, kp_region *out) {
+    const kp_cpu_grid *grid = &worker->job->grid;
+    const kp_stack *stack = kp_fibers_stack(worker->fibers);
+    const kp_region regions[] = {
+        {(uintptr_t)stack->top - stack->bytes, stack->bytes, NULL},
+        {(uintptr_t)worker, sizeof worker->services, NULL},
+        {(uintptr_t)kp_fibers_lanes(worker->fibers), KP_CPU_MAX_LANES * sizeof(uint64_t), NULL},
+        {(uintptr_t)grid->args, worker->job->checked->code->spec->arg_bytes, NULL},
+        {(uintptr_t)grid->report, sizeof *grid->report, NULL}};
+    for (size_t i = 0; i < KP_COUNT(regions); i++)
+        if (regions[i].start && try_region(regions[i], p, out))
+            return true;
+    return false;
+}
+
+static kp_reach find_region(const kp_worker *worker, const void *p, kp_region *out) {
+    if (find_shared(worker, p, out) || find_own(worker, p, out))
+        return KP_REACH_ALLOWED;
+    const kp_check *core = worker->job->checked->core;
+    const void *start = NULL;
+    kp_reach reach = core->find(core, p, &start, &out->bytes);
+    out->start = (uintptr_t)start;
+    out->shared_name = NULL;
+    return reach;
+}
+
+/* A table or a string of the image, through a pointer whose origin the compiler could not see. */
+static bool is_constant(const attempt *a) {
+    Dl_info here, there;
+    return a->site->kind == KP_SITE_READ && dladdr(a->site, &here) && dladdr(a->address, &there) &&
+           here.dli_fbase == there.dli_fbase;
+}
+
+static const char *verb(const kp_site *site) {
+    return site->kind == KP_SITE_READ    ? "reads"
+           : site->kind == KP_SITE_WRITE ? "writes"
+                                         : "does an atomic on";
+}
+
+static const char *name_of(const kp_worker *worker, const kp_region *region, char name[NAME_BYTES]) {
+    const kp_check *core = worker->job->checked->core;
+    kp_region own;
+    if (region->shared_name && *region->shared_name)
+        snprintf(name, NAME_BYTES, "the shared array '%.200s' (%zu bytes)", region->shared_name,
+                 region->bytes);
+    else if (region->shared_name)
+        snprintf(name, NAME_BYTES, "the dynamic shared memory (%zu bytes, from the launch's shared_bytes)",
+                 region->bytes);
+    else if (find_own(worker, (const void *)region->start, &own))
+        snprintf(name, NAME_BYTES, "the thread's own memory");
+    else
+        core->describe(core, (const void *)region->start, name, NAME_BYTES);
+    return name;
+}
+
+static bool refuse_outside(const attempt *a, uintptr_t start, const char *name) {
+    kp_find(a->worker, a->site, "%s %zu bytes out of bounds, at offset %td of %s", verb(a->site), a->bytes,
+            (ptrdiff_t)((uintptr_t)a->address - start), name);
+    return false;
+}
+
+/* The origin says which region is meant, so that an overrun into another is found too. An origin that lies in
+ * none, as for an array that counts from 1, leaves that to the address. */
+__attribute__((noinline)) static bool look_up(const attempt *a, kp_region *out_region) {
+    char name[NAME_BYTES];
+    kp_region region;
+    kp_reach reach = find_region(a->worker, a->origin, &region);
+    if (reach == KP_REACH_UNKNOWN)
+        reach = find_region(a->worker, a->address, &region);
+    if (reach == KP_REACH_UNKNOWN)
+        region = (kp_region){(uintptr_t)a->address, a->bytes, NULL};
+    if (reach != KP_REACH_ALLOWED && !is_constant(a)) {
+        /* The origin may be an argument, which has a name. */
+        region.start = reach == KP_REACH_UNKNOWN ? (uintptr_t)a->origin : region.start;
+        kp_find(a->worker, a->site, "%s %zu bytes of %s", verb(a->site), a->bytes,
+                name_of(a->worker, &region, name));
+        return false;
+    }
+    if (!holds(&region, a->address, a->bytes))
+        return refuse_outside(a, region.start, name_of(a->worker, &region, name));
+    *out_region = region;
+    return true;
+}
+
+__attribute__((cold)) static bool refuse_variable(const attempt *a) {
+    char name[NAME_BYTES];
+    snprintf(name, sizeof name, "the variable '%.200s' (%zu bytes)", a->site->variable,
+             (size_t)a->site->variable_bytes);
+    return refuse_outside(a, (uintptr_t)a->origin, name);
+}
+
+__attribute__((cold)) static bool refuse_shared(const attempt *a, const kp_region *region,
+                                                const kp_access *other) {
+    char name[NAME_BYTES];
+    size_t offset = (uintptr_t)a->address - region->start;
+    if (other) {
+        kp_vec thread = kp_thread_position(a->worker, other->thread);
+        kp_find(a->worker, a->site,
+                "is in a race: it %s offset %zu of %s, and thread " KP_VEC_FORMAT
+                " %s it at %s, with no barrier between",
+                verb(a->site), offset, name_of(a->worker, region, name), KP_VEC_PARTS(thread),
+                verb(other->site), other->site->place);
+    } else if (a->worker->checker->state == KP_NO_FINDING) {
+        kp_find(a->worker, a->site,
+                "%s offset %zu of %s, which was never written; shared memory starts uninitialised",
+                verb(a->site), offset, name_of(a->worker, region, name));
+        a->worker->checker->state = KP_OPEN_FINDING;
+    }
+    return false;
+}
+
+static inline bool judge_memory(const attempt *a) {
+    kp_checker *checker = a->worker->checker;
+    if (a->site->variable)
+        return holds(&(kp_region){(uintptr_t)a->origin, a->site->variable_bytes, NULL}, a->address,
+                     a->bytes) ||
+               refuse_variable(a);
+    kp_region *region = &checker->last_region[(uintptr_t)a->site / sizeof(kp_site) % KP_REMEMBERED_SITES];
+    if (!(holds(region, a->origin, 0) && holds(region, a->address, a->bytes)) && !look_up(a, region))
+        return false;
+    if ((uintptr_t)a->address & (a->site->alignment - 1)) {
+        char name[NAME_BYTES];
+        kp_find(a->worker, a->site,
+                "%s %zu misaligned bytes at offset %zu of %s; a GPU needs a multiple of %u, or memcpy",
+                verb(a->site), a->bytes, (size_t)((uintptr_t)a->address - region->start),
+                name_of(a->worker, region, name), a->site->alignment);
+        return false;
+    }
+    if (!region->shared_name)
+        return true;
+    kp_access other;
+    kp_verdict verdict =
+        kp_shadow_touch(&checker->shadow, a->site, checker->thread,
+                        (size_t)((const char *)a->address - a->worker->shared), a->bytes, &other);
+    return verdict == KP_FINE || refuse_shared(a, region, verdict == KP_RACE ? &other : NULL);
+}
+
+static inline bool judge(kp_worker *worker, const kp_site *site, const void *origin, const void *address,
+                         size_t bytes) {
+    kp_checker *checker = worker->checker;
+    if (site->kind == KP_SITE_MEETING)
+        checker->meetings[checker->thread] = site;
+    else if (site->kind == KP_SITE_FENCE)
+        kp_shadow_fence(&checker->shadow, checker->thread);
+    else if (site->kind > KP_SITE_WRITE)
+        kp_shadow_atomic(&checker->shadow, checker->thread);
+    return bytes == 0 || judge_memory(&(attempt){worker, site, origin, address, bytes});
+}
+
+KP_UNSANITIZED void kp_check_site(kp_cpu_worker *services, const kp_site *site, const void *origin,
+                                  const void *address, size_t bytes) {
+    if (!judge((kp_worker *)services, site, origin, address, bytes))
+        kp_fibers_abandon(((kp_worker *)services)->fibers);
+}

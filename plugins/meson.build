@@ -1,0 +1,34 @@
+block_runner_sources = files(
+  'cpu/check/access.c', 'cpu/check/checker.c', 'cpu/check/shadow.c', 'cpu/cooperative.c', 'cpu/debug_file.c',
+  'cpu/fibers.c', 'cpu/library.c', 'cpu/stack.c', 'cpu/worker.c',
+)
+level_sources = files('cpu/level.c')
+cpu_sources = block_runner_sources + level_sources + files('cpu/backend.c', 'cpu/memory.c', 'cpu/ranks.c', 'cpu/schedule.c', 'cpu/workers.c')
+gpu_sources = files('gpu/driver.c', 'gpu/kernel.c', 'gpu/memory.c', 'gpu/stream.c')
+
+hwloc = dependency('hwloc', version: '>=2.1', required: get_option('pthreads'))
+# Meson's own search fails on an OpenMP that is newer than it.
+has_openmp = cc.has_header('omp.h', args: '-fopenmp', required: get_option('omp'))
+openmp = declare_dependency(compile_args: '-fopenmp', link_args: '-fopenmp')
+
+plugin_parts = {}
+if get_option('cuda').allowed()
+  plugin_parts += {'cuda': {'sources': gpu_sources + files('cuda/vendor.c')}}
+endif
+if get_option('hip').allowed()
+  plugin_parts += {'hip': {'sources': gpu_sources + files('hip/vendor.c')}}
+endif
+if get_option('opencl').allowed()
+  plugin_parts += {'opencl': {
+    'sources': files('opencl/device.c', 'opencl/kernel.c', 'opencl/memory.c', 'opencl/runtime.c', 'opencl/stream.c'),
+  }}
+endif
+if has_openmp
+  plugin_parts += {'omp': {'sources': cpu_sources + files('omp/team.c'), 'dependencies': [openmp]}}
+endif
+if hwloc.found()
+  plugin_parts += {'pthreads': {
+    'sources': cpu_sources + files('pthreads/placement.c', 'pthreads/pool.c'),
+    'dependencies': [hwloc],
+  }}
+endif
