@@ -1,0 +1,51 @@
+/* What the algorithms' host code shares. It stands on kport's public API alone. */
+#ifndef KP_ALGORITHMS_HOST_H
+#define KP_ALGORITHMS_HOST_H
+
+#include "types.h"
+
+#include <kport/algorithms.h>
+
+#define TRY(call)                                                                                            \
+    do {                                                                                                     \
+        kp_status tried_ = (call);                                                                           \
+        if (tried_ != KP_OK)                                                                                 \
+            return tried_;                                                                                   \
+    } while (0)
+
+/* Signed integers add as unsigned ones do. */
+#define LAUNCH_FOR_SUMS(kernel, type, ...)                                                                   \
+    ((type) == KP_TYPE_FLOAT    ? kernel##_float_launch(__VA_ARGS__)                                         \
+     : (type) == KP_TYPE_DOUBLE ? kernel##_double_launch(__VA_ARGS__)                                        \
+                                : LAUNCH_FOR_WIDTH(kernel, type, __VA_ARGS__))
+#define LAUNCH_FOR_WIDTH(kernel, type, ...)                                                                  \
+    (width_of(type) == 4 ? kernel##_uint32_t_launch(__VA_ARGS__) : kernel##_uint64_t_launch(__VA_ARGS__))
+
+enum { MOST_PARTS = 1024 };
+
+/* ---- arguments.c ---- */
+
+typedef struct array {
+    const char *name;
+    const void *start;
+    size_t width; /* 0 if its type is unknown */
+} array;
+
+__attribute__((format(printf, 2, 3))) kp_status refuse(const char *function, const char *format, ...);
+/* The first array is written, so the others may not overlap it. A NULL name ends them. */
+kp_status check_arrays(const char *function, kp_queue *queue, kp_idx n, const array *arrays);
+
+/* ---- layout.c ---- */
+
+size_t width_of(kp_type type);
+key_order order_of(kp_type type);
+/* At most `most` parts, unless they would outgrow a block's 32-bit counts. */
+partition cut(kp_idx n, kp_idx most);
+kp_launch block_each(partition parts);
+
+/* NULL with the error set, as kp_queue_alloc(). */
+static inline void *scratch(kp_queue *queue, kp_idx count, size_t width) {
+    return kp_queue_alloc(queue, KP_MEM_DEVICE, (size_t)count * width);
+}
+
+#endif

@@ -1,0 +1,42 @@
+/* A block's part of an array, and keys. */
+#ifndef KP_ALGORITHMS_KERNELS_PARTS_H
+#define KP_ALGORITHMS_KERNELS_PARTS_H
+
+#include "../types.h"
+
+#include <kport/kernel.h>
+
+typedef struct range {
+    kp_idx first, end;
+} range;
+
+KP_INLINE kp_idx part_number(kp_acc acc) {
+    return kp_index(acc, KP_GRID_BLOCKS).x;
+}
+
+KP_INLINE range own_range(kp_acc acc, partition parts) {
+    kp_idx first = part_number(acc) * parts.size;
+    return (range){first, kp_min(first + parts.size, parts.n)};
+}
+
+/* Neighbouring threads take neighbouring indices. A block of one thread gets one plain loop. */
+#define FOR_BLOCK(i, acc, first, end)                                                                        \
+    for (kp_idx i = (first) + kp_index(acc, KP_BLOCK_THREADS).x; i < (end);                                  \
+         i += kp_extent(acc, KP_BLOCK_THREADS).x)
+
+#define DEFINE_KEYS(U, S)                                                                                    \
+    KP_INLINE U flip_negative_##U(U bits, key_order order) {                                                 \
+        return (S)bits < 0 ? bits ^ (U)order.flip_if_negative : bits;                                        \
+    }                                                                                                        \
+    KP_INLINE U key_of_##U(U bits, key_order order) {                                                        \
+        U key = flip_negative_##U(bits == (U)order.same_as_zero ? 0 : bits, order) ^ (U)order.flip;          \
+        return (bits & (U) - 1 / 2) > (U)order.most_magnitude ? (U) - 1 : key;                               \
+    }                                                                                                        \
+    KP_INLINE U bits_of_##U(U key, key_order order) {                                                        \
+        return flip_negative_##U(key ^ (U)order.flip, order);                                                \
+    }
+
+DEFINE_KEYS(uint32_t, int32_t)
+DEFINE_KEYS(uint64_t, int64_t)
+
+#endif

@@ -1,0 +1,21 @@
+algorithm_sources = files('arguments.c', 'layout.c')
+foreach name : ['compact', 'reduce', 'scan', 'sort']
+  algorithm_sources += [files(name + '.c'), custom_target(
+    name + '.kp.c',
+    input: 'kernels' / name + '.c',
+    output: [name + '.kp.c', name + '.kp.h'],
+    command: compile_kernels['command'] + ['--check'],
+    depfile: '@BASENAME@.d',
+  )]
+endforeach
+
+libkport_algorithms = shared_library(
+  'kport_algorithms', algorithm_sources,
+  dependencies: kport_dep,
+  gnu_symbol_visibility: 'hidden',
+  version: library_version,
+  install: true,
+  install_rpath: '$ORIGIN',
+)
+kport_algorithms_dep = declare_dependency(link_with: libkport_algorithms, dependencies: kport_dep, variables: {'kportcc': 'kportcc'})
+meson.override_dependency('kport-algorithms', kport_algorithms_dep)

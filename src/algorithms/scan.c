@@ -1,0 +1,77 @@
+/* A scan sums each part, scans those sums, and then scans each part from its carry. */
+#include "host.h"
+#include "reduce.kp.h"
+#include "scan.kp.h"
+
+#include <kport/kernel.h>
+
+enum { CPU_PART_BYTES = 64 << 10, CPU_PARTS_PER_WORKER = 4 };
+
+typedef struct scan {
+    kp_queue *queue;
+    kp_type type;
+    bool is_inclusive;
+    kp_idx n, part_size, batch_size;
+} scan;
+
+/* A CPU goes a batch at a time, so that its second reading comes from the cache. Its one thread adds the
+ * parts' sums in order, so the result does not depend on the number of workers. */
+static kp_status plan(scan *s) {
+    kp_device *device = kp_queue_device(s->queue);
+    kp_kernel *kernel;
+    kp_workdiv div;
+    kp_device_info info;
+    kp_launch one_block = kp_frames(1, FRAME);
+    TRY(kp_device_get_info(device, &info));
+    TRY(scan_uint32_t_kernel(device, &kernel));
+    kp_status status = kp_launch_resolve(kernel, &one_block, &div);
+    kp_kernel_release(kernel);
+    TRY(status);
+    bool is_cpu = div.threads.x == 1;
+    s->part_size = is_cpu ? CPU_PART_BYTES / (kp_idx)width_of(s->type) : cut(s->n, MOST_PARTS).size;
+    s->batch_size = is_cpu ? s->part_size * CPU_PARTS_PER_WORKER * info.compute_units : s->n;
+    return KP_OK;
+}
+
+/* Each batch leaves its last carry where the next one starts. */
+static kp_status scan_batches(const scan *s, char *to, const char *from, char *carries) {
+    size_t width = width_of(s->type);
+    for (kp_idx done = 0; done < s->n; done += s->batch_size) {
+        kp_idx n = kp_min(s->n - done, s->batch_size);
+        partition parts = {n, s->part_size, kp_divide_up(n, s->part_size)};
+        void *target = to + (size_t)done * width, *own = carries, *sums = carries + width;
+        const void *source = from + (size_t)done * width;
+        TRY(LAUNCH_FOR_SUMS(sum, s->type, s->queue, block_each(parts), parts, sums, source));
+        TRY(LAUNCH_FOR_SUMS(carry, s->type, s->queue, kp_frames(1, FRAME), parts, own, done == 0));
+        TRY(LAUNCH_FOR_SUMS(scan, s->type, s->queue, block_each(parts), parts, target, source, own,
+                            kp_min(n, s->n - done - n), s->is_inclusive));
+        carries += (size_t)parts.count * width;
+    }
+    return KP_OK;
+}
+
+static kp_status run(const char *function, scan s, void *to, const void *from) {
+    size_t width = width_of(s.type);
+    TRY(check_arrays(function, s.queue, s.n,
+                     (const array[]){{"to", to, width}, {to == from ? NULL : "from", from, width}, {0}}));
+    if (s.n == 0)
+        return KP_OK;
+    TRY(plan(&s));
+    if (s.n <= s.part_size)
+        return LAUNCH_FOR_SUMS(scan, s.type, s.queue, kp_frames(1, FRAME), (partition){s.n, s.n, 1}, to, from,
+                               NULL, 0, s.is_inclusive);
+    void *carries = scratch(s.queue, 1 + kp_divide_up(s.n, s.part_size), width);
+    if (!carries)
+        return kp_last_status();
+    kp_status status = scan_batches(&s, to, from, carries);
+    kp_queue_free(s.queue, carries);
+    return status;
+}
+
+kp_status kp_scan_inclusive(kp_queue *queue, kp_type type, void *to, const void *from, kp_idx n) {
+    return run(__func__, (scan){.queue = queue, .type = type, .is_inclusive = true, .n = n}, to, from);
+}
+
+kp_status kp_scan_exclusive(kp_queue *queue, kp_type type, void *to, const void *from, kp_idx n) {
+    return run(__func__, (scan){.queue = queue, .type = type, .n = n}, to, from);
+}

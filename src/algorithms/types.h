@@ -1,0 +1,28 @@
+/* What the algorithms' host code and kernels share. */
+#ifndef KP_ALGORITHMS_TYPES_H
+#define KP_ALGORITHMS_TYPES_H
+
+#include <kport/types.h>
+
+enum { FRAME = 256, DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
+
+/* `n` elements in `count` parts of `size`, one for each block. Only the last may be shorter. */
+typedef struct partition {
+    kp_idx n, size, count;
+} partition;
+
+/* Turns the bits of any type into an unsigned key, so that one kernel of each width serves all types. */
+typedef struct key_order {
+    uint64_t flip, flip_if_negative;
+    uint64_t same_as_zero;
+    uint64_t most_magnitude; /* above it lie the NaNs, which get the greatest key */
+} key_order;
+
+typedef struct sort_pass {
+    void *to_keys, *from_keys, *to_values, *from_values;
+    uint64_t *table;
+    key_order order;
+    int shift, value_bytes;
+} sort_pass;
+
+#endif

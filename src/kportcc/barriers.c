@@ -1,0 +1,40 @@
+#include "lowering.h"
+#include "split/split.h"
+
+#include <string.h>
+
+/* The entry then goes on to the fibers. */
+static void decline(LLVMValueRef function) {
+    LLVMModuleRef module = LLVMGetGlobalParent(function);
+    LLVMValueRef refusal = LLVMAddFunction(module, "kp_no_split", LLVMGlobalGetValueType(function));
+    LLVMSetLinkage(refusal, LLVMInternalLinkage);
+    LLVMBuilderRef b = LLVMCreateBuilderInContext(ir_context());
+    LLVMPositionBuilderAtEnd(b, LLVMAppendBasicBlockInContext(ir_context(), refusal, ""));
+    LLVMBuildRet(b, LLVMConstNull(LLVMInt1TypeInContext(ir_context())));
+    LLVMDisposeBuilder(b);
+    LLVMReplaceAllUsesWith(function, refusal);
+    LLVMDeleteFunction(function);
+}
+
+void split_kernels(const program *p, LLVMModuleRef module) {
+    FOR_EACH(k, p->kernels) {
+        LLVMValueRef function = LLVMGetNamedFunction(module, text_of("kp_split_%s", k->spec.name)),
+                     blamed = NULL;
+        if (!function)
+            continue;
+        const char *obstacle = p->options.forces_fibers ? "--fibers was given"
+                               : p->options.level == 0  ? "the host images are at -O0"
+                                                        : split_at_barriers(function, k->spec.rank, &blamed);
+        place where = blamed ? place_in_ir(blamed, k->place) : k->place;
+        report_line(p, k, "barriers",
+                    obstacle ? text_of("on fibers: %s%s", obstacle,
+                                       blamed ? text_of(" (%s:%u)", basename(where.file), where.line) : "")
+                             : "split into loops, where a thread has one element");
+        if (obstacle)
+            decline(function);
+        else
+            set_flag(function, "alwaysinline");
+    }
+    /* What calls are left are in branches that never run, which -O0 keeps. */
+    erase_calls(module, "kp_detail_split_barrier");
+}

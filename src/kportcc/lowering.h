@@ -1,0 +1,60 @@
+/* From a family's bitcode to its images. */
+#ifndef KPORTCC_LOWERING_H
+#define KPORTCC_LOWERING_H
+
+#include "ir.h"
+
+#include <llvm-c/TargetMachine.h>
+
+typedef LIST(kp_blob_image) image_list;
+typedef void image_builder(const program *p, LLVMModuleRef module, const target *t, image_list *images);
+
+/* prepare.c: leaves only the entries and what they reach, with kport's part inlined into them. */
+void prepare_module(const program *p, LLVMModuleRef module, target_family family);
+LLVMValueRef find_entry(LLVMModuleRef module, const kernel *k, kp_entry_kind kind);
+void drop_kernel(LLVMModuleRef module, const kernel *k);
+
+/* bind.c: carries out each kp_detail_bind(). */
+void bind_variables(const program *p, LLVMModuleRef module);
+
+/* checks.c: has each access in a checked image call the checker first. All must be inlined by then. */
+void add_checks(const program *p, LLVMModuleRef module);
+
+/* barriers.c: runs the barrier pass on each kernel that has any. */
+void split_kernels(const program *p, LLVMModuleRef module);
+
+/* report.c: what `--report` prints. */
+void report_line(const program *p, const kernel *k, const char *target, const char *text);
+void print_report(const program *p);
+void report_target(const program *p, LLVMModuleRef module, const target *t, image_builder *build);
+
+/* libclc.c: links the math that the entries call. */
+void link_libclc(LLVMModuleRef module, target_family family);
+
+/* codegen.c */
+/* Also moves each function of the module to that processor. */
+LLVMTargetMachineRef retarget(LLVMModuleRef module, target_family family, const char *cpu,
+                              const char *features, int level);
+void run_passes(LLVMModuleRef module, LLVMTargetMachineRef machine, const char *passes);
+void optimise(LLVMModuleRef module, LLVMTargetMachineRef machine, int level, bool vectorises);
+/* An image with the module's entries, and no code yet. */
+kp_blob_image describe_image(const program *p, LLVMModuleRef module, kp_image_kind kind, const target *t);
+/* Uses the module up. */
+bytes emit(LLVMModuleRef module, LLVMTargetMachineRef machine, LLVMCodeGenFileType type);
+bytes link_shared(const char *name, bytes object, words flags);
+void add_image(image_list *images, kp_blob_image image, bytes code);
+
+/* host.c, gpu.c and spirv.c: each adds one target's images, from its own copy of the module. */
+image_builder build_host, build_ptx, build_hsaco, build_spirv;
+
+/* streaming.c: these go before and after the optimiser, on the host. */
+void hide_streaming_stores(LLVMModuleRef module);
+void restore_streaming_stores(LLVMModuleRef module);
+
+/* widen.c */
+void widen_odd_integers(LLVMModuleRef module);
+
+/* vector_math.c: tells the vectoriser which calls glibc's libmvec has at an x86-64 level. */
+void offer_vector_math(LLVMModuleRef module, int level);
+
+#endif

@@ -1,0 +1,44 @@
+llvm_major = '22'
+llvm_config = find_program('llvm-config-' + llvm_major, 'llvm-config', version: ['>=22', '<23'], required: get_option('compiler'))
+
+if llvm_config.found()
+  llvm = {}
+  foreach part : ['bindir', 'includedir', 'libdir']
+    llvm += {part: run_command(llvm_config, '--' + part, check: true).stdout().strip()}
+  endforeach
+  find_program(llvm['bindir'] / 'ld.lld')
+  clang = find_program(llvm['bindir'] / 'clang')
+  libclc = dependency('libclc', required: false)
+  add_languages('cpp', native: false)
+  split = static_library(
+    'split', 'split/carry.cpp', 'split/divergence.cpp', 'split/loops.cpp', 'split/split.cpp', 'split/stretches.cpp',
+    cpp_args: ['-isystem', llvm['includedir'], '-fno-rtti', '-fno-exceptions', '-Wshadow', '-Wconversion', '-g1'],
+    override_options: ['cpp_std=c++17', 'optimization=1'],
+  )
+  kportcc = executable(
+    'kportcc',
+    'analysis.c', 'barriers.c', 'report.c', 'bind.c', 'build.c', 'checks.c', 'codegen.c', 'diagnostics.c', 'entries.c', 'frontend.c', 'gpu.c',
+    'host.c', 'includes.c', 'ir.c', 'launchers.c', 'libclc.c', 'main.c', 'marks.c', 'options.c', 'origins.c',
+    'prepare.c', 'process.c', 'refusals.c', 'scan.c', 'spirv.c', 'streaming.c', 'targets.c', 'types.c', 'variables.c',
+    'vector_math.c', 'widen.c',
+    c_args: [
+      '-isystem', llvm['includedir'],
+      '-DKP_LLVM_MAJOR="@0@"'.format(llvm_major),
+      '-DKP_LLVM_BIN="@0@"'.format(llvm['bindir']),
+      '-DKP_CLANG_RESOURCES="@0@"'.format(run_command(clang, '-print-resource-dir', check: true).stdout().strip()),
+      '-DKP_LIBCLC="@0@"'.format(libclc.found() ? libclc.get_variable('libexecdir') : '/usr/lib/clc'),
+      '-DKP_INCLUDE_FROM_BIN="@0@"'.format(relative['includedir from bindir']),
+    ],
+    dependencies: [tool_dep, cc.find_library('LLVM', dirs: llvm['libdir']), cc.find_library('clang', dirs: llvm['libdir'])],
+    link_with: split,
+    install: true,
+    # On Debian, that folder has only links, which the development package owns.
+    install_rpath: fs.parent(run_command('realpath', llvm['libdir'] / 'libLLVM.so', check: true).stdout().strip()),
+  )
+  run_command('ln', '-sfn', meson.project_source_root() / 'include', meson.current_build_dir() / 'include', check: true)
+  meson.override_find_program('kportcc', kportcc)
+endif
+
+if get_option('kportcc') != ''
+  kportcc = find_program(get_option('kportcc'))
+endif

@@ -1,0 +1,21 @@
+#ifndef KPORTCC_OPTIONS_H
+#define KPORTCC_OPTIONS_H
+
+#include "targets.h"
+
+typedef struct options {
+    const char *source, *output, *prefix;
+    const char *include_folder; /* holds kport/kernel.h */
+    words source_flags;         /* for every reading of the source */
+    words warning_flags;        /* for the one reading that reports */
+    words defines;
+    words dependency_flags;
+    const char *dependency_file; /* NULL if none is wanted */
+    target_list targets;
+    int level, gpu_level;
+    bool has_debug_info, exports, writes_launchers, fuses, reports, forces_fibers, adds_checks;
+} options;
+
+options parse_options(char **arguments);
+
+#endif

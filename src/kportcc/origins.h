@@ -1,0 +1,14 @@
+/* Where a pointer comes from, for the checks. */
+#ifndef KPORTCC_ORIGINS_H
+#define KPORTCC_ORIGINS_H
+
+#include "ir.h"
+
+/* The pointer that `address` is an offset from. */
+LLVMValueRef origin_of(LLVMValueRef address);
+/* The size of a local variable or a global one, else 0. */
+uint64_t variable_bytes(LLVMTargetDataRef layout, LLVMValueRef origin);
+/* Whether these bytes lie within a variable at a constant offset. */
+bool is_plainly_inside(LLVMTargetDataRef layout, LLVMValueRef address, LLVMValueRef length);
+
+#endif

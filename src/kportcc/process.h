@@ -1,0 +1,21 @@
+/* Scratch files and child processes. */
+#ifndef KPORTCC_PROCESS_H
+#define KPORTCC_PROCESS_H
+
+#include "tool/tool.h"
+
+#include <sys/types.h>
+
+/* A path in a folder that goes when kportcc ends. */
+const char *scratch_path(const char *name);
+/* From now on this process works in a folder of its own within that one. */
+void enter_scratch(const char *name);
+const char *write_scratch(const char *name, bytes content);
+
+/* Runs a program, and tells whether it succeeded. */
+bool run(words command);
+/* As fork(). */
+pid_t start_child(void);
+bool await_child(pid_t child, const char *what);
+
+#endif

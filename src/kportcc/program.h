@@ -1,0 +1,70 @@
+/* What kportcc knows about a source, and the steps that it takes with it. docs/architecture.md has the plan.
+ */
+#ifndef KPORTCC_PROGRAM_H
+#define KPORTCC_PROGRAM_H
+
+#include "blob/blob.h"
+#include "options.h"
+
+typedef struct place {
+    const char *file;
+    unsigned line, column;
+} place;
+
+typedef struct param {
+    const char *name;
+    const char *type;      /* as the source spells it */
+    const char *host_type; /* as a host program can */
+    size_t size, alignment, offset;
+    bool is_pointer, is_restrict, is_bool;
+} param;
+
+typedef struct kernel {
+    kp_blob_kernel spec;
+    place place;
+    LIST(param) params;
+    LIST(kp_blob_pointer) pointers;
+    const char *shared_bytes_fn, *schedule_fn;
+    bool threads_talk; /* it reaches a barrier, a fence or a warp operation */
+} kernel;
+
+typedef struct variable {
+    kp_blob_variable spec;
+    place place;
+    const char *host_type; /* of an element, for an array */
+    bool is_read_only, holds_pointers;
+} variable;
+
+typedef struct program {
+    options options;
+    LIST(kernel) kernels;
+    LIST(variable) variables;
+    words type_includes; /* the lines that the generated header needs */
+    words host_fn_includes, defined_host_fns;
+    const char *source_include; /* if the source itself defines a mark's host function */
+    bool is_checked;            /* in the process that builds a checked image */
+} program;
+
+/* diagnostics.c: each message is given once, and stop_on_errors() ends kportcc if there was an error. */
+__attribute__((format(printf, 2, 3))) void error_at(place where, const char *format, ...);
+__attribute__((format(printf, 2, 3))) void warning_at(place where, const char *format, ...);
+void stop_on_errors(void);
+
+/* scan.c: finds the kernels and their signatures. */
+void scan_source(program *p);
+
+/* entries.c: the C that wraps each kernel in a family's entries. */
+bytes entry_source(const program *p, target_family family);
+const char *entry_symbol(const kernel *k, kp_entry_kind kind);
+
+/* build.c */
+bytes build_blob(const program *p);
+
+/* launchers.c */
+bytes launcher_header(const program *p);
+bytes launcher_source(const program *p, bytes blob);
+
+/* includes.c: the line that includes `path`, as seen from `folder` if that is not NULL. */
+const char *include_line(const char *path, const char *folder);
+
+#endif

@@ -1,0 +1,78 @@
+// What the steps of the barrier pass share.
+#ifndef KPORTCC_SPLIT_BLOCK_HPP
+#define KPORTCC_SPLIT_BLOCK_HPP
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/SmallPtrSet.h>
+#include <llvm/IR/Function.h>
+#include <llvm/IR/Instructions.h>
+
+#include <vector>
+
+namespace kport {
+
+constexpr unsigned most_threads = 1024;
+using Blocks = llvm::SmallSetVector<llvm::BasicBlock *, 8>;
+
+// The blocks after `start` that only some threads may run. There is no other way in, and all meet at `join`.
+struct Detour {
+    llvm::BasicBlock *start, *join;
+    Blocks inside;
+};
+
+// What may differ between the threads of a block. All else is uniform.
+struct Divergence {
+    llvm::SmallPtrSet<const llvm::Value *, 32> values;
+    llvm::MapVector<llvm::BasicBlock *, Detour> detours; // by their start; none lies inside another
+    llvm::Instruction *endless = nullptr;                // a branch after which threads may never meet
+
+    bool varies(const llvm::Value *value) const {
+        return values.contains(value);
+    }
+};
+
+// Code with no barrier and no uniform branch, which becomes one loop over the threads.
+struct Stretch {
+    Blocks blocks;
+    Blocks common; // those that every thread runs, in order
+};
+
+inline llvm::Argument *thread_index(llvm::Function &f, unsigned axis) {
+    return f.getArg(static_cast<unsigned>(f.arg_size()) - 3 + axis);
+}
+
+inline llvm::Argument *thread_count(llvm::Function &f, unsigned axis) {
+    return f.getArg(static_cast<unsigned>(f.arg_size()) - 6 + axis);
+}
+
+inline bool is_barrier(const llvm::Instruction &i) {
+    const auto *call = llvm::dyn_cast<llvm::CallInst>(&i);
+    return call && call->getCalledFunction() &&
+           call->getCalledFunction()->getName() == "kp_detail_split_barrier";
+}
+
+// divergence.cpp
+Divergence find_divergence(llvm::Function &f);
+
+// stretches.cpp: cuts the function up, and takes the barriers out.
+std::vector<Stretch> cut_into_stretches(llvm::Function &f, Divergence &divergence);
+// The number of threads, from the first, that pass this test, if it is of that kind.
+struct Prefix {
+    llvm::Value *test = nullptr, *count = nullptr;
+    bool is_signed = false;
+};
+Prefix prefix_tested_by(llvm::Function &f, const Divergence &divergence, const Detour &detour);
+
+// carry.cpp: leaves no varying value in use outside its stretch. Each is worked out again there, or goes
+// through a variable; so does each varying phi at the head of a stretch.
+void carry_between_stretches(llvm::Function &f, Divergence &divergence,
+                             const std::vector<Stretch> &stretches);
+
+// loops.cpp: wraps each stretch in its loop, and gives each thread its own copy of every variable.
+void make_thread_loops(llvm::Function &f, unsigned rank, Divergence &divergence,
+                       const std::vector<Stretch> &stretches);
+
+} // namespace kport
+
+#endif

@@ -1,0 +1,101 @@
+// Finds what differs between threads. A load from a uniform address is uniform: without a barrier in between,
+// another thread's store to it would be a race.
+#include "block.hpp"
+
+#include <llvm/Analysis/PostDominators.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/InstIterator.h>
+
+using namespace llvm;
+
+namespace kport {
+namespace {
+
+class Finder {
+  public:
+    explicit Finder(Function &f) : function(f), dominators(f), post_dominators(f) {}
+
+    Divergence run() {
+        for (unsigned axis = 0; axis < 3; axis++)
+            found.values.insert(thread_index(function, axis));
+        for (size_t known = 0; known != found.values.size() && !found.endless;) {
+            known = found.values.size();
+            for (Instruction &i : instructions(function))
+                visit(i);
+        }
+        found.detours.remove_if([&](const auto &entry) { return in_detours.contains(entry.first); });
+        return std::move(found);
+    }
+
+  private:
+    Function &function;
+    DominatorTree dominators;
+    PostDominatorTree post_dominators;
+    Divergence found;
+    SmallPtrSet<BasicBlock *, 32> in_detours;
+
+    void visit(Instruction &i) {
+        if (found.varies(&i) || is_barrier(i))
+            return;
+        bool reads_varying = any_of(i.operands(), [&](const Use &operand) { return found.varies(operand); });
+        if (!reads_varying && !isa<AllocaInst>(i) && !i.mayHaveSideEffects() &&
+            !in_detours.contains(i.getParent()))
+            return;
+        found.values.insert(&i);
+        if (i.isTerminator() && i.getNumSuccessors() > 1 && !in_detours.contains(i.getParent()))
+            add_detour(i);
+    }
+
+    static Blocks between(BasicBlock *start, const BasicBlock *join) {
+        Blocks inside;
+        for (size_t next = 0; next <= inside.size(); next++)
+            for (BasicBlock *successor : successors(next ? inside[next - 1] : start))
+                if (successor != join)
+                    inside.insert(successor);
+        return inside;
+    }
+
+    // Widens the detour until it has one way in and one way out.
+    void add_detour(Instruction &branch) {
+        Detour d{branch.getParent(), branch.getParent(), {}};
+        for (bool has_grown = true; has_grown;) {
+            d.join = post_dominators.findNearestCommonDominator(d.start, d.join);
+            while (d.join && (d.join == d.start || in_detours.contains(d.join)))
+                d.join = post_dominators[d.join]->getIDom()->getBlock();
+            if (!d.join) {
+                found.endless = &branch;
+                return;
+            }
+            d.inside = between(d.start, d.join);
+            BasicBlock *start = d.start;
+            for (BasicBlock *block : d.inside)
+                start = dominators.findNearestCommonDominator(start, block);
+            while (d.inside.contains(start) || in_detours.contains(start))
+                start = dominators[start]->getIDom()->getBlock();
+            has_grown = start != d.start;
+            d.start = start;
+        }
+        in_detours.insert_range(d.inside);
+        found.values.insert(d.start->getTerminator());
+        for (PHINode &phi : d.join->phis())
+            if (depends_on_way(phi, d))
+                found.values.insert(&phi);
+        found.detours[d.start] = d;
+    }
+
+    static bool depends_on_way(const PHINode &phi, const Detour &d) {
+        SmallPtrSet<Value *, 4> brought;
+        for (BasicBlock *from : phi.blocks())
+            if (from == d.start || d.inside.contains(from))
+                brought.insert(phi.getIncomingValueForBlock(from));
+        return brought.size() > 1;
+    }
+};
+
+} // namespace
+
+Divergence find_divergence(Function &f) {
+    return Finder(f).run();
+}
+
+} // namespace kport

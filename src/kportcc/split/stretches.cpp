@@ -1,0 +1,135 @@
+// A cut at a point that every thread passes is one more barrier, so it is always allowed.
+#include "block.hpp"
+
+#include <llvm/IR/CFG.h>
+#include <llvm/IR/PatternMatch.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace kport {
+namespace {
+
+Prefix prefix_in(Function &f, const Divergence &divergence, Value *test) {
+    Value *left = nullptr, *right = nullptr;
+    CmpPredicate order;
+    if (match(test, m_LogicalAnd(m_Value(left), m_Value(right))))
+        return prefix_in(f, divergence, left);
+    auto x = m_TruncOrSelf(m_Specific(thread_index(f, 0)));
+    if (!match(test, m_c_ICmp(order, x, m_Value(right))) || divergence.varies(right) ||
+        right->getType()->getIntegerBitWidth() < 16)
+        return {};
+    if (order == ICmpInst::ICMP_EQ && match(right, m_Zero()))
+        return {test, ConstantInt::get(right->getType(), 1), false};
+    if (order == ICmpInst::ICMP_SLT || order == ICmpInst::ICMP_ULT)
+        return {test, right, order == ICmpInst::ICMP_SLT};
+    return {};
+}
+
+class Cutter {
+  public:
+    Cutter(Function &f, Divergence &d) : function(f), divergence(d) {}
+
+    std::vector<Stretch> run() {
+        for (auto &entry : divergence.detours)
+            give_own_join(entry.second);
+        std::vector<Stretch> stretches;
+        heads.insert(&function.getEntryBlock());
+        while (stretches.size() < heads.size())
+            stretches.push_back(grow(heads[stretches.size()]));
+        return stretches;
+    }
+
+  private:
+    Function &function;
+    Divergence &divergence;
+    Blocks heads;
+
+    // Other ways may lead to the same block, and they are not part of this stretch.
+    void give_own_join(Detour &d) {
+        Blocks ends;
+        for (BasicBlock *from : predecessors(d.join))
+            if (from == d.start || d.inside.contains(from))
+                ends.insert(from);
+        d.join = SplitBlockPredecessors(d.join, ends.getArrayRef(), "");
+        for (PHINode &phi : d.join->phis())
+            divergence.values.insert(&phi);
+    }
+
+    // Returns the block that `at` now starts.
+    BasicBlock *cut_before(Instruction *at) {
+        BasicBlock *before = at->getParent(), *after = before->splitBasicBlock(at);
+        auto *detour = divergence.detours.find(before);
+        if (detour != divergence.detours.end()) {
+            Detour moved = detour->second;
+            moved.start = after;
+            divergence.detours.erase(detour);
+            divergence.detours[after] = moved;
+        }
+        return after;
+    }
+
+    // A uniform load is done once, ahead of the stretch, so it cannot follow the stretch's stores.
+    Instruction *find_cut(BasicBlock *block, bool &has_effects) const {
+        for (Instruction &i : *block) {
+            if (is_barrier(i) || (has_effects && i.mayReadFromMemory() && !divergence.varies(&i)))
+                return &i;
+            has_effects |= i.mayHaveSideEffects();
+        }
+        return nullptr;
+    }
+
+    Stretch grow(BasicBlock *block) {
+        Stretch s;
+        for (bool has_effects = false, must_end = false; block;) {
+            s.blocks.insert(block);
+            s.common.insert(block);
+            Instruction *cut = must_end ? block->getTerminator() : find_cut(block, has_effects);
+            auto *entry = divergence.detours.find(block);
+            bool has_detour = entry != divergence.detours.end();
+            // A detour for the first few threads gets a loop of its own, which can stop after those.
+            bool is_prefix = has_detour && prefix_tested_by(function, divergence, entry->second).test;
+            if (!cut && is_prefix && (has_effects || s.common.size() > 1))
+                cut = block->getTerminator();
+            if (cut) {
+                heads.insert(cut_before(cut));
+                if (is_barrier(*cut))
+                    cut->eraseFromParent();
+                break;
+            }
+            if (has_detour) {
+                s.blocks.insert_range(entry->second.inside);
+                for (BasicBlock *inside : entry->second.inside)
+                    has_effects |=
+                        any_of(*inside, [](const Instruction &i) { return i.mayHaveSideEffects(); });
+                block = entry->second.join;
+                must_end = is_prefix;
+            } else if (block->getSingleSuccessor() && block->getSingleSuccessor()->getSinglePredecessor()) {
+                block = block->getSingleSuccessor();
+                for (PHINode &phi : block->phis())
+                    divergence.values.erase(&phi);
+                FoldSingleEntryPHINodes(block);
+            } else {
+                heads.insert_range(successors(block));
+                break;
+            }
+        }
+        return s;
+    }
+};
+
+} // namespace
+
+Prefix prefix_tested_by(Function &f, const Divergence &divergence, const Detour &detour) {
+    auto *branch = dyn_cast<BranchInst>(detour.start->getTerminator());
+    if (!branch || !branch->isConditional() || branch->getSuccessor(1) != detour.join)
+        return {};
+    return prefix_in(f, divergence, branch->getCondition());
+}
+
+std::vector<Stretch> cut_into_stretches(Function &f, Divergence &divergence) {
+    return Cutter(f, divergence).run();
+}
+
+} // namespace kport
