@@ -1,0 +1,41 @@
+/* A contender is a program that does one piece of work, and prints its median seconds and a checksum. */
+#ifndef KP_BENCH_CONTENDER_H
+#define KP_BENCH_CONTENDER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+enum { MOST_BUFFERS = 5, ENQUEUES = 100000 };
+
+// NOLINTNEXTLINE(performance-enum-size): C11 cannot choose the size.
+typedef enum filling { NO_BUFFER, FLOATS, DOUBLES, BYTES, COUNTERS, ROW_STARTS, COLUMNS, COINS } filling;
+
+/* Every kernel takes `n` and then the buffers. It writes the first. */
+typedef struct work {
+    const char *name, *kernel;
+    int64_t n;
+    int rank; /* above 1, the kernel leaves out the edge of an n x n or n x n x n grid */
+    struct {
+        filling filling;
+        size_t count;
+    } buffers[MOST_BUFFERS];
+    bool has_barriers; /* then there is a thread for each element, in blocks of 256, or of 16 x 16 */
+} work;
+
+static inline bool is_named(const char *name, const char *other) {
+    return !strcmp(name, other);
+}
+
+__attribute__((noreturn)) void give_up(const char *why);
+double seconds_now(void);
+
+/* Each contender defines these. */
+void start_contender(const work *w);
+void *copy_in(const void *from, size_t bytes);
+void copy_out(void *to, const void *from, size_t bytes);
+void start_work(const work *w, void *const *buffers);
+void finish_work(void);
+
+#endif

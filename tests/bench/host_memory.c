@@ -1,0 +1,22 @@
+/* The memory of the contenders that need no device. It is aligned and on huge pages, as kport's is. */
+#include "contender.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+
+void *copy_in(const void *from, size_t bytes) {
+    enum { PAGE = 4096 };
+    char *p = aligned_alloc(256, (bytes + 255) / 256 * 256);
+    if (!p)
+        give_up("out of memory");
+    if (bytes >= 4 << 20)
+        madvise(p + -(uintptr_t)p % PAGE, bytes - PAGE, MADV_HUGEPAGE);
+#pragma omp parallel for
+    for (size_t at = 0; at < bytes; at += PAGE)
+        memcpy(p + at, (const char *)from + at, bytes - at < PAGE ? bytes - at : PAGE);
+    return p;
+}
+
+void copy_out(void *to, const void *from, size_t bytes) {
+    memcpy(to, from, bytes);
+}

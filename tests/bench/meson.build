@@ -1,0 +1,88 @@
+bench_kernels = custom_target('kernels.kp.c', input: 'kernels.c', output: ['kernels.kp.c', 'kernels.kp.h'], kwargs: compile_kernels)
+barrier_kernels = custom_target('barriers.kp.c', input: 'barriers.c', output: ['barriers.kp.c', 'barriers.kp.h'], kwargs: compile_kernels)
+on_fibers = custom_target(
+  'on_fibers.kp.c',
+  input: 'barriers.c',
+  output: ['on_fibers.kp.c', 'on_fibers.kp.h'],
+  command: compile_kernels['command'] + ['--fibers', '--check', '--targets', 'host'],
+  depfile: 'on_fibers.d',
+)
+fused_kernels = custom_target('fused.kp.c', input: 'fused.c', output: ['fused.kp.c', 'fused.kp.h'], kwargs: compile_kernels)
+source_folder = '-DKP_SOURCE="@0@"'.format(meson.project_source_root())
+
+bench = [
+  executable('kport-bench', 'main.c', 'report.c', 'rows.c', dependencies: [tool_dep, libm]),
+  executable('kport-bench-kport', 'contender.c', 'on_device.c', 'with_kport.c', bench_kernels, barrier_kernels, dependencies: [kport_dep, libm]),
+  executable('kport-bench-algorithms', 'contender.c', 'on_device.c', 'with_algorithms.c', fused_kernels, dependencies: [kport_algorithms_dep, libm]),
+  executable(
+    'kport-bench-probe', 'probes.c', bench_kernels,
+    c_args: ['-DKP_KPORTCC="@0@"'.format(kportcc.full_path()), source_folder],
+    dependencies: [kport_dep, tool_dep] + system,
+  ),
+]
+
+foreach name, flags : {'fibers': [], 'checked': ['-DCHECKED']}
+  bench += executable(
+    'kport-bench-' + name, 'contender.c', 'on_device.c', 'with_kport.c', bench_kernels, barrier_kernels[1], on_fibers,
+    c_args: flags,
+    dependencies: [kport_dep, libm],
+  )
+endforeach
+
+tbb = dependency('tbb', required: false)
+# The twins are built as a user would build them, whatever compiler and flags kport has.
+foreach name, compiler : {'gcc': find_program('gcc', required: false), 'clang': find_program('clang-22', required: false)}
+  foreach ending, flags : compiler.found() ? {'': [], '-fast': ['-ffast-math']} : {}
+    bench += custom_target(
+      'kport-bench-' + name + ending,
+      input: ['contender.c', 'host_memory.c', 'with_openmp.c'],
+      output: 'kport-bench-' + name + ending,
+      build_by_default: true,
+      depend_files: ['bodies.h', 'contender.h'],
+      command: [
+        compiler, '-O3', '-march=native', '-fno-math-errno', '-fopenmp', flags, name == 'clang' ? ['-fveclib=libmvec'] : [],
+        '-D_GNU_SOURCE', '-Wall', '-Wextra', '@INPUT@', '-o', '@OUTPUT@', '-lm',
+      ],
+    )
+  endforeach
+  if compiler.found() and tbb.found()
+    bench += custom_target(
+      'kport-bench-tbb-' + name,
+      input: ['contender.c', 'host_memory.c', 'with_tbb.cpp'],
+      output: 'kport-bench-tbb-' + name,
+      build_by_default: true,
+      depend_files: ['bodies.h', 'contender.h', 'least.h'],
+      command: [
+        compiler, '-O3', '-march=native', '-fopenmp-simd', '-D_GNU_SOURCE', '-Wall', '-Wextra', '@INPUT@', '-o', '@OUTPUT@',
+        name == 'clang' ? ['-Wno-pass-failed', '-Wno-deprecated-declarations'] : [], '-ltbb', '-lstdc++', '-lm',
+      ],
+    )
+  endif
+endforeach
+
+opencl = dependency('OpenCL', required: false)
+if opencl.found()
+  bench += executable('kport-bench-opencl', 'contender.c', 'with_opencl.c', c_args: source_folder, dependencies: [opencl, tool_dep, libm])
+endif
+
+if nvcc.found()
+  nvcc_ptx = custom_target(input: 'by_hand.cu', output: 'nvcc.ptx', command: [nvcc, '-ptx', '-arch=sm_75', '@INPUT@', '-o', '@OUTPUT@'])
+  # nvcc states its own PTX version, which older drivers refuse though this code needs nothing new.
+  by_hand_ptx = custom_target(input: nvcc_ptx, output: 'by_hand.ptx', command: ['sed', 's/^.version .*/.version 7.0/', '@INPUT@'], capture: true)
+  bench_blob = custom_target('kernels.kpb', input: 'kernels.c', output: 'kernels.kpb', command: compile_kernels['command'], depfile: 'kernels.kpb.d')
+  packed = []
+  foreach kernel : ['empty', 'saxpy', 'triad', 'stencil']
+    packed += ['--kernel', kernel, by_hand_ptx]
+  endforeach
+  bench += [
+    custom_target(output: 'by_hand.kpb', build_by_default: true, command: [kport_cli, 'pack', '-o', '@OUTPUT@', '--into', bench_blob, packed]),
+    executable(
+      'kport-bench-cuda', 'contender.c', 'with_cuda.c',
+      c_args: ['-isystem', cuda_folder / 'include'],
+      link_args: ['-L' + cuda_folder / 'lib64/stubs', '-lcuda'],
+      dependencies: [tool_dep, libm],
+    ),
+  ]
+endif
+
+alias_target('bench', bench, plugins)

@@ -1,0 +1,93 @@
+#include "rows.h"
+
+#define OPENMP(work) {"gcc " work, "clang " work}
+#define ON(device, label, work, target) {label, device, "kport " work, OPENMP(work), target, TIMES_BASELINE}
+#define ON_BOTH(label, work) ON("pthreads", label, work, 1.05), ON("omp", label, work, 1.05)
+#define FAST_MATH(device)                                                                                    \
+    {"Black-Scholes, against -ffast-math",                                                                   \
+     device,                                                                                                 \
+     "kport black-scholes",                                                                                  \
+     {"gcc-fast black-scholes", "clang-fast black-scholes"},                                                 \
+     1.05,                                                                                                   \
+     TIMES_BASELINE}
+#define BY_HAND(device, baseline, target)                                                                    \
+    {"saxpy, 2^25", device, "kport saxpy", {baseline " saxpy"}, target, TIMES_BASELINE},                     \
+        {"triad, 2^25", device, "kport triad", {baseline " triad"}, target, TIMES_BASELINE}, {               \
+        "5-point stencil", device, "kport stencil", {baseline " stencil"}, target, TIMES_BASELINE            \
+    }
+/* Ten times as many may cost this much more each; the caches hold the smaller case. */
+#define FLAT(label, large, small, target)                                                                    \
+    {label, "pthreads", "probe " large, {"probe " small}, target, TIMES_BASELINE}
+
+#define AS_FOR_GPU(device, label, work, target)                                                              \
+    {label ", with barriers", device, "kport " work, {"opencl " work}, target, TIMES_BASELINE}
+#define WITH_BARRIERS(device)                                                                                \
+    AS_FOR_GPU(device, "tree reduction", "tree-sum", 1), AS_FOR_GPU(device, "tiled matmul", "matmul", 1),    \
+        AS_FOR_GPU(device, "transpose", "transpose", 2), AS_FOR_GPU(device, "bitonic sort", "bitonic", 2),   \
+        AS_FOR_GPU(device, "histogram", "shared-histogram", 2),                                              \
+        AS_FOR_GPU(device, "tiled n-body", "tiled-n-body", 2), {                                             \
+        "geometric mean, with barriers", device, "mean", {NULL}, 1, MEAN_OF_SIX                              \
+    }
+
+#define CHECKED(label, work)                                                                                 \
+    {label ", checked, against fibers", "pthreads", "checked " work, {"fibers " work}, 30, TIMES_BASELINE}
+
+#define ALGORITHM(label, work)                                                                               \
+    {label, "pthreads", "algorithms " work, {"tbb-gcc " work, "tbb-clang " work}, 1, TIMES_BASELINE}
+
+const row rows[] = {
+    ON("pthreads", "blocking launch, 64 empty blocks", "blocking", 0.6),
+    ON("pthreads", "async launch and wait", "async", 1.5),
+    {"async enqueue", "pthreads", "kport enqueue", OPENMP("blocking"), 0.25, TIMES_BASELINE},
+    ON_BOTH("triad, 2^25", "triad"),
+    {"triad, 2^25, streaming", "pthreads", "kport streaming", OPENMP("triad"), 0.85, TIMES_BASELINE},
+    ON("pthreads", "triad, 2^14", "small", 0.9),
+    ON_BOTH("dot, 2^25", "dot"),
+    ON_BOTH("5-point stencil", "stencil"),
+    FAST_MATH("pthreads"),
+    FAST_MATH("omp"),
+    ON("pthreads", "n-body step", "n-body", 1.05),
+    ON("pthreads", "histogram", "histogram", 1.05),
+    ON("pthreads", "sparse matrix times vector", "sparse", 1.05),
+    ON("pthreads", "3-D stencil", "stencil-3d", 1.05),
+    ON("pthreads", "track fit", "track-fit", 1.05),
+    {"launch on a busy core, against a quiet one",
+     "pthreads",
+     "kport crowded",
+     {"kport blocking"},
+     3,
+     TIMES_BASELINE},
+    WITH_BARRIERS("pthreads"),
+    WITH_BARRIERS("omp"),
+    ALGORITHM("algorithm: sum, 2^25 doubles", "sum"),
+    ALGORITHM("algorithm: sum, 2^14 doubles", "small-sum"),
+    ALGORITHM("algorithm: minimum, 2^25 floats", "minimum"),
+    ALGORITHM("algorithm: fused minimum and index, 2^25", "least-index"),
+    ALGORITHM("algorithm: fused dot, 2^25", "fused-dot"),
+    ALGORITHM("algorithm: inclusive scan, 2^24 doubles", "scan"),
+    ALGORITHM("algorithm: exclusive scan, 2^24 integers", "offsets"),
+    ALGORITHM("algorithm: compaction, half of 2^24", "compact"),
+    ALGORITHM("algorithm: sort, 2^21 floats", "sort"),
+    ALGORITHM("algorithm: sort, 2^14 floats", "small-sort"),
+    ALGORITHM("algorithm: sort, 2^21 doubles with values", "sort-pairs"),
+    CHECKED("tree reduction", "tree-sum"),
+    CHECKED("tiled matmul", "matmul"),
+    CHECKED("transpose", "transpose"),
+    CHECKED("bitonic sort", "bitonic"),
+    CHECKED("histogram", "shared-histogram"),
+    CHECKED("tiled n-body", "tiled-n-body"),
+    BY_HAND("pocl", "opencl", 1.05),
+    BY_HAND("intel", "opencl", 1.05),
+    BY_HAND("cuda", "cuda", 1.02),
+    {"launch, over cuLaunchKernel", "cuda", "kport enqueue", {"cuda enqueue"}, 0.3e-6, OVER_BASELINE},
+    {"kportcc on saxpy, CPU time", "pthreads", "probe compile", {NULL}, 1.5, SECONDS},
+    {"kportcc on a kernel with math, CPU time", "pthreads", "probe compile-math", {NULL}, 2.5, SECONDS},
+    {"from main to the first result", "pthreads", "probe start", {NULL}, 0.02, SECONDS},
+    {"CPU time of 200 ms idle", "pthreads", "probe idle", {NULL}, 0.0002, SECONDS},
+    FLAT("time a task, 10^6 pending against 10^5", "pending-1000000", "pending-100000", 1.5),
+    FLAT("bytes a task, likewise", "pending-1000000-bytes", "pending-100000-bytes", 1.05),
+    FLAT("time an allocation, 10^5 live against 10^4", "live-100000", "live-10000", 1.5),
+    FLAT("bytes an allocation, likewise", "live-100000-bytes", "live-10000-bytes", 1.05),
+};
+
+const size_t row_count = COUNT(rows);

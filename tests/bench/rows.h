@@ -1,0 +1,43 @@
+/* The benchmark's rows, and how it reports them. */
+#ifndef KP_BENCH_ROWS_H
+#define KP_BENCH_ROWS_H
+
+#include "tool/tool.h"
+
+typedef enum target_kind {
+    TIMES_BASELINE,
+    OVER_BASELINE, /* seconds more than it */
+    SECONDS,
+    MEAN_OF_SIX /* of the rows before it */
+} target_kind;
+
+typedef struct row {
+    const char *label;
+    /* "pthreads", "omp", "cuda", or an OpenCL runtime under .deps. Where it is not one, OpenCL C runs on
+     * Intel's. */
+    const char *device;
+    /* Each is "program work", where the program is kport-bench-PROGRAM. Of several baselines the fastest
+     * counts. */
+    const char *own, *baselines[2];
+    double target;
+    target_kind kind;
+} row;
+
+typedef struct result {
+    const row *row;
+    const char *problem; /* why it was not measured, or NULL */
+    bool is_wrong;
+    double own, baseline, figure;
+} result;
+
+typedef LIST(result) result_list;
+
+extern const row rows[];
+extern const size_t row_count;
+
+/* report.c */
+void print_result(const result *r);
+bytes results_as_json(result_list results);
+bytes results_as_chart(result_list results);
+
+#endif

@@ -1,0 +1,13 @@
+# The same suite, with no kernel split at its barriers, and with checked images.
+on_fibers = []
+foreach name, _ : conformance_kernels
+  on_fibers += custom_target(
+    name + '.kp.c',
+    input: '../kernels' / name + '.c',
+    output: [name + '.kp.c', name + '.kp.h'],
+    command: compile_kernels['command'] + ['--fibers', '--check', '--targets', baseline_target],
+    depfile: '@BASENAME@.d',
+  )
+endforeach
+
+selftest_on_fibers = executable('on-fibers', selftest_sources, on_fibers, dependencies: [kport_algorithms_dep, libm] + system)

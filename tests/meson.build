@@ -1,0 +1,118 @@
+nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: false)
+cuda_folder = nvcc.found() ? fs.parent(fs.parent(run_command('realpath', nvcc.full_path(), check: true).stdout().strip())) : ''
+is_sanitized = get_option('b_sanitize') != 'none'
+test_include = [own_include, include_directories('.')]
+
+test_env = {
+  'CMOCKA_MESSAGE_OUTPUT': 'TAP',
+  'ASAN_OPTIONS': 'allocator_may_return_null=1',
+  'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
+  # Archer tells TSan what OpenMP orders. libomp itself is not instrumented, and leaves threads unjoined.
+  'TSAN_OPTIONS': 'halt_on_error=1:report_thread_leaks=0:allocator_may_return_null=1:ignore_noninstrumented_modules=1',
+  'OMP_TOOL_LIBRARIES': get_option('b_sanitize') == 'thread' ? '/usr/lib/llvm-22/lib/libarcher.so' : '',
+  # Else PoCL compiles a kernel again for each shape of block.
+  'POCL_WORK_GROUP_SPECIALIZATION': '0',
+  'XDG_CACHE_HOME': meson.current_build_dir() / 'cache',
+  'POCL_CACHE_DIR': meson.current_build_dir() / 'pocl-cache',
+}
+
+devices = {
+  'pthreads': {'KPORT_BACKEND': 'pthreads'},
+  'omp': {'KPORT_BACKEND': 'omp'},
+}
+runs = {'pthreads, crowded': devices['pthreads'] + {'KPORT_THREADS': '7'}}
+
+# Under an emulator only the CPU backends run.
+is_native = not meson.is_cross_build()
+if is_native
+  subdir('sim')
+  devices += {
+    'cuda': {'KPORT_BACKEND': 'cuda', 'LD_LIBRARY_PATH': sim_folder},
+    'hip': {'KPORT_BACKEND': 'hip', 'LD_LIBRARY_PATH': sim_folder},
+  }
+  runs += {
+    'second cuda device': devices['cuda'] + {'KPORT_BACKEND': 'cuda:1'},
+    'hip with warps of 64': devices['hip'] + {'KPORT_BACKEND': 'hip:1'},
+    'cuda, traced': devices['cuda'] + {'KPORT_TRACE': '/dev/null'},
+  }
+endif
+
+# These runtimes are not instrumented, and bring a C++ library that the sanitizers' own would hide.
+foreach runtime : is_native and not is_sanitized ? ['pocl', 'intel'] : []
+  vendors = meson.project_source_root() / '.deps' / runtime / 'etc/OpenCL/vendors'
+  if fs.is_dir(vendors)
+    devices += {runtime: {'KPORT_BACKEND': 'opencl', 'OCL_ICD_VENDORS': vendors}}
+  else
+    test(runtime + ' is not installed', find_program('sh'), args: ['-c', 'exit 77'], suite: 'conformance')
+  endif
+endforeach
+
+runs += devices
+if is_native and not is_sanitized
+  runs += {
+    'hip of ROCm 5': devices['hip'] + {'LD_LIBRARY_PATH': sim_folder / 'old'},
+    'omp with one thread': devices['omp'] + {'OMP_NUM_THREADS': '1'},
+    'omp with a limit of one': devices['omp'] + {'OMP_THREAD_LIMIT': '1', 'KPORT_THREADS': '4'},
+  }
+  # The plain run has the CPU's own level. A cap above that level changes nothing.
+  foreach level : host_machine.cpu_family() == 'x86_64' ? ['x86-64', 'x86-64-v3'] : []
+    runs += {'pthreads at ' + level: devices['pthreads'] + {'KPORT_CPU_LEVEL': level}}
+  endforeach
+endif
+foreach mode : 'pocl' in devices and is_variable('opencl_layer') ? ['strict', 'usm', 'bare'] : []
+  runs += {'pocl made ' + mode: devices['pocl'] + {'OPENCL_LAYERS': opencl_layer.full_path(), 'KPORT_TEST_LAYER': mode}}
+endforeach
+
+foreach name, env : runs
+  options = {'env': test_env + env, 'protocol': 'tap', 'timeout': 900}
+  test(name, selftest, args: '--tap', suite: 'conformance', kwargs: options)
+  if name in ['pthreads', 'omp']
+    test(name + ' on fibers', selftest_on_fibers, args: '--tap', suite: 'conformance', kwargs: options)
+  endif
+  if name == 'pthreads'
+    test(name + ', checked', selftest_on_fibers, args: '--tap', suite: 'conformance', kwargs: options + {'env': test_env + env + {'KPORT_CHECK': '1'}})
+  endif
+  if name in devices and is_native and not is_sanitized
+    # The largest arrays take gigabytes, so these run one at a time.
+    test(name + ', long', selftest, args: ['--tap', '--long'], suite: 'long', is_parallel: false, kwargs: options + {'timeout': 3000})
+  endif
+endforeach
+
+subdir('check')
+subdir('unit')
+subdir('released')
+if is_native
+  subdir('runtime')
+endif
+if get_option('b_sanitize').contains('address') and cc.get_id() == 'clang'
+  subdir('fuzz')
+endif
+if is_native and not is_sanitized
+  subdir('bench')
+  foreach name : ['builds', 'barriers', 'blobs', 'compiler', 'debugging', 'devices', 'examples', 'images', 'install', 'manual', 'process', 'released', 'vendors']
+    test(
+      name, find_program('python3'),
+      args: ['-B', files('tools/support.py'), 'test_' + name],
+      env: test_env + {'KPORT_BUILD': meson.project_build_root()},
+      protocol: 'tap',
+      suite: 'tools',
+      timeout: 900,
+    )
+  endforeach
+  test(
+    'builds from the tarball', find_program('python3'),
+    args: ['-B', files('tools/support.py'), 'test_builds', 'tarball'],
+    env: test_env + {'KPORT_BUILD': meson.project_build_root(), 'KPORT_LONG_TESTS': '1'},
+    protocol: 'tap',
+    suite: 'long',
+    timeout: 1800,
+  )
+  test(
+    '500 kernels, split and on fibers', find_program('python3'),
+    args: ['-B', files('tools/support.py'), 'test_barriers', 'generated'],
+    env: test_env + {'KPORT_BUILD': meson.project_build_root(), 'KPORT_GENERATED_KERNELS': '500'},
+    protocol: 'tap',
+    suite: 'long',
+    timeout: 1800,
+  )
+endif

@@ -1,0 +1,167 @@
+/* The cuda or hip plugin on its simulated driver: threads, the caller's context, and each call failed. */
+#include <kport/algorithms.h>
+
+#include "simulated.h"
+
+#include <pthread.h>
+
+enum { N = 1000 };
+
+static kp_status do_nothing(void *unused) {
+    (void)unused;
+    return KP_OK;
+}
+
+/* Goes through every slot of the plugin. It stops at the first failure, and gives all back. */
+static kp_status use_everything(int index) {
+    char selector[16];
+    snprintf(selector, sizeof selector, "%s:%d", backend(), index);
+    kp_device *device = NULL;
+    kp_queue *queue = NULL, *other = NULL;
+    kp_event *event = NULL;
+    kp_module *module = NULL;
+    kp_kernel *kernel = NULL;
+    kp_launch launch = kp_threads(2, 64);
+    launch.cooperative = true;
+    launch.shared_bytes = 60000;
+    kp_idx n = N;
+    int step = 5, *x = NULL, *pinned = NULL, *managed = NULL;
+    uint64_t available;
+    double seconds;
+    bool has_failed = kp_device_open(selector, &device) || kp_device_available_memory(device, &available) ||
+                      kp_queue_create(device, KP_QUEUE_ASYNC, &queue) ||
+                      kp_queue_create(device, KP_QUEUE_BLOCKING, &other) || kp_event_create(device, &event) ||
+                      kp_module_load_file(device, BASICS_BLOB, &module) ||
+                      kp_module_kernel(module, "add", &kernel);
+    x = has_failed ? NULL : kp_alloc(device, KP_MEM_DEVICE, N * sizeof *x);
+    pinned = x ? kp_alloc(device, KP_MEM_PINNED, N * sizeof *x) : NULL;
+    managed = pinned ? kp_queue_alloc(queue, KP_MEM_MANAGED, 64) : NULL;
+    has_failed = !managed || kp_memset(queue, managed, 0, 64) ||
+                 kp_fill(queue, x, &(int){1000}, sizeof *x, N * sizeof *x) ||
+                 kp_enqueue_kernel(queue, kernel, &launch, 3, (const void *[]){&n, &step, (void *)&x},
+                                   (size_t[]){8, 4, 8}) ||
+                 kp_event_record(event, queue) || kp_queue_wait_event(other, event) ||
+                 kp_copy_2d(other, pinned, 400, x, 400, 40, 10) || kp_event_wait(event) ||
+                 kp_event_elapsed(event, event, &seconds) || kp_enqueue_host(queue, do_nothing, NULL) ||
+                 kp_copy(queue, pinned, x, 8) || kp_queue_wait(queue);
+    kp_status status = has_failed ? kp_last_status() : pinned[909] == 1005 ? KP_OK : KP_ERR_TASK;
+    if (status && !strstr(kp_last_error(), "error 999") && !strstr(kp_last_error(), "pending"))
+        status = KP_ERR_TASK;
+    if (device) {
+        kp_device_wait(device);
+        kp_free(device, x);
+        kp_free(device, pinned);
+        kp_free(device, managed);
+    }
+    kp_kernel_release(kernel);
+    kp_module_release(module);
+    kp_event_release(event);
+    kp_queue_release(queue);
+    kp_queue_release(other);
+    kp_device_release(device);
+    return status;
+}
+
+static void assert_nothing_is_left(void) {
+    /* A queue's own thread gives its stream back. */
+    for (int waited = 0; control()->live_objects() && waited < 10000; waited++)
+        usleep(1000);
+    assert_int_equal(control()->live_objects(), 0);
+}
+
+TEST(each_driver_call_fails_in_turn) {
+    int failures = 0;
+    for (long calls = 0, left = -1; left < 0; calls++) {
+        control()->fail_call(calls);
+        kp_status status = use_everything(0);
+        assert_nothing_is_left();
+        left = control()->fail_call(-1);
+        if (status == KP_ERR_TASK || status == KP_ERR_DEVICE_LOST || (status && left >= 0))
+            fail_msg("with call %ld failed: %s", calls, kp_last_error());
+        failures += status != KP_OK;
+    }
+    assert_in_range(failures, 40, 10000);
+    assert_ok(use_everything(0));
+}
+
+static void *use_a_device(void *index) {
+    kp_status status = KP_OK;
+    for (int round = 0; round < 5 && !status; round++)
+        status = use_everything((int)(intptr_t)index % 2);
+    return (void *)(intptr_t)status;
+}
+
+TEST(two_devices_work_at_once_from_many_threads) {
+    pthread_t threads[6];
+    for (size_t i = 0; i < LENGTH(threads); i++)
+        assert_false(pthread_create(&threads[i], NULL, use_a_device, (void *)i));
+    for (size_t i = 0; i < LENGTH(threads); i++) {
+        void *status;
+        pthread_join(threads[i], &status);
+        assert_null(status);
+    }
+    assert_nothing_is_left();
+}
+
+TEST(the_callers_own_device_stays_current) {
+    void *context = NULL, *after = &after;
+    int device = -1;
+    assert_ok(use_everything(1));
+    if (is_hip()) {
+        assert_false(DRIVER(none, hipGetDevice, &device) || device != 0 || DRIVER(none, hipSetDevice, 1));
+        assert_ok(use_everything(0));
+        assert_false(DRIVER(none, hipGetDevice, &device) || device != 1);
+        return;
+    }
+    assert_false(DRIVER(cuCtxGetCurrent, none, &after) || after);
+    assert_false(DRIVER(cuDevicePrimaryCtxRetain, none, &context, 1) ||
+                 DRIVER(cuCtxPushCurrent_v2, none, context));
+    assert_ok(use_everything(0));
+    assert_false(DRIVER(cuCtxPopCurrent_v2, none, &after) || after != context);
+}
+
+TEST(a_wrapped_stream_is_checked_and_stays_the_callers) {
+    kp_device *devices[2];
+    kp_queue *owner, *wrapped;
+    void *stream = NULL;
+    assert_ok(kp_device_open(is_hip() ? "hip:0" : "cuda:0", &devices[0]) ||
+              kp_device_open(is_hip() ? "hip:1" : "cuda:1", &devices[1]));
+    assert_ok(kp_queue_create(devices[0], KP_QUEUE_ASYNC, &owner) || kp_queue_native(owner, &stream));
+    assert_int_equal(kp_queue_wrap(devices[1], KP_QUEUE_ASYNC, stream, &wrapped), KP_ERR_INVALID);
+    assert_ok(kp_queue_wrap(devices[0], KP_QUEUE_ASYNC, stream, &wrapped));
+    kp_queue_release(wrapped);
+    assert_ok(kp_queue_wait(owner));
+    kp_queue_release(owner);
+    assert_nothing_is_left();
+}
+
+/* It comes last, since the library's modules stay loaded. */
+TEST(a_sort_that_fails_loses_no_pair) {
+    kp_device *device;
+    kp_queue *queue;
+    assert_ok(kp_device_open(backend(), &device));
+    assert_ok(kp_queue_create(device, KP_QUEUE_ASYNC, &queue));
+    int *keys = kp_alloc(device, KP_MEM_PINNED, 2 * (N * sizeof *keys)), *values = keys + N, failures = 0;
+    for (long calls = 0, left = -1; left < 0; calls++) {
+        for (int i = 0; i < N; i++)
+            values[i] = -(keys[i] = i * 77 % N);
+        control()->fail_call(calls);
+        kp_status status = kp_sort_pairs(queue, KP_TYPE_INT32, keys, KP_TYPE_INT32, values, N);
+        left = control()->fail_call(-1);
+        kp_status waited = kp_queue_wait(queue);
+        failures += status || waited;
+        bool is_seen[N] = {false};
+        for (int i = 0; i < N; i++) {
+            assert_true(values[i] == -keys[i] && !is_seen[keys[i]] && (status || waited || keys[i] == i));
+            is_seen[keys[i]] = true;
+        }
+        assert_ok(kp_device_trim(device));
+    }
+    assert_in_range(failures, 12, 10000);
+    kp_free(device, keys);
+    kp_queue_release(queue);
+}
+
+RUN_TESTS(T(each_driver_call_fails_in_turn), T(two_devices_work_at_once_from_many_threads),
+          T(the_callers_own_device_stays_current), T(a_wrapped_stream_is_checked_and_stays_the_callers),
+          T(a_sort_that_fails_loses_no_pair))

@@ -1,0 +1,58 @@
+blobs = {}
+foreach name, source : {'basics': '../conformance/kernels/basics.c', 'saxpy': '../../docs/examples/first/saxpy.c'}
+  blobs += {name: custom_target(name + '.kpb', input: source, output: name + '.kpb', kwargs: compile_kernels)}
+endforeach
+
+blobs += {'seed': custom_target(
+  'seed.kpb',
+  input: '../fuzz/seed.c',
+  output: 'seed.kpb',
+  command: compile_kernels['command'] + ['--targets', 'spirv'],
+  depfile: 'seed.d',
+  build_by_default: true,
+)}
+
+runtime_options = {
+  'include_directories': [test_include, include_directories('../conformance')],
+  'c_args': ['-DBASICS_BLOB="@0@"'.format(blobs['basics'].full_path()), '-DSMALL_BLOB="@0@"'.format(blobs['saxpy'].full_path())],
+  'dependencies': system + [kport_dep, cmocka],
+}
+basics = conformance_kernels['basics']
+drivers = executable('drivers', 'drivers.c', link_with: libkport_algorithms, kwargs: runtime_options)
+contracts = executable('contracts', 'contracts.c', blob_sources, kwargs: runtime_options)
+stress = executable('stress', 'stress.c', basics, kwargs: runtime_options)
+executable('scenarios', 'scenarios.c', basics, kwargs: runtime_options)
+executable('compare', 'compare.c', dependencies: kport_dep)
+if mpi.found() and hwloc.found()
+  executable('rank', 'rank.c', pool_sources, include_directories: own_include, dependencies: [kport_dep, mpi, hwloc] + system)
+endif
+
+runtime_test = {'protocol': 'tap', 'timeout': 600}
+foreach backend : ['cuda', 'hip']
+  test(backend + ' driver', drivers, env: test_env + devices[backend], suite: 'runtime', kwargs: runtime_test)
+  test(backend + ' contracts', contracts, env: test_env + devices[backend], suite: 'runtime', kwargs: runtime_test)
+endforeach
+
+foreach device, operations : {'pthreads': 300000, 'omp': 30000, 'cuda': 10000, 'hip': 10000, 'pocl': 10000, 'intel': 10000}
+  if device in devices
+    env = test_env + devices[device]
+    count = operations / (is_sanitized ? 5 : 1)
+    test(device + ' stress', stress, env: env + {'KPORT_STRESS_OPERATIONS': count.to_string()}, suite: 'runtime', kwargs: runtime_test)
+  endif
+endforeach
+test(
+  'ten million operations', stress,
+  env: test_env + devices['pthreads'] + {'KPORT_STRESS_OPERATIONS': '10000000'},
+  suite: 'long',
+  kwargs: runtime_test,
+)
+
+# A sanitizer has its own malloc.
+if not is_sanitized and cc.has_function('_dl_find_object')
+  shortage = executable('shortage', 'shortage.c', 'failing_libc.c', basics, conformance_kernels['sync'], export_dynamic: true, kwargs: runtime_options)
+  foreach device : ['pthreads', 'omp', 'cuda', 'pocl']
+    if device in devices
+      test(device + ' shortage', shortage, env: test_env + devices[device] + {'KPORT_THREADS': '3'}, suite: device == 'pocl' ? 'long' : 'runtime', kwargs: runtime_test)
+    endif
+  endforeach
+endif

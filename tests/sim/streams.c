@@ -1,0 +1,234 @@
+/* Each stream is a thread. */
+#include "os/thread.h"
+#include "sim.h"
+
+#include <stdlib.h>
+
+typedef struct stream {
+    object head;
+    work *first, *last;
+    uint64_t added, done;
+    int waiters;
+    bool is_destroyed;
+} stream;
+
+/* One recording of an event. */
+typedef struct record {
+    int references;
+    bool is_done;
+    int64_t time_ns;
+} record;
+
+typedef struct event {
+    object head;
+    record *record;
+} event;
+
+typedef struct marker {
+    work head;
+    record *record;
+    void (*callback)(void *);
+    void *user;
+} marker;
+
+static void run_first(stream *s) {
+    work *w = s->first;
+    if (w->run && !sticky_errors[s->head.device]) {
+        bool opens = !w->is_callback;
+        if (opens)
+            open_memory();
+        pthread_mutex_unlock(&sim_lock);
+        int code = w->run(w);
+        pthread_mutex_lock(&sim_lock);
+        if (opens)
+            close_memory();
+        if (code)
+            sticky_errors[s->head.device] = code;
+    }
+    if (w->finish)
+        w->finish(w);
+    s->first = w->next;
+    s->done++;
+    free(w);
+    pthread_cond_broadcast(&sim_changed);
+}
+
+static void *serve(void *argument) {
+    stream *s = argument;
+    pthread_mutex_lock(&sim_lock);
+    while (s->first || s->waiters || !s->is_destroyed) {
+        if (s->first)
+            run_first(s);
+        else
+            pthread_cond_wait(&sim_changed, &sim_lock);
+    }
+    pthread_mutex_unlock(&sim_lock);
+    free(s);
+    return NULL;
+}
+
+void add_work(void *handle, work *added) {
+    stream *s = handle;
+    *(s->first ? &s->last->next : &s->first) = added;
+    s->last = added;
+    s->added++;
+    pthread_cond_broadcast(&sim_changed);
+}
+
+static int create_stream(int device, void **out_stream, unsigned flags) {
+    if (flags != 1)
+        return violation(INVALID_VALUE, "a stream that waits for the legacy one");
+    pthread_t thread;
+    *out_stream = new_object(STREAM, device, sizeof(stream));
+    if (kp_thread_start(&thread, serve, *out_stream))
+        abort();
+    return pthread_detach(thread);
+}
+
+static int destroy_stream(stream *s) {
+    unlist_object(s);
+    s->is_destroyed = true;
+    return pthread_cond_broadcast(&sim_changed);
+}
+
+static int wait_stream(stream *s) {
+    s->waiters++;
+    for (uint64_t position = s->added; s->done < position;)
+        pthread_cond_wait(&sim_changed, &sim_lock);
+    s->waiters--;
+    if (s->is_destroyed)
+        pthread_cond_broadcast(&sim_changed);
+    return sticky_errors[s->head.device];
+}
+
+CALL(cuStreamCreate, hipStreamCreateWithFlags, void **s, unsigned flags) {
+    RETURN(NEEDS_DEVICE, create_stream(c.device, s, flags));
+}
+
+CALL(cuStreamDestroy_v2, hipStreamDestroy, stream *s) {
+    RETURN(UNDOES, WITH(s, STREAM, -1, destroy_stream(s)));
+}
+
+CALL(cuStreamSynchronize, hipStreamSynchronize, stream *s) {
+    RETURN(FINISHES, WITH(s, STREAM, c.device, wait_stream(s)));
+}
+
+CALL(cuStreamQuery, hipStreamQuery, stream *s) {
+    RETURN(NEEDS_DEVICE, WITH(s, STREAM, c.device, s->first ? NOT_READY : 0));
+}
+
+static int add_marker(stream *s, marker m) {
+    if (m.record)
+        m.record->references++;
+    marker *added = allocate(sizeof *added);
+    *added = m;
+    add_work(s, &added->head);
+    return 0;
+}
+
+static int run_callback(work *w) {
+    is_in_callback = true;
+    ((marker *)w)->callback(((marker *)w)->user);
+    is_in_callback = false;
+    return 0;
+}
+
+CALL(cuLaunchHostFunc, hipLaunchHostFunc, stream *s, void (*callback)(void *), void *user) {
+    RETURN(NEEDS_DEVICE,
+           WITH(s, STREAM, c.device,
+                add_marker(s, (marker){{.run = run_callback, .is_callback = true}, NULL, callback, user})));
+}
+
+static void drop(record *r) {
+    if (r && --r->references == 0)
+        free(r);
+}
+
+static void await(record *r) {
+    while (!r->is_done)
+        pthread_cond_wait(&sim_changed, &sim_lock);
+    drop(r);
+}
+
+static void finish_record(work *w) {
+    record *r = ((marker *)w)->record;
+    r->is_done = true;
+    r->time_ns = kp_now_ns();
+    drop(r);
+}
+
+static void finish_wait(work *w) {
+    await(((marker *)w)->record);
+}
+
+static bool is_pending(const event *e) {
+    return e->record && !e->record->is_done;
+}
+
+static int record_event(event *e, stream *s) {
+    if (IS_HIP && is_pending(e))
+        return violation(INVALID_VALUE, "a pending event was recorded again");
+    drop(e->record);
+    e->record = allocate(sizeof *e->record);
+    e->record->references = 1;
+    return add_marker(s, (marker){.head.finish = finish_record, .record = e->record});
+}
+
+static int destroy_event(event *e) {
+    unlist_object(e);
+    drop(e->record);
+    free(e);
+    return 0;
+}
+
+static int wait_event(const event *e) {
+    int device = e->head.device;
+    if (e->record) {
+        e->record->references++;
+        await(e->record);
+    }
+    return sticky_errors[device];
+}
+
+static int time_events(float *milliseconds, const event *start, const event *end) {
+    if (!start->record || !end->record)
+        return violation(INVALID_HANDLE, "the time of an event that was never recorded");
+    if (is_pending(start) || is_pending(end))
+        return violation(NOT_READY, "the time of a pending event");
+    *milliseconds = (float)(end->record->time_ns - start->record->time_ns) * 1e-6F;
+    return 0;
+}
+
+CALL(cuEventCreate, hipEventCreateWithFlags, void **e, unsigned flags) {
+    RETURN(NEEDS_DEVICE, flags > 1 ? violation(INVALID_VALUE, "an event without timing")
+                                   : !(*e = new_object(EVENT, c.device, sizeof(event))));
+}
+
+CALL(cuEventRecord, hipEventRecord, event *e, stream *s) {
+    RETURN(NEEDS_DEVICE, WITH(e, EVENT, c.device, WITH(s, STREAM, c.device, record_event(e, s))));
+}
+
+CALL(cuEventDestroy_v2, hipEventDestroy, event *e) {
+    RETURN(UNDOES, WITH(e, EVENT, -1, destroy_event(e)));
+}
+
+CALL(cuEventSynchronize, hipEventSynchronize, event *e) {
+    RETURN(FINISHES, WITH(e, EVENT, -1, wait_event(e)));
+}
+
+CALL(cuEventQuery, hipEventQuery, event *e) {
+    RETURN(NEEDS_DEVICE, WITH(e, EVENT, -1, is_pending(e) ? NOT_READY : 0));
+}
+
+CALL(cuEventElapsedTime, hipEventElapsedTime, float *milliseconds, event *start, event *end) {
+    RETURN(NEEDS_DEVICE,
+           WITH(start, EVENT, c.device, WITH(end, EVENT, c.device, time_events(milliseconds, start, end))));
+}
+
+CALL(cuStreamWaitEvent, hipStreamWaitEvent, stream *s, event *e, unsigned flags) {
+    RETURN(NEEDS_DEVICE, WITH(s, STREAM, c.device,
+                              WITH(e, EVENT, -1,
+                                   flags ? INVALID_VALUE
+                                         : e->record && add_marker(s, (marker){.head.finish = finish_wait,
+                                                                               .record = e->record}))));
+}

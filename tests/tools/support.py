@@ -1,0 +1,152 @@
+"""What the tests of kport's programs share. Meson runs each test file through this one, which speaks TAP."""
+
+import importlib
+import os
+import pathlib
+import re
+import shutil
+import struct
+import subprocess
+import sys
+import tempfile
+import unittest
+import zlib
+
+SOURCE = pathlib.Path(__file__).resolve().parents[2]
+BUILD = pathlib.Path(os.environ["KPORT_BUILD"])
+KPORT = BUILD / "kport"
+KPORTCC = [BUILD / "src/kportcc/kportcc", "-I", SOURCE / "include"]
+SCENARIOS = BUILD / "tests/runtime/scenarios"
+SELFTEST = BUILD / "tests/conformance/kport-selftest"
+SIM = BUILD / "tests/sim"
+LLVM = pathlib.Path("/usr/lib/llvm-22/bin")
+NVCC = shutil.which("nvcc") or shutil.which("/usr/local/cuda/bin/nvcc")
+CUDA = pathlib.Path(NVCC).resolve().parents[1] if NVCC else None
+EXAMPLES = SOURCE / "docs/examples"
+HEADER = "#include <kport/kernel.h>\n"
+
+DEVICES = {
+    "pthreads": {"KPORT_BACKEND": "pthreads"},
+    "omp": {"KPORT_BACKEND": "omp"},
+    "cuda": {"KPORT_BACKEND": "cuda", "LD_LIBRARY_PATH": SIM},
+    "hip": {"KPORT_BACKEND": "hip", "LD_LIBRARY_PATH": SIM},
+}
+for runtime in ("pocl", "intel"):
+    vendors = SOURCE / ".deps" / runtime / "etc/OpenCL/vendors"
+    if vendors.is_dir():
+        DEVICES[runtime] = {"KPORT_BACKEND": "opencl", "OCL_ICD_VENDORS": vendors}
+
+needs_cuda = unittest.skipUnless(CUDA, "the CUDA toolkit is not installed")
+needs_opencl = unittest.skipUnless("pocl" in DEVICES, "PoCL 7 is not installed")
+
+
+def code_blocks(page, language):
+    return re.findall(rf"^```{language}\n([\s\S]*?)^```", (SOURCE / page).read_text(), re.M)
+
+
+def mark_kernel(value):
+    """A kernel that `scenarios blobs` runs."""
+    return (
+        HEADER + f"KP_KERNEL void mark(kp_acc acc, int *x) {{ if (kp_once_per_grid(acc)) *x = {value}; }}\n"
+    )
+
+
+def sealed(blob):
+    """A changed blob, with its size and checksum put right."""
+    rest = struct.pack("<Q", len(blob)) + blob[24:]
+    return blob[:12] + struct.pack("<I", zlib.crc32(rest)) + rest
+
+
+class Case(unittest.TestCase):
+    """Each test works in an empty folder."""
+
+    def setUp(self):
+        self.folder = pathlib.Path(self.enterContext(tempfile.TemporaryDirectory(prefix="kport-test-")))
+
+    def write(self, name, content):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    def attempt(self, *command, env=None, cwd=None, timeout=240, **options):
+        variables = {**os.environ, **{name: str(value) for name, value in (env or {}).items()}}
+        return subprocess.run(
+            [str(word) for word in command],
+            cwd=cwd or self.folder,
+            env=variables,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=timeout,
+            check=False,
+            **options,
+        )
+
+    def output(self, *command, quiet=False, **options):
+        done = self.attempt(*command, **options)
+        self.assertEqual(done.returncode, 0, f"{command}\n{done.stdout[-3000:]}\n{done.stderr[-3000:]}")
+        if quiet:
+            self.assertEqual(done.stderr, "")
+        return done.stdout
+
+    def refusal(self, command, *parts, **options):
+        done = self.attempt(*command, **options)
+        self.assertIn(done.returncode, (1, 2), done.stdout + done.stderr)
+        for part in parts:
+            self.assertIn(part, done.stderr)
+        return done.stderr
+
+    def compile(self, source, *flags, name="k"):
+        self.output(*KPORTCC, *flags, self.write(name + ".c", source), "-o", name + ".kpb")
+        return self.folder / (name + ".kpb")
+
+    def install(self):
+        """An install that has been moved."""
+        self.output("meson", "install", "-C", BUILD, "--no-rebuild", "--destdir", self.folder / "staged")
+        return (self.folder / "staged/usr/local").rename(self.folder / "moved")
+
+    def images(self, blob):
+        paths = self.output(KPORT, "extract", blob, blob.stem + "-images").splitlines()
+        return {pathlib.Path(path).name: self.folder / path for path in paths}
+
+    def link(self, *words, compiler="gcc"):
+        self.output(
+            compiler,
+            "-Wall",
+            "-Wextra",
+            "-Werror",
+            "-I",
+            SOURCE / "include",
+            *words,
+            "-L",
+            BUILD,
+            f"-Wl,-rpath,{BUILD}",
+            "-lkport",
+        )
+
+    def has(self, text, *patterns):
+        for pattern in patterns:
+            self.assertTrue(re.search(pattern, text), f"no match for {pattern} in:\n{text[:6000]}")
+
+
+def main(module):
+    tests = [
+        test
+        for group in unittest.defaultTestLoader.loadTestsFromModule(importlib.import_module(module))
+        for test in group
+    ]
+    tests = [test for test in tests if all(text in test.id() for text in sys.argv[2:])]
+    print(f"1..{len(tests)}")
+    for number, test in enumerate(tests, 1):
+        result = unittest.TestResult()
+        test.run(result)
+        problems = result.errors + result.failures
+        skip = f" # SKIP {result.skipped[0][1]}" if result.skipped and not problems else ""
+        print(f"{'not ok' if problems else 'ok'} {number} - {test.id().split('.')[-1]}{skip}", flush=True)
+        for where, trace in problems:
+            print("\n".join("# " + line for line in f"{where}\n{trace}".splitlines()), flush=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

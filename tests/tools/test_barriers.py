@@ -1,0 +1,113 @@
+"""The barrier pass against fibers, and what `--report` says."""
+
+import os
+import re
+
+import generator
+from support import BUILD, DEVICES, HEADER, KPORTCC, SOURCE, Case, needs_opencl
+
+COMPARE = BUILD / "tests/runtime/compare"
+
+
+class Barriers(Case):
+    def report(self, source, *flags):
+        return self.output(*KPORTCC, "--report", *flags, self.write("k.c", source), "-o", "k.kpb")
+
+    def test_generated_kernels_give_the_same_split_and_on_fibers(self):
+        total, batch, split = int(os.environ.get("KPORT_GENERATED_KERNELS", "40")), 20, 0
+        # Kernel 71 shows whether a thread's loads stay after its own strided stores.
+        for first in range(40, 40 + total, batch):
+            source = generator.module(first, batch)
+            self.compile(source, "--targets", "x86-64", "--fibers", "-O1", "-w", name="fibers")
+            report = self.report(
+                source, "--targets", "x86-64,x86-64-v4" if first % 40 else "x86-64,x86-64-v3", "-w"
+            )
+            split += report.count("split into loops")
+            names = [f"k{seed}" for seed in range(first, first + batch)]
+            self.assertEqual(
+                self.output(COMPARE, "k.kpb", "fibers.kpb", *names, env=DEVICES["pthreads"]),
+                f"{batch} agree\n",
+            )
+        self.assertIn(split, range(total * 2 // 3, total))
+
+    @needs_opencl
+    def test_generated_kernels_give_the_same_as_spirv(self):
+        blob = self.compile(generator.module(1, 10), "--targets", "x86-64,spirv", "-O1", "-w")
+        names = [f"k{seed}" for seed in range(1, 11)]
+        self.assertEqual(self.output(COMPARE, blob, blob, *names, env=DEVICES["intel"]), "10 agree\n")
+
+    def test_each_level_of_optimisation_gives_the_same(self):
+        source, names = generator.module(100, 3), ["k100", "k101", "k102"]
+        plain = self.compile(source, "--targets", "x86-64", "-O0", "-g", "-w", name="plain")
+        for flags in (["-O1"], ["-O2", "-g"]):
+            blob = self.compile(source, "--targets", "x86-64", "-w", *flags)
+            self.assertEqual(self.output(COMPARE, blob, plain, *names, env=DEVICES["pthreads"]), "3 agree\n")
+
+    def test_the_comparison_sees_a_difference(self):
+        self.compile(generator.module(1, 1), "--targets", "host", "-w", name="a")
+        self.compile(
+            generator.module(1, 1).replace("v0 + 3 * v1", "v0 + 3 * v1 + (t == 32)"),
+            "--targets",
+            "host",
+            "-w",
+            name="b",
+        )
+        self.refusal([COMPARE, "a.kpb", "b.kpb", "k1"], "k1 differs", env=DEVICES["pthreads"])
+
+    def test_gpu_style_kernels_are_split_and_vectorised(self):
+        report = self.report(
+            (SOURCE / "tests/bench/barriers.c").read_text(),
+            "-I",
+            SOURCE / "tests/bench",
+            "--targets",
+            "x86-64-v3",
+        )
+        self.assertEqual(report.count("split into loops"), 6)
+        for kernel in ("tree_sum", "tiled_matmul", "tiled_n_body"):
+            self.has(
+                re.search(rf"kernel {kernel}\n(    .*\n)*", report)[0],
+                r"vectorized loop \(vectorization width: 8",
+            )
+
+    def test_the_report_says_why_a_kernel_is_on_fibers(self):
+        source = (
+            HEADER
+            + """KP_KERNEL void early(kp_acc acc, int *x) {
+            if (x[kp_index(acc, KP_GRID_THREADS).x])
+                return;
+            kp_sync_block(acc);
+            x[0] = 1;
+        }
+        KP_KERNEL void large(kp_acc acc, int *x) { int a[9000]; a[*x] = 1; kp_sync_block(acc); *x = a[x[1]]; }"""
+        )
+        self.has(
+            self.report(source, "--targets", "x86-64"),
+            r"early\n +barriers +on fibers: threads may part .*\(k\.c:3\)",
+            r"large\n +barriers +on fibers: .*16 KiB",
+        )
+        self.has(self.report(source, "--targets", "x86-64", "--fibers"), "on fibers: --fibers was given")
+
+    def test_the_report_has_loops_and_needs_and_changes_no_code(self):
+        source = (
+            HEADER
+            + """KP_KERNEL void k(kp_acc acc, kp_idx n, float *restrict x, float *restrict total) {
+            KP_SHARED(float, sum, 25);
+            kp_for_elements(i, acc, n) x[i] *= 2;
+            float own = 0;
+            kp_for_elements(i, acc, n) own += x[i];
+            sum[n % 25] = own;
+            *total = sum[n % 7];
+        }"""
+        )
+        report = self.report(source)
+        self.has(
+            report,
+            r"k\.c:2: kernel k\n",
+            r"x86-64-v4 +k\.c:4:\d+: vectorized loop .*16",
+            r"x86-64 +k\.c:6:\d+: loop not vectorized: .*reorder floating-point",
+            r"gfx942 +[1-9]\d* vector and [1-9]\d* scalar registers, 0 bytes of stack, 100 of shared",
+            r"sm_75 +(\d+ registers|registers unknown)",
+            r"spirv +\d+ bytes of stack",
+        )
+        reported = self.images(self.folder / "k.kpb")["x86-64-v3.so"].read_bytes()
+        self.assertEqual(self.images(self.compile(source))["x86-64-v3.so"].read_bytes(), reported)

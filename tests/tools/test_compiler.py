@@ -1,0 +1,256 @@
+"""kportcc as a user meets it: flags, files, errors and generated C."""
+
+import os
+
+from support import HEADER, KPORT, KPORTCC, SCENARIOS, DEVICES, Case, mark_kernel
+
+HOST = ["--targets", "x86-64" if os.uname().machine == "x86_64" else "aarch64"]
+
+MAIN = """
+#include <stdio.h>
+int main(void) {
+    kp_device *device;
+    kp_queue *queue;
+    if (kp_device_open("pthreads", &device) || kp_queue_create(device, KP_QUEUE_BLOCKING, &queue))
+        return 1;
+    int *x = (int *)kp_alloc(device, KP_MEM_PINNED, 64);
+    if (%s)
+        return puts(kp_last_error());
+    printf("%%d", *x);
+    return 0;
+}
+"""
+
+
+class Refusals(Case):
+    def refuse(self, source, *parts):
+        """The one error is at the line that ends in `//!`."""
+        source = HEADER + "#include <stdio.h>\n#include <stdlib.h>\n#include <assert.h>\n" + source
+        line = next(n for n, text in enumerate(source.splitlines(), 1) if text.endswith("//!"))
+        self.write("bad.c", source)
+        errors = self.refusal([*KPORTCC, "bad.c", "-o", "bad.kp.c"], f"bad.c:{line}:", *parts)
+        self.assertEqual(errors.count("error: "), 1, errors)
+        self.assertEqual(os.listdir(self.folder), ["bad.c"])
+
+    def refuse_body(self, statement, *parts, before=""):
+        self.refuse(f"{before}\nKP_KERNEL void k(kp_acc acc, int n, int *x) {{\n{statement} //!\n}}", *parts)
+
+    def test_what_a_gpu_cannot_do(self):
+        for statement, part in [
+            ("*x = missing;", "undeclared"),
+            ("int a[n]; a[0] = 1; *x = a[0];", "variable-length"),
+            ("*x = (int)(n * 1.5L);", "long double"),
+            ("*x = (int)(((__int128)n << 70) / n);", "128-bit"),
+            ("*x = rand();", "rand"),
+            ('printf("%d", n);', "kp_printf"),
+            ("assert(n);", "kp_assert"),
+            ("__builtin_trap();", "kp_assert"),
+            ('__asm__("nop");', "assembler"),
+            ("(*(void (**)(void))x)();", "function pointer"),
+            ("static int calls; *x = calls++;", "KP_DEVICE_GLOBAL"),
+            ("*x = __builtin_add_overflow(n, n, x);", "overflow"),
+        ]:
+            with self.subTest(statement):
+                self.refuse_body(statement, part)
+
+    def test_what_only_the_host_has(self):
+        self.refuse_body("*x = elsewhere;", "elsewhere", before="extern int elsewhere;")
+        self.refuse_body("*x = (int)j0(n);", "j0", before="double j0(double);")
+        self.refuse_body("limit = n;", "only the host", before="KP_DEVICE_CONSTANT int limit;")
+        self.refuse("int a;\nKP_DEVICE_GLOBAL int *p = &a; //!\nKP_KERNEL void k(kp_acc acc) {}", "p_write")
+
+    def test_recursion_in_a_helper(self):
+        self.refuse(
+            "static int odd(int n);\nstatic int even(int n) { return !n || odd(n - 1); }\nstatic int odd(int n) {\n"
+            "return n && even(n - 1); //!\n}\nKP_KERNEL void k(kp_acc acc, int *x) { *x = even(*x); }\n"
+            "KP_KERNEL void other(kp_acc acc, int *x) { *x = even(3); }",
+            "recursion",
+        )
+
+    def test_a_rank_1_loop_in_a_higher_rank(self):
+        self.refuse(
+            "static void clear(kp_acc acc, int *x) {\nkp_for_elements(i, acc) x[i] = 0; //!\n}\n"
+            "KP_KERNEL_2D void k(kp_acc acc, int *x) { clear(acc, x); }",
+            "rank 1",
+            "kp_for_elements_nd",
+        )
+
+    def test_bad_signatures_and_marks(self):
+        for declaration, part in [
+            ("int k(kp_acc acc)", "return void"),
+            ("void k(int n)", "kp_acc first"),
+            ("void k(kp_acc acc, int_fast16_t n)", "exact width"),
+            ("void k(kp_acc acc, struct gap *p)", "unnamed bit-field"),
+            ("void k(kp_acc acc, void (*f)(void))", "function pointer"),
+            ("void k(kp_acc acc, struct own value)", "into a header"),
+            ("KP_WARP_SIZE(32, 48) void k(kp_acc acc)", "48"),
+            ("KP_MAX_BLOCK(0) void k(kp_acc acc)", "positive"),
+            ("KP_SCHEDULE(9, 1) void k(kp_acc acc)", "KP_SCHEDULE_"),
+        ]:
+            with self.subTest(declaration):
+                self.refuse(
+                    f"struct gap {{ char a; int : 3; }}; struct own {{ int a; }};\nKP_KERNEL {declaration} {{}} //!",
+                    part,
+                )
+
+    def test_897_bytes_of_arguments(self):
+        source = HEADER + "struct big { char bytes[SIZE]; };\nKP_KERNEL void k(kp_acc acc, struct big b) {}"
+        self.compile(source, "-DSIZE=896", *HOST)
+        self.refusal([*KPORTCC, "-DSIZE=897", "k.c", "-o", "k.kpb"], "k.c:3:", "897", "896")
+
+    def test_bad_command_lines(self):
+        self.write("k.c", mark_kernel(1))
+        self.write("none.c", HEADER)
+        for words, part in [
+            ([], "no source"),
+            (["absent.c", "-o", "k.kpb"], "absent.c"),
+            (["k.c"], "-o NAME.kp.c"),
+            (["k.c", "-o", "k.c"], "-o NAME.kp.c"),
+            (["k.c", "-o", "nowhere/k.kpb"], "nowhere"),
+            (["k.c", "none.c", "-o", "k.kpb"], "two sources"),
+            (["none.c", "-o", "k.kpb"], "no kernel"),
+            (["k.c", "-o", "k.kpb", "--targets", "gfx9000"], "gfx90a"),
+            (["k.c", "-o", "k.kpb", "--prefix", "2d"], "prefix"),
+            (["k.c", "-o", "k.kpb", "-ffast-math"], "unknown option"),
+            (["k.c", "-o"], "needs a value"),
+        ]:
+            with self.subTest(words):
+                self.refusal([*KPORTCC, *words], part)
+
+    def test_a_failure_keeps_the_old_output(self):
+        self.write("k.c", mark_kernel(1))
+        self.output(*KPORTCC, *HOST, "-MD", "k.c", "-o", "k.kp.c")
+        self.write("k.c", mark_kernel(2) + "#ifndef __x86_64__\n#error not here\n#endif\n")
+        before = {path: path.read_bytes() for path in self.folder.iterdir()}
+        errors = self.refusal([*KPORTCC, "-MD", "k.c", "-o", "k.kp.c"], "k.c:4:", env={"TMPDIR": self.folder})
+        self.assertEqual(errors.count("error: not here"), 1)
+        self.assertEqual({path: path.read_bytes() for path in self.folder.iterdir()}, before)
+
+
+class Outputs(Case):
+    def run_program(self, header, call, *sources, compiler="gcc"):
+        self.write("main.c", f"#include <{header}>\n" + MAIN % call)
+        self.output(
+            compiler, "-Wall", "-Wextra", "-Wpedantic", "-Werror", *KPORTCC[1:], "-I.", "-c", "main.c"
+        )
+        self.link("main.o", *sources, "-o", "main")
+        return self.output("./main")
+
+    def test_two_folders_give_the_same_bytes(self):
+        source = (
+            HEADER
+            + "#include <math.h>\nKP_KERNEL void k(kp_acc acc, float *x) { kp_assert(acc, *x); *x = sinf(*x) + __FILE__[(int)x[1]]; }"
+        )
+        results = []
+        for folder in ("a", "deeper/b"):
+            self.write(f"{folder}/k.c", source)
+            self.output(*KPORTCC, self.folder / folder / "k.c", "-o", "k.kp.c", cwd=self.folder / folder)
+            results.append([(self.folder / folder / name).read_bytes() for name in ("k.kp.c", "k.kp.h")])
+        self.assertEqual(*results)
+
+    def test_flags_act_as_a_c_compilers(self):
+        self.write("my include/value.h", "#define VALUE (BASE + 2)\n")
+        for flags in (["-O0", "-g"], ["-O1"], ["-O2", "-std=c11"]):
+            blob = self.compile(
+                '#include "value.h"\n' + mark_kernel("VALUE"), "-I", "my include", "-DBASE=40", "-MMD", *flags
+            )
+            for device in DEVICES.values():
+                self.assertEqual(self.output(SCENARIOS, "blobs", blob, env=device), "42\n")
+            self.has((self.folder / "k.d").read_text(), r"^k\.kpb: ", r"my\\ include/value\.h")
+            host = next(iter(self.images(blob).values()))
+            self.assertEqual(".debug_line" in self.output("readelf", "-S", host), "-g" in flags)
+
+    def test_a_warning_is_given_once(self):
+        self.write("k.c", mark_kernel("1; int unused"))
+        self.assertEqual(self.attempt(*KPORTCC, "-Wall", "k.c", "-o", "k.kpb").stderr.count("warning: "), 1)
+
+    def test_odd_names_and_encodings(self):
+        for folder, name in [('it\'s "ours" $(now)', "2d-heat"), ("-x", "café; * \\n"), (".", "-dash")]:
+            with self.subTest(name):
+                self.write(f"{folder}/pair.h", "typedef struct { int a, b; } pair;\n")
+                source = (
+                    '\ufeff/* größe */\n#include "pair.h"\n'
+                    + HEADER
+                    + "KP_KERNEL void k(kp_acc acc, pair p, int *class) { (void)acc; *class = p.b; }\n"
+                )
+                self.write(f"{folder}/{name}.c", source.replace("\n", "\r\n"))
+                self.output(
+                    *KPORTCC,
+                    "-o",
+                    "out.kp.c",
+                    "--",
+                    f"{folder}/{name}.c" if folder != "." else f"{name}.c",
+                    quiet=True,
+                )
+                self.write("call.h", '#include "out.kp.h"\nstatic const pair value = {1, 7};\n')
+                self.assertEqual(
+                    self.run_program(
+                        "call.h", "k_launch(queue, kp_over(1), value, x)", "out.kp.c", compiler="g++"
+                    ),
+                    "7",
+                )
+
+    def test_types_come_from_headers_and_kernels_from_anywhere(self):
+        self.write(
+            "src/types.h",
+            "#pragma once\n" + HEADER + "typedef struct { REAL value; } box;\n"
+            "KP_KERNEL void in_header(kp_acc acc, box b, int *x) { KP_SHARED(int, s, 1); *s = (int)b.value; kp_sync_block(acc); kp_atomic_add(acc, x, *s); }\n",
+        )
+        self.write(
+            "src/k.c",
+            '#include "types.h"\ntypedef int own; enum mode { A }; struct hidden { int a; };\n'
+            "KP_KERNEL void local(kp_acc acc, own n, enum mode m, struct hidden *h, const int (*rows)[4]) { (void)acc, (void)rows; h->a = n + (int)m; }\n",
+        )
+        (self.folder / "out").mkdir()
+        self.output(*KPORTCC, *HOST, "-DREAL=float", "src/k.c", "-o", "out/k.kp.c")
+        for compiler in ("gcc", "g++", "clang-22"):
+            self.write("call.h", '#define REAL float\n#include "out/k.kp.h"\nstatic const box five = {5};\n')
+            call = "local_launch(queue, kp_over(1), 30, 1, x, NULL) || in_header_launch(queue, kp_over(1), five, x)"
+            self.assertEqual(self.run_program("call.h", call, "out/k.kp.c", compiler=compiler), "36")
+        self.refusal(["gcc", *KPORTCC[1:], "-DREAL=double", "-c", "out/k.kp.c"], "another size")
+        self.write(
+            "wrong.c", '#include "call.h"\nvoid f(kp_queue *q) { in_header_launch(q, kp_over(1), 5, NULL); }'
+        )
+        self.refusal(["gcc", *KPORTCC[1:], "-c", "wrong.c"], "incompatible type")
+
+    def test_prefix_and_export(self):
+        self.write("k.c", mark_kernel("VALUE"))
+        self.output(*KPORTCC, *HOST, "-DVALUE=1", "--prefix", "a_", "k.c", "-o", "a.kp.c")
+        self.output(*KPORTCC, *HOST, "-DVALUE=2", "--prefix=b_", "--export", "k.c", "-o", "b.kp.c")
+        self.link("-shared", "-fPIC", "a.kp.c", "b.kp.c", "-o", "libboth.so")
+        exported = self.output("nm", "-D", "--defined-only", "-j", "libboth.so").split()
+        self.assertEqual(exported, ["b_mark_kernel", "b_mark_launch", "b_mark_task"])
+        self.assertEqual(
+            self.run_program("b.kp.h", "b_mark_launch(queue, kp_over(1), x)", "./libboth.so"), "2"
+        )
+
+    def test_a_marks_function_may_live_in_host_code(self):
+        self.write(
+            "k.c",
+            HEADER
+            + "KP_KERNEL KP_SHARED_BYTES_FN(size) void k(kp_acc acc, int *x) { *x = !!kp_shared_dynamic(acc); }",
+        )
+        self.output(*KPORTCC, *HOST, "k.c", "-o", "k.kp.c")
+        self.write(
+            "size.c",
+            "#include <kport/kport.h>\nsize_t size(const kp_workdiv *d, int *x) { return d && x ? 64 : 0; }",
+        )
+        self.assertEqual(
+            self.run_program("k.kp.h", "k_launch(queue, kp_over(1), x)", "k.kp.c", "size.c"), "1"
+        )
+
+    def test_targets_are_chosen_one_by_one(self):
+        blob = self.compile(mark_kernel(1), "--targets=gfx906, sm_90,aarch64,x86-64-v2,sm_90")
+        self.assertEqual(list(self.images(blob)), ["x86-64-v2.so", "aarch64.so", "sm_90.ptx", "gfx906.hsaco"])
+
+    def test_a_kernel_past_a_gpus_limit_is_left_out_alone(self):
+        self.write(
+            "k.c",
+            mark_kernel(3) + "KP_KERNEL void large(kp_acc acc, int *x) {\n"
+            "KP_SHARED(int, s, 20480); s[x[0]] = 1; kp_sync_block(acc); x[1] = s[x[2]]; }",
+        )
+        warnings = self.attempt(*KPORTCC, "k.c", "-o", "k.kpb").stderr
+        self.has(warnings, "k.c:3:.*not run on cuda.*81920", "not run on hip")
+        self.assertEqual(warnings.count("warning"), 2)
+        self.has(self.output(KPORT, "inspect", "k.kpb"), "sm_75: .* 2 entries", "spirv: .* 4 entries")
+        self.assertEqual(self.output(SCENARIOS, "blobs", "k.kpb", env=DEVICES["cuda"]), "3\n")

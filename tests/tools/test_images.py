@@ -1,0 +1,265 @@
+"""The code in each image. No test runs PTX or HSACO, so these read them."""
+
+import re
+
+from support import BUILD, CUDA, HEADER, KPORT, LLVM, NVCC, SOURCE, Case, needs_cuda
+
+SAXPY = BUILD / "tests/runtime/saxpy.kpb"
+AMD = ["gfx90a", "gfx942", "gfx1100", "gfx1201"]
+
+# A statement, what it must become in PTX, and what on gfx942.
+FEATURES = [
+    ("kp_sync_block(acc);", r"bar\.sync", "s_barrier"),
+    ("*x = kp_sync_block_count(acc, *x);", r"bar\.red\.popc", r"s_barrier[\s\S]*ds_add_u32"),
+    ("kp_fence(acc, KP_SCOPE_BLOCK); *x = 1;", r"fence\.acq_rel\.cta", r"^(?![\s\S]*buffer_wbl2)"),
+    ("kp_fence(acc, KP_SCOPE_DEVICE);", r"fence\.acq_rel\.gpu", r"buffer_wbl2 sc1"),
+    ("kp_fence(acc, KP_SCOPE_SYSTEM);", r"fence\.acq_rel\.sys", r"buffer_wbl2 sc0 sc1"),
+    (
+        "KP_SHARED(int, s, 9); *x = kp_atomic_max(acc, s + *x, 3, KP_SCOPE_BLOCK);",
+        r"atom\.relaxed\.cta\.max\.s32",
+        "ds_max_rtn_i32",
+    ),
+    ("kp_atomic_add(acc, x + x[1], 3);", r"atom\.relaxed\.gpu\.add\.u32", r"global_atomic_add (?!.*sc1)"),
+    (
+        "kp_atomic_add(acc, x + x[1], 3, KP_SCOPE_SYSTEM);",
+        r"atom\.relaxed\.sys\.add\.u32",
+        r"global_atomic_add .*sc1",
+    ),
+    ("kp_atomic_add(acc, (double *)x, 3);", r"atom\.relaxed\.gpu\.add\.f64", "global_atomic_add_f64"),
+    ("kp_atomic_cas(acc, (void **)x, NULL, x);", r"atom\.relaxed\.gpu\.cas\.b64", "global_atomic_cmpswap_x2"),
+    (
+        "*x = (int)kp_warp_ballot(acc, x[kp_warp_lane(acc)]);",
+        r"vote\.sync\.ballot",
+        r"v_mbcnt_hi[\s\S]*v_cmp",
+    ),
+    ("*x = kp_warp_shuffle_down(acc, x[kp_warp_lane(acc)], 1);", r"shfl\.sync\.idx", "ds_bpermute_b32"),
+    ("int *s = kp_shared_dynamic(acc); s[*x] = 1; *x = s[x[1]];", r"st\.shared", "ds_write_b32"),
+    (
+        "*x = kp_block_sum(acc, *x);",
+        r"st\.shared[\s\S]*bar\.sync[\s\S]*ld\.shared",
+        r"ds_write[\s\S]*s_barrier[\s\S]*ds_read",
+    ),
+    ("kp_block_sort(acc, x, 99); kp_block_scan_inclusive(acc, x, x, 9);", r"bar\.sync", "s_barrier"),
+    (
+        "kp_sync_grid(acc);",
+        r"fence\.acq_rel\.gpu[\s\S]*atom\.relaxed\.gpu",
+        r"buffer_wbl2 sc1[\s\S]*global_atomic",
+    ),
+    ("counter = table[*x];", r"ld\.global[\s\S]*st\.global", "global_store_dword"),
+    (
+        "kp_assert(acc, *x);",
+        r"atom\.relaxed\.gpu\.exch(?![\s\S]*trap)",
+        r"global_atomic_swap(?![\s\S]*s_trap)",
+    ),
+    ('kp_printf(acc, "%d", *x);', r"atom\.relaxed\.gpu\.add", "global_atomic_add"),
+    ("kp_store_streaming(x, 1);", r"st\.cs\.b32", r"global_store_dword .* nt"),
+    (
+        "*(float *)x = sqrtf(*(float *)x) / (float)x[1];",
+        r"sqrt\.rn\.f32[\s\S]*div\.rn\.f32",
+        "v_div_fixup_f32",
+    ),
+    # With `restrict`, the load after the barrier must stay.
+    (
+        "int before = *x; kp_sync_block(acc); x[1] = *x - before;",
+        r"bar\.sync[\s\S]*ld\.global\.b32",
+        r"s_barrier[\s\S]*_load_dword",
+    ),
+]
+
+
+def ptx_entry(ptx, name):
+    return re.search(rf"\.entry {name}\([\s\S]*?\n}}", ptx)[0]
+
+
+class Images(Case):
+    def disassembly(self, hsaco, name):
+        return self.output(LLVM / "llvm-objdump", f"--disassemble-symbols={name}", hsaco)
+
+    def amd_kernel(self, hsaco, name):
+        notes = self.output(LLVM / "llvm-readelf", "--notes", hsaco)
+        return next(text for text in re.split(r"\n  - \.", notes) if re.search(rf"\.name: +{name}\n", text))
+
+    def check_validity(self, images):
+        for name, path in images.items():
+            if name.endswith(".spv"):
+                self.output("spirv-val", path)
+            elif name.endswith(".hsaco"):
+                self.assertEqual(self.output(LLVM / "llvm-nm", "--undefined-only", path), "")
+            elif name.endswith(".ptx"):
+                self.assertNotIn(".extern .func", path.read_text())
+
+    def conformance_images(self):
+        for name in ("atomics", "basics", "loops", "numerics", "sync", "warps"):
+            text = (BUILD / f"tests/conformance/{name}.kp.c").read_text()
+            words = re.search(r"kp_words\[\] = {([^}]*)}", text)[1].split(",")[:-1]
+            data = b"".join(int(word, 16).to_bytes(8, "little") for word in words)
+            yield self.images(self.write(name + ".kpb", data[: int.from_bytes(data[16:24], "little")]))
+
+    def test_a_default_blob_holds_every_target(self):
+        expected = (
+            ["x86-64.so", "x86-64-v3.so", "x86-64-v4.so", "sm_75.ptx"]
+            + [name + ".hsaco" for name in AMD]
+            + ["spirv.spv"]
+        )
+        self.assertEqual(list(self.images(SAXPY)), expected)
+
+    def test_each_conformance_image_is_valid(self):
+        for images in self.conformance_images():
+            self.check_validity(images)
+
+    @needs_cuda
+    def test_ptxas_accepts_each_conformance_image(self):
+        for images in self.conformance_images():
+            self.output(CUDA / "bin/ptxas", "-O1", "-arch=sm_90", images["sm_75.ptx"], "-o", "out.cubin")
+
+    def test_each_gpu_entry_has_the_blobs_offsets(self):
+        blob = BUILD / "tests/runtime/basics.kpb"
+        images = self.images(blob)
+        ptx = images["sm_75.ptx"].read_text()
+        spirv = "".join(
+            self.output("spirv-dis", path) for name, path in images.items() if name.endswith(".spv")
+        )
+        kernels = re.findall(
+            r"kernel (\w+)\(.*\n.*\n((?:    argument.*\n)*)", self.output(KPORT, "inspect", blob)
+        )
+        self.assertGreater(len(kernels), 10)
+        for kernel, lines in kernels:
+            expected = [
+                (int(offset), int(size)) for offset, size in re.findall(r"offset (\d+), size (\d+)", lines)
+            ]
+            tail = -(-sum(expected[-1]) // 8) * 8 if expected else 0
+            expected += [(tail + 8 * n, 8) for n in range(5)]
+            for entry in (f"kp_simple_{kernel}", f"kp_general_{kernel}"):
+                found, end = [], 0
+                for alignment, bits, count in re.findall(
+                    r"\t\.param (?:\.align (\d+) )?\.[a-z](\d+) .*?(?:\[(\d+)\])?,?\n",
+                    ptx_entry(ptx, entry).split(")")[0],
+                ):
+                    size = int(count or int(bits) // 8)
+                    end = -(-end // int(alignment or size)) * int(alignment or size) + size
+                    found.append((end - size, size))
+                self.assertEqual(found, expected, entry)
+                for target in AMD:
+                    found = re.findall(
+                        r"\.offset: +(\d+)\n +\.size: +(\d+)\n +\.value_kind: +(?:by_value|global_buffer)",
+                        self.amd_kernel(images[target + ".hsaco"], entry),
+                    )
+                    self.assertEqual([(int(offset), int(size)) for offset, size in found], expected, entry)
+                function = re.search(rf'OpEntryPoint Kernel (%\w+) "{entry}"', spirv)[1]
+                self.has(
+                    spirv,
+                    rf"{function} = OpFunction .*\n(.*OpFunctionParameter.*\n){{{len(expected) + 1}}}.*OpLabel",
+                )
+
+    def test_saxpy_loads_fuses_and_stores(self):
+        images = self.images(SAXPY)
+        self.has(
+            ptx_entry(images["sm_75.ptx"].read_text(), "kp_simple_saxpy"),
+            r"ld\.global\.nc[\s\S]*ld\.global[\s\S]*fma\.rn\.f32[\s\S]*st\.global",
+        )
+        for target in AMD:
+            self.has(
+                self.disassembly(images[target + ".hsaco"], "kp_simple_saxpy"),
+                r"global_load[\s\S]*global_load[\s\S]*v_fma[\s\S]*global_store",
+            )
+        self.has(
+            self.output("spirv-dis", images["spirv.spv"]),
+            r"OpLoad %float[\s\S]*OpLoad %float[\s\S]* (fma|mad) [\s\S]*OpStore",
+        )
+        for name, instruction in [
+            ("x86-64.so", "mulps"),
+            ("x86-64-v3.so", r"vfmadd\w+ps.*ymm"),
+            ("x86-64-v4.so", r"vfmadd\w+ps.*zmm"),
+        ]:
+            self.has(self.disassembly(images[name], "kp_simple_saxpy"), instruction)
+
+    def test_contraction_can_be_turned_off(self):
+        images = self.images(
+            self.compile((SOURCE / "docs/examples/first/saxpy.c").read_text(), "-ffp-contract=off")
+        )
+        self.has(images["sm_75.ptx"].read_text(), r"mul\.rn\.f32[\s\S]*add\.rn\.f32")
+        for name in ("x86-64-v3.so", "gfx90a.hsaco"):
+            self.assertNotRegex(self.disassembly(images[name], "kp_simple_saxpy"), "fma")
+        self.has(self.output("spirv-dis", images["spirv.spv"]), "ContractionOff")
+
+    def test_each_feature_becomes_its_instruction(self):
+        source = HEADER + "KP_DEVICE_GLOBAL int counter;\nKP_DEVICE_CONSTANT int table[9];\n"
+        source += "".join(
+            f"KP_KERNEL void f{n}(kp_acc acc, int *restrict x) {{ {row[0]} }}\n"
+            for n, row in enumerate(FEATURES)
+        )
+        images = self.images(self.compile(source))
+        self.check_validity(images)
+        for n, (statement, in_ptx, in_amd) in enumerate(FEATURES):
+            with self.subTest(statement):
+                self.has(ptx_entry(images["sm_75.ptx"].read_text(), f"kp_simple_f{n}"), in_ptx)
+                self.has(self.disassembly(images["gfx942.hsaco"], f"kp_simple_f{n}"), in_amd)
+
+    def test_every_loop_vectorises_on_a_cpu(self):
+        loops = [
+            "kp_for_elements(i, acc, 3, n)",
+            "kp_for_elements_nd(p, acc, KP_VEC(n, n))\n#define i (p.y * n + p.x)\n",
+            "kp_for_groups(g, acc, n) kp_for_group_elements(e, acc, g, n)\n#define i e.global\n",
+            "kp_for_independent_group_elements(i, acc, n)",
+        ]
+        source = HEADER + "".join(
+            f"KP_KERNEL void f{n}(kp_acc acc, kp_idx n, float *x) {{ {loop} x[i] = expf(x[i]) * 3; }}\n#undef i\n"
+            for n, loop in enumerate(loops)
+        )
+        images = self.images(self.compile(source, "--targets", "x86-64,x86-64-v3,x86-64-v4"))
+        for name, call in [
+            ("x86-64.so", "_ZGVbN4v_expf"),
+            ("x86-64-v3.so", "_ZGVdN8v_expf"),
+            ("x86-64-v4.so", "_ZGVeN16v_expf"),
+        ]:
+            for n in range(len(loops)):
+                self.has(self.disassembly(images[name], f"kp_simple_f{n}"), call, "mulps")
+            self.assertNotIn("GLIBC_", self.output("readelf", "--dyn-syms", images[name]))
+
+    def test_spirv_asks_only_for_what_a_kernel_needs(self):
+        images = self.images(
+            self.compile(
+                HEADER + 'KP_KERNEL void a(kp_acc acc, float *x) { kp_printf(acc, "%f", sinf(*x)); }\n'
+                "KP_KERNEL void b(kp_acc acc, float *x) { *x *= 0.1; }\n",
+                "--targets",
+                "spirv",
+            )
+        )
+        self.assertEqual(
+            ["Float64" in self.output("spirv-dis", path) for path in images.values()], [False, True]
+        )
+
+    def registers(self, ptx):
+        report = self.attempt(CUDA / "bin/ptxas", "-v", "-arch=sm_90", ptx, "-o", "out.cubin").stderr
+        return {
+            name: (int(stack), int(count))
+            for name, stack, count in re.findall(
+                r"properties for (\w+)\n +(\d+) bytes stack.*\n.*Used (\d+) reg", report
+            )
+        }
+
+    @needs_cuda
+    def test_gpu_code_is_as_lean_as_by_hand(self):
+        images = self.images(
+            self.compile(
+                (SOURCE / "tests/bench/kernels.c").read_text(),
+                "-I",
+                SOURCE / "tests/bench",
+                "--targets",
+                "cuda,hip",
+            )
+        )
+        self.output(NVCC, "-ptx", "-arch=sm_75", SOURCE / "tests/bench/by_hand.cu", "-o", "hand.ptx")
+        own, by_hand = self.registers(images["sm_75.ptx"]), self.registers("hand.ptx")
+        for kernel in ("saxpy", "triad", "stencil"):
+            entry = "kp_simple_" + kernel
+            self.assertEqual(own[entry][0], 0)
+            self.assertLessEqual(own[entry][1], by_hand[kernel][1] + 6, kernel)
+            self.assertNotRegex(
+                ptx_entry(images["sm_75.ptx"].read_text(), entry),
+                r"\bcall|\.local|\t(ld|st)\.(?!global|param)",
+            )
+            for target in AMD:
+                self.has(
+                    self.amd_kernel(images[target + ".hsaco"], entry), r"private_segment_fixed_size: 0\n"
+                )

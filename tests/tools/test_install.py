@@ -1,0 +1,138 @@
+"""An install, as a new user gets it: moved, and used from outside the checkout."""
+
+import re
+import shutil
+
+from support import BUILD, DEVICES, SOURCE, Case, needs_cuda
+
+PLUGINS = ["cuda", "hip", "omp", "opencl", "pthreads"]
+
+
+class Install(Case):
+    def needed(self, library):
+        return set(re.findall(r"NEEDED.*\[(\w+)", self.output("readelf", "-d", library)))
+
+    def test_the_readmes_first_program_runs_on_every_backend(self):
+        prefix = self.install()
+        readme = (SOURCE / "README.md").read_text()
+        kernel, host = re.findall(r"```c\n([\s\S]*?)```", readme)[:2]
+        self.write("saxpy.c", kernel)
+        include, body = re.search(r"(#include.*)\n([\s\S]*)", host).groups()
+        self.write(
+            "main.c",
+            f"{include}\n#include <stdio.h>\nint main(void) {{\nfloat host_x[] = {{1, 2}}, host_y[] = {{5, 5}};\n"
+            f'kp_idx n = 2;\nsize_t bytes = sizeof host_x;\n{body}\nprintf("%g %s", host_y[1], kp_device_backend(device));\n}}',
+        )
+        commands = [line for line in readme.splitlines() if line.startswith(("kportcc saxpy.c", "cc main.c"))]
+        self.output(
+            "sh",
+            "-ec",
+            f'PATH="{prefix}/bin:$PATH"\n' + "\n".join(commands),
+            env={"PKG_CONFIG_PATH": prefix / "lib/pkgconfig"},
+            quiet=True,
+        )
+        for env in DEVICES.values():
+            self.assertEqual(self.output("./a.out", env=env), "9 " + env["KPORT_BACKEND"])
+        shutil.copy(SOURCE / "docs/examples/first/main.c", self.folder)
+        self.output("sh", "-ec", commands[1], env={"PKG_CONFIG_PATH": prefix / "lib/pkgconfig"})
+        self.assertEqual(self.output("./a.out", env=DEVICES["omp"]), "y[999] = 2997 on omp\n")
+        self.has(self.output(prefix / "bin/kport", "selftest", "pthreads", "--only", "saxpy"), "1 passed")
+
+    def test_the_libraries_need_and_export_little(self):
+        prefix = self.install()
+        self.assertEqual(
+            sorted(path.name for path in (prefix / "lib").glob("*.so")),
+            [f"libkport-{name}.so" for name in PLUGINS] + ["libkport.so", "libkport_algorithms.so"],
+        )
+        system = {"libc", "ld"}
+        self.assertLessEqual(self.needed(prefix / "lib/libkport.so"), system)
+        self.has(
+            self.output("readelf", "-d", prefix / "lib/libkport.so"),
+            r"SONAME.*\[libkport\.so\.1\]",
+            "NODELETE",
+        )
+        self.assertEqual(self.needed(prefix / "lib/libkport_algorithms.so") - system, {"libkport"})
+        for header, library in (("kport", "kport"), ("algorithms", "kport_algorithms")):
+            text = (prefix / f"include/kport/{header}.h").read_text()
+            self.assertEqual(
+                self.output("nm", "-D", "--defined-only", "-j", prefix / f"lib/lib{library}.so").split(),
+                sorted(re.findall(r"^KP_API [^(]*?(kp_\w+)\(", text, re.M)),
+            )
+        for name in PLUGINS:
+            plugin = prefix / f"lib/libkport-{name}.so"
+            self.assertEqual(
+                self.needed(plugin) - system, {"omp": {"libgomp"}, "pthreads": {"libhwloc"}}.get(name, set())
+            )
+            self.assertEqual(
+                re.findall(r"\w+ kp_\w+", self.output("nm", "-D", plugin)), ["T kp_backend_query"]
+            )
+
+    def test_each_public_header_compiles_alone(self):
+        for header in ("kport", "algorithms", "kernel", "plugin", "image", "types"):
+            for compiler, language, standard in [
+                ("gcc", "c", "c11"),
+                ("clang-22", "c", "c11"),
+                ("g++", "c++", "c++11"),
+                ("clang++-22", "c++", "c++20"),
+            ]:
+                source = self.write(
+                    "use.txt",
+                    f"#include <kport/{header}.h>\nkp_idx f(void) {{ return KP_VEC(1, 2).z + KP_AT(3).y; }}\n",
+                )
+                self.output(
+                    compiler,
+                    "-x",
+                    language,
+                    f"-std={standard}",
+                    "-Wall",
+                    "-Wextra",
+                    "-Wpedantic",
+                    "-Werror",
+                    "-fsyntax-only",
+                    "-I",
+                    SOURCE / "include",
+                    source,
+                )
+
+    def test_the_runtime_builds_without_llvm(self):
+        self.output(
+            "meson",
+            "setup",
+            "out",
+            SOURCE,
+            "-Dcompiler=disabled",
+            "-Domp=disabled",
+            "-Dhip=disabled",
+            "--buildtype=plain",
+        )
+        self.output("ninja", "-C", "out")
+        self.has(
+            self.output("out/kport", "devices"),
+            "pthreads:0",
+            "omp  none: the plugin",
+            "hip  none: the plugin",
+        )
+
+    def test_the_demo_is_right_on_every_backend(self):
+        for name, env in DEVICES.items():
+            self.has(
+                self.output(BUILD / "docs/examples/kport-demo", name + ".bmp", env=env),
+                env["KPORT_BACKEND"] + r" .* ms .*: right",
+            )
+            self.assertEqual((self.folder / (name + ".bmp")).stat().st_size, 54 + 3 * 1024 * 1024)
+
+    @needs_cuda
+    def test_the_bundle_is_small_and_runs_elsewhere(self):
+        self.output(SOURCE / "tests/bundle/make", BUILD, self.folder / "made")
+        bundle = (self.folder / "made").rename(self.folder / "moved bundle")
+        self.assertLess(sum(path.stat().st_size for path in bundle.rglob("*")), 50 << 20)
+        env = {**DEVICES["cuda"], "LD_DEBUG": "libs", "LD_DEBUG_OUTPUT": self.folder / "loaded"}
+        report = self.output(bundle / "run", "--rounds", "1", "cuLaunchKernel", env=env)
+        self.has(report, r"\d\d+ passed, 0 failed", "cuda .*: right", "cuLaunchKernel +cuda .*(holds|MISSED)")
+        loaded = set(
+            re.findall(
+                r"calling init: (.*libkport.*)",
+                "".join(path.read_text() for path in self.folder.glob("loaded.*")),
+            )
+        )
+        self.assertTrue(loaded and all(path.startswith(str(bundle)) for path in loaded), loaded)

@@ -1,0 +1,37 @@
+"""What the plugins declare, against the vendors' own headers and libraries."""
+
+import re
+
+from support import CUDA, SOURCE, Case, needs_cuda
+
+
+class Vendors(Case):
+    def check(self, name, *flags):
+        command = ["gcc", "-fsyntax-only", "-I", SOURCE / "plugins", *flags, SOURCE / "tests/vendor" / name]
+        self.output(*command)
+        self.refusal([*command, "-DBREAKS_ON_PURPOSE"], "static assertion failed")
+
+    @needs_cuda
+    def test_cuda_h(self):
+        self.check("cuda.c", "-isystem", CUDA / "include")
+        exported = self.output("nm", "-D", "--defined-only", "-j", CUDA / "lib64/stubs/libcuda.so").split()
+        self.assertIn("cuLaunchCooperativeKernel", exported)
+
+    @needs_cuda
+    def test_no_cuda_name_is_an_old_abi(self):
+        """cuda.h renames a function when its ABI changes. The one exception is newer than the oldest driver that kport takes."""
+        declared = set(
+            re.findall(
+                r"\bcu[A-Z]\w+",
+                (SOURCE / "plugins/gpu/api.h").read_text() + (SOURCE / "plugins/cuda/api.h").read_text(),
+            )
+        )
+        macros = self.output("gcc", "-E", "-dM", "-xc", CUDA / "include/cuda.h")
+        renamed = set(re.findall(r"#define (cu\w+) .*_v\d", macros))
+        self.assertEqual(declared & renamed, {"cuEventElapsedTime"})
+
+    def test_hip_runtime_api_h(self):
+        self.check("hip.c")
+
+    def test_cl_h(self):
+        self.check("opencl.c")

@@ -1,0 +1,57 @@
+"""Usage: tidy.py BUILD SOURCE... Runs clang-tidy once on each C or C++ file, also on those that meson has no command for."""
+
+import concurrent.futures
+import json
+import os
+import pathlib
+import re
+import shlex
+import subprocess
+import sys
+
+ROOT = pathlib.Path(__file__).resolve().parents[2]
+AS_KERNEL = [
+    "-std=gnu11",
+    "-D__KPORTCC__",
+    "-ffreestanding",
+    "-nostdlibinc",
+    "-isystem",
+    f"{ROOT}/include/kport/kernel/libc",
+    f"-I{ROOT}/include",
+]
+
+
+def flags_for(source: pathlib.Path, commands: dict[pathlib.Path, list[str]]) -> list[str]:
+    if source in commands:
+        return [
+            word for word in commands[source] if re.match(r"-(I|D|std|isystem|fopenmp)|/usr/.*include", word)
+        ]
+    if source.suffix == ".cpp":
+        return ["-std=c++17", "-Wno-deprecated-declarations"]  # libstdc++ 12 trips over its own
+    if re.search("KP_KERNEL|KP_TRANSFORM_REDUCE", source.read_text(encoding="utf-8")):
+        return AS_KERNEL
+    folders = [f"-I{ROOT}/{name}" for name in ("include", "src", "plugins")] + [
+        "-isystem/usr/local/cuda/include"
+    ]
+    return ["-std=gnu11", "-D_GNU_SOURCE", "-fopenmp", "-Wno-gnu-folding-constant", *folders]
+
+
+def main() -> bool:
+    build = pathlib.Path(sys.argv[1]).resolve()
+    entries = json.loads((build / "compile_commands.json").read_text(encoding="utf-8"))
+    commands = {(build / entry["file"]).resolve(): shlex.split(entry["command"]) for entry in entries}
+
+    def check(name: str) -> bool:
+        command = ["clang-tidy-22", "--quiet", str(ROOT / name), "--", *flags_for(ROOT / name, commands)]
+        done = subprocess.run(command, cwd=build, capture_output=True, text=True, check=False)
+        print(done.stdout, end="", flush=True)
+        return done.returncode == 0
+
+    with concurrent.futures.ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        return not all(
+            list(pool.map(check, [name for name in sys.argv[2:] if name.endswith((".c", ".cpp"))]))
+        )
+
+
+if __name__ == "__main__":
+    sys.exit(main())
