@@ -1,0 +1,99 @@
+project(
+  'kport', 'c',
+  version: '0.1.0',
+  meson_version: '>=1.0',
+  default_options: ['c_std=c11', 'warning_level=3', 'buildtype=debugoptimized', 'libdir=lib'],
+)
+
+cc = meson.get_compiler('c')
+fs = import('fs')
+add_project_arguments(
+  '-D_GNU_SOURCE', '-DKP_VERSION="@0@"'.format(meson.project_version()),
+  '-Wshadow', '-Wconversion', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wformat-security', '-Wno-psabi',
+  language: 'c',
+)
+
+# An install finds its parts by relative paths, so that it can be moved.
+relative = {}
+foreach from : ['bindir', 'libdir', 'libexecdir']
+  foreach to : ['bindir', 'libdir', 'libexecdir', 'includedir']
+    relative += {to + ' from ' + from: run_command(
+      'realpath', '--no-symlinks', '--canonicalize-missing',
+      '--relative-to', get_option('prefix') / get_option(from), get_option('prefix') / get_option(to),
+      check: true,
+    ).stdout().strip()}
+  endforeach
+endforeach
+
+library_version = '1.0.0'
+public_include = include_directories('include')
+own_include = include_directories('include', 'src', 'plugins')
+system = [dependency('threads'), dependency('dl')]
+libm = cc.find_library('m')
+
+subdir('src')
+subdir('plugins')
+
+# The libraries are defined here so that, as in an install, the plugins lie beside libkport.so.
+plugins = []
+foreach name, parts : plugin_parts
+  plugins += shared_library(
+    'kport-' + name, parts['sources'],
+    include_directories: own_include,
+    dependencies: system + parts.get('dependencies', []),
+    gnu_symbol_visibility: 'hidden',
+    install: true,
+  )
+endforeach
+
+libkport = shared_library(
+  'kport', core_sources, blob_sources,
+  include_directories: own_include,
+  dependencies: system,
+  gnu_symbol_visibility: 'hidden',
+  link_args: '-Wl,-z,nodelete',
+  # So that another project gets the plugins with whichever target it builds.
+  link_depends: meson.is_subproject() ? plugins : [],
+  version: library_version,
+  install: true,
+)
+kport_dep = declare_dependency(link_with: libkport, include_directories: public_include, variables: {'kportcc': 'kportcc'})
+meson.override_dependency('kport', kport_dep)
+alias_target('all-plugins', libkport, plugins)
+
+kport_cli = executable(
+  'kport', cli_sources,
+  c_args: '-DKP_LIBEXEC_FROM_BIN="@0@"'.format(relative['libexecdir from bindir']),
+  dependencies: [kport_dep, tool_dep],
+  install: true,
+  install_rpath: '$ORIGIN' / relative['libdir from bindir'],
+)
+
+install_subdir('include/kport', install_dir: get_option('includedir'))
+install_man('docs/man/kport.1', llvm_config.found() ? ['docs/man/kportcc.1'] : [])
+
+if is_variable('kportcc')
+  compile_kernels = {
+    'command': [
+      kportcc, '-I', meson.current_source_dir() / 'include', '-Wall', '-Wextra', '-Werror', '-MD', '-MF', '@DEPFILE@',
+      '--targets', meson.is_cross_build() ? 'aarch64' : 'default',
+      '@INPUT@', '-o', '@OUTPUT0@',
+    ],
+    'depfile': '@BASENAME@.d',
+    'build_by_default': true,
+  }
+  baseline_target = host_machine.cpu_family() == 'x86_64' ? 'x86-64' : 'aarch64'
+  subdir('src/algorithms')
+  # Another project's build is spared the self-test, unless it asks for the tests.
+  if not meson.is_subproject() or get_option('tests').enabled()
+    subdir('tests/conformance')
+    cmocka = dependency('cmocka', required: get_option('tests'))
+    if cmocka.found()
+      subdir('tests/conformance/fibers')
+      subdir('docs/examples')
+      subdir('tests')
+    endif
+  endif
+endif
+
+subdir('packaging')
