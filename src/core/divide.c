@@ -8,6 +8,8 @@ enum {
     CPU_SMALL_SHARE =
         16384, /* elements for each worker. Up to here they are in its cache, and blocks do cost */
     CPU_SMALL_BLOCKS_PER_WORKER = 2,
+    RUNTIME_BLOCK_ELEMS = 16384,
+    RUNTIME_BLOCKS_PER_WORKER = 4096,
     CPU_RUN_MULTIPLE = 64 /* whole cache lines of any type, and whole unrolled vector loops */
 };
 
@@ -22,12 +24,19 @@ static bool prefers_runs(const kp_kernel *kernel) {
            !(kernel->spec->uses & KP_FEATURE_WARP);
 }
 
+static kp_idx wanted_blocks(const kp_device *device, kp_idx elements) {
+    kp_idx workers = device->info.compute_units;
+    if (elements <= workers * CPU_SMALL_SHARE)
+        return workers * CPU_SMALL_BLOCKS_PER_WORKER;
+    kp_idx few = workers * CPU_BLOCKS_PER_WORKER, many = elements / RUNTIME_BLOCK_ELEMS;
+    /* PoCL hands out blocks by the dozen and never takes one back, so it needs many to even out the load. */
+    return kp_has_streams(device) && many > few ? kp_least(many, workers * RUNTIME_BLOCKS_PER_WORKER) : few;
+}
+
 /* Cuts the slowest axes first, which keeps a block's rows long and its memory in one piece. */
 static kp_workdiv over_with_elements(const kp_kernel *kernel, kp_vec extent) {
     kp_workdiv div = {KP_VEC(1), KP_VEC(1), extent};
-    kp_idx workers = kernel->device->info.compute_units;
-    kp_idx wanted = workers * (kp_product(extent) <= workers * CPU_SMALL_SHARE ? CPU_SMALL_BLOCKS_PER_WORKER
-                                                                               : CPU_BLOCKS_PER_WORKER);
+    kp_idx wanted = wanted_blocks(kernel->device, kp_product(extent));
     for (int axis = kernel->attrs.rank - 1; axis >= 0 && wanted > 1; axis--) {
         kp_idx n = kp_at(extent, axis), run = kp_parts(n, wanted);
         if (axis == KP_X && run > CPU_RUN_MULTIPLE)

@@ -173,7 +173,8 @@ CASE(bounds_at_the_edges_give_each_index_once_or_none) {
 }
 
 CASE(a_box_is_covered_once) {
-    const kp_vec sizes[] = {{1, 1, 1}, {700, 1, 1}, {1, 300, 1}, {67, 33, 1}, {3, 5, 70}, {130, 9, 11}};
+    const kp_vec sizes[] = {{1, 1, 1},  {700, 1, 1},  {1, 300, 1},  {67, 33, 1},
+                            {3, 5, 70}, {130, 9, 11}, {9001, 23, 5}};
     for (const kp_vec *size = sizes; size < sizes + COUNT(sizes); size++) {
         int *out = ZEROS(int, volume(*size));
         OK(number_box_launch(queue, kp_over_nd(*size), *size, out));
