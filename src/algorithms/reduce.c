@@ -4,7 +4,6 @@
 /* A maximum is the first in the opposite order. */
 static key_order extreme_order(kp_reduction reduction, kp_type type) {
     key_order order = order_of(type);
-    order.same_as_zero = 0;
     order.flip = reduction == KP_REDUCE_MAX ? ~order.flip : order.flip;
     return order;
 }

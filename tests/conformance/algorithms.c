@@ -255,6 +255,23 @@ CASE(extremes_tell_the_zeros_apart) {
     EQUAL(reduced(KP_REDUCE_MAX, x), bits_of(x.type, 0.0));
 }
 
+CASE(in_extremes_the_first_and_last_nan_of_each_sign_lose_to_either_infinity) {
+    for (kp_type type = KP_TYPE_FLOAT; type <= KP_TYPE_DOUBLE; type++) {
+        uint64_t sign = bits_of(type, -0.0), infinity = bits_of(type, INFINITY);
+        const uint64_t rivals[] = {infinity, sign | infinity, bits_of(type, NAN)};
+        for (size_t r = 0; r < COUNT(rivals); r++) {
+            const uint64_t bits[] = {infinity + 1, sign - 1, rivals[r], sign | (infinity + 1),
+                                     sign | (sign - 1)};
+            numbers x = make(type, COUNT(bits), NULL);
+            for (size_t i = 0; i < COUNT(bits); i++)
+                memcpy((char *)x.host + i * width(type), &bits[i], width(type));
+            x.on_device = device_copy(x.host, COUNT(bits) * width(type));
+            check_extreme(KP_REDUCE_MIN, x);
+            check_extreme(KP_REDUCE_MAX, x);
+        }
+    }
+}
+
 CASE(algorithms_are_ordered_in_their_queue) {
     enum { N = 20000 };
     int32_t *x = ZEROS(int32_t, N), *sum = HOST(int32_t, 1);

@@ -31,9 +31,6 @@ KP_INLINE range own_range(kp_acc acc, partition parts) {
     KP_INLINE U key_of_##U(U bits, key_order order) {                                                        \
         U key = flip_negative_##U(bits == (U)order.same_as_zero ? 0 : bits, order) ^ (U)order.flip;          \
         return (bits & (U) - 1 / 2) > (U)order.most_magnitude ? (U) - 1 : key;                               \
-    }                                                                                                        \
-    KP_INLINE U bits_of_##U(U key, key_order order) {                                                        \
-        return flip_negative_##U(key ^ (U)order.flip, order);                                                \
     }
 
 DEFINE_KEYS(uint32_t, int32_t)

@@ -14,15 +14,18 @@
             results[part_number(acc)] = sum;                                                                 \
     }
 
+/* The NaNs lie at both ends of the order. One subtraction wraps those at the bottom round to the top, which
+ * is cheaper than testing for them. */
 #define DEFINE_FIRST(U)                                                                                      \
     KP_KERNEL void first_##U(kp_acc acc, partition parts, U *results, const U *from, key_order order) {      \
         range own = own_range(acc, parts);                                                                   \
-        U key = (U) - 1;                                                                                     \
+        U flip = (U)order.flip, nans_below = (U)(order.flip_if_negative & ~order.most_magnitude);            \
+        U key = ~(U)0;                                                                                       \
         FOR_BLOCK(i, acc, own.first, own.end)                                                                \
-            key = kp_min(key, key_of_##U(from[i], order));                                                   \
+            key = kp_min(key, (flip_negative_##U(from[i], order) ^ flip) - nans_below);                      \
         key = kp_block_min(acc, key);                                                                        \
         if (kp_once_per_block(acc))                                                                          \
-            results[part_number(acc)] = bits_of_##U(key, order);                                             \
+            results[part_number(acc)] = flip_negative_##U((key + nans_below) ^ flip, order);                 \
     }
 
 DEFINE_SUM(uint32_t)
