@@ -53,7 +53,7 @@ typedef struct kp_detail_reduction {
     void *scratch; /* a result for each part, and then the whole's */
 } kp_detail_reduction;
 
-/* The parts depend on n alone, and so does the order of combining. */
+/* The parts depend on n alone, so no device changes the order of combining. */
 static inline kp_detail_reduction kp_detail_begin_reduction(kp_queue *kp_on, kp_idx kp_n, size_t kp_bytes) {
     kp_detail_reduction kp_r = {KP_OK, kp_on, kp_n, kp_n < (1 << 23) ? kp_n / 8192 + 1 : 1024, NULL};
     if (kp_n < 0)

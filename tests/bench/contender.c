@@ -78,6 +78,7 @@ static const work works[] = {
     {"minimum", "minimum", LARGE, 1, {{FLOATS, 1}, {FLOATS, LARGE}}, false},
     {"least-index", "least_index", LARGE, 1, {{COUNTERS, 2}, {FLOATS, LARGE}}, false},
     {"fused-dot", "fused_dot", LARGE, 1, {{DOUBLES, 1}, {DOUBLES, LARGE}, {DOUBLES, LARGE}}, false},
+    {"log-sum", "log_sum", KEYS, 1, {{DOUBLES, 1}, {DOUBLES, KEYS}}, false},
     {"scan", "scan", SCANNED, 1, {{DOUBLES, SCANNED}, {DOUBLES, SCANNED}}, false},
     {"offsets", "offsets", SCANNED, 1, {{COUNTERS, SCANNED}, {COLUMNS, SCANNED}}, false},
     {"compact", "compact", SCANNED, 1, {{FLOATS, SCANNED}, {FLOATS, SCANNED}, {COINS, SCANNED}}, false},

@@ -64,6 +64,7 @@ const row rows[] = {
     ALGORITHM("algorithm: minimum, 2^25 floats", "minimum"),
     ALGORITHM("algorithm: fused minimum and index, 2^25", "least-index"),
     ALGORITHM("algorithm: fused dot, 2^25", "fused-dot"),
+    ALGORITHM("algorithm: fused sum of logarithms, 2^21", "log-sum"),
     ALGORITHM("algorithm: inclusive scan, 2^24 doubles", "scan"),
     ALGORITHM("algorithm: exclusive scan, 2^24 integers", "offsets"),
     ALGORITHM("algorithm: compaction, half of 2^24", "compact"),

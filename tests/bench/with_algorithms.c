@@ -19,6 +19,8 @@ void start_work(const work *w, void *const *b) {
         check(kp_transform_reduce(least_index, queue, (least *)b[0], w->n, b[1]));
     } else if (is_named(name, "fused_dot")) {
         check(kp_transform_reduce(fused_dot, queue, (double *)b[0], w->n, b[1], b[2]));
+    } else if (is_named(name, "log_sum")) {
+        check(kp_transform_reduce(log_sum, queue, (double *)b[0], w->n, b[1]));
     } else if (is_named(name, "scan")) {
         check(kp_scan_inclusive(queue, KP_TYPE_DOUBLE, b[0], b[1], w->n));
     } else if (is_named(name, "offsets")) {

@@ -7,6 +7,7 @@ extern "C" {
 #include <algorithm>
 #include <cmath>
 #include <execution>
+#include <functional>
 #include <numeric>
 #include <vector>
 
@@ -51,6 +52,9 @@ void start_work(const work *w, void *const *b) {
         *static_cast<least *>(b[0]) = {*at, static_cast<int>(at - floats(1))};
     } else if (is_named(name, "fused_dot")) {
         *doubles(0) = std::transform_reduce(policy, doubles(1), doubles(1) + n, doubles(2), 0.0);
+    } else if (is_named(name, "log_sum")) {
+        *doubles(0) = std::transform_reduce(policy, doubles(1), doubles(1) + n, 0.0, std::plus<>(),
+                                            [](double x) { return std::log(x); });
     } else if (is_named(name, "scan")) {
         std::inclusive_scan(policy, doubles(1), doubles(1) + n, doubles(0));
     } else if (is_named(name, "offsets")) {

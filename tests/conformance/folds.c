@@ -44,7 +44,13 @@ CASE_OF_KIND(a_fused_reduction_takes_2_to_the_26, LONG_CASE) {
     check_composition(1 << 26);
 }
 
+static float add_in_pairs(const float *x, kp_idx n) {
+    return n == 1 ? *x : add_in_pairs(x, n / 2) + add_in_pairs(x + n / 2, n / 2);
+}
+
 static float add_as_a_tree(const float *x, kp_idx n, kp_idx leaves) {
+    if (leaves == 1 && n == 16)
+        return add_in_pairs(x, n);
     float sum = 0;
     for (kp_idx i = 0; i < n; i += leaves)
         sum += leaves == 1 ? x[i] : add_as_a_tree(x + i, kp_min(leaves, n - i), leaves / 16);
