@@ -19,6 +19,8 @@ AS_KERNEL = [
     f"{ROOT}/include/kport/kernel/libc",
     f"-I{ROOT}/include",
 ]
+# A third of the analyser's usual steps for each function. Nested loops use up any number, and CI has 20 minutes.
+ANALYSER_BUDGET = ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=75000"]
 
 
 def flags_for(source: pathlib.Path, commands: dict[pathlib.Path, list[str]]) -> list[str]:
@@ -42,7 +44,8 @@ def main() -> bool:
     commands = {(build / entry["file"]).resolve(): shlex.split(entry["command"]) for entry in entries}
 
     def check(name: str) -> bool:
-        command = ["clang-tidy-22", "--quiet", str(ROOT / name), "--", *flags_for(ROOT / name, commands)]
+        flags = [*flags_for(ROOT / name, commands), *ANALYSER_BUDGET]
+        command = ["clang-tidy-22", "--quiet", str(ROOT / name), "--", *flags]
         done = subprocess.run(command, cwd=build, capture_output=True, text=True, check=False)
         print(done.stdout, end="", flush=True)
         return done.returncode == 0
