@@ -14,13 +14,13 @@ class Barriers(Case):
         return self.output(*KPORTCC, "--report", *flags, self.write("k.c", source), "-o", "k.kpb")
 
     def test_generated_kernels_give_the_same_split_and_on_fibers(self):
-        total, batch, split = int(os.environ.get("KPORT_GENERATED_KERNELS", "20")), 10, 0
+        total, batch, split = int(os.environ.get("KPORT_GENERATED_KERNELS", "40")), 20, 0
         # Kernel 71 shows whether a thread's loads stay after its own strided stores.
-        for first in range(60, 60 + total, batch):
+        for first in range(40, 40 + total, batch):
             source = generator.module(first, batch)
             self.compile(source, "--targets", "x86-64", "--fibers", "-O1", "-w", name="fibers")
             report = self.report(
-                source, "--targets", "x86-64,x86-64-v4" if first % 20 else "x86-64,x86-64-v3", "-w"
+                source, "--targets", "x86-64,x86-64-v4" if first % 40 else "x86-64,x86-64-v3", "-w"
             )
             split += report.count("split into loops")
             names = [f"k{seed}" for seed in range(first, first + batch)]
