@@ -2,9 +2,9 @@
 #ifndef KP_PLUGINS_COMMON_H
 #define KP_PLUGINS_COMMON_H
 
-#include <kport/plugin.h>
+#include "macros.h"
 
-#include <inttypes.h>
+#include <kport/plugin.h>
 
 /* Set by kp_backend_query(). */
 extern const kp_core *kp_services;
@@ -16,17 +16,5 @@ extern const kp_core *kp_services;
 static inline kp_status kp_same(kp_status status) {
     return status;
 }
-
-#define KP_TRY(call)                                                                                         \
-    do {                                                                                                     \
-        kp_status tried_ = (call);                                                                           \
-        if (tried_ != KP_OK)                                                                                 \
-            return tried_;                                                                                   \
-    } while (0)
-
-#define KP_VEC_FORMAT "{%" PRId64 ", %" PRId64 ", %" PRId64 "}"
-#define KP_VEC_PARTS(v) (v).x, (v).y, (v).z
-
-#define KP_COUNT(array) (sizeof(array) / sizeof *(array))
 
 #endif

@@ -61,6 +61,6 @@ kp_status check_arrays(const char *function, kp_queue *queue, kp_idx n, const ar
     if (n < 0 || n > most_elements)
         return refuse(function, "n is %" PRId64 ", and must be from 0 to 2^56", n);
     for (const array *a = arrays; a->name; a++)
-        TRY(check_array(function, n, a, arrays));
+        KP_TRY(check_array(function, n, a, arrays));
     return KP_OK;
 }

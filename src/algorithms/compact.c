@@ -6,16 +6,16 @@ static kp_status compact(kp_queue *queue, kp_type type, partition parts, void *t
                          const uint8_t *keep, uint64_t *ends) {
     if (parts.n == 0)
         return kp_memset(queue, ends - 1, 0, sizeof *ends);
-    TRY(count_kept_launch(queue, block_each(parts), parts, ends, keep));
-    TRY(kp_scan_inclusive(queue, KP_TYPE_UINT64, ends, ends, parts.count));
+    KP_TRY(count_kept_launch(queue, block_each(parts), parts, ends, keep));
+    KP_TRY(kp_scan_inclusive(queue, KP_TYPE_UINT64, ends, ends, parts.count));
     return LAUNCH_FOR_WIDTH(copy_kept, type, queue, block_each(parts), parts, to, from, keep, ends);
 }
 
 kp_status kp_compact(kp_queue *queue, kp_type type, void *to, kp_idx *count, const void *from,
                      const uint8_t *keep, kp_idx n) {
     size_t width = width_of(type);
-    TRY(check_arrays(__func__, queue, n,
-                     (const array[]){{"to", to, width}, {"from", from, width}, {"keep", keep, 1}, {0}}));
+    KP_TRY(check_arrays(__func__, queue, n,
+                        (const array[]){{"to", to, width}, {"from", from, width}, {"keep", keep, 1}, {0}}));
     partition parts = cut(n, MOST_PARTS);
     uint64_t *counts = scratch(queue, 1 + parts.count, sizeof *counts);
     if (!counts)

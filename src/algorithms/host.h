@@ -2,16 +2,10 @@
 #ifndef KP_ALGORITHMS_HOST_H
 #define KP_ALGORITHMS_HOST_H
 
+#include "../macros.h"
 #include "types.h"
 
 #include <kport/algorithms.h>
-
-#define TRY(call)                                                                                            \
-    do {                                                                                                     \
-        kp_status tried_ = (call);                                                                           \
-        if (tried_ != KP_OK)                                                                                 \
-            return tried_;                                                                                   \
-    } while (0)
 
 /* Signed integers add as unsigned ones do. */
 #define LAUNCH_FOR_SUMS(kernel, type, ...)                                                                   \

@@ -33,14 +33,14 @@ static kp_status reduce(kp_queue *queue, kp_reduction reduction, kp_type type, p
         return kp_fill(queue, results, &(uint64_t){identity_bits(reduction, type)}, width, width);
     if (parts.count == 1)
         return reduce_parts(queue, reduction, type, parts, results, from);
-    TRY(reduce_parts(queue, reduction, type, parts, results + width, from));
+    KP_TRY(reduce_parts(queue, reduction, type, parts, results + width, from));
     return reduce_parts(queue, reduction, type, cut(parts.count, 1), results, results + width);
 }
 
 kp_status kp_reduce(kp_queue *queue, kp_reduction reduction, kp_type type, void *result, const void *from,
                     kp_idx n) {
     size_t width = width_of(type);
-    TRY(check_arrays(__func__, queue, n, (const array[]){{"from", from, width}, {0}}));
+    KP_TRY(check_arrays(__func__, queue, n, (const array[]){{"from", from, width}, {0}}));
     if (reduction < KP_REDUCE_SUM || reduction > KP_REDUCE_MAX)
         return refuse(__func__, "%d is not a kp_reduction", reduction);
     if (!result)

@@ -22,11 +22,11 @@ static kp_status plan(scan *s) {
     kp_workdiv div;
     kp_device_info info;
     kp_launch one_block = kp_frames(1, FRAME);
-    TRY(kp_device_get_info(device, &info));
-    TRY(scan_uint32_t_kernel(device, &kernel));
+    KP_TRY(kp_device_get_info(device, &info));
+    KP_TRY(scan_uint32_t_kernel(device, &kernel));
     kp_status status = kp_launch_resolve(kernel, &one_block, &div);
     kp_kernel_release(kernel);
-    TRY(status);
+    KP_TRY(status);
     bool is_cpu = div.threads.x == 1;
     s->part_size = is_cpu ? CPU_PART_BYTES / (kp_idx)width_of(s->type) : cut(s->n, MOST_PARTS).size;
     s->batch_size = is_cpu ? s->part_size * CPU_PARTS_PER_WORKER * info.compute_units : s->n;
@@ -41,10 +41,10 @@ static kp_status scan_batches(const scan *s, char *to, const char *from, char *c
         partition parts = {n, s->part_size, kp_divide_up(n, s->part_size)};
         void *target = to + (size_t)done * width, *own = carries, *sums = carries + width;
         const void *source = from + (size_t)done * width;
-        TRY(LAUNCH_FOR_SUMS(sum, s->type, s->queue, block_each(parts), parts, sums, source));
-        TRY(LAUNCH_FOR_SUMS(carry, s->type, s->queue, kp_frames(1, FRAME), parts, own, done == 0));
-        TRY(LAUNCH_FOR_SUMS(scan, s->type, s->queue, block_each(parts), parts, target, source, own,
-                            kp_min(n, s->n - done - n), s->is_inclusive));
+        KP_TRY(LAUNCH_FOR_SUMS(sum, s->type, s->queue, block_each(parts), parts, sums, source));
+        KP_TRY(LAUNCH_FOR_SUMS(carry, s->type, s->queue, kp_frames(1, FRAME), parts, own, done == 0));
+        KP_TRY(LAUNCH_FOR_SUMS(scan, s->type, s->queue, block_each(parts), parts, target, source, own,
+                               kp_min(n, s->n - done - n), s->is_inclusive));
         carries += (size_t)parts.count * width;
     }
     return KP_OK;
@@ -52,11 +52,11 @@ static kp_status scan_batches(const scan *s, char *to, const char *from, char *c
 
 static kp_status run(const char *function, scan s, void *to, const void *from) {
     size_t width = width_of(s.type);
-    TRY(check_arrays(function, s.queue, s.n,
-                     (const array[]){{"to", to, width}, {to == from ? NULL : "from", from, width}, {0}}));
+    KP_TRY(check_arrays(function, s.queue, s.n,
+                        (const array[]){{"to", to, width}, {to == from ? NULL : "from", from, width}, {0}}));
     if (s.n == 0)
         return KP_OK;
-    TRY(plan(&s));
+    KP_TRY(plan(&s));
     if (s.n <= s.part_size)
         return LAUNCH_FOR_SUMS(scan, s.type, s.queue, kp_frames(1, FRAME), (partition){s.n, s.n, 1}, to, from,
                                NULL, 0, s.is_inclusive);

@@ -2,20 +2,14 @@
 #ifndef KP_BASE_H
 #define KP_BASE_H
 
+#include "macros.h"
+
 #include <kport/plugin.h>
 
 #include <pthread.h>
 #include <stdatomic.h>
 
-#define KP_COUNT(array) (sizeof(array) / sizeof *(array))
 #define KP_CONTAINER(p, type, member) ((type *)(void *)((char *)(p) - offsetof(type, member)))
-
-#define KP_TRY(call)                                                                                         \
-    do {                                                                                                     \
-        kp_status tried_ = (call);                                                                           \
-        if (tried_ != KP_OK)                                                                                 \
-            return tried_;                                                                                   \
-    } while (0)
 
 /* Opens a public function: refuses a NULL argument, and any call after a fork. */
 #define KP_NEED(argument) KP_TRY(kp_need(argument, __func__, #argument))

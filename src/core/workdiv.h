@@ -8,8 +8,6 @@
 enum { KP_FORM_OVER = 1, KP_FORM_FRAMES = 2, KP_FORM_EXACT = 3 };
 
 #define KP_MAX_EXTENT ((kp_idx)1 << 62)
-#define KP_VEC_FORMAT "{%" PRId64 ", %" PRId64 ", %" PRId64 "}"
-#define KP_VEC_PARTS(v) (v).x, (v).y, (v).z
 
 static inline kp_idx *kp_along(kp_vec *v, int axis) {
     return axis == KP_X ? &v->x : axis == KP_Y ? &v->y : &v->z;
