@@ -63,7 +63,7 @@ KP_INLINE uint32_t holders(uint32_t (*masks)[DIGITS], uint32_t digit, uint32_t c
 }
 
 /* Many threads keep the order by a mask for each digit, with a bit for each element of a frame. */
-KP_INLINE void scatter(kp_acc acc, partition parts, sort_pass pass, int key_bytes, int value_bytes) {
+KP_INLINE void scatter(kp_acc acc, partition parts, sort_pass pass, int key_bytes) {
     KP_SHARED(uint64_t, next, DIGITS);
     KP_SHARED(uint32_t, digits, FRAME);
     KP_SHARED(uint32_t[DIGITS], masks, WORDS);
@@ -86,7 +86,7 @@ KP_INLINE void scatter(kp_acc acc, partition parts, sort_pass pass, int key_byte
             uint64_t at = KP_SINGLE_THREAD_BLOCK ? next[digits[i]]++
                                                  : next[digits[i]] + holders(masks, digits[i], (uint32_t)i);
             move(pass.to_keys, at, pass.from_keys, first + i, key_bytes);
-            move(pass.to_values, at, pass.from_values, first + i, value_bytes);
+            move(pass.to_values, at, pass.from_values, first + i, pass.value_bytes);
         }
         if (!KP_SINGLE_THREAD_BLOCK) {
             kp_sync_block(acc);
@@ -101,7 +101,7 @@ KP_INLINE void scatter(kp_acc acc, partition parts, sort_pass pass, int key_byte
         count_digits(acc, parts, pass, key_bytes);                                                           \
     }                                                                                                        \
     KP_KERNEL void scatter_##key_bytes(kp_acc acc, partition parts, sort_pass pass) {                        \
-        scatter(acc, parts, pass, key_bytes, pass.value_bytes);                                              \
+        scatter(acc, parts, pass, key_bytes);                                                                \
     }
 
 DEFINE_SORT(4)
