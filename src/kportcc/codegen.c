@@ -1,4 +1,5 @@
 #include "lowering.h"
+#include "origins.h"
 #include "process.h"
 
 #include <llvm-c/Analysis.h>
@@ -54,9 +55,7 @@ static uint64_t stack_bytes(LLVMValueRef function) {
     void *seen = NULL;
     FOR_INSTRUCTIONS(i, function) {
         if (LLVMIsAAllocaInst(i))
-            own += kp_align_up(LLVMABISizeOfType(layout, LLVMGetAllocatedType(i)) *
-                                   LLVMConstIntGetZExtValue(LLVMGetOperand(i, 0)),
-                               LLVMGetAlignment(i));
+            own += kp_align_up(variable_bytes(layout, i), LLVMGetAlignment(i));
         values named = globals_in(i);
         FOR_EACH(callee, named) {
             uint64_t below = add_to_set(&seen, *callee) ? stack_bytes(*callee) : 0;

@@ -36,11 +36,6 @@ static bool is_split_block(LLVMValueRef function) {
     return starts_with(name_of(function), "kp_whole_");
 }
 
-static bool is_other_entry(LLVMValueRef function) {
-    return starts_with(name_of(function), "kp_simple_") || starts_with(name_of(function), "kp_general_") ||
-           starts_with(name_of(function), "kp_fiber_");
-}
-
 static void optimise_all_but(bool (*is_left)(LLVMValueRef), LLVMModuleRef module,
                              LLVMTargetMachineRef machine, int level) {
     FOR_FUNCTIONS(f, module)
@@ -66,7 +61,7 @@ static void optimise_host(LLVMModuleRef module, LLVMTargetMachineRef machine, in
      * loads. Only an option stops that, so those loops are optimised apart. */
     if (has_split) {
         set_llvm_option("-enable-interleaved-mem-accesses=false");
-        optimise_all_but(is_other_entry, module, machine, level);
+        optimise_all_but(is_entry, module, machine, level);
         set_llvm_option("-enable-interleaved-mem-accesses=true");
     }
     optimise_all_but(is_split_block, module, machine, level);

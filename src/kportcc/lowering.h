@@ -11,6 +11,7 @@ typedef void image_builder(const program *p, LLVMModuleRef module, const target 
 
 /* prepare.c: leaves only the entries and what they reach, with kport's part inlined into them. */
 void prepare_module(const program *p, LLVMModuleRef module, target_family family);
+bool is_entry(LLVMValueRef function);
 LLVMValueRef find_entry(LLVMModuleRef module, const kernel *k, kp_entry_kind kind);
 void drop_kernel(LLVMModuleRef module, const kernel *k);
 

@@ -1,4 +1,4 @@
-/* Where a pointer comes from, for the checks. */
+/* Where a pointer comes from, and how large that is. */
 #ifndef KPORTCC_ORIGINS_H
 #define KPORTCC_ORIGINS_H
 

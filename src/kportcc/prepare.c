@@ -15,7 +15,7 @@ void drop_kernel(LLVMModuleRef module, const kernel *k) {
             LLVMDeleteFunction(find_entry(module, k, kinds[i]));
 }
 
-static bool is_entry(LLVMValueRef function) {
+bool is_entry(LLVMValueRef function) {
     return starts_with(name_of(function), "kp_simple_") || starts_with(name_of(function), "kp_general_") ||
            starts_with(name_of(function), "kp_fiber_");
 }
