@@ -99,20 +99,17 @@ if is_native and not is_sanitized
       timeout: 900,
     )
   endforeach
-  test(
-    'builds from the tarball', find_program('python3'),
-    args: ['-B', files('tools/support.py'), 'test_builds', 'tarball'],
-    env: test_env + {'KPORT_BUILD': meson.project_build_root(), 'KPORT_LONG_TESTS': '1'},
-    protocol: 'tap',
-    suite: 'long',
-    timeout: 1800,
-  )
-  test(
-    '500 kernels, split and on fibers', find_program('python3'),
-    args: ['-B', files('tools/support.py'), 'test_barriers', 'generated'],
-    env: test_env + {'KPORT_BUILD': meson.project_build_root(), 'KPORT_GENERATED_KERNELS': '500'},
-    protocol: 'tap',
-    suite: 'long',
-    timeout: 1800,
-  )
+  foreach name, chosen : {
+    'builds from the tarball': {'args': ['test_builds', 'tarball'], 'env': {'KPORT_LONG_TESTS': '1'}},
+    '500 kernels, split and on fibers': {'args': ['test_barriers', 'generated'], 'env': {'KPORT_GENERATED_KERNELS': '500'}},
+  }
+    test(
+      name, find_program('python3'),
+      args: ['-B', files('tools/support.py'), chosen['args']],
+      env: test_env + {'KPORT_BUILD': meson.project_build_root()} + chosen['env'],
+      protocol: 'tap',
+      suite: 'long',
+      timeout: 1800,
+    )
+  endforeach
 endif

@@ -12,7 +12,6 @@ typedef struct kp_sim_control {
     long (*fail_call)(long calls_before);
     /* Allocations, modules, streams and events. */
     long (*live_objects)(void);
-    const char *(*last_launched)(void);
 } kp_sim_control;
 
 #endif

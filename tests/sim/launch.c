@@ -3,7 +3,6 @@
 #include "cpu/worker.h"
 #include "sim.h"
 
-#include <stdio.h>
 #include <string.h>
 
 enum { TAIL_PARAMS = 5 };
@@ -104,9 +103,6 @@ static int add_launch(function *f, void *stream, kp_dispatch dispatch, void **pa
     if (f->entry->kind == KP_ENTRY_SIMPLE &&
         (div.elems.x * div.elems.y * div.elems.z != 1 || div.blocks.x * div.threads.x > INT32_MAX))
         return violation(INVALID_VALUE, "a division that the simple entry does not take");
-    static char symbol[KP_BLOB_MAX_NAME + 1];
-    snprintf(symbol, sizeof symbol, "%s", f->entry->symbol);
-    last_launched = symbol;
     f->module->pending++;
     add_work(stream, memcpy(allocate(sizeof l), &l, sizeof l));
     return 0;

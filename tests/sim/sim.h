@@ -56,7 +56,6 @@ extern pthread_mutex_t sim_lock;
 extern pthread_cond_t sim_changed;
 extern _Thread_local bool is_in_callback;
 extern int sticky_errors[DEVICES];
-extern const char *last_launched;
 
 typedef enum need {
     NEEDS_NOTHING,

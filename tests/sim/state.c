@@ -10,7 +10,6 @@ pthread_mutex_t sim_lock = PTHREAD_MUTEX_INITIALIZER;
 pthread_cond_t sim_changed = PTHREAD_COND_INITIALIZER;
 _Thread_local bool is_in_callback;
 int sticky_errors[DEVICES];
-const char *last_launched = "";
 object *objects;
 
 static pid_t started_in;
@@ -44,11 +43,7 @@ static long live_objects(void) {
     return count;
 }
 
-static const char *get_last_launched(void) {
-    return last_launched;
-}
-
-EXPORTED kp_sim_control kp_sim = {false, take_violation, fail_call, live_objects, get_last_launched};
+EXPORTED kp_sim_control kp_sim = {false, take_violation, fail_call, live_objects};
 
 int violation(int code, const char *format, ...) {
     va_list values;

@@ -110,6 +110,10 @@ class Case(unittest.TestCase):
         paths = self.output(KPORT, "extract", blob, blob.stem + "-images").splitlines()
         return {pathlib.Path(path).name: self.folder / path for path in paths}
 
+    def shared_object(self, name, source, *flags):
+        self.output("gcc", "-shared", "-fPIC", "-I", SOURCE / "include", *flags, source, "-o", name)
+        return name
+
     def link(self, *words, compiler="gcc"):
         self.output(
             compiler,

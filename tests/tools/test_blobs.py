@@ -10,7 +10,6 @@ from support import (
     LLVM,
     NVCC,
     SCENARIOS,
-    SOURCE,
     Case,
     mark_kernel,
     needs_cuda,
@@ -34,18 +33,7 @@ class Blobs(Case):
         self.refusal([SCENARIOS, "blobs", blob], *parts, env=DEVICES[device])
 
     def host_library(self, value):
-        self.output(
-            "gcc",
-            "-shared",
-            "-fPIC",
-            "-I",
-            SOURCE / "include",
-            f"-DVALUE={value}",
-            self.write("tuned.c", HOST_ENTRY),
-            "-o",
-            f"{value}.so",
-        )
-        return f"{value}.so"
+        return self.shared_object(f"{value}.so", self.write("tuned.c", HOST_ENTRY), f"-DVALUE={value}")
 
     def test_damage_is_named(self):
         good = self.compile(mark_kernel(1), "--targets", "host").read_bytes()

@@ -13,7 +13,6 @@ from support import (
     SCENARIOS,
     SELFTEST,
     SIM,
-    SOURCE,
     Case,
     needs_cuda,
     needs_opencl,
@@ -98,16 +97,7 @@ class Devices(Case):
                 if table
                 else ""
             )
-            self.output(
-                "gcc",
-                "-shared",
-                "-fPIC",
-                "-I",
-                SOURCE / "include",
-                self.write("p.c", "#include <kport/plugin.h>\n" + body),
-                "-o",
-                "libkport-cuda.so",
-            )
+            self.shared_object("libkport-cuda.so", self.write("p.c", "#include <kport/plugin.h>\n" + body))
             self.check_cpus_survive("cuda", part, KPORT_PLUGIN_PATH=self.folder)
 
     def test_a_missing_or_broken_driver_is_named(self):
