@@ -73,16 +73,20 @@ install_subdir('include/kport', install_dir: get_option('includedir'))
 install_man('docs/man/kport.1', llvm_config.found() ? ['docs/man/kportcc.1'] : [])
 
 if is_variable('kportcc')
+  baseline_target = host_machine.cpu_family() == 'x86_64' ? 'x86-64' : 'aarch64'
+  built_in_targets = get_option('targets')
+  if meson.is_cross_build()
+    built_in_targets = built_in_targets.replace('default', 'host,cuda,hip,opencl').replace('host', baseline_target)
+  endif
   compile_kernels = {
     'command': [
       kportcc, '-I', meson.current_source_dir() / 'include', '-Wall', '-Wextra', '-Werror', '-MD', '-MF', '@DEPFILE@',
-      '--targets', meson.is_cross_build() ? 'aarch64' : 'default',
+      '--targets', built_in_targets,
       '@INPUT@', '-o', '@OUTPUT0@',
     ],
     'depfile': '@BASENAME@.d',
     'build_by_default': true,
   }
-  baseline_target = host_machine.cpu_family() == 'x86_64' ? 'x86-64' : 'aarch64'
   subdir('src/algorithms')
   # Another project's build is spared the self-test, unless it asks for the tests.
   if not meson.is_subproject() or get_option('tests').enabled()

@@ -24,5 +24,5 @@ kp_status kp_compact(kp_queue *queue, kp_type type, void *to, kp_idx *count, con
     if (!status && count)
         status = kp_copy(queue, count, counts + parts.count, sizeof *count);
     kp_queue_free(queue, counts);
-    return status;
+    return kp_advise_rebuild(status);
 }

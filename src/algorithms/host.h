@@ -2,6 +2,7 @@
 #ifndef KP_ALGORITHMS_HOST_H
 #define KP_ALGORITHMS_HOST_H
 
+#include "../built_in.h"
 #include "../macros.h"
 #include "types.h"
 

@@ -53,5 +53,5 @@ kp_status kp_reduce(kp_queue *queue, kp_reduction reduction, kp_type type, void 
     if (!status)
         status = kp_copy(queue, result, results, width);
     kp_queue_free(queue, results);
-    return status;
+    return kp_advise_rebuild(status);
 }

@@ -39,7 +39,7 @@ static kp_status sort(kp_queue *queue, kp_type type, void *keys, size_t value_by
     kp_queue_free(queue, pass.to_values);
     kp_queue_free(queue, pass.to_keys);
     kp_queue_free(queue, pass.table);
-    return status;
+    return kp_advise_rebuild(status);
 }
 
 kp_status kp_sort(kp_queue *queue, kp_type type, void *keys, kp_idx n) {

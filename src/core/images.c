@@ -1,8 +1,10 @@
 /* Chooses and loads a module's images, best first, until each kernel has code. */
+#include "blob/targets.h"
 #include "module.h"
 #include "settings.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -197,9 +199,26 @@ static void list_targets(const kp_module *module, const kp_kernel *only, char *t
     }
 }
 
+static void advise(const kp_device_info *info, bool was_refused, char *text, size_t size) {
+    char word[sizeof info->target + 2];
+    snprintf(word, sizeof word, " %s ", info->target);
+    /* PTX also runs on cards that kportcc has never heard of. */
+    const char *target = strstr(KP_ALL_TARGETS, word)       ? info->target
+                         : !strncmp(info->target, "sm_", 3) ? "cuda"
+                                                            : NULL;
+    if (target)
+        snprintf(text, size, "%s `kportcc --targets default,%s`.",
+                 was_refused ? "Update the driver, or build it again with" : "Add one with", target);
+    else
+        snprintf(text, size,
+                 "kportcc has no target %s; `kport pack` adds what another compiler built for it.",
+                 info->target);
+}
+
 static kp_status fail_no_image(const loader *l, const kp_kernel *kernel) {
     const kp_device_info *info = &l->module->device->info;
-    char held[512];
+    char held[512], advice[256];
+    advise(info, *l->refusals, advice, sizeof advice);
     list_targets(l->module, kernel, held, sizeof held);
     if (kernel && !*l->refusals && kernel->spec->static_shared_bytes)
         return kp_fail(
@@ -207,13 +226,9 @@ static kp_status fail_no_image(const loader *l, const kp_kernel *kernel) {
             "kernel '%s' has code for %s only, not for %s; are its %" PRIu64
             " bytes of static shared memory over that target's limit? Dynamic shared memory goes further",
             kernel->spec->name, held, info->target, kernel->spec->static_shared_bytes);
-    return kp_fail(KP_ERR_NO_IMAGE,
-                   "the blob has no image %s%s%sthat %s:%d (%s) takes. It holds: %s. %s "
-                   "`kportcc --targets default,%s`.%s",
+    return kp_fail(KP_ERR_NO_IMAGE, "the blob has no image %s%s%sthat %s:%d (%s) takes. It holds: %s. %s%s",
                    kernel ? "of kernel '" : "", kernel ? kernel->spec->name : "", kernel ? "' " : "",
-                   info->backend, info->index, info->name, *held ? held : "none",
-                   *l->refusals ? "Update the driver, or build it again with" : "Add one with", info->target,
-                   l->refusals);
+                   info->backend, info->index, info->name, *held ? held : "none", advice, l->refusals);
 }
 
 kp_status kp_module_load_images(kp_module *module) {

@@ -14,9 +14,11 @@ static void add_family_flags(words *flags, target_family family) {
         PUSH(*flags, "-mno-outline-atomics");
     if (family == FAMILY_PTX)
         PUSH_WORDS(*flags, "-march=sm_70", "--cuda-feature=+ptx70", "-nogpulib");
-    /* ROCm 5 loads version 4. Without the last, a float atomic on pinned memory may do nothing. */
+    /* Without the last two, most atomics do nothing to memory
+     * of the host's, since PCIe carries only an integer add, a swap and a compare-and-swap. */
     if (family == FAMILY_AMD)
-        PUSH_WORDS(*flags, "-nogpulib", "-mcode-object-version=4", "-fatomic-fine-grained-memory");
+        PUSH_WORDS(*flags, "-nogpulib", "-mcode-object-version=4", "-fatomic-fine-grained-memory",
+                   "-fatomic-remote-memory");
     /* This makes a plain C pointer generic, where it would be private. */
     if (family == FAMILY_SPIRV)
         PUSH_WORDS(*flags, "-Xclang", "-fcuda-is-device");

@@ -94,10 +94,25 @@ void build_ptx(const program *p, LLVMModuleRef module, const target *t, image_li
     add_image(images, image, emit(module, machine, LLVMAssemblyFile));
 }
 
+/* ROCm 5 loads version 4, and a generic target needs 6, where the front end's code for 4 holds too. Copies of
+ * a module share the flag, so each target sets it. */
+static void set_code_object_version(LLVMModuleRef module, const target *t) {
+    LLVMValueRef version =
+        LLVMConstInt(LLVMInt32TypeInContext(ir_context()), ends_with(t->name, "-generic") ? 600 : 400, false);
+    unsigned count = LLVMGetNamedMetadataNumOperands(module, "llvm.module.flags"), length;
+    LLVMValueRef *flags = allocate(count, sizeof *flags);
+    LLVMGetNamedMetadataOperands(module, "llvm.module.flags", flags);
+    for (unsigned i = 0; i < count; i++)
+        if (!strcmp(LLVMGetMDString(LLVMGetOperand(flags[i], 1), &length), "amdhsa_code_object_version"))
+            LLVMReplaceMDNodeOperandWith(flags[i], 2, LLVMValueAsMetadata(version));
+}
+
 void build_hsaco(const program *p, LLVMModuleRef module, const target *t, image_list *images) {
     uint32_t warp_size = starts_with(t->name, "gfx9") ? 64 : 32;
     LLVMTargetMachineRef machine =
-        retarget(module, t->family, t->name, text_of("+wavefrontsize%u", warp_size), p->options.gpu_level);
+        retarget(module, t->family, t->name, text_of("+wavefrontsize%u,-unaligned-access-mode", warp_size),
+                 p->options.gpu_level);
+    set_code_object_version(module, t);
     limit_blocks(p, module, "amdgpu-flat-work-group-size", "1,", 1024);
     FOR_FUNCTIONS(f, module)
         if (!LLVMIsDeclaration(f))

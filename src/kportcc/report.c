@@ -62,9 +62,11 @@ static unsigned amd_number(const kp_image *code, const char *key) {
 
 static const char *ptx_registers(const kernel *k, const kp_image *code) {
     const char *log = scratch_path("ptxas.log");
+    /* From CUDA 13 on, ptxas has nothing older. */
+    const char *card = strverscmp(code->target, "sm_75") < 0 ? "sm_75" : code->target;
     words command = {0};
     PUSH_WORDS(command, "/bin/sh", "-c", "ptxas -v -arch=\"$1\" -e \"$2\" \"$3\" -o /dev/null >\"$0\" 2>&1",
-               log, code->target, entry_symbol(k, KP_ENTRY_SIMPLE),
+               log, card, entry_symbol(k, KP_ENTRY_SIMPLE),
                write_scratch("report.ptx", (bytes){(char *)code->bytes, code->size}));
     const char *used = run(command) ? strstr(read_file(log).data, "Used ") : NULL;
     return used ? text_of("%ld registers", strtol(used + strlen("Used "), NULL, 10))

@@ -1,4 +1,5 @@
 #include "targets.h"
+#include "blob/targets.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -6,23 +7,14 @@
 static const char *const groups[][2] = {
     {"default", "host,cuda,hip,opencl"},
     {"host", NATIVE_FAMILY == FAMILY_X86 ? "x86-64,x86-64-v3,x86-64-v4" : "aarch64"},
-    {"cuda", "sm_75"},
-    {"ptx", "sm_75"},
-    {"hip", "gfx90a,gfx942,gfx1100,gfx1201"},
+    {"cuda", "sm_70"},
+    {"ptx", "sm_70"},
+    {"hip", "gfx906,gfx908,gfx90a,gfx942,gfx950,gfx1100,gfx1201,gfx10-3-generic,gfx11-generic,gfx12-generic"},
     {"opencl", "spirv"},
 };
 
-/* PTX needs sm_70 for scoped fences. Code object version 4 has no generic AMD targets. */
-static const char *const members[FAMILIES] = {
-    [FAMILY_X86] = " x86-64 x86-64-v2 x86-64-v3 x86-64-v4 ",
-    [FAMILY_ARM] = " aarch64 ",
-    [FAMILY_PTX] = " sm_70 sm_72 sm_75 sm_80 sm_86 sm_87 sm_89 sm_90 sm_100 sm_103 sm_110 sm_120 sm_121 ",
-    [FAMILY_AMD] =
-        " gfx900 gfx902 gfx904 gfx906 gfx908 gfx909 gfx90a gfx90c gfx942 gfx950 gfx1010 gfx1011 gfx1012"
-        " gfx1013 gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036 gfx1100 gfx1101 gfx1102"
-        " gfx1103 gfx1150 gfx1151 gfx1152 gfx1153 gfx1200 gfx1201 ",
-    [FAMILY_SPIRV] = " spirv ",
-};
+static const char *const members[FAMILIES] = {KP_X86_TARGETS, KP_ARM_TARGETS, KP_PTX_TARGETS, KP_AMD_TARGETS,
+                                              KP_SPIRV_TARGETS};
 
 static target_family family_of(const char *name) {
     for (target_family f = 0; f < FAMILIES; f++)
