@@ -1,10 +1,10 @@
-block_runner_sources = files(
-  'cpu/check/access.c', 'cpu/check/checker.c', 'cpu/check/shadow.c', 'cpu/cooperative.c', 'cpu/debug_file.c',
-  'cpu/fibers.c', 'cpu/library.c', 'cpu/stack.c', 'cpu/worker.c',
-)
 level_sources = files('cpu/level.c')
-cpu_sources = block_runner_sources + level_sources + files('cpu/backend.c', 'cpu/memory.c', 'cpu/ranks.c', 'cpu/schedule.c', 'cpu/workers.c')
-gpu_sources = files('gpu/driver.c', 'gpu/kernel.c', 'gpu/memory.c', 'gpu/stream.c')
+cpu_sources = level_sources + files(
+  'cpu/backend.c', 'cpu/check/access.c', 'cpu/check/checker.c', 'cpu/check/shadow.c', 'cpu/cooperative.c',
+  'cpu/debug_file.c', 'cpu/fibers.c', 'cpu/library.c', 'cpu/memory.c', 'cpu/ranks.c', 'cpu/schedule.c',
+  'cpu/stack.c', 'cpu/worker.c', 'cpu/workers.c',
+)
+gpu_sources = files('gpu/driver.c', 'gpu/launch.c', 'gpu/library.c', 'gpu/memory.c', 'gpu/module.c', 'gpu/stream.c')
 
 hwloc = dependency('hwloc', version: '>=2.1', required: get_option('pthreads'))
 # Meson's own search fails on an OpenMP that is newer than it.
@@ -16,7 +16,7 @@ if get_option('cuda').allowed()
   plugin_parts += {'cuda': {'sources': gpu_sources + files('cuda/vendor.c')}}
 endif
 if get_option('hip').allowed()
-  plugin_parts += {'hip': {'sources': gpu_sources + files('hip/vendor.c')}}
+  plugin_parts += {'hip': {'sources': gpu_sources + files('hip/metadata.c', 'hip/vendor.c')}}
 endif
 if get_option('opencl').allowed()
   plugin_parts += {'opencl': {

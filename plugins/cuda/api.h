@@ -30,7 +30,6 @@
     X(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)                                                    \
     X(CU_JIT_ERROR_LOG_BUFFER, 5)                                                                            \
     X(CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, 6)                                                                 \
-    X(CU_LAUNCH_PARAM_END_AS_INT, 0)                                                                         \
     X(CU_MEMORYTYPE_UNIFIED, 4)
 
 #define KP_VENDOR_CALLS(X)                                                                                   \
@@ -43,6 +42,9 @@
     X(cuFuncSetAttribute, gpu_function, gpu_function_attribute, int)                                         \
     X(cuMemcpyAsync, gpu_address, gpu_address, size_t, gpu_stream)                                           \
     X(cuMemcpy2DAsync_v2, const CUDA_MEMCPY2D *, gpu_stream)
+
+/* From CUDA 12.4 on. */
+#define KP_VENDOR_OPTIONAL_CALLS(X) X(cuFuncGetParamInfo, gpu_function, size_t, size_t *, size_t *)
 // clang-format on
 
 /* CUDA_MEMCPY2D, which has the same fields for its source and its destination. */

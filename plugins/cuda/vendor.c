@@ -9,7 +9,7 @@
 
 #define POINTER(name, ...) gpu_result (*name)(__VA_ARGS__);
 static struct {
-    KP_VENDOR_CALLS(POINTER)
+    KP_VENDOR_CALLS(POINTER) KP_VENDOR_OPTIONAL_CALLS(POINTER)
 } cuda;
 
 const kp_gpu_vendor kp_vendor = {
@@ -24,7 +24,6 @@ const kp_gpu_vendor kp_vendor = {
     /* Without this one, the host may not touch any managed memory while a kernel runs. */
     .managed = CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS,
     .cooperative = CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH,
-    .extra_end = CU_LAUNCH_PARAM_END_AS_INT,
     .log_buffer = CU_JIT_ERROR_LOG_BUFFER,
     .log_size = CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
     .default_shared_bytes = 48 << 10,
@@ -33,6 +32,9 @@ const kp_gpu_vendor kp_vendor = {
 void kp_vendor_find_calls(void *library, const char **missing) {
 #define FIND(name, ...) kp_driver_find(library, #name, (void *)&cuda.name, missing);
     KP_VENDOR_CALLS(FIND)
+    const char *optional = NULL;
+    missing = &optional;
+    KP_VENDOR_OPTIONAL_CALLS(FIND)
 }
 
 const char *kp_vendor_error_name(gpu_result code) {
@@ -103,6 +105,19 @@ int kp_vendor_rank_image(void *device, const kp_image *image) {
     bool runs = *suffix == 'a' ? wanted == own
                                : wanted <= own && ((!is_cubin && !*suffix) || wanted / 10 == own / 10);
     return runs && wanted > 0 ? (int)wanted * 2 + (*suffix != 0) + (is_cubin ? CUBIN_BONUS : 0) : 0;
+}
+
+/* The list ends where the driver calls the index invalid. */
+bool kp_vendor_read_layout(const kp_gpu_image *image, gpu_function function, const char *symbol,
+                           kp_gpu_layout *out) {
+    (void)image, (void)symbol;
+    for (out->count = 0; cuda.cuFuncGetParamInfo && out->count < KP_GPU_MOST_PARAMS; out->count++) {
+        gpu_result code = cuda.cuFuncGetParamInfo(function, out->count, &out->params[out->count].offset,
+                                                  &out->params[out->count].size);
+        if (code)
+            return code == GPU_INVALID_VALUE && out->count > 0;
+    }
+    return false;
 }
 
 gpu_result kp_vendor_allow_shared(gpu_function function, int bytes) {

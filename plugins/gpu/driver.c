@@ -3,9 +3,7 @@
 #include "gpu.h"
 
 #include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 const kp_core *kp_services;
 struct kp_gpu_calls gpu;
@@ -32,26 +30,10 @@ void kp_gpu_release(const kp_gpu_device *device, gpu_result (*call)(void *), voi
         kp_vendor_leave(device, before);
 }
 
-static kp_status open_library(void **out_library, const char **out_name) {
-    char tried[256] = "", reason[512] = "";
-    for (const char *const *name = kp_vendor.libraries; *name; name++) {
-        *out_name = *name;
-        *out_library = kp_driver_open(*name);
-        if (*out_library)
-            return KP_OK;
-        snprintf(tried + strlen(tried), sizeof tried - strlen(tried), "%s%s", *tried ? ", " : "", *name);
-        /* A library that is there and broken is the more useful news. */
-        const char *error = dlerror();
-        if (error && (!*reason || strncmp(error, *name, strlen(*name)) != 0))
-            snprintf(reason, sizeof reason, "%s", error);
-    }
-    return kp_fail(KP_ERR_UNAVAILABLE, "cannot load %s (%s); %s", tried, reason, kp_vendor.advice);
-}
-
 static kp_status start(void) {
     void *library = NULL;
     const char *name = NULL, *missing = NULL, *optional = NULL;
-    KP_TRY(open_library(&library, &name));
+    KP_TRY(kp_gpu_open_library(&library, &name));
 #define FIND(field, cuda, hip, ...)                                                                          \
     kp_driver_find(library, kp_vendor.is_hip ? #hip : #cuda, (void *)&gpu.field, &missing);
 #define TRY_TO_FIND(field, cuda, hip, ...)                                                                   \
@@ -146,7 +128,8 @@ const kp_backend *kp_backend_query(const kp_core *core) {
                                  .open_device = open_device};
     kp_services = core;
     kp_gpu_add_memory(&backend);
-    kp_gpu_add_kernels(&backend);
+    kp_gpu_add_modules(&backend);
+    kp_gpu_add_launches(&backend);
     kp_gpu_add_streams(&backend);
     return &backend;
 }

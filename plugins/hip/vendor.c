@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { VERSION_MAJOR = 10000000, MOST_BLOCKS_YZ = 65535 };
+enum { VERSION_MAJOR = 10000000, VERSION_MINOR = 100000, MOST_BLOCKS_YZ = 65535 };
 
 #define POINTER(name, ...) gpu_result (*name)(__VA_ARGS__);
 static struct {
@@ -14,6 +14,7 @@ static struct {
     const char *(*error_name)(gpu_result);
     gpu_result (*get_properties)(void *, int);
     size_t arch_at;
+    int version;
     int (*stream_device)(gpu_stream);
 } hip;
 
@@ -21,7 +22,9 @@ const kp_gpu_vendor kp_vendor = {
     .is_hip = true,
     .libraries = (const char *const[]){"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5",
                                        "libamdhip64.so", NULL},
-    .advice = "install ROCm 5 or later, with its lib folder in the library path",
+    .advice = "install ROCm 5 or later, and set ROCM_PATH if it is not in /opt/rocm",
+    .home_variable = "ROCM_PATH",
+    .usual_home = "/opt/rocm",
     .max_block_threads = hipDeviceAttributeMaxThreadsPerBlock,
     .max_threads_x = hipDeviceAttributeMaxBlockDimX,
     .max_blocks_x = hipDeviceAttributeMaxGridDimX,
@@ -30,6 +33,7 @@ const kp_gpu_vendor kp_vendor = {
     .units = hipDeviceAttributeMultiprocessorCount,
     .managed = hipDeviceAttributeManagedMemory,
     .cooperative = hipDeviceAttributeCooperativeLaunch,
+    /* Before ROCm 6, a buffer is the one way that HIP documents. */
     .extra_end = KP_HIP_PARAM_END,
     .default_shared_bytes = UINT64_MAX,
 };
@@ -51,10 +55,9 @@ const char *kp_vendor_error_name(gpu_result code) {
 }
 
 kp_status kp_vendor_start(const char *library_name) {
-    int version = 0;
-    KP_TRY(kp_gpu_check(hip.hipRuntimeGetVersion(&version), "asking for HIP's version"));
-    if (version < 5 * VERSION_MAJOR)
-        return kp_fail(KP_ERR_UNAVAILABLE, "%s is HIP %d; %s", library_name, version / VERSION_MAJOR,
+    KP_TRY(kp_gpu_check(hip.hipRuntimeGetVersion(&hip.version), "asking for HIP's version"));
+    if (hip.version < 5 * VERSION_MAJOR)
+        return kp_fail(KP_ERR_UNAVAILABLE, "%s is HIP %d; %s", library_name, hip.version / VERSION_MAJOR,
                        kp_vendor.advice);
     gpu_result code = hip.hipInit(0);
     if (code == 0)
@@ -107,16 +110,39 @@ void kp_vendor_leave(const kp_gpu_device *device, int before) {
         hip.hipSetDevice(before);
 }
 
-/* The processor must be the same. A feature that the image names must be too; one that it leaves out is free.
- */
-int kp_vendor_rank_image(void *native, const kp_image *image) {
-    const kp_gpu_device *device = native;
+/* The generic target that serves a processor. Older runtimes only call such an image invalid. */
+static const char *generic_target(const char *processor) {
+    static const char *const families[][2] = {{"gfx908", ""},
+                                              {"gfx90a", ""},
+                                              {"gfx90", "gfx9-generic"},
+                                              {"gfx942", "gfx9-4-generic"},
+                                              {"gfx950", "gfx9-4-generic"},
+                                              {"gfx101", "gfx10-1-generic"},
+                                              {"gfx103", "gfx10-3-generic"},
+                                              {"gfx11", "gfx11-generic"},
+                                              {"gfx120", "gfx12-generic"}};
+    for (size_t i = 0; i < KP_COUNT(families) && hip.version >= 6 * VERSION_MAJOR + 3 * VERSION_MINOR; i++)
+        if (!strncmp(processor, families[i][0], strlen(families[i][0])))
+            return families[i][1];
+    return "";
+}
+
+static bool is_built_for(const kp_image *image, const char *processor) {
     size_t length = strcspn(image->target, ":");
-    if (image->kind != KP_IMAGE_HSACO || length != strlen(device->info.target) ||
-        strncmp(image->target, device->info.target, length) != 0)
-        return 0;
-    int rank = 1;
-    for (const char *feature = image->target + length; *feature; feature += length, rank++) {
+    return image->kind == KP_IMAGE_HSACO && length && length == strlen(processor) &&
+           !strncmp(image->target, processor, length);
+}
+
+/* A feature that the image names must be the device's; one that it leaves out is free. */
+int kp_vendor_rank_image(void *native, const kp_image *image) {
+    enum { GENERIC = 1, EXACT = 100 };
+    const kp_gpu_device *device = native;
+    const char *processor = device->info.target;
+    int rank = is_built_for(image, processor)                   ? EXACT
+               : is_built_for(image, generic_target(processor)) ? GENERIC
+                                                                : 0;
+    size_t length = strcspn(image->target, ":");
+    for (const char *feature = image->target + length; rank && *feature; feature += length, rank++) {
         length = 1 + strcspn(feature + 1, ":");
         if (!memmem(device->full_target, strlen(device->full_target), feature, length))
             return 0;
@@ -141,9 +167,12 @@ gpu_result kp_vendor_copy_rows(void *to, size_t to_pitch, const void *from, size
 
 kp_status kp_vendor_check_stream(void *device, void *stream) {
     /* hipStreamPerThread is another stream in each thread, and a queue's work is started by several. */
-    if ((uintptr_t)stream == 2 ||
-        (hip.stream_device && hip.stream_device(stream) != ((kp_gpu_device *)device)->id))
-        return kp_fail(KP_ERR_INVALID,
-                       "the stream is the per-thread one, or another device's; create one on this device");
-    return KP_OK;
+    int own = ((kp_gpu_device *)device)->id, found = (uintptr_t)stream == 2 ? -1 : own;
+    /* The default stream is that of whichever device is current. */
+    if (found == own && hip.stream_device)
+        KP_GPU_ON(device, &found, hip.stream_device(stream));
+    return found == own
+               ? KP_OK
+               : kp_fail(KP_ERR_INVALID,
+                         "the stream is the per-thread one, or another device's; create one on this device");
 }
