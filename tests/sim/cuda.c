@@ -1,10 +1,11 @@
-/* An sm_75 and an sm_90, with a stack of contexts in each thread. With SIM_OLD, a symbol is missing. */
+/* What only CUDA has, with a stack of contexts in each thread. With SIM_OLD, a symbol is missing. */
 #include "sim.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 
-static const int capabilities[DEVICES] = {75, 90};
 static int contexts[DEVICES]; /* how often each was retained */
 static _Thread_local int *stack[16];
 static _Thread_local size_t depth;
@@ -13,18 +14,8 @@ int current_device(void) {
     return depth ? (int)(stack[depth - 1] - contexts) : -1;
 }
 
-int warp_size(int device) {
-    (void)device;
-    return 32;
-}
-
-bool runs_target(int device, const kp_image *image) {
-    long wanted = strtol(image->target + strlen("sm_"), NULL, 10), own = capabilities[device];
-    return wanted <= own &&
-           (image->kind == KP_IMAGE_PTX || (image->kind == KP_IMAGE_CUBIN && wanted / 10 == own / 10));
-}
-
 static int get_attribute(int *value, int attribute, int device) {
+    const int capability = (int)strtol(card_name(device) + strlen("sm_"), NULL, 10);
     const int values[100] = {[1] = MOST_THREADS,
                              1024,
                              1024,
@@ -35,8 +26,8 @@ static int get_attribute(int *value, int attribute, int device) {
                              48 << 10,
                              [10] = 32,
                              [16] = UNITS,
-                             [75] = capabilities[device] / 10,
-                             [76] = capabilities[device] % 10,
+                             [75] = capability / 10,
+                             [76] = capability % 10,
                              [83] = 1,
                              [89] = 1,
                              [95] = 1,
@@ -44,6 +35,16 @@ static int get_attribute(int *value, int attribute, int device) {
     if (attribute < 0 || attribute >= 100 || (!values[attribute] && attribute != 76))
         return violation(INVALID_VALUE, "device attribute %d", attribute);
     *value = values[attribute];
+    return 0;
+}
+
+/* KPORT_SIM_EXCLUSIVE names a file that stands for the card in the exclusive-process compute mode. */
+static int retain(int **out_context, int device) {
+    const char *card = getenv("KPORT_SIM_EXCLUSIVE");
+    if (card && !contexts[0] && !contexts[1] && flock(open(card, O_RDONLY | O_CLOEXEC), LOCK_EX | LOCK_NB))
+        return DEVICE_UNAVAILABLE;
+    *out_context = &contexts[device];
+    contexts[device]++;
     return 0;
 }
 
@@ -56,14 +57,14 @@ static int push(int *context) {
 }
 
 static int allow_shared(function *f, int attribute, int bytes) {
-    if (attribute != 8 || (uint64_t)bytes + f->spec.static_shared_bytes > MOST_SHARED)
+    if (attribute != 8 || (uint64_t)bytes + f->kernel.shared_bytes > MOST_SHARED)
         return violation(INVALID_VALUE, "more shared memory than the device has");
     f->allowed_shared = (uint64_t)bytes;
     return 0;
 }
 
 OWN_CALL(cuGetErrorName, int code, const char **name) {
-    *name = code == ILLEGAL_ADDRESS ? "CUDA_ERROR_ILLEGAL_ADDRESS" : "CUDA_ERROR_SIMULATED";
+    *name = code == BAD_ADDRESS ? "CUDA_ERROR_ILLEGAL_ADDRESS" : "CUDA_ERROR_SIMULATED";
     return 0;
 }
 
@@ -72,7 +73,7 @@ OWN_CALL(cuDeviceGetAttribute, int *value, int attribute, int device) {
 }
 
 OWN_CALL(cuDevicePrimaryCtxRetain, int **context, int device) {
-    RETURN(NEEDS_START, (*context = &contexts[device], !++contexts[device]));
+    RETURN(NEEDS_START, retain(context, device));
 }
 
 OWN_CALL(cuCtxPushCurrent_v2, int *context) {
@@ -89,9 +90,18 @@ OWN_CALL(cuCtxGetCurrent, int **context) {
 
 #ifndef SIM_OLD
 OWN_CALL(cuStreamGetCtx, object *stream, int **context) {
-    RETURN(NEEDS_START, WITH(stream, STREAM, -1, !(*context = &contexts[stream->device])));
+    RETURN(NEEDS_DEVICE,
+           WITH(stream = stream_of(stream, c.device), STREAM, -1, !(*context = &contexts[stream->device])));
 }
 #endif
+
+/* Only ptxas knows the offsets, so these are of no use. */
+OWN_CALL(cuFuncGetParamInfo, function *f, size_t index, size_t *offset, size_t *size) {
+    RETURN(NEEDS_DEVICE, WITH(f, FUNCTION, c.device,
+                              index < f->kernel.layout.count
+                                  ? (*offset = SIZE_MAX, *size = f->kernel.layout.params[index].size, 0)
+                                  : INVALID_VALUE));
+}
 
 OWN_CALL(cuFuncSetAttribute, function *f, int attribute, int value) {
     RETURN(NEEDS_DEVICE, WITH(f, FUNCTION, c.device, allow_shared(f, attribute, value)));

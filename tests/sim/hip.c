@@ -1,25 +1,19 @@
-/* A gfx1100, with warps of 32, and a gfx90a, with 64. It is ROCm 7, or with SIM_OLD ROCm 5.2. */
+/* What only HIP has. It is ROCm 7, or with SIM_OLD ROCm 5.2. */
 #include "sim.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum { COPY_ANY_WAY = 4 };
 
-static const char *const architectures[DEVICES] = {"gfx1100", "gfx90a:sramecc+:xnack-"};
 static _Thread_local int chosen;
 
 int current_device(void) {
     return chosen;
 }
 
-int warp_size(int device) {
-    return device ? 64 : 32;
-}
-
-bool runs_target(int device, const kp_image *image) {
-    size_t length = strcspn(architectures[device], ":");
-    return image->kind == KP_IMAGE_HSACO && !strncmp(image->target, architectures[device], length) &&
-           !strstr(image->target, "xnack+");
+static bool is_gfx9(int device) {
+    return card_name(device)[3] == '9';
 }
 
 /* As the real one does, it reports a larger grid than a launch can have. */
@@ -35,7 +29,7 @@ static int get_attribute(int *value, int attribute, int device) {
                              [56] = MOST_THREADS,
                              [63] = UNITS,
                              [74] = MOST_SHARED,
-                             [87] = warp_size(device)};
+                             [87] = is_gfx9(device) ? 64 : 32};
     if (attribute < 0 || attribute >= 100 || !values[attribute])
         return violation(INVALID_VALUE, "device attribute %d", attribute);
     *value = values[attribute];
@@ -44,13 +38,13 @@ static int get_attribute(int *value, int attribute, int device) {
 
 static int get_properties(char *properties, int device, size_t size, size_t arch_at) {
     memset(properties, 0, size);
-    memcpy(properties + arch_at, architectures[device], strlen(architectures[device]) + 1);
+    snprintf(properties + arch_at, 256, "%s%s", card_name(device), is_gfx9(device) ? ":sramecc+:xnack-" : "");
     return 0;
 }
 
 EXPORTED const char *hipGetErrorName(int code);
 const char *hipGetErrorName(int code) {
-    return code == ILLEGAL_ADDRESS ? "hipErrorIllegalAddress" : "hipErrorSimulated";
+    return code == BAD_ADDRESS ? "hipErrorIllegalAddress" : "hipErrorSimulated";
 }
 
 OWN_CALL(hipGetDeviceProperties, char *properties, int device) {
@@ -67,7 +61,7 @@ OWN_CALL(hipGetDevicePropertiesR0600, char *properties, int device) {
 }
 
 OWN_CALL(hipGetStreamDeviceId, const object *stream) {
-    return stream->device;
+    return (uintptr_t)stream > 1 ? stream->device : chosen;
 }
 #endif
 

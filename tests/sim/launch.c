@@ -1,110 +1,163 @@
-/* Checks a launch as the driver would, takes its arguments where the GPU image expects them, and runs the
- * host image's general entry with those. */
-#include "cpu/worker.h"
+/* Checks a launch as the driver would, puts its arguments where the image has them, and interprets it. */
 #include "sim.h"
 
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-enum { TAIL_PARAMS = 5 };
+typedef struct shape {
+    uint64_t blocks[3], threads[3], shared_bytes;
+    bool is_cooperative;
+} shape;
 
 typedef struct launch {
     work head;
     function *function;
-    kp_dispatch dispatch;
-    bool has_wild_pointer;
-    unsigned char args[KP_MAX_ARG_BYTES];
+    void **held; /* the allocations that it has touched */
+    size_t held_count;
+    shape shape;
+    uint64_t seed;
+    unsigned char params[];
 } launch;
+
+typedef struct running_grid {
+    grid grid;
+    launch *launch;
+} running_grid;
+
+static kp_sim_counts counted;
+
+void take_counts(kp_sim_counts *out) {
+    pthread_mutex_lock(&sim_lock);
+    *out = counted;
+    counted = (kp_sim_counts){0};
+    pthread_mutex_unlock(&sim_lock);
+}
+
+static void add_counts(const kp_sim_counts *more) {
+    pthread_mutex_lock(&sim_lock);
+    counted.instructions += more->instructions;
+    counted.bank_conflicts += more->bank_conflicts;
+    for (int side = 0; side < 2; side++) {
+        counted.bytes[side] += more->bytes[side];
+        counted.sectors[side] += more->sectors[side];
+    }
+    pthread_mutex_unlock(&sim_lock);
+}
+
+int report_fault(int kind, const char *message) {
+    fprintf(stderr, "the simulated card faulted: %s\n", message);
+    return !IS_HIP ? kind : kind == BAD_IMAGE ? INVALID_IMAGE : kind == BAD_ADDRESS ? kind : TRAP;
+}
+
+static bool find_region(grid *g, uint64_t address, region *out) {
+    launch *l = ((running_grid *)g)->launch;
+    pthread_mutex_lock(&sim_lock);
+    void *allocation = hold_memory(l->function->head.device, address, out);
+    pthread_mutex_unlock(&sim_lock);
+    if (!allocation)
+        return false;
+    void **held = (void **)reallocarray((void *)l->held, l->held_count + 1, sizeof *held);
+    if (!held)
+        abort();
+    l->held = held;
+    l->held[l->held_count++] = allocation;
+    return true;
+}
 
 static int run_launch(work *w) {
     launch *l = (launch *)w;
-    if (l->has_wild_pointer)
-        return ILLEGAL_ADDRESS;
-    kp_cpu_code code = {.spec = &l->function->spec};
-    *(void **)&code.entry = l->function->host_entry;
-    kp_dispatch dispatch = l->dispatch;
-    dispatch.entry = &code;
-    dispatch.args = l->args;
-    _Alignas(64) unsigned char aligned[KP_MAX_ARG_BYTES];
-    kp_cpu_job job;
-    kp_job_init(&job, &dispatch, aligned);
-    kp_idx blocks = dispatch.div.blocks.x * dispatch.div.blocks.y * dispatch.div.blocks.z;
-    if (dispatch.cooperative)
-        return kp_run_cooperative(&job, blocks) ? UNKNOWN : 0;
-    kp_run_blocks(&job, 0, blocks);
-    return kp_job_status(&job) ? UNKNOWN : 0;
+    const kernel *k = &l->function->kernel;
+    if (!k->interpreter)
+        return report_fault(BAD_INSTRUCTION, "a cubin's machine code is not interpreted");
+    running_grid r = {{k, .dynamic_shared_bytes = (uint32_t)l->shape.shared_bytes,
+                       .resident_blocks = UNITS * BLOCKS_PER_UNIT, .seed = l->seed,
+                       .find_region = find_region},
+                      l};
+    for (int axis = 0; axis < 3; axis++) {
+        r.grid.blocks[axis] = (uint32_t)l->shape.blocks[axis];
+        r.grid.threads[axis] = (uint32_t)l->shape.threads[axis];
+    }
+    fill_with_garbage(&r.grid, r.grid.params, k->param_bytes);
+    for (uint32_t i = 0; i < k->layout.count; i++)
+        memcpy(r.grid.params + k->layout.params[i].offset, l->params + k->layout.params[i].offset,
+               k->layout.params[i].size);
+    char message[FAULT_BYTES];
+    int kind = run_grid(&r.grid, message);
+    add_counts(&r.grid.counts);
+    return kind ? report_fault(kind, message) : 0;
 }
 
 static void finish_launch(work *w) {
-    ((launch *)w)->function->module->pending--;
+    launch *l = (launch *)w;
+    l->function->module->pending--;
+    for (size_t i = 0; i < l->held_count; i++)
+        let_go_of_memory(l->held[i]);
+    free((void *)l->held);
 }
 
-static int check_shape(const function *f, const kp_dispatch *d) {
-    kp_vec blocks = d->div.blocks, threads = d->div.threads;
-    kp_idx most_yz = IS_HIP ? 65536 : 65535, count = threads.x * threads.y * threads.z;
-    if (!blocks.x || !blocks.y || !blocks.z || !count)
+static int check_shape(const function *f, const shape *s) {
+    const uint64_t *blocks = s->blocks, *threads = s->threads, most_yz = IS_HIP ? 65536 : 65535,
+                   count = threads[0] * threads[1] * threads[2];
+    if (!blocks[0] || !blocks[1] || !blocks[2] || !count)
         return violation(INVALID_VALUE, "an empty grid");
-    if (blocks.x > INT32_MAX || blocks.y > most_yz || blocks.z > most_yz ||
-        (IS_HIP && blocks.x * threads.x > UINT32_MAX))
+    if (blocks[0] > INT32_MAX || blocks[1] > most_yz || blocks[2] > most_yz ||
+        (IS_HIP && blocks[0] * threads[0] > UINT32_MAX))
         return violation(INVALID_VALUE, "too many blocks");
-    if (count > f->layout.most_threads || (!IS_HIP && threads.z > 64))
+    if (count > f->kernel.most_threads || (!IS_HIP && threads[2] > 64))
         return violation(INVALID_VALUE, "too many threads");
-    if (d->shared_bytes > f->allowed_shared)
+    if (s->shared_bytes > f->allowed_shared)
         return violation(INVALID_VALUE, "more shared memory than the function is allowed");
-    if (d->cooperative && blocks.x * blocks.y * blocks.z > (kp_idx)UNITS * BLOCKS_PER_UNIT)
+    if (s->is_cooperative && blocks[0] * blocks[1] * blocks[2] > (uint64_t)UNITS * BLOCKS_PER_UNIT)
         return violation(COOPERATIVE_TOO_LARGE, "too many blocks for a cooperative launch");
     return 0;
 }
 
-static int check_arguments(const function *f, void **params, void **extra) {
-    bool has_tail = f->entry->kind != KP_ENTRY_PLAIN;
-    if (f->layout.count != f->spec.arg_count + (has_tail ? TAIL_PARAMS : 0))
-        return violation(INVALID_VALUE, "the image declares %u parameters", f->layout.count);
-    for (uint32_t i = 0; i < f->spec.arg_count; i++)
-        if (f->layout.params[i].size != f->spec.args[i].size)
-            return violation(INVALID_VALUE, "the image declares %u bytes for parameter %u",
-                             f->layout.params[i].size, i);
-    if ((params && extra) || (!params && !extra && f->layout.count))
-        return violation(INVALID_VALUE, "arguments in both ways, or in neither");
-    if (extra && (extra[0] != (void *)1 || extra[2] != (void *)2 || extra[4] != (IS_HIP ? (void *)3 : NULL)))
+/* Only a buffer shows where the parameters lie. */
+static int check_buffer(function *f, void **extra) {
+    if (extra[0] != (void *)1 || extra[2] != (void *)2 || extra[4] != (IS_HIP ? (void *)3 : NULL))
         return violation(INVALID_VALUE, "a wrong marker in `extra`");
-    if (extra && *(size_t *)extra[3] != f->layout.bytes)
+    if (IS_HIP || !f->kernel.interpreter)
+        f->in_buffer = f->kernel.layout;
+    else if (!f->in_buffer.count && !ask_ptxas_for_layout(f->module->bytes, card_name(f->head.device),
+                                                          f->kernel.name, &f->in_buffer))
+        return violation(INVALID_VALUE, "ptxas does not say where the parameters lie");
+    if (*(size_t *)extra[3] != f->in_buffer.bytes)
         return violation(INVALID_VALUE, "%zu bytes of arguments, where the image declares %u",
-                         *(size_t *)extra[3], f->layout.bytes);
+                         *(size_t *)extra[3], f->in_buffer.bytes);
     return 0;
 }
 
-static void take_arguments(launch *l, void **params, void **extra) {
-    const function *f = l->function;
-    kp_gpu_tail tail = {1, 1, 1, NULL, NULL};
-    for (uint32_t i = 0; (params || extra) && i < f->layout.count; i++) {
-        const char *value = params ? params[i] : (char *)extra[1] + f->layout.params[i].offset;
-        bool is_own = i < f->spec.arg_count;
-        memcpy(is_own ? l->args + f->spec.args[i].offset
-                      : (unsigned char *)&tail + sizeof(uint64_t) * (i - f->spec.arg_count),
-               value, f->layout.params[i].size);
-        void *p = NULL;
-        if (is_own ? f->spec.args[i].kind == KP_ARG_POINTER : i >= f->spec.arg_count + 3)
-            memcpy((void *)&p, value, sizeof p);
-        l->has_wild_pointer |= p && !is_driver_memory(p);
-    }
-    l->dispatch.div.elems = KP_VEC(tail.elems_x, tail.elems_y, tail.elems_z);
-    l->dispatch.globals = tail.globals;
-    l->dispatch.report = tail.report;
+static int check_arguments(function *f, void **params, void **extra) {
+    if ((params && extra) || (!params && !extra && f->kernel.layout.count))
+        return violation(INVALID_VALUE, "arguments in both ways, or in neither");
+    if (params && !TAKES_KERNEL_PARAMS)
+        return violation(INVALID_VALUE, "kernelParams, which this version does not promise");
+    return extra ? check_buffer(f, extra) : 0;
 }
 
-static int add_launch(function *f, void *stream, kp_dispatch dispatch, void **params, void **extra) {
-    int code = check_shape(f, &dispatch);
+/* Each launch of a process has its own order, and a process that launches the same has the same. */
+static uint64_t next_seed(void) {
+    static uint64_t launches;
+    const char *chosen = getenv("KPORT_SIM_SEED");
+    return ((chosen ? strtoull(chosen, NULL, 0) : 0) << 32) + launches++;
+}
+
+static int add_launch(function *f, void *stream, shape s, void **params, void **extra) {
+    const layout *own = &f->kernel.layout;
+    int code = check_shape(f, &s);
     code = code ? code : check_arguments(f, params, extra);
+    code = code || IS_HIP ? code : reserve_stacks(f->head.device, f->kernel.stack_bytes);
     if (code)
         return code;
-    launch l = {.head = {.run = run_launch, .finish = finish_launch}, .function = f, .dispatch = dispatch};
-    take_arguments(&l, params, extra);
-    kp_workdiv div = l.dispatch.div;
-    if (f->entry->kind == KP_ENTRY_SIMPLE &&
-        (div.elems.x * div.elems.y * div.elems.z != 1 || div.blocks.x * div.threads.x > INT32_MAX))
-        return violation(INVALID_VALUE, "a division that the simple entry does not take");
+    launch *l = allocate(sizeof *l + own->bytes);
+    *l = (launch){
+        .head = {.run = run_launch, .finish = finish_launch}, .function = f, .shape = s, .seed = next_seed()};
+    for (uint32_t i = 0; (params || extra) && i < own->count; i++)
+        memcpy(l->params + own->params[i].offset,
+               params ? params[i] : (char *)extra[1] + f->in_buffer.params[i].offset, own->params[i].size);
     f->module->pending++;
-    add_work(stream, memcpy(allocate(sizeof l), &l, sizeof l));
+    add_work(stream, &l->head);
     return 0;
 }
 
@@ -112,12 +165,9 @@ static int add_launch(function *f, void *stream, kp_dispatch dispatch, void **pa
     function *f, unsigned bx, unsigned by, unsigned bz, unsigned tx, unsigned ty, unsigned tz,               \
         unsigned shared, void *stream
 #define LAUNCH(is_cooperative, extra)                                                                        \
-    kp_dispatch dispatch = {.div = {KP_VEC(bx, by, bz), KP_VEC(tx, ty, tz), KP_VEC(1)},                      \
-                            .shared_bytes = shared,                                                          \
-                            .cooperative = (is_cooperative)};                                                \
+    shape s = {{bx, by, bz}, {tx, ty, tz}, shared, is_cooperative};                                          \
     RETURN(NEEDS_DEVICE,                                                                                     \
-           WITH(f, FUNCTION, c.device,                                                                       \
-                WITH(stream, STREAM, c.device, add_launch(f, stream, dispatch, params, extra))))
+           WITH(f, FUNCTION, c.device, WITH_STREAM(stream, add_launch(f, stream, s, params, extra))))
 
 CALL(cuLaunchKernel, hipModuleLaunchKernel, GRID, void **params, void **extra) {
     LAUNCH(false, extra);

@@ -7,17 +7,17 @@
 
 enum { ALIGNMENT = 256, PAGE = 4096 };
 
-typedef struct block {
+typedef struct allocation {
     object head;
     char *start;
     size_t bytes;
     long pending;
-    struct block *higher; /* in the arena */
-} block;
+    struct allocation *higher; /* in the arena */
+} allocation;
 
 static char *arena;
 static size_t arena_top, used_bytes;
-static block *lowest;
+static allocation *lowest;
 static int openers;
 
 void open_memory(void) {
@@ -30,32 +30,56 @@ void close_memory(void) {
         mprotect(arena, arena_top, PROT_NONE);
 }
 
-static block *find(const void *p) {
+static allocation *find(const void *p) {
     for (object *o = objects; o; o = o->next)
         if (o->kind >= DEVICE_MEMORY &&
-            (size_t)((const char *)p - ((block *)o)->start) <= ((block *)o)->bytes)
-            return (block *)o;
+            (size_t)((const char *)p - ((allocation *)o)->start) <= ((allocation *)o)->bytes)
+            return (allocation *)o;
     return NULL;
 }
 
-bool is_driver_memory(const void *p) {
-    return find(p);
+void *hold_memory(int device, uint64_t address, region *out) {
+    allocation *b = find((void *)address);
+    if (!b || address == (uintptr_t)b->start + b->bytes ||
+        (b->head.kind == DEVICE_MEMORY && b->head.device != device))
+        return NULL;
+    *out =
+        (region){(uintptr_t)b->start, b->bytes, b->head.kind == DEVICE_MEMORY ? DEVICE_REGION : HOST_REGION};
+    b->pending++;
+    return b;
 }
 
-static bool place_in_arena(block *b) {
+void let_go_of_memory(void *held) {
+    ((allocation *)held)->pending--;
+}
+
+/* CUDA sets the largest stack so far aside for each thread that could be resident, and never gives it back.
+ * The threads are about those of a real card with this much memory. */
+int reserve_stacks(int device, size_t bytes_each) {
+    enum { RESIDENT_THREADS = 32 * 1536, DEFAULT_STACK = 1024 };
+    static size_t reserved[DEVICES] = {DEFAULT_STACK, DEFAULT_STACK};
+    size_t more = bytes_each > reserved[device] ? bytes_each - reserved[device] : 0;
+    if (more * RESIDENT_THREADS > MEMORY_BYTES - used_bytes)
+        return OUT_OF_MEMORY;
+    reserved[device] += more;
+    used_bytes += more * RESIDENT_THREADS;
+    return 0;
+}
+
+static bool place_in_arena(allocation *b) {
     if (!arena)
         arena = mmap(NULL, MEMORY_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     size_t at = 0;
-    block **link = &lowest;
+    allocation **link = &lowest;
     for (; *link && at + b->bytes >= (size_t)((*link)->start - arena); link = &(*link)->higher)
-        at = kp_align_up((size_t)((*link)->start - arena) + (*link)->bytes + 1, ALIGNMENT);
+        at = round_up((size_t)((*link)->start - arena) + (*link)->bytes + 1, ALIGNMENT);
     if (arena == MAP_FAILED || at + b->bytes > MEMORY_BYTES)
         return false;
     b->start = arena + at;
     b->higher = *link;
     *link = b;
     if (at + b->bytes > arena_top)
-        arena_top = kp_align_up(at + b->bytes, PAGE);
+        arena_top = round_up(at + b->bytes, PAGE);
     return !openers || !mprotect(arena, arena_top, PROT_READ | PROT_WRITE);
 }
 
@@ -65,10 +89,10 @@ static int alloc(object_kind kind, int device, void **out_p, size_t bytes) {
     if (bytes > MEMORY_BYTES - used_bytes)
         return kind == MANAGED_MEMORY ? violation(OUT_OF_MEMORY, "more managed memory than is free")
                                       : OUT_OF_MEMORY;
-    block *b = new_object(kind, device, sizeof *b);
+    allocation *b = new_object(kind, device, sizeof *b);
     b->bytes = bytes;
     if (kind != DEVICE_MEMORY)
-        b->start = aligned_alloc(ALIGNMENT, kp_align_up(bytes + 1, ALIGNMENT));
+        b->start = aligned_alloc(ALIGNMENT, round_up(bytes + 1, ALIGNMENT));
     if (kind == DEVICE_MEMORY ? !place_in_arena(b) : !b->start) {
         unlist_object(b);
         free(b);
@@ -80,14 +104,14 @@ static int alloc(object_kind kind, int device, void **out_p, size_t bytes) {
 }
 
 static int release(void *p, bool is_pinned) {
-    block *b = find(p);
+    allocation *b = find(p);
     if (!b || b->start != p || (b->head.kind == PINNED_MEMORY) != is_pinned)
         return violation(INVALID_VALUE, "a free of a foreign pointer, or by the wrong call");
     if (b->pending)
         return violation(INVALID_VALUE, "a free of memory that pending work uses");
     unlist_object(b);
     used_bytes -= b->bytes;
-    block **link = &lowest;
+    allocation **link = &lowest;
     while (*link && *link != b)
         link = &(*link)->higher;
     size_t skipped = -(uintptr_t)p % PAGE;
@@ -138,7 +162,7 @@ typedef struct transfer {
     const char *from; /* NULL for a fill */
     size_t to_pitch, from_pitch, row_bytes, rows;
     uint32_t pattern;
-    block *blocks[2];
+    allocation *sides[2];
 } transfer;
 
 static int run_transfer(work *w) {
@@ -154,17 +178,18 @@ static int run_transfer(work *w) {
 
 static void finish_transfer(work *w) {
     for (int side = 0; side < 2; side++)
-        if (((transfer *)w)->blocks[side])
-            ((transfer *)w)->blocks[side]->pending--;
+        if (((transfer *)w)->sides[side])
+            ((transfer *)w)->sides[side]->pending--;
 }
 
 static int add_transfer(int device, void *stream, transfer t) {
+    stream = stream_of(stream, device);
     int code = check_handle(stream, STREAM, device);
     if (!code && (!t.row_bytes || !t.rows || t.row_bytes > t.to_pitch || t.row_bytes > t.from_pitch))
         code = violation(INVALID_VALUE, "a copy that is empty, or wider than its pitch");
     for (int side = 0; !code && side < (t.from ? 2 : 1); side++) {
         const char *start = side ? t.from : t.to;
-        const block *b = t.blocks[side] = find(start);
+        const allocation *b = t.sides[side] = find(start);
         if (b ? start + (t.rows - 1) * (side ? t.from_pitch : t.to_pitch) + t.row_bytes > b->start + b->bytes
               : !t.from || (arena && (size_t)(start - arena) < MEMORY_BYTES))
             code = violation(INVALID_VALUE, "a copy or a fill outside an allocation");
@@ -172,8 +197,8 @@ static int add_transfer(int device, void *stream, transfer t) {
     if (code)
         return code;
     for (int side = 0; side < 2; side++)
-        if (t.blocks[side])
-            t.blocks[side]->pending++;
+        if (t.sides[side])
+            t.sides[side]->pending++;
     t.head = (work){.run = run_transfer, .finish = finish_transfer};
     add_work(stream, memcpy(allocate(sizeof t), &t, sizeof t));
     return 0;

@@ -1,14 +1,40 @@
-sim_options = {
-  'include_directories': own_include,
-  'dependencies': system,
+# The interpreters do nearly all the work of a simulated card, so they are built for speed, also beside sanitizers.
+interpreter_options = {
+  'include_directories': include_directories('.'),
+  'c_args': cc.get_supported_arguments('-march=native', '-fvect-cost-model=dynamic') + ['-ffp-contract=off', '-fno-math-errno', '-fno-trapping-math', '-fno-strict-aliasing', '-g1'],
+  'override_options': ['b_sanitize=none'],
   'gnu_symbol_visibility': 'hidden',
 }
-sim_sources = files('launch.c', 'layout.c', 'memory.c', 'modules.c', 'state.c', 'streams.c')
-sim_support = static_library('sim-support', blob_sources, block_runner_sources, level_sources, kwargs: sim_options)
+sim_llvm = find_program('llvm-config-22', 'llvm-config')
+sim_llvm_folders = run_command(sim_llvm, '--includedir', '--libdir', check: true).stdout().split()
+disassembler = declare_dependency(
+  compile_args: ['-isystem', sim_llvm_folders[0]],
+  dependencies: cc.find_library('LLVM', dirs: sim_llvm_folders[1]),
+)
+card = static_library('card', 'card/access.c', 'card/atomics.c', 'card/fault.c', 'card/grid.c', 'card/lanes.c', kwargs: interpreter_options)
+ptx_interpreter = static_library(
+  'ptx', 'ptx/arithmetic.c', 'ptx/compile.c', 'ptx/decode.c', 'ptx/execute.c', 'ptx/module.c', 'ptx/text.c', 'ptx/warp.c',
+  kwargs: interpreter_options,
+)
+amd_interpreter = static_library(
+  'amd', 'amd/compute.c', 'amd/control.c', 'amd/disassemble.c', 'amd/floats.c', 'amd/image.c', 'amd/memory.c', 'amd/metadata.c',
+  'amd/registers.c', 'amd/scalar.c', 'amd/syntax.c', 'amd/vector.c', 'amd/wave.c',
+  dependencies: disassembler,
+  kwargs: interpreter_options,
+)
+
+sim_sources = files('cubin.c', 'launch.c', 'memory.c', 'modules.c', 'state.c', 'streams.c')
+sim_flags = ['-DPTXAS="@0@"'.format(nvcc.found() ? cuda_folder / 'bin/ptxas' : 'ptxas')]
+sim_options = {'include_directories': [own_include, include_directories('.')], 'gnu_symbol_visibility': 'hidden'}
+cuda_options = sim_options + {'link_whole': [card, ptx_interpreter], 'dependencies': system + [libm]}
+hip_options = sim_options + {'link_whole': [card, amd_interpreter], 'dependencies': system + [libm, disassembler]}
 
 sim_folder = meson.current_build_dir()
-shared_library('cuda', sim_sources, 'cuda.c', soversion: '1', link_with: sim_support, kwargs: sim_options)
-shared_library('amdhip64', sim_sources, 'hip.c', soversion: '7', c_args: '-DSIM_HIP', link_with: sim_support, kwargs: sim_options)
+alias_target(
+  'simulated-drivers',
+  shared_library('cuda', sim_sources, 'cuda.c', soversion: '1', c_args: sim_flags, kwargs: cuda_options),
+  shared_library('amdhip64', sim_sources, 'hip.c', soversion: '7', c_args: sim_flags + ['-DSIM_HIP'], kwargs: hip_options),
+)
 subdir('old')
 
 if cc.has_header('CL/cl_layer.h')

@@ -1,18 +1,11 @@
-/* A driver gets only an image. The plugins hand it over where it lies, so its blob starts somewhere below. */
-#include "cpu/level.h"
-#include "cpu/library.h"
+/* Modules and their functions. */
+#include "elf_file.h"
 #include "sim.h"
 
-#include <dlfcn.h>
+#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
-static kp_status ignore_failure(kp_status status, const char *format, ...) {
-    (void)format;
-    return status;
-}
-
-const kp_core *kp_services = &(const kp_core){.fail = ignore_failure};
+enum { JIT_LOG = 5, JIT_LOG_BYTES = 6, MACHINE_CUDA = 190 };
 
 static int unload(module *m) {
     if (m->pending)
@@ -25,86 +18,95 @@ static int unload(module *m) {
         }
     }
     unlist_object(m);
-    /* The system's loader has a lock too, and a destructor that holds it may be calling the driver. */
-    pthread_mutex_unlock(&sim_lock);
-    if (m->library)
-        dlclose(m->library);
-    pthread_mutex_lock(&sim_lock);
-    kp_blob_free(&m->blob);
-    free(m->bytes);
+    empty_pool(&m->memory);
     free(m);
     return 0;
 }
 
-static int read_blob(module *m, const char *image) {
-    const char *start = image;
-    while (memcmp(start, KP_BLOB_MAGIC, 8) != 0)
-        start--;
-    uint64_t size;
-    memcpy(&size, start + 16, sizeof size);
-    m->bytes = memcpy(allocate(size), start, size);
-    char error[KP_BLOB_ERROR_BYTES];
-    if (kp_blob_read(m->bytes, size, &m->blob, error))
-        return INVALID_IMAGE;
-    for (const kp_blob_image *i = m->blob.images; i < m->blob.images + m->blob.image_count; i++) {
-        if (i->code.bytes == (char *)m->bytes + (image - start))
-            m->image = i;
-        if (i->code.kind == KP_IMAGE_HOST && kp_target_level(i->code.target) == 1 && !m->host_image)
-            m->host_image = i;
-    }
-    if (!m->image || !runs_target(m->head.device, &m->image->code))
-        return violation(NO_BINARY, "an image that is not for this device");
-    if (m->image->code.kind == KP_IMAGE_PTX ? !strstr(image, ".entry") : memcmp(image, "\177ELF", 4) != 0)
-        return INVALID_IMAGE;
-    pthread_mutex_unlock(&sim_lock);
-    bool is_loaded =
-        m->host_image && !kp_library_load(m->host_image->code.bytes, m->host_image->code.size, &m->library);
-    pthread_mutex_lock(&sim_lock);
-    return is_loaded ? 0 : INVALID_IMAGE;
+static void check_cubin(const Elf64_Ehdr *header, const char *card) {
+    long wanted = header->e_flags >> (header->e_ident[EI_ABIVERSION] >= 8 ? 8 : 0) & 0xff,
+         own = strtol(card + strlen("sm_"), NULL, 10);
+    if (header->e_machine != MACHINE_CUDA || wanted > own || wanted / 10 != own / 10)
+        fault(NO_CODE, "an image that is not for this device");
 }
 
-static int load(int device, module **out_module, const char *image) {
-    module *m = new_object(MODULE, device, sizeof *m);
-    int code = read_blob(m, image);
-    if (code)
-        unload(m);
+static void read_image(void *argument) {
+    module *m = argument;
+    bool is_elf = !strncmp(m->bytes, ELFMAG, SELFMAG);
+    size_t size = is_elf ? elf_bytes(m->bytes) : strlen(m->bytes);
+    /* ROCm may go on reading the caller's bytes. */
+    if (!IS_HIP)
+        m->bytes = take_text(&m->memory, m->bytes, size);
+    if (is_elf && m->bytes[EI_ABIVERSION] > NEWEST_ELF_ABI)
+        fault(BAD_IMAGE, "a code object that is too new");
+    if (is_elf && !IS_HIP)
+        check_cubin((const void *)m->bytes, card_name(m->head.device));
     else
+        m->image = INTERPRETER.load(&m->memory, m->bytes, card_name(m->head.device));
+}
+
+static void write_log(const char *message, unsigned count, const int *options, void **values) {
+    char *log = NULL;
+    size_t size = 0;
+    for (unsigned i = 0; i < count; i++) {
+        log = options[i] == JIT_LOG ? values[i] : log;
+        size = options[i] == JIT_LOG_BYTES ? (size_t)values[i] : size;
+    }
+    if (log)
+        snprintf(log, size, "%s", message);
+}
+
+static int load(int device, module **out_module, const char *image, unsigned count, const int *options,
+                void **values) {
+    if ((uintptr_t)image % (IS_HIP ? 4096 : 8))
+        return violation(INVALID_VALUE,
+                         "an image that is less aligned than the vendor's own compiler has it");
+    module *m = new_object(MODULE, device, sizeof *m);
+    m->bytes = image;
+    char message[FAULT_BYTES];
+    int kind = attempt(read_image, m, message);
+    if (!kind) {
         *out_module = m;
-    return code;
+        return 0;
+    }
+    unload(m);
+    write_log(message, count, options, values);
+    return kind == NO_CODE ? violation(kind, "%s", message) : IS_HIP ? INVALID_IMAGE : kind;
+}
+
+typedef struct search {
+    function *function;
+    const char *symbol;
+    bool is_found;
+} search;
+
+static void find_kernel(void *argument) {
+    search *s = argument;
+    const module *m = s->function->module;
+    kernel *k = &s->function->kernel;
+    k->most_threads = MOST_THREADS;
+    k->interpreter = m->image ? &INTERPRETER : NULL;
+    s->is_found = m->image ? INTERPRETER.find(m->image, s->symbol, k)
+                           : read_cubin_layout(m->bytes, s->symbol, &k->layout);
 }
 
 static int get_function(function **out_function, module *m, const char *symbol) {
-    function found = {.module = m};
-    for (const kp_blob_entry *e = m->image->entries; e < m->image->entries + m->image->entry_count; e++)
-        if (!strcmp(e->symbol, symbol))
-            found.entry = e;
-    if (!found.entry || !read_layout(&m->image->code, symbol, &found.layout))
-        return NOT_FOUND;
-    const kp_blob_kernel *k = &m->blob.kernels[found.entry->kernel];
-    found.spec = (kp_entry){.args = k->args,
-                            .arg_count = k->arg_count,
-                            .arg_bytes = k->arg_bytes,
-                            .static_shared_bytes = k->static_shared_bytes,
-                            .warp_size = warp_size(m->head.device)};
-    for (const kp_blob_entry *e = m->host_image->entries;
-         e < m->host_image->entries + m->host_image->entry_count; e++)
-        if (e->kernel == found.entry->kernel && e->kind == KP_ENTRY_GENERAL) {
-            found.host_entry = dlsym(m->library, e->symbol);
-            found.spec.stack_bytes = e->stack_bytes;
-        }
-    if (!found.host_entry)
-        return NOT_FOUND;
-    found.allowed_shared = (IS_HIP ? MOST_SHARED : 48 << 10) - k->static_shared_bytes;
     function *f = new_object(FUNCTION, m->head.device, sizeof *f);
-    found.head = f->head;
-    *f = found;
+    f->module = m;
+    search s = {f, symbol, false};
+    char message[FAULT_BYTES];
+    int kind = attempt(find_kernel, &s, message);
+    if (kind)
+        return report_fault(kind, message);
+    if (f->kernel.shared_bytes > DEFAULT_SHARED)
+        return report_fault(BAD_IMAGE, "too much static shared memory");
+    f->allowed_shared = DEFAULT_SHARED - f->kernel.shared_bytes;
     *out_function = f;
-    return 0;
+    return s.is_found ? 0 : NOT_FOUND;
 }
 
-static int get_attribute(int *value, int attribute, const function *f) {
-    const uint64_t values[] = {f->layout.most_threads, f->spec.static_shared_bytes, 0, f->entry->stack_bytes,
-                               32};
+static int get_attribute(int *value, int attribute, const kernel *k) {
+    const uint32_t values[] = {k->most_threads, k->shared_bytes, 0, k->stack_bytes, k->registers};
     if (attribute < 0 || attribute > 4)
         return violation(INVALID_VALUE, "function attribute %d", attribute);
     *value = (int)values[attribute];
@@ -113,7 +115,8 @@ static int get_attribute(int *value, int attribute, const function *f) {
 
 CALL(cuModuleLoadDataEx, hipModuleLoadDataEx, module **m, const void *image, unsigned count, int *options,
      void **values) {
-    RETURN(NEEDS_DEVICE, count && !(options && values) ? INVALID_VALUE : load(c.device, m, image));
+    RETURN(NEEDS_DEVICE,
+           count && !(options && values) ? INVALID_VALUE : load(c.device, m, image, count, options, values));
 }
 
 CALL(cuModuleUnload, hipModuleUnload, module *m) {
@@ -125,7 +128,7 @@ CALL(cuModuleGetFunction, hipModuleGetFunction, function **f, module *m, const c
 }
 
 CALL(cuFuncGetAttribute, hipFuncGetAttribute, int *value, int attribute, function *f) {
-    RETURN(NEEDS_DEVICE, WITH(f, FUNCTION, c.device, get_attribute(value, attribute, f)));
+    RETURN(NEEDS_DEVICE, WITH(f, FUNCTION, c.device, get_attribute(value, attribute, &f->kernel)));
 }
 
 CALL(cuOccupancyMaxActiveBlocksPerMultiprocessor, hipModuleOccupancyMaxActiveBlocksPerMultiprocessor,

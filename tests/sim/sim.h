@@ -1,19 +1,27 @@
-/* A strict stand-in for libcuda.so.1 or libamdhip64.so. It runs a kernel's host image in place of the GPU's,
- * so it tests the plugins and says nothing about GPU code. It shares no declaration with the plugins. */
+/* A strict stand-in for libcuda.so.1 or libamdhip64.so, which interprets the image that it is given. It
+ * shares no declaration with the plugins. docs/simulation.md says what it shows, and what it cannot. */
 #ifndef KP_SIM_H
 #define KP_SIM_H
 
-#include "blob/blob.h"
-#include "control.h"
+#include "card/card.h"
 
 #include <pthread.h>
 
 #ifdef SIM_HIP
 #define IS_HIP true
+#define INTERPRETER amd_interpreter
 #define NAMED(cuda, hip) __asm__(#hip)
 #else
 #define IS_HIP false
+#define INTERPRETER ptx_interpreter
 #define NAMED(cuda, hip) __asm__(#cuda)
+#endif
+
+/* ROCm 5 takes code objects up to version 4, and arguments only in a buffer. */
+#if defined(SIM_HIP) && defined(SIM_OLD)
+enum { NEWEST_ELF_ABI = 2, TAKES_KERNEL_PARAMS = false };
+#else
+enum { NEWEST_ELF_ABI = 16, TAKES_KERNEL_PARAMS = true };
 #endif
 
 #define EXPORTED __attribute__((visibility("default")))
@@ -28,14 +36,13 @@ enum {
     OUT_OF_MEMORY = 2,
     NOT_INITIALIZED = 3,
     DEINITIALIZED = 4,
+    DEVICE_UNAVAILABLE = 46,
     INVALID_DEVICE = 101,
     INVALID_IMAGE = 200,
     INVALID_CONTEXT = 201,
-    NO_BINARY = 209,
     INVALID_HANDLE = 400,
     NOT_FOUND = 500,
     NOT_READY = 600,
-    ILLEGAL_ADDRESS = 700,
     COOPERATIVE_TOO_LARGE = 720,
     NOT_PERMITTED = 800,
     UNKNOWN = 999
@@ -46,6 +53,7 @@ enum {
     UNITS = 2,
     BLOCKS_PER_UNIT = 2,
     MOST_THREADS = 1024,
+    DEFAULT_SHARED = IS_HIP ? 64 << 10 : 48 << 10,
     MOST_SHARED = IS_HIP ? 64 << 10 : 96 << 10
 };
 #define MEMORY_BYTES ((size_t)4 << 30)
@@ -103,20 +111,23 @@ void unlist_object(void *handle);
 int check_handle(const void *handle, object_kind kind, int device);
 #define WITH(handle, kind, device, work) (check_handle(handle, kind, device) ? INVALID_HANDLE : (work))
 void *allocate(size_t bytes);
+/* Such as sm_90 or gfx1100. KPORT_SIM_CUDA or KPORT_SIM_HIP may name that of device 0. */
+const char *card_name(int device);
 
 /* ---- cuda.c or hip.c ---- */
 
 /* This thread's, or -1. */
 int current_device(void);
-int warp_size(int device);
-bool runs_target(int device, const kp_image *image);
 
 /* ---- memory.c ---- */
 
 /* Device memory can be touched only between these. */
 void open_memory(void);
 void close_memory(void);
-bool is_driver_memory(const void *p);
+/* The allocation that a kernel reaches at an address, or NULL. It cannot be freed until it is let go. */
+void *hold_memory(int device, uint64_t address, region *out);
+void let_go_of_memory(void *allocation);
+int reserve_stacks(int device, size_t bytes_each);
 int copy_rows(int device, void *stream, void *to, size_t to_pitch, const void *from, size_t from_pitch,
               size_t row_bytes, size_t rows);
 
@@ -134,36 +145,39 @@ typedef struct work {
 /* Takes over work from allocate(). The stream must have passed check_handle(). */
 void add_work(void *stream, work *added);
 
-/* ---- layout.c ---- */
+/* Turns NULL, and the handle of the legacy stream, into the device's own stream. */
+void *stream_of(void *handle, int device);
+bool is_legacy_stream(const void *handle);
+#define WITH_STREAM(handle, work)                                                                            \
+    ((handle) = stream_of(handle, c.device), WITH(handle, STREAM, c.device, work))
 
-typedef struct layout {
-    uint32_t count, bytes, most_threads;
-    struct {
-        uint32_t offset, size;
-    } params[KP_MAX_ARG_BYTES + 8];
-} layout;
+/* ---- cubin.c ---- */
 
-/* The parameters of a kernel, as the GPU image itself declares them. */
-bool read_layout(const kp_image *image, const char *symbol, layout *out);
+bool read_cubin_layout(const void *cubin, const char *symbol, layout *out);
+bool ask_ptxas_for_layout(const char *ptx, const char *card, const char *symbol, layout *out);
 
 /* ---- modules.c ---- */
 
 typedef struct module {
     object head;
-    void *bytes, *library;
-    kp_blob blob;
-    const kp_blob_image *image, *host_image;
+    pool memory;
+    const char *bytes;
+    void *image; /* the interpreter's; NULL for a cubin */
     long pending;
 } module;
 
 typedef struct function {
     object head;
     module *module;
-    const kp_blob_entry *entry;
-    void *host_entry;
-    kp_entry spec;
-    layout layout;
+    kernel kernel;
+    layout in_buffer;
     uint64_t allowed_shared;
 } function;
+
+/* ---- launch.c ---- */
+
+/* Prints it, and gives the vendor's code for it. */
+int report_fault(int kind, const char *message);
+void take_counts(kp_sim_counts *out);
 
 #endif

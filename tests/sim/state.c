@@ -38,12 +38,12 @@ static long live_objects(void) {
     long count = 0;
     pthread_mutex_lock(&sim_lock);
     for (const object *o = objects; o; o = o->next)
-        count++;
+        count += !is_legacy_stream(o);
     pthread_mutex_unlock(&sim_lock);
     return count;
 }
 
-EXPORTED kp_sim_control kp_sim = {false, take_violation, fail_call, live_objects};
+EXPORTED kp_sim_control kp_sim = {false, take_violation, fail_call, live_objects, take_counts};
 
 int violation(int code, const char *format, ...) {
     va_list values;
@@ -89,6 +89,10 @@ static void shut_down(void) {
     pthread_mutex_lock(&sim_lock);
     is_shut_down = true;
     pthread_mutex_unlock(&sim_lock);
+#ifdef SIM_HIP
+    if (started_in == getpid())
+        stop_disassembling();
+#endif
 }
 
 static void take_lock(void) {
@@ -120,9 +124,14 @@ CALL(cuDeviceGet, hipDeviceGet, int *device, int index) {
            (*device = index) >= 0 && index < DEVICES ? 0 : violation(INVALID_DEVICE, "no device %d", index));
 }
 
+const char *card_name(int device) {
+    static const char *const usual[2][DEVICES] = {{"sm_75", "sm_90"}, {"gfx1100", "gfx90a"}};
+    const char *chosen = getenv(IS_HIP ? "KPORT_SIM_HIP" : "KPORT_SIM_CUDA");
+    return device == 0 && chosen ? chosen : usual[IS_HIP][device];
+}
+
 CALL(cuDeviceGetName, hipDeviceGetName, char *name, int size, int device) {
-    RETURN(NEEDS_START,
-           snprintf(name, (size_t)size, "Simulated %s device %d", IS_HIP ? "HIP" : "CUDA", device) < 0);
+    RETURN(NEEDS_START, snprintf(name, (size_t)size, "simulated %s", card_name(device)) < 0);
 }
 
 CALL(cuDeviceTotalMem_v2, hipDeviceTotalMem, size_t *bytes, int device) {

@@ -85,6 +85,20 @@ static int create_stream(int device, void **out_stream, unsigned flags) {
     return pthread_detach(thread);
 }
 
+static void *legacy_streams[DEVICES];
+
+void *stream_of(void *handle, int device) {
+    if ((uintptr_t)handle > 1)
+        return handle;
+    if (!legacy_streams[device])
+        create_stream(device, &legacy_streams[device], 1);
+    return legacy_streams[device];
+}
+
+bool is_legacy_stream(const void *handle) {
+    return handle == legacy_streams[((const object *)handle)->device];
+}
+
 static int destroy_stream(stream *s) {
     unlist_object(s);
     s->is_destroyed = true;
@@ -110,11 +124,11 @@ CALL(cuStreamDestroy_v2, hipStreamDestroy, stream *s) {
 }
 
 CALL(cuStreamSynchronize, hipStreamSynchronize, stream *s) {
-    RETURN(FINISHES, WITH(s, STREAM, c.device, wait_stream(s)));
+    RETURN(FINISHES, WITH_STREAM(s, wait_stream(s)));
 }
 
 CALL(cuStreamQuery, hipStreamQuery, stream *s) {
-    RETURN(NEEDS_DEVICE, WITH(s, STREAM, c.device, s->first ? NOT_READY : 0));
+    RETURN(NEEDS_DEVICE, WITH_STREAM(s, s->first ? NOT_READY : 0));
 }
 
 static int add_marker(stream *s, marker m) {
@@ -135,8 +149,8 @@ static int run_callback(work *w) {
 
 CALL(cuLaunchHostFunc, hipLaunchHostFunc, stream *s, void (*callback)(void *), void *user) {
     RETURN(NEEDS_DEVICE,
-           WITH(s, STREAM, c.device,
-                add_marker(s, (marker){{.run = run_callback, .is_callback = true}, NULL, callback, user})));
+           WITH_STREAM(
+               s, add_marker(s, (marker){{.run = run_callback, .is_callback = true}, NULL, callback, user})));
 }
 
 static void drop(record *r) {
@@ -205,7 +219,7 @@ CALL(cuEventCreate, hipEventCreateWithFlags, void **e, unsigned flags) {
 }
 
 CALL(cuEventRecord, hipEventRecord, event *e, stream *s) {
-    RETURN(NEEDS_DEVICE, WITH(e, EVENT, c.device, WITH(s, STREAM, c.device, record_event(e, s))));
+    RETURN(NEEDS_DEVICE, WITH(e, EVENT, c.device, WITH_STREAM(s, record_event(e, s))));
 }
 
 CALL(cuEventDestroy_v2, hipEventDestroy, event *e) {
@@ -226,9 +240,9 @@ CALL(cuEventElapsedTime, hipEventElapsedTime, float *milliseconds, event *start,
 }
 
 CALL(cuStreamWaitEvent, hipStreamWaitEvent, stream *s, event *e, unsigned flags) {
-    RETURN(NEEDS_DEVICE, WITH(s, STREAM, c.device,
-                              WITH(e, EVENT, -1,
-                                   flags ? INVALID_VALUE
-                                         : e->record && add_marker(s, (marker){.head.finish = finish_wait,
-                                                                               .record = e->record}))));
+    RETURN(NEEDS_DEVICE,
+           WITH_STREAM(s, WITH(e, EVENT, -1,
+                               flags ? INVALID_VALUE
+                                     : e->record && add_marker(s, (marker){.head.finish = finish_wait,
+                                                                           .record = e->record}))));
 }

@@ -1,0 +1,172 @@
+/* The instructions that compute, that reach memory, and that pass values between lanes. */
+#include "ptx.h"
+
+typedef u64 values[LANES] __attribute__((aligned(64)));
+
+void run_nothing(ptx_warp *s, const instruction *in, u32 mask) {
+    (void)s, (void)in, (void)mask;
+}
+
+static const u64 *flush(const u64 *from, u64 *to) {
+    for (unsigned lane = 0; lane < LANES; lane++)
+        to[lane] = from_flushed(to_f32(from[lane]));
+    return to;
+}
+
+void run_operation(ptx_warp *s, const instruction *in, u32 mask) {
+    static const values unused;
+    const operation *op = in->operation;
+    values spares[4], out;
+    const u64 *sources[4] = {unused, unused, unused, unused};
+    for (unsigned i = 0; i + 1 < in->count; i++) {
+        sources[i] = read_operand(s, &in->operands[i + 1], spares[i]);
+        if (in->flushes && op->types[i] == TYPE_f32)
+            sources[i] = flush(sources[i], spares[i]);
+    }
+    op->result(LANES, out, sources);
+    if (in->flushes && op->result_type == TYPE_f32)
+        flush(out, out);
+    for (unsigned lane = 0; in->saturates && lane < LANES; lane++)
+        out[lane] = from_f32((f32)least_number(most_number(to_f32(out[lane]), 0), 1));
+    write_operand(s, &in->operands[0], out, mask);
+}
+
+void run_pack(ptx_warp *s, const instruction *in, u32 mask) {
+    unsigned bits = 8 * in->variant / (in->count - 1U);
+    values spare, out = {0};
+    for (unsigned i = 0; i + 1 < in->count; i++) {
+        const u64 *part = read_operand(s, &in->operands[i + 1], spare);
+        for (unsigned lane = 0; lane < LANES; lane++)
+            out[lane] |= (part[lane] & low_bits(bits)) << i * bits;
+    }
+    write_operand(s, &in->operands[0], out, mask);
+}
+
+void run_unpack(ptx_warp *s, const instruction *in, u32 mask) {
+    values spare, out;
+    const u64 *whole = read_operand(s, &in->operands[in->first_list], spare);
+    for (unsigned i = 0; i < in->first_list; i++) {
+        for (unsigned lane = 0; lane < LANES; lane++)
+            out[lane] = whole[lane] >> i * (8 * in->variant / in->first_list);
+        write_operand(s, &in->operands[i], out, mask);
+    }
+}
+
+static void locate_operand(ptx_warp *s, const instruction *in, const operand *address, u32 mask,
+                           unsigned char **out) {
+    values spare;
+    const u64 *addresses = read_operand(s, address, spare);
+    /* A parameter is the same for all, and most of a small kernel's loads are of those. */
+    if (address->kind == PARAMS_ADDRESS) {
+        locate(s->warp, &in->access, addresses, 1, out);
+        for (unsigned lane = 1; lane < LANES; lane++)
+            out[lane] = out[0];
+        return;
+    }
+    for (unsigned lane = 0; address->bytes == 4 && lane < LANES; lane++)
+        spare[lane] = (u32)addresses[lane];
+    locate(s->warp, &in->access, address->bytes == 4 ? spare : addresses, mask, out);
+}
+
+void run_load(ptx_warp *s, const instruction *in, u32 mask) {
+    unsigned char *places[LANES];
+    values out = {0};
+    locate_operand(s, in, &in->operands[in->count - 1], mask, places);
+    for (size_t i = 0; i + 1 < in->count; i++) {
+        FOR_LANES(lane, mask)
+            out[lane] = load_bytes(places[lane] + i * in->variant, in->variant, in->is_signed);
+        write_operand(s, &in->operands[i], out, mask);
+    }
+}
+
+void run_store(ptx_warp *s, const instruction *in, u32 mask) {
+    unsigned char *places[LANES];
+    values spare;
+    locate_operand(s, in, &in->operands[0], mask, places);
+    for (size_t i = 0; i + 1 < in->count; i++) {
+        const u64 *stored = read_operand(s, &in->operands[i + 1], spare);
+        FOR_LANES(lane, mask)
+            store_bytes(places[lane] + i * in->variant, in->variant, stored[lane]);
+    }
+}
+
+void run_atomic(ptx_warp *s, const instruction *in, u32 mask) {
+    unsigned char *places[LANES];
+    values spares[2], out = {0};
+    locate_operand(s, in, &in->operands[1], mask, places);
+    const u64 *first = read_operand(s, &in->operands[2], spares[0]),
+              *second = in->variant == ATOMIC_CAS ? read_operand(s, &in->operands[3], spares[1]) : first;
+    const block *b = s->warp->block;
+    FOR_LANES(lane, mask) {
+        /* A float add flushes subnormals in global memory only. */
+        bool keeps = in->variant == ATOMIC_FLUSHING_ADD &&
+                     (uintptr_t)places[lane] - (uintptr_t)b->shared < b->shared_bytes;
+        out[lane] = update_atomically(places[lane], in->access.bytes, keeps ? ATOMIC_FLOAT_ADD : in->variant,
+                                      second[lane], first[lane]);
+    }
+    write_operand(s, &in->operands[0], out, mask);
+}
+
+void run_private_copy(ptx_warp *s, const instruction *in, u32 mask) {
+    FOR_LANES(lane, mask) {
+        unsigned char *stack = s->warp->stacks + lane * s->warp->grid->kernel->stack_bytes;
+        memcpy(stack + in->operands[0].offset, stack + in->operands[1].offset, in->operands[2].offset);
+    }
+}
+
+/* shfl d[|p], value, lane, clamp, members */
+void run_shuffle(ptx_warp *s, const instruction *in, u32 mask) {
+    const operand *sources = in->operands + in->count - 4;
+    if (!gather_lanes(s, &sources[3]))
+        return;
+    mask = s->active;
+    values spares[3], out, found = {0};
+    const u64 *brought = read_operand(s, &sources[0], spares[0]),
+              *steps = read_operand(s, &sources[1], spares[1]),
+              *clamps = read_operand(s, &sources[2], spares[2]);
+    fill_with_garbage(s->warp->grid, out, sizeof out);
+    FOR_LANES(lane, mask) {
+        int own = (int)lane, step = steps[lane] & 31, segment = clamps[lane] >> 8 & 31;
+        int first = own & segment, edge = first | (int)(clamps[lane] & 31 & ~(u64)segment);
+        int other = in->variant == SHUFFLE_UP     ? own - step
+                    : in->variant == SHUFFLE_DOWN ? own + step
+                    : in->variant == SHUFFLE_XOR  ? own ^ step
+                                                  : first | (step & ~segment);
+        found[lane] = in->variant == SHUFFLE_UP ? other >= edge : other <= edge;
+        other = found[lane] ? other : own;
+        if (mask >> other & 1)
+            out[lane] = brought[other];
+    }
+    write_operand(s, &in->operands[0], out, mask);
+    if (sources != in->operands + 1)
+        write_operand(s, &in->operands[1], found, mask);
+}
+
+void run_vote(ptx_warp *s, const instruction *in, u32 mask) {
+    if (!gather_lanes(s, &in->operands[2]))
+        return;
+    mask = s->active;
+    values spares[2], out = {0};
+    const u64 *votes = read_operand(s, &in->operands[1], spares[0]),
+              *members = read_operand(s, &in->operands[2], spares[1]);
+    u64 ballot = 0;
+    FOR_LANES(lane, mask)
+        ballot |= (votes[lane] & 1) << lane;
+    FOR_LANES(lane, mask) {
+        u64 voters = members[lane] & mask, yes = ballot & voters;
+        out[lane] = in->variant == BALLOT_VOTES ? yes
+                    : in->variant == ANY_VOTES  ? yes != 0
+                                                : yes == voters || (in->variant == SAME_VOTES && !yes);
+    }
+    write_operand(s, &in->operands[0], out, mask);
+}
+
+void run_warp_barrier(ptx_warp *s, const instruction *in, u32 mask) {
+    (void)mask;
+    gather_lanes(s, &in->operands[0]);
+}
+
+void run_active_mask(ptx_warp *s, const instruction *in, u32 mask) {
+    values spare;
+    write_operand(s, &in->operands[0], read_operand(s, &(operand){.offset = mask}, spare), mask);
+}
