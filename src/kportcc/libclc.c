@@ -1,6 +1,7 @@
 #include "lowering.h"
 
 #include <llvm-c/Linker.h>
+#include <string.h>
 #include <unistd.h>
 
 /* The linker takes such a definition only if something uses it. */
@@ -9,6 +10,22 @@ static void make_optional(LLVMValueRef global) {
     if (!LLVMIsDeclaration(global) && linkage != LLVMInternalLinkage && linkage != LLVMPrivateLinkage &&
         linkage != LLVMAppendingLinkage)
         LLVMSetLinkage(global, LLVMLinkOnceODRLinkage);
+}
+
+void mend_math(LLVMModuleRef module) {
+    static const char prefix[] = "kp_detail_mend";
+    FOR_FUNCTIONS(mend, module) {
+        LLVMValueRef original = starts_with(name_of(mend), prefix)
+                                    ? LLVMGetNamedFunction(module, name_of(mend) + strlen(prefix))
+                                    : NULL;
+        /* A source may define the function itself. */
+        if (!original || !LLVMIsDeclaration(original))
+            continue;
+        LLVMReplaceAllUsesWith(original, mend);
+        FOR_INSTRUCTIONS(i, mend)
+            if (callee_of(i) == mend)
+                LLVMSetOperand(i, (unsigned)LLVMGetNumOperands(i) - 1, original);
+    }
 }
 
 void link_libclc(LLVMModuleRef module, target_family family) {

@@ -29,7 +29,8 @@ void report_line(const program *p, const kernel *k, const char *target, const ch
 void print_report(const program *p);
 void report_target(const program *p, LLVMModuleRef module, const target *t, image_builder *build);
 
-/* libclc.c: links the math that the entries call. */
+/* libclc.c: puts math/mends.h between the calls and the library, and links the math that the entries call. */
+void mend_math(LLVMModuleRef module);
 void link_libclc(LLVMModuleRef module, target_family family);
 
 /* codegen.c */

@@ -88,6 +88,7 @@ void prepare_module(const program *p, LLVMModuleRef module, target_family family
             clear_flag(f, WHOLE_FUNCTION, "noinline");
             set_flag(f, "alwaysinline");
         }
+    mend_math(module);
     if ((family == FAMILY_PTX || family == FAMILY_AMD) && calls_math(p, module))
         link_libclc(module, family);
     FOR_FUNCTIONS(f, module)

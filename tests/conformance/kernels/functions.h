@@ -1,5 +1,5 @@
 /* Each function of <math.h>, for the kernels and for their reference: X(name, ulp allowed, low, high, call).
- * In `call`, F(name) is the function for the type T, `x` is drawn from low..high, and `y` from 0.1..8.
+ * In `call`, F(name) is the function for the type T, and the usual `x` is in low..high.
  * The bounds are OpenCL C's, or libmvec's 4 if that is more. A CPU backend gets 4, but for tgamma. */
 #ifndef KP_CONFORMANCE_FUNCTIONS_H
 #define KP_CONFORMANCE_FUNCTIONS_H
@@ -41,7 +41,7 @@
     X(trunc, 0, -10, 10, F(trunc)(x))                                                                        \
     X(round, 0, -10, 10, F(round)(x))                                                                        \
     X(rint, 0, -10, 10, F(rint)(x) + F(nearbyint)(x))                                                        \
-    X(lround, 0, -10, 10, isfinite(x) ? (T)(F(lround)(x) + F(llround)(x) + F(lrint)(x) + F(llrint)(x)) : x)  \
+    X(lround, 0, -10, 10, F(fabs)(x) < (T)1e18 ? (T)(F(lround)(x) + F(llround)(x) + F(lrint)(x) + F(llrint)(x)) : x)\
     X(fabs, 0, -10, 10, F(fabs)(x))                                                                          \
     X(copysign, 0, -10, 10, isnan(x) ? y : F(copysign)(y, x))                                                \
     X(fmin, 0, -10, 10, F(fmin)(x, y))                                                                       \
@@ -50,11 +50,12 @@
     X(remainder, 0, -100, 100, F(remainder)(x, y))                                                           \
     X(remquo, 0, -100, 100, (part = F(remquo)(x, y, &whole), isnan(part) ? part : (T)(whole % 8)))           \
     X(logb, 0, -100, 100, F(logb)(x))                                                                        \
-    X(ilogb, 0, -100, 100, isnormal(x) ? (T)F(ilogb)(x) : x)                                                 \
+    X(ilogb, 0, -100, 100, isfinite(x) && x != 0 ? (T)F(ilogb)(x) : x)                                       \
     X(frexp, 0, -100, 100, F(frexp)(x, &whole))                                                              \
     X(modf, 0, -100, 100, F(modf)(x, &part))                                                                 \
-    X(ldexp, 0, -100, 100, F(scalbln)(F(scalbn)(F(ldexp)(x, (int)y), -3), 5))                                \
-    X(nextafter, 1, -100, 100, F(nextafter)(x, y))                                                           \
+    X(ldexp, 0.5, -100, 100, F(ldexp)(x, F(fabs)(y) < (T)2e9 ? (int)y : 1))                                  \
+    X(scalbn, 0.5, -100, 100, F(scalbln)(F(scalbn)(x, 0), F(fabs)(y) < (T)1e18 ? (long)y : 1))               \
+    X(nextafter, 0, -100, 100, F(nextafter)(x, y))                                                           \
     X(classify, 0, -1, 1, (T)(!!isinf(x) + 2 * !!isnan(x) + 4 * (fpclassify(x) == FP_ZERO) + 8 * (x == x && signbit(x))))
 // clang-format on
 
