@@ -12,6 +12,7 @@ __attribute__((const)) uint64_t kp_detail_global_id(unsigned) __asm__("_Z13get_g
 __attribute__((const)) uint64_t kp_detail_global_size(unsigned) __asm__("_Z15get_global_sizej");
 __attribute__((const)) unsigned kp_detail_sub_group_size(void) __asm__("_Z22get_max_sub_group_sizev");
 void kp_detail_barrier(unsigned) __asm__("_Z7barrierj");
+void kp_detail_memory_barrier(int, int) __asm__("_Z21__spirv_MemoryBarrierii");
 unsigned kp_detail_sub_group_shuffle(unsigned, unsigned) __asm__("_Z17sub_group_shufflejj");
 uint64_t kp_detail_sub_group_sum(uint64_t) __asm__("_Z20sub_group_reduce_addm");
 
@@ -49,13 +50,15 @@ KP_INLINE void kp_detail_sync(kp_acc acc) {
     kp_detail_barrier(3); /* local and global memory */
 }
 
+/* A fence orders only the kinds of memory that it names, and clang's own names none. */
 KP_INLINE void kp_detail_fence(kp_scope scope) {
+    enum { ACQUIRE_RELEASE = 0x8, LOCAL_MEMORY = 0x100, GLOBAL_MEMORY = 0x200 };
     if (scope == KP_SCOPE_BLOCK)
-        __scoped_atomic_thread_fence(__ATOMIC_ACQ_REL, __MEMORY_SCOPE_WRKGRP);
+        kp_detail_memory_barrier(2, ACQUIRE_RELEASE | LOCAL_MEMORY | GLOBAL_MEMORY);
     else if (scope == KP_SCOPE_DEVICE)
-        __scoped_atomic_thread_fence(__ATOMIC_ACQ_REL, __MEMORY_SCOPE_DEVICE);
+        kp_detail_memory_barrier(1, ACQUIRE_RELEASE | LOCAL_MEMORY | GLOBAL_MEMORY);
     else
-        __scoped_atomic_thread_fence(__ATOMIC_ACQ_REL, __MEMORY_SCOPE_SYSTEM);
+        kp_detail_memory_barrier(0, ACQUIRE_RELEASE | LOCAL_MEMORY | GLOBAL_MEMORY);
 }
 
 KP_INLINE int kp_detail_lane(kp_acc acc) {
