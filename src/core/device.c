@@ -57,6 +57,7 @@ static void apply_settings(kp_device *device, const kp_settings *settings) {
     const kp_device_info *info = &device->info;
     device->is_checked = settings->checks && !kp_has_streams(device);
     device->is_logged = settings->logs;
+    device->prefers_general = settings->prefers_general && kp_has_streams(device);
     device->is_timed = settings->profiles || settings->trace_path;
     kp_log("opened %s:%d, %s, with %d compute units; its best target is %s", info->backend, info->index,
            info->name, info->compute_units, info->target);

@@ -20,6 +20,7 @@ struct kp_device {
     void *native;
     kp_device_info info;
     bool is_checked, is_logged, is_timed; /* by KPORT_CHECK; KPORT_LOG; KPORT_TRACE or KPORT_PROFILE */
+    bool prefers_general;                 /* by KPORT_GENERAL_ENTRIES */
     bool prefers_elements;
     int trace_id; /* under the spans' lock */
 

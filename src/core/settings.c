@@ -34,6 +34,7 @@ kp_status kp_settings_read(kp_settings *out_settings) {
     out_settings->trace_path = path && *path ? path : NULL;
     out_settings->logs = is_on("KPORT_LOG");
     KP_TRY(read_switch("KPORT_CHECK", &out_settings->checks));
+    KP_TRY(read_switch("KPORT_GENERAL_ENTRIES", &out_settings->prefers_general));
     return read_switch("KPORT_PROFILE", &out_settings->profiles);
 }
 

@@ -1,11 +1,11 @@
-/* The environment variables that turn on checking and watching, and KPORT_LOG's output. */
+/* The environment variables for checking, testing and watching, and KPORT_LOG's output. */
 #ifndef KP_SETTINGS_H
 #define KP_SETTINGS_H
 
 #include "base.h"
 
 typedef struct kp_settings {
-    bool checks, logs, profiles;
+    bool checks, logs, profiles, prefers_general;
     const char *trace_path; /* or NULL */
 } kp_settings;
 

@@ -122,7 +122,7 @@ kp_status kp_check_division(const kp_kernel *kernel, const kp_workdiv *div) {
 }
 
 bool kp_simple_entry_takes(const kp_kernel *kernel, const kp_workdiv *div) {
-    if (!kernel->simple.native)
+    if (!kernel->simple.native || (kernel->device->prefers_general && kernel->general.native))
         return false;
     if (!kp_has_streams(kernel->device))
         return kp_product(div->threads) == 1;

@@ -20,13 +20,19 @@ enum { N = 2000 };
     (cells)[ATOMIC_INC] = ((cells)[ATOMIC_INC] + 1) % 11;                                                    \
     (cells)[ATOMIC_DEC] = ((cells)[ATOMIC_DEC] + 10) % 11;
 
+/* At system scope the cells are in the host's memory, which a card reaches over PCIe. */
+static void *cells_for(kp_scope scope, const void *first, size_t bytes) {
+    bool is_pinned = scope == KP_SCOPE_SYSTEM && !backend_is("opencl");
+    return is_pinned ? memcpy(pinned_bytes(bytes), first, bytes) : device_copy(first, bytes);
+}
+
 /* The kernel adds up what its exchanges return. With what is left in the cell, that is each value once. */
 #define ATOMICS_CASE(T, OPERATE, features_needed, scale)                                                     \
     CASE(atomics_work_on_##T) {                                                                              \
         ONLY_IF((info.features & (features_needed)) == (features_needed));                                   \
         for (kp_scope scope = KP_SCOPE_BLOCK; scope <= KP_SCOPE_SYSTEM; scope++) {                           \
             T *values = HOST(T, N), expected[ATOMIC_OPS + 1] = {5, 5, 5, 5, 5, 6, 5, 5, 5, 5, 5, 0};         \
-            T *cells = UPLOAD(expected, ATOMIC_OPS + 1);                                                     \
+            T *cells = cells_for(scope, expected, sizeof expected);                                          \
             for (int i = 0; i < N; i++) {                                                                    \
                 values[i] = (T)((T)draw(-1000, 1000) * (scale));                                             \
                 OPERATE(T, expected, values[i])                                                              \

@@ -7,7 +7,7 @@
 enum { GUARD_BYTES = 256, GUARD = 0xa5, MOST_LOANS = 8192, PATIENCE_MS = 30000 };
 
 typedef struct loan {
-    void *host;
+    void *host, *pinned;
     char *on_device;
     size_t bytes;
     kp_kernel *kernel;
@@ -29,6 +29,13 @@ void *host_zeros(size_t bytes) {
     l->host = calloc(bytes + 1, 1);
     CHECK(l->host);
     return l->host;
+}
+
+void *pinned_bytes(size_t bytes) {
+    loan *l = new_loan();
+    l->pinned = kp_alloc(device, KP_MEM_PINNED, bytes);
+    OK(l->pinned ? KP_OK : kp_last_status());
+    return l->pinned;
 }
 
 void *device_zeros(size_t bytes) {
@@ -73,6 +80,7 @@ void end_buffers(bool checks_guards) {
         const loan *l = &loans[loan_count - 1];
         free(l->host);
         kp_free(device, l->on_device);
+        kp_free(device, l->pinned);
         kp_kernel_release(l->kernel);
     }
 }

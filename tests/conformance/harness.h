@@ -20,6 +20,7 @@ typedef struct test_case {
     void (*run)(void);
     case_kind kind;
     struct test_case *next;
+    int wait_status; /* of a ruinous case's process */
 } test_case;
 
 void add_case(test_case *added);
@@ -27,7 +28,7 @@ void add_case(test_case *added);
 #define CASE_OF_KIND(name, kind)                                                                             \
     static void name(void);                                                                                  \
     __attribute__((constructor)) static void add_##name(void) {                                              \
-        static test_case entry = {#name, name, kind, NULL};                                                  \
+        static test_case entry = {#name, name, kind, NULL, 0};                                               \
         add_case(&entry);                                                                                    \
     }                                                                                                        \
     static void name(void)
@@ -43,6 +44,8 @@ bool backend_is(const char *name);
 bool is_cpu_backend(void);
 /* Under KPORT_CHECK a CPU gets a GPU's blocks and limits, and no cache of allocations. */
 bool is_checked(void);
+/* An interpreter, whose speed says nothing of a card's. */
+bool is_simulated(void);
 
 /* These end the case, and are for the main thread only. */
 __attribute__((format(printf, 3, 4))) _Noreturn void fail_case(const char *file, int line, const char *format,
@@ -64,6 +67,7 @@ void check_status(kp_status actual, kp_status expected, const char *const *parts
 /* Memory that goes when the case ends. Device memory has guard bytes on both sides, which are checked then.
  */
 void *host_zeros(size_t bytes);
+void *pinned_bytes(size_t bytes);
 void *device_zeros(size_t bytes);
 void *device_copy(const void *from, size_t bytes);
 /* Waits for the queue, and returns a host copy. */

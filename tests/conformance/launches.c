@@ -38,6 +38,14 @@ CASE(structs_arrive_intact) {
     CHECK(!memcmp(FETCH(out, 8), expected, sizeof expected));
 }
 
+CASE(structs_of_odd_alignment_arrive_intact) {
+    int64_t *out = ZEROS(int64_t, 9);
+    OK(echo_odd_structs_launch(queue, kp_over(1), 'a', (packed){'p', -(1L << 41)}, 'b', (loose){-77}, 'c',
+                               (strict){1L << 42}, 'd', (cache_line){-9}, out));
+    const int64_t expected[] = {'a', 'p', -(1L << 41), 'b', -77, 'c', 1L << 42, 'd', -9};
+    CHECK(!memcmp(FETCH(out, 9), expected, sizeof expected));
+}
+
 CASE(arguments_take_896_bytes_and_are_copied_at_once) {
     largest value, original;
     for (size_t i = 0; i < sizeof value.bytes; i++)
@@ -133,15 +141,27 @@ CASE(awkward_c_gives_what_the_hosts_compiler_does) {
     CHECK(!memcmp(FETCH(changed, N), records, N * sizeof *records));
 }
 
-CASE(a_large_stack_is_supplied) {
-    CHECK(attrs_of(kernel_of(deep_stack_kernel)).local_bytes >= 100000);
+static void check_stack(kp_status (*launch)(kp_queue *, kp_launch, int, int *), const kp_kernel *kernel,
+                        int words) {
+    CHECK(attrs_of(kernel).local_bytes >= (size_t)words * sizeof(int));
     for (kp_idx threads = 1; threads <= 4; threads += 3) {
         int *out = ZEROS(int, 2 * threads);
-        OK(deep_stack_launch(queue, kp_threads(2, threads), 3, out));
+        OK(launch(queue, kp_threads(2, threads), 3, out));
         out = FETCH(out, 2 * threads);
         for (int i = 0; i < 2 * threads; i++)
-            EQUAL(out[i], 5 * i + 24999);
+            EQUAL(out[i], 5 * i + words - 1);
     }
+}
+
+/* It is four times what CUDA starts with. */
+CASE(a_stack_is_supplied) {
+    check_stack(some_stack_launch, kernel_of(some_stack_kernel), SOME_STACK_WORDS);
+}
+
+/* A GPU sets that much aside for each thread that it can hold, which would take tens of gigabytes. */
+CASE(a_large_stack_is_supplied) {
+    ONLY_IF(!info.is_gpu);
+    check_stack(deep_stack_launch, kernel_of(deep_stack_kernel), DEEP_STACK_WORDS);
 }
 
 CASE(arithmetic_is_ieee) {

@@ -19,6 +19,7 @@ endforeach
 
 selftest = executable(
   'kport-selftest', selftest_sources, all_kernels,
+  include_directories: own_include,
   dependencies: [kport_algorithms_dep, libm] + system,
   install: true,
   install_dir: get_option('libexecdir'),

@@ -1,4 +1,5 @@
 /* `kport selftest`: runs the cases on one device, or on each in turn. */
+#include "built_in.h"
 #include "harness.h"
 
 #include <gnu/libc-version.h>
@@ -50,6 +51,10 @@ bool is_checked(void) {
     return strstr(info.name, "checked as a GPU");
 }
 
+bool is_simulated(void) {
+    return !strncmp(info.name, "simulated ", strlen("simulated "));
+}
+
 void fail_case(const char *file, int line, const char *format, ...) {
     va_list values;
     va_start(values, format);
@@ -70,7 +75,7 @@ void check_equal(long long actual, long long expected, const char *text, const c
 
 void check_status(kp_status actual, kp_status expected, const char *const *parts, const char *file,
                   int line) {
-    if (actual != expected)
+    if (kp_advise_rebuild(actual) != expected)
         fail_case(file, line, "%s in place of %s: %s", kp_status_name(actual), kp_status_name(expected),
                   actual ? kp_last_error() : "");
     for (; parts && *parts; parts++)
@@ -109,9 +114,7 @@ static outcome run_here(void (*run)(void), bool keeps_device) {
 }
 
 /* The wait status of another run of this program. */
-static int run_again(const char *backend, int index, const char *filter, const char *flag) {
-    char selector[64];
-    snprintf(selector, sizeof selector, "%s:%d", backend, index);
+static int run_again(const char *selector, const char *filter, const char *flag) {
     const char *command[] = {"kport-selftest", selector, "--only", filter, flag, NULL};
     pid_t child;
     int status = -1;
@@ -121,12 +124,19 @@ static int run_again(const char *backend, int index, const char *filter, const c
     return status;
 }
 
+/* Before this process opens the device, since a card in the exclusive-process mode serves one at a time. */
+static void run_ruinous_cases(const char *selector) {
+    for (test_case *c = cases; c; c = c->next)
+        if (c->kind == RUINOUS_CASE && strstr(c->name, only))
+            c->wait_status = run_again(selector ? selector : "", c->name, "--child");
+}
+
 static outcome run_case(const test_case *c) {
+    if (c->kind == RUINOUS_CASE && !backend_is("cuda") && !backend_is("hip"))
+        return NOT_FOR_DEVICE;
     if (c->kind != RUINOUS_CASE || is_child)
         return run_here(c->run, c->kind != RUINOUS_CASE);
-    if (!backend_is("cuda") && !backend_is("hip"))
-        return NOT_FOR_DEVICE;
-    int status = run_again(info.backend, info.index, c->name, "--child");
+    int status = c->wait_status;
     snprintf(failure, sizeof failure, "its process ended with wait status %d", status);
     /* Before ROCm 7, HIP itself aborts the process at a fault. */
     return status == 0 || (backend_is("hip") && WIFSIGNALED(status) && WTERMSIG(status) == SIGABRT) ? PASSED
@@ -155,8 +165,11 @@ static void print_machine(void) {
 }
 
 static int test_device(const char *selector) {
+    if (!is_child)
+        run_ruinous_cases(selector);
     if (kp_device_open(selector, &device) || kp_device_get_info(device, &info)) {
-        fprintf(stderr, "kport selftest: %s\n", kp_last_error());
+        if (!is_child)
+            fprintf(stderr, "kport selftest: %s\n", kp_last_error());
         return 1;
     }
     bool is_for_people = !writes_tap && !is_child;
@@ -170,7 +183,7 @@ static int test_device(const char *selector) {
         counts[result]++;
         report(c->name, result, counts[PASSED] + counts[FAILED]);
     }
-    if (is_for_people && !*only && run_here(print_timings, true) == FAILED)
+    if (is_for_people && !*only && !is_simulated() && run_here(print_timings, true) == FAILED)
         report("timings", FAILED, ++counts[FAILED]);
     if (writes_tap)
         printf("1..%d\n", counts[PASSED] + counts[FAILED]);
@@ -194,7 +207,9 @@ static int test_each_device(void) {
                 printf("%s:%d  %s\n\n", backend, index, kp_last_error());
                 continue;
             }
-            int status = run_again(backend, index, only, is_long_run ? "--long" : NULL);
+            char selector[64];
+            snprintf(selector, sizeof selector, "%s:%d", backend, index);
+            int status = run_again(selector, only, is_long_run ? "--long" : NULL);
             printf("%s\n", WIFSIGNALED(status) ? "FAILED: the test's process crashed\n" : "");
             tested++;
             failed += status != 0;

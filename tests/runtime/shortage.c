@@ -28,7 +28,7 @@ static bool launch_all(kp_queue *queue, kp_task **task, int *x) {
              add_task(kp_queue_device(queue), kp_frames(1, 8), 8, 3, x, task) || kp_enqueue(queue, *task) ||
              tree_sum_launch(queue, kp_threads(1, 4), 8, x, x + 8) ||
              rotate_grid_launch(queue, cooperative, 1, x) ||
-             deep_stack_launch(queue, kp_threads(1, 1), 1, x + 16) ||
+             (info.is_gpu ? some_stack_launch : deep_stack_launch)(queue, kp_threads(1, 1), 1, x + 16) ||
              assert_below_launch(queue, kp_threads(1, 1), 5, x + 32));
 }
 

@@ -1,30 +1,44 @@
 /* Solves the heat equation on each backend that there is, or on the one that KPORT_BACKEND names, and checks
- * the result against the analytic solution. Usage: kport-demo [PICTURE.bmp] */
+ * the result against the analytic solution. Usage: kport-demo [--simulated] [PICTURE.bmp]
+ * --simulated is for the simulated cards: a small problem on the CPU, cuda and hip, which must all agree. */
 #include "heat.kp.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
-enum { SIZE = 1024, CELLS = SIZE * SIZE, STEPS = 400 };
-static const double rate = 0.2, tolerance = 1e-3;
+enum { MOST_SIZE = 1024, MOST_CELLS = MOST_SIZE * MOST_SIZE };
+static const double rate = 0.2, tolerance = 1e-3, rounding = 1e-6;
 
-static float start[CELLS], exact[CELLS], result[CELLS];
+static int size = MOST_SIZE, steps = 400;
+static float start[MOST_CELLS], exact[MOST_CELLS], result[MOST_CELLS], on_cpu[MOST_CELLS];
+
+static size_t grid_bytes(void) {
+    return (size_t)size * (size_t)size * sizeof(float);
+}
+
+static double largest_difference(const float *from) {
+    double largest = 0;
+    for (int i = 0; i < size * size; i++)
+        largest = isnan(result[i]) ? INFINITY : fmax(largest, fabsf(result[i] - from[i]));
+    return largest;
+}
 
 /* Each sine wave keeps its shape and fades, the finer the faster. */
-static void solve_exactly(float *u, int steps) {
+static void solve_exactly(float *u, int after) {
     static const struct {
         double height;
         int along_x, along_y;
     } waves[] = {{0.6, 1, 1}, {0.3, 3, 2}, {0.3, 24, 16}};
-    const double step = M_PI / (SIZE - 1);
+    const double step = M_PI / (size - 1);
     for (size_t w = 0; w < sizeof waves / sizeof *waves; w++) {
         double kx = waves[w].along_x * step, ky = waves[w].along_y * step;
-        double height = waves[w].height * exp(-(kx * kx + ky * ky) * rate * steps);
-        for (int y = 0; y < SIZE; y++)
-            for (int x = 0; x < SIZE; x++)
-                u[y * SIZE + x] += (float)(height * sin(kx * x) * sin(ky * y));
+        double height = waves[w].height * exp(-(kx * kx + ky * ky) * rate * after);
+        for (int y = 0; y < size; y++)
+            for (int x = 0; x < size; x++)
+                u[y * size + x] += (float)(height * sin(kx * x) * sin(ky * y));
     }
 }
 
@@ -35,75 +49,110 @@ static double seconds_now(void) {
 }
 
 static bool solve(kp_queue *queue, float *u[2], double *out_seconds) {
-    kp_launch launch = kp_over_nd(KP_VEC(SIZE - 2, SIZE - 2));
+    kp_launch launch = kp_over_nd(KP_VEC(size - 2, size - 2));
     /* The first launch loads the module, so it is done once before the clock starts. */
-    if (kp_copy(queue, u[0], start, sizeof start) || kp_copy(queue, u[1], start, sizeof start) ||
-        heat_step_launch(queue, launch, SIZE, (float)rate, u[0], u[1]) || kp_queue_wait(queue))
+    if (kp_copy(queue, u[0], start, grid_bytes()) || kp_copy(queue, u[1], start, grid_bytes()) ||
+        heat_step_launch(queue, launch, size, (float)rate, u[0], u[1]) || kp_queue_wait(queue))
         return false;
     double begun = seconds_now();
-    for (int step = 0; step < STEPS; step++)
-        if (heat_step_launch(queue, launch, SIZE, (float)rate, u[step % 2], u[1 - step % 2]))
+    for (int step = 0; step < steps; step++)
+        if (heat_step_launch(queue, launch, size, (float)rate, u[step % 2], u[1 - step % 2]))
             return false;
-    if (kp_copy(queue, result, u[STEPS % 2], sizeof result) || kp_queue_wait(queue))
+    if (kp_copy(queue, result, u[steps % 2], grid_bytes()) || kp_queue_wait(queue))
         return false;
     *out_seconds = seconds_now() - begun;
     return true;
 }
 
-static bool solve_and_check(kp_device *device) {
+/* An interpreter's time says nothing of a card's. */
+static bool report(const kp_device_info *info, double seconds, bool compares) {
+    double error = largest_difference(exact);
+    if (compares && !info->is_gpu)
+        memcpy(on_cpu, result, grid_bytes());
+    bool is_right = error < tolerance && (!compares || largest_difference(on_cpu) < rounding);
+    printf("%-9s ", info->backend);
+    if (compares)
+        printf("%.1e from the CPU's,", largest_difference(on_cpu));
+    else if (!strstr(info->name, "simulated"))
+        printf("%8.1f ms  ", seconds * 1e3);
+    printf(" largest error %.1e: %s   %s\n", error, is_right ? "right" : "WRONG", info->name);
+    return is_right;
+}
+
+static bool solve_and_check(kp_device *device, bool compares) {
     kp_queue *queue = NULL;
     kp_device_info info;
-    double seconds = 0, error = 0;
-    float *u[2] = {kp_alloc(device, KP_MEM_DEVICE, sizeof start),
-                   kp_alloc(device, KP_MEM_DEVICE, sizeof start)};
+    double seconds = 0;
+    float *u[2] = {kp_alloc(device, KP_MEM_DEVICE, grid_bytes()),
+                   kp_alloc(device, KP_MEM_DEVICE, grid_bytes())};
     bool has_run = u[0] && u[1] && !kp_device_get_info(device, &info) &&
                    !kp_queue_create(device, KP_QUEUE_ASYNC, &queue) && solve(queue, u, &seconds);
-    for (int i = 0; has_run && i < CELLS; i++)
-        error = isnan(result[i]) ? INFINITY : fmax(error, fabsf(result[i] - exact[i]));
-    if (has_run)
-        printf("%-9s %8.1f ms   largest error %.1e: %s   %s\n", info.backend, seconds * 1e3, error,
-               error < tolerance ? "right" : "WRONG", info.name);
-    else
+    bool is_right = has_run && report(&info, seconds, compares);
+    if (!has_run)
         printf("%-9s FAILED: %s\n", kp_device_backend(device), kp_last_error());
     kp_free(device, u[0]);
     kp_free(device, u[1]);
     kp_queue_release(queue);
-    return has_run && error < tolerance;
+    return is_right;
 }
 
 static bool write_picture(const char *path) {
     /* A BMP header, after its two letters: sizes, then one plane of 24 bits. */
-    const uint32_t header[13] = {54 + 3 * CELLS, 0, 54, 40, SIZE, SIZE, 1 | 24 << 16};
+    const uint32_t side = (uint32_t)size,
+                   header[13] = {54 + 3 * side * side, 0, 54, 40, side, side, 1 | 24 << 16};
     FILE *file = fopen(path, "wb");
     if (!file)
         return false;
     fputs("BM", file);
     fwrite(header, sizeof header, 1, file);
-    for (int i = 0; i < CELLS; i++)
+    for (int i = 0; i < size * size; i++)
         for (int colour = 2; colour >= 0; colour--)
             fputc((int)(255 * fmin(1, fmax(0, 2.7 * (result[i] + 0.2) - colour))), file);
     return (ferror(file) | fclose(file)) == 0;
 }
 
-int main(int argc, char **argv) {
-    const char *picture = argc > 1 ? argv[1] : "heat.bmp", *chosen = getenv("KPORT_BACKEND");
-    bool tries_each = !chosen || !*chosen;
+static bool solve_on(const char *selector, bool compares) {
+    kp_device *device;
+    if (kp_device_open(selector, &device)) {
+        printf("%-9s %s\n", selector, kp_last_error());
+        return false;
+    }
+    bool is_right = solve_and_check(device, compares);
+    kp_device_release(device);
+    return is_right;
+}
+
+static bool solve_on_each(void) {
     int ran = 0, right = 0;
-    solve_exactly(start, 0);
-    solve_exactly(exact, STEPS);
-    printf("The heat equation on %d x %d cells, %d steps:\n", SIZE, SIZE, STEPS);
-    for (int i = 0; tries_each ? kp_backend_name(i) != NULL : i == 0; i++) {
+    for (int i = 0; kp_backend_name(i); i++) {
         kp_device *device;
-        if (kp_device_open(tries_each ? kp_backend_name(i) : NULL, &device)) {
-            printf("%-9s %s\n", tries_each ? kp_backend_name(i) : chosen,
-                   tries_each ? "no device (`kport devices` says why)" : kp_last_error());
+        if (kp_device_open(kp_backend_name(i), &device)) {
+            printf("%-9s no device (`kport devices` says why)\n", kp_backend_name(i));
             continue;
         }
         ran++;
-        right += solve_and_check(device);
+        right += solve_and_check(device, false);
         kp_device_release(device);
     }
-    if (ran == 0 || right < ran)
+    return ran > 0 && right == ran;
+}
+
+int main(int argc, char **argv) {
+    bool is_simulated = argc > 1 && !strcmp(argv[1], "--simulated");
+    const char *picture = argc > 1 + is_simulated ? argv[1 + is_simulated] : "heat.bmp",
+               *chosen = getenv("KPORT_BACKEND");
+    if (is_simulated) {
+        size = 128;
+        steps = 100;
+    }
+    solve_exactly(start, 0);
+    solve_exactly(exact, steps);
+    printf("The heat equation on %d x %d cells, %d steps:\n", size, size, steps);
+    bool is_right = is_simulated        ? solve_on("pthreads", true) && solve_on("cuda", true) &&
+                                              solve_on("hip", true) && solve_on("hip:1", true)
+                    : chosen && *chosen ? solve_on(chosen, false)
+                                        : solve_on_each();
+    if (!is_right)
         return 1;
     if (!write_picture(picture)) {
         perror(picture);

@@ -10,4 +10,4 @@ foreach name, _ : conformance_kernels
   )
 endforeach
 
-selftest_on_fibers = executable('on-fibers', selftest_sources, on_fibers, dependencies: [kport_algorithms_dep, libm] + system)
+selftest_on_fibers = executable('on-fibers', selftest_sources, on_fibers, include_directories: own_include, dependencies: [kport_algorithms_dep, libm] + system)

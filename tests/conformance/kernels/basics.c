@@ -33,6 +33,14 @@ KP_KERNEL void echo_structs(kp_acc acc, char before, mixed m, padded p, char aft
     memcpy(out, values, sizeof values);
 }
 
+KP_KERNEL void echo_odd_structs(kp_acc acc, char a, packed p, char b, loose l, char c, strict w, char d,
+                                cache_line line, int64_t *out) {
+    if (!kp_once_per_grid(acc))
+        return;
+    const int64_t values[] = {a, p.letter, p.wide, b, l.value, c, w.value, d, line.value};
+    memcpy(out, values, sizeof values);
+}
+
 KP_KERNEL void echo_largest(kp_acc acc, largest value, unsigned char *out) {
     kp_for_elements(i, acc, sizeof value.bytes)
         out[i] = value.bytes[i];
@@ -108,16 +116,18 @@ KP_KERNEL void awkward_c(kp_acc acc, kp_idx n, record *records, uint64_t *out) {
         out[i] = churn(&records[i], (uint32_t)i * 2654435761U);
 }
 
-KP_KERNEL void deep_stack(kp_acc acc, int step, int *out) {
-    enum { WORDS = 25000 };
-    volatile int words[WORDS];
-    kp_for_elements(i, acc) {
-        for (int j = 0; j < WORDS; j++)
-            words[j] = j + (int)i;
-        kp_sync_block(acc);
-        out[i] = words[step * i] + words[WORDS - 1];
+#define STACK(name, WORDS)                                                                                   \
+    KP_KERNEL void name(kp_acc acc, int step, int *out) {                                                    \
+        volatile int words[WORDS];                                                                           \
+        kp_for_elements(i, acc) {                                                                            \
+            for (int j = 0; j < (WORDS); j++)                                                                \
+                words[j] = j + (int)i;                                                                       \
+            kp_sync_block(acc);                                                                              \
+            out[i] = words[step * i] + words[(WORDS) - 1];                                                   \
+        }                                                                                                    \
     }
-}
+STACK(some_stack, SOME_STACK_WORDS)
+STACK(deep_stack, DEEP_STACK_WORDS)
 
 KP_KERNEL void arithmetic(kp_acc acc, const float *in, float *out) {
     if (!kp_once_per_grid(acc))

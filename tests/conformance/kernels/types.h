@@ -21,6 +21,25 @@ typedef struct padded {
     _Alignas(32) int value;
 } padded;
 
+typedef struct __attribute__((packed)) packed {
+    char letter;
+    long wide;
+} packed;
+
+/* Here it is the typedef, and not the struct, that has the alignment. */
+typedef struct {
+    long value;
+} loose __attribute__((aligned(2)));
+typedef struct {
+    long value;
+} strict __attribute__((aligned(16)));
+
+typedef struct cache_line {
+    _Alignas(64) int value;
+} cache_line;
+
+enum { SOME_STACK_WORDS = 1024, DEEP_STACK_WORDS = 25000 };
+
 typedef struct largest {
     unsigned char bytes[888];
 } largest;
