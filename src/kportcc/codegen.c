@@ -1,3 +1,4 @@
+#include "linker.h"
 #include "lowering.h"
 #include "origins.h"
 #include "process.h"
@@ -6,6 +7,7 @@
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 LLVMTargetMachineRef retarget(LLVMModuleRef module, target_family family, const char *cpu,
                               const char *features, int level) {
@@ -97,10 +99,13 @@ bytes emit(LLVMModuleRef module, LLVMTargetMachineRef machine, LLVMCodeGenFileTy
 bytes link_shared(const char *name, bytes object, words flags) {
     const char *output = scratch_path(text_of("%s.so", name));
     words command = {0};
-    PUSH_WORDS(command, KP_LLVM_BIN "/ld.lld", "-shared", "--threads=1", "-o", output,
+    PUSH_WORDS(command, "ld.lld", "-shared", "--threads=1", "-o", output,
                write_scratch(text_of("%s.o", name), object));
     push_all(&command, flags);
-    if (!run(command))
+    pid_t child = start_child();
+    if (child == 0)
+        _exit(run_linker(command.items, command.count));
+    if (!await_child(child, "the linker"))
         exit(1);
     return read_file(output);
 }

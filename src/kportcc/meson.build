@@ -6,15 +6,15 @@ if llvm_config.found()
   foreach part : ['bindir', 'includedir', 'libdir']
     llvm += {part: run_command(llvm_config, '--' + part, check: true).stdout().strip()}
   endforeach
-  find_program(llvm['bindir'] / 'ld.lld')
   clang = find_program(llvm['bindir'] / 'clang')
   libclc = dependency('libclc', required: false)
   add_languages('cpp', native: false)
-  split = static_library(
-    'split', 'split/carry.cpp', 'split/divergence.cpp', 'split/loops.cpp', 'split/split.cpp', 'split/stretches.cpp',
+  cpp_parts = static_library(
+    'cpp-parts', 'linker.cpp', 'split/carry.cpp', 'split/divergence.cpp', 'split/loops.cpp', 'split/split.cpp', 'split/stretches.cpp',
     cpp_args: ['-isystem', llvm['includedir'], '-fno-rtti', '-fno-exceptions', '-Wshadow', '-Wconversion', '-g1'],
     override_options: ['cpp_std=c++17', 'optimization=1'],
   )
+  lld = [cc.find_library('lldELF', dirs: llvm['libdir']), cc.find_library('lldCommon', dirs: llvm['libdir']), dependency('zlib'), dependency('libzstd')]
   kportcc = executable(
     'kportcc',
     'analysis.c', 'barriers.c', 'report.c', 'bind.c', 'build.c', 'checks.c', 'codegen.c', 'diagnostics.c', 'entries.c', 'frontend.c', 'gpu.c',
@@ -29,8 +29,8 @@ if llvm_config.found()
       '-DKP_LIBCLC="@0@"'.format(libclc.found() ? libclc.get_variable('libexecdir') : '/usr/lib/clc'),
       '-DKP_INCLUDE_FROM_BIN="@0@"'.format(relative['includedir from bindir']),
     ],
-    dependencies: [tool_dep, cc.find_library('LLVM', dirs: llvm['libdir']), cc.find_library('clang', dirs: llvm['libdir'])],
-    link_with: split,
+    dependencies: [tool_dep, lld, cc.find_library('LLVM', dirs: llvm['libdir']), cc.find_library('clang', dirs: llvm['libdir'])],
+    link_with: cpp_parts,
     install: true,
     # On Debian, that folder has only links, which the development package owns.
     install_rpath: fs.parent(run_command('realpath', llvm['libdir'] / 'libLLVM.so', check: true).stdout().strip()),

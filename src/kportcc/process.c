@@ -70,7 +70,7 @@ bool run(words command) {
     pid_t child;
     int code = posix_spawn(&child, command.items[0], NULL, NULL, (char *const *)command.items, environ);
     if (code)
-        die("cannot run %s: %s; kportcc needs clang and lld " KP_LLVM_MAJOR, command.items[0],
+        die("cannot run %s: %s; kportcc needs clang " KP_LLVM_MAJOR, command.items[0],
             strerror(code));
     return await_child(child, command.items[0]);
 }
