@@ -1,5 +1,6 @@
-nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: false)
+nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', meson.project_source_root() / '.deps/cuda/bin/nvcc', required: false)
 cuda_folder = nvcc.found() ? fs.parent(fs.parent(run_command('realpath', nvcc.full_path(), check: true).stdout().strip())) : ''
+cuda_files = cuda_folder / 'targets' / build_machine.cpu_family() + '-linux'
 is_sanitized = get_option('b_sanitize') != 'none'
 test_include = [own_include, include_directories('.')]
 
@@ -31,9 +32,8 @@ if is_native
     'hip': {'KPORT_BACKEND': 'hip', 'LD_LIBRARY_PATH': sim_folder},
   }
   runs += {
-    'second cuda device': devices['cuda'] + {'KPORT_BACKEND': 'cuda:1'},
     'hip with warps of 64': devices['hip'] + {'KPORT_BACKEND': 'hip:1'},
-    'cuda, traced': devices['cuda'] + {'KPORT_TRACE': '/dev/null'},
+    'second cuda device, traced': devices['cuda'] + {'KPORT_BACKEND': 'cuda:1', 'KPORT_TRACE': '/dev/null'},
   }
 endif
 
@@ -47,10 +47,13 @@ foreach runtime : is_native and not is_sanitized ? ['pocl', 'intel'] : []
   endif
 endforeach
 
+general = {'KPORT_GENERAL_ENTRIES': '1'}
 runs += devices
 if is_native and not is_sanitized
   runs += {
-    'hip of ROCm 5': devices['hip'] + {'LD_LIBRARY_PATH': sim_folder / 'old'},
+    'cuda, general entries': devices['cuda'] + general,
+    'hip with warps of 64, general entries': runs['hip with warps of 64'] + general,
+    'hip of ROCm 5, general entries': devices['hip'] + general + {'LD_LIBRARY_PATH': sim_folder / 'old'},
     'omp with one thread': devices['omp'] + {'OMP_NUM_THREADS': '1'},
     'omp with a limit of one': devices['omp'] + {'OMP_THREAD_LIMIT': '1', 'KPORT_THREADS': '4'},
   }
@@ -60,7 +63,7 @@ if is_native and not is_sanitized
   endforeach
 endif
 foreach mode : 'pocl' in devices and is_variable('opencl_layer') ? ['strict', 'usm', 'bare'] : []
-  runs += {'pocl made ' + mode: devices['pocl'] + {'OPENCL_LAYERS': opencl_layer.full_path(), 'KPORT_TEST_LAYER': mode}}
+  runs += {'pocl made ' + mode: devices['pocl'] + {'OPENCL_LAYERS': opencl_layer.full_path(), 'KPORT_TEST_LAYER': mode} + (mode == 'usm' ? general : {})}
 endforeach
 
 foreach name, env : runs
@@ -78,6 +81,15 @@ foreach name, env : runs
   endif
 endforeach
 
+# One card for each default image, and the ends of the range that the PTX serves.
+cards = ['sm_70', 'sm_120', 'gfx906', 'gfx908', 'gfx90a', 'gfx942', 'gfx950', 'gfx1030', 'gfx1100', 'gfx1151', 'gfx1200', 'gfx1201']
+foreach card : is_native and not is_sanitized and get_option('targets') == 'default' ? cards : []
+  env = card.startswith('sm_') ? devices['cuda'] + {'KPORT_SIM_CUDA': card} : devices['hip'] + {'KPORT_SIM_HIP': card}
+  foreach name, entries : {card: {}, card + ', general entries': general}
+    test(name, selftest, args: '--tap', suite: 'long', env: test_env + env + entries, protocol: 'tap', timeout: 900)
+  endforeach
+endforeach
+
 subdir('check')
 subdir('unit')
 subdir('released')
@@ -89,7 +101,7 @@ if get_option('b_sanitize').contains('address') and cc.get_id() == 'clang'
 endif
 if is_native and not is_sanitized
   subdir('bench')
-  foreach name : ['builds', 'barriers', 'blobs', 'compiler', 'debugging', 'devices', 'examples', 'images', 'install', 'manual', 'process', 'released', 'vendors']
+  foreach name : ['builds', 'barriers', 'blobs', 'compiler', 'debugging', 'devices', 'examples', 'images', 'install', 'manual', 'process', 'released', 'simulation', 'vendors']
     test(
       name, find_program('python3'),
       args: ['-B', files('tools/support.py'), 'test_' + name],

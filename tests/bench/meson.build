@@ -78,8 +78,8 @@ if nvcc.found()
     custom_target(output: 'by_hand.kpb', build_by_default: true, command: [kport_cli, 'pack', '-o', '@OUTPUT@', '--into', bench_blob, packed]),
     executable(
       'kport-bench-cuda', 'contender.c', 'with_cuda.c',
-      c_args: ['-isystem', cuda_folder / 'include'],
-      link_args: ['-L' + cuda_folder / 'lib64/stubs', '-lcuda'],
+      c_args: ['-isystem', cuda_files / 'include'],
+      link_args: ['-L' + cuda_files / 'lib/stubs', '-lcuda'],
       dependencies: [tool_dep, libm],
     ),
   ]

@@ -16,11 +16,15 @@ static void *stream, *module, *function;
 static kp_blob blob;
 static int *memory;
 
-static const void *image_for(const char *target) {
+/* As aligned as either driver wants it. The first stays for good, and the others until the next call. */
+static const char *image_for(const char *target) {
+    _Alignas(4096) static char copies[2][1 << 20];
+    static int used;
     const kp_blob_image *image = blob.images;
     while (strcmp(image->code.target, target) != 0)
         image++;
-    return image->code.bytes;
+    assert_true(image->code.size < sizeof *copies);
+    return memcpy(copies[used++ > 0], image->code.bytes, image->code.size + 1);
 }
 
 static void enter_device(int index) {
@@ -43,7 +47,7 @@ TEST(nothing_works_before_the_start) {
     assert_false(DRIVER(cuStreamCreate, hipStreamCreateWithFlags, &stream, 1) ||
                  DRIVER(cuMemAlloc_v2, hipMalloc, &memory, 64L) ||
                  DRIVER(cuModuleLoadDataEx, hipModuleLoadDataEx, &module,
-                        image_for(is_hip() ? "gfx1100" : "sm_75"), 0, NULL, NULL) ||
+                        image_for(is_hip() ? "gfx1100" : "sm_70"), 0, NULL, NULL) ||
                  DRIVER(cuModuleGetFunction, hipModuleGetFunction, &function, module, "kp_general_add"));
 }
 
@@ -54,15 +58,29 @@ typedef struct add_arguments {
     kp_gpu_tail tail;
 } add_arguments;
 
-static int launch(kp_vec blocks, kp_idx threads, kp_idx shared, size_t size, uintptr_t end, int *x) {
-    add_arguments arguments = {1, 7, x, {1, 1, 1, NULL, NULL}};
+static int launch_with_buffer(size_t size, uintptr_t end) {
+    add_arguments arguments = {1, 7, memory, {1, 1, 1, NULL, NULL}};
     void *extra[] = {(void *)1, &arguments, (void *)2, &size, (void *)end};
+    return DRIVER(cuLaunchKernel, hipModuleLaunchKernel, function, 1L, 1L, 1L, 1L, 1L, 1L, 0L, stream, NULL,
+                  extra);
+}
+
+static int launch_with_params(kp_vec blocks, kp_idx threads, kp_idx shared, int *x) {
+    add_arguments a = {1, 7, x, {1, 1, 1, NULL, NULL}};
+    void *params[] = {&a.n,
+                      &a.step,
+                      (void *)&a.x,
+                      &a.tail.elems_x,
+                      &a.tail.elems_y,
+                      &a.tail.elems_z,
+                      (void *)&a.tail.globals,
+                      (void *)&a.tail.report};
     return DRIVER(cuLaunchKernel, hipModuleLaunchKernel, function, blocks.x, blocks.y, blocks.z, threads, 1L,
-                  1L, shared, stream, NULL, extra);
+                  1L, shared, stream, params, NULL);
 }
 
 static int plain_launch(kp_vec blocks, kp_idx threads, kp_idx shared) {
-    return launch(blocks, threads, shared, sizeof(add_arguments), is_hip() ? 3 : 0, memory);
+    return launch_with_params(blocks, threads, shared, memory);
 }
 
 static int wait_stream(void) {
@@ -90,6 +108,9 @@ TEST(contexts_belong_to_threads_and_handles_to_devices) {
     assert_caught(
         DRIVER(cuModuleLoadDataEx, hipModuleLoadDataEx, &thread, image_for("gfx90a"), 0, NULL, NULL),
         "not for this device");
+    assert_caught(
+        DRIVER(cuModuleLoadDataEx, hipModuleLoadDataEx, &thread, image_for("sm_70") + 4, 0, NULL, NULL),
+        "less aligned");
 }
 
 TEST(launch_limits_and_layouts_are_kept) {
@@ -98,9 +119,10 @@ TEST(launch_limits_and_layouts_are_kept) {
     assert_caught(plain_launch(KP_VEC(1), 1025, 0), "too many threads");
     assert_caught(plain_launch(is_hip() ? KP_VEC(4194304) : KP_VEC(1, 65536), 1024, 0), "too many blocks");
     assert_caught(plain_launch(KP_VEC(1), 1, (is_hip() ? 64 << 10 : 48 << 10) + 1), "shared memory");
-    assert_caught(launch(KP_VEC(1), 1, 0, sizeof(add_arguments) - 4, is_hip() ? 3 : 0, memory),
-                  "the image declares 64");
-    assert_caught(launch(KP_VEC(1), 1, 0, sizeof(add_arguments), is_hip() ? 0 : 3, memory), "marker");
+    /* Without ptxas, nothing says what CUDA's buffer should hold. */
+    assert_caught(launch_with_buffer(sizeof(add_arguments) - 4, is_hip() ? 3 : 0),
+                  is_hip() || HAS_PTXAS ? "the image declares 64" : "ptxas");
+    assert_caught(launch_with_buffer(sizeof(add_arguments), is_hip() ? 0 : 3), "marker");
     assert_caught(DRIVER(cuLaunchCooperativeKernel, hipModuleLaunchCooperativeKernel, function, 5L, 1L, 1L,
                          1L, 1L, 1L, 0L, stream, NULL),
                   "cooperative");
@@ -172,7 +194,7 @@ TEST(a_fault_sticks_and_skips_callbacks) {
     code_in_callback = 0;
     atomic_store(&is_open, false);
     assert_false(DRIVER(cuLaunchHostFunc, hipLaunchHostFunc, stream, hold_and_call, NULL) ||
-                 launch(KP_VEC(1), 1, 0, sizeof(add_arguments), is_hip() ? 3 : 0, (int *)&p) ||
+                 launch_with_params(KP_VEC(1), 1, 0, (int *)&p) ||
                  DRIVER(cuLaunchHostFunc, hipLaunchHostFunc, stream, abort, NULL));
     atomic_store(&is_open, true);
     assert_int_equal(wait_stream(), 700);

@@ -135,6 +135,48 @@ TEST(a_wrapped_stream_is_checked_and_stays_the_callers) {
     assert_nothing_is_left();
 }
 
+/* Both drivers take the legacy stream to be that of the caller's current device. */
+TEST(the_legacy_stream_can_be_wrapped_on_any_device) {
+    for (int index = 0; index < 2; index++) {
+        kp_device *device;
+        kp_queue *wrapped;
+        assert_ok(kp_device_open(index ? (is_hip() ? "hip:1" : "cuda:1") : backend(), &device));
+        int *x = kp_alloc(device, KP_MEM_DEVICE, sizeof *x), value = 0;
+        assert_ok(kp_queue_wrap(device, KP_QUEUE_BLOCKING, NULL, &wrapped));
+        assert_ok(kp_memset(wrapped, x, 1, sizeof *x) || kp_copy(wrapped, &value, x, sizeof *x));
+        assert_int_equal(value, 0x01010101);
+        kp_free(device, x);
+        kp_queue_release(wrapped);
+        kp_device_release(device);
+    }
+}
+
+TEST(a_stack_that_cuda_cannot_set_aside_is_named) {
+    kp_device *device;
+    kp_queue *queue;
+    kp_module *module;
+    kp_kernel *kernel;
+    assert_ok(kp_device_open(backend(), &device));
+    assert_ok(kp_queue_create(device, KP_QUEUE_BLOCKING, &queue));
+    assert_ok(kp_module_load_file(device, BASICS_BLOB, &module));
+    assert_ok(kp_module_kernel(module, "deep_stack", &kernel));
+    int step = 1, *x = kp_alloc(device, KP_MEM_PINNED, sizeof *x);
+    kp_launch launch = kp_threads(1, 1);
+    kp_status status =
+        kp_enqueue_kernel(queue, kernel, &launch, 2, (const void *[]){&step, (void *)&x}, (size_t[]){4, 8});
+    if (is_hip()) {
+        assert_true(status == KP_OK && *x == 24999);
+    } else {
+        assert_int_equal(status, KP_ERR_NOMEM);
+        assert_has(kp_last_error(), "100000 bytes of stack aside for each thread");
+    }
+    kp_free(device, x);
+    kp_kernel_release(kernel);
+    kp_module_release(module);
+    kp_queue_release(queue);
+    kp_device_release(device);
+}
+
 /* It comes last, since the library's modules stay loaded. */
 TEST(a_sort_that_fails_loses_no_pair) {
     kp_device *device;
@@ -164,4 +206,5 @@ TEST(a_sort_that_fails_loses_no_pair) {
 
 RUN_TESTS(T(each_driver_call_fails_in_turn), T(two_devices_work_at_once_from_many_threads),
           T(the_callers_own_device_stays_current), T(a_wrapped_stream_is_checked_and_stays_the_callers),
+          T(the_legacy_stream_can_be_wrapped_on_any_device), T(a_stack_that_cuda_cannot_set_aside_is_named),
           T(a_sort_that_fails_loses_no_pair))

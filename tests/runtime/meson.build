@@ -14,7 +14,7 @@ blobs += {'seed': custom_target(
 
 runtime_options = {
   'include_directories': [test_include, include_directories('../conformance')],
-  'c_args': ['-DBASICS_BLOB="@0@"'.format(blobs['basics'].full_path()), '-DSMALL_BLOB="@0@"'.format(blobs['saxpy'].full_path())],
+  'c_args': ['-DBASICS_BLOB="@0@"'.format(blobs['basics'].full_path()), '-DSMALL_BLOB="@0@"'.format(blobs['saxpy'].full_path()), '-DHAS_PTXAS=@0@'.format(nvcc.found())],
   'dependencies': system + [kport_dep, cmocka],
 }
 basics = conformance_kernels['basics']
@@ -22,6 +22,7 @@ drivers = executable('drivers', 'drivers.c', link_with: libkport_algorithms, kwa
 contracts = executable('contracts', 'contracts.c', blob_sources, kwargs: runtime_options)
 stress = executable('stress', 'stress.c', basics, kwargs: runtime_options)
 executable('scenarios', 'scenarios.c', basics, kwargs: runtime_options)
+executable('run-kernels', 'run_kernels.c', include_directories: test_include, dependencies: system + [kport_dep])
 executable('compare', 'compare.c', dependencies: kport_dep)
 if mpi.found() and hwloc.found()
   executable('rank', 'rank.c', pool_sources, include_directories: own_include, dependencies: [kport_dep, mpi, hwloc] + system)

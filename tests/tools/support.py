@@ -3,6 +3,7 @@
 import importlib
 import os
 import pathlib
+import platform
 import re
 import shutil
 import struct
@@ -17,11 +18,13 @@ BUILD = pathlib.Path(os.environ["KPORT_BUILD"])
 KPORT = BUILD / "kport"
 KPORTCC = [BUILD / "src/kportcc/kportcc", "-I", SOURCE / "include"]
 SCENARIOS = BUILD / "tests/runtime/scenarios"
+RUN_KERNELS = BUILD / "tests/runtime/run-kernels"
 SELFTEST = BUILD / "tests/conformance/kport-selftest"
 SIM = BUILD / "tests/sim"
 LLVM = pathlib.Path("/usr/lib/llvm-22/bin")
-NVCC = shutil.which("nvcc") or shutil.which("/usr/local/cuda/bin/nvcc")
+NVCC = shutil.which("nvcc", path=f"{os.environ['PATH']}:/usr/local/cuda/bin:{SOURCE}/.deps/cuda/bin")
 CUDA = pathlib.Path(NVCC).resolve().parents[1] if NVCC else None
+CUDA_FILES = CUDA / f"targets/{platform.machine()}-linux" if NVCC else None
 EXAMPLES = SOURCE / "docs/examples"
 HEADER = "#include <kport/kernel.h>\n"
 
@@ -30,6 +33,12 @@ DEVICES = {
     "omp": {"KPORT_BACKEND": "omp"},
     "cuda": {"KPORT_BACKEND": "cuda", "LD_LIBRARY_PATH": SIM},
     "hip": {"KPORT_BACKEND": "hip", "LD_LIBRARY_PATH": SIM},
+}
+# One card for PTX, one for RDNA and one for CDNA.
+CARDS = {
+    "sm_75": DEVICES["cuda"],
+    "gfx1100": DEVICES["hip"],
+    "gfx90a": {**DEVICES["hip"], "KPORT_BACKEND": "hip:1"},
 }
 for runtime in ("pocl", "intel"):
     vendors = SOURCE / ".deps" / runtime / "etc/OpenCL/vendors"
@@ -55,6 +64,13 @@ def sealed(blob):
     """A changed blob, with its size and checksum put right."""
     rest = struct.pack("<Q", len(blob)) + blob[24:]
     return blob[:12] + struct.pack("<I", zlib.crc32(rest)) + rest
+
+
+def embedded_blob(launchers):
+    """The blob in a file that kportcc generated."""
+    words = re.search(r"kp_words\[\] = {([^}]*)}", launchers.read_text())[1].split(",")[:-1]
+    data = b"".join(int(word, 16).to_bytes(8, "little") for word in words)
+    return data[: int.from_bytes(data[16:24], "little")]
 
 
 class Case(unittest.TestCase):
@@ -100,6 +116,12 @@ class Case(unittest.TestCase):
     def compile(self, source, *flags, name="k"):
         self.output(*KPORTCC, *flags, self.write(name + ".c", source), "-o", name + ".kpb")
         return self.folder / (name + ".kpb")
+
+    def results(self, blob, blocks, threads, words, names, env):
+        """The words that each `kernel(int *)` leaves in an array of zeros."""
+        lines = self.output(RUN_KERNELS, blob, blocks, threads, words, *names, env=env).splitlines()
+        found = dict(line.split(":", 1) for line in lines)
+        return {name: [int(word) for word in found[name].split()] for name in names}
 
     def install(self):
         """An install that has been moved."""

@@ -106,7 +106,7 @@ class Barriers(Case):
             r"x86-64-v4 +k\.c:4:\d+: vectorized loop .*16",
             r"x86-64 +k\.c:6:\d+: loop not vectorized: .*reorder floating-point",
             r"gfx942 +[1-9]\d* vector and [1-9]\d* scalar registers, 0 bytes of stack, 100 of shared",
-            r"sm_75 +(\d+ registers|registers unknown)",
+            r"sm_70 +(\d+ registers|registers unknown)",
             r"spirv +\d+ bytes of stack",
         )
         reported = self.images(self.folder / "k.kpb")["x86-64-v3.so"].read_bytes()

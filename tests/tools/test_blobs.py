@@ -1,5 +1,6 @@
 """Choosing images, refusing damaged blobs, and the `kport` command's work on them."""
 
+import re
 import struct
 
 from support import (
@@ -10,6 +11,7 @@ from support import (
     LLVM,
     NVCC,
     SCENARIOS,
+    SIM,
     Case,
     mark_kernel,
     needs_cuda,
@@ -61,6 +63,26 @@ class Blobs(Case):
         self.refuse(
             self.compile(mark_kernel(1), "--targets", "host,sm_90"), "--targets default,sm_75", device="cuda"
         )
+
+    def test_a_default_blob_runs_on_the_cards_that_people_own(self):
+        blob = self.compile(mark_kernel(3))
+        for card in ("sm_70", "sm_86", "sm_120"):
+            self.assertEqual(self.load(blob, "cuda", KPORT_SIM_CUDA=card), 3)
+        rdna = [*range(1030, 1037), *range(1100, 1104), *range(1150, 1154), 1200, 1201]
+        for card in ["906", "908", "90a", "942", "950", *rdna]:
+            self.assertEqual(self.load(blob, "hip", KPORT_SIM_HIP=f"gfx{card}"), 3)
+        for card in ("gfx90a", "gfx942", "gfx1100", "gfx1201"):
+            self.assertEqual(self.load(blob, "hip", KPORT_SIM_HIP=card, LD_LIBRARY_PATH=SIM / "old"), 3)
+
+    def test_the_way_out_of_a_missing_image_works(self):
+        blob = self.compile(mark_kernel(3), name="default")
+        for env in (
+            {"KPORT_SIM_HIP": "gfx1010"},
+            {"KPORT_SIM_HIP": "gfx1030", "LD_LIBRARY_PATH": SIM / "old"},
+        ):
+            message = self.refusal([SCENARIOS, "blobs", blob], env={**DEVICES["hip"], **env})
+            flags = re.search("`kportcc (.*?)`", message)[1].split()
+            self.assertEqual(self.load(self.compile(mark_kernel(3), *flags), "hip", **env), 3)
 
     def test_the_best_level_is_chosen_within_the_cap(self):
         words = []
@@ -198,18 +220,17 @@ class Blobs(Case):
         self.assertEqual(blob.read_bytes(), before)
 
     def launches_packed(self, binary, device):
-        """The simulated driver runs the blob's host code, so what shows is that it holds the launch against the packed binary."""
-        blob = self.compile(mark_kernel(8), "--targets", "host")
+        blob = self.compile(mark_kernel(1), "--targets", "host")
         self.refuse(blob, "no image", device=device)
         self.output(KPORT, "pack", "-o", "right.kpb", "--into", blob, "--kernel", "mark", binary)
-        self.assertEqual(self.load("right.kpb", device), 8)
+        if binary.endswith(".cubin"):
+            self.refuse("right.kpb", "machine code is not interpreted", device=device)
+        else:
+            self.assertEqual(self.load("right.kpb", device), 8)
         self.output(
             KPORT, "pack", "-o", "wrong.kpb", "--into", blob, "--kernel", "mark", "--symbol", "other", binary
         )
-        self.has(
-            self.attempt(SCENARIOS, "blobs", "wrong.kpb", env=DEVICES[device]).stderr,
-            "the image declares 2 parameters",
-        )
+        self.refuse("wrong.kpb", "takes 2 parameters in the image, and 1 by its signature", device=device)
 
     @needs_cuda
     def test_kernels_from_nvcc_are_packed_and_launched(self):

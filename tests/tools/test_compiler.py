@@ -2,7 +2,7 @@
 
 import os
 
-from support import HEADER, KPORT, KPORTCC, SCENARIOS, DEVICES, Case, mark_kernel
+from support import DEVICES, HEADER, KPORT, KPORTCC, SCENARIOS, Case, mark_kernel
 
 HOST = ["--targets", "x86-64" if os.uname().machine == "x86_64" else "aarch64"]
 
@@ -252,5 +252,5 @@ class Outputs(Case):
         warnings = self.attempt(*KPORTCC, "k.c", "-o", "k.kpb").stderr
         self.has(warnings, "k.c:3:.*not run on cuda.*81920", "not run on hip")
         self.assertEqual(warnings.count("warning"), 2)
-        self.has(self.output(KPORT, "inspect", "k.kpb"), "sm_75: .* 2 entries", "spirv: .* 4 entries")
+        self.has(self.output(KPORT, "inspect", "k.kpb"), "sm_70: .* 2 entries", "spirv: .* 4 entries")
         self.assertEqual(self.output(SCENARIOS, "blobs", "k.kpb", env=DEVICES["cuda"]), "3\n")

@@ -1,12 +1,15 @@
 """Checking mode from outside, gdb, perf, and the trace, the profile and the log."""
 
+import itertools
 import json
 import re
 import subprocess
 
 from support import BUILD, DEVICES, HEADER, KPORT, KPORTCC, SOURCE, Case
 
-KERNELS = HEADER + """KP_KERNEL void scale(kp_acc acc, kp_idx n, float factor, float *x) {
+KERNELS = (
+    HEADER
+    + """KP_KERNEL void scale(kp_acc acc, kp_idx n, float factor, float *x) {
     kp_for_elements(i, acc, n) {
         float scaled = factor * x[i] + 1;
         kp_sync_block(acc);
@@ -14,6 +17,7 @@ KERNELS = HEADER + """KP_KERNEL void scale(kp_acc acc, kp_idx n, float factor, f
     }
 }
 """
+)
 
 PROGRAM = r"""
 #include "k.kp.h"
@@ -97,7 +101,7 @@ class Debugging(Case):
             BUILD / "docs/examples/bugs-example", env={"KPORT_CHECK": 1}, quiet=True
         ).splitlines()
         self.assertEqual(len(quotes), len(findings))
-        for quote, finding in zip(quotes, findings):
+        for quote, finding in zip(quotes, findings, strict=True):
             self.assertRegex(finding, "^" + ".+".join(map(re.escape, quote.split("…"))) + "$")
         for code in re.findall(r"```c\n([\s\S]*?)```", page):
             self.assertIn(code, (SOURCE / "docs/examples/bugs/bugs.c").read_text())
@@ -214,7 +218,7 @@ class Debugging(Case):
             )
             self.assertEqual([span["tid"] == spans[0]["tid"] for span in spans].count(False), 1)
             kernels = [span for span in spans if span["cat"] == "kernel"]
-            self.assertTrue(all(a["ts"] + a["dur"] <= b["ts"] + 0.01 for a, b in zip(kernels, kernels[1:])))
+            self.assertTrue(all(a["ts"] + a["dur"] <= b["ts"] + 0.01 for a, b in itertools.pairwise(kernels)))
             self.assertGreaterEqual(next(span["dur"] for span in spans if span["cat"] == "host"), 20000)
             self.assertEqual(
                 kernels[0]["args"],

@@ -7,7 +7,7 @@ import unittest
 
 from support import (
     BUILD,
-    CUDA,
+    CUDA_FILES,
     DEVICES,
     KPORT,
     SCENARIOS,
@@ -112,7 +112,7 @@ class Devices(Case):
 
     @needs_cuda
     def test_nvidias_stub_has_every_symbol_and_is_named(self):
-        (self.folder / "libcuda.so.1").symlink_to(CUDA / "lib64/stubs/libcuda.so")
+        (self.folder / "libcuda.so.1").symlink_to(CUDA_FILES / "lib/stubs/libcuda.so")
         self.check_cpus_survive(
             "cuda", "libcuda.so.1 gave CUDA error 34", "stub", LD_LIBRARY_PATH=self.folder
         )
@@ -165,6 +165,15 @@ class Devices(Case):
             "6 of 6 devices passed",
         )
         self.refusal([SELFTEST, "vulkan"], "unknown backend")
+
+    def test_the_self_test_passes_in_the_exclusive_process_mode(self):
+        env = {"LD_LIBRARY_PATH": SIM, "KPORT_SIM_EXCLUSIVE": self.write("card", ""), **NO_OPENCL}
+        report = self.attempt(SELFTEST, "--only", "a_fault_loses", env=env).stdout
+        self.has(report, r"cuda:0 .*\n1 passed", r"cuda:1 .*\n1 passed")
+
+    def test_rocm_is_found_where_it_is_installed(self):
+        (self.folder / "lib").symlink_to(SIM)
+        self.has(self.chosen("hip", ROCM_PATH=self.folder), "^hip:0 gfx1100")
 
     def test_the_self_test_fails_on_a_broken_device(self):
         forgets = "int cuMemsetD8Async(void) { return 0; }"

@@ -5,10 +5,15 @@ import shutil
 import sys
 import unittest
 
-from support import BUILD, DEVICES, EXAMPLES, KPORTCC, Case, code_blocks
+from support import BUILD, CARDS, DEVICES, EXAMPLES, KPORTCC, SIM, Case, code_blocks
 
 BUILT = BUILD / "docs/examples"
-EVERYWHERE = [*DEVICES.values(), {"KPORT_BACKEND": "pthreads", "KPORT_CHECK": 1}]
+EVERYWHERE = [
+    *DEVICES.values(),
+    CARDS["gfx90a"],
+    *({**env, "KPORT_GENERAL_ENTRIES": 1} for env in CARDS.values()),
+    {"KPORT_BACKEND": "pthreads", "KPORT_CHECK": 1},
+]
 CPUS = sorted(os.sched_getaffinity(0))
 
 needs_mpi = unittest.skipUnless((BUILT / "mpi-example").exists(), "MPICH is not installed")
@@ -17,10 +22,18 @@ needs_mpi = unittest.skipUnless((BUILT / "mpi-example").exists(), "MPICH is not 
 class Examples(Case):
     def expect(self, command, text):
         for env in EVERYWHERE:
-            self.assertEqual(self.output(*command, env=env), text.format(env["KPORT_BACKEND"]) + "\n", env)
+            backend = env["KPORT_BACKEND"].split(":")[0]
+            self.assertEqual(self.output(*command, env=env), text.format(backend) + "\n", env)
 
     def test_the_reductions(self):
         self.expect([BUILT / "reduction-example"], "the sum is 4950000, and 4950000; x[42] is nearest")
+
+    def test_the_demo_on_simulated_cards(self):
+        for general in (0, 1):
+            env = {"LD_LIBRARY_PATH": SIM, "KPORT_GENERAL_ENTRIES": general}
+            report = self.output(BUILT / "kport-demo", "--simulated", env=env)
+            self.has(report, *(f"from the CPU's, .*: right +simulated {card}" for card in CARDS))
+            self.assertNotIn(" ms", report)
 
     def test_the_matmul(self):
         self.expect([BUILT / "matmul-example"], "0 of 10000 elements are wrong")

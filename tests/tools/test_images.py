@@ -1,11 +1,22 @@
-"""The code in each image. No test runs PTX or HSACO, so these read them."""
+"""The code in each image. These read what an interpreter cannot show, and ask the vendors' compilers."""
 
 import re
 
-from support import BUILD, CUDA, HEADER, KPORT, LLVM, NVCC, SOURCE, Case, needs_cuda
+from support import BUILD, CUDA, HEADER, LLVM, NVCC, SOURCE, Case, embedded_blob, needs_cuda
 
-SAXPY = BUILD / "tests/runtime/saxpy.kpb"
-AMD = ["gfx90a", "gfx942", "gfx1100", "gfx1201"]
+SAXPY = (SOURCE / "docs/examples/first/saxpy.c").read_text()
+AMD = [
+    "gfx10-3-generic",
+    "gfx11-generic",
+    "gfx12-generic",
+    "gfx90a",
+    "gfx906",
+    "gfx908",
+    "gfx942",
+    "gfx950",
+    "gfx1100",
+    "gfx1201",
+]
 
 # A statement, what it must become in PTX, and what on gfx942.
 FEATURES = [
@@ -88,73 +99,58 @@ class Images(Case):
             elif name.endswith(".ptx"):
                 self.assertNotIn(".extern .func", path.read_text())
 
-    def conformance_images(self):
-        for name in ("atomics", "basics", "loops", "numerics", "sync", "warps"):
-            text = (BUILD / f"tests/conformance/{name}.kp.c").read_text()
-            words = re.search(r"kp_words\[\] = {([^}]*)}", text)[1].split(",")[:-1]
-            data = b"".join(int(word, 16).to_bytes(8, "little") for word in words)
-            yield self.images(self.write(name + ".kpb", data[: int.from_bytes(data[16:24], "little")]))
+    def built_in_images(self):
+        """Those of the self-test and of the algorithms."""
+        sources = [*BUILD.glob("tests/conformance/*.kp.c"), *BUILD.glob("src/algorithms/*.kp.c")]
+        self.assertGreater(len(sources), 10)
+        return [self.images(self.write(source.stem + ".kpb", embedded_blob(source))) for source in sources]
 
     def test_a_default_blob_holds_every_target(self):
         expected = (
-            ["x86-64.so", "x86-64-v3.so", "x86-64-v4.so", "sm_75.ptx"]
+            ["x86-64.so", "x86-64-v3.so", "x86-64-v4.so", "sm_70.ptx"]
             + [name + ".hsaco" for name in AMD]
             + ["spirv.spv"]
         )
-        self.assertEqual(list(self.images(SAXPY)), expected)
+        self.assertEqual(list(self.images(self.compile(SAXPY))), expected)
 
-    def test_each_conformance_image_is_valid(self):
-        for images in self.conformance_images():
+    def test_each_built_in_image_is_valid(self):
+        for images in self.built_in_images():
             self.check_validity(images)
 
     @needs_cuda
-    def test_ptxas_accepts_each_conformance_image(self):
-        for images in self.conformance_images():
-            self.output(CUDA / "bin/ptxas", "-O1", "-arch=sm_90", images["sm_75.ptx"], "-o", "out.cubin")
+    def test_ptxas_accepts_each_built_in_image(self):
+        for images in self.built_in_images():
+            self.output(CUDA / "bin/ptxas", "-O1", "-arch=sm_90", images["sm_70.ptx"], "-o", "out.cubin")
 
-    def test_each_gpu_entry_has_the_blobs_offsets(self):
-        blob = BUILD / "tests/runtime/basics.kpb"
-        images = self.images(blob)
-        ptx = images["sm_75.ptx"].read_text()
-        spirv = "".join(
-            self.output("spirv-dis", path) for name, path in images.items() if name.endswith(".spv")
-        )
-        kernels = re.findall(
-            r"kernel (\w+)\(.*\n.*\n((?:    argument.*\n)*)", self.output(KPORT, "inspect", blob)
-        )
-        self.assertGreater(len(kernels), 10)
-        for kernel, lines in kernels:
-            expected = [
-                (int(offset), int(size)) for offset, size in re.findall(r"offset (\d+), size (\d+)", lines)
-            ]
-            tail = -(-sum(expected[-1]) // 8) * 8 if expected else 0
-            expected += [(tail + 8 * n, 8) for n in range(5)]
-            for entry in (f"kp_simple_{kernel}", f"kp_general_{kernel}"):
-                found, end = [], 0
-                for alignment, bits, count in re.findall(
-                    r"\t\.param (?:\.align (\d+) )?\.[a-z](\d+) .*?(?:\[(\d+)\])?,?\n",
-                    ptx_entry(ptx, entry).split(")")[0],
-                ):
-                    size = int(count or int(bits) // 8)
-                    end = -(-end // int(alignment or size)) * int(alignment or size) + size
-                    found.append((end - size, size))
-                self.assertEqual(found, expected, entry)
-                for target in AMD:
-                    found = re.findall(
-                        r"\.offset: +(\d+)\n +\.size: +(\d+)\n +\.value_kind: +(?:by_value|global_buffer)",
-                        self.amd_kernel(images[target + ".hsaco"], entry),
+    def test_intels_gpu_compiler_accepts_each_built_in_image(self):
+        paths = [
+            path for images in self.built_in_images() for path in images.values() if path.suffix == ".spv"
+        ]
+        for path in paths:
+            for gpu in ("tgllp", "dg2"):
+                with self.subTest(f"{path.parent.name}/{path.name} on {gpu}"):
+                    self.output(
+                        "ocloc",
+                        "compile",
+                        "-file",
+                        path,
+                        "-spirv_input",
+                        "-device",
+                        gpu,
+                        "-options",
+                        "-cl-std=CL3.0",
                     )
-                    self.assertEqual([(int(offset), int(size)) for offset, size in found], expected, entry)
-                function = re.search(rf'OpEntryPoint Kernel (%\w+) "{entry}"', spirv)[1]
-                self.has(
-                    spirv,
-                    rf"{function} = OpFunction .*\n(.*OpFunctionParameter.*\n){{{len(expected) + 1}}}.*OpLabel",
-                )
+
+    def test_a_spirv_fence_names_local_and_global_memory(self):
+        source = HEADER + "KP_KERNEL void f(kp_acc acc, kp_scope scope) { kp_fence(acc, scope); }"
+        text = self.output("spirv-dis", self.images(self.compile(source, "--targets", "spirv"))["spirv.spv"])
+        fences = set(re.findall(r"OpMemoryBarrier %(\w+) %(\w+)", text))
+        self.assertEqual(sorted(semantics for _, semantics in fences), [f"uint_{0x308}"] * 3)
 
     def test_saxpy_loads_fuses_and_stores(self):
-        images = self.images(SAXPY)
+        images = self.images(self.compile(SAXPY))
         self.has(
-            ptx_entry(images["sm_75.ptx"].read_text(), "kp_simple_saxpy"),
+            ptx_entry(images["sm_70.ptx"].read_text(), "kp_simple_saxpy"),
             r"ld\.global\.nc[\s\S]*ld\.global[\s\S]*fma\.rn\.f32[\s\S]*st\.global",
         )
         for target in AMD:
@@ -174,10 +170,8 @@ class Images(Case):
             self.has(self.disassembly(images[name], "kp_simple_saxpy"), instruction)
 
     def test_contraction_can_be_turned_off(self):
-        images = self.images(
-            self.compile((SOURCE / "docs/examples/first/saxpy.c").read_text(), "-ffp-contract=off")
-        )
-        self.has(images["sm_75.ptx"].read_text(), r"mul\.rn\.f32[\s\S]*add\.rn\.f32")
+        images = self.images(self.compile(SAXPY, "-ffp-contract=off"))
+        self.has(images["sm_70.ptx"].read_text(), r"mul\.rn\.f32[\s\S]*add\.rn\.f32")
         for name in ("x86-64-v3.so", "gfx90a.hsaco"):
             self.assertNotRegex(self.disassembly(images[name], "kp_simple_saxpy"), "fma")
         self.has(self.output("spirv-dis", images["spirv.spv"]), "ContractionOff")
@@ -192,7 +186,7 @@ class Images(Case):
         self.check_validity(images)
         for n, (statement, in_ptx, in_amd) in enumerate(FEATURES):
             with self.subTest(statement):
-                self.has(ptx_entry(images["sm_75.ptx"].read_text(), f"kp_simple_f{n}"), in_ptx)
+                self.has(ptx_entry(images["sm_70.ptx"].read_text(), f"kp_simple_f{n}"), in_ptx)
                 self.has(self.disassembly(images["gfx942.hsaco"], f"kp_simple_f{n}"), in_amd)
 
     def test_every_loop_vectorises_on_a_cpu(self):
@@ -250,13 +244,13 @@ class Images(Case):
             )
         )
         self.output(NVCC, "-ptx", "-arch=sm_75", SOURCE / "tests/bench/by_hand.cu", "-o", "hand.ptx")
-        own, by_hand = self.registers(images["sm_75.ptx"]), self.registers("hand.ptx")
+        own, by_hand = self.registers(images["sm_70.ptx"]), self.registers("hand.ptx")
         for kernel in ("saxpy", "triad", "stencil"):
             entry = "kp_simple_" + kernel
             self.assertEqual(own[entry][0], 0)
             self.assertLessEqual(own[entry][1], by_hand[kernel][1] + 6, kernel)
             self.assertNotRegex(
-                ptx_entry(images["sm_75.ptx"].read_text(), entry),
+                ptx_entry(images["sm_70.ptx"].read_text(), entry),
                 r"\bcall|\.local|\t(ld|st)\.(?!global|param)",
             )
             for target in AMD:

@@ -2,7 +2,7 @@
 
 import re
 
-from support import CUDA, SOURCE, Case, needs_cuda
+from support import CUDA_FILES, SOURCE, Case, needs_cuda
 
 
 class Vendors(Case):
@@ -13,8 +13,10 @@ class Vendors(Case):
 
     @needs_cuda
     def test_cuda_h(self):
-        self.check("cuda.c", "-isystem", CUDA / "include")
-        exported = self.output("nm", "-D", "--defined-only", "-j", CUDA / "lib64/stubs/libcuda.so").split()
+        self.check("cuda.c", "-isystem", CUDA_FILES / "include")
+        exported = self.output(
+            "nm", "-D", "--defined-only", "-j", CUDA_FILES / "lib/stubs/libcuda.so"
+        ).split()
         self.assertIn("cuLaunchCooperativeKernel", exported)
 
     @needs_cuda
@@ -26,7 +28,7 @@ class Vendors(Case):
                 (SOURCE / "plugins/gpu/api.h").read_text() + (SOURCE / "plugins/cuda/api.h").read_text(),
             )
         )
-        macros = self.output("gcc", "-E", "-dM", "-xc", CUDA / "include/cuda.h")
+        macros = self.output("gcc", "-E", "-dM", "-xc", CUDA_FILES / "include/cuda.h")
         renamed = set(re.findall(r"#define (cu\w+) .*_v\d", macros))
         self.assertEqual(declared & renamed, {"cuEventElapsedTime"})
 

@@ -33,7 +33,8 @@ def flags_for(source: pathlib.Path, commands: dict[pathlib.Path, list[str]]) -> 
     if re.search("KP_KERNEL|KP_TRANSFORM_REDUCE", source.read_text(encoding="utf-8")):
         return AS_KERNEL
     folders = [f"-I{ROOT}/{name}" for name in ("include", "src", "plugins")] + [
-        "-isystem/usr/local/cuda/include"
+        "-isystem/usr/local/cuda/include",
+        f"-isystem{ROOT}/.deps/cuda/targets/x86_64-linux/include",
     ]
     return ["-std=gnu11", "-D_GNU_SOURCE", "-fopenmp", "-Wno-gnu-folding-constant", *folders]
 
