@@ -13,9 +13,10 @@ enum {
 };
 
 /* The runtime's compiler optimises anyway. LLVM's full pipeline makes operations that its SPIR-V back end
- * gets wrong. */
-static const char passes[] = "globaldce,cgscc(inline),function(sroa,early-cse<memssa>,sccp,instsimplify,"
-                             "lower-constant-intrinsics,lower-expect,simplifycfg,sroa,adce),globaldce,strip";
+ * gets wrong. Intel's GPU compiler corrupts its heap on some switches that lead to a phi. */
+static const char passes[] =
+    "globaldce,cgscc(inline),function(sroa,early-cse<memssa>,sccp,instsimplify,"
+    "lower-constant-intrinsics,lower-expect,simplifycfg,sroa,adce,lower-switch),globaldce,strip";
 
 /* Size 0 stands for a kernel without warps. */
 static bool belongs(const kernel *k, uint32_t features, uint32_t warp_size) {

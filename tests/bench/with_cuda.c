@@ -23,8 +23,11 @@ void start_contender(const work *w) {
     check(cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING));
     kp_blob blob = read_blob(beside_program("by_hand.kpb"));
     for (const kp_blob_image *image = blob.images; image < blob.images + blob.image_count; image++)
-        if (image->flags & KP_IMAGE_PACKED && is_named(image->entries->symbol, w->kernel))
-            check(cuModuleLoadDataEx(&module, image->code.bytes, 0, NULL, NULL));
+        if (image->flags & KP_IMAGE_PACKED && is_named(image->entries->symbol, w->kernel)) {
+            /* The driver wants it aligned, and ended by a NUL. */
+            const char *ptx = text_of("%.*s", (int)image->code.size, (const char *)image->code.bytes);
+            check(cuModuleLoadDataEx(&module, ptx, 0, NULL, NULL));
+        }
     check(cuModuleGetFunction(&function, module, w->kernel));
 }
 

@@ -96,8 +96,9 @@ static int get_function(function **out_function, module *m, const char *symbol) 
     search s = {f, symbol, false};
     char message[FAULT_BYTES];
     int kind = attempt(find_kernel, &s, message);
+    /* After a mere error the core would take the kernel's other entry, and no test would notice. */
     if (kind)
-        return report_fault(kind, message);
+        return violation(kind, "%s", message);
     if (f->kernel.shared_bytes > DEFAULT_SHARED)
         return report_fault(BAD_IMAGE, "too much static shared memory");
     f->allowed_shared = DEFAULT_SHARED - f->kernel.shared_bytes;

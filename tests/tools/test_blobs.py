@@ -11,6 +11,7 @@ from support import (
     LLVM,
     NVCC,
     SCENARIOS,
+    SELFTEST,
     SIM,
     Case,
     mark_kernel,
@@ -83,6 +84,10 @@ class Blobs(Case):
             message = self.refusal([SCENARIOS, "blobs", blob], env={**DEVICES["hip"], **env})
             flags = re.search("`kportcc (.*?)`", message)[1].split()
             self.assertEqual(self.load(self.compile(mark_kernel(3), *flags), "hip", **env), 3)
+
+    def test_the_way_out_for_kports_own_kernels_is_a_meson_option(self):
+        done = self.attempt(SELFTEST, "--only", "saxpy", env={**DEVICES["hip"], "KPORT_SIM_HIP": "gfx1010"})
+        self.has(done.stdout + done.stderr, "`meson setup -Dtargets=default,gfx1010`")
 
     def test_the_best_level_is_chosen_within_the_cap(self):
         words = []

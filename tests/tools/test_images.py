@@ -37,6 +37,13 @@ FEATURES = [
         r"global_atomic_add .*sc1",
     ),
     ("kp_atomic_add(acc, (double *)x, 3);", r"atom\.relaxed\.gpu\.add\.f64", "global_atomic_add_f64"),
+    # PCIe carries no such atomic, so on the host's memory only a loop around a compare-and-swap works.
+    ("kp_atomic_or(acc, x + x[1], 3, KP_SCOPE_SYSTEM);", r"atom\.relaxed\.sys\.or", "global_atomic_cmpswap"),
+    (
+        "kp_atomic_max(acc, x + x[1], 3, KP_SCOPE_SYSTEM);",
+        r"atom\.relaxed\.sys\.max",
+        "global_atomic_cmpswap",
+    ),
     ("kp_atomic_cas(acc, (void **)x, NULL, x);", r"atom\.relaxed\.gpu\.cas\.b64", "global_atomic_cmpswap_x2"),
     (
         "*x = (int)kp_warp_ballot(acc, x[kp_warp_lane(acc)]);",
@@ -127,19 +134,13 @@ class Images(Case):
             path for images in self.built_in_images() for path in images.values() if path.suffix == ".spv"
         ]
         for path in paths:
-            for gpu in ("tgllp", "dg2"):
+            text = self.output("spirv-dis", path)
+            # No Intel GPU has warps of 64, and the two later ones have no doubles.
+            gpus = ("skl", "pvc") if "Capability Float64" in text else ("tgllp", "dg2")
+            for gpu in () if "SubgroupSize 64" in text else gpus:
                 with self.subTest(f"{path.parent.name}/{path.name} on {gpu}"):
-                    self.output(
-                        "ocloc",
-                        "compile",
-                        "-file",
-                        path,
-                        "-spirv_input",
-                        "-device",
-                        gpu,
-                        "-options",
-                        "-cl-std=CL3.0",
-                    )
+                    options = ["-spirv_input", "-device", gpu, "-options", "-cl-std=CL3.0"]
+                    self.output("ocloc", "compile", "-file", path, *options)
 
     def test_a_spirv_fence_names_local_and_global_memory(self):
         source = HEADER + "KP_KERNEL void f(kp_acc acc, kp_scope scope) { kp_fence(acc, scope); }"

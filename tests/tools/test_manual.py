@@ -40,7 +40,10 @@ class Manual(Case):
 
     def test_the_names_that_it_uses_exist(self):
         known = set(
-            re.findall(r"\w+", text_of("include/**/*.h", "src/**/*.c", "plugins/**/*.c", "packaging/*"))
+            re.findall(
+                r"\w+",
+                text_of("include/**/*.h", "src/**/*.c", "plugins/**/*.c", "packaging/*", "tests/sim/*.c"),
+            )
         )
         for page in PAGES:
             names = re.findall(r"\b(?:kp|KP|KPORT)_\w+", (SOURCE / page).read_text())

@@ -77,7 +77,7 @@ class Simulation(Case):
             old, new = ("xor.b32", "pmevent") if card.startswith("sm_") else ("s_waitcnt", "s_ttracedata")
             self.write("odd.kpb", self.with_instruction_changed(blob, card, "kp_simple_mark", old, new))
             done = self.attempt(RUN_KERNELS, "odd.kpb", 1, 1, 1, "mark", env=env)
-            self.assertNotEqual(done.returncode, 0)
+            self.assertNotEqual(done.returncode, 0, card)
             self.has(done.stderr, new)
 
     def test_a_wrong_access_is_a_fault(self):
@@ -114,12 +114,14 @@ class Simulation(Case):
         blob = self.compile(kernels(mark="x[t] = x[t + 32] + 5;"), *TARGETS).read_bytes()
         for card, env in CARDS.items():
             old, new = (
-                (r"ld\.global[^;]*;", "") if card.startswith("sm_") else ("global_load", "s_nop 0\ns_nop 0")
+                (r"ld\.global[^;]*;", "")
+                if card.startswith("sm_")
+                else (r"v_add\w+ (v\d+), 5,", r"v_mov_b32 \1, v3")
             )
             changed = self.write(
                 "unset.kpb", self.with_instruction_changed(blob, card, "kp_simple_mark", old, new)
             )
-            self.assertNotIn(5, self.results(changed, 1, 32, 64, ["mark"], env)["mark"][1:32])
+            self.assertGreater(len(set(self.results(changed, 1, 32, 64, ["mark"], env)["mark"])), 30, card)
 
     def test_the_order_of_warps_and_blocks_follows_the_seed(self):
         source = kernels(order="if (t % 64 == 0) x[1 + kp_atomic_add(acc, x, 1)] = t / 64;")
