@@ -61,8 +61,7 @@ bytes entry_source(const program *p, target_family family) {
     FILE *out = open_text(&text);
     /* kport's part comes first, out of reach of the source's macros. */
     fprintf(out, "#include <kport/kernel/entry.h>\n");
-    if (!is_host(family))
-        fprintf(out, "#include <kport/kernel/math/mends.h>\n");
+    fprintf(out, "#include <kport/kernel/math/%s.h>\n", is_host(family) ? "glibc" : "mends");
     if (family == FAMILY_PTX)
         fprintf(out, "#include <kport/kernel/math/ptx.h>\n");
     fprintf(out, "%s\n", include_line(p->options.source, NULL));

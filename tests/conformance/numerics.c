@@ -26,12 +26,41 @@ MATH_FUNCTIONS(REFERENCE)
 static const function functions[] = {MATH_FUNCTIONS(DESCRIBE)};
 
 /* Each meets each as x and y. The later ones once came out wrong somewhere. */
-static const double specials[] = {
-    0.0,     -0.0,     1,         -1,           0.5,           2,       -2,           3,
-    -3,      2.5,      -3.5,      INFINITY,     -INFINITY,     NAN,     FLT_TRUE_MIN, -FLT_TRUE_MIN,
-    FLT_MIN, FLT_MAX,  -FLT_MAX,  DBL_TRUE_MIN, -DBL_TRUE_MIN, DBL_MIN, DBL_MAX,      -DBL_MAX,
-    -198.38, -2.6e-20, -7.6e-203, 1.6e211,      -95,           -140,    9.6,          1e-36,
-    -20};
+static const double specials[] = {0.0,
+                                  -0.0,
+                                  1,
+                                  -1,
+                                  0.5,
+                                  2,
+                                  -2,
+                                  3,
+                                  -3,
+                                  2.5,
+                                  -3.5,
+                                  INFINITY,
+                                  -INFINITY,
+                                  NAN,
+                                  FLT_TRUE_MIN,
+                                  -FLT_TRUE_MIN,
+                                  FLT_MIN,
+                                  FLT_MAX,
+                                  -FLT_MAX,
+                                  DBL_TRUE_MIN,
+                                  -DBL_TRUE_MIN,
+                                  DBL_MIN,
+                                  DBL_MAX,
+                                  -DBL_MAX,
+                                  -198.38,
+                                  -2.6e-20,
+                                  -7.6e-203,
+                                  1.6e211,
+                                  -95,
+                                  -140,
+                                  9.6,
+                                  1e-36,
+                                  -20,
+                                  9.2710250803887563e-280,
+                                  -4 * DBL_TRUE_MIN};
 
 static double uniform(double low, double high) {
     return low +

@@ -1,0 +1,13 @@
+/* What glibc gets wrong in <math.h>. These mends work as those of mends.h do. */
+#ifndef KPORT_KERNEL_MATH_GLIBC_H
+#define KPORT_KERNEL_MATH_GLIBC_H
+
+#include <kport/kernel/libc/math.h>
+
+/* With a subnormal y, a result of zero may have the wrong sign. */
+double kp_detail_mendremainder(double x, double y) {
+    double r = remainder(x, y);
+    return r == 0 ? copysign(0, x) : r;
+}
+
+#endif
