@@ -19,7 +19,7 @@ enum {
 
 #define KP_BLOB_MAGIC "\x89KPB\r\n\x1a\n"
 
-enum { KP_RECORD_KERNEL = 1, KP_RECORD_VARIABLE = 2, KP_RECORD_IMAGE = 3 };
+enum { KP_RECORD_KERNEL = 1, KP_RECORD_VARIABLE = 2, KP_RECORD_IMAGE = 3, KP_RECORD_TABLES = 4 };
 enum { KP_RECORD_REQUIRED = 1 };
 enum { KP_IMAGE_PACKED = 1 };
 enum { KP_VARIABLE_CONSTANT = 1 };
@@ -56,6 +56,19 @@ typedef struct kp_blob_variable {
     const void *initial;
 } kp_blob_variable;
 
+/* The 8 bytes at `at` in the module's globals start as the address of the byte at `target`. */
+typedef struct kp_blob_address {
+    uint64_t at, target;
+} kp_blob_address;
+
+/* The constants that some images expect in the module's globals, after the variables. */
+typedef struct kp_blob_tables {
+    uint64_t offset, size;
+    const void *bytes;
+    uint64_t address_count;
+    kp_blob_address *addresses; /* in these tables and in the variables */
+} kp_blob_tables;
+
 typedef struct kp_blob_entry {
     uint32_t kernel, kind;
     uint64_t stack_bytes;
@@ -69,19 +82,24 @@ typedef struct kp_blob_image {
     uint32_t warp_size; /* 0 if it runs with any */
     uint32_t entry_count;
     kp_blob_entry *entries;
+    uint32_t tables; /* counted from 1, or 0 for none */
 } kp_blob_image;
 
 typedef struct kp_blob {
-    uint32_t kernel_count, variable_count, image_count;
+    uint32_t kernel_count, variable_count, image_count, tables_count;
     uint32_t unknown_records;
     kp_blob_kernel *kernels;
     kp_blob_variable *variables;
     kp_blob_image *images;
+    kp_blob_tables *tables;
 } kp_blob;
 
 /* Checks all of a blob. Its strings and images point into `bytes`; kp_blob_free() frees the rest. */
 kp_status kp_blob_read(const void *bytes, size_t size, kp_blob *out, char error[KP_BLOB_ERROR_BYTES]);
 void kp_blob_free(kp_blob *blob);
+
+/* Where the blob has the first value of these 8 bytes of the globals, or NULL. */
+const void *kp_blob_address_bytes(const kp_blob *blob, const kp_blob_tables *tables, uint64_t at);
 
 /* Returns bytes to free(), or NULL when out of memory. */
 void *kp_blob_write(const kp_blob *blob, size_t *out_size);

@@ -134,7 +134,36 @@ static void read_variable(reader *r, kp_blob_variable *variable) {
     limit(r, variable->offset + variable->size, KP_BLOB_MAX_VARIABLE_BYTES, "bytes of device variables");
 }
 
-static void read_image(reader *r, uint32_t kernel_count, kp_blob_image *image) {
+static const void *word_in(const void *bytes, uint64_t offset, uint64_t size, uint64_t at) {
+    return at >= offset && size >= 8 && at - offset <= size - 8 ? (const char *)bytes + (at - offset) : NULL;
+}
+
+const void *kp_blob_address_bytes(const kp_blob *blob, const kp_blob_tables *tables, uint64_t at) {
+    const void *found = word_in(tables->bytes, tables->offset, tables->size, at);
+    for (uint32_t i = 0; !found && i < blob->variable_count; i++)
+        found = word_in(blob->variables[i].initial, blob->variables[i].offset,
+                        blob->variables[i].initial_size, at);
+    return found;
+}
+
+/* The variables come before it. */
+static void read_tables(reader *r, const kp_blob *blob, kp_blob_tables *tables) {
+    tables->offset = take_u64(r);
+    tables->size = take_u64(r);
+    tables->bytes = take(r, tables->size);
+    limit(r, tables->offset, KP_BLOB_MAX_VARIABLE_BYTES, "bytes of device variables");
+    tables->address_count = take_u64(r);
+    require(r, tables->address_count <= (size_t)(r->end - r->at) / 16, "tables have too many addresses");
+    tables->addresses = new_array(r, tables->address_count, sizeof *tables->addresses);
+    for (uint64_t i = 0; !r->status && i < tables->address_count; i++) {
+        tables->addresses[i].at = take_u64(r);
+        tables->addresses[i].target = take_u64(r);
+        require(r, kp_blob_address_bytes(blob, tables, tables->addresses[i].at),
+                "an address lies in no variable");
+    }
+}
+
+static void read_image(reader *r, const kp_blob *blob, kp_blob_image *image) {
     image->code.kind = take_u32(r);
     image->code.target = take_string(r);
     image->flags = take_u32(r);
@@ -150,13 +179,15 @@ static void read_image(reader *r, uint32_t kernel_count, kp_blob_image *image) {
         entry->kind = take_u32(r);
         entry->stack_bytes = take_u64(r);
         entry->symbol = take_string(r);
-        require(r, entry->kernel < kernel_count, "an entry names no kernel");
+        require(r, entry->kernel < blob->kernel_count, "an entry names no kernel");
         require(r, entry->stack_bytes <= UINT32_MAX, "an entry's stack is out of range");
     }
     image->code.struct_size = sizeof image->code;
     image->code.size = take_u64(r);
     image->code.bytes = take(r, image->code.size);
     require(r, take_number(r, 1) == 0, "no NUL follows an image");
+    image->tables = blob->tables_count && r->at < r->end ? take_u32(r) : 0;
+    require(r, image->tables <= blob->tables_count, "an image names no tables");
 }
 
 static void read_header(reader *r, const unsigned char *bytes, size_t size) {
@@ -209,8 +240,12 @@ static void read_records(reader *r, kp_blob *seen, kp_blob *blob) {
             seen->variable_count++;
         } else if (tag == KP_RECORD_IMAGE) {
             if (blob)
-                read_image(r, blob->kernel_count, &blob->images[seen->image_count]);
+                read_image(r, blob, &blob->images[seen->image_count]);
             seen->image_count++;
+        } else if (tag == KP_RECORD_TABLES) {
+            if (blob)
+                read_tables(r, blob, &blob->tables[seen->tables_count]);
+            seen->tables_count++;
         } else if (flags & KP_RECORD_REQUIRED) {
             refuse(r, KP_ERR_BAD_BLOB, "the blob needs record type %u of a later kport; upgrade kport", tag);
         } else {
@@ -231,6 +266,8 @@ kp_status kp_blob_read(const void *bytes, size_t size, kp_blob *out, char error[
     limit(&r, blob.kernel_count, KP_BLOB_MAX_KERNELS, "kernels");
     limit(&r, blob.variable_count, KP_BLOB_MAX_VARIABLES, "device variables");
     limit(&r, blob.image_count, KP_BLOB_MAX_IMAGES, "images");
+    limit(&r, blob.tables_count, KP_BLOB_MAX_IMAGES, "sets of tables");
+    blob.tables = new_array(&r, blob.tables_count, sizeof *blob.tables);
     blob.kernels = new_array(&r, blob.kernel_count, sizeof *blob.kernels);
     blob.variables = new_array(&r, blob.variable_count, sizeof *blob.variables);
     blob.images = new_array(&r, blob.image_count, sizeof *blob.images);
@@ -250,6 +287,9 @@ void kp_blob_free(kp_blob *blob) {
     }
     for (uint32_t i = 0; blob->images && i < blob->image_count; i++)
         free(blob->images[i].entries);
+    for (uint32_t i = 0; blob->tables && i < blob->tables_count; i++)
+        free(blob->tables[i].addresses);
+    free(blob->tables);
     free(blob->kernels);
     free(blob->variables);
     free(blob->images);

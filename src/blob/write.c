@@ -96,6 +96,21 @@ static void put_image(writer *w, const kp_blob_image *image) {
     put_u64(w, image->code.size);
     put(w, image->code.bytes, image->code.size);
     put(w, "", 1);
+    if (image->tables)
+        put_u32(w, image->tables);
+    end_record(w);
+}
+
+static void put_tables(writer *w, const kp_blob_tables *tables) {
+    begin_record(w, KP_RECORD_TABLES);
+    put_u64(w, tables->offset);
+    put_u64(w, tables->size);
+    put(w, tables->bytes, tables->size);
+    put_u64(w, tables->address_count);
+    for (uint64_t i = 0; i < tables->address_count; i++) {
+        put_u64(w, tables->addresses[i].at);
+        put_u64(w, tables->addresses[i].target);
+    }
     end_record(w);
 }
 
@@ -108,6 +123,8 @@ static void put_blob(writer *w, const kp_blob *blob, size_t total) {
         put_kernel(w, &blob->kernels[i]);
     for (uint32_t i = 0; i < blob->variable_count; i++)
         put_variable(w, &blob->variables[i]);
+    for (uint32_t i = 0; i < blob->tables_count; i++)
+        put_tables(w, &blob->tables[i]);
     for (uint32_t i = 0; i < blob->image_count; i++)
         put_image(w, &blob->images[i]);
 }

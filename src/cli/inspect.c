@@ -53,12 +53,14 @@ static void print_kernel(const kp_blob_kernel *k) {
         printf("    schedule %s, chunk %d\n", schedules[k->schedule.kind], k->schedule.chunk);
 }
 
-static void print_image(const kp_blob_image *image) {
+static void print_image(const kp_blob *blob, const kp_blob_image *image) {
     const char *kind = kp_image_kind_name(image->code.kind);
     printf("image %s %s: %zu bytes, %u entries", kind ? kind : text_of("unknown-kind-%u", image->code.kind),
            image->code.target, image->code.size, image->entry_count);
     if (image->warp_size)
         printf("; warp size %u", image->warp_size);
+    if (image->tables)
+        printf("; %" PRIu64 " bytes of tables", blob->tables[image->tables - 1].size);
     if (image->features)
         printf("; needs: %s", feature_names(image->features));
     puts(image->flags & KP_IMAGE_PACKED ? "; packed" : "");
@@ -73,7 +75,7 @@ int run_inspect(words arguments) {
         printf("%s %s: %" PRIu64 " bytes\n", v->flags & KP_VARIABLE_CONSTANT ? "constant" : "global", v->name,
                v->size);
     for (uint32_t i = 0; i < blob.image_count; i++)
-        print_image(&blob.images[i]);
+        print_image(&blob, &blob.images[i]);
     if (blob.unknown_records)
         printf("%u records of a later kport\n", blob.unknown_records);
     return 0;

@@ -125,7 +125,9 @@ int run_pack(words arguments) {
                     .image_count = (uint32_t)p.images.count,
                     .kernels = p.kernels.items,
                     .variables = p.base.variables,
-                    .images = p.images.items};
+                    .images = p.images.items,
+                    .tables_count = p.base.tables_count,
+                    .tables = p.base.tables};
     stage_output(p.output, write_blob(blob));
     commit_outputs();
     return 0;

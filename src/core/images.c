@@ -132,6 +132,10 @@ static kp_status try_image(loader *l, uint32_t index) {
     kp_module *module = l->module;
     kp_device *device = module->device;
     const kp_blob_image *image = &module->blob.images[index];
+    const kp_blob_tables *tables = image->tables ? &module->blob.tables[image->tables - 1] : NULL;
+    /* Each set lies at the same place. */
+    if (tables && module->tables && tables != module->tables)
+        return KP_OK;
     /* Simple entries first: a kernel that has a general one by then got it from a better image. */
     for (int general = 0; general < 2; general++)
         for (uint32_t i = 0; i < image->entry_count; i++) {
@@ -145,6 +149,8 @@ static kp_status try_image(loader *l, uint32_t index) {
                 status = device->backend.load_image(device->native, &image->code, &module->images[index]);
             if (!status)
                 status = load_entry(l, module->images[index], image, entry, kernel, slot);
+            if (!status && tables)
+                module->tables = tables;
             if (status == KP_ERR_NOMEM || status == KP_ERR_DEVICE_LOST)
                 return status;
             if (status) {

@@ -29,10 +29,21 @@ static void destroy(kp_retired *retired) {
     free(module);
 }
 
+/* The module owns the blob's bytes, so the addresses go right into the first values there. */
+static void fill_in_addresses(const kp_module *module) {
+    const kp_blob_tables *tables = module->tables;
+    for (uint64_t i = 0; tables && i < tables->address_count; i++) {
+        uint64_t address = (uintptr_t)module->globals + tables->addresses[i].target;
+        memcpy((void *)kp_blob_address_bytes(&module->blob, tables, tables->addresses[i].at), &address,
+               sizeof address);
+    }
+}
+
 static kp_status create_globals(kp_module *module) {
     const kp_blob *blob = &module->blob;
     kp_device *device = module->device;
-    size_t bytes = 0;
+    const kp_blob_tables *tables = module->tables;
+    size_t bytes = tables ? tables->offset + tables->size : 0;
     for (uint32_t i = 0; i < blob->variable_count; i++)
         if (blob->variables[i].offset + blob->variables[i].size > bytes)
             bytes = blob->variables[i].offset + blob->variables[i].size;
@@ -42,6 +53,7 @@ static kp_status create_globals(kp_module *module) {
     KP_TRY(device->backend.alloc(device->native, KP_MEM_DEVICE, bytes, &globals));
     module->globals = globals;
     module->globals_bytes = bytes;
+    fill_in_addresses(module);
     KP_TRY(kp_scratch_stream_open(device, &stream));
     kp_status status = device->backend.fill(device->native, stream, globals, 0, 1, bytes);
     for (uint32_t i = 0; !status && i < blob->variable_count; i++) {
@@ -50,6 +62,9 @@ static kp_status create_globals(kp_module *module) {
             status = device->backend.copy(device->native, stream, module->globals + variable->offset,
                                           variable->initial, variable->initial_size);
     }
+    if (!status && tables && tables->size)
+        status = device->backend.copy(device->native, stream, module->globals + tables->offset, tables->bytes,
+                                      tables->size);
     return kp_scratch_stream_close(device, stream, status);
 }
 

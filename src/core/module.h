@@ -29,7 +29,8 @@ struct kp_module {
     void *bytes; /* `blob` points into these */
     kp_blob blob;
     kp_kernel *kernels;
-    void **images; /* the plugin's handles, by the blob's order */
+    void **images;                /* the plugin's handles, by the blob's order */
+    const kp_blob_tables *tables; /* those that the loaded images need, or NULL */
     char *globals;
     size_t globals_bytes;
 };

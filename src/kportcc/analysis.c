@@ -1,4 +1,5 @@
 #include "analysis.h"
+#include "lower/lower.h"
 
 #include <string.h>
 
@@ -63,6 +64,7 @@ static void measure_shared(kernel *k, LLVMModuleRef module, values reached) {
 
 void analyse(program *p, LLVMModuleRef module) {
     read_marks(p, module);
+    expand_shared_initialisers(module);
     lay_out_variables(p, module);
     FOR_EACH(k, p->kernels) {
         LLVMValueRef function = LLVMGetNamedFunction(module, k->spec.name);

@@ -16,5 +16,7 @@ const variable *find_variable(const program *p, LLVMValueRef global);
 
 /* refusals.c: an error at each line of a kernel that a GPU could not run. */
 void refuse_unportable(const program *p, const kernel *k, values reached);
+/* An error if the variable's initialiser leads to anything but tables and device variables. */
+void refuse_host_addresses(const program *p, LLVMValueRef global, place where);
 
 #endif

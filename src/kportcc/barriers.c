@@ -1,3 +1,4 @@
+#include "lower/lower.h"
 #include "lowering.h"
 #include "split/split.h"
 
@@ -37,4 +38,16 @@ void split_kernels(const program *p, LLVMModuleRef module) {
     }
     /* What calls are left are in branches that never run, which -O0 keeps. */
     erase_calls(module, "kp_detail_split_barrier");
+}
+
+void settle_kernels(const program *p, LLVMModuleRef module, target_family family) {
+    native_meetings native = family == FAMILY_PTX   ? MEET_ANYWHERE
+                             : family == FAMILY_AMD ? MEET_IN_STEP
+                                                    : MEET_ALL_ALIKE;
+    FOR_EACH(k, p->kernels)
+        for (kp_entry_kind kind = KP_ENTRY_GENERAL; threads_meet(k) && kind <= KP_ENTRY_SIMPLE; kind++)
+            if (settle_meetings(find_entry(module, k, kind), native) && kind == KP_ENTRY_SIMPLE)
+                report_line(
+                    p, k, text_of("%s barriers", family_name(family)),
+                    "in rounds, which is slower: threads may part before one, or a loop may skip one");
 }

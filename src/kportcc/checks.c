@@ -10,6 +10,7 @@ typedef struct instrumenter {
     LLVMTargetDataRef layout;
     LLVMBuilderRef builder;
     LLVMValueRef worker, at; /* the instruction in hand */
+    bool is_in_entry;
 } instrumenter;
 
 static LLVMValueRef number(unsigned bits, uint64_t value) {
@@ -22,11 +23,11 @@ static const char *line_of(LLVMMetadataRef location) {
     return text_of("%s:%u", basename(text_of("%.*s", (int)length, file)), LLVMDILocationGetLine(location));
 }
 
-/* NULL within the entry, which is the outermost caller of all. */
+/* The entry's own lines are left out, so it is NULL there. */
 static const char *place_of_access(const instrumenter *in) {
     const char *text = NULL;
-    for (LLVMMetadataRef at = LLVMInstructionGetDebugLoc(in->at); at && LLVMDILocationGetInlinedAt(at);
-         at = LLVMDILocationGetInlinedAt(at))
+    for (LLVMMetadataRef at = LLVMInstructionGetDebugLoc(in->at);
+         at && (LLVMDILocationGetInlinedAt(at) || !in->is_in_entry); at = LLVMDILocationGetInlinedAt(at))
         text = text ? text_of("%s, called from %s", text, line_of(at)) : line_of(at);
     return text;
 }
@@ -120,13 +121,15 @@ static void check_instruction(const instrumenter *in) {
         check_call(in, name_of(callee_of(i)));
 }
 
-void add_checks(const program *p, LLVMModuleRef module) {
+void add_checks(LLVMModuleRef module) {
     instrumenter in = {module, LLVMGetModuleDataLayout(module),
                        .builder = LLVMCreateBuilderInContext(ir_context())};
-    FOR_EACH(k, p->kernels) {
-        LLVMValueRef fiber = LLVMGetNamedFunction(module, text_of("kp_fiber_%s", k->spec.name));
-        in.worker = LLVMGetParam(fiber, 1);
-        FOR_INSTRUCTIONS(i, fiber) {
+    FOR_FUNCTIONS(f, module) {
+        in.is_in_entry = starts_with(name_of(f), "kp_fiber_");
+        if (!in.is_in_entry && !is_apart(f))
+            continue;
+        in.worker = in.is_in_entry ? LLVMGetParam(f, 1) : LLVMGetLastParam(f);
+        FOR_INSTRUCTIONS(i, f) {
             in.at = i;
             check_instruction(&in);
         }

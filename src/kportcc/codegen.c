@@ -38,7 +38,7 @@ static void run_pipeline(LLVMModuleRef module, LLVMTargetMachineRef machine, con
     LLVMPassBuilderOptionsSetSLPVectorization(tuning, vectorises);
     LLVMErrorRef error = LLVMRunPasses(module, passes, machine, tuning);
     if (error)
-        die("LLVM: %s", LLVMGetErrorMessage(error));
+        fail_inside(LLVMGetErrorMessage(error));
     LLVMDisposePassBuilderOptions(tuning);
 }
 
@@ -51,29 +51,33 @@ void optimise(LLVMModuleRef module, LLVMTargetMachineRef machine, int level, boo
 }
 
 /* The variables along the deepest chain of calls. The runtime adds room for spills and for libc. */
-static uint64_t stack_bytes(LLVMValueRef function) {
+static uint64_t stack_bytes(LLVMValueRef function, number_map *known) {
+    uint64_t *total = number_for(known, function);
+    if (*total)
+        return *total - 1;
     LLVMTargetDataRef layout = LLVMGetModuleDataLayout(LLVMGetGlobalParent(function));
     uint64_t own = 0, deepest = 0;
-    void *seen = NULL;
     FOR_INSTRUCTIONS(i, function) {
         if (LLVMIsAAllocaInst(i))
             own += kp_align_up(variable_bytes(layout, i), LLVMGetAlignment(i));
         values named = globals_in(i);
         FOR_EACH(callee, named) {
-            uint64_t below = add_to_set(&seen, *callee) ? stack_bytes(*callee) : 0;
+            uint64_t below = stack_bytes(*callee, known);
             deepest = below > deepest ? below : deepest;
         }
     }
+    *total = own + deepest + 1;
     return own + deepest;
 }
 
 kp_blob_image describe_image(const program *p, LLVMModuleRef module, kp_image_kind kind, const target *t) {
     kp_blob_image image = {.code = {.kind = kind, .target = t->name},
                            .entries = allocate(2 * p->kernels.count, sizeof *image.entries)};
+    number_map stacks = {0};
     FOR_EACH(k, p->kernels)
         for (kp_entry_kind way = KP_ENTRY_GENERAL; way <= KP_ENTRY_SIMPLE; way++) {
             LLVMValueRef entry = find_entry(module, k, way);
-            uint64_t stack = entry ? stack_bytes(entry) : 0;
+            uint64_t stack = entry ? stack_bytes(entry, &stacks) : 0;
             if (stack > UINT32_MAX)
                 error_at(k->place,
                          "kernel '%s' needs over 4 GiB of stack; put its large arrays in device memory",
@@ -91,7 +95,7 @@ bytes emit(LLVMModuleRef module, LLVMTargetMachineRef machine, LLVMCodeGenFileTy
     char *message;
     if (LLVMVerifyModule(module, LLVMReturnStatusAction, &message) ||
         LLVMTargetMachineEmitToMemoryBuffer(machine, module, type, &message, &buffer))
-        die("LLVM: %s", message);
+        fail_inside(message);
     LLVMDisposeModule(module);
     return (bytes){(char *)LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer)};
 }
@@ -105,8 +109,8 @@ bytes link_shared(const char *name, bytes object, words flags) {
     pid_t child = start_child();
     if (child == 0)
         _exit(run_linker(command.items, command.count));
-    if (!await_child(child, "the linker"))
-        exit(1);
+    if (await_child(child) != SUCCEEDED)
+        fail_inside("the linker failed");
     return read_file(output);
 }
 

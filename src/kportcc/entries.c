@@ -29,7 +29,7 @@ static void write_host_entries(FILE *out, const program *p, const kernel *k) {
             k->spec.rank);
     if (p->is_checked)
         return;
-    if (k->spec.uses & (KP_USES_BARRIER | KP_FEATURE_WARP))
+    if (threads_meet(k))
         fprintf(out, "KP_DETAIL_WAITING_ENTRY(%s, %u, %d)\n", name, k->spec.rank,
                 k->spec.uses & KP_FEATURE_WARP ? 1024 : 1);
     else
@@ -50,10 +50,12 @@ static void write_gpu_entry(FILE *out, const kernel *k, kp_entry_kind kind) {
             k->spec.rank);
     if (has_warps)
         fprintf(out, "    KP_DETAIL_ENTER_WARPS(%u);\n", k->spec.rank);
+    if (threads_meet(k))
+        fprintf(out, "    KP_DETAIL_RUN_MEETING(%d,", has_warps);
     fprintf(out, "    (%s)(&kp_here", k->spec.name);
     FOR_EACH(a, k->params)
         fprintf(out, ", %skp_%zu", a->is_pointer ? "(void *)" : "", a->offset);
-    fprintf(out, ");\n}\n");
+    fprintf(out, ")%s;\n}\n", threads_meet(k) ? ")" : "");
 }
 
 bytes entry_source(const program *p, target_family family) {

@@ -38,6 +38,9 @@ words frontend_flags(const options *o, target_family family) {
                "-D__KPORTCC__=1", char_flag(o), o->fuses ? "-ffp-contract=on" : "-ffp-contract=off",
                "-Wno-builtin-macro-redefined", "-nostdlibinc", "-isystem",
                text_of("%s/kport/kernel/libc", o->include_folder), "-idirafter", o->include_folder);
+    /* Each operation on half floats rounds, on every target. */
+    PUSH_WORDS(flags, "-Xclang", "-ffloat16-excess-precision=none", "-Xclang",
+               "-fbfloat16-excess-precision=none");
     add_family_flags(&flags, family);
     push_all(&flags, o->source_flags);
     return flags;
@@ -78,8 +81,8 @@ const char *compile_entries(const program *p, target_family family) {
     if (o->has_debug_info && is_host(family))
         PUSH_WORDS(extra, "-g", "-gdwarf-4", "-fdebug-compilation-dir=/",
                    text_of("-fdebug-prefix-map=%s=kportcc-entries.c", source));
-    if ((o->reports || p->is_checked) && !o->has_debug_info && is_host(family))
-        PUSH(extra, "-gline-tables-only");
+    else if (o->reports || p->is_checked || !is_host(family))
+        PUSH_WORDS(extra, "-gline-tables-only", "-fdebug-compilation-dir=.");
     if (p->is_checked)
         PUSH_WORDS(extra, "-DKP_DETAIL_CHECKED", "-fno-discard-value-names");
     return compile(o, family, source, extra, text_of("entries-%d.bc", family));

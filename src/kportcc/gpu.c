@@ -1,5 +1,6 @@
 /* PTX and HSACO images. */
 #include "lowering.h"
+#include "process.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -49,7 +50,7 @@ static void drop_oversized(const program *p, LLVMModuleRef module, const target 
 static void refuse_undefined(LLVMModuleRef module, const target *t) {
     FOR_FUNCTIONS(f, module)
         if (LLVMIsDeclaration(f) && LLVMGetFirstUse(f) && !starts_with(name_of(f), "llvm."))
-            die("%s has no function '%s'", t->name, name_of(f));
+            fail_inside(text_of("%s has no function '%s'", t->name, name_of(f)));
 }
 
 static kp_blob_image finish(const program *p, LLVMModuleRef module, LLVMTargetMachineRef machine,

@@ -1,4 +1,5 @@
 #include "ir.h"
+#include "process.h"
 
 #include <llvm-c/BitReader.h>
 #include <search.h>
@@ -9,7 +10,7 @@ words remarks;
 static void on_diagnostic(LLVMDiagnosticInfoRef info, void *unused) {
     (void)unused;
     if (LLVMGetDiagInfoSeverity(info) == LLVMDSError)
-        die("LLVM: %s", LLVMGetDiagInfoDescription(info));
+        fail_inside(LLVMGetDiagInfoDescription(info));
     if (LLVMGetDiagInfoSeverity(info) == LLVMDSRemark)
         PUSH(remarks, LLVMGetDiagInfoDescription(info));
 }
@@ -89,6 +90,28 @@ uint64_t size_of_global(LLVMValueRef global) {
                              LLVMGlobalGetValueType(global));
 }
 
+static unsigned integer_bits(LLVMTypeRef type) {
+    return LLVMGetTypeKind(type) == LLVMIntegerTypeKind ? LLVMGetIntTypeWidth(type) : 0;
+}
+
+bool is_odd_integer(LLVMTypeRef type) {
+    unsigned bits = integer_bits(type);
+    return bits > 1 && bits != 8 && bits != 16 && bits != 32 && bits != 64;
+}
+
+bool computes_wider_than(LLVMValueRef instruction, unsigned bits) {
+    if (integer_bits(LLVMTypeOf(instruction)) <= bits &&
+        (!LLVMGetNumOperands(instruction) ||
+         integer_bits(LLVMTypeOf(LLVMGetOperand(instruction, 0))) <= bits))
+        return false;
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+    if (opcode == LLVMShl || opcode == LLVMLShr || opcode == LLVMAShr)
+        return !LLVMIsAConstantInt(LLVMGetOperand(instruction, 1));
+    if (LLVMIsACastInst(instruction))
+        return opcode != LLVMTrunc && opcode != LLVMZExt && opcode != LLVMSExt;
+    return LLVMIsABinaryOperator(instruction) && opcode != LLVMAnd && opcode != LLVMOr && opcode != LLVMXor;
+}
+
 place place_in_ir(LLVMValueRef value, place otherwise) {
     unsigned length = 0, line = LLVMGetDebugLocLine(value);
     if (!line)
@@ -107,6 +130,24 @@ bool add_to_set(void **set, LLVMValueRef value) {
     if (!tsearch(value, set, compare))
         die("out of memory");
     return true;
+}
+
+typedef struct numbered {
+    LLVMValueRef key;
+    uint64_t number;
+} numbered;
+
+static int compare_keys(const void *a, const void *b) {
+    return compare(((const numbered *)a)->key, ((const numbered *)b)->key);
+}
+
+uint64_t *number_for(number_map *map, LLVMValueRef key) {
+    numbered *fresh = allocate(1, sizeof *fresh);
+    fresh->key = key;
+    numbered **found = (numbered **)tsearch(fresh, &map->tree, compare_keys);
+    if (!found)
+        die("out of memory");
+    return &(*found)->number;
 }
 
 static void collect_operands(LLVMValueRef user, void **seen, values *found);
@@ -132,9 +173,14 @@ values globals_in(LLVMValueRef instruction) {
 }
 
 values reached_from(LLVMValueRef root) {
+    return reached_from_all((values){&root, 1});
+}
+
+values reached_from_all(values roots) {
     void *seen = NULL;
     values found = {0};
-    collect(root, &seen, &found);
+    FOR_EACH(root, roots)
+        collect(*root, &seen, &found);
     for (size_t next = 0; next < found.count; next++) {
         LLVMValueRef global = found.items[next];
         if (LLVMIsAGlobalVariable(global))
@@ -177,6 +223,10 @@ void set_number(LLVMValueRef function, const char *attribute, uint64_t value) {
 
 void set_flag(LLVMValueRef function, const char *attribute) {
     set_number(function, attribute, 0);
+}
+
+bool has_flag(LLVMValueRef function, const char *attribute) {
+    return LLVMGetEnumAttributeAtIndex(function, WHOLE_FUNCTION, kind_of(attribute)) != NULL;
 }
 
 void clear_flag(LLVMValueRef function, LLVMAttributeIndex index, const char *attribute) {

@@ -35,12 +35,17 @@ const char *source_name(LLVMValueRef storage);
 bool is_in_section(LLVMValueRef global, const char *section);
 LLVMValueRef without_casts(LLVMValueRef constant);
 uint64_t size_of_global(LLVMValueRef global);
+/* Whether it is an integer of a width that SPIR-V lacks. */
+bool is_odd_integer(LLVMTypeRef type);
+/* Whether it does more with an integer of over that many bits than a bit-field needs. */
+bool computes_wider_than(LLVMValueRef instruction, unsigned bits);
 /* An instruction's or a function's place in the source, else `otherwise`. */
 place place_in_ir(LLVMValueRef value, place otherwise);
 
 /* The functions and variables that `root` leads to, and itself. */
 values reached_from(LLVMValueRef root);
-/* The functions and variables that an instruction names. */
+values reached_from_all(values roots);
+/* The functions and variables that an instruction, or a variable's initialiser, names. */
 values globals_in(LLVMValueRef instruction);
 
 void erase_calls(LLVMModuleRef module, const char *function);
@@ -51,8 +56,15 @@ LLVMValueRef add_constant(LLVMModuleRef module, LLVMValueRef value);
 /* Adds a value to a set, which starts as NULL. False if it was there. */
 bool add_to_set(void **set, LLVMValueRef value);
 
+typedef struct number_map {
+    void *tree;
+} number_map;
+/* The key's number, which starts as 0. */
+uint64_t *number_for(number_map *map, LLVMValueRef key);
+
 void set_number(LLVMValueRef function, const char *attribute, uint64_t value);
 void set_flag(LLVMValueRef function, const char *attribute);
+bool has_flag(LLVMValueRef function, const char *attribute);
 void clear_flag(LLVMValueRef function, LLVMAttributeIndex index, const char *attribute);
 /* A NULL value removes it. */
 void set_attribute(LLVMValueRef function, const char *name, const char *value);

@@ -9,20 +9,35 @@
 typedef LIST(kp_blob_image) image_list;
 typedef void image_builder(const program *p, LLVMModuleRef module, const target *t, image_list *images);
 
-/* prepare.c: leaves only the entries and what they reach, with kport's part inlined into them. */
-void prepare_module(const program *p, LLVMModuleRef module, target_family family);
+/* prepare.c: leaves only the entries and what they reach, with kport's part inlined into them. Returns what
+ * move_tables() does. */
+kp_blob_tables prepare_module(program *p, LLVMModuleRef module, target_family family);
 bool is_entry(LLVMValueRef function);
 LLVMValueRef find_entry(LLVMModuleRef module, const kernel *k, kp_entry_kind kind);
 void drop_kernel(LLVMModuleRef module, const kernel *k);
 
+/* subset.c */
+void refuse_outside_subset(const program *p, LLVMModuleRef module, target_family family);
+
+/* tables.c: adds the constants that move to `p->variables`. */
+kp_blob_tables move_tables(program *p, LLVMModuleRef module, target_family family);
+
+/* inlining.c: marks what is to be inlined. After that, connect_apart() binds the helpers that were too large.
+ */
+void plan_inlining(const program *p, LLVMModuleRef module);
+void connect_apart(const program *p, LLVMModuleRef module);
+bool is_apart(LLVMValueRef function);
+
 /* bind.c: carries out each kp_detail_bind(). */
 void bind_variables(const program *p, LLVMModuleRef module);
 
-/* checks.c: has each access in a checked image call the checker first. All must be inlined by then. */
-void add_checks(const program *p, LLVMModuleRef module);
+/* checks.c: has each access in a checked image call the checker first. */
+void add_checks(LLVMModuleRef module);
 
-/* barriers.c: runs the barrier pass on each kernel that has any. */
+/* barriers.c: for each kernel that has any, the barrier pass on the host, or the choice of rounds on a GPU.
+ */
 void split_kernels(const program *p, LLVMModuleRef module);
+void settle_kernels(const program *p, LLVMModuleRef module, target_family family);
 
 /* report.c: what `--report` prints. */
 void report_line(const program *p, const kernel *k, const char *target, const char *text);
@@ -31,6 +46,8 @@ void report_target(const program *p, LLVMModuleRef module, const target *t, imag
 
 /* libclc.c: puts math/mends.h between the calls and the library, and links the math that the entries call. */
 void mend_math(LLVMModuleRef module);
+/* Sends __builtin_sinf() and its kin to the library too: a GPU's own instructions are rough. */
+void route_builtin_math(LLVMModuleRef module);
 void link_libclc(LLVMModuleRef module, target_family family);
 
 /* codegen.c */
@@ -53,8 +70,8 @@ image_builder build_host, build_ptx, build_hsaco, build_spirv;
 void hide_streaming_stores(LLVMModuleRef module);
 void restore_streaming_stores(LLVMModuleRef module);
 
-/* widen.c */
-void widen_odd_integers(LLVMModuleRef module);
+/* validate.c: ends in fail_inside() if SPIRV-Tools refuses the module. */
+void validate_spirv(bytes code);
 
 /* vector_math.c: tells the vectoriser which calls glibc's libmvec has at an x86-64 level. */
 void offer_vector_math(LLVMModuleRef module, int level);

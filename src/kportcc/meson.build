@@ -10,17 +10,19 @@ if llvm_config.found()
   libclc = dependency('libclc', required: false)
   add_languages('cpp', native: false)
   cpp_parts = static_library(
-    'cpp-parts', 'linker.cpp', 'split/carry.cpp', 'split/divergence.cpp', 'split/loops.cpp', 'split/split.cpp', 'split/stretches.cpp',
+    'cpp-parts', 'linker.cpp',
+    'lower/builtins.cpp', 'lower/context.cpp', 'lower/halves.cpp', 'lower/integers.cpp', 'lower/meetings.cpp', 'lower/memory.cpp', 'lower/rounds.cpp',
+    'split/carry.cpp', 'split/divergence.cpp', 'split/loops.cpp', 'split/split.cpp', 'split/stretches.cpp',
     cpp_args: ['-isystem', llvm['includedir'], '-fno-rtti', '-fno-exceptions', '-Wshadow', '-Wconversion', '-g1'],
     override_options: ['cpp_std=c++17', 'optimization=1'],
   )
   lld = [cc.find_library('lldELF', dirs: llvm['libdir']), cc.find_library('lldCommon', dirs: llvm['libdir']), dependency('zlib'), dependency('libzstd')]
   kportcc = executable(
     'kportcc',
-    'analysis.c', 'barriers.c', 'report.c', 'bind.c', 'build.c', 'checks.c', 'codegen.c', 'diagnostics.c', 'entries.c', 'frontend.c', 'gpu.c',
-    'host.c', 'includes.c', 'ir.c', 'launchers.c', 'libclc.c', 'main.c', 'marks.c', 'options.c', 'origins.c',
-    'prepare.c', 'process.c', 'refusals.c', 'scan.c', 'spirv.c', 'streaming.c', 'targets.c', 'types.c', 'variables.c',
-    'vector_math.c', 'widen.c',
+    'analysis.c', 'barriers.c', 'report.c', 'bind.c', 'build.c', 'checks.c', 'codegen.c', 'constants.c', 'diagnostics.c', 'entries.c', 'frontend.c', 'gpu.c',
+    'host.c', 'includes.c', 'inlining.c', 'ir.c', 'launchers.c', 'libclc.c', 'main.c', 'marks.c', 'options.c', 'origins.c',
+    'prepare.c', 'process.c', 'refusals.c', 'scan.c', 'spirv.c', 'streaming.c', 'subset.c', 'tables.c', 'targets.c',
+    'types.c', 'validate.c', 'variables.c', 'vector_math.c',
     c_args: [
       '-isystem', llvm['includedir'],
       '-DKP_LLVM_MAJOR="@0@"'.format(llvm_major),
@@ -29,7 +31,7 @@ if llvm_config.found()
       '-DKP_LIBCLC="@0@"'.format(libclc.found() ? libclc.get_variable('libexecdir') : '/usr/lib/clc'),
       '-DKP_INCLUDE_FROM_BIN="@0@"'.format(relative['includedir from bindir']),
     ],
-    dependencies: [tool_dep, lld, cc.find_library('LLVM', dirs: llvm['libdir']), cc.find_library('clang', dirs: llvm['libdir'])],
+    dependencies: [tool_dep, lld, dependency('SPIRV-Tools'), cc.find_library('LLVM', dirs: llvm['libdir']), cc.find_library('clang', dirs: llvm['libdir'])],
     link_with: cpp_parts,
     install: true,
     # On Debian, that folder has only links, which the development package owns.

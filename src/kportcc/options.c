@@ -18,6 +18,7 @@ static const char usage[] =
     "  --check             add a host image that finds faults, for KPORT_CHECK=1 to run\n"
     "  --report            say which loops vectorised, how barriers run, and what each target needs\n"
     "  --fibers            run barriers on a CPU on fibers, and split no kernel into loops\n"
+    "  --verbose           show LLVM's own words where kportcc fails by a fault of its own\n"
     "  -ffp-contract=off   never fuse a multiplication and an addition\n"
     "  -O0 to -O3          as in a C compiler; the default is -O3\n"
     "  -g                  debug information in host images, which are then -O0 unless -O is given\n"
@@ -98,6 +99,8 @@ static bool take_switch(options *o, const char *flag) {
         exit(puts("kportcc " KP_VERSION) < 0);
     if (!strcmp(flag, "--export"))
         o->exports = true;
+    else if (!strcmp(flag, "--verbose"))
+        o->is_verbose = true;
     else if (!strcmp(flag, "--report"))
         o->reports = true;
     else if (!strcmp(flag, "--check"))

@@ -13,7 +13,7 @@ typedef struct options {
     const char *dependency_file; /* NULL if none is wanted */
     target_list targets;
     int level, gpu_level;
-    bool has_debug_info, exports, writes_launchers, fuses, reports, forces_fibers, adds_checks;
+    bool has_debug_info, exports, writes_launchers, fuses, reports, forces_fibers, adds_checks, is_verbose;
 } options;
 
 options parse_options(char **arguments);

@@ -39,7 +39,7 @@ uint64_t variable_bytes(LLVMTargetDataRef layout, LLVMValueRef origin) {
     return LLVMIsAGlobalVariable(origin) ? size_of_global(origin) : 0;
 }
 
-static bool add_constant_offset(LLVMTargetDataRef layout, LLVMValueRef step, uint64_t *offset) {
+bool add_constant_offset(LLVMTargetDataRef layout, LLVMValueRef step, uint64_t *offset) {
     LLVMTypeRef type = LLVMGetGEPSourceElementType(step);
     for (unsigned i = 1; i < (unsigned)LLVMGetNumOperands(step); i++) {
         if (!LLVMIsAConstantInt(LLVMGetOperand(step, i)))

@@ -1,6 +1,8 @@
 #include "analysis.h"
+#include "lower/lower.h"
 #include "lowering.h"
 
+#include <llvm-c/DebugInfo.h>
 #include <string.h>
 
 static const kp_entry_kind kinds[] = {KP_ENTRY_SIMPLE, KP_ENTRY_GENERAL};
@@ -48,25 +50,6 @@ static void strip_restrict(LLVMModuleRef module, const kernel *k) {
     }
 }
 
-/* The kp_acc stays out of memory, and bind.c finds each use, only if all of this is inside an entry. */
-static bool must_inline(const program *p, LLVMValueRef function) {
-    if (is_entry(function) || starts_with(name_of(function), "kp_split_") ||
-        starts_with(name_of(function), "kp_whole_") || LLVMIsDeclaration(function))
-        return false;
-    /* Then each pointer's origin is in sight, and each way to a barrier is a place of its own. */
-    if (p->is_checked)
-        return true;
-    FOR_EACH(k, p->kernels)
-        if (!strcmp(k->spec.name, name_of(function)))
-            return true;
-    values reached = reached_from(function);
-    FOR_EACH(global, reached)
-        if (starts_with(name_of(*global), "kp_") || strstr(name_of(*global), ".kp_detail_shared_") ||
-            find_variable(p, *global))
-            return true;
-    return false;
-}
-
 static bool calls_math(const program *p, LLVMModuleRef module) {
     FOR_EACH(k, p->kernels) {
         values reached = reached_from(find_entry(module, k, KP_ENTRY_GENERAL));
@@ -77,20 +60,13 @@ static bool calls_math(const program *p, LLVMModuleRef module) {
     return false;
 }
 
-void prepare_module(const program *p, LLVMModuleRef module, target_family family) {
-    forget_source(module);
-    FOR_EACH(k, p->kernels)
-        if (k->threads_talk || p->is_checked)
-            strip_restrict(module, k);
-    FOR_FUNCTIONS(f, module)
-        if (must_inline(p, f)) {
-            clear_flag(f, WHOLE_FUNCTION, "optnone");
-            clear_flag(f, WHOLE_FUNCTION, "noinline");
-            set_flag(f, "alwaysinline");
-        }
+static void link_math(const program *p, LLVMModuleRef module, target_family family) {
     mend_math(module);
     if ((family == FAMILY_PTX || family == FAMILY_AMD) && calls_math(p, module))
         link_libclc(module, family);
+}
+
+static void inline_into_entries(const program *p, LLVMModuleRef module, target_family family) {
     FOR_FUNCTIONS(f, module)
         if (!is_entry(f))
             make_internal(f);
@@ -103,10 +79,36 @@ void prepare_module(const program *p, LLVMModuleRef module, target_family family
                p->is_checked ? "globaldce,always-inline,globaldce,function(mem2reg)"
                : tidies      ? "globaldce,function(sroa),always-inline,globaldce"
                              : "globaldce,always-inline,globaldce");
+    connect_apart(p, module);
+}
+
+kp_blob_tables prepare_module(program *p, LLVMModuleRef module, target_family family) {
+    forget_source(module);
+    if (!is_host(family)) {
+        route_builtin_math(module);
+        refuse_outside_subset(p, module, family);
+        LLVMStripModuleDebugInfo(module);
+    }
+    FOR_EACH(k, p->kernels)
+        if (k->threads_talk || p->is_checked)
+            strip_restrict(module, k);
+    expand_shared_initialisers(module);
+    kp_blob_tables tables = move_tables(p, module, family);
+    plan_inlining(p, module);
+    lower_halves(module);
+    if (!is_host(family))
+        lower_memory_calls(module);
+    if (family == FAMILY_SPIRV)
+        lower_long_fills(module);
+    link_math(p, module, family);
+    inline_into_entries(p, module, family);
     if (p->is_checked)
-        add_checks(p, module);
+        add_checks(module);
     bind_variables(p, module);
     if (is_host(family))
         split_kernels(p, module);
+    else
+        settle_kernels(p, module, family);
     run_passes(module, NULL, "globaldce");
+    return tables;
 }

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <sysexits.h>
 #include <unistd.h>
 
 static char *scratch;
@@ -56,21 +57,28 @@ pid_t start_child(void) {
     return child;
 }
 
-bool await_child(pid_t child, const char *what) {
+ending await_child(pid_t child) {
     int status = 0;
     while (waitpid(child, &status, 0) < 0)
         if (errno != EINTR)
-            die("cannot wait for %s: %s", what, strerror(errno));
-    if (WIFSIGNALED(status))
-        fprintf(stderr, "kportcc: error: %s ended with: %s\n", what, strsignal(WTERMSIG(status)));
-    return status == 0;
+            die("cannot wait for a process: %s", strerror(errno));
+    /* Only the kernel sends this one, for want of memory. */
+    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL) {
+        fputs("kportcc: error: a process was killed; is there too little memory?\n", stderr);
+        return REFUSED;
+    }
+    return status == 0 ? SUCCEEDED : WIFEXITED(status) && WEXITSTATUS(status) == 1 ? REFUSED : FAULTED;
+}
+
+void fail_inside(const char *reason) {
+    fprintf(stderr, "%s\n", reason);
+    _exit(EX_SOFTWARE);
 }
 
 bool run(words command) {
     pid_t child;
     int code = posix_spawn(&child, command.items[0], NULL, NULL, (char *const *)command.items, environ);
     if (code)
-        die("cannot run %s: %s; kportcc needs clang " KP_LLVM_MAJOR, command.items[0],
-            strerror(code));
-    return await_child(child, command.items[0]);
+        die("cannot run %s: %s; kportcc needs clang " KP_LLVM_MAJOR, command.items[0], strerror(code));
+    return await_child(child) == SUCCEEDED;
 }

@@ -16,6 +16,10 @@ const char *write_scratch(const char *name, bytes content);
 bool run(words command);
 /* As fork(). */
 pid_t start_child(void);
-bool await_child(pid_t child, const char *what);
+/* A child that refused has said why. A fault is kport's own, or that of a library under it. */
+typedef enum ending { SUCCEEDED, REFUSED, FAULTED } ending;
+ending await_child(pid_t child);
+/* Ends a child as FAULTED. Only --verbose shows the reason. */
+_Noreturn void fail_inside(const char *reason);
 
 #endif

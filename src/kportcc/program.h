@@ -28,6 +28,10 @@ typedef struct kernel {
     bool threads_talk; /* it reaches a barrier, a fence or a warp operation */
 } kernel;
 
+static inline bool threads_meet(const kernel *k) {
+    return k->spec.uses & (KP_USES_BARRIER | KP_FEATURE_WARP);
+}
+
 typedef struct variable {
     kp_blob_variable spec;
     place place;

@@ -2,12 +2,31 @@
 
 #include <string.h>
 
-static void check_type(LLVMTypeRef type, place where) {
-    LLVMTypeKind kind = LLVMGetTypeKind(type);
+static bool is_half(LLVMTypeRef type) {
+    return LLVMGetTypeKind(type) == LLVMHalfTypeKind || LLVMGetTypeKind(type) == LLVMBFloatTypeKind;
+}
+
+static bool is_half_vector(LLVMValueRef value) {
+    return LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMVectorTypeKind &&
+           is_half(LLVMGetElementType(LLVMTypeOf(value)));
+}
+
+static void check_types(LLVMValueRef i, place where) {
+    LLVMValueRef first = LLVMGetNumOperands(i) ? LLVMGetOperand(i, 0) : i;
+    LLVMTypeKind kind = LLVMGetTypeKind(LLVMTypeOf(LLVMIsAStoreInst(i) ? first : i));
+    const char *callee = name_of(callee_of(i));
+    bool is_builtin = starts_with(callee, "llvm."),
+         computes = is_builtin || LLVMIsABinaryOperator(i) || LLVMIsAUnaryOperator(i) || LLVMIsAFCmpInst(i) ||
+                    (LLVMIsACastInst(i) && !LLVMIsABitCastInst(i));
     if (kind == LLVMX86_FP80TypeKind || kind == LLVMFP128TypeKind)
         error_at(where, "a GPU has no long double; use double");
-    else if (kind == LLVMIntegerTypeKind && LLVMGetIntTypeWidth(type) == 128)
-        error_at(where, "a GPU has no 128-bit integers");
+    else if (computes_wider_than(i, 127))
+        error_at(where, "a GPU has no arithmetic on 128-bit integers");
+    else if (computes && (is_half_vector(i) || is_half_vector(first)))
+        error_at(where, "a kernel cannot compute with a vector of half floats; take its elements one by one");
+    else if (is_builtin && is_half(LLVMTypeOf(first)) && !starts_with(callee, "llvm.fmuladd.") &&
+             !starts_with(callee, "llvm.fabs."))
+        error_at(where, "a kernel has this builtin for float and double only");
 }
 
 static void check_callee(const kernel *k, LLVMValueRef callee, place where) {
@@ -33,6 +52,24 @@ static void check_callee(const kernel *k, LLVMValueRef callee, place where) {
                  name);
 }
 
+void refuse_host_addresses(const program *p, LLVMValueRef global, place where) {
+    values reached = reached_from(global);
+    FOR_EACH(other, reached) {
+        if (LLVMIsAFunction(*other)) {
+            error_at(where, "a GPU has no function pointer to '%s'; call it by name", name_of(*other));
+            return;
+        }
+        if (is_in_section(*other, "kp_shared"))
+            error_at(where, "a static table cannot point to '%s', which each block has its own of",
+                     source_name(*other));
+        else if (!find_variable(p, *other) && (!LLVMIsGlobalConstant(*other) || LLVMIsDeclaration(*other)))
+            error_at(where,
+                     "'%s' holds the address of '%s', which lives on the host; make that const, or "
+                     "KP_DEVICE_GLOBAL",
+                     source_name(global), source_name(*other));
+    }
+}
+
 static void check_variable(const program *p, LLVMValueRef global, place where) {
     if (find_variable(p, global) || is_in_section(global, "kp_shared"))
         return;
@@ -44,11 +81,8 @@ static void check_variable(const program *p, LLVMValueRef global, place where) {
         error_at(where,
                  "'%s' lives on the host; make it const, or declare it outside functions as KP_DEVICE_GLOBAL",
                  name);
-    values reached = reached_from(global);
-    FOR_EACH(other, reached)
-        if (*other != global &&
-            !(LLVMIsAGlobalVariable(*other) && LLVMIsGlobalConstant(*other) && !find_variable(p, *other)))
-            error_at(where, "a table cannot hold the address of '%s' on a GPU", name_of(*other));
+    else
+        refuse_host_addresses(p, global, where);
 }
 
 static void check_store(const program *p, LLVMValueRef store, place where) {
@@ -66,7 +100,7 @@ static void check_instruction(const program *p, const kernel *k, LLVMValueRef i,
     if (LLVMIsAAllocaInst(i) && (!LLVMIsAConstantInt(LLVMGetOperand(i, 0)) || LLVMGetDebugLocLine(i)))
         error_at(where, "a GPU has no variable-length arrays; use a fixed size, or kp_shared_dynamic");
     if (LLVMGetDebugLocLine(i))
-        check_type(LLVMTypeOf(LLVMIsAStoreInst(i) ? LLVMGetOperand(i, 0) : i), where);
+        check_types(i, where);
     if (LLVMIsAStoreInst(i))
         check_store(p, i, where);
     if (callee)

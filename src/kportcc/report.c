@@ -92,7 +92,7 @@ static void report_kernel(const program *p, LLVMModuleRef module, const kernel *
     LLVMValueRef fiber = LLVMGetNamedFunction(module, text_of("kp_fiber_%s", k->spec.name));
     if (fiber)
         LLVMReplaceAllUsesWith(fiber, LLVMConstNull(LLVMTypeOf(fiber)));
-    if (is_host(t->family) && !(k->spec.uses & (KP_USES_BARRIER | KP_FEATURE_WARP)))
+    if (is_host(t->family) && !threads_meet(k))
         LLVMDeleteFunction(find_entry(module, k, KP_ENTRY_GENERAL));
     image_list images = {0};
     remarks.count = 0;

@@ -1,5 +1,6 @@
 /* SPIR-V images. A device refuses a whole module for one capability that it lacks, so kernels are grouped by
  * what they need, and by the size of their sub-groups. */
+#include "lower/lower.h"
 #include "lowering.h"
 #include "process.h"
 
@@ -15,8 +16,24 @@ enum {
 /* The runtime's compiler optimises anyway. LLVM's full pipeline makes operations that its SPIR-V back end
  * gets wrong. Intel's GPU compiler corrupts its heap on some switches that lead to a phi. */
 static const char passes[] =
-    "globaldce,cgscc(inline),function(sroa,early-cse<memssa>,sccp,instsimplify,"
-    "lower-constant-intrinsics,lower-expect,simplifycfg,sroa,adce,lower-switch),globaldce,strip";
+    "globaldce,cgscc(inline),function(scalarizer<load-store>,sroa,early-cse<memssa>,sccp,instsimplify,"
+    "lower-constant-intrinsics,lower-expect,simplifycfg,sroa,adce,lower-switch,fix-irreducible),globaldce";
+
+static void bring_into_subset(LLVMModuleRef module, LLVMTargetMachineRef machine) {
+    run_passes(module, machine, passes);
+    lower_builtins(module);
+    lower_integers(module);
+    align_variables(module);
+    lower_memory_types(module);
+    run_passes(module, machine, "function(dce),strip");
+}
+
+static void fix_warp_size(LLVMModuleRef module, uint32_t size) {
+    LLVMValueRef question = LLVMGetNamedFunction(module, "kp_detail_sub_group_size");
+    for (LLVMUseRef use = question ? LLVMGetFirstUse(question) : NULL; use; use = LLVMGetNextUse(use))
+        LLVMReplaceAllUsesWith(LLVMGetUser(use), LLVMConstInt(LLVMTypeOf(LLVMGetUser(use)), size, false));
+    erase_calls(module, "kp_detail_sub_group_size");
+}
 
 /* Size 0 stands for a kernel without warps. */
 static bool belongs(const kernel *k, uint32_t features, uint32_t warp_size) {
@@ -42,9 +59,11 @@ static bytes emit_apart(LLVMModuleRef module, LLVMTargetMachineRef machine) {
         write_scratch("group.spv", emit(module, machine, LLVMObjectFile));
         _exit(0);
     }
-    if (!await_child(child, "LLVM's SPIR-V back end"))
-        exit(1);
-    return read_file(scratch_path("group.spv"));
+    if (await_child(child) != SUCCEEDED)
+        fail_inside("LLVM's SPIR-V back end failed");
+    bytes code = read_file(scratch_path("group.spv"));
+    validate_spirv(code);
+    return code;
 }
 
 static void build_group(const program *p, LLVMModuleRef all, const target *t, uint32_t features,
@@ -63,8 +82,8 @@ static void build_group(const program *p, LLVMModuleRef all, const target *t, ui
                 require_sub_group_size(find_entry(module, k, kind), warp_size);
     }
     LLVMTargetMachineRef machine = retarget(module, t->family, "", "", 0);
-    run_passes(module, machine, passes);
-    widen_odd_integers(module);
+    fix_warp_size(module, warp_size);
+    bring_into_subset(module, machine);
     kp_blob_image image = describe_image(p, module, KP_IMAGE_SPIRV, t);
     image.features = features;
     image.warp_size = warp_size;

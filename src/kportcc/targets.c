@@ -55,6 +55,11 @@ target_list parse_targets(const char *names) {
     return targets;
 }
 
+const char *family_name(target_family family) {
+    static const char *const names[FAMILIES] = {"x86-64", "aarch64", "cuda", "hip", "opencl"};
+    return names[family];
+}
+
 const char *family_triple(target_family family) {
     static const char *const triples[FAMILIES] = {"x86_64-unknown-linux-gnu", "aarch64-unknown-linux-gnu",
                                                   "nvptx64-nvidia-cuda", "amdgcn-amd-amdhsa",

@@ -28,6 +28,7 @@ typedef LIST(target) target_list;
 
 /* In one order, however they were listed. */
 target_list parse_targets(const char *names);
+const char *family_name(target_family family);
 const char *family_triple(target_family family);
 
 static inline bool is_host(target_family family) {

@@ -1,4 +1,5 @@
 #include "analysis.h"
+#include "constants.h"
 
 #include <string.h>
 
@@ -9,44 +10,18 @@ const variable *find_variable(const program *p, LLVMValueRef global) {
     return NULL;
 }
 
-/* False if the value holds an address. */
-static bool write_constant(LLVMTargetDataRef layout, LLVMValueRef value, unsigned char *to) {
-    LLVMTypeRef type = LLVMTypeOf(value);
-    LLVMTypeKind kind = LLVMGetTypeKind(type);
-    size_t size = LLVMStoreSizeOfType(layout, type);
-    if (LLVMIsNull(value) || LLVMIsUndef(value))
-        return true;
-    if (kind == LLVMStructTypeKind || kind == LLVMArrayTypeKind || kind == LLVMVectorTypeKind) {
-        LLVMValueRef part;
-        for (unsigned i = 0; (part = LLVMGetAggregateElement(value, i)); i++)
-            if (!write_constant(layout, part,
-                                to + (kind == LLVMStructTypeKind
-                                          ? LLVMOffsetOfElement(layout, type, i)
-                                          : i * LLVMABISizeOfType(layout, LLVMTypeOf(part)))))
-                return false;
-        return true;
-    }
-    if (LLVMIsAConstantFP(value))
-        value = LLVMConstBitCast(value, LLVMIntTypeInContext(ir_context(), (unsigned)size * 8));
-    if (!LLVMIsAConstantInt(value) || size > sizeof(uint64_t))
-        return false;
-    uint64_t bits = LLVMConstIntGetZExtValue(value);
-    memcpy(to, &bits, size);
-    return true;
-}
-
-static void read_initial_value(variable *v, LLVMValueRef global) {
+/* Each family's tables say which addresses it holds. */
+static void read_initial_value(const program *p, variable *v, LLVMValueRef global) {
     kp_blob_variable *spec = &v->spec;
-    LLVMValueRef value = LLVMGetInitializer(global);
-    if (LLVMIsNull(value))
+    if (LLVMIsNull(LLVMGetInitializer(global)))
         return;
-    unsigned char *initial = allocate(spec->size, 1);
-    if (!write_constant(LLVMGetModuleDataLayout(LLVMGetGlobalParent(global)), value, initial))
-        error_at(v->place,
-                 "'%s' cannot start as an address, which differs on each device; set it with %s_write",
-                 spec->name, spec->name);
-    spec->initial = initial;
-    for (spec->initial_size = spec->size; spec->initial_size && !initial[spec->initial_size - 1];)
+    refuse_host_addresses(p, global, v->place);
+    constant_bytes initial = initial_bytes(global);
+    if (initial.is_unknown)
+        error_at(v->place, "'%s' must start as numbers and whole addresses", spec->name);
+    spec->initial = initial.bytes;
+    spec->initial_size = spec->size;
+    while (!initial.addresses.count && spec->initial_size && !initial.bytes[spec->initial_size - 1])
         spec->initial_size--;
 }
 
@@ -70,6 +45,6 @@ void lay_out_variables(program *p, LLVMModuleRef module) {
                 "a module's device variables take at most 1 GiB, aligned to at most %d bytes; use kp_alloc",
                 KP_ALLOC_ALIGNMENT);
         else
-            read_initial_value(v, global);
+            read_initial_value(p, v, global);
     }
 }

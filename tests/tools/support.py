@@ -44,6 +44,15 @@ for runtime in ("pocl", "intel"):
     vendors = SOURCE / ".deps" / runtime / "etc/OpenCL/vendors"
     if vendors.is_dir():
         DEVICES[runtime] = {"KPORT_BACKEND": "opencl", "OCL_ICD_VENDORS": vendors}
+# One way to run each kind of image.
+QUICK_TARGETS = ["--targets", "x86-64,x86-64-v3,cuda,gfx90a,gfx1100,spirv"]
+EVERYWHERE = {
+    "pthreads": DEVICES["pthreads"],
+    "x86-64": {**DEVICES["pthreads"], "KPORT_CPU_LEVEL": "x86-64"},
+    "checked": {**DEVICES["pthreads"], "KPORT_CHECK": "1"},
+    **CARDS,
+    **{name: DEVICES[name] for name in ("pocl", "intel") if name in DEVICES},
+}
 
 needs_cuda = unittest.skipUnless(CUDA, "the CUDA toolkit is not installed")
 needs_opencl = unittest.skipUnless("pocl" in DEVICES, "PoCL 7 is not installed")

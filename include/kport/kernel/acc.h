@@ -18,7 +18,8 @@ struct kp_detail_acc {
     kp_report *report;
     kp_cpu_worker *worker; /* NULL where a block has one thread */
     kp_cpu_worker *grid_worker;
-    uint64_t *lanes; /* one for each thread, where a block is split into loops */
+    uint64_t *lanes;             /* one for each thread, where a block is split into loops */
+    struct kp_detail_turn *turn; /* on a GPU, if threads meet */
     bool is_split;
     int warp_size;
 };

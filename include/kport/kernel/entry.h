@@ -4,6 +4,7 @@
 #define KPORT_KERNEL_ENTRY_H
 
 #include <kport/kernel.h>
+#include <kport/kernel/lowered.h>
 
 /* kportcc replaces this call: after it, device variables lie in `globals`, a host image's shared memory lies
  * in `shared`, and KP_SINGLE_THREAD_BLOCK is `is_single`. */

@@ -23,8 +23,8 @@ KP_INLINE int kp_sync_block_count(kp_acc acc, bool predicate) {
     if (KP_SINGLE_THREAD_BLOCK)
         return predicate;
     KP_SHARED(int, count, 1);
-    if (kp_once_per_block(acc))
-        *count = 0;
+    /* Each thread clears it, since any other may have ended. */
+    KP_DETAIL_POKE(count, 0);
     kp_detail_sync(acc);
     if (predicate)
         kp_atomic_add(acc, count, 1, KP_SCOPE_BLOCK);

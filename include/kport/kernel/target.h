@@ -21,6 +21,10 @@
 #define KP_DETAIL_SHARED static KP_DETAIL_LOCAL __attribute__((loader_uninitialized))
 #endif
 
+#ifndef KP_DETAIL_CPU
+#include <kport/kernel/target/rounds.h>
+#endif
+
 #ifndef KP_DETAIL_SHARED_START
 #define KP_DETAIL_SHARED_SLACK(type) 0
 #define KP_DETAIL_SHARED_START(type, storage) (void *)(storage)
@@ -32,6 +36,7 @@
 
 #ifndef KP_DETAIL_PEEK
 #define KP_DETAIL_PEEK(p) (*(p))
+#define KP_DETAIL_POKE(p, v) (*(p) = (v))
 #endif
 
 #ifndef KP_DETAIL_FETCH

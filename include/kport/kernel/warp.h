@@ -1,4 +1,4 @@
-/* Warp operations. Every lane must reach each of them. */
+/* Warp operations. Every lane of the warp that has not ended must reach each of them. */
 #ifndef KPORT_KERNEL_WARP_H
 #define KPORT_KERNEL_WARP_H
 

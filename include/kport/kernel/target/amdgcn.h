@@ -12,8 +12,7 @@
 #define KP_DETAIL_WARP_SIZE (int)__builtin_amdgcn_wavefrontsize()
 #define KP_DETAIL_HAS_FLOAT_ADD 1
 
-KP_INLINE void kp_detail_sync(kp_acc acc) {
-    (void)acc;
+KP_INLINE void kp_detail_native_sync(void) {
     __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
     __builtin_amdgcn_s_barrier();
     __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
@@ -33,13 +32,12 @@ KP_INLINE int kp_detail_lane(kp_acc acc) {
     return (int)(acc->warp_size == 32 ? low : __builtin_amdgcn_mbcnt_hi(~0U, low));
 }
 
-KP_INLINE uint64_t kp_detail_ballot(kp_acc acc, bool predicate) {
+KP_INLINE uint64_t kp_detail_native_ballot(kp_acc acc, bool predicate) {
     (void)acc;
     return __builtin_amdgcn_ballot_w64(predicate);
 }
 
-KP_INLINE uint32_t kp_detail_shuffle32(kp_acc acc, uint32_t value, int lane) {
-    (void)acc;
+KP_INLINE uint32_t kp_detail_native_shuffle(uint32_t value, int lane) {
     return (uint32_t)__builtin_amdgcn_ds_bpermute(lane << 2, (int)value);
 }
 

@@ -13,6 +13,7 @@
 /* kportcc turns each of these calls into one to the checker. */
 void kp_detail_meeting(void);
 #define KP_DETAIL_PEEK(p) __atomic_load_n(p, __ATOMIC_RELAXED)
+#define KP_DETAIL_POKE(p, v) __atomic_store_n(p, v, __ATOMIC_RELAXED)
 #else
 #define kp_detail_meeting() ((void)0)
 

@@ -11,8 +11,7 @@
 #define KP_DETAIL_WARP_SIZE 32
 #define KP_DETAIL_HAS_FLOAT_ADD 1
 
-KP_INLINE void kp_detail_sync(kp_acc acc) {
-    (void)acc;
+KP_INLINE void kp_detail_native_sync(void) {
     __syncthreads();
 }
 
@@ -67,13 +66,12 @@ KP_INLINE int kp_detail_lane(kp_acc acc) {
 
 /* The full mask waits for every lane that has not exited; `activemask` would take whoever happens to be
  * there. */
-KP_INLINE uint64_t kp_detail_ballot(kp_acc acc, bool predicate) {
+KP_INLINE uint64_t kp_detail_native_ballot(kp_acc acc, bool predicate) {
     (void)acc;
     return __nvvm_vote_ballot_sync(~0U, predicate);
 }
 
-KP_INLINE uint32_t kp_detail_shuffle32(kp_acc acc, uint32_t value, int lane) {
-    (void)acc;
+KP_INLINE uint32_t kp_detail_native_shuffle(uint32_t value, int lane) {
     return (uint32_t)__nvvm_shfl_sync_idx_i32(~0U, (int)value, lane, 31);
 }
 

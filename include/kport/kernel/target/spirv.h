@@ -10,11 +10,12 @@ __attribute__((const)) uint64_t kp_detail_group_id(unsigned) __asm__("_Z12get_gr
 __attribute__((const)) uint64_t kp_detail_num_groups(unsigned) __asm__("_Z14get_num_groupsj");
 __attribute__((const)) uint64_t kp_detail_global_id(unsigned) __asm__("_Z13get_global_idj");
 __attribute__((const)) uint64_t kp_detail_global_size(unsigned) __asm__("_Z15get_global_sizej");
-__attribute__((const)) unsigned kp_detail_sub_group_size(void) __asm__("_Z22get_max_sub_group_sizev");
 void kp_detail_barrier(unsigned) __asm__("_Z7barrierj");
 void kp_detail_memory_barrier(int, int) __asm__("_Z21__spirv_MemoryBarrierii");
 unsigned kp_detail_sub_group_shuffle(unsigned, unsigned) __asm__("_Z17sub_group_shufflejj");
-uint64_t kp_detail_sub_group_sum(uint64_t) __asm__("_Z20sub_group_reduce_addm");
+
+/* kportcc replaces each call with the image's size. */
+__attribute__((const)) unsigned kp_detail_sub_group_size(void);
 
 #define KP_DETAIL_THREAD(axis, number) kp_detail_local_id(number)
 #define KP_DETAIL_THREADS(axis, number) kp_detail_local_size(number)
@@ -45,8 +46,7 @@ KP_INLINE void *kp_detail_align(unsigned char *p, size_t alignment) {
 #define KP_DETAIL_SHARED_START(type, storage)                                                                \
     (_Alignof(type) > 16 ? kp_detail_align((unsigned char *)(storage), _Alignof(type)) : (void *)(storage))
 
-KP_INLINE void kp_detail_sync(kp_acc acc) {
-    (void)acc;
+KP_INLINE void kp_detail_native_sync(void) {
     kp_detail_barrier(3); /* local and global memory */
 }
 
@@ -65,22 +65,36 @@ KP_INLINE int kp_detail_lane(kp_acc acc) {
     return kp_detail_thread_number(acc) & (acc->warp_size - 1);
 }
 
-KP_INLINE uint32_t kp_detail_shuffle32(kp_acc acc, uint32_t value, int lane) {
-    (void)acc;
+KP_INLINE uint32_t kp_detail_native_shuffle(uint32_t value, int lane) {
     return kp_detail_sub_group_shuffle(value, (unsigned)lane);
 }
 
-/* The ballot instruction is an extension; sums are not. But in a warp that is not full, PoCL also sums the
- * lanes that are missing. */
-KP_INLINE uint64_t kp_detail_ballot(kp_acc acc, bool predicate) {
-    int lane = kp_detail_lane(acc), threads = kp_detail_thread_count(acc);
-    if (threads % acc->warp_size == 0)
-        return kp_detail_sub_group_sum((uint64_t)predicate << lane);
-    int lanes = threads - (kp_detail_thread_number(acc) - lane);
-    uint64_t ballot = 0;
-    for (int other = 0; other < acc->warp_size; other++)
-        ballot |= (uint64_t)(kp_detail_shuffle32(acc, predicate, other < lanes ? other : 0) & (other < lanes))
-                  << other;
+/* The bits of 32 lanes, in the first of them. */
+KP_INLINE uint32_t kp_detail_gather_bits(kp_acc acc, uint32_t bits) {
+    int lane = kp_detail_lane(acc);
+    int lanes = kp_min(acc->warp_size, kp_detail_thread_count(acc) - (kp_detail_thread_number(acc) - lane));
+#define KP_DETAIL_GATHER(step)                                                                               \
+    if (step < acc->warp_size)                                                                               \
+    bits |= kp_detail_native_shuffle(bits, lane % 32 + step < 32 && lane + step < lanes ? lane + step : lane)
+    KP_DETAIL_GATHER(1);
+    KP_DETAIL_GATHER(2);
+    KP_DETAIL_GATHER(4);
+    KP_DETAIL_GATHER(8);
+    KP_DETAIL_GATHER(16);
+    return bits;
+}
+
+/* The ballot instruction is an extension, and in a warp that is not full PoCL's sums take in the lanes that
+ * are missing. No shuffle here is under a branch that is left at run time: PoCL takes each for a barrier. */
+KP_INLINE uint64_t kp_detail_native_ballot(kp_acc acc, bool predicate) {
+    int lane = kp_detail_lane(acc);
+    uint32_t bits = kp_detail_gather_bits(acc, (uint32_t)predicate << lane % 32);
+    uint64_t ballot = kp_detail_native_shuffle(bits, 0);
+    if (acc->warp_size == 64) {
+        bool has_upper = kp_detail_thread_number(acc) - lane + 32 < kp_detail_thread_count(acc);
+        uint64_t upper = kp_detail_native_shuffle(bits, has_upper ? 32 : 0);
+        ballot |= has_upper ? upper << 32 : 0;
+    }
     return ballot;
 }
 

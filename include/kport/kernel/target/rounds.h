@@ -1,0 +1,102 @@
+/* Barriers and warp operations in GPU images. Where a target's own would go wrong, kportcc has a block run in
+ * rounds: one loop, in which each thread runs to its next meeting or to its end, and then all pass the same
+ * barrier. docs/barriers.md says when. */
+#ifndef KPORT_KERNEL_TARGET_ROUNDS_H
+#define KPORT_KERNEL_TARGET_ROUNDS_H
+
+#include <kport/kernel/acc.h>
+
+enum { KP_DETAIL_ENDED, KP_DETAIL_AT_BARRIER, KP_DETAIL_AT_SHUFFLE, KP_DETAIL_AT_BALLOT };
+
+/* A thread's part in a round. */
+struct kp_detail_turn {
+    uint64_t answer;
+    uint32_t round, value;
+    int waits, lane;
+    bool may_run;
+};
+
+/* kportcc replaces each call of these with a constant. */
+__attribute__((const)) int kp_detail_takes_rounds(void);
+__attribute__((const)) int kp_detail_lanes_may_end(void);
+
+/* In rounds, a thread jumps from a meeting to kp_detail_pause(), and from kp_detail_resume() back. */
+void kp_detail_meet_block(void);
+void kp_detail_meet_warp(void);
+void kp_detail_pause(void);
+void kp_detail_resume(void);
+
+KP_INLINE void kp_detail_sync(kp_acc acc) {
+    acc->turn->waits = KP_DETAIL_AT_BARRIER;
+    kp_detail_meet_block();
+    if (!kp_detail_takes_rounds())
+        kp_detail_native_sync();
+}
+
+KP_INLINE uint64_t kp_detail_ballot(kp_acc acc, bool predicate) {
+    acc->turn->waits = KP_DETAIL_AT_BALLOT;
+    acc->turn->value = predicate;
+    kp_detail_meet_warp();
+    return kp_detail_takes_rounds() ? acc->turn->answer : kp_detail_native_ballot(acc, predicate);
+}
+
+/* A lane that has ended gives the caller its own value. */
+KP_INLINE uint32_t kp_detail_shuffle32(kp_acc acc, uint32_t value, int lane) {
+    acc->turn->waits = KP_DETAIL_AT_SHUFFLE;
+    acc->turn->value = value;
+    acc->turn->lane = lane;
+    kp_detail_meet_warp();
+    if (kp_detail_takes_rounds())
+        return (uint32_t)acc->turn->answer;
+    if (kp_detail_lanes_may_end())
+        lane = kp_detail_native_ballot(acc, true) >> lane & 1 ? lane : kp_detail_lane(acc);
+    return kp_detail_native_shuffle(value, lane);
+}
+
+/* The barrier of a round, for a kernel with warps. */
+KP_INLINE void kp_detail_answer_warps(kp_acc acc) {
+    KP_DETAIL_SHARED uint32_t values[1024];
+    KP_DETAIL_SHARED unsigned char has_come[1024];
+    struct kp_detail_turn *turn = acc->turn;
+    int thread = kp_detail_thread_number(acc), first = thread - kp_detail_lane(acc);
+    values[thread] = turn->value;
+    has_come[thread] = turn->waits >= KP_DETAIL_AT_SHUFFLE;
+    kp_detail_native_sync();
+    turn->answer = 0;
+    if (turn->waits == KP_DETAIL_AT_SHUFFLE)
+        turn->answer = values[has_come[first + turn->lane] ? first + turn->lane : thread];
+    if (turn->waits == KP_DETAIL_AT_BALLOT)
+        for (int lane = 0; lane < kp_min(acc->warp_size, kp_detail_thread_count(acc) - first); lane++)
+            turn->answer |= (uint64_t)(has_come[first + lane] & values[first + lane]) << lane;
+}
+
+/* False once every thread has ended. A block barrier opens when no warp has anything left to do. */
+KP_INLINE bool kp_detail_next_round(kp_acc acc, bool has_warps) {
+    /* The last even and odd round in which a thread had ended, was at a barrier, or was at a warp operation.
+     * What these start as can cost an idle round at most. */
+    KP_DETAIL_SHARED volatile uint32_t last_seen[2][4];
+    struct kp_detail_turn *turn = acc->turn;
+    uint32_t round = ++turn->round;
+    last_seen[round & 1][kp_min(turn->waits, KP_DETAIL_AT_SHUFFLE)] = round;
+    if (has_warps)
+        kp_detail_answer_warps(acc);
+    kp_detail_native_sync();
+    bool warps_are_busy = has_warps && last_seen[round & 1][KP_DETAIL_AT_SHUFFLE] == round;
+    turn->may_run = turn->waits > (warps_are_busy ? KP_DETAIL_AT_BARRIER : KP_DETAIL_ENDED);
+    return warps_are_busy | (last_seen[round & 1][KP_DETAIL_AT_BARRIER] == round);
+}
+
+/* An entry's call of a kernel whose threads meet. */
+#define KP_DETAIL_RUN_MEETING(has_warps, call)                                                               \
+    struct kp_detail_turn kp_turn = {.may_run = true};                                                       \
+    kp_here.turn = &kp_turn;                                                                                 \
+    do                                                                                                       \
+        if (kp_turn.may_run) {                                                                               \
+            kp_detail_resume();                                                                              \
+            call;                                                                                            \
+            kp_turn.waits = KP_DETAIL_ENDED;                                                                 \
+            kp_detail_pause();                                                                               \
+        }                                                                                                    \
+    while (kp_detail_takes_rounds() && kp_detail_next_round(&kp_here, has_warps))
+
+#endif

@@ -1,0 +1,29 @@
+// How the threads of a GPU entry come to its barriers and warp operations.
+#ifndef KPORTCC_LOWER_MEETINGS_HPP
+#define KPORTCC_LOWER_MEETINGS_HPP
+
+#include <llvm/IR/Instructions.h>
+
+#include <vector>
+
+namespace kport {
+
+struct Meetings {
+    // The branches at which threads may part, and not join again before a meeting of that kind.
+    std::vector<llvm::BasicBlock *> partings_before_barrier, partings_before_warp;
+    // A thread may write to memory on its way out, while another goes on to a barrier.
+    bool writes_while_leaving = false;
+    // A pass through some loop may skip a meeting that is in it.
+    bool skips_in_loop = false;
+};
+
+inline bool is_call_of(const llvm::Instruction &i, llvm::StringRef prefix) {
+    const auto *call = llvm::dyn_cast<llvm::CallInst>(&i);
+    return call && call->getCalledFunction() && call->getCalledFunction()->getName().starts_with(prefix);
+}
+
+Meetings find_meetings(llvm::Function &entry);
+
+} // namespace kport
+
+#endif

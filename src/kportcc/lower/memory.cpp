@@ -1,0 +1,156 @@
+// Variables, addresses and memory intrinsics.
+#include "lower.h"
+
+#include <llvm/Analysis/ConstantFolding.h>
+#include <llvm/Analysis/Utils/Local.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/ReplaceConstant.h>
+
+using namespace llvm;
+
+namespace {
+
+constexpr uint64_t natural_alignment = 16, longest_short_fill = 1024;
+
+template <class T> std::vector<T *> all(LLVMModuleRef module) {
+    std::vector<T *> found;
+    for (Function &f : *unwrap(module))
+        for (Instruction &i : instructions(f))
+            if (auto *match = dyn_cast<T>(&i))
+                found.push_back(match);
+    return found;
+}
+
+bool points_into_shared(const Constant *value) {
+    if (isa<GlobalValue>(value))
+        return value->getName().contains("kp_detail_shared_");
+    return any_of(value->operands(),
+                  [](const Use &part) { return points_into_shared(cast<Constant>(part)); });
+}
+
+void store_each_part(IRBuilder<> &b, Constant *value, Value *to, Align alignment) {
+    if (!value->getType()->isAggregateType()) {
+        b.CreateAlignedStore(value, to, alignment);
+        return;
+    }
+    for (unsigned n = 0; Constant *part = value->getAggregateElement(n); n++) {
+        Value *indices[] = {b.getInt32(0), b.getInt32(n)};
+        int64_t offset =
+            b.GetInsertBlock()->getDataLayout().getIndexedOffsetInType(value->getType(), indices);
+        store_each_part(b, part, b.CreateInBoundsGEP(value->getType(), to, indices),
+                        commonAlignment(alignment, static_cast<uint64_t>(offset)));
+    }
+}
+
+void call_instead(CallInst &call, StringRef name) {
+    Function *helper = call.getModule()->getFunction(name);
+    IRBuilder<> b(&call);
+    SmallVector<Value *> arguments;
+    for (Argument &wanted : helper->args()) {
+        Value *given = call.getOperand(wanted.getArgNo());
+        arguments.push_back(wanted.getType()->isPointerTy() ? b.CreateAddrSpaceCast(given, wanted.getType())
+                                                            : b.CreateZExt(given, wanted.getType()));
+    }
+    b.CreateCall(helper, arguments)->setCallingConv(helper->getCallingConv());
+    call.eraseFromParent();
+}
+
+void erase_lifetimes(AllocaInst *variable) {
+    for (User *user : make_early_inc_range(variable->users()))
+        if (auto *marker = dyn_cast<LifetimeIntrinsic>(user))
+            marker->eraseFromParent();
+}
+
+bool can_be_spelled(Type *type) {
+    if (type->isIntegerTy())
+        return is_contained({8U, 16U, 32U, 64U}, type->getIntegerBitWidth());
+    if (type->isVectorTy() || type->is16bitFPTy() || type->isEmptyTy())
+        return false;
+    return all_of(type->subtypes(), can_be_spelled);
+}
+
+ArrayType *words_for(uint64_t bytes, Align alignment, LLVMContext &context) {
+    uint64_t word = std::min<uint64_t>(alignment.value(), 8);
+    return ArrayType::get(Type::getIntNTy(context, static_cast<unsigned>(8 * word)),
+                          std::max<uint64_t>(divideCeil(bytes, word), 1));
+}
+
+void respell_constant(GlobalVariable &global) {
+    const DataLayout &layout = global.getDataLayout();
+    std::vector<uint8_t> bytes(std::max<uint64_t>(layout.getTypeAllocSize(global.getValueType()), 1));
+    for (size_t at = 0; at < bytes.size(); at++)
+        if (auto *byte = dyn_cast_or_null<ConstantInt>(ConstantFoldLoadFromConst(
+                global.getInitializer(), Type::getInt8Ty(global.getContext()), APInt(64, at), layout)))
+            bytes[at] = static_cast<uint8_t>(byte->getZExtValue());
+    global.setAlignment(layout.getPreferredAlign(&global));
+    global.replaceInitializer(ConstantDataArray::get(global.getContext(), bytes));
+}
+
+} // namespace
+
+void expand_shared_initialisers(LLVMModuleRef module) {
+    for (MemCpyInst *copy : all<MemCpyInst>(module)) {
+        auto *table = dyn_cast<GlobalVariable>(copy->getSource());
+        if (!table || !table->hasPrivateLinkage() || !points_into_shared(table->getInitializer()))
+            continue;
+        IRBuilder<> b(copy);
+        store_each_part(b, table->getInitializer(), copy->getRawDest(), copy->getDestAlign().valueOrOne());
+        copy->eraseFromParent();
+    }
+}
+
+void lower_memory_calls(LLVMModuleRef module) {
+    for (IntrinsicInst *call : all<IntrinsicInst>(module))
+        if (isa<MemMoveInst>(call))
+            call_instead(*call, "kp_detail_move");
+        else if (call->getIntrinsicID() == Intrinsic::prefetch)
+            call->eraseFromParent();
+}
+
+void lower_long_fills(LLVMModuleRef module) {
+    for (MemSetInst *fill : all<MemSetInst>(module))
+        if (auto *bytes = dyn_cast<ConstantInt>(fill->getLength());
+            !bytes || bytes->getZExtValue() > longest_short_fill || !isa<Constant>(fill->getValue()))
+            call_instead(*fill, "kp_detail_fill");
+}
+
+void align_variables(LLVMModuleRef module) {
+    for (AllocaInst *variable : all<AllocaInst>(module)) {
+        uint64_t alignment = variable->getAlign().value();
+        if (alignment <= natural_alignment)
+            continue;
+        IRBuilder<> b(variable);
+        uint64_t bytes = variable->getAllocationSize(variable->getDataLayout()).value_or(TypeSize::getZero());
+        erase_lifetimes(variable);
+        AllocaInst *room =
+            b.CreateAlloca(words_for(bytes + alignment, Align(natural_alignment), b.getContext()));
+        room->setAlignment(Align(natural_alignment));
+        Value *gap = b.CreateAnd(b.CreateNeg(b.CreatePtrToInt(room, b.getInt64Ty())), alignment - 1);
+        variable->replaceAllUsesWith(b.CreateInBoundsPtrAdd(room, gap));
+        variable->eraseFromParent();
+    }
+}
+
+void lower_memory_types(LLVMModuleRef module) {
+    SmallVector<Constant *> globals(make_pointer_range(unwrap(module)->globals()));
+    convertUsersOfConstantsToInstructions(globals);
+    for (GlobalVariable &global : unwrap(module)->globals())
+        if (global.isConstant() && global.hasInitializer() && !can_be_spelled(global.getValueType()))
+            respell_constant(global);
+    for (AllocaInst *variable : all<AllocaInst>(module))
+        if (!can_be_spelled(variable->getAllocatedType()))
+            variable->setAllocatedType(words_for(
+                variable->getAllocationSize(variable->getDataLayout()).value_or(TypeSize::getZero()),
+                variable->getAlign(), variable->getContext()));
+    for (GetElementPtrInst *address : all<GetElementPtrInst>(module)) {
+        if (can_be_spelled(address->getSourceElementType()))
+            continue;
+        IRBuilder<> b(address);
+        Value *offset = emitGEPOffset(&b, address->getDataLayout(), address);
+        address->replaceAllUsesWith(b.CreatePtrAdd(address->getPointerOperand(), offset));
+        address->eraseFromParent();
+    }
+}

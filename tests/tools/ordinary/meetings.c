@@ -1,0 +1,71 @@
+/* Threads that end early, and warps that go their own ways. Each kernel runs as one block of 64 threads. */
+#include <kport/kernel.h>
+
+#define THREAD (int)kp_index(acc, KP_BLOCK_THREADS).x
+
+KP_KERNEL void early_return(kp_acc acc, int *x) {
+    KP_SHARED(int, s, 64);
+    int t = THREAD, n = x[127] + 37;
+    if (t >= n)
+        return;
+    s[t] = t + 1;
+    kp_sync_block(acc);
+    x[t] = s[n - 1 - t];
+}
+
+KP_KERNEL void writes_on_its_way_out(kp_acc acc, int *x) {
+    KP_SHARED(int, s, 64);
+    int t = THREAD;
+    for (int round = 0; round < x[127] + 3; round++) {
+        if (t % 4 == round + 1) {
+            s[t] = 100 * t;
+            return;
+        }
+        kp_sync_block(acc);
+        if (t % 4 == 0)
+            x[t] += s[t + round + 1];
+        kp_sync_block(acc);
+    }
+}
+
+KP_KERNEL void ended_threads_have_no_vote(kp_acc acc, int *x) {
+    int t = THREAD;
+    if (t < 5 || t > 50)
+        return;
+    x[t] = kp_sync_block_count(acc, t % 2) * 100 + kp_sync_block_and(acc, t >= 5) * 10 +
+           kp_sync_block_or(acc, t == 0);
+}
+
+KP_KERNEL KP_WARP_SIZE(32) void first_warp_only(kp_acc acc, int *x) {
+    int t = THREAD;
+    if (t < 32)
+        x[t] = kp_warp_shuffle_xor(acc, t, 1);
+}
+
+KP_KERNEL KP_WARP_SIZE(32) void warps_take_their_time(kp_acc acc, int *x) {
+    KP_SHARED(int, s, 64);
+    int t = THREAD, v = t;
+    for (int k = 0; k < 1 + t / 32 * 2; k++)
+        v += kp_warp_shuffle_xor(acc, v, 1 << k);
+    s[t] = v;
+    kp_sync_block(acc);
+    x[t] = s[63 - t];
+}
+
+KP_KERNEL KP_WARP_SIZE(32, 64) void ended_lanes(kp_acc acc, int *x) {
+    int t = THREAD;
+    if (t % 4 == 3)
+        return;
+    x[t] = kp_warp_shuffle_xor(acc, t, 1) * 1000 +
+           (int)(kp_warp_active_mask(acc) & 0xff) * kp_warp_all(acc, t % 4 < 3);
+}
+
+KP_KERNEL void barrier_under_a_branch_in_a_loop(kp_acc acc, int *x) {
+    int a = x[127] + 2, b = x[127] + 1, *o = x + THREAD;
+    for (int k = 0; k < a; k++) {
+        *o += 1;
+        if (b)
+            kp_sync_block(acc);
+        *o += 100;
+    }
+}
