@@ -5,7 +5,7 @@ core_sources = files(
   'core/launch.c', 'core/loader.c', 'core/mark.c', 'core/memory.c', 'core/module.c', 'core/print.c',
   'core/process.c', 'core/queue.c', 'core/registry.c', 'core/report.c', 'core/retire.c', 'core/runner.c',
   'core/selector.c', 'core/settings.c', 'core/task.c', 'core/transfer.c', 'core/workdiv.c',
-  'core/check/ledger.c', 'core/check/limits.c', 'core/check/reach.c',
+  'core/check/ledger.c', 'core/check/limits.c', 'core/check/policy.c', 'core/check/reach.c',
   'core/watch/launches.c', 'core/watch/profile.c', 'core/watch/span.c', 'core/watch/trace.c',
 )
 cli_sources = files(

@@ -73,11 +73,29 @@ static inline kp_status kp_detail_end_reduction(kp_detail_reduction kp_r, void *
     return kp_r.status;
 }
 
+/* C would only warn of a result of another type. An integer of the same size does no harm. */
+#ifdef __cplusplus
+#define KP_DETAIL_REQUIRE_RESULT(finish, R)
+#else
+// clang-format off
+#define KP_DETAIL_FINISHES(T) kp_status (*)(kp_queue *, kp_launch, T *, kp_idx, T const *)
+#define KP_DETAIL_LIKE(T, R)                                                                                 \
+    KP_DETAIL_FINISHES(T): (sizeof(R) == sizeof(T) && __builtin_classify_type(*(R *)0) == 1)
+#define KP_DETAIL_REQUIRE_RESULT(finish, R)                                                                  \
+    _Static_assert(_Generic(finish, KP_DETAIL_FINISHES(R): 1, default: _Generic(finish,                      \
+                       KP_DETAIL_LIKE(int, R), KP_DETAIL_LIKE(unsigned, R), KP_DETAIL_LIKE(long, R),         \
+                       KP_DETAIL_LIKE(unsigned long, R), KP_DETAIL_LIKE(long long, R),                       \
+                       KP_DETAIL_LIKE(unsigned long long, R), KP_DETAIL_FINISHES(void): 1, default: 0)),     \
+                   "the result of kp_transform_reduce must have the type that KP_TRANSFORM_REDUCE names")
+// clang-format on
+#endif
+
 /** Enqueues the reduction that KP_TRANSFORM_REDUCE defined as `name`, over `0..n-1`, and yields a kp_status.
  *  `result` points to its type. The rest are the arguments for its parameters. */
 #define kp_transform_reduce(name, on_queue, result, count, ...)                                              \
     __extension__({                                                                                          \
         __typeof__(&*(result)) kp_result_ = (result), kp_parts_;                                             \
+        KP_DETAIL_REQUIRE_RESULT(name##_finish_launch, __typeof__(*kp_result_));                             \
         kp_detail_reduction kp_r_ = kp_detail_begin_reduction(on_queue, count, sizeof *kp_result_);          \
         kp_parts_ = (__typeof__(kp_result_))kp_r_.scratch;                                                   \
         if (kp_parts_)                                                                                       \

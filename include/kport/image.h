@@ -60,7 +60,11 @@ typedef enum kp_site_kind {
     KP_SITE_ATOMIC_WRITE = 3,
     KP_SITE_ATOMIC_UPDATE = 4,
     KP_SITE_FENCE = 5,
-    KP_SITE_MEETING = 6 /**< a block or warp barrier is next */
+    KP_SITE_MEETING = 6, /**< a block or warp barrier is next */
+    /* Only guarded images have the rest. */
+    KP_SITE_EVERYONE = 7,    /**< the next barrier needs every thread of the block */
+    KP_SITE_BLOCK_SCOPE = 8, /**< an atomic on `address` at block scope is next */
+    KP_SITE_INDEX = 9        /**< `address` is an index outside an inner array of `variable_bytes` elements */
 } kp_site_kind;
 
 /** A place in a checked image that calls the checker. */
@@ -96,6 +100,10 @@ struct kp_cpu_worker {
      *  access is a fault, this does not return. */
     void (*check)(kp_cpu_worker *worker, const kp_site *site, const void *origin, const void *address,
                   size_t bytes);
+    /** The same for guarded images, which leave the access out if this returns false. For a plain write,
+     *  `written` is NULL or points to the new bytes. */
+    bool (*allows)(kp_cpu_worker *worker, const kp_site *site, const void *origin, const void *address,
+                   size_t bytes, const void *written);
 };
 
 /** Runs the blocks `first..end-1`, numbered with x fastest. */

@@ -33,7 +33,8 @@ typedef enum kp_image_kind {
     KP_IMAGE_CUBIN = 3,
     KP_IMAGE_HSACO = 4,
     KP_IMAGE_SPIRV = 5,
-    KP_IMAGE_CHECKED = 6 /**< a host image that calls kp_cpu_worker.check */
+    KP_IMAGE_CHECKED = 6, /**< a host image that calls kp_cpu_worker.check */
+    KP_IMAGE_GUARDED = 7  /**< one that calls kp_cpu_worker.allows, and so can go on after a finding */
 } kp_image_kind;
 
 /** Code for one target. A NUL follows its bytes, which are valid during the call only. */
@@ -61,8 +62,9 @@ typedef enum kp_entry_kind {
 enum {
     KP_USES_FEATURES = 0xffff,
     KP_USES_BARRIER = 1 << 16,
-    KP_USES_REPORT = 1 << 17,  /**< the queue's kp_report */
-    KP_USES_INDIRECT = 1 << 18 /**< memory that no pointer argument points into */
+    KP_USES_REPORT = 1 << 17,   /**< the queue's kp_report */
+    KP_USES_INDIRECT = 1 << 18, /**< memory that no pointer argument points into */
+    KP_USES_SHARED_BYTES_FN = 1 << 19
 };
 
 /** One way into a kernel. It outlives the handle that load_entry() makes of it. */
@@ -77,6 +79,17 @@ typedef struct kp_entry {
 
 typedef enum kp_reach { KP_REACH_UNKNOWN = 0, KP_REACH_ALLOWED = 1, KP_REACH_FORBIDDEN = 2 } kp_reach;
 
+typedef enum kp_finding_kind {
+    KP_FINDING_BOUNDS = 0,
+    KP_FINDING_POINTER = 1,
+    KP_FINDING_ALIGNMENT = 2,
+    KP_FINDING_RACE = 3,
+    KP_FINDING_UNINITIALISED = 4,
+    KP_FINDING_BARRIER = 5,
+    KP_FINDING_SCOPE = 6,
+    KP_FINDING_SAME_VALUE = 7
+} kp_finding_kind;
+
 /** What the core knows of memory, as one launch under KPORT_CHECK sees it. */
 typedef struct kp_check {
     uint32_t struct_size;
@@ -84,6 +97,9 @@ typedef struct kp_check {
     kp_reach (*find)(const struct kp_check *check, const void *p, const void **out_start, size_t *out_bytes);
     /** Names the memory at `p` for a message, with the reason if a kernel may not touch it. */
     void (*describe)(const struct kp_check *check, const void *p, char *text, size_t size);
+    /** Whether a finding is to fail the launch. If not, the core has printed or suppressed it. `place` is a
+     *  kp_site's, or "". */
+    bool (*stops)(const struct kp_check *check, kp_finding_kind kind, const char *place, const char *text);
 } kp_check;
 
 /** A launch that has passed every check and is not empty. */

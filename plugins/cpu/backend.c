@@ -89,10 +89,13 @@ static kp_status open_device(int index, void **out_device) {
     return KP_OK;
 }
 
+static bool is_checked(const kp_image *image) {
+    return image->kind == KP_IMAGE_CHECKED || image->kind == KP_IMAGE_GUARDED;
+}
+
 static int rank_image(void *device, const kp_image *image) {
     const cpu_device *cpu = device;
-    int level =
-        image->kind == KP_IMAGE_HOST || image->kind == KP_IMAGE_CHECKED ? kp_target_level(image->target) : 0;
+    int level = image->kind == KP_IMAGE_HOST || is_checked(image) ? kp_target_level(image->target) : 0;
     return level <= cpu->level ? level : 0;
 }
 
@@ -108,7 +111,7 @@ static kp_status load_image(void *device, const kp_image *image, void **out_imag
     if (!loaded)
         return kp_fail_memory("an image");
     loaded->level = kp_target_level(image->target);
-    loaded->is_checked = image->kind == KP_IMAGE_CHECKED;
+    loaded->is_checked = is_checked(image);
     kp_status status = kp_library_load(image->bytes, image->size, &loaded->library);
     if (status)
         free(loaded);

@@ -113,14 +113,18 @@ static bool step(kp_worker *worker, size_t index, size_t count) {
     return true;
 }
 
-/* Under the checker: whether these fibers, of which one at least is in that state, all wait at one place. */
+/* Under the checker: whether these fibers, of which one at least is in that state, all wait at one place or
+ * may be left out. */
 static bool all_meet(kp_worker *worker, size_t first, size_t end, fiber_state state) {
     const kp_fibers *f = worker->fibers;
     size_t waiting = first;
     while (f->fibers[waiting].state != state)
         waiting++;
+    bool needs_everyone = state == AT_BLOCK_BARRIER && f->checker->needs_everyone;
     for (size_t i = first; i < end && f->checker->state == KP_NO_FINDING; i++)
-        if (f->fibers[i].state != state || f->checker->meetings[i] != f->checker->meetings[waiting])
+        if (f->fibers[i].state == FINISHED
+                ? needs_everyone
+                : f->fibers[i].state != state || f->checker->meetings[i] != f->checker->meetings[waiting])
             kp_find_absent(worker, waiting, i, state == AT_WARP_BARRIER, f->fibers[i].state == FINISHED);
     return f->checker->state != KP_FINAL_FINDING;
 }
@@ -166,6 +170,7 @@ static bool run_block(kp_worker *worker) {
         if (is_waiting && f->checker) {
             if (!all_meet(worker, 0, count, AT_BLOCK_BARRIER) || f->checker->state != KP_NO_FINDING)
                 return false;
+            f->checker->needs_everyone = false;
             kp_shadow_barrier(&f->checker->shadow);
         }
     }

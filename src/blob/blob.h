@@ -113,6 +113,10 @@ uint32_t kp_blob_checksum(const void *bytes, size_t size);
 /* NULL for a kind that this version does not know. */
 const char *kp_image_kind_name(uint32_t kind);
 
+static inline bool kp_image_has_checks(const kp_image *code) {
+    return code->kind == KP_IMAGE_CHECKED || code->kind == KP_IMAGE_GUARDED;
+}
+
 static inline uint64_t kp_align_up(uint64_t n, uint64_t alignment) {
     return (n + alignment - 1) / alignment * alignment;
 }

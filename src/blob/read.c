@@ -298,8 +298,9 @@ void kp_blob_free(kp_blob *blob) {
 
 const char *kp_image_kind_name(uint32_t kind) {
     static const char *const names[] = {
-        [KP_IMAGE_HOST] = "host",   [KP_IMAGE_PTX] = "ptx",     [KP_IMAGE_CUBIN] = "cubin",
-        [KP_IMAGE_HSACO] = "hsaco", [KP_IMAGE_SPIRV] = "spirv", [KP_IMAGE_CHECKED] = "checked",
+        [KP_IMAGE_HOST] = "host",       [KP_IMAGE_PTX] = "ptx",     [KP_IMAGE_CUBIN] = "cubin",
+        [KP_IMAGE_HSACO] = "hsaco",     [KP_IMAGE_SPIRV] = "spirv", [KP_IMAGE_CHECKED] = "checked",
+        [KP_IMAGE_GUARDED] = "checked",
     };
     return kind < sizeof names / sizeof *names ? names[kind] : NULL;
 }

@@ -83,9 +83,10 @@ int run_inspect(words arguments) {
 
 /* A target's name comes from the file, so it must not be able to leave the folder. */
 static const char *file_name(const kp_blob_image *image, words taken) {
-    static const char *const endings[] = {[KP_IMAGE_HOST] = "so",     [KP_IMAGE_PTX] = "ptx",
-                                          [KP_IMAGE_CUBIN] = "cubin", [KP_IMAGE_HSACO] = "hsaco",
-                                          [KP_IMAGE_SPIRV] = "spv",   [KP_IMAGE_CHECKED] = "checked.so"};
+    static const char *const endings[] = {[KP_IMAGE_HOST] = "so",           [KP_IMAGE_PTX] = "ptx",
+                                          [KP_IMAGE_CUBIN] = "cubin",       [KP_IMAGE_HSACO] = "hsaco",
+                                          [KP_IMAGE_SPIRV] = "spv",         [KP_IMAGE_CHECKED] = "checked.so",
+                                          [KP_IMAGE_GUARDED] = "checked.so"};
     const char *ending = kp_image_kind_name(image->code.kind) ? endings[image->code.kind] : "bin";
     char *stem = text_of("%.100s", *image->code.target ? image->code.target : "image");
     for (char *c = stem; *c; c++)

@@ -1,5 +1,6 @@
 /* Listing, choosing and opening devices. */
 #include "check/check.h"
+#include "check/policy.h"
 #include "loader.h"
 #include "watch/span.h"
 
@@ -74,6 +75,8 @@ static kp_status open_once(const kp_plugin *plugin, const kp_device_info *info, 
     kp_settings settings;
     KP_TRY(kp_settings_read(&settings));
     KP_TRY(kp_spans_start(&settings));
+    if (settings.checks)
+        KP_TRY(kp_policy_set(&settings));
     kp_device *device = calloc(1, sizeof *device);
     if (!device)
         return kp_fail_memory("a device");

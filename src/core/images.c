@@ -113,7 +113,7 @@ static kp_status load_entry(const loader *l, void *native_image, const kp_blob_i
     /* The limits are those that hold for both entries. */
     if (is_first) {
         kernel->attrs = attrs;
-        kernel->is_instrumented = image->code.kind == KP_IMAGE_CHECKED;
+        kernel->is_instrumented = kp_image_has_checks(&image->code);
         kp_log("kernel '%s' on %s:%d takes the %s%s image %s", spec->name, device->info.backend,
                device->info.index, image->flags & KP_IMAGE_PACKED ? "packed " : "",
                kp_image_kind_name(image->code.kind), image->code.target);
@@ -169,7 +169,7 @@ static int rank_of(const kp_device *device, const kp_blob_image *image) {
         image->warp_size & ~device->info.warp_sizes)
         return 0;
     int rank = device->backend.rank_image(device->native, &image->code);
-    if (image->code.kind == KP_IMAGE_CHECKED)
+    if (kp_image_has_checks(&image->code))
         return rank > 0 && device->is_checked ? rank + CHECKED_BONUS : 0;
     return rank > 0 && image->flags & KP_IMAGE_PACKED ? rank + PACKED_BONUS : rank;
 }
@@ -200,7 +200,7 @@ static void list_targets(const kp_module *module, const kp_kernel *only, char *t
         bool has_it = !only;
         for (uint32_t j = 0; j < image->entry_count; j++)
             has_it |= &module->kernels[image->entries[j].kernel] == only;
-        if (has_it && image->code.kind != KP_IMAGE_CHECKED && strcmp(image->code.target, last) != 0)
+        if (has_it && !kp_image_has_checks(&image->code) && strcmp(image->code.target, last) != 0)
             kp_append(text, size, "%s%s", *text ? ", " : "", last = image->code.target);
     }
 }

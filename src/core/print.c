@@ -1,12 +1,13 @@
 #include "print.h"
 #include "base.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_WIDTH = 4096 };
 
 typedef struct cursor {
-    const uint64_t *at, *end;
+    const uint64_t *first, *at, *end;
 } cursor;
 
 typedef struct value {
@@ -31,11 +32,23 @@ static value next_value(cursor *c) {
     return v;
 }
 
+/* Moves to the value that a `2$` or the like names, if one is next. The format is value 0. */
+static void go_to_position(const char **at, cursor *c) {
+    size_t digits = strspn(*at, "0123456789");
+    if (!digits || (*at)[digits] != '$')
+        return;
+    c->at = c->first;
+    for (unsigned long n = strtoul(*at, NULL, 10); n > 0 && c->at != c->end; n--)
+        next_value(c);
+    *at += digits + 1;
+}
+
 /* Digits, or a `*` and its value. */
 static int read_number(const char **at, cursor *c) {
     int64_t n = 0;
     if (**at == '*') {
         ++*at;
+        go_to_position(at, c);
         n = (int32_t)next_value(c).bits;
     }
     for (; **at >= '0' && **at <= '9'; ++*at)
@@ -56,7 +69,9 @@ static double real_of(value v) {
 /* Prints the conversion that starts after a `%`, and returns its end. */
 static const char *convert(FILE *out, const char *at, cursor *c) {
     char spec[32] = "%";
-    size_t flags = strspn(at, "-+ #0");
+    const char *position = at;
+    go_to_position(&at, c);
+    size_t flags = strspn(at, "-+ #0'I");
     kp_append(spec, sizeof spec, "%.*s*.*", (int)(flags < 8 ? flags : 8), at);
     at += flags;
     int width = read_number(&at, c), precision = -1;
@@ -69,12 +84,13 @@ static const char *convert(FILE *out, const char *at, cursor *c) {
     char kind = at[modifiers];
     if (!kind)
         return at + modifiers;
+    go_to_position(&position, c);
     value v = next_value(c);
     bool is_real = v.tag == KP_PRINT_FLOAT || v.tag == KP_PRINT_DOUBLE;
-    kp_append(spec, sizeof spec, "%s%c", strchr("diouxX", kind) ? "ll" : "", kind);
+    kp_append(spec, sizeof spec, "%s%c", strchr("dibouxX", kind) ? "ll" : "", kind);
     if (strchr("di", kind) && v.tag == KP_PRINT_INTEGER)
         fprintf(out, spec, width, precision, (long long)(v.bits << unused_bits) >> unused_bits);
-    else if (strchr("ouxX", kind) && v.tag == KP_PRINT_INTEGER)
+    else if (strchr("bouxX", kind) && v.tag == KP_PRINT_INTEGER)
         fprintf(out, spec, width, precision, (unsigned long long)(v.bits << unused_bits) >> unused_bits);
     else if (strchr("aAeEfFgG", kind) && is_real)
         fprintf(out, spec, width, precision, real_of(v));
@@ -104,6 +120,6 @@ static void print_record(FILE *out, cursor c) {
 void kp_print_records(FILE *out, const uint64_t *words, size_t count) {
     flockfile(out);
     for (size_t at = 0; at < count && words[at] > 0 && words[at] <= count - at; at += words[at])
-        print_record(out, (cursor){words + at + 1, words + at + words[at]});
+        print_record(out, (cursor){words + at + 1, words + at + 1, words + at + words[at]});
     funlockfile(out);
 }

@@ -29,11 +29,17 @@ static kp_status read_switch(const char *name, bool *out_is_on) {
     return KP_OK;
 }
 
+static const char *read_path(const char *name) {
+    const char *path = secure_getenv(name);
+    return path && *path ? path : NULL;
+}
+
 kp_status kp_settings_read(kp_settings *out_settings) {
-    const char *path = secure_getenv("KPORT_TRACE");
-    out_settings->trace_path = path && *path ? path : NULL;
+    out_settings->trace_path = read_path("KPORT_TRACE");
+    out_settings->suppressions_path = read_path("KPORT_CHECK_SUPPRESS");
     out_settings->logs = is_on("KPORT_LOG");
     KP_TRY(read_switch("KPORT_CHECK", &out_settings->checks));
+    KP_TRY(read_switch("KPORT_CHECK_CONTINUE", &out_settings->continues));
     KP_TRY(read_switch("KPORT_GENERAL_ENTRIES", &out_settings->prefers_general));
     return read_switch("KPORT_PROFILE", &out_settings->profiles);
 }

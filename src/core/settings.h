@@ -5,8 +5,8 @@
 #include "base.h"
 
 typedef struct kp_settings {
-    bool checks, logs, profiles, prefers_general;
-    const char *trace_path; /* or NULL */
+    bool checks, continues, logs, profiles, prefers_general;
+    const char *trace_path, *suppressions_path; /* or NULL */
 } kp_settings;
 
 kp_status kp_settings_read(kp_settings *out_settings);

@@ -109,7 +109,13 @@ static kp_status build(const kp_kernel *kernel, const kp_launch *launch, size_t 
                              KP_COMMAND_LAZY};
     out->kernel = kernel;
     KP_TRY(pack(kernel->spec, count, args, sizes, out->args));
-    return kp_prepare(kernel, launch, &out->dispatch);
+    KP_TRY(kp_prepare(kernel, launch, &out->dispatch));
+    if (kernel->spec->uses & KP_USES_SHARED_BYTES_FN && !launch->shared_bytes && out->dispatch.entry)
+        return kp_fail(KP_ERR_INVALID,
+                       "kernel '%s' has KP_SHARED_BYTES_FN, which only its generated launchers call; set "
+                       "`shared_bytes` in the launch, to 1 if it needs none",
+                       kernel->spec->name);
+    return KP_OK;
 }
 
 static kp_status submit(kp_queue *queue, launch_command *command) {

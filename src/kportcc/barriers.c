@@ -1,5 +1,6 @@
 #include "lower/lower.h"
 #include "lowering.h"
+#include "remarks.h"
 #include "split/split.h"
 
 #include <string.h>
@@ -17,7 +18,7 @@ static void decline(LLVMValueRef function) {
     LLVMDeleteFunction(function);
 }
 
-void split_kernels(const program *p, LLVMModuleRef module) {
+void split_kernels(const program *p, LLVMModuleRef module, target_family family) {
     FOR_EACH(k, p->kernels) {
         LLVMValueRef function = LLVMGetNamedFunction(module, text_of("kp_split_%s", k->spec.name)),
                      blamed = NULL;
@@ -27,10 +28,10 @@ void split_kernels(const program *p, LLVMModuleRef module) {
                                : p->options.level == 0  ? "the host images are at -O0"
                                                         : split_at_barriers(function, k->spec.rank, &blamed);
         place where = blamed ? place_in_ir(blamed, k->place) : k->place;
-        report_line(p, k, "barriers",
-                    obstacle ? text_of("on fibers: %s%s", obstacle,
-                                       blamed ? text_of(" (%s:%u)", basename(where.file), where.line) : "")
-                             : "split into loops, where a thread has one element");
+        add_note(p, k, family, obstacle ? REMARK_ADVICE : REMARK_NOTE,
+                 obstacle ? text_of("on a CPU its barriers run on fibers: %s%s", obstacle,
+                                    blamed ? text_of(" (%s:%u)", basename(where.file), where.line) : "")
+                          : "on a CPU it is split into loops at its barriers");
         if (obstacle)
             decline(function);
         else
@@ -47,7 +48,9 @@ void settle_kernels(const program *p, LLVMModuleRef module, target_family family
     FOR_EACH(k, p->kernels)
         for (kp_entry_kind kind = KP_ENTRY_GENERAL; threads_meet(k) && kind <= KP_ENTRY_SIMPLE; kind++)
             if (settle_meetings(find_entry(module, k, kind), native) && kind == KP_ENTRY_SIMPLE)
-                report_line(
-                    p, k, text_of("%s barriers", family_name(family)),
-                    "in rounds, which is slower: threads may part before one, or a loop may skip one");
+                add_note(p, k, family, REMARK_ADVICE,
+                         text_of("on %s its barriers run in rounds: %s", family_name(family),
+                                 native == MEET_IN_STEP
+                                     ? "a thread may write to memory and end while others wait"
+                                     : "threads may part before one, or a pass of a loop may skip one"));
 }

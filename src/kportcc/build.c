@@ -3,6 +3,7 @@
 #include "frontend.h"
 #include "lowering.h"
 #include "process.h"
+#include "remarks.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/ErrorHandling.h>

@@ -97,7 +97,7 @@ void build_host(const program *p, LLVMModuleRef module, const target *t, image_l
     hide_streaming_stores(module);
     optimise_host(module, machine, level);
     restore_streaming_stores(module);
-    kp_blob_image image = describe_image(p, module, p->is_checked ? KP_IMAGE_CHECKED : KP_IMAGE_HOST, t);
+    kp_blob_image image = describe_image(p, module, p->is_checked ? KP_IMAGE_GUARDED : KP_IMAGE_HOST, t);
     words flags = {0};
     PUSH_WORDS(flags, "--eh-frame-hdr", "--build-id", "-z", "now", "-z", "noexecstack",
                stand_in(t, machine, "libm.so.6"));

@@ -106,7 +106,10 @@ static void write_body(FILE *out, const kernel *k, size_t index, const char *dev
                      "kp_launch_resolve(kp_code, &kp_how, &kp_div);\n");
     fprintf(out, "    if (kp_result != KP_OK)\n        return kp_result;\n");
     if (k->shared_bytes_fn)
-        fprintf(out, "    if (!kp_how.shared_bytes)\n        kp_how.shared_bytes = %s(&kp_div%s);\n",
+        fprintf(out,
+                "    if (!kp_how.shared_bytes)\n        kp_how.shared_bytes = %s(&kp_div%s);\n"
+                /* The core takes 0 for a launch that never asked the function. */
+                "    kp_how.shared_bytes += !kp_how.shared_bytes;\n",
                 k->shared_bytes_fn, argument_list(k, ""));
     if (k->schedule_fn)
         fprintf(out,

@@ -36,12 +36,10 @@ void add_checks(LLVMModuleRef module);
 
 /* barriers.c: for each kernel that has any, the barrier pass on the host, or the choice of rounds on a GPU.
  */
-void split_kernels(const program *p, LLVMModuleRef module);
+void split_kernels(const program *p, LLVMModuleRef module, target_family family);
 void settle_kernels(const program *p, LLVMModuleRef module, target_family family);
 
-/* report.c: what `--report` prints. */
-void report_line(const program *p, const kernel *k, const char *target, const char *text);
-void print_report(const program *p);
+/* remarks.c: gathers what `--report` prints. */
 void report_target(const program *p, LLVMModuleRef module, const target *t, image_builder *build);
 
 /* libclc.c: puts math/mends.h between the calls and the library, and links the math that the entries call. */

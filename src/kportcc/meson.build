@@ -21,7 +21,7 @@ if llvm_config.found()
     'kportcc',
     'analysis.c', 'barriers.c', 'report.c', 'bind.c', 'build.c', 'checks.c', 'codegen.c', 'constants.c', 'diagnostics.c', 'entries.c', 'frontend.c', 'gpu.c',
     'host.c', 'includes.c', 'inlining.c', 'ir.c', 'launchers.c', 'libclc.c', 'main.c', 'marks.c', 'options.c', 'origins.c',
-    'prepare.c', 'process.c', 'refusals.c', 'scan.c', 'spirv.c', 'streaming.c', 'subset.c', 'tables.c', 'targets.c',
+    'prepare.c', 'process.c', 'refusals.c', 'remarks.c', 'scan.c', 'spirv.c', 'streaming.c', 'subset.c', 'tables.c', 'targets.c',
     'types.c', 'validate.c', 'variables.c', 'vector_math.c',
     c_args: [
       '-isystem', llvm['includedir'],

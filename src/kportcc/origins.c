@@ -56,11 +56,13 @@ bool add_constant_offset(LLVMTargetDataRef layout, LLVMValueRef step, uint64_t *
     return true;
 }
 
-bool is_plainly_inside(LLVMTargetDataRef layout, LLVMValueRef address, LLVMValueRef length) {
+bool is_plainly_inside(LLVMTargetDataRef layout, LLVMValueRef address, LLVMValueRef length,
+                       unsigned alignment) {
     uint64_t offset = 0;
     for (; is_offset(address); address = LLVMGetOperand(address, 0))
         if (!add_constant_offset(layout, address, &offset))
             return false;
     uint64_t size = variable_bytes(layout, address);
-    return LLVMIsAConstantInt(length) && offset < size && LLVMConstIntGetZExtValue(length) <= size - offset;
+    return LLVMIsAConstantInt(length) && offset < size && LLVMConstIntGetZExtValue(length) <= size - offset &&
+           offset % alignment == 0 && LLVMGetAlignment(address) >= alignment;
 }

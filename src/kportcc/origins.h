@@ -10,7 +10,8 @@ LLVMValueRef origin_of(LLVMValueRef address);
 uint64_t variable_bytes(LLVMTargetDataRef layout, LLVMValueRef origin);
 /* Adds what a getelementptr adds, or returns false if that is no constant. */
 bool add_constant_offset(LLVMTargetDataRef layout, LLVMValueRef step, uint64_t *offset);
-/* Whether these bytes lie within a variable at a constant offset. */
-bool is_plainly_inside(LLVMTargetDataRef layout, LLVMValueRef address, LLVMValueRef length);
+/* Whether these bytes lie within a variable at a constant offset, and are aligned. */
+bool is_plainly_inside(LLVMTargetDataRef layout, LLVMValueRef address, LLVMValueRef length,
+                       unsigned alignment);
 
 #endif

@@ -68,7 +68,7 @@ static void link_math(const program *p, LLVMModuleRef module, target_family fami
 
 static void inline_into_entries(const program *p, LLVMModuleRef module, target_family family) {
     FOR_FUNCTIONS(f, module)
-        if (!is_entry(f))
+        if (!is_entry(f) && strcmp(name_of(f), "kp_detail_guard_index") != 0)
             make_internal(f);
     FOR_GLOBALS(g, module)
         make_internal(g);
@@ -106,7 +106,7 @@ kp_blob_tables prepare_module(program *p, LLVMModuleRef module, target_family fa
         add_checks(module);
     bind_variables(p, module);
     if (is_host(family))
-        split_kernels(p, module);
+        split_kernels(p, module, family);
     else
         settle_kernels(p, module, family);
     run_passes(module, NULL, "globaldce");

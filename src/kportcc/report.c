@@ -1,136 +1,100 @@
-/* `--report`. Each kernel is built once more, alone, so that all that LLVM says is about it. The families
- * run side by side, so each leaves its lines in a file for each kernel. */
-#include "lowering.h"
-#include "process.h"
+/* Prints `--report`: for each kernel, first what its author can change, then what went well and what it
+ * needs. */
+#include "remarks.h"
 
 #include <inttypes.h>
-#include <llvm-c/Support.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-static const char *lines_path(const kernel *k, const char *target_name) {
-    return scratch_path(text_of("%.200s-%u.%s", k->spec.name, k->place.line, target_name));
+static int compare_places(const remark *a, const remark *b) {
+    int order = strcmp(a->file, b->file);
+    return order ? order : (a->line > b->line) - (a->line < b->line);
 }
 
-void report_line(const program *p, const kernel *k, const char *target_name, const char *text) {
-    FILE *file = p->options.reports ? fopen(lines_path(k, target_name), "ae") : NULL;
-    if (file && ((fprintf(file, "    %-10s %s\n", target_name, text) < 0) | fclose(file)))
-        die("cannot write the report");
+/* LLVM's reasons, in words that say what to do. */
+static const char *advice_on(const char *reason) {
+    static const char *const advice[][2] = {
+        {"reorder floating-point", "it adds floats in order; open its body with KP_FP_REASSOCIATE"},
+        {"reorder memory operations", "its arrays may overlap; mark the pointers restrict"},
+        {"cannot identify array bounds", "its arrays may overlap; mark the pointers restrict"},
+        {"unsafe dependent memory", "a pass may read what an earlier one wrote"},
+        {"not beneficial", "vectors would be no faster"},
+        {"number of loop iterations", "its count is not known when it starts"},
+        {"early exit", "it can end early"},
+        {"could not be identified as reduction", "each pass needs a value from the one before"},
+    };
+    for (size_t i = 0; i < COUNT(advice); i++)
+        if (strstr(reason, advice[i][0]))
+            return advice[i][1];
+    return reason;
 }
 
-/* The last remark on each loop is the verdict. */
-static bool ends_vectorised(const char *const *remark) {
-    for (; remark < remarks.items + remarks.count; remark++)
-        if (strstr(*remark, "vectorized loop") || ends_with(*remark, "loop not vectorized") ||
-            strstr(*remark, "vectorization is not"))
-            return strstr(*remark, "vectorized loop");
-    return false;
+/* "4 lanes on x86-64, 8 on x86-64-v3", or "". A loop has several copies, and the best counts. */
+static const char *lanes_of(const program *p, remark_list all, const remark *loop) {
+    const char *text = "";
+    FOR_EACH(t, p->options.targets) {
+        unsigned lanes = 0;
+        FOR_EACH(r, all)
+            if (r->kind == REMARK_LOOP && !compare_places(r, loop) && !strcmp(r->target, t->name) &&
+                r->lanes > lanes)
+                lanes = r->lanes;
+        if (lanes)
+            text = text_of("%s%s%u%s on %s", text, *text ? ", " : "", lanes, *text ? "" : " lanes", t->name);
+    }
+    return text;
 }
 
-/* A remark is "file:line:column: text". The loops of the entry itself are of no interest. */
-static void report_loops(const program *p, const kernel *k, const target *t) {
+static const remark *loop_after(remark_list all, const remark *last) {
+    const remark *next = NULL;
+    FOR_EACH(r, all)
+        if (r->kind == REMARK_LOOP && (!last || compare_places(r, last) > 0) &&
+            (!next || compare_places(r, next) < 0))
+            next = r;
+    return next;
+}
+
+static void print_loops(const program *p, remark_list all, bool vectorised) {
+    for (const remark *loop = loop_after(all, NULL); loop; loop = loop_after(all, loop)) {
+        const char *lanes = lanes_of(p, all, loop);
+        if (vectorised && *lanes)
+            printf("    %s:%u: vectorised: %s\n", loop->file, loop->line, lanes);
+        else if (!vectorised && !*lanes)
+            printf("    %s:%u: not vectorised: %s\n", loop->file, loop->line, advice_on(loop->text));
+    }
+}
+
+static void print_notes(remark_list all, remark_kind kind) {
     words said = {0};
-    FOR_EACH(remark, remarks) {
-        const char *text = strstr(*remark, ": "), *name = *remark;
-        for (const char *c = name; text && c < text; c++)
-            name = *c == '/' ? c + 1 : name;
-        if (!text ||
-            !(strstr(text, "vectorized loop") || strstr(text, "not vectorized: ") ||
-              strstr(text, "not beneficial")) ||
-            strstr(text, "interleaving") || starts_with(name, "entries-") || starts_with(name, "kportcc-") ||
-            *name == '<')
-            continue;
-        /* LLVM states its doubts about memory even where it then trusts the barrier pass. */
-        if (!strstr(text, "vectorized loop") && ends_vectorised(remark))
-            continue;
-        const char *line = text_of("%.*s", (int)strcspn(name, "\n"), name);
-        if (!has_word(said, line))
-            report_line(p, k, t->name, line);
-        PUSH(said, line);
+    FOR_EACH(r, all)
+        if (r->kind == kind && !has_word(said, r->text)) {
+            printf("    %s\n", r->text);
+            PUSH(said, r->text);
+        }
+}
+
+static void print_needs(const kernel *k, remark_list all) {
+    uint64_t stack = 0;
+    unsigned registers[FAMILIES] = {0};
+    FOR_EACH(r, all) {
+        stack = r->stack_bytes > stack ? r->stack_bytes : stack;
+        if (r->registers > registers[r->family])
+            registers[r->family] = r->registers;
     }
-}
-
-/* The metadata is MessagePack, where a number is one byte, or a tag and one or two. */
-static unsigned amd_number(const kp_image *code, const char *key) {
-    const unsigned char *at = memmem(code->bytes, code->size, key, strlen(key));
-    if (!at)
-        return 0;
-    at += strlen(key);
-    return *at < 0x80 ? *at : *at == 0xcc ? at[1] : at[1] * 256U + at[2];
-}
-
-static const char *ptx_registers(const kernel *k, const kp_image *code) {
-    const char *log = scratch_path("ptxas.log");
-    /* From CUDA 13 on, ptxas has nothing older. */
-    const char *card = strverscmp(code->target, "sm_75") < 0 ? "sm_75" : code->target;
-    words command = {0};
-    PUSH_WORDS(command, "/bin/sh", "-c", "ptxas -v -arch=\"$1\" -e \"$2\" \"$3\" -o /dev/null >\"$0\" 2>&1",
-               log, card, entry_symbol(k, KP_ENTRY_SIMPLE),
-               write_scratch("report.ptx", (bytes){(char *)code->bytes, code->size}));
-    const char *used = run(command) ? strstr(read_file(log).data, "Used ") : NULL;
-    return used ? text_of("%ld registers", strtol(used + strlen("Used "), NULL, 10))
-                : "registers unknown without ptxas";
-}
-
-static const char *registers(const kernel *k, const kp_image *code) {
-    if (code->kind == KP_IMAGE_HSACO)
-        return text_of("%u vector and %u scalar registers, ", amd_number(code, ".vgpr_count"),
-                       amd_number(code, ".sgpr_count"));
-    return code->kind == KP_IMAGE_PTX ? text_of("%s, ", ptx_registers(k, code)) : "";
-}
-
-static void report_kernel(const program *p, LLVMModuleRef module, const kernel *k, const target *t,
-                          image_builder *build) {
-    program alone = *p;
-    alone.kernels.items = (kernel *)k;
-    alone.kernels.count = 1;
-    FOR_EACH(other, p->kernels)
-        if (other != k)
-            drop_kernel(module, other);
-    /* On fibers, and in a general entry without barriers, the loops only repeat those of the simple entry. */
-    LLVMValueRef fiber = LLVMGetNamedFunction(module, text_of("kp_fiber_%s", k->spec.name));
-    if (fiber)
-        LLVMReplaceAllUsesWith(fiber, LLVMConstNull(LLVMTypeOf(fiber)));
-    if (is_host(t->family) && !threads_meet(k))
-        LLVMDeleteFunction(find_entry(module, k, KP_ENTRY_GENERAL));
-    image_list images = {0};
-    remarks.count = 0;
-    build(&alone, module, t, &images);
-    if (!images.items) {
-        report_line(p, k, t->name, "left out");
-        return;
-    }
-    const kp_blob_entry *simple = &images.items->entries[images.items->entry_count - 1];
-    report_line(p, k, t->name,
-                text_of("%s%" PRIu64 " bytes of stack, %" PRIu64 " of shared memory",
-                        registers(k, &images.items->code), simple->stack_bytes, k->spec.static_shared_bytes));
-    if (is_host(t->family))
-        report_loops(p, k, t);
-}
-
-void report_target(const program *p, LLVMModuleRef module, const target *t, image_builder *build) {
-    static bool has_asked;
-    static const char *const flags[] = {"kportcc", "-pass-remarks=loop-vectorize",
-                                        "-pass-remarks-missed=loop-vectorize",
-                                        "-pass-remarks-analysis=loop-vectorize"};
-    if (!has_asked)
-        LLVMParseCommandLineOptions(COUNT(flags), flags, NULL);
-    has_asked = true;
-    FOR_EACH(k, p->kernels)
-        report_kernel(p, LLVMCloneModule(module), k, t, build);
-}
-
-static void print_lines(const kernel *k, const char *target_name) {
-    if (!access(lines_path(k, target_name), R_OK))
-        fputs(read_file(lines_path(k, target_name)).data, stdout);
+    printf("    needs %" PRIu64 " bytes of shared memory, and at most %" PRIu64 " of stack",
+           k->spec.static_shared_bytes, stack);
+    for (target_family family = 0; family < FAMILIES; family++)
+        if (registers[family])
+            printf(", %u registers on %s", registers[family], family_name(family));
+    putchar('\n');
 }
 
 void print_report(const program *p) {
     FOR_EACH(k, p->kernels) {
+        remark_list all = read_remarks(k);
         printf("%s:%u: kernel %s\n", k->place.file, k->place.line, k->spec.name);
-        print_lines(k, "barriers");
-        FOR_EACH(t, p->options.targets)
-            print_lines(k, t->name);
+        print_notes(all, REMARK_ADVICE);
+        print_loops(p, all, false);
+        print_loops(p, all, true);
+        print_notes(all, REMARK_NOTE);
+        print_needs(k, all);
     }
 }

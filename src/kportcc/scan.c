@@ -96,6 +96,8 @@ static void add_kernel(program *p, CXCursor cursor, uint32_t rank) {
                  KP_BLOB_MAX_NAME - 24);
     for (int i = 1; i < clang_Cursor_getNumArguments(cursor); i++)
         add_param(p, &k, clang_Cursor_getArgument(cursor, (unsigned)i), clang_getArgType(type, (unsigned)i));
+    if (k.shared_bytes_fn)
+        k.spec.uses |= KP_USES_SHARED_BYTES_FN;
     fill_signature(&k);
     PUSH(p->kernels, k);
 }

@@ -50,12 +50,27 @@ static bool is_visible(program *p, CXType type) {
     return line != NULL;
 }
 
+static const char *for_c_and_cpp(CXType type) {
+    static const char separators[] = " *()[],";
+    const char *spelling = "";
+    for (const char *at = take_string(clang_getTypeSpelling(type)); *at;) {
+        size_t length = strchr(separators, *at) ? 1 : strcspn(at, separators);
+        const char *word = text_of("%.*s", (int)length, at);
+        spelling = text_of("%s%s", spelling,
+                           !strcmp(word, "_Bool")      ? "bool"
+                           : !strcmp(word, "restrict") ? "__restrict"
+                                                       : word);
+        at += length;
+    }
+    return spelling;
+}
+
 const char *host_spelling(program *p, CXType type) {
     CXType plain = clang_getUnqualifiedType(clang_getCanonicalType(type));
     if (is_visible(p, type))
-        return take_string(clang_getTypeSpelling(clang_getUnqualifiedType(type)));
+        return for_c_and_cpp(clang_getUnqualifiedType(type));
     if (is_visible(p, plain))
-        return take_string(clang_getTypeSpelling(plain));
+        return for_c_and_cpp(plain);
     if (plain.kind == CXType_Enum)
         return host_spelling(p, clang_getEnumDeclIntegerType(clang_getTypeDeclaration(plain)));
     if (plain.kind == CXType_Pointer)

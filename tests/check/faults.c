@@ -240,10 +240,10 @@ CASE(trusts_the_block_before) {
 
 /* ---- Barriers and warps ---- */
 
-CASE(returns_before_the_barrier) {
-    if (kp_index(acc, KP_GRID_THREADS).x >= N && EITHER(true, false))
+CASE(returns_before_the_sum) {
+    if (kp_index(acc, KP_GRID_THREADS).x >= N)
         return;
-    kp_sync_block(acc); /* returns_before_the_barrier */
+    EITHER(kp_block_sum(acc, 1), kp_sync_block_count(acc, true)); /* returns_before_the_sum */
 }
 
 static void wait_for_all(kp_acc acc) {
@@ -268,6 +268,7 @@ CASE(shuffles_in_half_a_warp) {
     float own = x[THREAD];
     if (EITHER(kp_warp_lane(acc) < 16, THREAD < 32))
         own += kp_warp_shuffle_down(acc, own, 16); /* shuffles_in_half_a_warp */
+    kp_sync_block(acc);
     kp_atomic_add(acc, y, own);
 }
 
@@ -278,7 +279,77 @@ CASE(votes_in_two_branches) {
         kp_atomic_add(acc, y, (float)kp_warp_all(acc, x[THREAD] > 0)); /* other votes_in_two_branches */
 }
 
+/* ---- What a CPU allows and a GPU does not ---- */
+
+typedef struct quad {
+    _Alignas(16) float v[4];
+} quad;
+
+CASE(copies_a_misaligned_struct) {
+    quad q = *(const quad *)(x + EITHER(1, 4)); /* copies_a_misaligned_struct */
+    kp_atomic_add(acc, y, q.v[THREAD % 4]);
+}
+
+CASE(misaligns_in_a_local) {
+    _Alignas(16) float own[8] = {1};
+    *(quad *)(own + EITHER(1, 4)) = *(const quad *)x; /* misaligns_in_a_local */
+    kp_atomic_add(acc, y, own[THREAD % 8]);
+}
+
+CASE(lends_a_local) {
+    KP_SHARED(float *, places, THREADS);
+    float own = x[THREAD];
+    places[THREAD] = &own; /* other lends_a_local */
+    kp_sync_block(acc);
+    kp_atomic_add(acc, y, *places[THREAD ^ EITHER(1, 0)]); /* lends_a_local */
+    kp_sync_block(acc);
+}
+
+CASE(lends_a_local_in_a_struct) {
+    typedef struct span {
+        kp_idx n;
+        float *data;
+    } span;
+    float own[2] = {1, 2};
+    span *spans = (span *)x + kp_index(acc, KP_GRID_BLOCKS).x * 2, mine = {2, own};
+    if (THREAD < 2)
+        spans[THREAD] = mine; /* other lends_a_local_in_a_struct */
+    kp_sync_block(acc);
+    if (THREAD < 2)
+        mine = spans[THREAD ^ EITHER(1, 0)]; /* lends_a_local_in_a_struct */
+    kp_atomic_add(acc, y, mine.data[1]);
+    kp_sync_block(acc);
+}
+
+CASE(counts_at_block_scope) {
+    kp_idx word = EITHER(0, kp_index(acc, KP_GRID_BLOCKS).x);
+    kp_atomic_add(acc, (int *)y + word, 1, KP_SCOPE_BLOCK); /* counts_at_block_scope */
+}
+
+CASE(runs_into_the_next_row) {
+    KP_SHARED(float[8], tile, 9);
+    int row = THREAD / 8, column = THREAD % 8;
+    tile[row][column] = x[THREAD];
+    kp_sync_block(acc);
+    kp_atomic_add(acc, y, tile[row][(column + 1) % EITHER(9, 8)]); /* runs_into_the_next_row */
+}
+
+CASE(runs_into_the_next_member) {
+    struct {
+        float first[3], second[3];
+    } own = {{0}, {0}};
+    own.first[THREAD % EITHER(4, 3)] = 1; /* runs_into_the_next_member */
+    kp_atomic_add(acc, y, own.second[0]);
+}
+
 /* ---- Limits ---- */
+
+CASE(has_a_small_array_and_a_barrier) {
+    float own[40] = {0};
+    own[THREAD % 40] = x[THREAD];
+    kp_sync_block(acc);
+    kp_atomic_add(acc, y, own[(int)x[0]]);
+}
 
 CASE(has_too_much_static_shared) { /* has_too_much_static_shared */
     KP_SHARED(float, tile, EITHER(13000, 12000));

@@ -174,13 +174,24 @@ TEST(shared_memory_that_was_never_written) {
 }
 
 TEST(barriers_and_warp_operations_that_some_miss) {
-    FAULTS({"returns_before_the_barrier",
+    FAULTS({"returns_before_the_sum",
             {"block {15, 0, 0}", "barrier that thread {40, 0, 0} does not reach: it has returned"},
             LIVE},
            {"waits_in_two_branches", {"barrier that thread {1, 0, 0} does not reach: it waits at"}, LIVE},
            {"sums_in_an_uneven_loop", {"barrier that thread {36, 0, 0}"}, LIVE},
            {"shuffles_in_half_a_warp", {"warp operation that thread {16, 0, 0}"}, LIVE},
            {"votes_in_two_branches", {"warp operation that thread {1, 0, 0}"}, LIVE});
+}
+
+TEST(what_only_a_cpu_allows) {
+    FAULTS(
+        {"copies_a_misaligned_struct", {"reads 16 misaligned bytes at offset 4 ", "multiple of 16"}, LIVE},
+        {"misaligns_in_a_local", {"writes 16 misaligned bytes at offset 4 of the variable 'own'"}, LIVE},
+        {"lends_a_local", {"thread {0, 0, 0} reads a pointer to a local variable of thread {1, 0, 0}"}, LIVE},
+        {"lends_a_local_in_a_struct", {"local variable of thread {1, 0, 0}"}, LIVE},
+        {"counts_at_block_scope", {"block {1, 0, 0}, thread {0, 0, 0}", "KP_SCOPE_DEVICE"}, LIVE},
+        {"runs_into_the_next_row", {"thread {7, 0, 0} uses index 8 ", "8 elements"}, LIVE},
+        {"runs_into_the_next_member", {"thread {3, 0, 0} uses index 3 "}, LIVE});
 }
 
 static void expect_limit(kp_module *module, const char *name, kp_launch wrong, kp_launch right,
@@ -212,14 +223,13 @@ TEST(odd_and_correct_code_passes) {
     assert_ok(run(faulty, "is_odd_and_correct", usual_launch(), LIVE));
 }
 
-TEST(without_a_checked_image_arguments_and_barriers_are_still_checked) {
+TEST(without_a_checked_image_arguments_are_still_checked) {
     assert_ok(run(plain, "reads_x", usual_launch(), LIVE));
     assert_int_equal(run(plain, "reads_x", usual_launch(), HOST), KP_ERR_KERNEL);
     assert_has(kp_last_error(), "the launch passes host memory");
     assert_int_equal(run(plain, "writes_a_column", usual_launch(), FREED), KP_ERR_KERNEL);
     assert_has(kp_last_error(), "argument 'v.columns[1].data'), which was freed");
-    assert_int_equal(run(plain, "returns_before_the_barrier", usual_launch(), LIVE), KP_ERR_KERNEL);
-    assert_has(kp_last_error(), "thread {40, 0, 0} does not reach");
+    assert_ok(run(plain, "has_a_small_array_and_a_barrier", usual_launch(), LIVE));
 }
 
 TEST(a_faulty_write_never_happens) {
@@ -245,6 +255,6 @@ TEST(open_shapes_are_a_gpus) {
 RUN_TESTS(T(accesses_outside_an_allocation), T(accesses_outside_an_array), T(uses_after_free),
           T(pointers_that_a_gpu_cannot_follow), T(races_on_shared_memory),
           T(shared_memory_that_was_never_written), T(barriers_and_warp_operations_that_some_miss),
-          T(launches_past_a_gpus_limits), T(odd_and_correct_code_passes),
-          T(without_a_checked_image_arguments_and_barriers_are_still_checked),
-          T(a_faulty_write_never_happens), T(open_shapes_are_a_gpus))
+          T(what_only_a_cpu_allows), T(launches_past_a_gpus_limits), T(odd_and_correct_code_passes),
+          T(without_a_checked_image_arguments_are_still_checked), T(a_faulty_write_never_happens),
+          T(open_shapes_are_a_gpus))

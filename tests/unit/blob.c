@@ -9,8 +9,10 @@ static kp_blob_pointer pointer;
 static kp_blob_kernel kernel;
 static kp_blob_variable variable = {"table", KP_VARIABLE_CONSTANT, 16, 40, 3, "abc"};
 static kp_blob_entry entry;
-static kp_blob_image images[] = {{{0, KP_IMAGE_PTX, "sm_75", "code", 4}, 0, 1, 32, 1, &entry},
-                                 {{0, 77, "later", "?", 1}, 0, 0, 0, 1, &entry}};
+static kp_blob_image images[] = {{{0, KP_IMAGE_PTX, "sm_75", "code", 4}, 0, 1, 32, 1, &entry, 1},
+                                 {{0, 77, "later", "?", 1}, 0, 0, 0, 1, &entry, 0}};
+static kp_blob_address address;
+static kp_blob_tables tables = {64, 16, "sixteen letters.", 1, &address};
 static kp_blob sample;
 static char error[KP_BLOB_ERROR_BYTES];
 
@@ -20,7 +22,8 @@ static void reset(void) {
         "scale.c:3", 1, &pointer};
     pointer = (kp_blob_pointer){8, "x"};
     entry = (kp_blob_entry){0, KP_ENTRY_SIMPLE, 99, "kp_simple_scale"};
-    sample = (kp_blob){1, 1, 2, 0, &kernel, &variable, images};
+    address = (kp_blob_address){72, 16};
+    sample = (kp_blob){1, 1, 2, 1, 0, &kernel, &variable, images, &tables};
 }
 
 static kp_status try_read(const void *bytes, size_t size) {
@@ -63,6 +66,9 @@ TEST(what_is_written_is_read_back) {
     assert_memory_equal(blob.variables->initial, "abc", 3);
     assert_string_equal(blob.images->code.bytes, "code");
     assert_int_equal(blob.images[1].code.kind, 77);
+    assert_int_equal(blob.images->tables, 1);
+    assert_int_equal(blob.tables->addresses->target, 16);
+    assert_memory_equal(kp_blob_address_bytes(&blob, blob.tables, 72), "letters.", 8);
     void *again = kp_blob_write(&blob, &size_again);
     assert_int_equal(size_again, size);
     assert_memory_equal(again, bytes, size);
@@ -74,6 +80,12 @@ TEST(what_is_written_is_read_back) {
 TEST(a_pointer_outside_the_arguments_is_refused) {
     reset();
     pointer.offset = 9;
+    assert_int_equal(try_sample(), KP_ERR_BAD_BLOB);
+}
+
+TEST(an_address_outside_the_tables_is_refused) {
+    reset();
+    address.at = 73;
     assert_int_equal(try_sample(), KP_ERR_BAD_BLOB);
 }
 
@@ -150,6 +162,6 @@ TEST(limits_are_kept_and_named) {
 }
 
 RUN_TESTS(T(what_is_written_is_read_back), T(a_pointer_outside_the_arguments_is_refused),
-          T(the_checksum_is_crc_32), T(every_cut_and_every_flipped_bit_is_refused),
-          T(a_later_record_is_skipped_unless_required), T(nonsense_behind_a_right_checksum_is_refused),
-          T(limits_are_kept_and_named))
+          T(an_address_outside_the_tables_is_refused), T(the_checksum_is_crc_32),
+          T(every_cut_and_every_flipped_bit_is_refused), T(a_later_record_is_skipped_unless_required),
+          T(nonsense_behind_a_right_checksum_is_refused), T(limits_are_kept_and_named))

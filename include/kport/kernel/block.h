@@ -27,14 +27,14 @@ enum {
         T *slots = kp_detail_slots_##id(), *teams = slots + KP_DETAIL_TEAM_SLOTS;                            \
         int thread = kp_detail_thread_number(acc), threads = kp_detail_thread_count(acc);                    \
         slots[thread] = v;                                                                                   \
-        kp_sync_block(acc);                                                                                  \
+        kp_detail_sync_everyone(acc);                                                                        \
         if (thread < KP_DETAIL_TEAM)                                                                         \
             teams[thread] = kp_detail_fold_##name##_##id(slots, thread, threads, KP_DETAIL_TEAM);            \
-        kp_sync_block(acc);                                                                                  \
+        kp_detail_sync_everyone(acc);                                                                        \
         if (thread == 0)                                                                                     \
             slots[KP_DETAIL_RESULT_SLOT] =                                                                   \
                 kp_detail_fold_##name##_##id(teams, 0, kp_min(threads, KP_DETAIL_TEAM), 1);                  \
-        kp_sync_block(acc);                                                                                  \
+        kp_detail_sync_everyone(acc);                                                                        \
         return slots[KP_DETAIL_RESULT_SLOT];                                                                 \
     }
 
@@ -57,23 +57,23 @@ enum {
         T *slots = kp_detail_slots_##id(), *teams = slots + KP_DETAIL_TEAM_SLOTS, sum = 0;                   \
         int thread = kp_detail_thread_number(acc), threads = kp_detail_thread_count(acc);                    \
         kp_idx run = kp_divide_up(n, threads), first = thread * run, end = kp_min(first + run, n);           \
-        kp_sync_block(acc);                                                                                  \
+        kp_detail_sync_everyone(acc);                                                                        \
         for (kp_idx i = first; i < end; i++)                                                                 \
             sum += from[i];                                                                                  \
         slots[thread] = sum;                                                                                 \
-        kp_sync_block(acc);                                                                                  \
+        kp_detail_sync_everyone(acc);                                                                        \
         int team_first = thread * KP_DETAIL_TEAM;                                                            \
         if (team_first < threads)                                                                            \
             teams[thread] = kp_detail_scan_range_##id(                                                       \
                 slots, slots, team_first, kp_min(team_first + KP_DETAIL_TEAM, threads), 0, false);           \
-        kp_sync_block(acc);                                                                                  \
+        kp_detail_sync_everyone(acc);                                                                        \
         if (thread == 0)                                                                                     \
             slots[KP_DETAIL_RESULT_SLOT] =                                                                   \
                 kp_detail_scan_range_##id(teams, teams, 0, kp_divide_up(threads, KP_DETAIL_TEAM), 0, false); \
-        kp_sync_block(acc);                                                                                  \
+        kp_detail_sync_everyone(acc);                                                                        \
         kp_detail_scan_range_##id(to, from, first, end, teams[thread / KP_DETAIL_TEAM] + slots[thread],      \
                                   inclusive);                                                                \
-        kp_sync_block(acc);                                                                                  \
+        kp_detail_sync_everyone(acc);                                                                        \
         return slots[KP_DETAIL_RESULT_SLOT];                                                                 \
     }
 
@@ -81,7 +81,7 @@ enum {
 #define KP_DETAIL_SORT_FN(id, T)                                                                             \
     KP_INLINE void kp_detail_block_sort_##id(kp_acc acc, void *array, kp_idx n) {                            \
         T *keys = array;                                                                                     \
-        kp_sync_block(acc);                                                                                  \
+        kp_detail_sync_everyone(acc);                                                                        \
         for (kp_idx size = 1; size < n; size *= 2)                                                           \
             for (kp_idx half = size; half > 0; half /= 2) {                                                  \
                 for (kp_idx pair = kp_detail_thread_number(acc); 2 * pair - (pair & (half - 1)) < n;         \
@@ -94,7 +94,7 @@ enum {
                         keys[high] = a;                                                                      \
                     }                                                                                        \
                 }                                                                                            \
-                kp_sync_block(acc);                                                                          \
+                kp_detail_sync_everyone(acc);                                                                \
             }                                                                                                \
     }
 

@@ -46,7 +46,7 @@ KP_INLINE kp_detail_value kp_detail_value_signed(int64_t v) {
 }
 
 KP_INLINE kp_detail_value kp_detail_value_pointer(const volatile void *v) {
-    return kp_detail_value_integer((uintptr_t)v);
+    return (kp_detail_value){KP_PRINT_INTEGER, 8, (uintptr_t)v, (const char *)v};
 }
 
 /* A float is not widened, so that printing one needs no doubles. */
@@ -58,16 +58,51 @@ KP_INLINE kp_detail_value kp_detail_value_double(double v) {
     return (kp_detail_value){KP_PRINT_DOUBLE, 8, __builtin_bit_cast(uint64_t, v), NULL};
 }
 
-KP_INLINE kp_detail_value kp_detail_value_string(const char *v) {
-    enum { MOST_BYTES = 4096 };
+KP_INLINE void kp_detail_take_string(kp_detail_value *value, uint32_t most) {
+    enum { MOST_BYTES = 4095 };
     uint32_t length = 0;
     KP_DETAIL_NO_UNROLL
-    while (v && length + 1 < MOST_BYTES && v[length])
+    while (value->text && length < kp_min(most, MOST_BYTES) && value->text[length])
         length++;
-    return (kp_detail_value){KP_PRINT_STRING, length + 1, 0, v};
+    /* A value may be printed twice, by its position. */
+    value->bytes = kp_max(length + 1, value->tag == KP_PRINT_STRING ? value->bytes : 0);
+    value->tag = KP_PRINT_STRING;
 }
 
-KP_INLINE void kp_detail_print(kp_acc acc, const kp_detail_value *values, uint32_t count) {
+/* Only the format tells whether a pointer is a string, and how much of it may be read. */
+KP_INLINE void kp_detail_take_strings(kp_detail_value *values, uint32_t count) {
+    enum { TEXT, CONVERSION, PRECISION } state = TEXT;
+    uint32_t next = 1, position = 0, number = 0;
+    bool has_star = false, has_position = false;
+    KP_DETAIL_NO_UNROLL
+    for (const char *at = values->text; at && *at; at++) {
+        char c = *at;
+        if (state == TEXT || c == '%') {
+            state = state == TEXT && c == '%' ? CONVERSION : TEXT;
+            number = 0;
+            has_star = has_position = false;
+        } else if (c >= '0' && c <= '9') {
+            number = kp_min(number, 9999) * 10 + (uint32_t)(c - '0');
+        } else if (c == '$' && !has_position) {
+            position = number;
+            has_position = true;
+        } else if (c == '.' || c == '*') {
+            state = c == '.' ? PRECISION : state;
+            has_star = c == '*';
+            number = has_star && !has_position ? next++ : 0;
+        } else if ((c | 32) >= 'a' && c != 'h' && c != 'l' && c != 'j' && c != 'z' && c != 't' && c != 'I') {
+            position = has_position ? position : next++;
+            number = has_star && number < count ? (uint32_t)values[number].bits : number;
+            if (c == 's' && position < count && (values[position].text || !values[position].bits))
+                kp_detail_take_string(&values[position], state == PRECISION ? number : UINT32_MAX);
+            state = TEXT;
+        }
+    }
+    kp_detail_take_string(values, UINT32_MAX);
+}
+
+KP_INLINE void kp_detail_print(kp_acc acc, kp_detail_value *values, uint32_t count) {
+    kp_detail_take_strings(values, count);
     kp_detail_uses_report();
     kp_report *report = acc->report;
     uint32_t words = 1;
@@ -100,8 +135,8 @@ __attribute__((format(printf, 1, 2))) int kp_detail_check_format(const char *for
     _Generic(1 ? (v) : 0, int: kp_detail_value_signed, long: kp_detail_value_signed,                       \
              long long: kp_detail_value_signed, unsigned: kp_detail_value_integer,                           \
              unsigned long: kp_detail_value_integer, unsigned long long: kp_detail_value_integer,            \
-             float: kp_detail_value_float, double: kp_detail_value_double, char *: kp_detail_value_string,   \
-             const char *: kp_detail_value_string, default: kp_detail_value_pointer)(v)
+             float: kp_detail_value_float, double: kp_detail_value_double,                                  \
+             _Float16: kp_detail_value_float, __bf16: kp_detail_value_float, default: kp_detail_value_pointer)(v)
 // clang-format on
 #define KP_DETAIL_VALUES1(v) KP_DETAIL_VALUE(v)
 #define KP_DETAIL_VALUES2(v, ...) KP_DETAIL_VALUE(v), KP_DETAIL_VALUES1(__VA_ARGS__)
@@ -122,9 +157,9 @@ __attribute__((format(printf, 1, 2))) int kp_detail_check_format(const char *for
 /** As printf, with up to 12 values. The next wait prints it. */
 #define kp_printf(acc, ...)                                                                                  \
     ((void)(0 && kp_detail_check_format(__VA_ARGS__)),                                                       \
-     kp_detail_print(acc,                                                                                    \
-                     (const kp_detail_value[]){                                                              \
-                         KP_DETAIL_PASTE(KP_DETAIL_VALUES, KP_DETAIL_COUNT(__VA_ARGS__))(__VA_ARGS__)},      \
-                     KP_DETAIL_COUNT(__VA_ARGS__)))
+     kp_detail_print(                                                                                        \
+         acc,                                                                                                \
+         (kp_detail_value[]){KP_DETAIL_PASTE(KP_DETAIL_VALUES, KP_DETAIL_COUNT(__VA_ARGS__))(__VA_ARGS__)},  \
+         KP_DETAIL_COUNT(__VA_ARGS__)))
 
 #endif

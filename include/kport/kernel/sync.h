@@ -16,6 +16,14 @@ KP_INLINE void kp_sync_block(kp_acc acc) {
     kp_detail_sync(acc);
 }
 
+/* A barrier before which no thread may end. */
+KP_INLINE void kp_detail_sync_everyone(kp_acc acc) {
+#ifdef KP_DETAIL_CHECKED
+    kp_detail_everyone();
+#endif
+    kp_sync_block(acc);
+}
+
 /** A barrier that returns how many threads of the block passed true. */
 KP_INLINE int kp_sync_block_count(kp_acc acc, bool predicate) {
     kp_detail_uses_barrier();
@@ -70,7 +78,7 @@ KP_INLINE void kp_detail_sync_blocks(kp_acc acc) {
 KP_INLINE void kp_sync_grid(kp_acc acc) {
     kp_detail_uses_grid();
     kp_detail_uses_report();
-    kp_sync_block(acc);
+    kp_detail_sync_everyone(acc);
     if (kp_once_per_block(acc))
         kp_detail_sync_blocks(acc);
     kp_sync_block(acc);

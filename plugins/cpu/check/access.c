@@ -3,14 +3,17 @@
 
 #include <dlfcn.h>
 #include <stdio.h>
+#include <string.h>
 
-enum { NAME_BYTES = 512 };
+/* A read that is left out gives zero, which a loop may wait for ever to change. */
+enum { NAME_BYTES = 512, MOST_LEFT_OUT = 1 << 22 };
 
 typedef struct attempt {
     kp_worker *worker;
     const kp_site *site;
     const void *origin, *address;
     size_t bytes;
+    const void *written; /* or NULL */
 } attempt;
 
 static inline bool holds(const kp_region *region, const void *p, size_t bytes) {
@@ -33,12 +36,16 @@ static bool find_shared(const kp_worker *worker, const void *p, kp_region *out) 
                       out);
 }
 
+static kp_region stack_of(const kp_worker *worker) {
+    const kp_stack *stack = kp_fibers_stack(worker->fibers);
+    return (kp_region){(uintptr_t)stack->top - stack->bytes, stack->bytes, NULL};
+}
+
 /* The thread's stack, and what kport's part of a kernel reads and writes. */
 static bool find_own(const kp_worker *worker, const void *p, kp_region *out) {
     const kp_cpu_grid *grid = &worker->job->grid;
-    const kp_stack *stack = kp_fibers_stack(worker->fibers);
     const kp_region regions[] = {
-        {(uintptr_t)stack->top - stack->bytes, stack->bytes, NULL},
+        stack_of(worker),
         {(uintptr_t)worker, sizeof worker->services, NULL},
         {(uintptr_t)kp_fibers_lanes(worker->fibers), KP_CPU_MAX_LANES * sizeof(uint64_t), NULL},
         {(uintptr_t)grid->args, worker->job->checked->code->spec->arg_bytes, NULL},
@@ -90,8 +97,8 @@ static const char *name_of(const kp_worker *worker, const kp_region *region, cha
 }
 
 static bool refuse_outside(const attempt *a, uintptr_t start, const char *name) {
-    kp_find(a->worker, a->site, "%s %zu bytes out of bounds, at offset %td of %s", verb(a->site), a->bytes,
-            (ptrdiff_t)((uintptr_t)a->address - start), name);
+    kp_find(a->worker, KP_FINDING_BOUNDS, a->site, "%s %zu bytes out of bounds, at offset %td of %s",
+            verb(a->site), a->bytes, (ptrdiff_t)((uintptr_t)a->address - start), name);
     return false;
 }
 
@@ -108,7 +115,7 @@ __attribute__((noinline)) static bool look_up(const attempt *a, kp_region *out_r
     if (reach != KP_REACH_ALLOWED && !is_constant(a)) {
         /* The origin may be an argument, which has a name. */
         region.start = reach == KP_REACH_UNKNOWN ? (uintptr_t)a->origin : region.start;
-        kp_find(a->worker, a->site, "%s %zu bytes of %s", verb(a->site), a->bytes,
+        kp_find(a->worker, KP_FINDING_POINTER, a->site, "%s %zu bytes of %s", verb(a->site), a->bytes,
                 name_of(a->worker, &region, name));
         return false;
     }
@@ -118,73 +125,143 @@ __attribute__((noinline)) static bool look_up(const attempt *a, kp_region *out_r
     return true;
 }
 
-__attribute__((cold)) static bool refuse_variable(const attempt *a) {
-    char name[NAME_BYTES];
-    snprintf(name, sizeof name, "the variable '%.200s' (%zu bytes)", a->site->variable,
-             (size_t)a->site->variable_bytes);
-    return refuse_outside(a, (uintptr_t)a->origin, name);
+static const char *name_of_variable(const kp_site *site, char name[NAME_BYTES]) {
+    snprintf(name, NAME_BYTES, "the variable '%.200s' (%zu bytes)", site->variable,
+             (size_t)site->variable_bytes);
+    return name;
 }
 
-__attribute__((cold)) static bool refuse_shared(const attempt *a, const kp_region *region,
-                                                const kp_access *other) {
+__attribute__((cold)) static bool refuse_variable(const attempt *a) {
     char name[NAME_BYTES];
-    size_t offset = (uintptr_t)a->address - region->start;
-    if (other) {
-        kp_vec thread = kp_thread_position(a->worker, other->thread);
-        kp_find(a->worker, a->site,
-                "is in a race: it %s offset %zu of %s, and thread " KP_VEC_FORMAT
-                " %s it at %s, with no barrier between",
-                verb(a->site), offset, name_of(a->worker, region, name), KP_VEC_PARTS(thread),
-                verb(other->site), other->site->place);
-    } else if (a->worker->checker->state == KP_NO_FINDING) {
-        kp_find(a->worker, a->site,
-                "%s offset %zu of %s, which was never written; shared memory starts uninitialised",
-                verb(a->site), offset, name_of(a->worker, region, name));
-        a->worker->checker->state = KP_OPEN_FINDING;
-    }
+    return refuse_outside(a, (uintptr_t)a->origin, name_of_variable(a->site, name));
+}
+
+__attribute__((cold)) static bool refuse_misaligned(const attempt *a, const kp_region *region) {
+    char name[NAME_BYTES];
+    kp_find(a->worker, KP_FINDING_ALIGNMENT, a->site,
+            "%s %zu misaligned bytes at offset %zu of %s; a GPU needs a multiple of %u, or memcpy from a "
+            "char pointer",
+            verb(a->site), a->bytes, (size_t)((uintptr_t)a->address - region->start),
+            a->site->variable ? name_of_variable(a->site, name) : name_of(a->worker, region, name),
+            a->site->alignment);
     return false;
 }
 
-static inline bool judge_memory(const attempt *a) {
-    kp_checker *checker = a->worker->checker;
-    if (a->site->variable)
-        return holds(&(kp_region){(uintptr_t)a->origin, a->site->variable_bytes, NULL}, a->address,
-                     a->bytes) ||
-               refuse_variable(a);
-    kp_region *region = &checker->last_region[(uintptr_t)a->site / sizeof(kp_site) % KP_REMEMBERED_SITES];
-    if (!(holds(region, a->origin, 0) && holds(region, a->address, a->bytes)) && !look_up(a, region))
-        return false;
-    if ((uintptr_t)a->address & (a->site->alignment - 1)) {
-        char name[NAME_BYTES];
-        kp_find(a->worker, a->site,
-                "%s %zu misaligned bytes at offset %zu of %s; a GPU needs a multiple of %u, or memcpy",
-                verb(a->site), a->bytes, (size_t)((uintptr_t)a->address - region->start),
-                name_of(a->worker, region, name), a->site->alignment);
-        return false;
+/* False if the thread must not go on with what it would read. */
+__attribute__((cold)) static bool tell_of_shared(const attempt *a, const kp_region *region,
+                                                 kp_verdict verdict, const kp_access *other) {
+    char name[NAME_BYTES];
+    size_t offset = (uintptr_t)a->address - region->start;
+    name_of(a->worker, region, name);
+    if (verdict == KP_NEVER_WRITTEN) {
+        if (a->worker->checker->state == KP_NO_FINDING)
+            kp_find(a->worker, KP_FINDING_UNINITIALISED, a->site,
+                    "%s offset %zu of %s, which was never written; shared memory starts uninitialised",
+                    verb(a->site), offset, name);
+        return a->worker->checker->state == KP_NO_FINDING;
     }
-    if (!region->shared_name)
-        return true;
-    kp_access other;
-    kp_verdict verdict =
-        kp_shadow_touch(&checker->shadow, a->site, checker->thread,
-                        (size_t)((const char *)a->address - a->worker->shared), a->bytes, &other);
-    return verdict == KP_FINE || refuse_shared(a, region, verdict == KP_RACE ? &other : NULL);
+    kp_vec thread = kp_thread_position(a->worker, other->thread);
+    if (verdict == KP_SAME_VALUE)
+        kp_find(a->worker, KP_FINDING_SAME_VALUE, a->site,
+                "writes offset %zu of %s, where thread " KP_VEC_FORMAT
+                " wrote the same value at %s, with no barrier "
+                "between; that is harmless while the values are equal",
+                offset, name, KP_VEC_PARTS(thread), other->site->place);
+    else
+        kp_find(a->worker, KP_FINDING_RACE, a->site,
+                "is in a race: it %s offset %zu of %s, and thread " KP_VEC_FORMAT
+                " %s it at %s, with no barrier between",
+                verb(a->site), offset, name, KP_VEC_PARTS(thread), verb(other->site), other->site->place);
+    return true;
 }
 
-static inline bool judge(kp_worker *worker, const kp_site *site, const void *origin, const void *address,
-                         size_t bytes) {
+static inline bool touch_shared(const attempt *a, const kp_region *region) {
+    kp_checker *checker = a->worker->checker;
+    kp_access other;
+    kp_verdict verdict = kp_shadow_touch(&checker->shadow, a->site, checker->thread,
+                                         (size_t)((const char *)a->address - a->worker->shared), a->bytes,
+                                         a->written && !memcmp(a->written, a->address, a->bytes), &other);
+    return verdict == KP_FINE || tell_of_shared(a, region, verdict, &other);
+}
+
+static inline bool judge_pointers(const attempt *a) {
+    kp_region stack = stack_of(a->worker);
+    if (holds(&stack, a->address, 0))
+        return true;
+    if (a->written)
+        kp_note_locals(a->worker, a->site, a->address, a->written, a->bytes);
+    return a->site->kind != KP_SITE_READ ||
+           kp_holds_no_foreign_local(a->worker, a->site, a->address, a->bytes);
+}
+
+/* False if the access must not be made. One that is merely in a race may be. */
+static inline bool judge_memory(const attempt *a) {
+    kp_checker *checker = a->worker->checker;
+    kp_region variable = {(uintptr_t)a->origin, a->site->variable_bytes, NULL};
+    kp_region *region = a->site->variable ? &variable : &checker->last_region[kp_site_slot(a->site)];
+    if (!(holds(region, a->origin, 0) && holds(region, a->address, a->bytes)) &&
+        !(a->site->variable ? refuse_variable(a) : look_up(a, region)))
+        return false;
+    if ((uintptr_t)a->address & (a->site->alignment - 1))
+        return refuse_misaligned(a, region);
+    if (region->shared_name && !touch_shared(a, region))
+        return false;
+    return a->bytes < sizeof(void *) || !(a->written || checker->escape_count) || judge_pointers(a);
+}
+
+static bool judge_event(kp_worker *worker, const kp_site *site, const void *address) {
     kp_checker *checker = worker->checker;
-    if (site->kind == KP_SITE_MEETING)
+    kp_region region;
+    if (site->kind == KP_SITE_MEETING) {
         checker->meetings[checker->thread] = site;
-    else if (site->kind == KP_SITE_FENCE)
+    } else if (site->kind == KP_SITE_FENCE) {
+        checker->has_fenced = true;
         kp_shadow_fence(&checker->shadow, checker->thread);
-    else if (site->kind > KP_SITE_WRITE)
+    } else if (site->kind == KP_SITE_EVERYONE) {
+        checker->needs_everyone = true;
+    } else if (site->kind == KP_SITE_BLOCK_SCOPE) {
+        if (!find_shared(worker, address, &region) && !find_own(worker, address, &region))
+            kp_check_block_scope(worker, site, address);
+    } else {
+        kp_find(worker, KP_FINDING_BOUNDS, site,
+                "uses index %td of a row or a member that has %zu elements, which is out of bounds, though "
+                "the memory "
+                "next to it may be in use",
+                (ptrdiff_t)address, (size_t)site->variable_bytes);
+    }
+    return site->kind != KP_SITE_INDEX;
+}
+
+static inline bool judge(const attempt *a) {
+    kp_checker *checker = a->worker->checker;
+    if (a->site->kind >= KP_SITE_FENCE)
+        return judge_event(a->worker, a->site, a->address);
+    if (a->site->kind > KP_SITE_WRITE)
         kp_shadow_atomic(&checker->shadow, checker->thread);
-    return bytes == 0 || judge_memory(&(attempt){worker, site, origin, address, bytes});
+    return a->bytes == 0 || judge_memory(a);
 }
 
 KP_UNSANITIZED void kp_check_site(kp_cpu_worker *services, const kp_site *site, const void *origin,
                                   const void *address, size_t bytes) {
-    if (!judge((kp_worker *)services, site, origin, address, bytes))
-        kp_fibers_abandon(((kp_worker *)services)->fibers);
+    kp_worker *worker = (kp_worker *)services;
+    worker->checker->must_stop = true;
+    if (!judge(&(attempt){worker, site, origin, address, bytes, NULL}) ||
+        worker->checker->state == KP_FINAL_FINDING)
+        kp_fibers_abandon(worker->fibers);
+}
+
+KP_UNSANITIZED bool kp_guard_site(kp_cpu_worker *services, const kp_site *site, const void *origin,
+                                  const void *address, size_t bytes, const void *written) {
+    kp_worker *worker = (kp_worker *)services;
+    kp_checker *checker = worker->checker;
+    bool is_allowed = judge(&(attempt){worker, site, origin, address, bytes, written});
+    if (!is_allowed && ++checker->left_out > MOST_LEFT_OUT) {
+        checker->must_stop = true;
+        kp_find(worker, KP_FINDING_BOUNDS, site,
+                "is stopped, since %d faulty accesses of its block were left out, and it may never end",
+                MOST_LEFT_OUT);
+    }
+    if (checker->state == KP_FINAL_FINDING || (checker->state == KP_OPEN_FINDING && !is_allowed))
+        kp_fibers_abandon(worker->fibers);
+    return is_allowed;
 }

@@ -1,6 +1,7 @@
 /* Gathers the findings of a launch's blocks. */
 #include "checker.h"
 
+#include <search.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,8 +9,13 @@
 
 kp_status kp_run_checked(kp_cpu_job *job, const kp_dispatch *dispatch, void *device,
                          kp_status (*run)(void *device, kp_cpu_job *, const kp_dispatch *)) {
-    kp_checked_launch launch = {dispatch->check, dispatch->entry,           dispatch->shared_bytes,
-                                INT64_MAX,       PTHREAD_MUTEX_INITIALIZER, ""};
+    kp_checked_launch launch = {dispatch->check,
+                                dispatch->entry,
+                                dispatch->shared_bytes,
+                                INT64_MAX,
+                                PTHREAD_MUTEX_INITIALIZER,
+                                "",
+                                NULL};
     job->checked = &launch;
     job->has_shared = true;
     for (const kp_shared_array *array = launch.code->shared_arrays; array;
@@ -17,6 +23,7 @@ kp_status kp_run_checked(kp_cpu_job *job, const kp_dispatch *dispatch, void *dev
         job->static_shared_bytes = array->offset;
     kp_status status = run(device, job, dispatch);
     job->checked = NULL;
+    tdestroy(launch.claims, free);
     return *launch.finding ? kp_fail(KP_ERR_KERNEL, "%s", launch.finding) : status;
 }
 
@@ -26,7 +33,10 @@ bool kp_checker_equip(kp_worker *worker) {
     if (!worker->checker)
         return false;
     worker->services.check = kp_check_site;
+    worker->services.allows = kp_guard_site;
     memset(worker->checker->last_region, 0, sizeof worker->checker->last_region);
+    memset(worker->checker->waivers, 0, sizeof worker->checker->waivers);
+    worker->checker->escape_count = 0;
     size_t static_bytes = (size_t)((char *)worker->services.dynamic_shared - worker->shared);
     return kp_shadow_reserve(&worker->checker->shadow, static_bytes + worker->job->checked->dynamic_bytes);
 }
@@ -40,47 +50,88 @@ void kp_checker_free(kp_checker *checker) {
 bool kp_checker_start_block(kp_worker *worker, kp_vec block) {
     kp_checker *checker = worker->checker;
     const kp_workdiv *div = &worker->job->grid.div;
-    checker->block = block;
     checker->block_number = (block.z * div->blocks.y + block.y) * div->blocks.x + block.x;
     checker->state = KP_NO_FINDING;
+    checker->must_stop = checker->needs_everyone = checker->has_fenced = false;
+    checker->left_out = 0;
     memset((void *)checker->meetings, 0,
            (size_t)(div->threads.x * div->threads.y * div->threads.z) * sizeof(kp_site *));
     kp_shadow_start_block(&checker->shadow);
     return checker->block_number < atomic_load(&worker->job->checked->failed_block);
 }
 
-bool kp_checker_end_block(kp_worker *worker) {
-    const kp_checker *checker = worker->checker;
-    kp_checked_launch *launch = worker->job->checked;
-    if (checker->state == KP_NO_FINDING)
-        return true;
+static void fail_launch(kp_checked_launch *launch, kp_idx block, const char finding[KP_FINDING_BYTES]) {
     pthread_mutex_lock(&launch->lock);
-    if (checker->block_number < atomic_load(&launch->failed_block)) {
-        atomic_store(&launch->failed_block, checker->block_number);
-        memcpy(launch->finding, checker->finding, sizeof launch->finding);
+    if (block < atomic_load(&launch->failed_block)) {
+        atomic_store(&launch->failed_block, block);
+        memcpy(launch->finding, finding, sizeof launch->finding);
     }
     pthread_mutex_unlock(&launch->lock);
-    return false;
+}
+
+bool kp_checker_end_block(kp_worker *worker) {
+    const kp_checker *checker = worker->checker;
+    if (checker->state != KP_NO_FINDING)
+        fail_launch(worker->job->checked, checker->block_number, checker->finding);
+    return checker->state == KP_NO_FINDING;
+}
+
+static kp_vec position(kp_idx number, kp_vec size) {
+    kp_idx row = number / size.x;
+    return KP_AT(number % size.x, row % size.y, row / size.y);
 }
 
 kp_vec kp_thread_position(const kp_worker *worker, size_t thread) {
-    kp_vec size = worker->job->grid.div.threads;
-    kp_idx row = (kp_idx)thread / size.x;
-    return KP_AT((kp_idx)thread % size.x, row % size.y, row / size.y);
+    return position((kp_idx)thread, worker->job->grid.div.threads);
 }
 
-void kp_find(kp_worker *worker, const kp_site *site, const char *format, ...) {
+static void write_finding(const kp_worker *worker, kp_idx block_number, uint32_t thread_number,
+                          const kp_site *site, const char *what, char out[KP_FINDING_BYTES]) {
+    kp_vec block = position(block_number, worker->job->grid.div.blocks),
+           thread = kp_thread_position(worker, thread_number);
+    snprintf(out, KP_FINDING_BYTES, "%.500s%sblock " KP_VEC_FORMAT ", thread " KP_VEC_FORMAT " %s",
+             site ? site->place : "", site ? ": " : "", KP_VEC_PARTS(block), KP_VEC_PARTS(thread), what);
+}
+
+static bool is_waived(const kp_checker *checker, kp_finding_kind kind, const kp_site *site) {
+    const kp_waiver *waiver = &checker->waivers[kp_site_slot(site)];
+    return waiver->site == site && waiver->kinds >> kind & 1;
+}
+
+static bool stops(kp_worker *worker, kp_finding_kind kind, const kp_site *site, const char *finding) {
+    const kp_check *core = worker->job->checked->core;
+    if (worker->checker->must_stop || core->struct_size < offsetof(kp_check, stops) + sizeof core->stops ||
+        core->stops(core, kind, site ? site->place : "", finding))
+        return true;
+    kp_waiver *waiver = &worker->checker->waivers[kp_site_slot(site)];
+    *waiver = (kp_waiver){site, (waiver->site == site ? waiver->kinds : 0) | 1U << kind};
+    return false;
+}
+
+void kp_find(kp_worker *worker, kp_finding_kind kind, const kp_site *site, const char *format, ...) {
     kp_checker *checker = worker->checker;
-    char what[KP_FINDING_BYTES / 2];
+    if (!checker->must_stop && is_waived(checker, kind, site))
+        return;
+    char what[KP_FINDING_BYTES / 2], finding[KP_FINDING_BYTES];
     va_list values;
     va_start(values, format);
     vsnprintf(what, sizeof what, format, values);
     va_end(values);
-    kp_vec thread = kp_thread_position(worker, checker->thread);
-    snprintf(checker->finding, sizeof checker->finding,
-             "%.500s%sblock " KP_VEC_FORMAT ", thread " KP_VEC_FORMAT " %s", site ? site->place : "",
-             site ? ": " : "", KP_VEC_PARTS(checker->block), KP_VEC_PARTS(thread), what);
-    checker->state = KP_FINAL_FINDING;
+    write_finding(worker, checker->block_number, checker->thread, site, what, finding);
+    if (!stops(worker, kind, site, finding))
+        return;
+    memcpy(checker->finding, finding, sizeof finding);
+    checker->state = kind == KP_FINDING_UNINITIALISED ? KP_OPEN_FINDING : KP_FINAL_FINDING;
+}
+
+void kp_find_for(kp_worker *worker, kp_idx block, uint32_t thread, kp_finding_kind kind, const kp_site *site,
+                 const char *what) {
+    if (is_waived(worker->checker, kind, site))
+        return;
+    char finding[KP_FINDING_BYTES];
+    write_finding(worker, block, thread, site, what, finding);
+    if (stops(worker, kind, site, finding))
+        fail_launch(worker->job->checked, block, finding);
 }
 
 void kp_find_absent(kp_worker *worker, size_t waiting, size_t absent, bool is_warp, bool has_returned) {
@@ -88,12 +139,14 @@ void kp_find_absent(kp_worker *worker, size_t waiting, size_t absent, bool is_wa
     const kp_site *elsewhere = has_returned ? NULL : checker->meetings[absent];
     kp_vec other = kp_thread_position(worker, absent);
     checker->thread = (uint32_t)waiting;
-    kp_find(worker, checker->meetings[waiting],
-            "waits at a %s that thread " KP_VEC_FORMAT
-            " does not reach: it %s%s; every thread of the %s must reach it",
+    kp_find(worker, KP_FINDING_BARRIER, checker->meetings[waiting],
+            "waits at a %s that thread " KP_VEC_FORMAT " does not reach: it %s%s; %s",
             is_warp ? "warp operation" : "barrier", KP_VEC_PARTS(other),
             has_returned ? "has returned"
             : elsewhere  ? "waits at "
                          : "waits elsewhere",
-            elsewhere ? elsewhere->place : "", is_warp ? "warp" : "block");
+            elsewhere ? elsewhere->place : "",
+            has_returned ? "kp_block_* and kp_sync_grid need every thread of the block"
+            : is_warp    ? "every lane of the warp that has not ended must reach it"
+                         : "every thread of the block that has not ended must reach it");
 }

@@ -6,7 +6,7 @@
 
 #include <pthread.h>
 
-enum { KP_FINDING_BYTES = 1536, KP_REMEMBERED_SITES = 256 };
+enum { KP_FINDING_BYTES = 1536, KP_REMEMBERED_SITES = 256, KP_REMEMBERED_ESCAPES = 4096 };
 
 struct kp_checked_launch {
     const kp_check *core;
@@ -16,6 +16,7 @@ struct kp_checked_launch {
     _Atomic kp_idx failed_block;
     pthread_mutex_t lock;
     char finding[KP_FINDING_BYTES];
+    void *claims; /* a tree, of scopes.c */
 };
 
 /* An allocation, a shared array, or some of kport's own memory. */
@@ -25,8 +26,21 @@ typedef struct kp_region {
     const char *shared_name; /* "" for the dynamic part, and NULL for memory that is not shared */
 } kp_region;
 
+/* A pointer to a thread's local that was stored outside its stack. */
+typedef struct kp_escape {
+    const void *address;
+    const kp_site *site;
+    kp_idx block;
+    uint32_t thread;
+} kp_escape;
+
+/* The kinds of finding at a site that the core lets pass. */
+typedef struct kp_waiver {
+    const kp_site *site;
+    unsigned kinds;
+} kp_waiver;
+
 struct kp_checker {
-    kp_vec block;
     kp_idx block_number;
     uint32_t thread;
     /* A read of what was never written may turn out to be a race, so the other threads still get their turn.
@@ -35,8 +49,18 @@ struct kp_checker {
     char finding[KP_FINDING_BYTES];
     const kp_site *meetings[KP_CPU_MAX_THREADS]; /* where each thread last waited */
     kp_region last_region[KP_REMEMBERED_SITES];  /* by site */
+    kp_waiver waivers[KP_REMEMBERED_SITES];
+    bool must_stop; /* the image cannot leave an access out */
+    bool needs_everyone, has_fenced;
+    size_t left_out; /* accesses of this block */
+    size_t escape_count;
+    kp_escape escapes[KP_REMEMBERED_ESCAPES];
     kp_shadow shadow;
 };
+
+static inline size_t kp_site_slot(const kp_site *site) {
+    return (uintptr_t)site / sizeof(kp_site) % KP_REMEMBERED_SITES;
+}
 
 /* checker.c */
 /* Runs `run(job, dispatch)` under the checker, and fails with its finding. */
@@ -48,9 +72,12 @@ void kp_checker_free(kp_checker *checker);
 bool kp_checker_start_block(kp_worker *worker, kp_vec block);
 /* False if this one has. */
 bool kp_checker_end_block(kp_worker *worker);
-/* Ends the block with a finding of the running thread. */
-__attribute__((format(printf, 3, 4))) void kp_find(kp_worker *worker, const kp_site *site, const char *format,
-                                                   ...);
+/* A finding of the running thread. Unless the core lets it pass, it ends the block. */
+__attribute__((format(printf, 4, 5))) void kp_find(kp_worker *worker, kp_finding_kind kind,
+                                                   const kp_site *site, const char *format, ...);
+/* One of any thread. It fails the launch at most, and no block ends for it. */
+void kp_find_for(kp_worker *worker, kp_idx block, uint32_t thread, kp_finding_kind kind, const kp_site *site,
+                 const char *what);
 kp_vec kp_thread_position(const kp_worker *worker, size_t thread);
 /* Thread `waiting` is at a barrier, and thread `absent` is not at the same one. */
 void kp_find_absent(kp_worker *worker, size_t waiting, size_t absent, bool is_warp, bool has_returned);
@@ -58,5 +85,13 @@ void kp_find_absent(kp_worker *worker, size_t waiting, size_t absent, bool is_wa
 /* access.c */
 void kp_check_site(kp_cpu_worker *services, const kp_site *site, const void *origin, const void *address,
                    size_t bytes);
+bool kp_guard_site(kp_cpu_worker *services, const kp_site *site, const void *origin, const void *address,
+                   size_t bytes, const void *written);
+
+/* scopes.c: for accesses outside the stack. */
+void kp_note_locals(kp_worker *worker, const kp_site *site, const void *address, const void *written,
+                    size_t bytes);
+bool kp_holds_no_foreign_local(kp_worker *worker, const kp_site *site, const void *address, size_t bytes);
+void kp_check_block_scope(kp_worker *worker, const kp_site *site, const void *address);
 
 #endif

@@ -103,9 +103,9 @@ static void split_word(kp_shadow *shadow, size_t word) {
 }
 
 kp_verdict kp_shadow_touch(kp_shadow *shadow, const kp_site *site, uint32_t thread, size_t offset,
-                           size_t bytes, kp_access *out_other) {
+                           size_t bytes, bool keeps_value, kp_access *out_other) {
     /* One written byte will do, since a struct is copied with its padding. */
-    bool has_value = site->kind == KP_SITE_WRITE || site->kind == KP_SITE_ATOMIC_WRITE;
+    bool has_value = site->kind == KP_SITE_WRITE || site->kind == KP_SITE_ATOMIC_WRITE, repeats = false;
     for (size_t at = offset, end = offset + bytes; at < end;) {
         bool is_whole = !shadow->is_split[at / WORD] && at % WORD == 0 && end - at >= WORD;
         if (!is_whole && !shadow->is_split[at / WORD])
@@ -115,9 +115,13 @@ kp_verdict kp_shadow_touch(kp_shadow *shadow, const kp_site *site, uint32_t thre
         const kp_access *other = touch_cell(shadow, cell, (kp_access){site, shadow->now, thread});
         if (other) {
             *out_other = *other;
-            return KP_RACE;
+            if (!keeps_value || other != &cell->write)
+                return KP_RACE;
+            /* This thread may now read what it wrote. */
+            cell->write = (kp_access){site, shadow->now, thread};
+            repeats = true;
         }
         at += is_whole ? WORD : 1;
     }
-    return has_value ? KP_FINE : KP_NEVER_WRITTEN;
+    return repeats ? KP_SAME_VALUE : has_value ? KP_FINE : KP_NEVER_WRITTEN;
 }

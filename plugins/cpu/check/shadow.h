@@ -25,7 +25,7 @@ typedef struct kp_shadow {
     } threads[KP_CPU_MAX_THREADS];
 } kp_shadow;
 
-typedef enum kp_verdict { KP_FINE, KP_RACE, KP_NEVER_WRITTEN } kp_verdict;
+typedef enum kp_verdict { KP_FINE, KP_RACE, KP_SAME_VALUE, KP_NEVER_WRITTEN } kp_verdict;
 
 bool kp_shadow_reserve(kp_shadow *shadow, size_t bytes);
 void kp_shadow_free(kp_shadow *shadow);
@@ -35,8 +35,8 @@ void kp_shadow_barrier(kp_shadow *shadow);
 void kp_shadow_fence(kp_shadow *shadow, uint32_t thread);
 /* An atomic on any memory. */
 void kp_shadow_atomic(kp_shadow *shadow, uint32_t thread);
-/* For a race, `*out_other` is the earlier access. */
+/* For a race, `*out_other` is the earlier access. `keeps_value` is for a write of what is there already. */
 kp_verdict kp_shadow_touch(kp_shadow *shadow, const kp_site *site, uint32_t thread, size_t offset,
-                           size_t bytes, kp_access *out_other);
+                           size_t bytes, bool keeps_value, kp_access *out_other);
 
 #endif

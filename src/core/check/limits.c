@@ -31,12 +31,14 @@ kp_status kp_check_as_gpu(const kp_kernel *kernel) {
             "kernel '%s': %" PRIu64
             " bytes of static shared memory, and CUDA's limit is %d; dynamic shared memory goes further",
             kernel->spec->name, attrs->static_shared_bytes, MOST_STATIC_SHARED_BYTES);
-    if (attrs->local_bytes > MOST_STACK_BYTES)
+    /* A host image's general entry may hold the variables of a whole block. */
+    uint64_t stack_bytes = kernel->simple.native ? kernel->simple.entry.stack_bytes : attrs->local_bytes;
+    if (stack_bytes > MOST_STACK_BYTES)
         return kp_fail(
             KP_ERR_LIMIT,
             "kernel '%s': %" PRIu64
             " bytes of stack for each thread, and HIP's limit is %d; put large arrays in device memory",
-            kernel->spec->name, attrs->local_bytes, MOST_STACK_BYTES);
+            kernel->spec->name, stack_bytes, MOST_STACK_BYTES);
     return KP_OK;
 }
 

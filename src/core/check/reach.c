@@ -1,6 +1,7 @@
 #include "check.h"
 #include "core/settings.h"
 #include "ledger.h"
+#include "policy.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -80,6 +81,10 @@ static void describe(const kp_check *services, const void *p, char *text, size_t
     }
 }
 
+static bool stops(const kp_check *services, kp_finding_kind kind, const char *place, const char *text) {
+    return kp_policy_stops(whole(services)->kernel->spec->name, kind, place, text);
+}
+
 static kp_status check_arguments(const kp_launch_check *check) {
     const kp_blob_kernel *spec = check->kernel->spec;
     for (uint32_t i = 0; i < spec->pointer_count; i++) {
@@ -98,13 +103,12 @@ static kp_status check_arguments(const kp_launch_check *check) {
 kp_status kp_launch_check_start(kp_launch_check *check, const kp_kernel *kernel, const void *args,
                                 uint64_t frees) {
     static atomic_bool has_advised;
-    *check = (kp_launch_check){{sizeof(kp_check), find, describe}, kernel, args, frees};
+    *check = (kp_launch_check){{sizeof(kp_check), find, describe, stops}, kernel, args, frees};
     /* A checked image tells which pointers are followed, and where. */
     if (kernel->is_instrumented)
         return KP_OK;
     if (!atomic_exchange(&has_advised, true))
-        kp_say("KPORT_CHECK: kernel '%s' has no checked image, so only arguments, limits and missed barriers "
-               "are checked; "
+        kp_say("KPORT_CHECK: kernel '%s' has no checked image, so only arguments and limits are checked; "
                "compile it with `kportcc --check` for bounds, races and lines",
                kernel->spec->name);
     return check_arguments(check);

@@ -12,6 +12,14 @@
 #ifdef KP_DETAIL_CHECKED
 /* kportcc turns each of these calls into one to the checker. */
 void kp_detail_meeting(void);
+void kp_detail_everyone(void);
+void kp_detail_block_scope(const volatile void *p);
+#define KP_DETAIL_NOTE_SCOPE(p, scope) ((scope) == KP_SCOPE_BLOCK ? kp_detail_block_scope(p) : (void)0)
+#define KP_DETAIL_FETCH(op, ptx, constraint, p, v, scope)                                                    \
+    (KP_DETAIL_NOTE_SCOPE(p, scope), __atomic_##op(p, v, __ATOMIC_RELAXED))
+#define KP_DETAIL_CAS(ptx, constraint, p, expected, v, scope)                                                \
+    (KP_DETAIL_NOTE_SCOPE(p, scope),                                                                         \
+     __atomic_compare_exchange_n(p, &(expected), v, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED), (expected))
 #define KP_DETAIL_PEEK(p) __atomic_load_n(p, __ATOMIC_RELAXED)
 #define KP_DETAIL_POKE(p, v) __atomic_store_n(p, v, __ATOMIC_RELAXED)
 #else

@@ -137,6 +137,14 @@ KP_INLINE kp_vec kp_detail_after(int rank, kp_vec at, kp_vec extent) {
     }                                                                                                        \
     }
 
+#ifdef KP_DETAIL_CHECKED
+/* kportcc calls this for each index into an inner array. */
+__attribute__((always_inline, nodebug)) bool kp_detail_guard_index(kp_cpu_worker *worker, const kp_site *site,
+                                                                   uint64_t index) {
+    return index < site->variable_bytes || worker->allows(worker, site, NULL, (const void *)index, 0, NULL);
+}
+#endif
+
 #define KP_DETAIL_CHECKED_ENTRY(name, rank)                                                                  \
     KP_DETAIL_FIBER(name, rank)                                                                              \
     KP_DETAIL_ENTRY(kp_general_##name, name, rank, false)                                                    \

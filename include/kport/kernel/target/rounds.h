@@ -8,12 +8,12 @@
 
 enum { KP_DETAIL_ENDED, KP_DETAIL_AT_BARRIER, KP_DETAIL_AT_SHUFFLE, KP_DETAIL_AT_BALLOT };
 
-/* A thread's part in a round. */
+/* A thread's part in a round. Padding would stay behind on the stack. */
 struct kp_detail_turn {
     uint64_t answer;
     uint32_t round, value;
     int waits, lane;
-    bool may_run;
+    int64_t may_run;
 };
 
 /* kportcc replaces each call of these with a constant. */
