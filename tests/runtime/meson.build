@@ -23,7 +23,8 @@ contracts = executable('contracts', 'contracts.c', blob_sources, kwargs: runtime
 stress = executable('stress', 'stress.c', basics, kwargs: runtime_options)
 executable('scenarios', 'scenarios.c', basics, kwargs: runtime_options)
 executable('run-kernels', 'run_kernels.c', include_directories: test_include, dependencies: system + [kport_dep])
-executable('compare', 'compare.c', dependencies: kport_dep)
+executable('digests', 'digests.c', dependencies: kport_dep)
+executable('reference-run', 'reference/run.c', dependencies: system, export_dynamic: true, gnu_symbol_visibility: 'default')
 if mpi.found() and hwloc.found()
   executable('rank', 'rank.c', pool_sources, include_directories: own_include, dependencies: [kport_dep, mpi, hwloc] + system)
 endif

@@ -8,8 +8,16 @@ import random
 PARAMS = "kp_acc acc, unsigned *s, unsigned *a, unsigned t, unsigned n, unsigned u0, unsigned v0"
 LOCALS = "unsigned u1 = u0 * 7 + n, u2 = 3, v1 = t * 2654435761U + v0, v2 = t;"
 
+PRELUDE = """#include <kport/kernel.h>
+struct __attribute__((packed)) bits { unsigned low : 3; int middle : 11; uint64_t wide : 61; unsigned flag : 1; };
+static const unsigned odd[] = {1, 3, 5}, even[] = {20, 40}, *const table[] = {odd + 2, even, &even[1]};
+static const struct node { int16_t value; const struct node *next; } ring[3] = {{7, ring + 1}, {-8, ring + 2}, {9, ring}};
+"""
+
 
 class Kernel:
+    warp_sizes, locals = "4", LOCALS
+
     def __init__(self, name, seed):
         self.name, self.random, self.helpers, self.loops = name, random.Random(seed), [], 0
         self.may_part = seed % 8 == 0  # with barriers in branches that no analysis could prove uniform
@@ -45,6 +53,15 @@ class Kernel:
             f"{self.value(uniform)} & 1", f"{self.value(uniform)} % 3 == 0 || {self.value(True)} & 4", *own
         )
 
+    def ballot(self, test):
+        return f"(unsigned)kp_warp_ballot(acc, {test})"
+
+    def total(self, value):
+        return f"kp_block_sum(acc, {value})"
+
+    def unshared_value(self):
+        return self.value(False).replace("s[t]", "t")
+
     def together(self, depth):
         """Something that every thread does, with a barrier in it."""
         own, cell, count = (
@@ -57,16 +74,16 @@ class Kernel:
             f"kp_sync_block(acc); {own} += {cell}; kp_sync_block(acc);",
             f"kp_sync_block(acc); {count} ^= s[{self.value(True)} % n]; kp_sync_block(acc);",
             f"{count} += (unsigned)kp_sync_block_count(acc, {self.test(False)});",
-            f"{count} += kp_block_sum(acc, {self.value(False)});",
-            f"{own} += kp_warp_shuffle_xor(acc, {self.value(False)}, 1) + (unsigned)kp_warp_ballot(acc, {self.test(False)});",
-            f"kp_sync_block(acc); kp_atomic_add(acc, &s[{self.value(False).replace('s[t]', 't')} % n], v1, KP_SCOPE_BLOCK); kp_sync_block(acc);",
+            f"{count} += {self.total(self.value(False))};",
+            f"{own} += kp_warp_shuffle_xor(acc, {self.value(False)}, 1) + {self.ballot(self.test(False))};",
+            f"kp_sync_block(acc); kp_atomic_add(acc, &s[{self.unshared_value()} % n], v1, KP_SCOPE_BLOCK); kp_sync_block(acc);",
         ]
         if self.may_part:
             choices.append("if ((t | u1) * (t + 1) * t % 2 == 0) kp_sync_block(acc);")
         if depth and self.random.random() < 0.15:
             body = self.block(True, depth - 1, False, "return v1;")
             self.helpers.append(
-                f"static unsigned {self.name}_{len(self.helpers)}({PARAMS}, unsigned x) {{ {LOCALS} {body} return v1 + u1 + u2 + v2; }}"
+                f"static unsigned {self.name}_{len(self.helpers)}({PARAMS}, unsigned x) {{ {self.locals} {body} return v1 + u1 + u2 + v2; }}"
             )
             return f"{own} += {self.name}_{len(self.helpers) - 1}(acc, s, a, t, n, u1, v1, x);"
         return self.pick(*choices)
@@ -109,13 +126,13 @@ class Kernel:
         return (
             "\n".join(self.helpers)
             + f"""
-KP_KERNEL_3D KP_WARP_SIZE(4) void {self.name}(kp_acc acc, unsigned u0, unsigned *out) {{
+KP_KERNEL_3D KP_WARP_SIZE({self.warp_sizes}) void {self.name}(kp_acc acc, unsigned u0, unsigned *out) {{
 KP_SHARED(unsigned, s, 1024);
 kp_vec at = kp_index(acc, KP_BLOCK_THREADS), size = kp_extent(acc, KP_BLOCK_THREADS);
 unsigned x = (unsigned)at.x, t = (unsigned)((at.z * size.y + at.y) * size.x + at.x), n = (unsigned)(size.x * size.y * size.z);
 unsigned block = (unsigned)kp_index(acc, KP_GRID_BLOCKS).x, v0 = t ^ 5, a[4] = {{t, 1, 2, u0}};
 u0 += block;
-{LOCALS}
+{self.locals}
 s[t] = t * t;
 kp_sync_block(acc);
 {body}
@@ -125,7 +142,91 @@ end: out[block * n + t] = v0 + 3 * v1 + 5 * v2 + 7 * (u0 + 3 * u1 + u2) + s[t] +
         )
 
 
-def module(first_seed, count):
-    return "#include <kport/kernel.h>\n" + "".join(
-        Kernel(f"k{seed}", seed).source() for seed in range(first_seed, first_seed + count)
-    )
+class WildKernel(Kernel):
+    """Its threads end early, its warps go their own ways, and its data is of every kind.
+
+    It gives the same numbers with warps of 32 and of 64. `w` names what 64 threads have in common."""
+
+    warp_sizes = "32, 64"
+    locals = f"""{LOCALS} unsigned w = t / 64, *cells[3] = {{&a[1], &s[t], &a[3]}};
+uint8_t b = (uint8_t)v1; int16_t h = (int16_t)v1; struct bits f = {{5, -3, v1, t & 1}};"""
+
+    def __init__(self, name, seed):
+        super().__init__(name, seed)
+        self.ends_early, self.warps_part = bool(seed & 1), bool(seed & 2)
+        self.may_end_here = self.ends_early
+
+    def value(self, uniform, depth=2):
+        value = super().value(uniform, depth)
+        if self.random.random() < 0.8:
+            return value
+        own = (
+            []
+            if uniform
+            else ["b", "h", "f.low", "f.middle", "(f.wide >> 9)", "f.flag", f"*cells[{value} % 3]"]
+        )
+        return "(unsigned)" + self.pick(
+            f"(uint8_t){value}",
+            f"((int8_t){value} >> 1)",
+            f"((int16_t){value} / 3)",
+            f"((uint64_t){value} * 0x9e3779b97f4a7c15U >> 29)",
+            f"*table[{value} % 3]",
+            f"ring[{value} % 3].next->value",
+            *own,
+        )
+
+    def ballot(self, test):
+        return f"(unsigned)(kp_warp_ballot(acc, {test}) >> (kp_warp_lane(acc) & 32))"
+
+    def total(self, value):
+        return f"kp_sync_block_or(acc, {value} % 64 == 0)" if self.ends_early else super().total(value)
+
+    def unshared_value(self):
+        return super().unshared_value().replace("*cells[", "*table[")
+
+    def together(self, depth):
+        # It may make a helper, which cannot end its thread.
+        may_end_here, self.may_end_here = self.may_end_here, False
+        text = super().together(depth)
+        self.may_end_here = may_end_here
+        return text
+
+    def by_warp(self, depth, in_loop):
+        """A statement that whole warps reach."""
+        roll, common = self.random.random(), f"(w + {self.value(True)})"
+        if depth and roll < 0.5:
+            is_loop = roll < 0.2
+            body = "\n".join(
+                self.by_warp(depth - 1, is_loop or in_loop) for _ in range(self.random.randint(1, 3))
+            )
+            self.loops += 1
+            i = f"i{self.loops}"
+            if is_loop:
+                return f"for (unsigned {i} = {common} % 4; {i} < 3; {i}++) {{ {body} }}"
+            return f"if ({common} & 1) {{ {body} }}" + self.pick(
+                "", f" else {{ {self.by_warp(0, in_loop)} }}"
+            )
+        own = f"v{self.random.randrange(3)}"
+        return self.pick(
+            f"{own} += kp_warp_shuffle_xor(acc, {self.value(False)}, {self.random.randrange(1, 32)});",
+            f"{own} ^= {self.ballot(self.test(False))};",
+            self.statement(False, depth, False, ""),
+            *[f"if ({common} % 3 == 0) {self.pick('break', 'continue')};"] * in_loop,
+        )
+
+    def statement(self, uniform, depth, in_loop, leave):
+        roll = self.random.random()
+        if self.may_end_here and roll < 0.08:
+            who = self.pick(f"{self.value(False)} % 8 == 3", "t > n - n / 4", "w == 1", "t % 7 == u0 % 7")
+            return f"if ({who}) {self.pick('goto end', 'return')};"
+        if self.warps_part and uniform and roll > 0.8:
+            return self.by_warp(2, False)
+        if 0.1 < roll < 0.2:
+            place = self.pick("b", "h", "f.low", "f.middle", "f.wide", "*cells[v2 % 3]")
+            return f"{place} {self.pick('=', '+=', '^=')} {self.value(False)}; v1 += (unsigned){place};"
+        return super().statement(uniform, depth, in_loop, leave)
+
+
+def module(first_seed, count, kind=Kernel):
+    seeds = range(first_seed, first_seed + count)
+    return PRELUDE + "".join(kind(f"k{seed}", seed).source() for seed in seeds)

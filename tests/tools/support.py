@@ -132,6 +132,10 @@ class Case(unittest.TestCase):
         found = dict(line.split(":", 1) for line in lines)
         return {name: [int(word) for word in found[name].split()] for name in names}
 
+    def digests(self, blob, names, env=DEVICES["pthreads"]):
+        """A line for each generated kernel and shape of block."""
+        return self.output(BUILD / "tests/runtime/digests", blob, *names, env=env).splitlines()
+
     def install(self):
         """An install that has been moved."""
         self.output("meson", "install", "-C", BUILD, "--no-rebuild", "--destdir", self.folder / "staged")

@@ -4,9 +4,7 @@ import os
 import re
 
 import generator
-from support import BUILD, DEVICES, HEADER, KPORTCC, SOURCE, Case, needs_opencl
-
-COMPARE = BUILD / "tests/runtime/compare"
+from support import HEADER, KPORTCC, QUICK_TARGETS, SOURCE, Case
 
 
 class Barriers(Case):
@@ -24,24 +22,15 @@ class Barriers(Case):
             )
             split += report.count("split into loops")
             names = [f"k{seed}" for seed in range(first, first + batch)]
-            self.assertEqual(
-                self.output(COMPARE, "k.kpb", "fibers.kpb", *names, env=DEVICES["pthreads"]),
-                f"{batch} agree\n",
-            )
+            self.assertEqual(self.digests("k.kpb", names), self.digests("fibers.kpb", names))
         self.assertIn(split, range(total * 2 // 3, total))
-
-    @needs_opencl
-    def test_generated_kernels_give_the_same_as_spirv(self):
-        blob = self.compile(generator.module(1, 10), "--targets", "x86-64,spirv", "-O1", "-w")
-        names = [f"k{seed}" for seed in range(1, 11)]
-        self.assertEqual(self.output(COMPARE, blob, blob, *names, env=DEVICES["intel"]), "10 agree\n")
 
     def test_each_level_of_optimisation_gives_the_same(self):
         source, names = generator.module(100, 3), ["k100", "k101", "k102"]
         plain = self.compile(source, "--targets", "x86-64", "-O0", "-g", "-w", name="plain")
         for flags in (["-O1"], ["-O2", "-g"]):
             blob = self.compile(source, "--targets", "x86-64", "-w", *flags)
-            self.assertEqual(self.output(COMPARE, blob, plain, *names, env=DEVICES["pthreads"]), "3 agree\n")
+            self.assertEqual(self.digests(blob, names), self.digests(plain, names))
 
     def test_the_comparison_sees_a_difference(self):
         self.compile(generator.module(1, 1), "--targets", "host", "-w", name="a")
@@ -52,7 +41,7 @@ class Barriers(Case):
             "-w",
             name="b",
         )
-        self.refusal([COMPARE, "a.kpb", "b.kpb", "k1"], "k1 differs", env=DEVICES["pthreads"])
+        self.assertNotEqual(self.digests("a.kpb", ["k1"]), self.digests("b.kpb", ["k1"]))
 
     def test_gpu_style_kernels_are_split_and_vectorised(self):
         report = self.report(
@@ -64,10 +53,7 @@ class Barriers(Case):
         )
         self.assertEqual(report.count("split into loops"), 6)
         for kernel in ("tree_sum", "tiled_matmul", "tiled_n_body"):
-            self.has(
-                re.search(rf"kernel {kernel}\n(    .*\n)*", report)[0],
-                r"vectorized loop \(vectorization width: 8",
-            )
+            self.has(re.search(rf"kernel {kernel}\n(    .*\n)*", report)[0], ": vectorised: 8 lanes")
 
     def test_the_report_says_why_a_kernel_is_on_fibers(self):
         source = (
@@ -82,8 +68,8 @@ class Barriers(Case):
         )
         self.has(
             self.report(source, "--targets", "x86-64"),
-            r"early\n +barriers +on fibers: threads may part .*\(k\.c:3\)",
-            r"large\n +barriers +on fibers: .*16 KiB",
+            r"early\n +on a CPU its barriers run on fibers: threads may part .*\(k\.c:3\)",
+            r"large\n +on a CPU its barriers run on fibers: .*16 KiB",
         )
         self.has(self.report(source, "--targets", "x86-64", "--fibers"), "on fibers: --fibers was given")
 
@@ -103,11 +89,34 @@ class Barriers(Case):
         self.has(
             report,
             r"k\.c:2: kernel k\n",
-            r"x86-64-v4 +k\.c:4:\d+: vectorized loop .*16",
-            r"x86-64 +k\.c:6:\d+: loop not vectorized: .*reorder floating-point",
-            r"gfx942 +[1-9]\d* vector and [1-9]\d* scalar registers, 0 bytes of stack, 100 of shared",
-            r"sm_70 +(\d+ registers|registers unknown)",
-            r"spirv +\d+ bytes of stack",
+            r"kernel k\n +k\.c:6: not vectorised: .*KP_FP_REASSOCIATE\n +k\.c:4: vectorised: 4 lanes on x86-64, .*16",
+            r"needs 100 bytes of shared memory, and at most 0 of stack.*, [1-9]\d* registers on hip\n$",
         )
         reported = self.images(self.folder / "k.kpb")["x86-64-v3.so"].read_bytes()
         self.assertEqual(self.images(self.compile(source))["x86-64-v3.so"].read_bytes(), reported)
+
+    def test_the_report_has_each_loop_once_under_its_own_kernel(self):
+        source = (
+            HEADER
+            + """static void twice(kp_idx n, float *x) { for (kp_idx i = 0; i < n; i++) x[i] *= 2; }
+        KP_KERNEL void a(kp_acc acc, kp_idx n, float *x) { twice(n, x); twice(n / 2, x + 9); }
+        KP_KERNEL void b(kp_acc acc, kp_idx n, int *x) { kp_for_elements(i, acc, n) x[i]++; }
+        KP_KERNEL void c(kp_acc acc, int *x) { *x = 1; }"""
+        )
+        places = re.findall(r"k\.c:(\d): (\w+)", self.report(source, *QUICK_TARGETS))
+        self.assertEqual(
+            places,
+            [("3", "kernel"), ("2", "vectorised"), ("4", "kernel"), ("4", "vectorised"), ("5", "kernel")],
+        )
+
+    def test_only_the_kernels_that_need_rounds_take_them(self):
+        def in_rounds(path, family):
+            report = self.report(path.read_text(), "-I", path.parent, "--targets", "gfx1100,spirv")
+            return re.findall(
+                rf"kernel (\w+)\n(?:    .*\n)*?    on {family} its barriers run in rounds", report
+            )
+
+        meetings = SOURCE / "tests/tools/ordinary/meetings.c"
+        self.assertEqual(in_rounds(meetings, "hip"), ["writes_on_its_way_out"])
+        self.assertIn("early_return", in_rounds(meetings, "opencl"))
+        self.assertEqual(in_rounds(SOURCE / "tests/bench/barriers.c", r"\w+"), [])
