@@ -110,6 +110,14 @@ static void start_warp(warp *w) {
     set_thread_ids(s);
 }
 
+/* A wave stalls at a full counter, and LLVM leaves out the waits that this makes needless. Scalar loads come
+ * back in any order, so it says nothing of them. */
+static void count_issue(wave *s, unsigned counter) {
+    const unsigned most = counter == SHARED_MEMORY && s->code->image->generation == 9 ? 15 : 63;
+    if (++s->issued[counter] - s->finished[counter] > most && counter != SCALAR_MEMORY)
+        s->finished[counter]++;
+}
+
 static void run_warp(warp *w, unsigned instructions) {
     wave *s = w->state;
     while (instructions-- && !w->is_waiting && !w->has_ended) {
@@ -118,7 +126,8 @@ static void run_warp(warp *w, unsigned instructions) {
         w->grid->counts.instructions++;
         s->pc += in->bytes;
         for (unsigned counter = 0; in->counters >> counter; counter++)
-            s->issued[counter] += in->counters >> counter & 1;
+            if (in->counters >> counter & 1)
+                count_issue(s, counter);
         in->run(s, in);
     }
 }
