@@ -4,6 +4,7 @@
 #include "process.h"
 
 #include <llvm-c/Analysis.h>
+#include <llvm-c/Support.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,6 +29,10 @@ LLVMTargetMachineRef retarget(LLVMModuleRef module, target_family family, const 
     }
     return LLVMCreateTargetMachine(backend, family_triple(family), cpu, features, (LLVMCodeGenOptLevel)level,
                                    LLVMRelocPIC, LLVMCodeModelDefault);
+}
+
+void set_llvm_option(const char *option) {
+    LLVMParseCommandLineOptions(2, (const char *const[]){"kportcc", option}, NULL);
 }
 
 static void run_pipeline(LLVMModuleRef module, LLVMTargetMachineRef machine, const char *passes,

@@ -1,4 +1,5 @@
 /* PTX and HSACO images. */
+#include "lower/lower.h"
 #include "lowering.h"
 #include "process.h"
 
@@ -118,7 +119,11 @@ void build_hsaco(const program *p, LLVMModuleRef module, const target *t, image_
     FOR_FUNCTIONS(f, module)
         if (!LLVMIsDeclaration(f))
             set_attribute(f, "uniform-work-group-size", "true");
+    /* It runs in the middle of the optimiser, where EXPOSE_JOINS cannot. */
+    set_llvm_option("-amdgpu-enable-uniform-intrinsic-combine=false");
     kp_blob_image image = finish(p, module, machine, t);
+    split_misaligned_accesses(module);
+    run_passes(module, machine, "function(sroa," EXPOSE_JOINS ")");
     image.warp_size = warp_size;
     words flags = {0};
     PUSH(flags, "--no-undefined");

@@ -2,7 +2,6 @@
 #include "lowering.h"
 #include "process.h"
 
-#include <llvm-c/Support.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -26,10 +25,6 @@ static bool calls_any(LLVMModuleRef module, const char *start) {
             if (LLVMIsACallInst(LLVMGetUser(use)))
                 return true;
     return false;
-}
-
-static void set_llvm_option(const char *option) {
-    LLVMParseCommandLineOptions(2, (const char *const[]){"kportcc", option}, NULL);
 }
 
 static bool is_split_block(LLVMValueRef function) {

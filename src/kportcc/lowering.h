@@ -52,6 +52,7 @@ void link_libclc(LLVMModuleRef module, target_family family);
 /* Also moves each function of the module to that processor. */
 LLVMTargetMachineRef retarget(LLVMModuleRef module, target_family family, const char *cpu,
                               const char *features, int level);
+void set_llvm_option(const char *option);
 void run_passes(LLVMModuleRef module, LLVMTargetMachineRef machine, const char *passes);
 void optimise(LLVMModuleRef module, LLVMTargetMachineRef machine, int level, bool vectorises);
 /* An image with the module's entries, and no code yet. */

@@ -3,7 +3,6 @@
 #include "lowering.h"
 #include "process.h"
 
-#include <llvm-c/Support.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -124,13 +123,9 @@ static void report_kernel(const program *p, LLVMModuleRef module, const kernel *
 }
 
 void report_target(const program *p, LLVMModuleRef module, const target *t, image_builder *build) {
-    static bool has_asked;
-    static const char *const flags[] = {"kportcc", "-pass-remarks=loop-vectorize",
-                                        "-pass-remarks-missed=loop-vectorize",
-                                        "-pass-remarks-analysis=loop-vectorize"};
-    if (!has_asked)
-        LLVMParseCommandLineOptions(COUNT(flags), flags, NULL);
-    has_asked = true;
+    set_llvm_option("-pass-remarks=loop-vectorize");
+    set_llvm_option("-pass-remarks-missed=loop-vectorize");
+    set_llvm_option("-pass-remarks-analysis=loop-vectorize");
     FOR_EACH(k, p->kernels)
         report_kernel(p, LLVMCloneModule(module), k, t, build);
 }

@@ -1,6 +1,7 @@
 /* Moves the constants that an image cannot hold to the end of the module's globals, where the runtime fills
  * in the addresses. On a GPU those are the large ones, and all that hold an address. On the host they are
- * those that lead to a device variable. Whatever one of them points to moves too. */
+ * those that lead to a device variable, or to another that moves. Whatever one of them points to moves too.
+ */
 #include "analysis.h"
 #include "constants.h"
 #include "lowering.h"
@@ -14,13 +15,22 @@ static bool is_table(const program *p, LLVMValueRef global) {
            !find_variable(p, global);
 }
 
-static bool must_move(const program *p, LLVMValueRef table, target_family family) {
-    if (!is_host(family))
-        return size_of_global(table) > MOST_BYTES_IN_IMAGE || globals_in(table).count ||
-               LLVMGetAlignment(table) > MOST_ALIGNMENT_IN_IMAGE;
-    values reached = p->variables.count ? reached_from(table) : (values){0};
-    FOR_EACH(global, reached)
-        if (find_variable(p, *global))
+static bool is_beyond_gpus(LLVMValueRef table) {
+    return size_of_global(table) > MOST_BYTES_IN_IMAGE || globals_in(table).count ||
+           LLVMGetAlignment(table) > MOST_ALIGNMENT_IN_IMAGE;
+}
+
+static bool holds(values list, LLVMValueRef global) {
+    FOR_EACH(item, list)
+        if (*item == global)
+            return true;
+    return false;
+}
+
+static bool points_to_any(LLVMValueRef table, values residents) {
+    values named = globals_in(table);
+    FOR_EACH(global, named)
+        if (holds(residents, *global))
             return true;
     return false;
 }
@@ -35,10 +45,15 @@ static values find_residents(const program *p, LLVMModuleRef module, target_fami
         if (find_variable(p, g))
             PUSH(residents, g);
     values used = reached_from_all(entries);
-    FOR_EACH(global, used)
-        if (is_table(p, *global) && must_move(p, *global, family))
-            PUSH(residents, *global);
-    return reached_from_all(residents);
+    for (size_t known = SIZE_MAX; known != residents.count;) {
+        known = residents.count;
+        FOR_EACH(global, used)
+            if (is_table(p, *global) &&
+                (is_host(family) ? points_to_any(*global, residents) : is_beyond_gpus(*global)))
+                PUSH(residents, *global);
+        residents = reached_from_all(residents);
+    }
+    return residents;
 }
 
 static uint64_t place_table(program *p, LLVMValueRef table, uint64_t end) {

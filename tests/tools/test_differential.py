@@ -32,6 +32,8 @@ CHECKSUM = """#define transparent_crc(value, name, flag) (sum = sum * 1099511628
 def with_checksum(program, head, tail):
     """Gives `main` another head, and has it end on `tail`, where `digest` is that of all its variables."""
     program = re.sub(r"platform_main_begin\(\);|crc32_gentab\(\);|#include \"csmith.h\"", "", program)
+    # A device variable cannot hold an unnamed bit-field.
+    program = re.sub(r"^.*signed : 0;$", "", program, flags=re.M)
     program = program.replace("int main (void)\n{", CHECKSUM + head + " {\nuint64_t sum = 0;")
     return re.sub(
         r"platform_main_end.*\s+return 0;", lambda _: "int digest = (int)(sum ^ sum >> 32);\n" + tail, program

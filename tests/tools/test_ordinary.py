@@ -2,7 +2,7 @@
 
 import math
 
-from support import EVERYWHERE, HEADER, KPORTCC, QUICK_TARGETS, SOURCE, Case
+from support import EVERYWHERE, HEADER, KPORTCC, QUICK_TARGETS, RUN_KERNELS, SOURCE, Case
 
 INTEGERS = {
     "narrowing": [0x34, 0x2345 * 3, 0xFFFF * 3, 0x34 - 76, 2],
@@ -36,6 +36,9 @@ MEMORY = {
     "empty_types": [2, 12, 13, 4],
     "large_tables": [9, 42, 1],
     "alignments": [5, 10],
+    "packed_and_volatile": [29, 95],
+    "grid_of_pointers": [14],
+    "long_run_of_bit_fields": [4156],
 }
 FLOATS = {
     "half_arithmetic": [0x9800, 0x2844, 0x7C00, 11, 2200, 0xC042, 2048],
@@ -52,6 +55,8 @@ MEETINGS = {
     "warps_take_their_time": [(t & ~1) * 2 + 1 if t < 32 else (t & ~7) * 8 + 28 for t in reversed(THREADS)],
     "ended_lanes": [[t + 1, t - 1, t, 0][t % 4] * 1000 + 0x77 * (t % 4 < 3) for t in THREADS],
     "barrier_under_a_branch_in_a_loop": [202] * 64,
+    "two_ways_out_of_a_loop": [9 + 55 * 2] + [0] * 63 + [9 * (t > 8) for t in THREADS],
+    "return_from_a_loop": [(t + 1) + 3 * (t + 3) + 200 if t % 4 == 0 else 0 for t in THREADS],
 }
 NEED_32_LANES = {"first_warp_only", "warps_take_their_time"}
 
@@ -94,6 +99,45 @@ class Ordinary(Case):
 
     def test_meetings(self):
         self.check_file("meetings.c", MEETINGS, threads=64)
+
+    def test_printf_takes_what_the_c_library_does(self):
+        self.compile(
+            HEADER
+            + r"""KP_KERNEL void k(kp_acc acc, int *x) {
+                unsigned char name[] = "mu";
+                const char cut[2] = {'a', 'b'};
+                kp_printf(acc, "%s %s %.2s %.*s %'d %.1f\n", name, (signed char *)name, cut, 1, cut, 1234, (_Float16)1.5);
+                kp_printf(acc, "%2$d %1$s %2$*3$d %1$.1s\n", name, 7, 3);
+            }""",
+            *QUICK_TARGETS,
+            "--check",
+        )
+        for device, env in EVERYWHERE.items():
+            printed = self.output(RUN_KERNELS, "k.kpb", 1, 1, 1, "k", env=env).splitlines()
+            self.assertEqual(printed[:2], ["mu mu ab a 1234 1.5", "7 mu   7 m"], device)
+
+    def test_halves_and_bools_as_arguments(self):
+        source = "KP_KERNEL void k(kp_acc acc, bool b, _Float16 h, _Float16 *restrict x) { *x = *x * h + b; }"
+        self.output(*KPORTCC, *QUICK_TARGETS, "--check", self.write("k.c", HEADER + source), "-o", "k.kp.c")
+        self.write(
+            "main.cpp",
+            r"""#include "k.kp.h"
+            #include <stdio.h>
+            #include <string.h>
+            int main() {
+                kp_device *device;
+                kp_queue *queue;
+                if (kp_device_open(nullptr, &device) || kp_queue_create(device, KP_QUEUE_BLOCKING, &queue))
+                    return 1;
+                auto *x = (_Float16 *)kp_alloc(device, KP_MEM_PINNED, 2);
+                *x = 3;
+                return k_launch(queue, kp_threads(1, 1), true, 2.5, x) || printf("%g", (double)*x) < 0;
+            }""",
+        )
+        self.output("clang++-22", "-std=c++17", "-Werror", *KPORTCC[1:], "-c", "main.cpp")
+        self.link("main.o", "k.kp.c", "-o", "program")
+        for device, env in EVERYWHERE.items():
+            self.assertEqual(self.output("./program", env=env), "8.5", device)
 
     def test_a_call_tree_is_not_copied_for_each_path(self):
         source = HEADER + "KP_DEVICE_CONSTANT unsigned prime = 1009;\n"

@@ -9,6 +9,10 @@
 extern "C" {
 #endif
 
+/* LLVM's analysis of uniformity takes a phi of constants for uniform, where two exits of a loop lead straight
+ * to it. So this pass comes before each use of that analysis. */
+#define EXPOSE_JOINS "break-crit-edges"
+
 /* halves.cpp: leaves no _Float16 and no __bf16. Each is its 16 bits, and each operation is done in float. */
 void lower_halves(LLVMModuleRef module);
 
@@ -26,6 +30,9 @@ void lower_memory_calls(LLVMModuleRef module);
 /* Likewise for a memset, unless it is short and constant: the SPIR-V back end copies from a table that long.
  */
 void lower_long_fills(LLVMModuleRef module);
+/* Cuts into bytes what the AMD back end would leave misaligned: volatile accesses, and integers over 64 bits.
+ */
+void split_misaligned_accesses(LLVMModuleRef module);
 /* Aligns by hand each local variable that wants over 16 bytes. */
 void align_variables(LLVMModuleRef module);
 /* Leaves no type in memory that SPIR-V cannot spell, such as an empty array. */

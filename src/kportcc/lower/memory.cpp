@@ -72,6 +72,11 @@ bool can_be_spelled(Type *type) {
     return all_of(type->subtypes(), can_be_spelled);
 }
 
+// The back end guesses what each pointer points to, and goes wrong in a table of them.
+bool holds_pointer(Type *type) {
+    return type->isPointerTy() || any_of(type->subtypes(), holds_pointer);
+}
+
 ArrayType *words_for(uint64_t bytes, Align alignment, LLVMContext &context) {
     uint64_t word = std::min<uint64_t>(alignment.value(), 8);
     return ArrayType::get(Type::getIntNTy(context, static_cast<unsigned>(8 * word)),
@@ -87,6 +92,30 @@ void respell_constant(GlobalVariable &global) {
             bytes[at] = static_cast<uint8_t>(byte->getZExtValue());
     global.setAlignment(layout.getPreferredAlign(&global));
     global.replaceInitializer(ConstantDataArray::get(global.getContext(), bytes));
+}
+
+void split_if_misaligned(Instruction *access) {
+    Type *type = getLoadStoreType(access);
+    const Align alignment = getLoadStoreAlignment(access);
+    const uint64_t bytes = access->getDataLayout().getTypeStoreSize(type);
+    const bool is_volatile = access->isVolatile(), is_wide = type->isIntegerTy() && bytes > 8;
+    if (!(is_volatile || is_wide) || alignment >= std::min<uint64_t>(bytes, 4))
+        return;
+    IRBuilder<> b(&*access->getFunction()->getEntryBlock().begin());
+    Value *copy = b.CreateAlloca(type), *from = getLoadStorePointerOperand(access), *to = copy;
+    const bool is_load = isa<LoadInst>(access);
+    b.SetInsertPoint(access);
+    if (!is_load) {
+        b.CreateStore(access->getOperand(0), copy);
+        std::swap(from, to);
+    }
+    for (uint64_t at = 0; at < bytes; at++)
+        b.CreateStore(
+            b.CreateLoad(b.getInt8Ty(), b.CreateInBoundsPtrAdd(from, b.getInt64(at)), is_volatile && is_load),
+            b.CreateInBoundsPtrAdd(to, b.getInt64(at)), is_volatile && !is_load);
+    if (is_load)
+        access->replaceAllUsesWith(b.CreateLoad(type, copy));
+    access->eraseFromParent();
 }
 
 } // namespace
@@ -115,6 +144,11 @@ void lower_long_fills(LLVMModuleRef module) {
         if (auto *bytes = dyn_cast<ConstantInt>(fill->getLength());
             !bytes || bytes->getZExtValue() > longest_short_fill || !isa<Constant>(fill->getValue()))
             call_instead(*fill, "kp_detail_fill");
+}
+
+void split_misaligned_accesses(LLVMModuleRef module) {
+    for_each(all<LoadInst>(module), split_if_misaligned);
+    for_each(all<StoreInst>(module), split_if_misaligned);
 }
 
 void align_variables(LLVMModuleRef module) {
@@ -146,7 +180,8 @@ void lower_memory_types(LLVMModuleRef module) {
                 variable->getAllocationSize(variable->getDataLayout()).value_or(TypeSize::getZero()),
                 variable->getAlign(), variable->getContext()));
     for (GetElementPtrInst *address : all<GetElementPtrInst>(module)) {
-        if (can_be_spelled(address->getSourceElementType()))
+        if (can_be_spelled(address->getSourceElementType()) &&
+            !holds_pointer(address->getSourceElementType()))
             continue;
         IRBuilder<> b(address);
         Value *offset = emitGEPOffset(&b, address->getDataLayout(), address);

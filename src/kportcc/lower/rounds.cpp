@@ -101,7 +101,7 @@ bool settle_meetings(LLVMValueRef entry, native_meetings native) {
     Function &in_rounds = *CloneFunction(&f, copies);
     answer(f, "kp_detail_takes_rounds", false);
     erase_calls(f, {"kp_detail_pause", "kp_detail_resume"});
-    run_passes(f, "sroa,sccp,simplifycfg,sroa,early-cse,sccp,simplifycfg,adce");
+    run_passes(f, "sroa,sccp,simplifycfg,sroa,early-cse,sccp,simplifycfg,adce," EXPOSE_JOINS);
     const Meetings meetings = find_meetings(f);
     if (needs_rounds(meetings, native)) {
         answer(in_rounds, "kp_detail_takes_rounds", true);

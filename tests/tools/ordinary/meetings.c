@@ -69,3 +69,33 @@ KP_KERNEL void barrier_under_a_branch_in_a_loop(kp_acc acc, int *x) {
         *o += 100;
     }
 }
+
+/* Some threads leave by one exit and some by the other, and only a constant tells which. */
+static int way_out(int t, int *steps, int n) {
+    int i = 0;
+    do {
+        steps[t] += i;
+        if (i * i > n)
+            return 2;
+        steps[t] -= steps[-1] + i;
+    } while (i++ != t);
+    return 1;
+}
+
+KP_KERNEL void two_ways_out_of_a_loop(kp_acc acc, int *x) {
+    kp_atomic_add(acc, x, way_out(THREAD, x + 64, (int)kp_extent(acc, KP_BLOCK_THREADS).x));
+}
+
+KP_KERNEL void return_from_a_loop(kp_acc acc, int *x) {
+    KP_SHARED(int, s, 64);
+    int t = THREAD;
+    s[t] = 0;
+    for (int i = 0; i < x[127] + 3; i++) {
+        s[t] += t;
+        if (t % 4 == i + 1)
+            return;
+        s[t] += 100;
+    }
+    kp_sync_block(acc);
+    x[t] = s[t + 1] + s[t + 3];
+}

@@ -127,3 +127,33 @@ KP_KERNEL void alignments(kp_acc acc, int *x) {
         x[0] += !misalignment(places[i], wanted[i]);
     x[1] = own[0] + page[0] + more[0] + pair[1].v[3];
 }
+
+KP_DEVICE_GLOBAL volatile struct __attribute__((packed)) {
+    short before;
+    int64_t wide;
+    int *place;
+} tight[3] = {{1, 2, 0}, {3, 4, 0}};
+
+KP_KERNEL void packed_and_volatile(kp_acc acc, int *x) {
+    for (int i = x[63]; i < x[63] + 2; i++) {
+        tight[i + 1].wide += tight[i].wide << 32 | 5;
+        tight[i].place = x + i;
+        *tight[i].place = (int)(tight[i + 1].wide >> 32) * 10 + (int)tight[i + 1].wide;
+    }
+}
+
+KP_KERNEL void grid_of_pointers(kp_acc acc, int *x) {
+    char letter = 7, *grid[2][3] = {{&letter}}, **corner = &grid[1][1], ***way = &corner;
+    for (int i = 0; i < 2 + x[63]; i++)
+        grid[i][1] = grid[x[63]][0];
+    x[0] = ***way + *grid[x[63]][1];
+}
+
+KP_DEVICE_GLOBAL struct __attribute__((packed)) {
+    uint64_t a : 63, b : 63, c : 10;
+} long_runs[3] = {{1, 2, 3}, {4, 5, 6}};
+
+KP_KERNEL void long_run_of_bit_fields(kp_acc acc, int *x) {
+    long_runs[x[63] + 1].b += 10;
+    x[0] = (int)(long_runs[x[62] + 1].a * 1000 + long_runs[x[62] + 1].b * 10 + long_runs[x[62] + 1].c);
+}
