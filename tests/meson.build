@@ -101,7 +101,7 @@ if get_option('b_sanitize').contains('address') and cc.get_id() == 'clang'
 endif
 if is_native and not is_sanitized
   subdir('bench')
-  foreach name : ['builds', 'barriers', 'blobs', 'compiler', 'debugging', 'devices', 'differential', 'examples', 'images', 'install', 'manual', 'ordinary', 'process', 'released', 'simulation', 'vendors']
+  foreach name : ['builds', 'barriers', 'blobs', 'checking', 'compiler', 'debugging', 'devices', 'differential', 'examples', 'images', 'install', 'manual', 'ordinary', 'process', 'released', 'simulation', 'vendors']
     test(
       name, find_program('python3'),
       args: ['-B', files('tools/support.py'), 'test_' + name],

@@ -1,8 +1,9 @@
 """kportcc as a user meets it: flags, files, errors and generated C."""
 
 import os
+import re
 
-from support import DEVICES, HEADER, KPORT, KPORTCC, SCENARIOS, Case, mark_kernel
+from support import DEVICES, HEADER, KPORT, KPORTCC, RUN_KERNELS, SCENARIOS, Case, mark_kernel
 
 HOST = ["--targets", "x86-64" if os.uname().machine == "x86_64" else "aarch64"]
 
@@ -21,6 +22,21 @@ int main(void) {
 }
 """
 
+DAMAGED_BACK_END = """
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <stdlib.h>
+#define FROM_LLVM(type, name) ((type (*)())dlsym(RTLD_NEXT, name))
+int LLVMTargetMachineEmitToMemoryBuffer(void *machine, void *module, int type, char **message, void **buffer) {
+    int is_unlucky = !!FROM_LLVM(void *, "LLVMGetNamedFunction")(module, "kp_simple_unlucky");
+    int failed = FROM_LLVM(int, "LLVMTargetMachineEmitToMemoryBuffer")(machine, module, type, message, buffer);
+    unsigned *start = FROM_LLVM(unsigned *, "LLVMGetBufferStart")(*buffer);
+    if (is_unlucky)
+        DAMAGE;
+    return failed;
+}
+"""
+
 
 class Refusals(Case):
     def refuse(self, source, *parts):
@@ -29,7 +45,7 @@ class Refusals(Case):
         line = next(n for n, text in enumerate(source.splitlines(), 1) if text.endswith("//!"))
         self.write("bad.c", source)
         errors = self.refusal([*KPORTCC, "bad.c", "-o", "bad.kp.c"], f"bad.c:{line}:", *parts)
-        self.assertEqual(errors.count("error: "), 1, errors)
+        self.assertEqual(len(re.findall(r":\d+: error: ", errors)), 1, errors)
         self.assertEqual(os.listdir(self.folder), ["bad.c"])
 
     def refuse_body(self, statement, *parts, before=""):
@@ -49,6 +65,9 @@ class Refusals(Case):
             ("(*(void (**)(void))x)();", "function pointer"),
             ("static int calls; *x = calls++;", "KP_DEVICE_GLOBAL"),
             ("*x = __builtin_add_overflow(n, n, x);", "overflow"),
+            ("*x = (int)__builtin_readcyclecounter();", "no builtin for 'readcyclecounter'"),
+            ("*x = (int)((_BitInt(100))n * n);", "over 64 bits"),
+            ("__atomic_fetch_add((char *)x, 1, __ATOMIC_RELAXED);", "32 and 64 bits only"),
         ]:
             with self.subTest(statement):
                 self.refuse_body(statement, part)
@@ -94,6 +113,17 @@ class Refusals(Case):
                     f"struct gap {{ char a; int : 3; }}; struct own {{ int a; }};\nKP_KERNEL {declaration} {{}} //!",
                     part,
                 )
+
+    def test_a_fault_in_a_back_end_is_called_kports_own(self):
+        self.write("k.c", mark_kernel(1) + "KP_KERNEL void unlucky(kp_acc acc, int *x) { *x = 2; }")
+        self.write("damage.c", DAMAGED_BACK_END)
+        for damage, detail in [("start[5] ^= 0x4000", "invalid SPIR-V"), ("abort()", "back end failed")]:
+            env = {"LD_PRELOAD": "./" + self.shared_object("damage.so", "damage.c", f"-DDAMAGE={damage}")}
+            command = [*KPORTCC, "--targets", "spirv", "k.c", "-o", "k.kpb"]
+            errors = self.refusal(command, "k.c:3:", "kernel 'unlucky'", "The fault is kport's", env=env)
+            self.assertEqual(len(errors.splitlines()), 1, errors)
+            self.refusal([*command, "--verbose"], detail, env=env)
+            self.assertFalse((self.folder / "k.kpb").exists())
 
     def test_897_bytes_of_arguments(self):
         source = HEADER + "struct big { char bytes[SIZE]; };\nKP_KERNEL void k(kp_acc acc, struct big b) {}"
@@ -240,6 +270,26 @@ class Outputs(Case):
         self.assertEqual(
             self.run_program("k.kp.h", "k_launch(queue, kp_over(1), x)", "k.kp.c", "size.c"), "1"
         )
+
+    def test_a_marks_function_is_missed_without_the_launchers(self):
+        source = "KP_KERNEL KP_SHARED_BYTES_FN(size) void k(kp_acc acc, int *x) { *x = *(int *)kp_shared_dynamic(acc); }"
+        done = self.attempt(
+            RUN_KERNELS, self.compile(HEADER + source, *HOST), 1, 1, 1, "k", env=DEVICES["pthreads"]
+        )
+        self.has(done.stdout, "error: kernel 'k' has KP_SHARED_BYTES_FN.*shared_bytes")
+
+    def test_a_reduction_refuses_a_result_of_another_type(self):
+        source = "static float add(float a, float b) { return a + b; }\n"
+        source += "KP_TRANSFORM_REDUCE(sum, float, add, 0, (const float *x), i, x[i])"
+        self.output(*KPORTCC, *HOST, self.write("k.c", HEADER + source), "-o", "k.kp.c")
+        self.write(
+            "call.c",
+            '#include "k.kp.h"\n#include <kport/algorithms.h>\n'
+            "kp_status f(kp_queue *q, RESULT *r, float *x) { return kp_transform_reduce(sum, q, r, 9, x); }",
+        )
+        self.link("-c", "-DRESULT=float", "call.c")
+        for wrong in ("double", "int"):
+            self.refusal(["gcc", *KPORTCC[1:], "-c", f"-DRESULT={wrong}", "call.c"], "must have the type")
 
     def test_targets_are_chosen_one_by_one(self):
         blob = self.compile(mark_kernel(1), "--targets=gfx906, sm_90,aarch64,x86-64-v2,sm_90")
