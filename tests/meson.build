@@ -113,6 +113,7 @@ if is_native and not is_sanitized
   endforeach
   foreach name, chosen : {
     'builds from the tarball': {'args': ['test_builds', 'tarball'], 'env': {'KPORT_LONG_TESTS': '1'}},
+    '60 programs of each kind, against gcc': {'args': ['test_differential'], 'env': {'KPORT_FIRST_SEED': '100', 'KPORT_PROGRAMS': '60'}},
     '500 kernels, split and on fibers': {'args': ['test_barriers', 'generated'], 'env': {'KPORT_GENERATED_KERNELS': '500'}},
   }
     test(

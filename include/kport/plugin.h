@@ -37,6 +37,9 @@ typedef enum kp_image_kind {
     KP_IMAGE_GUARDED = 7  /**< one that calls kp_cpu_worker.allows, and so can go on after a finding */
 } kp_image_kind;
 
+/** The target of a SPIR-V image that is faster than its kernels' other one, but that PoCL gets wrong. */
+#define KP_TARGET_SPIRV_DIRECT "spirv-direct"
+
 /** Code for one target. A NUL follows its bytes, which are valid during the call only. */
 typedef struct kp_image {
     uint32_t struct_size, kind;

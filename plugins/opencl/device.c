@@ -96,11 +96,15 @@ kp_status kp_cl_describe_device(int index, kp_device_info *info) {
     return KP_OK;
 }
 
+bool kp_cl_is_pocl(const kp_cl_device *device) {
+    return has_text(device->id, CL_DEVICE_VERSION, "PoCL");
+}
+
 /* On a CPU, PoCL vectorises a thread's own loop, and Intel's runtime only across threads. The wrong choice
  * costs up to ten times. */
 bool kp_cl_prefers_elements(void *device) {
     const kp_cl_device *opened = device;
-    return !opened->is_gpu && has_text(opened->id, CL_DEVICE_VERSION, "PoCL");
+    return !opened->is_gpu && kp_cl_is_pocl(opened);
 }
 
 static kp_status find_usm(kp_cl_device *device) {

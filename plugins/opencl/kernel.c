@@ -17,8 +17,9 @@ typedef struct cl_entry {
 } cl_entry;
 
 static int rank_image(void *native, const kp_image *image) {
-    (void)native;
-    return image->kind == KP_IMAGE_SPIRV;
+    if (image->kind != KP_IMAGE_SPIRV)
+        return 0;
+    return strcmp(image->target, KP_TARGET_SPIRV_DIRECT) != 0 ? 1 : kp_cl_is_pocl(native) ? 0 : 2;
 }
 
 static kp_status fail_build(const kp_cl_device *device, cl_program program, cl_int code) {

@@ -46,6 +46,7 @@ cl_device_id kp_cl_device_id(int index);
 /* device.c */
 kp_status kp_cl_describe_device(int index, kp_device_info *info);
 kp_status kp_cl_open_device(int index, void **out_device);
+bool kp_cl_is_pocl(const kp_cl_device *device);
 bool kp_cl_prefers_elements(void *device);
 
 /* These fill in their slots of the table. */

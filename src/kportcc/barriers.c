@@ -46,11 +46,15 @@ void settle_kernels(const program *p, LLVMModuleRef module, target_family family
                              : family == FAMILY_AMD ? MEET_IN_STEP
                                                     : MEET_ALL_ALIKE;
     FOR_EACH(k, p->kernels)
-        for (kp_entry_kind kind = KP_ENTRY_GENERAL; threads_meet(k) && kind <= KP_ENTRY_SIMPLE; kind++)
-            if (settle_meetings(find_entry(module, k, kind), native) && kind == KP_ENTRY_SIMPLE)
+        for (kp_entry_kind kind = KP_ENTRY_GENERAL; threads_meet(k) && kind <= KP_ENTRY_SIMPLE; kind++) {
+            meeting_way way = settle_meetings(find_entry(module, k, kind), native);
+            if (way != DIRECTLY && kind == KP_ENTRY_SIMPLE)
                 add_note(p, k, family, REMARK_ADVICE,
-                         text_of("on %s its barriers run in rounds: %s", family_name(family),
-                                 native == MEET_IN_STEP
+                         text_of("on %s its barriers run in rounds: %s",
+                                 way == BOTH_WAYS ? "PoCL" : family_name(family),
+                                 way == BOTH_WAYS ? "a pass of a loop may skip one, or leave the loop early"
+                                 : native == MEET_IN_STEP
                                      ? "a thread may write to memory and end while others wait"
-                                     : "threads may part before one, or a pass of a loop may skip one"));
+                                     : "threads may part before one"));
+        }
 }

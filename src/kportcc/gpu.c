@@ -119,11 +119,13 @@ void build_hsaco(const program *p, LLVMModuleRef module, const target *t, image_
     FOR_FUNCTIONS(f, module)
         if (!LLVMIsDeclaration(f))
             set_attribute(f, "uniform-work-group-size", "true");
-    /* It runs in the middle of the optimiser, where EXPOSE_JOINS cannot. */
+    /* It runs in the middle of the optimiser, where expose_joins() cannot. */
     set_llvm_option("-amdgpu-enable-uniform-intrinsic-combine=false");
     kp_blob_image image = finish(p, module, machine, t);
     split_misaligned_accesses(module);
-    run_passes(module, machine, "function(sroa," EXPOSE_JOINS ")");
+    run_passes(module, machine, "function(sroa)");
+    FOR_FUNCTIONS(f, module)
+        expose_joins(f);
     image.warp_size = warp_size;
     words flags = {0};
     PUSH(flags, "--no-undefined");

@@ -4,6 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
+static const char mend_prefix[] = "kp_detail_mend";
+
 /* The linker takes such a definition only if something uses it. */
 static void make_optional(LLVMValueRef global) {
     LLVMLinkage linkage = LLVMGetLinkage(global);
@@ -13,10 +15,9 @@ static void make_optional(LLVMValueRef global) {
 }
 
 void mend_math(LLVMModuleRef module) {
-    static const char prefix[] = "kp_detail_mend";
     FOR_FUNCTIONS(mend, module) {
-        LLVMValueRef original = starts_with(name_of(mend), prefix)
-                                    ? LLVMGetNamedFunction(module, name_of(mend) + strlen(prefix))
+        LLVMValueRef original = starts_with(name_of(mend), mend_prefix)
+                                    ? LLVMGetNamedFunction(module, name_of(mend) + strlen(mend_prefix))
                                     : NULL;
         /* A source may define the function itself. */
         if (!original || !LLVMIsDeclaration(original))
@@ -53,6 +54,9 @@ void route_builtin_math(LLVMModuleRef module) {
     values routed = {0};
     FOR_FUNCTIONS(f, module)
         FOR_INSTRUCTIONS(i, f) {
+            /* A mend takes the builtin because the library is wrong. */
+            if (starts_with(name_of(f), mend_prefix))
+                break;
             LLVMValueRef callee = callee_of(i);
             const char *name = callee && LLVMIsDeclaration(callee)       ? library_name(name_of(callee), i)
                                : LLVMGetInstructionOpcode(i) == LLVMFRem ? library_name("llvm.fmod", i)

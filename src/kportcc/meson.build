@@ -11,7 +11,7 @@ if llvm_config.found()
   add_languages('cpp', native: false)
   cpp_parts = static_library(
     'cpp-parts', 'linker.cpp',
-    'lower/builtins.cpp', 'lower/context.cpp', 'lower/halves.cpp', 'lower/integers.cpp', 'lower/meetings.cpp', 'lower/memory.cpp', 'lower/rounds.cpp',
+    'lower/builtins.cpp', 'lower/context.cpp', 'lower/halves.cpp', 'lower/integers.cpp', 'lower/joins.cpp', 'lower/meetings.cpp', 'lower/memory.cpp', 'lower/rounds.cpp',
     'split/carry.cpp', 'split/divergence.cpp', 'split/loops.cpp', 'split/split.cpp', 'split/stretches.cpp',
     cpp_args: ['-isystem', llvm['includedir'], '-fno-rtti', '-fno-exceptions', '-Wshadow', '-Wconversion', '-g1'],
     override_options: ['cpp_std=c++17', 'optimization=1'],

@@ -19,6 +19,9 @@ static const char *advice_on(const char *reason) {
         {"unsafe dependent memory", "a pass may read what an earlier one wrote"},
         {"not beneficial", "vectors would be no faster"},
         {"number of loop iterations", "its count is not known when it starts"},
+        {"atomic ordering", "it has an atomic or a volatile access"},
+        {"substituted for a select", "it has a branch that no mask can stand for"},
+        {"call instruction", "it has a call with no vector form"},
         {"early exit", "it can end early"},
         {"could not be identified as reduction", "each pass needs a value from the one before"},
     };

@@ -13,11 +13,18 @@ enum {
     UNMARKED_WARP_SIZES = 16 | 32
 };
 
+typedef struct group {
+    uint32_t features;
+    uint32_t warp_size; /* 0 for kernels without warps */
+    bool is_direct;     /* a second image, of the kernels that take rounds only for PoCL's sake */
+} group;
+
 /* The runtime's compiler optimises anyway. LLVM's full pipeline makes operations that its SPIR-V back end
  * gets wrong. Intel's GPU compiler corrupts its heap on some switches that lead to a phi. */
 static const char passes[] =
     "globaldce,cgscc(inline),function(scalarizer<load-store>,sroa,early-cse<memssa>,sccp,instsimplify,"
-    "lower-constant-intrinsics,lower-expect,simplifycfg,sroa,adce,lower-switch,fix-irreducible),globaldce";
+    "lower-constant-intrinsics,lower-expect,simplifycfg,dse,sroa,adce,lower-switch,fix-irreducible),"
+    "globaldce";
 
 static void bring_into_subset(LLVMModuleRef module, LLVMTargetMachineRef machine) {
     run_passes(module, machine, passes);
@@ -33,13 +40,6 @@ static void fix_warp_size(LLVMModuleRef module, uint32_t size) {
     for (LLVMUseRef use = question ? LLVMGetFirstUse(question) : NULL; use; use = LLVMGetNextUse(use))
         LLVMReplaceAllUsesWith(LLVMGetUser(use), LLVMConstInt(LLVMTypeOf(LLVMGetUser(use)), size, false));
     erase_calls(module, "kp_detail_sub_group_size");
-}
-
-/* Size 0 stands for a kernel without warps. */
-static bool belongs(const kernel *k, uint32_t features, uint32_t warp_size) {
-    uint32_t sizes = k->spec.warp_sizes ? k->spec.warp_sizes : UNMARKED_WARP_SIZES;
-    return (k->spec.uses & CAPABILITIES) == features &&
-           (features & KP_FEATURE_WARP ? sizes & warp_size : !warp_size);
 }
 
 /* In C, clang ignores the attribute that would say this. */
@@ -66,27 +66,53 @@ static bytes emit_apart(LLVMModuleRef module, LLVMTargetMachineRef machine) {
     return code;
 }
 
-static void build_group(const program *p, LLVMModuleRef all, const target *t, uint32_t features,
-                        uint32_t warp_size, image_list *images) {
+static LLVMValueRef direct_twin(LLVMModuleRef module, const kernel *k, kp_entry_kind kind) {
+    return LLVMGetNamedFunction(module, text_of("%s" DIRECT_TWIN, entry_symbol(k, kind)));
+}
+
+static void take_twin(LLVMModuleRef module, const kernel *k, kp_entry_kind kind) {
+    LLVMValueRef twin = direct_twin(module, k, kind);
+    if (!twin)
+        return;
+    LLVMDeleteFunction(find_entry(module, k, kind));
+    LLVMSetValueName2(twin, entry_symbol(k, kind), strlen(entry_symbol(k, kind)));
+}
+
+static bool belongs(const kernel *k, LLVMModuleRef module, group g) {
+    uint32_t sizes = k->spec.warp_sizes ? k->spec.warp_sizes : UNMARKED_WARP_SIZES;
+    return (k->spec.uses & CAPABILITIES) == g.features &&
+           (g.features & KP_FEATURE_WARP ? sizes & g.warp_size : !g.warp_size) &&
+           (!g.is_direct || direct_twin(module, k, KP_ENTRY_GENERAL) ||
+            direct_twin(module, k, KP_ENTRY_SIMPLE));
+}
+
+static void build_group(const program *p, LLVMModuleRef all, const target *t, group g, image_list *images) {
     bool is_empty = true;
     FOR_EACH(k, p->kernels)
-        is_empty &= !belongs(k, features, warp_size);
+        is_empty &= !belongs(k, all, g);
     if (is_empty)
         return;
     LLVMModuleRef module = LLVMCloneModule(all);
     FOR_EACH(k, p->kernels) {
-        if (!belongs(k, features, warp_size))
+        for (kp_entry_kind kind = KP_ENTRY_GENERAL; kind <= KP_ENTRY_SIMPLE; kind++) {
+            if (g.is_direct)
+                take_twin(module, k, kind);
+            if (g.warp_size)
+                require_sub_group_size(find_entry(module, k, kind), g.warp_size);
+        }
+        if (!belongs(k, all, g))
             drop_kernel(module, k);
-        else if (warp_size)
-            for (kp_entry_kind kind = KP_ENTRY_GENERAL; kind <= KP_ENTRY_SIMPLE; kind++)
-                require_sub_group_size(find_entry(module, k, kind), warp_size);
     }
+    FOR_FUNCTIONS(f, module)
+        if (ends_with(name_of(f), DIRECT_TWIN))
+            LLVMSetLinkage(f, LLVMInternalLinkage);
     LLVMTargetMachineRef machine = retarget(module, t->family, "", "", 0);
-    fix_warp_size(module, warp_size);
+    fix_warp_size(module, g.warp_size);
     bring_into_subset(module, machine);
     kp_blob_image image = describe_image(p, module, KP_IMAGE_SPIRV, t);
-    image.features = features;
-    image.warp_size = warp_size;
+    image.code.target = g.is_direct ? KP_TARGET_SPIRV_DIRECT : t->name;
+    image.features = g.features;
+    image.warp_size = g.warp_size;
     add_image(images, image, emit_apart(module, machine));
 }
 
@@ -97,6 +123,8 @@ void build_spirv(const program *p, LLVMModuleRef module, const target *t, image_
     /* Of images that suit it alike, a device takes the first. */
     static const uint32_t warp_sizes[] = {0, 32, 16, 64, 8, 4, 2, 1};
     for (uint32_t features = 0; features <= CAPABILITIES; features++)
-        for (size_t i = 0; i < COUNT(warp_sizes); i++)
-            build_group(p, module, t, features, warp_sizes[i], images);
+        for (size_t i = 0; i < COUNT(warp_sizes); i++) {
+            build_group(p, module, t, (group){features, warp_sizes[i], false}, images);
+            build_group(p, module, t, (group){features, warp_sizes[i], true}, images);
+        }
 }

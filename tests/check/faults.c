@@ -175,13 +175,13 @@ typedef struct scratch {
     unsigned char *flags;
 } scratch;
 
-static void raise_flag(scratch s, int at) {
-    s.flags[at] = 1; /* shares_a_byte */
+static void raise_flag(scratch s, int at, unsigned char flag) {
+    s.flags[at] = flag; /* shares_a_byte */
 }
 
 CASE(shares_a_byte) {
     KP_SHARED(unsigned char, flags, THREADS);
-    raise_flag((scratch){flags}, EITHER(THREAD / 2, THREAD));
+    raise_flag((scratch){flags}, EITHER(THREAD / 2, THREAD), (unsigned char)THREAD);
 }
 
 CASE(trusts_the_warp) {
@@ -292,7 +292,8 @@ CASE(copies_a_misaligned_struct) {
 
 CASE(misaligns_in_a_local) {
     _Alignas(16) float own[8] = {1};
-    *(quad *)(own + EITHER(1, 4)) = *(const quad *)x; /* misaligns_in_a_local */
+    float *at = own + EITHER(1, 4);
+    *(quad *)at = *(const quad *)x; /* misaligns_in_a_local */
     kp_atomic_add(acc, y, own[THREAD % 8]);
 }
 

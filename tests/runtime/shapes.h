@@ -5,9 +5,9 @@
 #include <stdint.h>
 #include <stdio.h>
 
-enum { BLOCKS = 3, MOST_THREADS = 1024, WORDS = BLOCKS * MOST_THREADS, SHAPES = 8 };
+enum { BLOCKS = 3, MOST_THREADS = 1024, WORDS = BLOCKS * MOST_THREADS, SHAPES = 9 };
 
-static const int shapes[SHAPES][3] = {{2, 1, 1}, {33, 1, 1}, {1, 5, 1},   {16, 4, 1},
+static const int shapes[SHAPES][3] = {{1, 1, 1}, {2, 1, 1},  {33, 1, 1},  {1, 5, 1},  {16, 4, 1},
                                       {5, 3, 2}, {64, 1, 1}, {160, 1, 1}, {256, 2, 2}};
 
 static inline void print_digest(const char *kernel, const int shape[3], const unsigned out[WORDS]) {

@@ -4,7 +4,7 @@ import os
 import re
 
 import generator
-from support import HEADER, KPORTCC, QUICK_TARGETS, SOURCE, Case
+from support import DEVICES, HEADER, KPORTCC, QUICK_TARGETS, RUN_KERNELS, SOURCE, Case, needs_opencl
 
 
 class Barriers(Case):
@@ -109,6 +109,7 @@ class Barriers(Case):
             [("3", "kernel"), ("2", "vectorised"), ("4", "kernel"), ("4", "vectorised"), ("5", "kernel")],
         )
 
+    @needs_opencl
     def test_only_the_kernels_that_need_rounds_take_them(self):
         def in_rounds(path, family):
             report = self.report(path.read_text(), "-I", path.parent, "--targets", "gfx1100,spirv")
@@ -119,4 +120,11 @@ class Barriers(Case):
         meetings = SOURCE / "tests/tools/ordinary/meetings.c"
         self.assertEqual(in_rounds(meetings, "hip"), ["writes_on_its_way_out"])
         self.assertIn("early_return", in_rounds(meetings, "opencl"))
-        self.assertEqual(in_rounds(SOURCE / "tests/bench/barriers.c", r"\w+"), [])
+        self.assertEqual(in_rounds(SOURCE / "tests/bench/barriers.c", "(?:hip|opencl)"), [])
+        self.assertEqual(in_rounds(meetings, "PoCL"), ["barrier_under_a_branch_in_a_loop"])
+        for runtime, image in {"pocl": "spirv", "intel": "spirv-direct"}.items():
+            env = {**DEVICES[runtime], "KPORT_LOG": 1}
+            log = self.attempt(
+                RUN_KERNELS, "k.kpb", 1, 1, 128, "barrier_under_a_branch_in_a_loop", env=env
+            ).stderr
+            self.has(log, f"'barrier_under_a_branch_in_a_loop' on opencl:0 takes the spirv image {image}\n")

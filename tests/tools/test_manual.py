@@ -42,7 +42,14 @@ class Manual(Case):
         known = set(
             re.findall(
                 r"\w+",
-                text_of("include/**/*.h", "src/**/*.c", "plugins/**/*.c", "packaging/*", "tests/sim/*.c"),
+                text_of(
+                    "include/**/*.h",
+                    "src/**/*.c",
+                    "plugins/**/*.c",
+                    "packaging/*",
+                    "tests/sim/*.c",
+                    "tests/meson.build",
+                ),
             )
         )
         for page in PAGES:

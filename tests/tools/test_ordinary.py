@@ -2,7 +2,7 @@
 
 import math
 
-from support import EVERYWHERE, HEADER, KPORTCC, QUICK_TARGETS, RUN_KERNELS, SOURCE, Case
+from support import EVERYWHERE, HEADER, KPORTCC, QUICK_TARGETS, RUN_KERNELS, SOURCE, Case, needs_opencl
 
 INTEGERS = {
     "narrowing": [0x34, 0x2345 * 3, 0xFFFF * 3, 0x34 - 76, 2],
@@ -99,6 +99,14 @@ class Ordinary(Case):
 
     def test_meetings(self):
         self.check_file("meetings.c", MEETINGS, threads=64)
+
+    @needs_opencl
+    def test_pocl_with_code_for_one_shape(self):
+        """That is its default, which the other tests turn off to save time."""
+        blob = self.compile((SOURCE / "tests/tools/ordinary/meetings.c").read_text(), "--targets", "spirv")
+        env = {**EVERYWHERE["pocl"], "POCL_WORK_GROUP_SPECIALIZATION": 1}
+        name = "barrier_under_a_branch_in_a_loop"
+        self.assertEqual(self.results(blob, 1, 1, 128, [name], env)[name][:2], [202, 0])
 
     def test_printf_takes_what_the_c_library_does(self):
         self.compile(

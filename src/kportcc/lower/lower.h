@@ -9,9 +9,8 @@
 extern "C" {
 #endif
 
-/* LLVM's analysis of uniformity takes a phi of constants for uniform, where two exits of a loop lead straight
- * to it. So this pass comes before each use of that analysis. */
-#define EXPOSE_JOINS "break-crit-edges"
+/* joins.cpp: comes before each use of LLVM's analysis of uniformity. */
+void expose_joins(LLVMValueRef function);
 
 /* halves.cpp: leaves no _Float16 and no __bf16. Each is its 16 bits, and each operation is done in float. */
 void lower_halves(LLVMModuleRef module);
@@ -46,10 +45,14 @@ void pass_context(LLVMValueRef *functions, size_t count, bool passes_worker);
 typedef enum native_meetings {
     MEET_ANYWHERE,  /* a thread may end before a meeting */
     MEET_IN_STEP,   /* so may a lane, but what it does on its way out may be put off until its warp ends */
-    MEET_ALL_ALIKE, /* every thread of the block must come, and by a plain way */
+    MEET_ALL_ALIKE, /* every thread of the block must come */
 } native_meetings;
-/* The entry may be replaced. Returns whether it takes rounds. */
-bool settle_meetings(LLVMValueRef entry, native_meetings native);
+/* BOTH_WAYS is for loops that only PoCL gets wrong. The entry then takes rounds, and has a twin that does
+ * not. */
+typedef enum meeting_way { DIRECTLY, IN_ROUNDS, BOTH_WAYS } meeting_way;
+#define DIRECT_TWIN ".direct"
+/* The entry may be replaced. */
+meeting_way settle_meetings(LLVMValueRef entry, native_meetings native);
 
 #ifdef __cplusplus
 }

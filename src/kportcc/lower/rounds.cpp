@@ -87,35 +87,43 @@ void hold_stores_before(BasicBlock *branch) {
     b.CreateIntrinsic(Intrinsic::amdgcn_wave_barrier, {});
 }
 
-bool needs_rounds(const Meetings &m, native_meetings native) {
-    if (native == MEET_ALL_ALIKE)
-        return !m.partings_before_barrier.empty() || !m.partings_before_warp.empty() || m.skips_in_loop;
-    return native == MEET_IN_STEP && m.writes_while_leaving;
+meeting_way choose_way(const Meetings &m, native_meetings native) {
+    if (native != MEET_ALL_ALIKE)
+        return native == MEET_IN_STEP && m.writes_while_leaving ? IN_ROUNDS : DIRECTLY;
+    if (!m.partings_before_barrier.empty() || !m.partings_before_warp.empty())
+        return IN_ROUNDS;
+    return m.skips_in_loop ? BOTH_WAYS : DIRECTLY;
 }
 
 } // namespace
 
-bool settle_meetings(LLVMValueRef entry, native_meetings native) {
-    Function &f = *unwrap<Function>(entry);
+meeting_way settle_meetings(LLVMValueRef entry, native_meetings native) {
+    Function &direct = *unwrap<Function>(entry);
     ValueToValueMapTy copies;
-    Function &in_rounds = *CloneFunction(&f, copies);
-    answer(f, "kp_detail_takes_rounds", false);
-    erase_calls(f, {"kp_detail_pause", "kp_detail_resume"});
-    run_passes(f, "sroa,sccp,simplifycfg,sroa,early-cse,sccp,simplifycfg,adce," EXPOSE_JOINS);
-    const Meetings meetings = find_meetings(f);
-    if (needs_rounds(meetings, native)) {
-        answer(in_rounds, "kp_detail_takes_rounds", true);
-        answer(in_rounds, "kp_detail_lanes_may_end", false);
-        make_resumable(in_rounds);
-        run_passes(in_rounds, "sroa,sccp,simplifycfg,adce");
-        in_rounds.takeName(&f);
-        f.eraseFromParent();
-        return true;
-    }
-    in_rounds.eraseFromParent();
-    answer(f, "kp_detail_lanes_may_end", !meetings.partings_before_warp.empty());
-    erase_calls(f, {"kp_detail_meet_"});
+    Function &in_rounds = *CloneFunction(&direct, copies);
+    answer(direct, "kp_detail_takes_rounds", false);
+    erase_calls(direct, {"kp_detail_pause", "kp_detail_resume"});
+    run_passes(direct, "sroa,sccp,simplifycfg,sroa,early-cse,sccp,simplifycfg,adce");
+    expose_joins(entry);
+    const Meetings meetings = find_meetings(direct);
+    answer(direct, "kp_detail_lanes_may_end", !meetings.partings_before_warp.empty());
+    erase_calls(direct, {"kp_detail_meet_"});
     if (native == MEET_IN_STEP)
         for_each(meetings.partings_before_barrier, hold_stores_before);
-    return false;
+
+    const meeting_way way = choose_way(meetings, native);
+    if (way == DIRECTLY) {
+        in_rounds.eraseFromParent();
+        return way;
+    }
+    answer(in_rounds, "kp_detail_takes_rounds", true);
+    answer(in_rounds, "kp_detail_lanes_may_end", false);
+    make_resumable(in_rounds);
+    run_passes(in_rounds, "sroa,sccp,simplifycfg,adce");
+    in_rounds.takeName(&direct);
+    if (way == BOTH_WAYS)
+        direct.setName(in_rounds.getName() + DIRECT_TWIN);
+    else
+        direct.eraseFromParent();
+    return way;
 }
