@@ -90,10 +90,10 @@ if is_variable('kportcc')
   subdir('src/algorithms')
   # Another project's build is spared the self-test, unless it asks for the tests.
   if not meson.is_subproject() or get_option('tests').enabled()
-    subdir('tests/conformance')
+    subdir('src/selftest')
     cmocka = dependency('cmocka', required: get_option('tests'))
     if cmocka.found()
-      subdir('tests/conformance/fibers')
+      subdir('tests/fibers')
       subdir('docs/examples')
       subdir('tests')
     endif

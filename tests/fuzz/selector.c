@@ -1,4 +1,4 @@
-#include "core/selector.h"
+#include "core/device/selector.h"
 #include "fuzz.h"
 
 #include <string.h>

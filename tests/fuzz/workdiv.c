@@ -1,5 +1,5 @@
 /* The work-division helpers, for made-up kernels on devices of each kind. */
-#include "core/workdiv.h"
+#include "core/launch/workdiv.h"
 #include "fuzz.h"
 
 #include <string.h>

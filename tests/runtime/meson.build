@@ -1,5 +1,5 @@
 blobs = {}
-foreach name, source : {'basics': '../conformance/kernels/basics.c', 'saxpy': '../../docs/examples/first/saxpy.c'}
+foreach name, source : {'basics': '../../src/selftest/kernels/basics.c', 'saxpy': '../../docs/examples/first/saxpy.c'}
   blobs += {name: custom_target(name + '.kpb', input: source, output: name + '.kpb', kwargs: compile_kernels)}
 endforeach
 
@@ -13,7 +13,7 @@ blobs += {'seed': custom_target(
 )}
 
 runtime_options = {
-  'include_directories': [test_include, include_directories('../conformance')],
+  'include_directories': [test_include, include_directories('../../src/selftest')],
   'c_args': ['-DBASICS_BLOB="@0@"'.format(blobs['basics'].full_path()), '-DSMALL_BLOB="@0@"'.format(blobs['saxpy'].full_path()), '-DHAS_PTXAS=@0@'.format(nvcc.found())],
   'dependencies': system + [kport_dep, cmocka],
 }

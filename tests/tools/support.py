@@ -19,7 +19,7 @@ KPORT = BUILD / "kport"
 KPORTCC = [BUILD / "src/kportcc/kportcc", "-I", SOURCE / "include"]
 SCENARIOS = BUILD / "tests/runtime/scenarios"
 RUN_KERNELS = BUILD / "tests/runtime/run-kernels"
-SELFTEST = BUILD / "tests/conformance/kport-selftest"
+SELFTEST = BUILD / "src/selftest/kport-selftest"
 SIM = BUILD / "tests/sim"
 LLVM = pathlib.Path("/usr/lib/llvm-22/bin")
 NVCC = shutil.which("nvcc", path=f"{os.environ['PATH']}:/usr/local/cuda/bin:{SOURCE}/.deps/cuda/bin")

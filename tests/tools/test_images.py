@@ -108,7 +108,7 @@ class Images(Case):
 
     def built_in_images(self):
         """Those of the self-test and of the algorithms."""
-        sources = [*BUILD.glob("tests/conformance/*.kp.c"), *BUILD.glob("src/algorithms/*.kp.c")]
+        sources = [*BUILD.glob("src/selftest/*.kp.c"), *BUILD.glob("src/algorithms/*.kp.c")]
         self.assertGreater(len(sources), 10)
         return [self.images(self.write(source.stem + ".kpb", embedded_blob(source))) for source in sources]
 

@@ -54,7 +54,7 @@ class Simulation(Case):
         return sealed(blob[:at] + code + blob[at + len(code) :])
 
     def test_the_suite_notices_one_changed_instruction(self):
-        blob = embedded_blob(BUILD / "tests/conformance/basics.kp.c")
+        blob = embedded_blob(BUILD / "src/selftest/basics.kp.c")
         for card, env in CARDS.items():
             old, new = (
                 (r"fma\.rn\.f32(\s+%\w+, %\w+, %\w+), %\w+;", r"mul.rn.f32\1;")

@@ -1,7 +1,7 @@
 pool_sources = files('../../plugins/cpu/ranks.c', '../../plugins/cpu/workers.c', '../../plugins/pthreads/placement.c', '../../plugins/pthreads/pool.c')
 units = {
   'blob': blob_sources,
-  'selector': files('../../src/core/error.c', '../../src/core/selector.c'),
+  'selector': files('../../src/core/base/error.c', '../../src/core/device/selector.c'),
 }
 if hwloc.found()
   units += {

@@ -2,7 +2,7 @@
 #ifndef KP_LEDGER_H
 #define KP_LEDGER_H
 
-#include "core/memory.h"
+#include "core/memory/memory.h"
 
 typedef struct kp_ledger_entry {
     kp_pointer_info info;

@@ -2,7 +2,7 @@
 #ifndef KP_CHECK_POLICY_H
 #define KP_CHECK_POLICY_H
 
-#include "core/settings.h"
+#include "core/base/settings.h"
 
 /* Reads the suppression file. What it sets holds for the whole process. */
 kp_status kp_policy_set(const kp_settings *settings);

@@ -1,5 +1,5 @@
 #include "check.h"
-#include "core/settings.h"
+#include "core/base/settings.h"
 #include "ledger.h"
 #include "policy.h"
 

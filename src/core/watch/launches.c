@@ -1,5 +1,5 @@
 #include "launches.h"
-#include "core/memory.h"
+#include "core/memory/memory.h"
 
 #include <string.h>
 

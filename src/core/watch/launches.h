@@ -1,7 +1,7 @@
 #ifndef KP_WATCH_LAUNCHES_H
 #define KP_WATCH_LAUNCHES_H
 
-#include "core/workdiv.h"
+#include "core/launch/workdiv.h"
 #include "span.h"
 
 /* Logs a launch's division, and begins its span, as far as each was asked for. */

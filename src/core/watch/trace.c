@@ -1,5 +1,5 @@
 /* KPORT_TRACE: Chrome's trace format, with a process for each device and a thread for each queue. */
-#include "core/workdiv.h"
+#include "core/launch/workdiv.h"
 #include "os/thread.h"
 #include "span.h"
 

@@ -1,6 +1,6 @@
 /* Fills. A backend repeats at most a word; the rest is built from that and from copies. */
 #include "box.h"
-#include "watch/span.h"
+#include "core/watch/span.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Notices fork and exit. */
-#include "watch/span.h"
+#include "core/watch/span.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 /* From a kp_launch to the dispatch that a plugin gets. */
-#include "check/check.h"
+#include "core/check/check.h"
 
 kp_launch kp_over_nd(kp_vec extent) {
     return (kp_launch){.form = KP_FORM_OVER, .shape.elems = extent};

@@ -1,7 +1,7 @@
 /* Packs a kernel's arguments, and enqueues the launch. */
-#include "check/check.h"
-#include "check/ledger.h"
-#include "watch/launches.h"
+#include "core/check/check.h"
+#include "core/check/ledger.h"
+#include "core/watch/launches.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,7 +3,7 @@ on_fibers = []
 foreach name, _ : conformance_kernels
   on_fibers += custom_target(
     name + '.kp.c',
-    input: '../kernels' / name + '.c',
+    input: '../../src/selftest/kernels' / name + '.c',
     output: [name + '.kp.c', name + '.kp.h'],
     command: compile_kernels['command'] + ['--fibers', '--check', '--targets', baseline_target],
     depfile: '@BASENAME@.d',

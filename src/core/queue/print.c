@@ -1,5 +1,5 @@
 #include "print.h"
-#include "base.h"
+#include "core/base/base.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* The host's side of kp_assert and kp_printf. */
-#include "box.h"
+#include "core/memory/box.h"
 #include "print.h"
-#include "workdiv.h"
+#include "core/launch/workdiv.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 #include "loader.h"
-#include "settings.h"
+#include "core/base/settings.h"
 
 #include <dlfcn.h>
 #include <limits.h>

@@ -1,6 +1,6 @@
 /* A module's life, its kernels by name, and its variables. */
 #include "module.h"
-#include "memory.h"
+#include "core/memory/memory.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

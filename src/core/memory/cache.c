@@ -1,5 +1,5 @@
 /* The queue-ordered allocator: freed blocks wait in bins by size, each with the mark of its free. */
-#include "check/ledger.h"
+#include "core/check/ledger.h"
 
 enum { SMALLEST_LOG2 = 8, NEWEST_TRIED = 8 };
 

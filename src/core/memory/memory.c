@@ -1,6 +1,6 @@
 /* Plain allocation, and the deferred free. */
 #include "memory.h"
-#include "check/ledger.h"
+#include "core/check/ledger.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef KP_QUEUE_H
 #define KP_QUEUE_H
 
-#include "device.h"
+#include "core/device/device.h"
 #include "fifo.h"
 
 enum { KP_MAX_PENDING = 1 << 20 };

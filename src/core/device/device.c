@@ -1,8 +1,8 @@
 /* Listing, choosing and opening devices. */
-#include "check/check.h"
-#include "check/policy.h"
+#include "core/check/check.h"
+#include "core/check/policy.h"
 #include "loader.h"
-#include "watch/span.h"
+#include "core/watch/span.h"
 
 #include <stdio.h>
 #include <stdlib.h>

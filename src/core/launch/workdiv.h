@@ -1,7 +1,7 @@
 #ifndef KP_WORKDIV_H
 #define KP_WORKDIV_H
 
-#include "module.h"
+#include "core/module/module.h"
 
 #include <inttypes.h>
 

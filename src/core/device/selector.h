@@ -1,7 +1,7 @@
 #ifndef KP_SELECTOR_H
 #define KP_SELECTOR_H
 
-#include "base.h"
+#include "core/base/base.h"
 
 enum { KP_BACKEND_NAME_BYTES = 32, KP_MAX_CHOICES = 32, KP_INDEX_ANY = -1, KP_INDEX_LOCAL = -2 };
 

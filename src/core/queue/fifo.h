@@ -3,7 +3,7 @@
 #ifndef KP_FIFO_H
 #define KP_FIFO_H
 
-#include "base.h"
+#include "core/base/base.h"
 
 typedef struct kp_chunk kp_chunk;
 

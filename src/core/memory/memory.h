@@ -1,7 +1,7 @@
 #ifndef KP_MEMORY_H
 #define KP_MEMORY_H
 
-#include "mark.h"
+#include "core/queue/mark.h"
 
 struct kp_allocation {
     char *base;

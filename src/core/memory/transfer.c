@@ -1,6 +1,6 @@
 /* Copies. */
 #include "box.h"
-#include "watch/span.h"
+#include "core/watch/span.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 #ifndef KP_DEVICE_H
 #define KP_DEVICE_H
 
-#include "base.h"
+#include "core/base/base.h"
 
 /* Something to destroy once every queue of a device has passed its present position. */
 typedef struct kp_retired {

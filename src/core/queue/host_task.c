@@ -1,4 +1,4 @@
-#include "watch/span.h"
+#include "core/watch/span.h"
 
 typedef struct host_command {
     kp_command head;
