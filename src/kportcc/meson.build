@@ -1,3 +1,23 @@
+# The stages, from the bottom up. tests/tools/layers.py holds the includes to this order.
+c_stages = files(
+  'base/diagnostics.c', 'base/process.c', 'base/remarks.c', 'base/targets.c',
+  'ir/constants.c', 'ir/ir.c', 'ir/origins.c',
+  'front/entries.c', 'front/frontend.c', 'front/includes.c', 'front/scan.c', 'front/types.c',
+  'analyse/analysis.c', 'analyse/marks.c', 'analyse/refusals.c', 'analyse/variables.c',
+  'lower/bind.c', 'lower/inlining.c', 'lower/prepare.c', 'lower/tables.c',
+  'emit/codegen.c', 'emit/launchers.c',
+  'cpu/barriers.c', 'cpu/checks.c', 'cpu/host.c', 'cpu/streaming.c', 'cpu/vector_math.c',
+  'gpu/gpu.c', 'gpu/libclc.c', 'gpu/spirv.c', 'gpu/subset.c', 'gpu/validate.c',
+  'driver/build.c', 'driver/main.c', 'driver/options.c', 'driver/report.c',
+)
+cpp_stages = files(
+  'lower/context.cpp', 'lower/halves.cpp', 'lower/memory.cpp',
+  'emit/linker.cpp',
+  'cpu/split/carry.cpp', 'cpu/split/divergence.cpp', 'cpu/split/loops.cpp', 'cpu/split/split.cpp',
+  'cpu/split/stretches.cpp',
+  'gpu/builtins.cpp', 'gpu/integers.cpp', 'gpu/joins.cpp', 'gpu/meetings.cpp', 'gpu/rounds.cpp',
+)
+
 llvm_major = '22'
 llvm_config = find_program('llvm-config-' + llvm_major, 'llvm-config', version: ['>=22', '<23'], required: get_option('compiler'))
 
@@ -10,19 +30,14 @@ if llvm_config.found()
   libclc = dependency('libclc', required: false)
   add_languages('cpp', native: false)
   cpp_parts = static_library(
-    'cpp-parts', 'linker.cpp',
-    'lower/builtins.cpp', 'lower/context.cpp', 'lower/halves.cpp', 'lower/integers.cpp', 'lower/joins.cpp', 'lower/meetings.cpp', 'lower/memory.cpp', 'lower/rounds.cpp',
-    'split/carry.cpp', 'split/divergence.cpp', 'split/loops.cpp', 'split/split.cpp', 'split/stretches.cpp',
+    'cpp-parts', cpp_stages,
+    include_directories: own_include,
     cpp_args: ['-isystem', llvm['includedir'], '-fno-rtti', '-fno-exceptions', '-Wshadow', '-Wconversion', '-g1'],
     override_options: ['cpp_std=c++17', 'optimization=1'],
   )
   lld = [cc.find_library('lldELF', dirs: llvm['libdir']), cc.find_library('lldCommon', dirs: llvm['libdir']), dependency('zlib'), dependency('libzstd')]
   kportcc = executable(
-    'kportcc',
-    'analysis.c', 'barriers.c', 'report.c', 'bind.c', 'build.c', 'checks.c', 'codegen.c', 'constants.c', 'diagnostics.c', 'entries.c', 'frontend.c', 'gpu.c',
-    'host.c', 'includes.c', 'inlining.c', 'ir.c', 'launchers.c', 'libclc.c', 'main.c', 'marks.c', 'options.c', 'origins.c',
-    'prepare.c', 'process.c', 'refusals.c', 'remarks.c', 'scan.c', 'spirv.c', 'streaming.c', 'subset.c', 'tables.c', 'targets.c',
-    'types.c', 'validate.c', 'variables.c', 'vector_math.c',
+    'kportcc', c_stages,
     c_args: [
       '-isystem', llvm['includedir'],
       '-DKP_LLVM_MAJOR="@0@"'.format(llvm_major),

@@ -1,0 +1,160 @@
+/* Builds each family in a process of its own, so that they run side by side and a crash in LLVM is contained.
+ */
+#include "kportcc/front/frontend.h"
+#include "kportcc/lower/lowering.h"
+#include "kportcc/base/process.h"
+#include "kportcc/base/remarks.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <llvm-c/ErrorHandling.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+typedef LIST(kp_blob_tables) tables_list;
+
+static kp_blob blob_of(const program *p, image_list images, tables_list tables) {
+    kp_blob blob = {.kernels = allocate(p->kernels.count, sizeof *blob.kernels),
+                    .variables = allocate(p->variables.count, sizeof *blob.variables),
+                    .images = images.items,
+                    .image_count = (uint32_t)images.count,
+                    .tables = tables.items,
+                    .tables_count = (uint32_t)tables.count};
+    FOR_EACH(k, p->kernels)
+        blob.kernels[blob.kernel_count++] = k->spec;
+    FOR_EACH(v, p->variables)
+        blob.variables[blob.variable_count++] = v->spec;
+    return blob;
+}
+
+static kp_blob build_family(program p, target_family family) {
+    static image_builder *const builders[FAMILIES] = {build_host, build_host, build_ptx, build_hsaco,
+                                                      build_spirv};
+    LLVMModuleRef module = read_module(compile_entries(&p, family));
+    /* The tables that move count as variables from here on, but not in the blob. */
+    size_t declared = p.variables.count;
+    tables_list tables = {0};
+    PUSH(tables, prepare_module(&p, module, family));
+    image_list images = {0};
+    FOR_EACH(t, p.options.targets)
+        if (t->family == family && p.options.reports)
+            report_target(&p, module, t, builders[family]);
+    /* Only the report or the checks needed the lines. */
+    if (!p.options.has_debug_info)
+        LLVMStripModuleDebugInfo(module);
+    FOR_EACH(t, p.options.targets)
+        if (t->family == family)
+            builders[family](&p, LLVMCloneModule(module), t, &images);
+    p.variables.count = declared;
+    return blob_of(&p, images, tables);
+}
+
+/* One image serves every processor of the family. */
+static kp_blob build_checked(program p, target_family family) {
+    p.is_checked = true;
+    p.options.reports = false;
+    p.options.targets = parse_targets(family == FAMILY_X86 ? "x86-64" : "aarch64");
+    enter_scratch("checked");
+    return build_family(p, family);
+}
+
+typedef struct job {
+    target_family family;
+    bool is_checked;
+    pid_t child;
+    const char *log, *output;
+} job;
+
+typedef LIST(job) job_list;
+
+static job start(const program *p, target_family family, bool is_checked) {
+    const char *name = text_of("%d-%d", family, is_checked);
+    job j = {family, is_checked, 0, write_scratch(text_of("%s.log", name), (bytes){"", 0}),
+             scratch_path(text_of("%s.kpb", name))};
+    j.child = start_child();
+    if (j.child == 0) {
+        if (!freopen(j.log, "w", stderr) || setvbuf(stderr, NULL, _IONBF, 0))
+            _exit(1);
+        LLVMInstallFatalErrorHandler(fail_inside);
+        stage_output(j.output, write_blob(is_checked ? build_checked(*p, family) : build_family(*p, family)));
+        commit_outputs();
+        _exit(0);
+    }
+    return j;
+}
+
+static void start_once(const program *p, target_family family, bool is_checked, job_list *jobs) {
+    FOR_EACH(started, *jobs)
+        if (started->family == family && started->is_checked == is_checked)
+            return;
+    PUSH(*jobs, start(p, family, is_checked));
+}
+
+/* Builds ever fewer kernels, until it has one that fails alone. */
+static const kernel *kernel_to_blame(program p, const job *failed) {
+    p.options.reports = false;
+    while (p.kernels.count > 1) {
+        size_t all = p.kernels.count;
+        p.kernels.count /= 2;
+        if (await_child(start(&p, failed->family, failed->is_checked).child) == SUCCEEDED) {
+            p.kernels.items += p.kernels.count;
+            p.kernels.count = all - p.kernels.count;
+        }
+    }
+    return p.kernels.items;
+}
+
+static void explain(const program *p, const job *failed, ending how) {
+    if (how == REFUSED || p->options.is_verbose)
+        fputs(read_file(failed->log).data, stderr);
+    if (how == REFUSED)
+        die("cannot compile %s for %s; --targets can leave that out", p->options.source,
+            family_name(failed->family));
+    const kernel *k = kernel_to_blame(*p, failed);
+    error_at(k->place,
+             "kportcc failed on kernel '%s' for %s. The fault is kport's, not the kernel's: please report "
+             "it, with "
+             "what --verbose prints. Meanwhile --targets can leave that out",
+             k->spec.name, family_name(failed->family));
+    exit(1);
+}
+
+static void take_part(const job *j, image_list *images, tables_list *tables) {
+    kp_blob part = read_blob(j->output);
+    bool has_tables = part.tables->size || part.tables->address_count;
+    if (has_tables)
+        PUSH(*tables, *part.tables);
+    for (uint32_t i = 0; i < part.image_count; i++) {
+        part.images[i].tables = has_tables ? (uint32_t)tables->count : 0;
+        PUSH(*images, part.images[i]);
+    }
+}
+
+bytes build_blob(const program *p) {
+    job_list jobs = {0};
+    FOR_EACH(t, p->options.targets)
+        start_once(p, t->family, false, &jobs);
+    FOR_EACH(t, p->options.targets)
+        if (p->options.adds_checks && (is_host(t->family) || t == p->options.targets.items))
+            start_once(p, is_host(t->family) ? t->family : NATIVE_FAMILY, true, &jobs);
+    /* The others mostly fail for the same reason as the first. */
+    const job *failed = NULL;
+    ending worst = SUCCEEDED;
+    FOR_EACH(j, jobs) {
+        ending how = await_child(j->child);
+        if (how != SUCCEEDED && !failed) {
+            failed = j;
+            worst = how;
+        }
+    }
+    if (failed)
+        explain(p, failed, worst);
+    image_list images = {0};
+    tables_list tables = {0};
+    FOR_EACH(j, jobs) {
+        fputs(read_file(j->log).data, stderr);
+        take_part(j, &images, &tables);
+    }
+    if (p->options.reports)
+        print_report(p);
+    return write_blob(blob_of(p, images, tables));
+}

@@ -1,0 +1,191 @@
+#include "kportcc/base/options.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char usage[] =
+    "usage: kportcc [options] SOURCE.c -o OUTPUT\n"
+    "\n"
+    "Compiles the kernels of one C file for every target.\n"
+    "  -o X.kp.c           write the fat binary and its launchers as C, and X.kp.h\n"
+    "  -o X.kpb            write the bare fat binary\n"
+    "  --targets A,B,...   default, host, cuda, hip, opencl, or one by one: x86-64, x86-64-v2 to -v4,\n"
+    "                      aarch64, sm_NN, gfxNNN, spirv\n"
+    "  --prefix P          start each generated name with P\n"
+    "  --export            give the generated functions default visibility\n"
+    "  --check             add a host image that finds faults, for KPORT_CHECK=1 to run\n"
+    "  --report            say which loops vectorised, how barriers run, and what each target needs\n"
+    "  --fibers            run barriers on a CPU on fibers, and split no kernel into loops\n"
+    "  --verbose           show LLVM's own words where kportcc fails by a fault of its own\n"
+    "  -ffp-contract=off   never fuse a multiplication and an addition\n"
+    "  -O0 to -O3          as in a C compiler; the default is -O3\n"
+    "  -g                  debug information in host images, which are then -O0 unless -O is given\n"
+    "  -I -isystem -iquote -include -D -U -std= -W -w -MD -MMD -MF -MT -MQ -MP   as in a C compiler\n"
+    "  --help, --version\n";
+
+typedef struct parser {
+    char **at;
+    options options;
+    words include_folders;
+    const char *targets, *dependency_file;
+    bool wants_dependencies, names_rule;
+} parser;
+
+/* The value of `-Xvalue`, `-X value`, `--name=value` or `--name value`; NULL for another option. */
+static const char *take_value(parser *p, const char *name) {
+    if (!starts_with(*p->at, name))
+        return NULL;
+    const char *rest = *p->at + strlen(name);
+    if (*rest && name[1] == '-')
+        return *rest == '=' ? rest + 1 : NULL;
+    if (*rest)
+        return rest;
+    if (!p->at[1])
+        die("%s needs a value", name);
+    return *++p->at;
+}
+
+static bool take_into(parser *p, const char *name, const char **out_value) {
+    const char *value = take_value(p, name);
+    if (value)
+        *out_value = value;
+    return value != NULL;
+}
+
+static bool take_source_flag(parser *p) {
+    static const char *const names[] = {"-I", "-D", "-U", "-isystem", "-iquote", "-include"};
+    for (size_t i = 0; i < COUNT(names); i++) {
+        const char *value = take_value(p, names[i]);
+        if (!value)
+            continue;
+        PUSH_WORDS(p->options.source_flags, names[i], value);
+        if (names[i][1] == 'I')
+            PUSH(p->include_folders, value);
+        if (names[i][1] == 'D')
+            PUSH(p->options.defines, value);
+        return true;
+    }
+    return false;
+}
+
+static bool take_dependency_flag(parser *p) {
+    const char *flag = *p->at, *rule = NULL;
+    if (!strcmp(flag, "-MD") || !strcmp(flag, "-MMD") || !strcmp(flag, "-MP")) {
+        p->wants_dependencies |= ends_with(flag, "D");
+        PUSH(p->options.dependency_flags, flag);
+    } else if (take_into(p, "-MT", &rule) || take_into(p, "-MQ", &rule)) {
+        p->names_rule = true;
+        PUSH_WORDS(p->options.dependency_flags, text_of("%.3s", flag), rule);
+    } else {
+        return take_into(p, "-MF", &p->dependency_file);
+    }
+    return true;
+}
+
+static int parse_level(const char *text) {
+    if (!*text || !strcmp(text, "g"))
+        return 1;
+    if (!text[1] && strchr("0123sz", *text))
+        return *text <= '3' ? *text - '0' : 2;
+    die("-O%s is not a level; use -O0 to -O3, and KP_FP_REASSOCIATE for faster sums", text);
+}
+
+static bool take_switch(options *o, const char *flag) {
+    if (!strcmp(flag, "--help") || !strcmp(flag, "-h"))
+        exit(fputs(usage, stdout) < 0);
+    if (!strcmp(flag, "--version"))
+        exit(puts("kportcc " KP_VERSION) < 0);
+    if (!strcmp(flag, "--export"))
+        o->exports = true;
+    else if (!strcmp(flag, "--verbose"))
+        o->is_verbose = true;
+    else if (!strcmp(flag, "--report"))
+        o->reports = true;
+    else if (!strcmp(flag, "--check"))
+        o->adds_checks = true;
+    else if (!strcmp(flag, "--fibers"))
+        o->forces_fibers = true;
+    else if (starts_with(flag, "-O"))
+        o->level = parse_level(flag + 2);
+    else if (starts_with(flag, "-g"))
+        o->has_debug_info = strcmp(flag, "-g0") != 0;
+    else if (!strcmp(flag, "-ffp-contract=off") || !strcmp(flag, "-ffp-contract=on") ||
+             !strcmp(flag, "-ffp-contract=fast"))
+        o->fuses = !ends_with(flag, "off");
+    else if (starts_with(flag, "-std="))
+        PUSH(o->source_flags, flag);
+    else if (starts_with(flag, "-W") || !strcmp(flag, "-w") || starts_with(flag, "-pedantic"))
+        PUSH(o->warning_flags, flag);
+    else
+        return false;
+    return true;
+}
+
+static void take_argument(parser *p) {
+    options *o = &p->options;
+    const char *word = *p->at;
+    if (!strcmp(word, "--") && p->at[1]) {
+        word = *++p->at;
+    } else if (*word == '-') {
+        if (!take_into(p, "-o", &o->output) && !take_into(p, "--targets", &p->targets) &&
+            !take_into(p, "--prefix", &o->prefix) && !take_source_flag(p) && !take_dependency_flag(p) &&
+            !take_switch(o, word))
+            die("unknown option '%s'; `kportcc --help` lists them", word);
+        return;
+    }
+    if (o->source)
+        die("two sources, %s and %s; one source is one module, so run kportcc for each", o->source, word);
+    /* To clang these would be an option and a file of options. */
+    o->source = *word == '-' || *word == '@' ? text_of("./%s", word) : word;
+}
+
+static const char *find_include_folder(words folders) {
+    PUSH(folders, beside_program(KP_INCLUDE_FROM_BIN));
+    /* Before it is installed, as in a subproject, a link beside it leads to them. */
+    PUSH(folders, beside_program("include"));
+    FOR_EACH(folder, folders)
+        if (!access(text_of("%s/kport/kernel/entry.h", *folder), R_OK))
+            return realpath(*folder, NULL);
+    die("kport's headers are not in %s; name their folder with -I", folders.items[folders.count - 2]);
+}
+
+static void check_files(options *o) {
+    if (!o->source)
+        die("no source file; run `kportcc SOURCE.c -o SOURCE.kp.c`, or `kportcc --help`");
+    if (access(o->source, R_OK))
+        die("cannot read %s: %s", o->source, strerror(errno));
+    /* With a plain .c, the header written beside it could replace one of the user's. */
+    if (!o->output || !(ends_with(o->output, ".kp.c") || ends_with(o->output, ".kpb")))
+        die("name the output with `-o NAME.kp.c` for launchers in C, or `-o NAME.kpb` for the bare blob");
+    if (access(folder_of(o->output), W_OK))
+        die("cannot write %s: %s", o->output, strerror(errno));
+    const char *source = realpath(o->source, NULL), *output = realpath(o->output, NULL);
+    if (source && output && !strcmp(source, output))
+        die("the output %s is the source itself", o->output);
+    o->writes_launchers = ends_with(o->output, ".c");
+}
+
+options parse_options(char **arguments) {
+    parser p = {.at = arguments, .options = {.prefix = "", .level = -1, .fuses = true}, .targets = "default"};
+    options *o = &p.options;
+    for (; *p.at; p.at++)
+        take_argument(&p);
+    check_files(o);
+    if (*o->prefix && !is_identifier(o->prefix))
+        die("--prefix '%s' cannot start a C name", o->prefix);
+    /* Without the optimiser, GPU code would be all generic pointers and stack. */
+    o->gpu_level = o->level < 0 ? 3 : o->level ? o->level : 1;
+    /* In vector loops a debugger misses lines and variables. */
+    if (o->level < 0)
+        o->level = o->has_debug_info ? 0 : 3;
+    o->targets = parse_targets(p.targets);
+    o->include_folder = find_include_folder(p.include_folders);
+    int stem = (int)(strrchr(o->output, '.') - o->output);
+    if (p.wants_dependencies)
+        o->dependency_file = p.dependency_file ? p.dependency_file : text_of("%.*s.d", stem, o->output);
+    if (!p.names_rule)
+        PUSH_WORDS(o->dependency_flags, "-MQ", o->output);
+    return *o;
+}

@@ -1,0 +1,103 @@
+/* Prints `--report`: for each kernel, first what its author can change, then what went well and what it
+ * needs. */
+#include "kportcc/base/remarks.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static int compare_places(const remark *a, const remark *b) {
+    int order = strcmp(a->file, b->file);
+    return order ? order : (a->line > b->line) - (a->line < b->line);
+}
+
+/* LLVM's reasons, in words that say what to do. */
+static const char *advice_on(const char *reason) {
+    static const char *const advice[][2] = {
+        {"reorder floating-point", "it adds floats in order; open its body with KP_FP_REASSOCIATE"},
+        {"reorder memory operations", "its arrays may overlap; mark the pointers restrict"},
+        {"cannot identify array bounds", "its arrays may overlap; mark the pointers restrict"},
+        {"unsafe dependent memory", "a pass may read what an earlier one wrote"},
+        {"not beneficial", "vectors would be no faster"},
+        {"number of loop iterations", "its count is not known when it starts"},
+        {"atomic ordering", "it has an atomic or a volatile access"},
+        {"substituted for a select", "it has a branch that no mask can stand for"},
+        {"call instruction", "it has a call with no vector form"},
+        {"early exit", "it can end early"},
+        {"could not be identified as reduction", "each pass needs a value from the one before"},
+    };
+    for (size_t i = 0; i < COUNT(advice); i++)
+        if (strstr(reason, advice[i][0]))
+            return advice[i][1];
+    return reason;
+}
+
+/* "4 lanes on x86-64, 8 on x86-64-v3", or "". A loop has several copies, and the best counts. */
+static const char *lanes_of(const program *p, remark_list all, const remark *loop) {
+    const char *text = "";
+    FOR_EACH(t, p->options.targets) {
+        unsigned lanes = 0;
+        FOR_EACH(r, all)
+            if (r->kind == REMARK_LOOP && !compare_places(r, loop) && !strcmp(r->target, t->name) &&
+                r->lanes > lanes)
+                lanes = r->lanes;
+        if (lanes)
+            text = text_of("%s%s%u%s on %s", text, *text ? ", " : "", lanes, *text ? "" : " lanes", t->name);
+    }
+    return text;
+}
+
+static const remark *loop_after(remark_list all, const remark *last) {
+    const remark *next = NULL;
+    FOR_EACH(r, all)
+        if (r->kind == REMARK_LOOP && (!last || compare_places(r, last) > 0) &&
+            (!next || compare_places(r, next) < 0))
+            next = r;
+    return next;
+}
+
+static void print_loops(const program *p, remark_list all, bool vectorised) {
+    for (const remark *loop = loop_after(all, NULL); loop; loop = loop_after(all, loop)) {
+        const char *lanes = lanes_of(p, all, loop);
+        if (vectorised && *lanes)
+            printf("    %s:%u: vectorised: %s\n", loop->file, loop->line, lanes);
+        else if (!vectorised && !*lanes)
+            printf("    %s:%u: not vectorised: %s\n", loop->file, loop->line, advice_on(loop->text));
+    }
+}
+
+static void print_notes(remark_list all, remark_kind kind) {
+    words said = {0};
+    FOR_EACH(r, all)
+        if (r->kind == kind && !has_word(said, r->text)) {
+            printf("    %s\n", r->text);
+            PUSH(said, r->text);
+        }
+}
+
+static void print_needs(const kernel *k, remark_list all) {
+    uint64_t stack = 0;
+    unsigned registers[FAMILIES] = {0};
+    FOR_EACH(r, all) {
+        stack = r->stack_bytes > stack ? r->stack_bytes : stack;
+        if (r->registers > registers[r->family])
+            registers[r->family] = r->registers;
+    }
+    printf("    needs %" PRIu64 " bytes of shared memory, and at most %" PRIu64 " of stack",
+           k->spec.static_shared_bytes, stack);
+    for (target_family family = 0; family < FAMILIES; family++)
+        if (registers[family])
+            printf(", %u registers on %s", registers[family], family_name(family));
+    putchar('\n');
+}
+
+void print_report(const program *p) {
+    FOR_EACH(k, p->kernels) {
+        remark_list all = read_remarks(k);
+        printf("%s:%u: kernel %s\n", k->place.file, k->place.line, k->spec.name);
+        print_notes(all, REMARK_ADVICE);
+        print_loops(p, all, false);
+        print_loops(p, all, true);
+        print_notes(all, REMARK_NOTE);
+        print_needs(k, all);
+    }
+}

@@ -1,0 +1,127 @@
+#include "linker.h"
+#include "kportcc/lower/lowering.h"
+#include "kportcc/ir/origins.h"
+#include "kportcc/base/process.h"
+
+#include <llvm-c/Analysis.h>
+#include <llvm-c/Support.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+LLVMTargetMachineRef retarget(LLVMModuleRef module, target_family family, const char *cpu,
+                              const char *features, int level) {
+    LLVMInitializeAllTargetInfos();
+    LLVMInitializeAllTargets();
+    LLVMInitializeAllTargetMCs();
+    LLVMInitializeAllAsmPrinters();
+    LLVMTargetRef backend;
+    char *message;
+    if (LLVMGetTargetFromTriple(family_triple(family), &backend, &message))
+        die("this LLVM cannot compile for %s: %s", family_triple(family), message);
+    FOR_FUNCTIONS(f, module) {
+        if (LLVMIsDeclaration(f))
+            continue;
+        set_attribute(f, "target-cpu", *cpu ? cpu : NULL);
+        set_attribute(f, "target-features", *features ? features : NULL);
+        set_attribute(f, "tune-cpu", NULL);
+    }
+    return LLVMCreateTargetMachine(backend, family_triple(family), cpu, features, (LLVMCodeGenOptLevel)level,
+                                   LLVMRelocPIC, LLVMCodeModelDefault);
+}
+
+void set_llvm_option(const char *option) {
+    LLVMParseCommandLineOptions(2, (const char *const[]){"kportcc", option}, NULL);
+}
+
+static void run_pipeline(LLVMModuleRef module, LLVMTargetMachineRef machine, const char *passes,
+                         bool vectorises) {
+    LLVMPassBuilderOptionsRef tuning = LLVMCreatePassBuilderOptions();
+    LLVMPassBuilderOptionsSetLoopVectorization(tuning, vectorises);
+    LLVMPassBuilderOptionsSetLoopInterleaving(tuning, vectorises);
+    LLVMPassBuilderOptionsSetSLPVectorization(tuning, vectorises);
+    LLVMErrorRef error = LLVMRunPasses(module, passes, machine, tuning);
+    if (error)
+        fail_inside(LLVMGetErrorMessage(error));
+    LLVMDisposePassBuilderOptions(tuning);
+}
+
+void run_passes(LLVMModuleRef module, LLVMTargetMachineRef machine, const char *passes) {
+    run_pipeline(module, machine, passes, false);
+}
+
+void optimise(LLVMModuleRef module, LLVMTargetMachineRef machine, int level, bool vectorises) {
+    run_pipeline(module, machine, text_of("globaldce,default<O%d>", level), vectorises && level > 1);
+}
+
+/* The variables along the deepest chain of calls. The runtime adds room for spills and for libc. */
+static uint64_t stack_bytes(LLVMValueRef function, number_map *known) {
+    uint64_t *total = number_for(known, function);
+    if (*total)
+        return *total - 1;
+    LLVMTargetDataRef layout = LLVMGetModuleDataLayout(LLVMGetGlobalParent(function));
+    uint64_t own = 0, deepest = 0;
+    FOR_INSTRUCTIONS(i, function) {
+        if (LLVMIsAAllocaInst(i))
+            own += kp_align_up(variable_bytes(layout, i), LLVMGetAlignment(i));
+        values named = globals_in(i);
+        FOR_EACH(callee, named) {
+            uint64_t below = stack_bytes(*callee, known);
+            deepest = below > deepest ? below : deepest;
+        }
+    }
+    *total = own + deepest + 1;
+    return own + deepest;
+}
+
+kp_blob_image describe_image(const program *p, LLVMModuleRef module, kp_image_kind kind, const target *t) {
+    kp_blob_image image = {.code = {.kind = kind, .target = t->name},
+                           .entries = allocate(2 * p->kernels.count, sizeof *image.entries)};
+    number_map stacks = {0};
+    FOR_EACH(k, p->kernels)
+        for (kp_entry_kind way = KP_ENTRY_GENERAL; way <= KP_ENTRY_SIMPLE; way++) {
+            LLVMValueRef entry = find_entry(module, k, way);
+            uint64_t stack = entry ? stack_bytes(entry, &stacks) : 0;
+            if (stack > UINT32_MAX)
+                error_at(k->place,
+                         "kernel '%s' needs over 4 GiB of stack; put its large arrays in device memory",
+                         k->spec.name);
+            if (entry)
+                image.entries[image.entry_count++] =
+                    (kp_blob_entry){(uint32_t)(k - p->kernels.items), way, stack, entry_symbol(k, way)};
+        }
+    stop_on_errors();
+    return image;
+}
+
+bytes emit(LLVMModuleRef module, LLVMTargetMachineRef machine, LLVMCodeGenFileType type) {
+    LLVMMemoryBufferRef buffer;
+    char *message;
+    if (LLVMVerifyModule(module, LLVMReturnStatusAction, &message) ||
+        LLVMTargetMachineEmitToMemoryBuffer(machine, module, type, &message, &buffer))
+        fail_inside(message);
+    LLVMDisposeModule(module);
+    return (bytes){(char *)LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer)};
+}
+
+bytes link_shared(const char *name, bytes object, words flags) {
+    const char *output = scratch_path(text_of("%s.so", name));
+    words command = {0};
+    PUSH_WORDS(command, "ld.lld", "-shared", "--threads=1", "-o", output,
+               write_scratch(text_of("%s.o", name), object));
+    push_all(&command, flags);
+    pid_t child = start_child();
+    if (child == 0)
+        _exit(run_linker(command.items, command.count));
+    if (await_child(child) != SUCCEEDED)
+        fail_inside("the linker failed");
+    return read_file(output);
+}
+
+void add_image(image_list *images, kp_blob_image image, bytes code) {
+    image.code.bytes = code.data;
+    image.code.size = code.size;
+    if (image.entry_count)
+        PUSH(*images, image);
+}

@@ -1,0 +1,59 @@
+// The intrinsics that LLVM's SPIR-V back end cannot write, or writes with instructions that OpenCL lacks.
+#include "kportcc/lower/lower.h"
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+
+using namespace llvm;
+
+namespace {
+
+// Swaps the halves of the number, then of each half, and so on down to parts of `least` bits.
+Value *reversed(IRBuilder<> &b, Value *n, unsigned least) {
+    unsigned bits = n->getType()->getIntegerBitWidth();
+    for (unsigned part = bits / 2; part >= least; part /= 2) {
+        Value *low = b.getInt(APInt::getSplat(bits, APInt::getLowBitsSet(2 * part, part)));
+        n = b.CreateOr(b.CreateShl(b.CreateAnd(n, low), part), b.CreateAnd(b.CreateLShr(n, part), low));
+    }
+    return n;
+}
+
+Value *funnel_shift(IRBuilder<> &b, IntrinsicInst &call) {
+    Value *high = call.getOperand(0), *low = call.getOperand(1);
+    unsigned most = call.getType()->getIntegerBitWidth() - 1;
+    Value *distance = b.CreateAnd(call.getOperand(2), most), *rest = b.CreateXor(distance, most);
+    if (call.getIntrinsicID() == Intrinsic::fshl)
+        return b.CreateOr(b.CreateShl(high, distance), b.CreateLShr(b.CreateLShr(low, 1), rest));
+    return b.CreateOr(b.CreateShl(b.CreateShl(high, 1), rest), b.CreateLShr(low, distance));
+}
+
+Value *written_out(IntrinsicInst &call) {
+    IRBuilder<> b(&call);
+    switch (call.getIntrinsicID()) {
+    case Intrinsic::bitreverse: return reversed(b, call.getOperand(0), 1);
+    case Intrinsic::bswap: return reversed(b, call.getOperand(0), 8);
+    case Intrinsic::fshl:
+    case Intrinsic::fshr: return funnel_shift(b, call);
+    case Intrinsic::ptrmask: {
+        Value *address = b.CreatePtrToInt(call.getOperand(0), b.getInt64Ty());
+        return b.CreatePtrAdd(call.getOperand(0),
+                              b.CreateSub(b.CreateAnd(address, call.getOperand(1)), address));
+    }
+    default: return nullptr;
+    }
+}
+
+} // namespace
+
+void lower_builtins(LLVMModuleRef module) {
+    for (Function &f : *unwrap(module))
+        for (Instruction &i : make_early_inc_range(instructions(f))) {
+            auto *call = dyn_cast<IntrinsicInst>(&i);
+            if (Value *result = call ? written_out(*call) : nullptr) {
+                i.replaceAllUsesWith(result);
+                i.eraseFromParent();
+            }
+        }
+}

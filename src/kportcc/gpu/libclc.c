@@ -1,0 +1,99 @@
+#include "kportcc/lower/lowering.h"
+
+#include <llvm-c/Linker.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char mend_prefix[] = "kp_detail_mend";
+
+/* The linker takes such a definition only if something uses it. */
+static void make_optional(LLVMValueRef global) {
+    LLVMLinkage linkage = LLVMGetLinkage(global);
+    if (!LLVMIsDeclaration(global) && linkage != LLVMInternalLinkage && linkage != LLVMPrivateLinkage &&
+        linkage != LLVMAppendingLinkage)
+        LLVMSetLinkage(global, LLVMLinkOnceODRLinkage);
+}
+
+void mend_math(LLVMModuleRef module) {
+    FOR_FUNCTIONS(mend, module) {
+        LLVMValueRef original = starts_with(name_of(mend), mend_prefix)
+                                    ? LLVMGetNamedFunction(module, name_of(mend) + strlen(mend_prefix))
+                                    : NULL;
+        /* A source may define the function itself. */
+        if (!original || !LLVMIsDeclaration(original))
+            continue;
+        LLVMReplaceAllUsesWith(original, mend);
+        FOR_INSTRUCTIONS(i, mend)
+            if (callee_of(i) == mend)
+                LLVMSetOperand(i, (unsigned)LLVMGetNumOperands(i) - 1, original);
+    }
+}
+
+/* The library's name for a call of llvm.sin.f32, sinf or the like, else NULL. */
+static const char *library_name(const char *callee, LLVMValueRef call) {
+    static const char names[] =
+        " acos acosh asin asinh atan atan2 atanh cbrt cos cosh erf erfc exp exp2 expm1 fdim fmod"
+        " hypot ldexp lgamma log log10 log1p log2 logb nextafter pow remainder sin sinh tan tanh tgamma ";
+    LLVMTypeKind kind = LLVMGetTypeKind(LLVMTypeOf(call));
+    bool is_intrinsic = starts_with(callee, "llvm.");
+    const char *name = callee + (is_intrinsic ? strlen("llvm.") : 0),
+               *code = kind == LLVMFloatTypeKind ? "f" : "d";
+    int length = (int)strcspn(name, ".") - (!is_intrinsic && kind == LLVMFloatTypeKind);
+    if ((kind != LLVMFloatTypeKind && kind != LLVMDoubleTypeKind) ||
+        !strstr(names, text_of(" %.*s ", length, name)))
+        return NULL;
+    bool has_two = !LLVMIsACallInst(call) || LLVMGetNumArgOperands(call) == 2;
+    return text_of("_Z%d%.*s%s%s", length, length, name, code,
+                   starts_with(name, "ldexp") ? "i"
+                   : has_two                  ? code
+                                              : "");
+}
+
+void route_builtin_math(LLVMModuleRef module) {
+    LLVMBuilderRef b = LLVMCreateBuilderInContext(ir_context());
+    values routed = {0};
+    FOR_FUNCTIONS(f, module)
+        FOR_INSTRUCTIONS(i, f) {
+            /* A mend takes the builtin because the library is wrong. */
+            if (starts_with(name_of(f), mend_prefix))
+                break;
+            LLVMValueRef callee = callee_of(i);
+            const char *name = callee && LLVMIsDeclaration(callee)       ? library_name(name_of(callee), i)
+                               : LLVMGetInstructionOpcode(i) == LLVMFRem ? library_name("llvm.fmod", i)
+                                                                         : NULL;
+            if (!name)
+                continue;
+            unsigned count = callee ? LLVMGetNumArgOperands(i) : 2;
+            LLVMValueRef arguments[] = {LLVMGetOperand(i, 0), LLVMGetOperand(i, 1)};
+            LLVMTypeRef type = LLVMFunctionType(
+                LLVMTypeOf(i), (LLVMTypeRef[]){LLVMTypeOf(arguments[0]), LLVMTypeOf(arguments[1])}, count,
+                false);
+            LLVMValueRef library = LLVMGetOrInsertFunction(module, name, strlen(name), type);
+            LLVMSetFunctionCallConv(library,
+                                    LLVMGetFunctionCallConv(LLVMGetNamedFunction(module, "kp_detail_move")));
+            LLVMPositionBuilderBefore(b, i);
+            LLVMValueRef call = LLVMBuildCall2(b, type, library, arguments, count, "");
+            LLVMSetInstructionCallConv(call, LLVMGetFunctionCallConv(library));
+            LLVMReplaceAllUsesWith(i, call);
+            PUSH(routed, i);
+        }
+    FOR_EACH(i, routed)
+        LLVMInstructionEraseFromParent(*i);
+    LLVMDisposeBuilder(b);
+}
+
+void link_libclc(LLVMModuleRef module, target_family family) {
+    const char *path =
+        family == FAMILY_PTX ? KP_LIBCLC "/nvptx64--nvidiacl.bc" : KP_LIBCLC "/amdgcn-amd-amdhsa.bc";
+    if (access(path, R_OK))
+        die("GPU math needs %s; install libclc " KP_LLVM_MAJOR ", or leave cuda and hip out of --targets",
+            path);
+    LLVMModuleRef library = read_library(path);
+    LLVMSetTarget(library, LLVMGetTarget(module));
+    FOR_FUNCTIONS(f, library)
+        make_optional(f);
+    FOR_GLOBALS(g, library)
+        make_optional(g);
+    if (LLVMLinkModules2(module, library))
+        die("cannot link %s", path);
+}

@@ -1,0 +1,129 @@
+// Chooses between a target's own barriers and rounds, and makes a thread's code resumable for the latter.
+#include "kportcc/lower/lower.h"
+#include "meetings.hpp"
+
+#include <llvm-c/Transforms/PassBuilder.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicsAMDGPU.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+using namespace llvm;
+using namespace kport;
+
+namespace {
+
+std::vector<Instruction *> calls_of(Function &f, StringRef prefix) {
+    std::vector<Instruction *> found;
+    for (Instruction &i : instructions(f))
+        if (is_call_of(i, prefix))
+            found.push_back(&i);
+    return found;
+}
+
+void answer(Function &f, StringRef question, bool value) {
+    for (Instruction *call : calls_of(f, question)) {
+        call->replaceAllUsesWith(ConstantInt::get(call->getType(), value));
+        call->eraseFromParent();
+    }
+}
+
+void erase_calls(Function &f, std::initializer_list<StringRef> prefixes) {
+    for (StringRef prefix : prefixes)
+        for (Instruction *call : calls_of(f, prefix))
+            call->eraseFromParent();
+}
+
+void run_passes(Function &f, const char *passes) {
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMCantFail(LLVMRunPassesOnFunction(wrap(&f), passes, nullptr, options));
+    LLVMDisposePassBuilderOptions(options);
+}
+
+// Returns the block that now follows. The marker's own is left without an end.
+BasicBlock *cut_at(Instruction *marker, IRBuilder<> &b) {
+    BasicBlock *before = marker->getParent(), *after = before->splitBasicBlock(marker);
+    before->getTerminator()->eraseFromParent();
+    marker->eraseFromParent();
+    b.SetInsertPoint(before);
+    return after;
+}
+
+void keep_across_pauses(Function &f) {
+    const DominatorTree dominators(f);
+    std::vector<Instruction *> lost;
+    for (Instruction &i : instructions(f))
+        if (any_of(i.uses(), [&](const Use &use) { return !dominators.dominates(&i, use); }))
+            lost.push_back(&i);
+    for (Instruction *i : lost)
+        DemoteRegToStack(*i);
+}
+
+// No optimiser may have seen the function whole: it would take the markers for calls that return.
+void make_resumable(Function &f) {
+    IRBuilder<> b(&*f.getEntryBlock().begin());
+    Value *last_meeting = b.CreateAlloca(b.getInt32Ty());
+    b.CreateStore(b.getInt32(0), last_meeting);
+    BasicBlock *paused = cut_at(calls_of(f, "kp_detail_pause").front(), b);
+    b.CreateBr(paused);
+    BasicBlock *start = cut_at(calls_of(f, "kp_detail_resume").front(), b);
+    SwitchInst *resume = b.CreateSwitch(b.CreateLoad(b.getInt32Ty(), last_meeting), start);
+    for (Instruction *meeting : calls_of(f, "kp_detail_meet_")) {
+        ConstantInt *number = b.getInt32(resume->getNumCases() + 1);
+        resume->addCase(number, cut_at(meeting, b));
+        b.CreateStore(number, last_meeting);
+        b.CreateBr(paused);
+    }
+    erase_calls(f, {"llvm.lifetime."});
+    keep_across_pauses(f);
+}
+
+// Else the optimiser could move a store from before the branch onto the way out.
+void hold_stores_before(BasicBlock *branch) {
+    IRBuilder<> b(branch->getTerminator());
+    b.CreateFence(AtomicOrdering::Release, b.getContext().getOrInsertSyncScopeID("wavefront"));
+    b.CreateIntrinsic(Intrinsic::amdgcn_wave_barrier, {});
+}
+
+meeting_way choose_way(const Meetings &m, native_meetings native) {
+    if (native != MEET_ALL_ALIKE)
+        return native == MEET_IN_STEP && m.writes_while_leaving ? IN_ROUNDS : DIRECTLY;
+    if (!m.partings_before_barrier.empty() || !m.partings_before_warp.empty())
+        return IN_ROUNDS;
+    return m.skips_in_loop ? BOTH_WAYS : DIRECTLY;
+}
+
+} // namespace
+
+meeting_way settle_meetings(LLVMValueRef entry, native_meetings native) {
+    Function &direct = *unwrap<Function>(entry);
+    ValueToValueMapTy copies;
+    Function &in_rounds = *CloneFunction(&direct, copies);
+    answer(direct, "kp_detail_takes_rounds", false);
+    erase_calls(direct, {"kp_detail_pause", "kp_detail_resume"});
+    run_passes(direct, "sroa,sccp,simplifycfg,sroa,early-cse,sccp,simplifycfg,adce");
+    expose_joins(entry);
+    const Meetings meetings = find_meetings(direct);
+    answer(direct, "kp_detail_lanes_may_end", !meetings.partings_before_warp.empty());
+    erase_calls(direct, {"kp_detail_meet_"});
+    if (native == MEET_IN_STEP)
+        for_each(meetings.partings_before_barrier, hold_stores_before);
+
+    const meeting_way way = choose_way(meetings, native);
+    if (way == DIRECTLY) {
+        in_rounds.eraseFromParent();
+        return way;
+    }
+    answer(in_rounds, "kp_detail_takes_rounds", true);
+    answer(in_rounds, "kp_detail_lanes_may_end", false);
+    make_resumable(in_rounds);
+    run_passes(in_rounds, "sroa,sccp,simplifycfg,adce");
+    in_rounds.takeName(&direct);
+    if (way == BOTH_WAYS)
+        direct.setName(in_rounds.getName() + DIRECT_TWIN);
+    else
+        direct.eraseFromParent();
+    return way;
+}
