@@ -121,7 +121,10 @@ class Barriers(Case):
         self.assertEqual(in_rounds(meetings, "hip"), ["writes_on_its_way_out"])
         self.assertIn("early_return", in_rounds(meetings, "opencl"))
         self.assertEqual(in_rounds(SOURCE / "tests/bench/barriers.c", "(?:hip|opencl)"), [])
-        self.assertEqual(in_rounds(meetings, "PoCL"), ["barrier_under_a_branch_in_a_loop"])
+        self.assertEqual(
+            in_rounds(meetings, "PoCL"),
+            ["barrier_under_a_branch_in_a_loop", "return_after_a_barrier_in_a_branch"],
+        )
         for runtime, image in {"pocl": "spirv", "intel": "spirv-direct"}.items():
             env = {**DEVICES[runtime], "KPORT_LOG": 1}
             log = self.attempt(

@@ -57,6 +57,7 @@ MEETINGS = {
     "barrier_under_a_branch_in_a_loop": [202] * 64,
     "two_ways_out_of_a_loop": [9 + 55 * 2] + [0] * 63 + [9 * (t > 8) for t in THREADS],
     "return_from_a_loop": [(t + 1) + 3 * (t + 3) + 200 if t % 4 == 0 else 0 for t in THREADS],
+    "return_after_a_barrier_in_a_branch": [63 - t for t in range(40)],
 }
 NEED_32_LANES = {"first_warp_only", "warps_take_their_time"}
 

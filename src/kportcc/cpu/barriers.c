@@ -1,7 +1,7 @@
-#include "kportcc/lower/lower.h"
-#include "kportcc/lower/lowering.h"
 #include "kportcc/base/remarks.h"
 #include "kportcc/cpu/split/split.h"
+#include "kportcc/lower/lower.h"
+#include "kportcc/lower/lowering.h"
 
 #include <string.h>
 
@@ -52,7 +52,8 @@ void settle_kernels(const program *p, LLVMModuleRef module, target_family family
                 add_note(p, k, family, REMARK_ADVICE,
                          text_of("on %s its barriers run in rounds: %s",
                                  way == BOTH_WAYS ? "PoCL" : family_name(family),
-                                 way == BOTH_WAYS ? "a pass of a loop may skip one, or leave the loop early"
+                                 way == BOTH_WAYS
+                                     ? "one may be skipped, within a loop or just before threads part"
                                  : native == MEET_IN_STEP
                                      ? "a thread may write to memory and end while others wait"
                                      : "threads may part before one"));

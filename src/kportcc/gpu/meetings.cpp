@@ -96,6 +96,20 @@ bool may_be_skipped(BasicBlock *meeting, const CycleInfo &cycles, const Dominato
     return false;
 }
 
+// Whether a meeting lies on every way to the branch, but not on every way to the code that follows it.
+bool follows_skippable_meeting(BasicBlock *branch, const Blocks &apart, const DominatorTree &dominators) {
+    BasicBlock *common = branch;
+    for (BasicBlock *inside : apart)
+        for (BasicBlock *next : successors(inside))
+            common = dominators.findNearestCommonDominator(common, next);
+    for (BasicBlock *next : successors(branch))
+        common = dominators.findNearestCommonDominator(common, next);
+    for (const DomTreeNode *node = dominators[branch]; node->getBlock() != common; node = node->getIDom())
+        if (calls(node->getBlock(), "kp_detail_meet_"))
+            return true;
+    return false;
+}
+
 } // namespace
 
 Meetings find_meetings(Function &entry) {
@@ -115,12 +129,14 @@ Meetings find_meetings(Function &entry) {
 
     Meetings found;
     for (BasicBlock &block : entry) {
-        found.skips_in_loop |= calls(&block, "kp_detail_meet_") && may_be_skipped(&block, cycles, dominators);
+        found.skips_irregularly |=
+            calls(&block, "kp_detail_meet_") && may_be_skipped(&block, cycles, dominators);
         if (!uniformity.hasDivergentTerminator(block))
             continue;
         const BasicBlock *join = post_dominators[&block]->getIDom()->getBlock();
         Blocks apart = reached_from(SmallVector<BasicBlock *>(successors(&block)),
                                     [&](const BasicBlock *next) { return next == join; });
+        found.skips_irregularly |= follows_skippable_meeting(&block, apart, dominators);
         if (any_of(apart, has_barrier)) {
             found.partings_before_barrier.push_back(&block);
             found.writes_while_leaving |= writes_while_leaving(&block);

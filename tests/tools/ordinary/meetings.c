@@ -99,3 +99,16 @@ KP_KERNEL void return_from_a_loop(kp_acc acc, int *x) {
     kp_sync_block(acc);
     x[t] = s[t + 1] + s[t + 3];
 }
+
+KP_KERNEL void return_after_a_barrier_in_a_branch(kp_acc acc, int *x) {
+    KP_SHARED(int, s, 64);
+    int t = THREAD, mirrored = 1;
+    if (!x[127]) {
+        s[t] = t;
+        kp_sync_block(acc);
+        mirrored = s[63 - t];
+        if (t >= 40)
+            return;
+    }
+    x[t] = mirrored;
+}
