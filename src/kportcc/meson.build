@@ -1,21 +1,22 @@
 # The stages, from the bottom up. tests/tools/layers.py holds the includes to this order.
 c_stages = files(
   'base/diagnostics.c', 'base/process.c', 'base/remarks.c', 'base/targets.c',
-  'ir/constants.c', 'ir/ir.c', 'ir/origins.c',
+  'ir/constants.c', 'ir/ir.c', 'ir/operations.c', 'ir/origins.c', 'ir/symbols.c', 'ir/unit.c',
   'front/entries.c', 'front/frontend.c', 'front/includes.c', 'front/scan.c', 'front/types.c',
   'analyse/analysis.c', 'analyse/marks.c', 'analyse/refusals.c', 'analyse/variables.c',
-  'lower/bind.c', 'lower/inlining.c', 'lower/prepare.c', 'lower/tables.c',
+  'lower/bind.c', 'lower/inlining.c', 'lower/mends.c', 'lower/source.c', 'lower/tables.c',
   'emit/codegen.c', 'emit/launchers.c',
   'cpu/barriers.c', 'cpu/checks.c', 'cpu/host.c', 'cpu/streaming.c', 'cpu/vector_math.c',
-  'gpu/gpu.c', 'gpu/libclc.c', 'gpu/spirv.c', 'gpu/subset.c', 'gpu/validate.c',
-  'driver/build.c', 'driver/main.c', 'driver/options.c', 'driver/report.c',
+  'gpu/barriers.c', 'gpu/libclc.c', 'gpu/limits.c', 'gpu/native.c', 'gpu/spirv.c', 'gpu/subset.c', 'gpu/validate.c',
+  'driver/build.c', 'driver/main.c', 'driver/options.c', 'driver/pipeline.c', 'driver/report.c', 'driver/survey.c',
 )
 cpp_stages = files(
-  'lower/context.cpp', 'lower/halves.cpp', 'lower/memory.cpp',
+  'ir/initialisers.cpp',
+  'lower/context.cpp', 'lower/halves.cpp',
   'emit/linker.cpp',
   'cpu/split/carry.cpp', 'cpu/split/divergence.cpp', 'cpu/split/loops.cpp', 'cpu/split/split.cpp',
   'cpu/split/stretches.cpp',
-  'gpu/builtins.cpp', 'gpu/integers.cpp', 'gpu/joins.cpp', 'gpu/meetings.cpp', 'gpu/rounds.cpp',
+  'gpu/builtins.cpp', 'gpu/integers.cpp', 'gpu/joins.cpp', 'gpu/meetings.cpp', 'gpu/memory.cpp', 'gpu/rounds.cpp',
 )
 
 llvm_major = '22'

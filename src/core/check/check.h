@@ -2,8 +2,8 @@
 #ifndef KP_CHECK_H
 #define KP_CHECK_H
 
-#include "core/queue/queue.h"
 #include "core/launch/workdiv.h"
+#include "core/queue/queue.h"
 
 /* limits.c */
 /* Gives a CPU's description the limits that both CUDA and HIP allow. */

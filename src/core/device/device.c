@@ -1,8 +1,8 @@
 /* Listing, choosing and opening devices. */
 #include "core/check/check.h"
 #include "core/check/policy.h"
-#include "loader.h"
 #include "core/watch/span.h"
+#include "loader.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Chooses and loads a module's images, best first, until each kernel has code. */
 #include "blob/targets.h"
-#include "module.h"
 #include "core/base/settings.h"
+#include "module.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* A queue's life, its waits and its error. */
 #include "queue.h"
-#include "os/thread.h"
 #include "core/watch/span.h"
+#include "os/thread.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* The host's side of kp_assert and kp_printf. */
+#include "core/launch/workdiv.h"
 #include "core/memory/box.h"
 #include "print.h"
-#include "core/launch/workdiv.h"
 
 #include <stdlib.h>
 

@@ -2,8 +2,8 @@
 #ifndef KP_SPAN_H
 #define KP_SPAN_H
 
-#include "core/queue/queue.h"
 #include "core/base/settings.h"
+#include "core/queue/queue.h"
 
 typedef enum kp_span_kind { KP_SPAN_KERNEL, KP_SPAN_COPY, KP_SPAN_FILL, KP_SPAN_HOST } kp_span_kind;
 

@@ -1,7 +1,5 @@
 #include "analysis.h"
-#include "kportcc/lower/lower.h"
-
-#include <string.h>
+#include "kportcc/ir/initialisers.h"
 
 enum { MOST_SHARED_ALIGNMENT = 4096, MOST_SHARED_BYTES = 1 << 30 };
 
@@ -26,26 +24,6 @@ static uint32_t uses_of_code(LLVMValueRef function) {
     return uses;
 }
 
-static void note_marker(kernel *k, const char *name) {
-    static const struct {
-        const char *name;
-        uint32_t uses;
-        bool threads_talk;
-    } markers[] = {
-        {"kp_detail_uses_barrier", KP_USES_BARRIER, true},
-        {"kp_detail_uses_fence", 0, true},
-        {"kp_detail_uses_warp", KP_FEATURE_WARP, true},
-        {"kp_detail_uses_grid", KP_FEATURE_COOPERATIVE, true},
-        {"kp_detail_uses_atomic64", KP_FEATURE_ATOMIC64, false},
-        {"kp_detail_uses_report", KP_USES_REPORT, false},
-    };
-    for (size_t i = 0; i < COUNT(markers); i++)
-        if (!strcmp(name, markers[i].name)) {
-            k->spec.uses |= markers[i].uses;
-            k->threads_talk |= markers[i].threads_talk;
-        }
-}
-
 /* In the module's order, as bind.c lays them out; leaving some out there can only make it less. */
 static void measure_shared(kernel *k, LLVMModuleRef module, values reached) {
     void *own = NULL;
@@ -53,7 +31,7 @@ static void measure_shared(kernel *k, LLVMModuleRef module, values reached) {
         add_to_set(&own, *global);
     uint64_t *total = &k->spec.static_shared_bytes;
     FOR_GLOBALS(g, module) {
-        if (!is_in_section(g, "kp_shared") || add_to_set(&own, g))
+        if (!is_host_shared_array(g) || add_to_set(&own, g))
             continue;
         *total = kp_align_up(*total, LLVMGetAlignment(g)) + size_of_global(g);
         if (LLVMGetAlignment(g) > MOST_SHARED_ALIGNMENT || *total > MOST_SHARED_BYTES)
@@ -78,8 +56,10 @@ void analyse(program *p, LLVMModuleRef module) {
         measure_shared(k, module, reached);
         FOR_EACH(global, reached) {
             const variable *v = find_variable(p, *global);
-            note_marker(k, name_of(*global));
-            k->spec.uses |= uses_of_code(*global) | (v && v->holds_pointers ? KP_USES_INDIRECT : 0);
+            const operation_facts *facts = facts_of(operation_of(*global));
+            k->threads_talk |= facts->threads_talk;
+            k->spec.uses |=
+                facts->uses | uses_of_code(*global) | (v && v->holds_pointers ? KP_USES_INDIRECT : 0);
         }
     }
     stop_on_errors();

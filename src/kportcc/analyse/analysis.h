@@ -2,7 +2,7 @@
 #ifndef KPORTCC_ANALYSIS_H
 #define KPORTCC_ANALYSIS_H
 
-#include "kportcc/ir/ir.h"
+#include "kportcc/ir/symbols.h"
 
 /* analysis.c */
 void analyse(program *p, LLVMModuleRef module);
@@ -12,7 +12,6 @@ void read_marks(program *p, LLVMModuleRef module);
 
 /* variables.c: the offsets and first values of the device variables. */
 void lay_out_variables(program *p, LLVMModuleRef module);
-const variable *find_variable(const program *p, LLVMValueRef global);
 
 /* refusals.c: an error at each line of a kernel that a GPU could not run. */
 void refuse_unportable(const program *p, const kernel *k, values reached);

@@ -31,7 +31,7 @@ static void check_types(LLVMValueRef i, place where) {
 
 static void check_callee(const kernel *k, LLVMValueRef callee, place where) {
     const char *name = name_of(callee);
-    if (!strcmp(name, "kp_detail_uses_rank1") && k->spec.rank > 1)
+    if (operation_of(callee) == OP_USES_RANK1 && k->spec.rank > 1)
         error_at(where,
                  "this loop is for rank 1, and kernel '%s' has rank %u; use its _x, _y, _z or _along form, "
                  "or kp_for_elements_nd",
@@ -44,8 +44,8 @@ static void check_callee(const kernel *k, LLVMValueRef callee, place where) {
         error_at(where, "OpenCL runtimes have no __builtin_*_overflow; compare the operands first");
     else if (starts_with(name, "llvm.va_"))
         error_at(where, "a GPU cannot run a function with `...`");
-    else if (LLVMIsDeclaration(callee) && !starts_with(name, "llvm.") && !starts_with(name, "kp_detail_") &&
-             !is_in_section(callee, "kp_math"))
+    else if (LLVMIsDeclaration(callee) && !starts_with(name, "llvm.") && !has_role(callee, ROLE_DETAIL) &&
+             !is_host_math(callee))
         error_at(where,
                  "a kernel cannot call '%s', which this source does not define; of libc it has only <math.h> "
                  "and the mem functions",
@@ -59,7 +59,7 @@ void refuse_host_addresses(const program *p, LLVMValueRef global, place where) {
             error_at(where, "a GPU has no function pointer to '%s'; call it by name", name_of(*other));
             return;
         }
-        if (is_in_section(*other, "kp_shared"))
+        if (is_host_shared_array(*other))
             error_at(where, "a static table cannot point to '%s', which each block has its own of",
                      source_name(*other));
         else if (!find_variable(p, *other) && (!LLVMIsGlobalConstant(*other) || LLVMIsDeclaration(*other)))
@@ -71,7 +71,7 @@ void refuse_host_addresses(const program *p, LLVMValueRef global, place where) {
 }
 
 static void check_variable(const program *p, LLVMValueRef global, place where) {
-    if (find_variable(p, global) || is_in_section(global, "kp_shared"))
+    if (find_variable(p, global) || is_host_shared_array(global))
         return;
     const char *dot = strrchr(name_of(global), '.'), *name = dot ? dot + 1 : name_of(global);
     if (LLVMIsDeclaration(global))
@@ -137,7 +137,7 @@ static void check_recursion(const caller *here, void **seen, place fallback) {
 
 void refuse_unportable(const program *p, const kernel *k, values reached) {
     FOR_EACH(function, reached) {
-        if (starts_with(name_of(*function), "kp_detail_"))
+        if (has_role(*function, ROLE_DETAIL))
             continue;
         place start = LLVMIsAFunction(*function) ? place_in_ir(*function, k->place) : k->place;
         FOR_INSTRUCTIONS(i, *function)

@@ -1,15 +1,6 @@
 #include "analysis.h"
 #include "kportcc/ir/constants.h"
 
-#include <string.h>
-
-const variable *find_variable(const program *p, LLVMValueRef global) {
-    FOR_EACH(v, p->variables)
-        if (!strcmp(v->spec.name, name_of(global)))
-            return v;
-    return NULL;
-}
-
 /* Each family's tables say which addresses it holds. */
 static void read_initial_value(const program *p, variable *v, LLVMValueRef global) {
     kp_blob_variable *spec = &v->spec;

@@ -11,11 +11,10 @@ typedef struct options {
     words defines;
     words dependency_flags;
     const char *dependency_file; /* NULL if none is wanted */
+    const char *print_before;    /* the name of a pass, or "" */
     target_list targets;
     int level, gpu_level;
     bool has_debug_info, exports, writes_launchers, fuses, reports, forces_fibers, adds_checks, is_verbose;
 } options;
-
-options parse_options(char **arguments);
 
 #endif

@@ -2,37 +2,78 @@
 
 #include <errno.h>
 #include <ftw.h>
-#include <spawn.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <sysexits.h>
 #include <unistd.h>
 
 static char *scratch;
-static pid_t owner;
 
 static int remove_one(const char *path, const struct stat *info, int kind, struct FTW *place) {
     (void)info, (void)kind, (void)place;
     return remove(path);
 }
 
-static void remove_scratch(void) {
-    if (getpid() == owner)
-        nftw(scratch, remove_one, 4, FTW_DEPTH | FTW_PHYS);
+static sigset_t interruptions(void) {
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, SIGHUP);
+    sigaddset(&set, SIGINT);
+    sigaddset(&set, SIGQUIT);
+    sigaddset(&set, SIGTERM);
+    return set;
+}
+
+void hold_interruptions(void) {
+    sigset_t set = interruptions();
+    sigprocmask(SIG_BLOCK, &set, NULL);
+}
+
+static void make_scratch(void) {
+    const char *folder = getenv("TMPDIR");
+    scratch = text_of("%s/kportcc-XXXXXX", folder && *folder ? folder : "/tmp");
+    if (!mkdtemp(scratch))
+        die("cannot make a scratch folder in %s: %s; set TMPDIR to a writable one", folder_of(scratch),
+            strerror(errno));
+}
+
+static _Noreturn void supervise(pid_t worker, const sigset_t *awaited) {
+    int status = 0;
+    while (waitpid(worker, &status, WNOHANG) == 0) {
+        int number = sigwaitinfo(awaited, NULL);
+        if (number > 0 && number != SIGCHLD)
+            kill(worker, number);
+    }
+    /* Each process dies with its parent, and is then this one's to wait for. */
+    while (wait(NULL) > 0) {
+    }
+    nftw(scratch, remove_one, 4, FTW_DEPTH | FTW_PHYS);
+    if (WIFSIGNALED(status)) {
+        signal(WTERMSIG(status), SIG_DFL);
+        sigprocmask(SIG_UNBLOCK, awaited, NULL);
+        raise(WTERMSIG(status));
+    }
+    _exit(WEXITSTATUS(status));
+}
+
+void start_work(void) {
+    sigset_t awaited = interruptions(), before;
+    sigaddset(&awaited, SIGCHLD);
+    sigprocmask(SIG_BLOCK, &awaited, &before);
+    signal(SIGCHLD, SIG_DFL);
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    make_scratch();
+    pid_t worker = start_child();
+    if (worker)
+        supervise(worker, &awaited);
+    sigprocmask(SIG_SETMASK, &before, NULL);
 }
 
 const char *scratch_path(const char *name) {
-    if (!scratch) {
-        const char *folder = getenv("TMPDIR");
-        scratch = text_of("%s/kportcc-XXXXXX", folder && *folder ? folder : "/tmp");
-        if (!mkdtemp(scratch))
-            die("cannot make a scratch folder in %s: %s; set TMPDIR to a writable one", folder_of(scratch),
-                strerror(errno));
-        owner = getpid();
-        atexit(remove_scratch);
-    }
     return text_of("%s/%s", scratch, name);
 }
 
@@ -51,9 +92,11 @@ const char *write_scratch(const char *name, bytes content) {
 }
 
 pid_t start_child(void) {
-    pid_t child = fork();
+    pid_t parent = getpid(), child = fork();
     if (child < 0)
         die("cannot start a process: %s", strerror(errno));
+    if (child == 0 && (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != parent))
+        _exit(1);
     return child;
 }
 
@@ -76,9 +119,10 @@ void fail_inside(const char *reason) {
 }
 
 bool run(words command) {
-    pid_t child;
-    int code = posix_spawn(&child, command.items[0], NULL, NULL, (char *const *)command.items, environ);
-    if (code)
-        die("cannot run %s: %s; kportcc needs clang " KP_LLVM_MAJOR, command.items[0], strerror(code));
+    pid_t child = start_child();
+    if (child == 0) {
+        execv(command.items[0], (char *const *)command.items);
+        die("cannot run %s: %s; kportcc needs clang " KP_LLVM_MAJOR, command.items[0], strerror(errno));
+    }
     return await_child(child) == SUCCEEDED;
 }

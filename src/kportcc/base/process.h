@@ -6,6 +6,12 @@
 
 #include <sys/types.h>
 
+/* Returns in a child. The first process only waits, so that however the work ends, no scratch file and no
+ * process is left. */
+void start_work(void);
+/* For the last steps, which must not be left half done. */
+void hold_interruptions(void);
+
 /* A path in a folder that goes when kportcc ends. */
 const char *scratch_path(const char *name);
 /* From now on this process works in a folder of its own within that one. */
@@ -14,7 +20,7 @@ const char *write_scratch(const char *name, bytes content);
 
 /* Runs a program, and tells whether it succeeded. */
 bool run(words command);
-/* As fork(). */
+/* As fork(), but the child dies with its parent. */
 pid_t start_child(void);
 /* A child that refused has said why. A fault is kport's own, or that of a library under it. */
 typedef enum ending { SUCCEEDED, REFUSED, FAULTED } ending;

@@ -1,5 +1,4 @@
-/* What kportcc knows about a source, and the steps that it takes with it. docs/architecture.md has the plan.
- */
+/* What kportcc knows about a source. */
 #ifndef KPORTCC_PROGRAM_H
 #define KPORTCC_PROGRAM_H
 
@@ -53,22 +52,5 @@ typedef struct program {
 __attribute__((format(printf, 2, 3))) void error_at(place where, const char *format, ...);
 __attribute__((format(printf, 2, 3))) void warning_at(place where, const char *format, ...);
 void stop_on_errors(void);
-
-/* scan.c: finds the kernels and their signatures. */
-void scan_source(program *p);
-
-/* entries.c: the C that wraps each kernel in a family's entries. */
-bytes entry_source(const program *p, target_family family);
-const char *entry_symbol(const kernel *k, kp_entry_kind kind);
-
-/* build.c */
-bytes build_blob(const program *p);
-
-/* launchers.c */
-bytes launcher_header(const program *p);
-bytes launcher_source(const program *p, bytes blob);
-
-/* includes.c: the line that includes `path`, as seen from `folder` if that is not NULL. */
-const char *include_line(const char *path, const char *folder);
 
 #endif

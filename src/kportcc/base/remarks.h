@@ -14,13 +14,10 @@ typedef struct remark {
     uint64_t stack_bytes;
 } remark;
 
-/* remarks.c */
+void add_remark(const kernel *k, const remark *r);
 /* Adds advice or a note, if a report is wanted. */
 void add_note(const program *p, const kernel *k, target_family family, remark_kind kind, const char *text);
 typedef LIST(remark) remark_list;
 remark_list read_remarks(const kernel *k);
-
-/* report.c */
-void print_report(const program *p);
 
 #endif

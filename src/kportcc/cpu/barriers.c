@@ -1,7 +1,6 @@
+#include "cpu.h"
 #include "kportcc/base/remarks.h"
-#include "kportcc/cpu/split/split.h"
-#include "kportcc/lower/lower.h"
-#include "kportcc/lower/lowering.h"
+#include "split/split.h"
 
 #include <string.h>
 
@@ -18,9 +17,10 @@ static void decline(LLVMValueRef function) {
     LLVMDeleteFunction(function);
 }
 
-void split_kernels(const program *p, LLVMModuleRef module, target_family family) {
+void split_kernels(unit *u) {
+    const program *p = u->program;
     FOR_EACH(k, p->kernels) {
-        LLVMValueRef function = LLVMGetNamedFunction(module, text_of("kp_split_%s", k->spec.name)),
+        LLVMValueRef function = LLVMGetNamedFunction(u->module, symbol_in_role(ROLE_TO_SPLIT, k->spec.name)),
                      blamed = NULL;
         if (!function)
             continue;
@@ -28,7 +28,7 @@ void split_kernels(const program *p, LLVMModuleRef module, target_family family)
                                : p->options.level == 0  ? "the host images are at -O0"
                                                         : split_at_barriers(function, k->spec.rank, &blamed);
         place where = blamed ? place_in_ir(blamed, k->place) : k->place;
-        add_note(p, k, family, obstacle ? REMARK_ADVICE : REMARK_NOTE,
+        add_note(p, k, u->family, obstacle ? REMARK_ADVICE : REMARK_NOTE,
                  obstacle ? text_of("on a CPU its barriers run on fibers: %s%s", obstacle,
                                     blamed ? text_of(" (%s:%u)", basename(where.file), where.line) : "")
                           : "on a CPU it is split into loops at its barriers");
@@ -38,24 +38,5 @@ void split_kernels(const program *p, LLVMModuleRef module, target_family family)
             set_flag(function, "alwaysinline");
     }
     /* What calls are left are in branches that never run, which -O0 keeps. */
-    erase_calls(module, "kp_detail_split_barrier");
-}
-
-void settle_kernels(const program *p, LLVMModuleRef module, target_family family) {
-    native_meetings native = family == FAMILY_PTX   ? MEET_ANYWHERE
-                             : family == FAMILY_AMD ? MEET_IN_STEP
-                                                    : MEET_ALL_ALIKE;
-    FOR_EACH(k, p->kernels)
-        for (kp_entry_kind kind = KP_ENTRY_GENERAL; threads_meet(k) && kind <= KP_ENTRY_SIMPLE; kind++) {
-            meeting_way way = settle_meetings(find_entry(module, k, kind), native);
-            if (way != DIRECTLY && kind == KP_ENTRY_SIMPLE)
-                add_note(p, k, family, REMARK_ADVICE,
-                         text_of("on %s its barriers run in rounds: %s",
-                                 way == BOTH_WAYS ? "PoCL" : family_name(family),
-                                 way == BOTH_WAYS
-                                     ? "one may be skipped, within a loop or just before threads part"
-                                 : native == MEET_IN_STEP
-                                     ? "a thread may write to memory and end while others wait"
-                                     : "threads may part before one"));
-        }
+    erase_operation(u->module, OP_SPLIT_BARRIER);
 }

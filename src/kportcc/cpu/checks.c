@@ -1,6 +1,7 @@
 /* Instruments a checked image. No optimiser has run yet, so each access is as the source wrote it. */
-#include "kportcc/lower/lowering.h"
+#include "cpu.h"
 #include "kportcc/ir/origins.h"
+#include "kportcc/lower/lower.h"
 
 #include <inttypes.h>
 #include <llvm-c/DebugInfo.h>
@@ -67,8 +68,7 @@ static void check_event(const instrumenter *in, kp_site_kind kind, LLVMValueRef 
  * the access. An array of under two elements may stand for a longer one, and an access wider than an element
  * treats the memory as flat. */
 static LLVMValueRef check_indices(const instrumenter *in, LLVMValueRef address, uint64_t width) {
-    LLVMValueRef guard = LLVMGetNamedFunction(in->module, "kp_detail_guard_index"),
-                 are_inside = number(1, true);
+    LLVMValueRef guard = function_for(in->module, OP_GUARD_INDEX), are_inside = number(1, true);
     for (; LLVMIsAGetElementPtrInst(address) && LLVMIsNull(LLVMGetOperand(address, 1));
          address = LLVMGetOperand(address, 0)) {
         LLVMTypeRef type = LLVMGetGEPSourceElementType(address);
@@ -92,7 +92,7 @@ static LLVMValueRef check_indices(const instrumenter *in, LLVMValueRef address, 
 static LLVMValueRef check_range(const instrumenter *in, kp_site_kind kind, unsigned alignment,
                                 unsigned operand, LLVMValueRef size, LLVMValueRef written) {
     LLVMValueRef address = LLVMGetOperand(in->at, operand), origin = origin_of(address);
-    bool is_shared = LLVMIsAGlobalVariable(origin) && is_in_section(origin, "kp_shared");
+    bool is_shared = LLVMIsAGlobalVariable(origin) && is_host_shared_array(origin);
     LLVMValueRef are_inside =
         check_indices(in, address, LLVMIsAConstantInt(size) ? LLVMConstIntGetZExtValue(size) : UINT64_MAX);
     if (!is_shared && is_plainly_inside(in->layout, address, size, alignment))
@@ -160,16 +160,17 @@ static void check_bulk(const instrumenter *in, kp_site_kind kind, unsigned opera
 }
 
 static void check_call(const instrumenter *in, const char *name) {
+    operation op = operation_called(in->at);
     bool copies = starts_with(name, "llvm.memcpy") || starts_with(name, "llvm.memmove");
     if (copies)
         check_bulk(in, KP_SITE_READ, 1, NULL);
     if (copies || starts_with(name, "llvm.memset"))
         check_bulk(in, KP_SITE_WRITE, 0, copies ? LLVMGetOperand(in->at, 1) : NULL);
-    else if (!strcmp(name, "kp_detail_meeting"))
+    else if (op == OP_CHECK_MEETING)
         check_event(in, KP_SITE_MEETING, NULL);
-    else if (!strcmp(name, "kp_detail_everyone"))
+    else if (op == OP_CHECK_EVERYONE)
         check_event(in, KP_SITE_EVERYONE, NULL);
-    else if (!strcmp(name, "kp_detail_block_scope"))
+    else if (op == OP_CHECK_BLOCK_SCOPE)
         check_event(in, KP_SITE_BLOCK_SCOPE, LLVMGetOperand(in->at, 0));
 }
 
@@ -194,11 +195,12 @@ static void check_instruction(const instrumenter *in) {
         check_call(in, name_of(callee_of(i)));
 }
 
-void add_checks(LLVMModuleRef module) {
+void add_checks(unit *u) {
+    LLVMModuleRef module = u->module;
     instrumenter in = {module, LLVMGetModuleDataLayout(module),
                        .builder = LLVMCreateBuilderInContext(ir_context())};
     FOR_FUNCTIONS(f, module) {
-        in.is_in_entry = starts_with(name_of(f), "kp_fiber_");
+        in.is_in_entry = has_role(f, ROLE_FIBER);
         if (!in.is_in_entry && !is_apart(f))
             continue;
         in.worker = in.is_in_entry ? LLVMGetParam(f, 1) : LLVMGetLastParam(f);
@@ -214,8 +216,8 @@ void add_checks(LLVMModuleRef module) {
         }
     }
     LLVMDisposeBuilder(in.builder);
-    LLVMSetLinkage(LLVMGetNamedFunction(module, "kp_detail_guard_index"), LLVMInternalLinkage);
-    erase_calls(module, "kp_detail_meeting");
-    erase_calls(module, "kp_detail_everyone");
-    erase_calls(module, "kp_detail_block_scope");
+    LLVMSetLinkage(function_for(module, OP_GUARD_INDEX), LLVMInternalLinkage);
+    erase_operation(module, OP_CHECK_MEETING);
+    erase_operation(module, OP_CHECK_EVERYONE);
+    erase_operation(module, OP_CHECK_BLOCK_SCOPE);
 }

@@ -1,19 +1,20 @@
 /* Host images: shared objects that need only glibc, of any version. */
-#include "kportcc/lower/lowering.h"
+#include "cpu.h"
 #include "kportcc/base/process.h"
+#include "kportcc/emit/codegen.h"
 
 #include <string.h>
 #include <unistd.h>
 
 /* An empty library of that name. Linking to it makes the image load the real one, and pins no version. */
-static const char *stand_in(const target *t, LLVMTargetMachineRef machine, const char *soname) {
-    const char *name = text_of("%d-%s", t->family, soname), *path = scratch_path(text_of("%s.so", name));
+static const char *stand_in(const unit *u, const char *soname) {
+    const char *name = text_of("%d-%s", u->family, soname), *path = scratch_path(text_of("%s.so", name));
     if (access(path, F_OK)) {
         LLVMModuleRef empty = LLVMModuleCreateWithNameInContext("kport", ir_context());
-        LLVMSetTarget(empty, family_triple(t->family));
+        LLVMSetTarget(empty, family_triple(u->family));
         words flags = {0};
         PUSH_WORDS(flags, "-soname", soname);
-        link_shared(name, emit(empty, machine, LLVMObjectFile), flags);
+        link_shared(name, emit(empty, u->machine, LLVMObjectFile), flags);
     }
     return path;
 }
@@ -28,53 +29,55 @@ static bool calls_any(LLVMModuleRef module, const char *start) {
 }
 
 static bool is_split_block(LLVMValueRef function) {
-    return starts_with(name_of(function), "kp_whole_");
+    return has_role(function, ROLE_SPLIT_BLOCK);
 }
 
-static void optimise_all_but(bool (*is_left)(LLVMValueRef), LLVMModuleRef module,
-                             LLVMTargetMachineRef machine, int level) {
-    FOR_FUNCTIONS(f, module)
+static void optimise_all_but(bool (*is_left)(LLVMValueRef), const unit *u) {
+    FOR_FUNCTIONS(f, u->module)
         if (is_left(f)) {
             set_flag(f, "noinline");
             set_flag(f, "optnone");
         }
-    optimise(module, machine, level, true);
-    FOR_FUNCTIONS(f, module)
+    optimise(u, u->program->options.level, true);
+    FOR_FUNCTIONS(f, u->module)
         if (is_left(f))
             clear_flag(f, WHOLE_FUNCTION, "optnone");
 }
 
-static void optimise_host(LLVMModuleRef module, LLVMTargetMachineRef machine, int level) {
+void optimise_for_cpu(unit *u) {
     /* LLVM would take several vectors a step in any small loop. Its loads then leave the order of their
      * addresses, which costs a tenth of the memory bandwidth. Sums still get several, to hide their latency.
      */
     set_llvm_option("-small-loop-cost=0");
     bool has_split = false;
-    FOR_FUNCTIONS(f, module)
+    FOR_FUNCTIONS(f, u->module)
         has_split |= is_split_block(f);
     /* In a loop that is marked as parallel, LLVM groups strided stores and moves them past the same thread's
      * loads. Only an option stops that, so those loops are optimised apart. */
     if (has_split) {
         set_llvm_option("-enable-interleaved-mem-accesses=false");
-        optimise_all_but(is_entry, module, machine, level);
+        optimise_all_but(is_entry, u);
         set_llvm_option("-enable-interleaved-mem-accesses=true");
     }
-    optimise_all_but(is_split_block, module, machine, level);
+    optimise_all_but(is_split_block, u);
 }
 
-void build_host(const program *p, LLVMModuleRef module, const target *t, image_list *images) {
-    int level = p->options.level;
+int x86_level(const target *t) {
     const char *suffix = strstr(t->name, "-v");
-    int x86_level = suffix ? suffix[2] - '0' : 1;
-    LLVMTargetMachineRef machine =
-        retarget(module, t->family, t->family == FAMILY_X86 ? t->name : "generic", "", level);
-    FOR_FUNCTIONS(f, module) {
+    return suffix ? suffix[2] - '0' : 1;
+}
+
+void aim_at_cpu(unit *u) {
+    const target *t = u->target;
+    int level = x86_level(t);
+    retarget(u, t->family == FAMILY_X86 ? t->name : "generic", "", u->program->options.level);
+    FOR_FUNCTIONS(f, u->module) {
         /* A large frame must not jump over a stack's guard. */
         set_attribute(f, "probe-stack", "inline-asm");
         set_attribute(f, "min-legal-vector-width", NULL);
         /* Else vectors are spilled to a stack that is aligned by chance, which can cost a third of the time.
          */
-        if (x86_level >= 3 && !LLVMIsDeclaration(f))
+        if (level >= 3 && !LLVMIsDeclaration(f))
             set_number(f, "alignstack", 64);
         /* A row of threads is too short to be worth a call. */
         if (is_split_block(f)) {
@@ -82,21 +85,19 @@ void build_host(const program *p, LLVMModuleRef module, const target *t, image_l
             set_attribute(f, "no-builtin-memmove", "");
             set_attribute(f, "no-builtin-memset", "");
         }
-        if (x86_level == 4)
+        if (level == 4)
             set_attribute(f, "prefer-vector-width", "512");
         if (t->family == FAMILY_X86)
-            set_attribute(f, "tune-cpu", x86_level == 1 ? "generic" : t->name);
+            set_attribute(f, "tune-cpu", level == 1 ? "generic" : t->name);
     }
-    if (t->family == FAMILY_X86 && level > 1 && !p->is_checked)
-        offer_vector_math(module, x86_level);
-    hide_streaming_stores(module);
-    optimise_host(module, machine, level);
-    restore_streaming_stores(module);
-    kp_blob_image image = describe_image(p, module, p->is_checked ? KP_IMAGE_GUARDED : KP_IMAGE_HOST, t);
+}
+
+void emit_shared_object(unit *u) {
+    kp_blob_image image = describe_image(u, u->program->is_checked ? KP_IMAGE_GUARDED : KP_IMAGE_HOST);
     words flags = {0};
     PUSH_WORDS(flags, "--eh-frame-hdr", "--build-id", "-z", "now", "-z", "noexecstack",
-               stand_in(t, machine, "libm.so.6"));
-    if (calls_any(module, "_ZGV"))
-        PUSH(flags, stand_in(t, machine, "libmvec.so.1"));
-    add_image(images, image, link_shared(t->name, emit(module, machine, LLVMObjectFile), flags));
+               stand_in(u, "libm.so.6"));
+    if (calls_any(u->module, "_ZGV"))
+        PUSH(flags, stand_in(u, "libmvec.so.1"));
+    add_image(u, image, link_shared(u->target->name, emit(u->module, u->machine, LLVMObjectFile), flags));
 }

@@ -1,6 +1,6 @@
 /* Streaming stores on a CPU. One of a whole vector needs that alignment, so LLVM vectorises no loop that has
  * any. They pass the optimiser as plain stores with a tag, and afterwards test the address as they run. */
-#include "kportcc/lower/lowering.h"
+#include "cpu.h"
 
 #include <string.h>
 
@@ -20,7 +20,8 @@ static LLVMValueRef tag(void) {
     return LLVMMetadataAsValue(ir_context(), LLVMMDNodeInContext2(ir_context(), &scope, 1));
 }
 
-void hide_streaming_stores(LLVMModuleRef module) {
+void hide_streaming_stores(unit *u) {
+    LLVMModuleRef module = u->module;
     FOR_FUNCTIONS(f, module)
         FOR_INSTRUCTIONS(i, f)
             if (LLVMIsAStoreInst(i) && LLVMGetMetadata(i, kind_named("nontemporal"))) {
@@ -90,12 +91,13 @@ static bool restore_in(LLVMValueRef function, LLVMBuilderRef b) {
     return stores.count;
 }
 
-void restore_streaming_stores(LLVMModuleRef module) {
+void restore_streaming_stores(unit *u) {
+    LLVMModuleRef module = u->module;
     LLVMBuilderRef b = LLVMCreateBuilderInContext(ir_context());
     bool has_any = false;
     FOR_FUNCTIONS(f, module)
         has_any |= restore_in(f, b);
     LLVMDisposeBuilder(b);
     if (has_any)
-        run_passes(module, NULL, "always-inline");
+        run_passes(u, "always-inline");
 }

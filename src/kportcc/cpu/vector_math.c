@@ -1,5 +1,5 @@
 /* LLVM's own table for libmvec stops at 256 bits, and has few functions. */
-#include "kportcc/lower/lowering.h"
+#include "cpu.h"
 
 #include <string.h>
 
@@ -14,7 +14,7 @@ static const char *vector_name(LLVMValueRef function, bool is_float, int level) 
     const char *name = name_of(function);
     if (starts_with(name, "llvm."))
         name += strlen("llvm.");
-    else if (!is_in_section(function, "kp_math"))
+    else if (!is_host_math(function))
         return NULL;
     int length = (int)strcspn(name, ".") - (is_float && !strchr(name, '.'));
     const char *word = text_of(" %.*s ", length, name);
@@ -36,17 +36,21 @@ static const char *declare_variants(LLVMValueRef function, const char *name, boo
         if (LLVMGetNamedFunction(module, symbol))
             continue;
         LLVMTypeRef vector = LLVMVectorType(LLVMGetReturnType(LLVMGlobalGetValueType(function)), lanes);
-        LLVMValueRef variant = LLVMAddFunction(
+        LLVMValueRef wide = LLVMAddFunction(
             module, symbol, LLVMFunctionType(vector, (LLVMTypeRef[]){vector, vector}, arity, false));
-        set_flag(variant, "nounwind");
-        set_flag(variant, "willreturn");
-        set_flag(variant, "memory"); /* with no bits set: it touches none */
-        PUSH(*declared, variant);
+        set_flag(wide, "nounwind");
+        set_flag(wide, "willreturn");
+        set_flag(wide, "memory"); /* with no bits set: it touches none */
+        PUSH(*declared, wide);
     }
     return list;
 }
 
-void offer_vector_math(LLVMModuleRef module, int level) {
+void offer_vector_math(unit *u) {
+    if (u->family != FAMILY_X86 || u->program->options.level < 2)
+        return;
+    LLVMModuleRef module = u->module;
+    int level = x86_level(u->target);
     static const char key[] = "vector-function-abi-variant";
     values declared = {0};
     FOR_FUNCTIONS(f, module) {

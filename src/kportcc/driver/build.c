@@ -1,9 +1,8 @@
 /* Builds each family in a process of its own, so that they run side by side and a crash in LLVM is contained.
  */
-#include "kportcc/front/frontend.h"
-#include "kportcc/lower/lowering.h"
+#include "driver.h"
 #include "kportcc/base/process.h"
-#include "kportcc/base/remarks.h"
+#include "kportcc/front/frontend.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/ErrorHandling.h>
@@ -27,23 +26,22 @@ static kp_blob blob_of(const program *p, image_list images, tables_list tables) 
 }
 
 static kp_blob build_family(program p, target_family family) {
-    static image_builder *const builders[FAMILIES] = {build_host, build_host, build_ptx, build_hsaco,
-                                                      build_spirv};
-    LLVMModuleRef module = read_module(compile_entries(&p, family));
+    unit u = {&p, family, .module = read_module(compile_entries(&p, family))};
     /* The tables that move count as variables from here on, but not in the blob. */
     size_t declared = p.variables.count;
-    tables_list tables = {0};
-    PUSH(tables, prepare_module(&p, module, family));
-    image_list images = {0};
+    lower_family(&u);
     FOR_EACH(t, p.options.targets)
         if (t->family == family && p.options.reports)
-            report_target(&p, module, t, builders[family]);
+            survey_target(&u, t);
     /* Only the report or the checks needed the lines. */
     if (!p.options.has_debug_info)
-        LLVMStripModuleDebugInfo(module);
+        LLVMStripModuleDebugInfo(u.module);
+    image_list images = {0};
     FOR_EACH(t, p.options.targets)
         if (t->family == family)
-            builders[family](&p, LLVMCloneModule(module), t, &images);
+            build_target(&u, t, &images);
+    tables_list tables = {0};
+    PUSH(tables, u.tables);
     p.variables.count = declared;
     return blob_of(&p, images, tables);
 }

@@ -1,4 +1,4 @@
-#include "kportcc/base/options.h"
+#include "driver.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -19,6 +19,7 @@ static const char usage[] =
     "  --report            say which loops vectorised, how barriers run, and what each target needs\n"
     "  --fibers            run barriers on a CPU on fibers, and split no kernel into loops\n"
     "  --verbose           show LLVM's own words where kportcc fails by a fault of its own\n"
+    "  --print-before PASS show the IR that a pass of kportcc gets; their names may change in any release\n"
     "  -ffp-contract=off   never fuse a multiplication and an addition\n"
     "  -O0 to -O3          as in a C compiler; the default is -O3\n"
     "  -g                  debug information in host images, which are then -O0 unless -O is given\n"
@@ -130,8 +131,8 @@ static void take_argument(parser *p) {
         word = *++p->at;
     } else if (*word == '-') {
         if (!take_into(p, "-o", &o->output) && !take_into(p, "--targets", &p->targets) &&
-            !take_into(p, "--prefix", &o->prefix) && !take_source_flag(p) && !take_dependency_flag(p) &&
-            !take_switch(o, word))
+            !take_into(p, "--prefix", &o->prefix) && !take_into(p, "--print-before", &o->print_before) &&
+            !take_source_flag(p) && !take_dependency_flag(p) && !take_switch(o, word))
             die("unknown option '%s'; `kportcc --help` lists them", word);
         return;
     }
@@ -167,11 +168,24 @@ static void check_files(options *o) {
     o->writes_launchers = ends_with(o->output, ".c");
 }
 
+static void check_pass(const char *name) {
+    words names = pass_names();
+    if (!*name || has_word(names, name))
+        return;
+    const char *list = "";
+    FOR_EACH(each, names)
+        list = text_of("%s %s", list, *each);
+    die("'%s' is not a pass; they are:%s", name, list);
+}
+
 options parse_options(char **arguments) {
-    parser p = {.at = arguments, .options = {.prefix = "", .level = -1, .fuses = true}, .targets = "default"};
+    parser p = {.at = arguments,
+                .options = {.prefix = "", .print_before = "", .level = -1, .fuses = true},
+                .targets = "default"};
     options *o = &p.options;
     for (; *p.at; p.at++)
         take_argument(&p);
+    check_pass(o->print_before);
     check_files(o);
     if (*o->prefix && !is_identifier(o->prefix))
         die("--prefix '%s' cannot start a C name", o->prefix);

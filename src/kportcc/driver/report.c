@@ -1,5 +1,6 @@
 /* Prints `--report`: for each kernel, first what its author can change, then what went well and what it
  * needs. */
+#include "driver.h"
 #include "kportcc/base/remarks.h"
 
 #include <inttypes.h>

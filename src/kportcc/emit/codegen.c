@@ -1,58 +1,30 @@
-#include "linker.h"
-#include "kportcc/lower/lowering.h"
-#include "kportcc/ir/origins.h"
+#include "codegen.h"
 #include "kportcc/base/process.h"
+#include "kportcc/ir/origins.h"
+#include "linker.h"
 
 #include <llvm-c/Analysis.h>
-#include <llvm-c/Support.h>
-#include <llvm-c/Transforms/PassBuilder.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
-LLVMTargetMachineRef retarget(LLVMModuleRef module, target_family family, const char *cpu,
-                              const char *features, int level) {
+void retarget(unit *u, const char *cpu, const char *features, int level) {
+    const char *triple = family_triple(u->family);
     LLVMInitializeAllTargetInfos();
     LLVMInitializeAllTargets();
     LLVMInitializeAllTargetMCs();
     LLVMInitializeAllAsmPrinters();
     LLVMTargetRef backend;
     char *message;
-    if (LLVMGetTargetFromTriple(family_triple(family), &backend, &message))
-        die("this LLVM cannot compile for %s: %s", family_triple(family), message);
-    FOR_FUNCTIONS(f, module) {
+    if (LLVMGetTargetFromTriple(triple, &backend, &message))
+        die("this LLVM cannot compile for %s: %s", triple, message);
+    FOR_FUNCTIONS(f, u->module) {
         if (LLVMIsDeclaration(f))
             continue;
         set_attribute(f, "target-cpu", *cpu ? cpu : NULL);
         set_attribute(f, "target-features", *features ? features : NULL);
         set_attribute(f, "tune-cpu", NULL);
     }
-    return LLVMCreateTargetMachine(backend, family_triple(family), cpu, features, (LLVMCodeGenOptLevel)level,
-                                   LLVMRelocPIC, LLVMCodeModelDefault);
-}
-
-void set_llvm_option(const char *option) {
-    LLVMParseCommandLineOptions(2, (const char *const[]){"kportcc", option}, NULL);
-}
-
-static void run_pipeline(LLVMModuleRef module, LLVMTargetMachineRef machine, const char *passes,
-                         bool vectorises) {
-    LLVMPassBuilderOptionsRef tuning = LLVMCreatePassBuilderOptions();
-    LLVMPassBuilderOptionsSetLoopVectorization(tuning, vectorises);
-    LLVMPassBuilderOptionsSetLoopInterleaving(tuning, vectorises);
-    LLVMPassBuilderOptionsSetSLPVectorization(tuning, vectorises);
-    LLVMErrorRef error = LLVMRunPasses(module, passes, machine, tuning);
-    if (error)
-        fail_inside(LLVMGetErrorMessage(error));
-    LLVMDisposePassBuilderOptions(tuning);
-}
-
-void run_passes(LLVMModuleRef module, LLVMTargetMachineRef machine, const char *passes) {
-    run_pipeline(module, machine, passes, false);
-}
-
-void optimise(LLVMModuleRef module, LLVMTargetMachineRef machine, int level, bool vectorises) {
-    run_pipeline(module, machine, text_of("globaldce,default<O%d>", level), vectorises && level > 1);
+    u->machine = LLVMCreateTargetMachine(backend, triple, cpu, features, (LLVMCodeGenOptLevel)level,
+                                         LLVMRelocPIC, LLVMCodeModelDefault);
 }
 
 /* The variables along the deepest chain of calls. The runtime adds room for spills and for libc. */
@@ -75,13 +47,14 @@ static uint64_t stack_bytes(LLVMValueRef function, number_map *known) {
     return own + deepest;
 }
 
-kp_blob_image describe_image(const program *p, LLVMModuleRef module, kp_image_kind kind, const target *t) {
-    kp_blob_image image = {.code = {.kind = kind, .target = t->name},
+kp_blob_image describe_image(const unit *u, kp_image_kind kind) {
+    const program *p = u->program;
+    kp_blob_image image = {.code = {.kind = kind, .target = u->target->name},
                            .entries = allocate(2 * p->kernels.count, sizeof *image.entries)};
     number_map stacks = {0};
     FOR_EACH(k, p->kernels)
         for (kp_entry_kind way = KP_ENTRY_GENERAL; way <= KP_ENTRY_SIMPLE; way++) {
-            LLVMValueRef entry = find_entry(module, k, way);
+            LLVMValueRef entry = find_entry(u->module, k, way);
             uint64_t stack = entry ? stack_bytes(entry, &stacks) : 0;
             if (stack > UINT32_MAX)
                 error_at(k->place,
@@ -119,9 +92,9 @@ bytes link_shared(const char *name, bytes object, words flags) {
     return read_file(output);
 }
 
-void add_image(image_list *images, kp_blob_image image, bytes code) {
+void add_image(const unit *u, kp_blob_image image, bytes code) {
     image.code.bytes = code.data;
     image.code.size = code.size;
     if (image.entry_count)
-        PUSH(*images, image);
+        PUSH(*u->images, image);
 }

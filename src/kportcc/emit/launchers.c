@@ -1,5 +1,6 @@
 /* Writes X.kp.h and X.kp.c. Neither holds a path but in its includes, and their own names start with kp_. */
-#include "kportcc/base/program.h"
+#include "launchers.h"
+#include "kportcc/front/frontend.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,4 +1,5 @@
-/* lld as a library. A default blob has 13 images to link, and the program takes longer to start than to link one. */
+/* lld as a library. A default blob has 13 images to link, and the program takes longer to start than to link
+ * one. */
 #ifndef KPORTCC_LINKER_H
 #define KPORTCC_LINKER_H
 

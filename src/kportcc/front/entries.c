@@ -1,9 +1,6 @@
 /* Writes each kernel's entries, from the macros of <kport/kernel/entry.h>. */
-#include "kportcc/base/program.h"
-
-const char *entry_symbol(const kernel *k, kp_entry_kind kind) {
-    return text_of("kp_%s_%s", kind == KP_ENTRY_SIMPLE ? "simple" : "general", k->spec.name);
-}
+#include "frontend.h"
+#include "kportcc/ir/symbols.h"
 
 static void write_layout_checks(FILE *out, const kernel *k) {
     FOR_EACH(a, k->params)

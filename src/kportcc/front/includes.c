@@ -1,4 +1,4 @@
-#include "kportcc/base/program.h"
+#include "frontend.h"
 
 #include <errno.h>
 #include <stdlib.h>

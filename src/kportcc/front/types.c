@@ -1,4 +1,5 @@
 #include "types.h"
+#include "frontend.h"
 
 #include <stdlib.h>
 #include <string.h>

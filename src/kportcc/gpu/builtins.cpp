@@ -1,5 +1,5 @@
 // The intrinsics that LLVM's SPIR-V back end cannot write, or writes with instructions that OpenCL lacks.
-#include "kportcc/lower/lower.h"
+#include "rewrites.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>

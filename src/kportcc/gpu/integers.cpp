@@ -1,7 +1,7 @@
 // Integers of other widths come from bit-fields and _BitInt. LLVM's SPIR-V back end would widen them without
 // a mask. Each becomes 64-bit words, lowest first, whose spare bits are zero. refusals.c lets through, above
 // 64 bits, only what a bit-field needs.
-#include "kportcc/lower/lower.h"
+#include "rewrites.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/IRBuilder.h>

@@ -1,7 +1,7 @@
 // LLVM's analysis of uniformity takes a phi of constants for uniform, where two exits of a loop lead straight
 // to it. A block on each exit lets it see the join. Splitting every critical edge would too, but a split back
 // edge doubles the cost of a loop on AMD.
-#include "kportcc/lower/lower.h"
+#include "rewrites.h"
 
 #include <llvm/IR/CycleInfo.h>
 #include <llvm/IR/Module.h>
@@ -25,4 +25,9 @@ void expose_joins(LLVMValueRef function) {
     }
     for (auto [branch, n] : exits)
         SplitCriticalEdge(branch, n);
+}
+
+void expose_all_joins(LLVMModuleRef module) {
+    for (Function &f : *unwrap(module))
+        expose_joins(wrap(&f));
 }

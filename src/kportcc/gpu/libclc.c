@@ -1,10 +1,8 @@
-#include "kportcc/lower/lowering.h"
+#include "gpu.h"
 
 #include <llvm-c/Linker.h>
 #include <string.h>
 #include <unistd.h>
-
-static const char mend_prefix[] = "kp_detail_mend";
 
 /* The linker takes such a definition only if something uses it. */
 static void make_optional(LLVMValueRef global) {
@@ -12,21 +10,6 @@ static void make_optional(LLVMValueRef global) {
     if (!LLVMIsDeclaration(global) && linkage != LLVMInternalLinkage && linkage != LLVMPrivateLinkage &&
         linkage != LLVMAppendingLinkage)
         LLVMSetLinkage(global, LLVMLinkOnceODRLinkage);
-}
-
-void mend_math(LLVMModuleRef module) {
-    FOR_FUNCTIONS(mend, module) {
-        LLVMValueRef original = starts_with(name_of(mend), mend_prefix)
-                                    ? LLVMGetNamedFunction(module, name_of(mend) + strlen(mend_prefix))
-                                    : NULL;
-        /* A source may define the function itself. */
-        if (!original || !LLVMIsDeclaration(original))
-            continue;
-        LLVMReplaceAllUsesWith(original, mend);
-        FOR_INSTRUCTIONS(i, mend)
-            if (callee_of(i) == mend)
-                LLVMSetOperand(i, (unsigned)LLVMGetNumOperands(i) - 1, original);
-    }
 }
 
 /* The library's name for a call of llvm.sin.f32, sinf or the like, else NULL. */
@@ -49,13 +32,14 @@ static const char *library_name(const char *callee, LLVMValueRef call) {
                                               : "");
 }
 
-void route_builtin_math(LLVMModuleRef module) {
+void route_builtin_math(unit *u) {
+    LLVMModuleRef module = u->module;
     LLVMBuilderRef b = LLVMCreateBuilderInContext(ir_context());
     values routed = {0};
     FOR_FUNCTIONS(f, module)
         FOR_INSTRUCTIONS(i, f) {
             /* A mend takes the builtin because the library is wrong. */
-            if (starts_with(name_of(f), mend_prefix))
+            if (has_role(f, ROLE_MEND))
                 break;
             LLVMValueRef callee = callee_of(i);
             const char *name = callee && LLVMIsDeclaration(callee)       ? library_name(name_of(callee), i)
@@ -69,8 +53,7 @@ void route_builtin_math(LLVMModuleRef module) {
                 LLVMTypeOf(i), (LLVMTypeRef[]){LLVMTypeOf(arguments[0]), LLVMTypeOf(arguments[1])}, count,
                 false);
             LLVMValueRef library = LLVMGetOrInsertFunction(module, name, strlen(name), type);
-            LLVMSetFunctionCallConv(library,
-                                    LLVMGetFunctionCallConv(LLVMGetNamedFunction(module, "kp_detail_move")));
+            LLVMSetFunctionCallConv(library, LLVMGetFunctionCallConv(function_for(module, OP_MOVE)));
             LLVMPositionBuilderBefore(b, i);
             LLVMValueRef call = LLVMBuildCall2(b, type, library, arguments, count, "");
             LLVMSetInstructionCallConv(call, LLVMGetFunctionCallConv(library));
@@ -82,18 +65,30 @@ void route_builtin_math(LLVMModuleRef module) {
     LLVMDisposeBuilder(b);
 }
 
-void link_libclc(LLVMModuleRef module, target_family family) {
+static bool calls_math(const program *p, LLVMModuleRef module) {
+    FOR_EACH(k, p->kernels) {
+        values reached = reached_from(find_entry(module, k, KP_ENTRY_GENERAL));
+        FOR_EACH(global, reached)
+            if (starts_with(name_of(*global), "_Z") && LLVMIsDeclaration(*global))
+                return true;
+    }
+    return false;
+}
+
+void link_libclc(unit *u) {
+    if (!calls_math(u->program, u->module))
+        return;
     const char *path =
-        family == FAMILY_PTX ? KP_LIBCLC "/nvptx64--nvidiacl.bc" : KP_LIBCLC "/amdgcn-amd-amdhsa.bc";
+        u->family == FAMILY_PTX ? KP_LIBCLC "/nvptx64--nvidiacl.bc" : KP_LIBCLC "/amdgcn-amd-amdhsa.bc";
     if (access(path, R_OK))
         die("GPU math needs %s; install libclc " KP_LLVM_MAJOR ", or leave cuda and hip out of --targets",
             path);
     LLVMModuleRef library = read_library(path);
-    LLVMSetTarget(library, LLVMGetTarget(module));
+    LLVMSetTarget(library, LLVMGetTarget(u->module));
     FOR_FUNCTIONS(f, library)
         make_optional(f);
     FOR_GLOBALS(g, library)
         make_optional(g);
-    if (LLVMLinkModules2(module, library))
+    if (LLVMLinkModules2(u->module, library))
         die("cannot link %s", path);
 }

@@ -43,12 +43,12 @@ struct BlockOfThreads : TargetTransformInfoImplBase {
     }
 };
 
-bool calls(const BasicBlock *block, StringRef prefix) {
-    return any_of(*block, [&](const Instruction &i) { return is_call_of(i, prefix); });
+bool calls(const BasicBlock *block, ArrayRef<operation> any) {
+    return any_of(*block, [&](const Instruction &i) { return is_call_of(i, any); });
 }
 
 bool has_barrier(const BasicBlock *block) {
-    return calls(block, "kp_detail_meet_block");
+    return calls(block, OP_MEET_BLOCK);
 }
 
 bool writes(const BasicBlock *block) {
@@ -105,7 +105,7 @@ bool follows_skippable_meeting(BasicBlock *branch, const Blocks &apart, const Do
     for (BasicBlock *next : successors(branch))
         common = dominators.findNearestCommonDominator(common, next);
     for (const DomTreeNode *node = dominators[branch]; node->getBlock() != common; node = node->getIDom())
-        if (calls(node->getBlock(), "kp_detail_meet_"))
+        if (calls(node->getBlock(), any_meeting))
             return true;
     return false;
 }
@@ -129,8 +129,7 @@ Meetings find_meetings(Function &entry) {
 
     Meetings found;
     for (BasicBlock &block : entry) {
-        found.skips_irregularly |=
-            calls(&block, "kp_detail_meet_") && may_be_skipped(&block, cycles, dominators);
+        found.skips_irregularly |= calls(&block, any_meeting) && may_be_skipped(&block, cycles, dominators);
         if (!uniformity.hasDivergentTerminator(block))
             continue;
         const BasicBlock *join = post_dominators[&block]->getIDom()->getBlock();
@@ -141,7 +140,7 @@ Meetings find_meetings(Function &entry) {
             found.partings_before_barrier.push_back(&block);
             found.writes_while_leaving |= writes_while_leaving(&block);
         }
-        if (any_of(apart, [](BasicBlock *inside) { return calls(inside, "kp_detail_meet_warp"); }))
+        if (any_of(apart, [](BasicBlock *inside) { return calls(inside, OP_MEET_WARP); }))
             found.partings_before_warp.push_back(&block);
     }
     return found;

@@ -1,10 +1,8 @@
 // How the threads of a GPU entry come to its barriers and warp operations.
-#ifndef KPORTCC_LOWER_MEETINGS_HPP
-#define KPORTCC_LOWER_MEETINGS_HPP
+#ifndef KPORTCC_MEETINGS_HPP
+#define KPORTCC_MEETINGS_HPP
 
-#include <llvm/IR/Instructions.h>
-
-#include <vector>
+#include "kportcc/ir/ir.hpp"
 
 namespace kport {
 
@@ -18,10 +16,7 @@ struct Meetings {
     bool skips_irregularly = false;
 };
 
-inline bool is_call_of(const llvm::Instruction &i, llvm::StringRef prefix) {
-    const auto *call = llvm::dyn_cast<llvm::CallInst>(&i);
-    return call && call->getCalledFunction() && call->getCalledFunction()->getName().starts_with(prefix);
-}
+constexpr operation any_meeting[] = {OP_MEET_BLOCK, OP_MEET_WARP};
 
 Meetings find_meetings(llvm::Function &entry);
 

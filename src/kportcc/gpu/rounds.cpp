@@ -1,6 +1,6 @@
 // Chooses between a target's own barriers and rounds, and makes a thread's code resumable for the latter.
-#include "kportcc/lower/lower.h"
 #include "meetings.hpp"
+#include "rewrites.h"
 
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <llvm/IR/Dominators.h>
@@ -15,25 +15,24 @@ using namespace kport;
 
 namespace {
 
-std::vector<Instruction *> calls_of(Function &f, StringRef prefix) {
+std::vector<Instruction *> calls_of(Function &f, ArrayRef<operation> any) {
     std::vector<Instruction *> found;
     for (Instruction &i : instructions(f))
-        if (is_call_of(i, prefix))
+        if (is_call_of(i, any))
             found.push_back(&i);
     return found;
 }
 
-void answer(Function &f, StringRef question, bool value) {
+void answer(Function &f, operation question, bool value) {
     for (Instruction *call : calls_of(f, question)) {
         call->replaceAllUsesWith(ConstantInt::get(call->getType(), value));
         call->eraseFromParent();
     }
 }
 
-void erase_calls(Function &f, std::initializer_list<StringRef> prefixes) {
-    for (StringRef prefix : prefixes)
-        for (Instruction *call : calls_of(f, prefix))
-            call->eraseFromParent();
+void erase_calls(Function &f, ArrayRef<operation> any) {
+    for (Instruction *call : calls_of(f, any))
+        call->eraseFromParent();
 }
 
 void run_passes(Function &f, const char *passes) {
@@ -66,17 +65,19 @@ void make_resumable(Function &f) {
     IRBuilder<> b(&*f.getEntryBlock().begin());
     Value *last_meeting = b.CreateAlloca(b.getInt32Ty());
     b.CreateStore(b.getInt32(0), last_meeting);
-    BasicBlock *paused = cut_at(calls_of(f, "kp_detail_pause").front(), b);
+    BasicBlock *paused = cut_at(calls_of(f, OP_PAUSE).front(), b);
     b.CreateBr(paused);
-    BasicBlock *start = cut_at(calls_of(f, "kp_detail_resume").front(), b);
+    BasicBlock *start = cut_at(calls_of(f, OP_RESUME).front(), b);
     SwitchInst *resume = b.CreateSwitch(b.CreateLoad(b.getInt32Ty(), last_meeting), start);
-    for (Instruction *meeting : calls_of(f, "kp_detail_meet_")) {
+    for (Instruction *meeting : calls_of(f, any_meeting)) {
         ConstantInt *number = b.getInt32(resume->getNumCases() + 1);
         resume->addCase(number, cut_at(meeting, b));
         b.CreateStore(number, last_meeting);
         b.CreateBr(paused);
     }
-    erase_calls(f, {"llvm.lifetime."});
+    for (Instruction &i : make_early_inc_range(instructions(f)))
+        if (i.isLifetimeStartOrEnd())
+            i.eraseFromParent();
     keep_across_pauses(f);
 }
 
@@ -101,13 +102,13 @@ meeting_way settle_meetings(LLVMValueRef entry, native_meetings native) {
     Function &direct = *unwrap<Function>(entry);
     ValueToValueMapTy copies;
     Function &in_rounds = *CloneFunction(&direct, copies);
-    answer(direct, "kp_detail_takes_rounds", false);
-    erase_calls(direct, {"kp_detail_pause", "kp_detail_resume"});
+    answer(direct, OP_TAKES_ROUNDS, false);
+    erase_calls(direct, {OP_PAUSE, OP_RESUME});
     run_passes(direct, "sroa,sccp,simplifycfg,sroa,early-cse,sccp,simplifycfg,adce");
     expose_joins(entry);
     const Meetings meetings = find_meetings(direct);
-    answer(direct, "kp_detail_lanes_may_end", !meetings.partings_before_warp.empty());
-    erase_calls(direct, {"kp_detail_meet_"});
+    answer(direct, OP_LANES_MAY_END, !meetings.partings_before_warp.empty());
+    erase_calls(direct, any_meeting);
     if (native == MEET_IN_STEP)
         for_each(meetings.partings_before_barrier, hold_stores_before);
 
@@ -116,8 +117,8 @@ meeting_way settle_meetings(LLVMValueRef entry, native_meetings native) {
         in_rounds.eraseFromParent();
         return way;
     }
-    answer(in_rounds, "kp_detail_takes_rounds", true);
-    answer(in_rounds, "kp_detail_lanes_may_end", false);
+    answer(in_rounds, OP_TAKES_ROUNDS, true);
+    answer(in_rounds, OP_LANES_MAY_END, false);
     make_resumable(in_rounds);
     run_passes(in_rounds, "sroa,sccp,simplifycfg,adce");
     in_rounds.takeName(&direct);

@@ -1,6 +1,6 @@
 /* Refuses, at its line, what a GPU family's back end lacks and no later step rewrites. The host's reading of
  * the source may differ, by an #ifdef, so each family looks at its own. */
-#include "kportcc/lower/lowering.h"
+#include "gpu.h"
 
 #include <string.h>
 
@@ -56,12 +56,12 @@ static void check_instruction(LLVMValueRef i, target_family family, place where)
         error_at(where, "OpenCL has atomics on 32 and 64 bits only");
 }
 
-void refuse_outside_subset(const program *p, LLVMModuleRef module, target_family family) {
-    FOR_EACH(k, p->kernels) {
-        values reached = reached_from(find_entry(module, k, KP_ENTRY_GENERAL));
+void refuse_outside_subset(unit *u) {
+    FOR_EACH(k, u->program->kernels) {
+        values reached = reached_from(find_entry(u->module, k, KP_ENTRY_GENERAL));
         FOR_EACH(function, reached)
             FOR_INSTRUCTIONS(i, *function)
-                check_instruction(i, family, place_in_ir(i, k->place));
+                check_instruction(i, u->family, place_in_ir(i, k->place));
     }
     stop_on_errors();
 }

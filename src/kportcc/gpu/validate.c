@@ -1,4 +1,4 @@
-#include "kportcc/lower/lowering.h"
+#include "gpu.h"
 #include "kportcc/base/process.h"
 
 #include <spirv-tools/libspirv.h>

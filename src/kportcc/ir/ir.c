@@ -65,20 +65,6 @@ const char *name_of(LLVMValueRef value) {
     return name ? name : "";
 }
 
-const char *source_name(LLVMValueRef storage) {
-    const char *name = name_of(storage), *shared = strstr(name, "kp_detail_shared_");
-    if (shared)
-        name = shared + strlen("kp_detail_shared_");
-    else if (LLVMIsAGlobalVariable(storage) && *name != '.' && strchr(name, '.'))
-        name = strchr(name, '.') + 1;
-    return text_of("%.*s", (int)strcspn(name, "."), name);
-}
-
-bool is_in_section(LLVMValueRef global, const char *section) {
-    const char *own = LLVMGetSection(global);
-    return own && !strcmp(own, section);
-}
-
 LLVMValueRef without_casts(LLVMValueRef constant) {
     while (LLVMIsAConstantExpr(constant))
         constant = LLVMGetOperand(constant, 0);
@@ -189,12 +175,6 @@ values reached_from_all(values roots) {
             collect_operands(i, &seen, &found);
     }
     return found;
-}
-
-void erase_calls(LLVMModuleRef module, const char *function) {
-    LLVMValueRef callee = LLVMGetNamedFunction(module, function);
-    for (LLVMUseRef use; callee && (use = LLVMGetFirstUse(callee));)
-        LLVMInstructionEraseFromParent(LLVMGetUser(use));
 }
 
 LLVMValueRef add_constant(LLVMModuleRef module, LLVMValueRef value) {

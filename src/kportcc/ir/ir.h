@@ -3,6 +3,7 @@
 #define KPORTCC_IR_H
 
 #include "kportcc/base/program.h"
+#include "operations.h"
 
 #include <llvm-c/Core.h>
 #include <llvm-c/Target.h>
@@ -30,9 +31,6 @@ LLVMValueRef next_instruction(LLVMValueRef instruction);
 /* The function that an instruction calls by name, or NULL. */
 LLVMValueRef callee_of(LLVMValueRef instruction);
 const char *name_of(LLVMValueRef value);
-/* A variable's name, without what clang, the inliner or KP_SHARED added. */
-const char *source_name(LLVMValueRef storage);
-bool is_in_section(LLVMValueRef global, const char *section);
 LLVMValueRef without_casts(LLVMValueRef constant);
 uint64_t size_of_global(LLVMValueRef global);
 /* Whether it is an integer of a width that SPIR-V lacks. */
@@ -48,7 +46,6 @@ values reached_from_all(values roots);
 /* The functions and variables that an instruction, or a variable's initialiser, names. */
 values globals_in(LLVMValueRef instruction);
 
-void erase_calls(LLVMModuleRef module, const char *function);
 /* A constant string in the module. */
 LLVMValueRef add_text(LLVMModuleRef module, const char *text);
 LLVMValueRef add_constant(LLVMModuleRef module, LLVMValueRef value);

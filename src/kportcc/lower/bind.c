@@ -1,6 +1,5 @@
 /* Device variables, and a host image's shared memory, become offsets from the pointers that an entry gets. */
-#include "kportcc/analyse/analysis.h"
-#include "lowering.h"
+#include "lower.h"
 
 #include <string.h>
 
@@ -58,7 +57,8 @@ static void export_shared_arrays(LLVMValueRef fiber, values arrays, uint64_t end
     PUSH(arrays, shared_array(end, 0, LLVMConstNull(LLVMTypeOf(fiber))));
     LLVMValueRef table = add_constant(LLVMGetGlobalParent(fiber),
                                       LLVMConstArray2(LLVMTypeOf(*arrays.items), arrays.items, arrays.count));
-    const char *name = text_of("kp_general_%s.shared", name_of(fiber) + strlen("kp_fiber_"));
+    const char *name =
+        text_of("%s.shared", symbol_in_role(ROLE_GENERAL_ENTRY, subject_of(fiber, ROLE_FIBER)));
     LLVMSetValueName2(table, name, strlen(name));
     LLVMSetLinkage(table, LLVMExternalLinkage);
 }
@@ -78,7 +78,7 @@ static void add_addresses(const program *p, binder *b, LLVMValueRef function, LL
             continue;
         if (find_variable(p, g)) {
             add_address(b, g, LLVMGetOperand(bind, GLOBALS), find_variable(p, g)->spec.offset);
-        } else if (is_in_section(g, "kp_shared")) {
+        } else if (is_host_shared_array(g)) {
             uint64_t offset = kp_align_up(shared_end, LLVMGetAlignment(g));
             add_address(b, g, LLVMGetOperand(bind, SHARED), offset);
             shared_end = offset + size_of_global(g) + (p->is_checked ? CHECKED_GAP_BYTES : 0);
@@ -86,7 +86,7 @@ static void add_addresses(const program *p, binder *b, LLVMValueRef function, LL
                 PUSH(arrays, shared_array(offset, size_of_global(g), add_text(module, source_name(g))));
         }
     }
-    if (p->is_checked && starts_with(name_of(function), "kp_fiber_"))
+    if (p->is_checked && has_role(function, ROLE_FIBER))
         export_shared_arrays(function, arrays, shared_end);
 }
 
@@ -96,7 +96,7 @@ static void bind_function(const program *p, LLVMValueRef function, LLVMValueRef 
     add_addresses(p, &b, function, bind);
     values spent = {0};
     for (LLVMValueRef i = bind; i; i = next_instruction(i)) {
-        if (!strcmp(name_of(callee_of(i)), "kp_detail_is_single_thread_block")) {
+        if (operation_called(i) == OP_IS_SINGLE_THREAD_BLOCK) {
             LLVMReplaceAllUsesWith(i, LLVMGetOperand(bind, IS_SINGLE));
             PUSH(spent, i);
         }
@@ -110,10 +110,10 @@ static void bind_function(const program *p, LLVMValueRef function, LLVMValueRef 
     LLVMDisposeBuilder(b.builder);
 }
 
-void bind_variables(const program *p, LLVMModuleRef module) {
-    LLVMValueRef marker = LLVMGetNamedFunction(module, "kp_detail_bind");
+void bind_variables(unit *u) {
+    LLVMValueRef marker = function_for(u->module, OP_BIND);
     for (LLVMUseRef use; (use = LLVMGetFirstUse(marker));) {
         LLVMValueRef bind = LLVMGetUser(use);
-        bind_function(p, LLVMGetBasicBlockParent(LLVMGetInstructionParent(bind)), bind);
+        bind_function(u->program, LLVMGetBasicBlockParent(LLVMGetInstructionParent(bind)), bind);
     }
 }

@@ -1,5 +1,6 @@
 // A function that stays out of line gets from its callers what an entry gets from the launch.
-#include "lower.h"
+#include "kportcc/ir/ir.hpp"
+#include "rewrites.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -46,7 +47,7 @@ Context context_of(Function &f, const Function *bind, bool is_entry) {
 void pass_context(LLVMValueRef *functions, size_t count, bool passes_worker) {
     if (!count)
         return;
-    Function *bind = unwrap<Function>(*functions)->getParent()->getFunction("kp_detail_bind");
+    Function *bind = kport::function_for(unwrap<Function>(*functions)->getParent(), OP_BIND);
     SmallVector<Function *> changed;
     for (LLVMValueRef f : ArrayRef(functions, count))
         changed.push_back(with_context(*unwrap<Function>(f), bind, passes_worker ? 2 : 1));

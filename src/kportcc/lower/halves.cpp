@@ -1,5 +1,6 @@
 // Targets disagree on which half floats they have, and on where they round them.
-#include "lower.h"
+#include "kportcc/ir/ir.hpp"
+#include "rewrites.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -28,7 +29,7 @@ class Operation {
         case Instruction::FPTrunc:
             return narrow(i.getOperand(0)->getType()->isFloatTy()
                               ? i.getOperand(0)
-                              : call("sticky_of_double", i.getOperand(0)));
+                              : call(OP_STICKY_OF_DOUBLE, i.getOperand(0)));
         case Instruction::SIToFP: return from_integer(true);
         case Instruction::UIToFP: return from_integer(false);
         case Instruction::FCmp: return b.CreateFCmp(cast<FCmpInst>(i).getPredicate(), operand(0), operand(1));
@@ -51,8 +52,8 @@ class Operation {
     Instruction &i;
     IRBuilder<> b;
 
-    Value *call(const Twine &name, ArrayRef<Value *> arguments) {
-        Function *helper = i.getModule()->getFunction(("kp_detail_" + name).str());
+    Value *call(operation op, ArrayRef<Value *> arguments) {
+        Function *helper = kport::function_for(i.getModule(), op);
         CallInst *result = b.CreateCall(helper, arguments);
         result->setCallingConv(helper->getCallingConv());
         return result;
@@ -67,11 +68,11 @@ class Operation {
     }
 
     Value *widen(Value *half) {
-        return call(half->getType()->isHalfTy() ? "widen_half" : "widen_bfloat", bits(half));
+        return call(half->getType()->isHalfTy() ? OP_WIDEN_HALF : OP_WIDEN_BFLOAT, bits(half));
     }
 
     Value *narrow(Value *single) {
-        return as_half(call(i.getType()->isHalfTy() ? "narrow_half" : "narrow_bfloat", single));
+        return as_half(call(i.getType()->isHalfTy() ? OP_NARROW_HALF : OP_NARROW_BFLOAT, single));
     }
 
     Value *operand(unsigned n) {
@@ -79,8 +80,8 @@ class Operation {
     }
 
     Value *from_integer(bool is_signed) {
-        return narrow(call("sticky_of_integer", {b.CreateIntCast(i.getOperand(0), b.getInt64Ty(), is_signed),
-                                                 b.getInt32(is_signed)}));
+        return narrow(call(OP_STICKY_OF_INTEGER, {b.CreateIntCast(i.getOperand(0), b.getInt64Ty(), is_signed),
+                                                  b.getInt32(is_signed)}));
     }
 };
 

@@ -2,9 +2,7 @@
  * memory. In a checked image all else is too, so that each pointer's origin is in sight. Where that would
  * multiply a kernel's size, its larger helpers stay apart, except those that lead to a barrier or to shared
  * memory. */
-#include "kportcc/analyse/analysis.h"
 #include "lower.h"
-#include "lowering.h"
 
 #include <search.h>
 #include <string.h>
@@ -32,14 +30,11 @@ static int compare(const void *left, const void *right) {
 }
 
 static bool is_outermost(LLVMValueRef function) {
-    return is_entry(function) || starts_with(name_of(function), "kp_split_") ||
-           starts_with(name_of(function), "kp_whole_");
+    return is_entry(function) || has_role(function, ROLE_TO_SPLIT) || has_role(function, ROLE_SPLIT_BLOCK);
 }
 
-/* The steps after this one find these in an entry only. */
-static bool belongs_in_entry(const char *name) {
-    return !strcmp(name, "kp_detail_uses_barrier") || !strcmp(name, "kp_detail_uses_warp") ||
-           !strcmp(name, "kp_detail_is_single_thread_block") || strstr(name, "kp_detail_shared_");
+static bool belongs_in_entry(LLVMValueRef global) {
+    return facts_of(operation_of(global))->stays_in_entry || is_shared_array(global);
 }
 
 static bool is_kernel(const program *p, LLVMValueRef function) {
@@ -60,7 +55,7 @@ static bool passes_odd_integer(LLVMValueRef function) {
 static bool stays_apart(const planner *plan, const summary *s) {
     LLVMUseRef use = LLVMGetFirstUse(s->function);
     return plan->saves_space && !s->is_needed && s->size > LARGE_HELPER && use && LLVMGetNextUse(use) &&
-           !starts_with(name_of(s->function), "kp_") && !is_kernel(plan->p, s->function) &&
+           !has_role(s->function, ROLE_KPORT) && !is_kernel(plan->p, s->function) &&
            !passes_odd_integer(s->function);
 }
 
@@ -70,11 +65,10 @@ static const summary *summarise(planner *plan, LLVMValueRef function) {
     if (known)
         return *known;
     summary *s = allocate(1, sizeof *s);
-    const char *name = name_of(function);
     *s = (summary){function,
-                   plan->p->is_checked || starts_with(name, "kp_") || is_kernel(plan->p, function) ||
+                   plan->p->is_checked || has_role(function, ROLE_KPORT) || is_kernel(plan->p, function) ||
                        has_flag(function, "alwaysinline") || passes_odd_integer(function),
-                   belongs_in_entry(name), 0};
+                   belongs_in_entry(function), 0};
     if (!tsearch(s, &plan->summaries, compare))
         die("out of memory");
     FOR_INSTRUCTIONS(i, function) {
@@ -82,7 +76,7 @@ static const summary *summarise(planner *plan, LLVMValueRef function) {
         values named = globals_in(i);
         FOR_EACH(global, named) {
             const summary *callee = LLVMIsAFunction(*global) ? summarise(plan, *global) : NULL;
-            s->is_needed |= callee ? callee->is_needed : belongs_in_entry(name_of(*global));
+            s->is_needed |= callee ? callee->is_needed : belongs_in_entry(*global);
             s->is_wanted |=
                 s->is_needed || (callee ? callee->is_wanted : find_variable(plan->p, *global) != NULL);
             if (callee && !stays_apart(plan, callee) && s->size <= MOST_IN_KERNEL)
@@ -97,7 +91,9 @@ static uint64_t size_of_kernel(planner *plan, LLVMModuleRef module, const kernel
     return function ? summarise(plan, function)->size : 0;
 }
 
-void plan_inlining(const program *p, LLVMModuleRef module) {
+void plan_inlining(unit *u) {
+    const program *p = u->program;
+    LLVMModuleRef module = u->module;
     planner whole = {p, NULL, false}, thrifty = {p, NULL, true};
     values large = {0};
     FOR_EACH(k, p->kernels) {
@@ -127,14 +123,35 @@ void plan_inlining(const program *p, LLVMModuleRef module) {
         }
 }
 
+static void make_internal(LLVMValueRef global) {
+    if (LLVMIsDeclaration(global) || LLVMGetLinkage(global) == LLVMPrivateLinkage)
+        return;
+    LLVMSetVisibility(global, LLVMDefaultVisibility);
+    LLVMSetLinkage(global, LLVMInternalLinkage);
+}
+
+void inline_into_entries(unit *u) {
+    FOR_FUNCTIONS(f, u->module)
+        if (!is_entry(f) && operation_of(f) != OP_GUARD_INDEX)
+            make_internal(f);
+    FOR_GLOBALS(g, u->module)
+        make_internal(g);
+    /* At -O0 a debugger wants each variable in memory; otherwise less is left to inline many times. */
+    bool tidies = u->program->options.level > 0 || !is_host(u->family);
+    /* The checks must see a struct copied whole, or they would mind its padding. */
+    run_passes(u, u->program->is_checked ? "globaldce,always-inline,globaldce,function(mem2reg)"
+                  : tidies               ? "globaldce,function(sroa),always-inline,globaldce"
+                                         : "globaldce,always-inline,globaldce");
+}
+
 bool is_apart(LLVMValueRef function) {
     return LLVMGetStringAttributeAtIndex(function, WHOLE_FUNCTION, apart_mark, sizeof apart_mark - 1) != NULL;
 }
 
-void connect_apart(const program *p, LLVMModuleRef module) {
+void connect_apart(unit *u) {
     values apart = {0};
-    FOR_FUNCTIONS(f, module)
+    FOR_FUNCTIONS(f, u->module)
         if (is_apart(f))
             PUSH(apart, f);
-    pass_context(apart.items, apart.count, p->is_checked);
+    pass_context(apart.items, apart.count, u->program->is_checked);
 }

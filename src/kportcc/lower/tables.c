@@ -2,9 +2,8 @@
  * in the addresses. On a GPU those are the large ones, and all that hold an address. On the host they are
  * those that lead to a device variable, or to another that moves. Whatever one of them points to moves too.
  */
-#include "kportcc/analyse/analysis.h"
 #include "kportcc/ir/constants.h"
-#include "lowering.h"
+#include "lower.h"
 
 #include <string.h>
 
@@ -71,11 +70,12 @@ static uint64_t place_table(program *p, LLVMValueRef table, uint64_t end) {
     return v.spec.offset + v.spec.size;
 }
 
-kp_blob_tables move_tables(program *p, LLVMModuleRef module, target_family family) {
+void move_tables(unit *u) {
+    program *p = u->program;
     uint64_t start = 0;
     FOR_EACH(v, p->variables)
         start = v->spec.offset + v->spec.size;
-    values residents = find_residents(p, module, family);
+    values residents = find_residents(p, u->module, u->family);
     uint64_t end = start;
     FOR_EACH(global, residents)
         if (is_table(p, *global))
@@ -99,5 +99,5 @@ kp_blob_tables move_tables(program *p, LLVMModuleRef module, target_family famil
                                               find_variable(p, a->global)->spec.offset + a->offset});
     }
     stop_on_errors();
-    return (kp_blob_tables){start, end - start, content, addresses.count, addresses.items};
+    u->tables = (kp_blob_tables){start, end - start, content, addresses.count, addresses.items};
 }

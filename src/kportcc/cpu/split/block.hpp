@@ -2,6 +2,8 @@
 #ifndef KPORTCC_SPLIT_BLOCK_HPP
 #define KPORTCC_SPLIT_BLOCK_HPP
 
+#include "kportcc/ir/ir.hpp"
+
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/SmallPtrSet.h>
@@ -47,9 +49,7 @@ inline llvm::Argument *thread_count(llvm::Function &f, unsigned axis) {
 }
 
 inline bool is_barrier(const llvm::Instruction &i) {
-    const auto *call = llvm::dyn_cast<llvm::CallInst>(&i);
-    return call && call->getCalledFunction() &&
-           call->getCalledFunction()->getName() == "kp_detail_split_barrier";
+    return is_call_of(i, OP_SPLIT_BARRIER);
 }
 
 // divergence.cpp

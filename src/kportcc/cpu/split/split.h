@@ -9,7 +9,7 @@ extern "C" {
 #endif
 
 /* The function's last six parameters are the block's extent and the thread's place in it, and it calls
- * kp_detail_split_barrier(). Returns NULL, or why it cannot be split; the function is then of no further use.
+ * OP_SPLIT_BARRIER. Returns NULL, or why it cannot be split; the function is then of no further use.
  * `*out_blamed` gets the instruction that is to blame, if one is. */
 const char *split_at_barriers(LLVMValueRef function, unsigned rank, LLVMValueRef *out_blamed);
 

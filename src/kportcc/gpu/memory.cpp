@@ -1,52 +1,22 @@
 // Variables, addresses and memory intrinsics.
-#include "lower.h"
+#include "kportcc/ir/ir.hpp"
+#include "rewrites.h"
 
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Analysis/Utils/Local.h>
 #include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/IR/Module.h>
 #include <llvm/IR/ReplaceConstant.h>
 
 using namespace llvm;
+using namespace kport;
 
 namespace {
 
 constexpr uint64_t natural_alignment = 16, longest_short_fill = 1024;
 
-template <class T> std::vector<T *> all(LLVMModuleRef module) {
-    std::vector<T *> found;
-    for (Function &f : *unwrap(module))
-        for (Instruction &i : instructions(f))
-            if (auto *match = dyn_cast<T>(&i))
-                found.push_back(match);
-    return found;
-}
-
-bool points_into_shared(const Constant *value) {
-    if (isa<GlobalValue>(value))
-        return value->getName().contains("kp_detail_shared_");
-    return any_of(value->operands(),
-                  [](const Use &part) { return points_into_shared(cast<Constant>(part)); });
-}
-
-void store_each_part(IRBuilder<> &b, Constant *value, Value *to, Align alignment) {
-    if (!value->getType()->isAggregateType()) {
-        b.CreateAlignedStore(value, to, alignment);
-        return;
-    }
-    for (unsigned n = 0; Constant *part = value->getAggregateElement(n); n++) {
-        Value *indices[] = {b.getInt32(0), b.getInt32(n)};
-        int64_t offset =
-            b.GetInsertBlock()->getDataLayout().getIndexedOffsetInType(value->getType(), indices);
-        store_each_part(b, part, b.CreateInBoundsGEP(value->getType(), to, indices),
-                        commonAlignment(alignment, static_cast<uint64_t>(offset)));
-    }
-}
-
-void call_instead(CallInst &call, StringRef name) {
-    Function *helper = call.getModule()->getFunction(name);
+void call_instead(CallInst &call, operation op) {
+    Function *helper = function_for(call.getModule(), op);
     IRBuilder<> b(&call);
     SmallVector<Value *> arguments;
     for (Argument &wanted : helper->args()) {
@@ -120,21 +90,10 @@ void split_if_misaligned(Instruction *access) {
 
 } // namespace
 
-void expand_shared_initialisers(LLVMModuleRef module) {
-    for (MemCpyInst *copy : all<MemCpyInst>(module)) {
-        auto *table = dyn_cast<GlobalVariable>(copy->getSource());
-        if (!table || !table->hasPrivateLinkage() || !points_into_shared(table->getInitializer()))
-            continue;
-        IRBuilder<> b(copy);
-        store_each_part(b, table->getInitializer(), copy->getRawDest(), copy->getDestAlign().valueOrOne());
-        copy->eraseFromParent();
-    }
-}
-
 void lower_memory_calls(LLVMModuleRef module) {
     for (IntrinsicInst *call : all<IntrinsicInst>(module))
         if (isa<MemMoveInst>(call))
-            call_instead(*call, "kp_detail_move");
+            call_instead(*call, OP_MOVE);
         else if (call->getIntrinsicID() == Intrinsic::prefetch)
             call->eraseFromParent();
 }
@@ -143,7 +102,7 @@ void lower_long_fills(LLVMModuleRef module) {
     for (MemSetInst *fill : all<MemSetInst>(module))
         if (auto *bytes = dyn_cast<ConstantInt>(fill->getLength());
             !bytes || bytes->getZExtValue() > longest_short_fill || !isa<Constant>(fill->getValue()))
-            call_instead(*fill, "kp_detail_fill");
+            call_instead(*fill, OP_FILL);
 }
 
 void split_misaligned_accesses(LLVMModuleRef module) {

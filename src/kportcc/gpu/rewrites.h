@@ -1,0 +1,52 @@
+/* The parts of this stage that are in C++. Most bring the IR into the subset that a back end gets right. */
+#ifndef KPORTCC_GPU_REWRITES_H
+#define KPORTCC_GPU_REWRITES_H
+
+#include <llvm-c/Types.h>
+#include <stdbool.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* joins.cpp: comes before each use of LLVM's analysis of uniformity. */
+void expose_joins(LLVMValueRef function);
+void expose_all_joins(LLVMModuleRef module);
+
+/* integers.cpp: leaves integers of 1, 8, 16, 32 and 64 bits only. None of another width may cross a call. */
+void lower_integers(LLVMModuleRef module);
+
+/* builtins.cpp: writes out, in plain arithmetic, those that SPIR-V lacks. None may work on a vector. */
+void lower_builtins(LLVMModuleRef module);
+
+/* memory.cpp */
+/* Turns each memmove into a call of OP_MOVE, and drops prefetches. */
+void lower_memory_calls(LLVMModuleRef module);
+/* Likewise for a memset, unless it is short and constant: the SPIR-V back end copies from a table that long.
+ */
+void lower_long_fills(LLVMModuleRef module);
+/* Cuts into bytes what the AMD back end would leave misaligned: volatile accesses, and integers over 64 bits.
+ */
+void split_misaligned_accesses(LLVMModuleRef module);
+/* Aligns by hand each local variable that wants over 16 bytes. */
+void align_variables(LLVMModuleRef module);
+/* Leaves no type in memory that SPIR-V cannot spell, such as an empty array. */
+void lower_memory_types(LLVMModuleRef module);
+
+/* rounds.cpp: settles what target/rounds.h leaves open, in an entry that holds all its meetings. */
+typedef enum native_meetings {
+    MEET_ANYWHERE,  /* a thread may end before a meeting */
+    MEET_IN_STEP,   /* so may a lane, but what it does on its way out may be put off until its warp ends */
+    MEET_ALL_ALIKE, /* every thread of the block must come */
+} native_meetings;
+/* BOTH_WAYS is for loops that only PoCL gets wrong. The entry then takes rounds, and has a twin that does
+ * not. */
+typedef enum meeting_way { DIRECTLY, IN_ROUNDS, BOTH_WAYS } meeting_way;
+#define DIRECT_TWIN ".direct"
+/* The entry may be replaced. */
+meeting_way settle_meetings(LLVMValueRef entry, native_meetings native);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

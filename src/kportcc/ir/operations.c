@@ -1,0 +1,111 @@
+#include "operations.h"
+#include "ir.h"
+
+#include <string.h>
+
+static const operation_facts operations[OPERATIONS] = {
+    [OP_USES_BARRIER] = {"kp_detail_uses_barrier", KP_USES_BARRIER, .threads_talk = true,
+                         .stays_in_entry = true},
+    [OP_USES_FENCE] = {"kp_detail_uses_fence", .threads_talk = true},
+    [OP_USES_WARP] = {"kp_detail_uses_warp", KP_FEATURE_WARP, .threads_talk = true, .stays_in_entry = true},
+    [OP_USES_GRID] = {"kp_detail_uses_grid", KP_FEATURE_COOPERATIVE, .threads_talk = true},
+    [OP_USES_ATOMIC64] = {"kp_detail_uses_atomic64", KP_FEATURE_ATOMIC64},
+    [OP_USES_REPORT] = {"kp_detail_uses_report", KP_USES_REPORT},
+    [OP_USES_RANK1] = {"kp_detail_uses_rank1"},
+    [OP_BIND] = {"kp_detail_bind"},
+    [OP_IS_SINGLE_THREAD_BLOCK] = {"kp_detail_is_single_thread_block", .stays_in_entry = true},
+    [OP_SUB_GROUP_SIZE] = {"kp_detail_sub_group_size"},
+    [OP_SPLIT_BARRIER] = {"kp_detail_split_barrier"},
+    [OP_MEET_BLOCK] = {"kp_detail_meet_block"},
+    [OP_MEET_WARP] = {"kp_detail_meet_warp"},
+    [OP_PAUSE] = {"kp_detail_pause"},
+    [OP_RESUME] = {"kp_detail_resume"},
+    [OP_TAKES_ROUNDS] = {"kp_detail_takes_rounds"},
+    [OP_LANES_MAY_END] = {"kp_detail_lanes_may_end"},
+    [OP_CHECK_MEETING] = {"kp_detail_meeting"},
+    [OP_CHECK_EVERYONE] = {"kp_detail_everyone"},
+    [OP_CHECK_BLOCK_SCOPE] = {"kp_detail_block_scope"},
+    [OP_GUARD_INDEX] = {"kp_detail_guard_index"},
+    [OP_MOVE] = {"kp_detail_move"},
+    [OP_FILL] = {"kp_detail_fill"},
+    [OP_WIDEN_HALF] = {"kp_detail_widen_half"},
+    [OP_WIDEN_BFLOAT] = {"kp_detail_widen_bfloat"},
+    [OP_NARROW_HALF] = {"kp_detail_narrow_half"},
+    [OP_NARROW_BFLOAT] = {"kp_detail_narrow_bfloat"},
+    [OP_STICKY_OF_DOUBLE] = {"kp_detail_sticky_of_double"},
+    [OP_STICKY_OF_INTEGER] = {"kp_detail_sticky_of_integer"},
+};
+
+static const char *const prefixes[] = {
+    [ROLE_SIMPLE_ENTRY] = "kp_simple_", [ROLE_GENERAL_ENTRY] = "kp_general_",
+    [ROLE_FIBER] = "kp_fiber_",         [ROLE_TO_SPLIT] = "kp_split_",
+    [ROLE_SPLIT_BLOCK] = "kp_whole_",   [ROLE_MEND] = "kp_detail_mend",
+    [ROLE_DETAIL] = "kp_detail_",       [ROLE_KPORT] = "kp_",
+};
+
+static const char shared_prefix[] = "kp_detail_shared_";
+
+operation operation_of(LLVMValueRef function) {
+    if (!has_role(function, ROLE_DETAIL))
+        return OP_NONE;
+    for (operation op = OP_NONE + 1; op < OPERATIONS; op++)
+        if (!strcmp(name_of(function), operations[op].symbol))
+            return op;
+    return OP_NONE;
+}
+
+operation operation_called(LLVMValueRef instruction) {
+    return operation_of(callee_of(instruction));
+}
+
+const operation_facts *facts_of(operation op) {
+    return &operations[op];
+}
+
+LLVMValueRef function_for(LLVMModuleRef module, operation op) {
+    return LLVMGetNamedFunction(module, operations[op].symbol);
+}
+
+void erase_operation(LLVMModuleRef module, operation op) {
+    LLVMValueRef callee = function_for(module, op);
+    for (LLVMUseRef use; callee && (use = LLVMGetFirstUse(callee));)
+        LLVMInstructionEraseFromParent(LLVMGetUser(use));
+}
+
+bool has_role(LLVMValueRef function, role r) {
+    return starts_with(name_of(function), prefixes[r]);
+}
+
+const char *symbol_in_role(role r, const char *subject) {
+    return text_of("%s%s", prefixes[r], subject);
+}
+
+const char *subject_of(LLVMValueRef function, role r) {
+    return name_of(function) + strlen(prefixes[r]);
+}
+
+static bool is_in_section(LLVMValueRef global, const char *section) {
+    const char *own = LLVMGetSection(global);
+    return own && !strcmp(own, section);
+}
+
+bool is_shared_array(LLVMValueRef global) {
+    return strstr(name_of(global), shared_prefix) != NULL;
+}
+
+bool is_host_shared_array(LLVMValueRef global) {
+    return is_in_section(global, "kp_shared");
+}
+
+bool is_host_math(LLVMValueRef function) {
+    return is_in_section(function, "kp_math");
+}
+
+const char *source_name(LLVMValueRef storage) {
+    const char *name = name_of(storage), *shared = strstr(name, shared_prefix);
+    if (shared)
+        name = shared + strlen(shared_prefix);
+    else if (LLVMIsAGlobalVariable(storage) && *name != '.' && strchr(name, '.'))
+        name = strchr(name, '.') + 1;
+    return text_of("%.*s", (int)strcspn(name, "."), name);
+}

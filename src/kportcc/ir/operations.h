@@ -1,0 +1,92 @@
+/* All that the passes know about the names in <kport/kernel>. */
+#ifndef KPORTCC_OPERATIONS_H
+#define KPORTCC_OPERATIONS_H
+
+#include <llvm-c/Types.h>
+#include <stdbool.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum operation {
+    OP_NONE,
+    /* Calls that only tell the analysis what a kernel uses. */
+    OP_USES_BARRIER,
+    OP_USES_FENCE,
+    OP_USES_WARP,
+    OP_USES_GRID,
+    OP_USES_ATOMIC64,
+    OP_USES_REPORT,
+    OP_USES_RANK1,
+    /* Questions and markers, which a pass answers or takes out. */
+    OP_BIND,
+    OP_IS_SINGLE_THREAD_BLOCK,
+    OP_SUB_GROUP_SIZE,
+    OP_SPLIT_BARRIER,
+    OP_MEET_BLOCK,
+    OP_MEET_WARP,
+    OP_PAUSE,
+    OP_RESUME,
+    OP_TAKES_ROUNDS,
+    OP_LANES_MAY_END,
+    OP_CHECK_MEETING,
+    OP_CHECK_EVERYONE,
+    OP_CHECK_BLOCK_SCOPE,
+    /* Helpers, of which a pass adds calls. */
+    OP_GUARD_INDEX,
+    OP_MOVE,
+    OP_FILL,
+    OP_WIDEN_HALF,
+    OP_WIDEN_BFLOAT,
+    OP_NARROW_HALF,
+    OP_NARROW_BFLOAT,
+    OP_STICKY_OF_DOUBLE,
+    OP_STICKY_OF_INTEGER,
+    OPERATIONS
+} operation;
+
+typedef struct operation_facts {
+    const char *symbol;
+    uint32_t uses;       /* the KP_USES_ and KP_FEATURE_ bits of a kernel that reaches it */
+    bool threads_talk;   /* `restrict` no longer holds for such a kernel */
+    bool stays_in_entry; /* the passes after inlining look for it in entries only */
+} operation_facts;
+
+/* The operation that a function is, or that an instruction calls. */
+operation operation_of(LLVMValueRef function);
+operation operation_called(LLVMValueRef instruction);
+const operation_facts *facts_of(operation op);
+/* NULL if the module lacks it. */
+LLVMValueRef function_for(LLVMModuleRef module, operation op);
+void erase_operation(LLVMModuleRef module, operation op);
+
+/* The start of a function's name gives its role. The rest names the kernel, or the function that it mends. */
+typedef enum role {
+    ROLE_SIMPLE_ENTRY,
+    ROLE_GENERAL_ENTRY,
+    ROLE_FIBER,       /* one thread of a block, on a CPU */
+    ROLE_TO_SPLIT,    /* the same, for the barrier pass */
+    ROLE_SPLIT_BLOCK, /* what that is inlined into */
+    ROLE_MEND,
+    ROLE_DETAIL, /* any that a source may not name */
+    ROLE_KPORT,  /* any of kport's */
+} role;
+
+bool has_role(LLVMValueRef function, role r);
+const char *symbol_in_role(role r, const char *subject);
+const char *subject_of(LLVMValueRef function, role r);
+
+/* The storage of a KP_SHARED, on any target. */
+bool is_shared_array(LLVMValueRef global);
+/* The same, where bind_variables() is to place it. */
+bool is_host_shared_array(LLVMValueRef global);
+/* A function of <math.h> that the host's libm has. */
+bool is_host_math(LLVMValueRef function);
+/* A variable's name, without what clang, the inliner or KP_SHARED added. */
+const char *source_name(LLVMValueRef storage);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,29 @@
+#include "symbols.h"
+
+#include <string.h>
+
+const char *entry_symbol(const kernel *k, kp_entry_kind kind) {
+    return symbol_in_role(kind == KP_ENTRY_SIMPLE ? ROLE_SIMPLE_ENTRY : ROLE_GENERAL_ENTRY, k->spec.name);
+}
+
+bool is_entry(LLVMValueRef function) {
+    return has_role(function, ROLE_SIMPLE_ENTRY) || has_role(function, ROLE_GENERAL_ENTRY) ||
+           has_role(function, ROLE_FIBER);
+}
+
+LLVMValueRef find_entry(LLVMModuleRef module, const kernel *k, kp_entry_kind kind) {
+    return LLVMGetNamedFunction(module, entry_symbol(k, kind));
+}
+
+void drop_kernel(LLVMModuleRef module, const kernel *k) {
+    for (kp_entry_kind kind = KP_ENTRY_GENERAL; kind <= KP_ENTRY_SIMPLE; kind++)
+        if (find_entry(module, k, kind))
+            LLVMDeleteFunction(find_entry(module, k, kind));
+}
+
+const variable *find_variable(const program *p, LLVMValueRef global) {
+    FOR_EACH(v, p->variables)
+        if (!strcmp(v->spec.name, name_of(global)))
+            return v;
+    return NULL;
+}

@@ -1,0 +1,14 @@
+/* Where a module holds the program's kernels and device variables. */
+#ifndef KPORTCC_SYMBOLS_H
+#define KPORTCC_SYMBOLS_H
+
+#include "ir.h"
+
+const char *entry_symbol(const kernel *k, kp_entry_kind kind);
+/* Whether the runtime calls it. */
+bool is_entry(LLVMValueRef function);
+LLVMValueRef find_entry(LLVMModuleRef module, const kernel *k, kp_entry_kind kind);
+void drop_kernel(LLVMModuleRef module, const kernel *k);
+const variable *find_variable(const program *p, LLVMValueRef global);
+
+#endif

@@ -1,0 +1,38 @@
+/* What a pass works on. driver/pipeline.c lists the passes. */
+#ifndef KPORTCC_UNIT_H
+#define KPORTCC_UNIT_H
+
+#include "symbols.h"
+
+#include <llvm-c/TargetMachine.h>
+
+typedef LIST(kp_blob_image) image_list;
+
+/* One of the several images of the SPIR-V target. */
+typedef struct variant {
+    uint32_t features;
+    uint32_t warp_size; /* 0 for kernels without warps */
+    bool is_direct;     /* a second image, of the kernels that take rounds only for PoCL's sake */
+} variant;
+
+typedef struct unit {
+    program *program;
+    target_family family;
+    LLVMModuleRef module;
+    kp_blob_tables tables;
+
+    /* Each image is built from a copy of the family's unit, which also has these. */
+    const target *target;
+    variant variant;
+    LLVMTargetMachineRef machine;
+    image_list *images;
+} unit;
+
+typedef void pass(unit *u);
+
+void run_passes(const unit *u, const char *passes);
+/* LLVM's usual passes for -O`level`. */
+void optimise(const unit *u, int level, bool vectorises);
+void set_llvm_option(const char *option);
+
+#endif
