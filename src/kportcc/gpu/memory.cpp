@@ -68,20 +68,22 @@ void split_if_misaligned(Instruction *access) {
     Type *type = getLoadStoreType(access);
     const Align alignment = getLoadStoreAlignment(access);
     const uint64_t bytes = access->getDataLayout().getTypeStoreSize(type);
-    const bool is_volatile = access->isVolatile(), is_wide = type->isIntegerTy() && bytes > 8;
-    if (!(is_volatile || is_wide) || alignment >= std::min<uint64_t>(bytes, 4))
+    if (alignment >= std::min<uint64_t>(bytes, 4))
         return;
+    const bool is_volatile = access->isVolatile();
+    const uint64_t step = commonAlignment(alignment, bytes).value();
     IRBuilder<> b(&*access->getFunction()->getEntryBlock().begin());
     Value *copy = b.CreateAlloca(type), *from = getLoadStorePointerOperand(access), *to = copy;
+    Type *piece = b.getIntNTy(static_cast<unsigned>(8 * step));
     const bool is_load = isa<LoadInst>(access);
     b.SetInsertPoint(access);
     if (!is_load) {
         b.CreateStore(access->getOperand(0), copy);
         std::swap(from, to);
     }
-    for (uint64_t at = 0; at < bytes; at++)
+    for (uint64_t at = 0; at < bytes; at += step)
         b.CreateStore(
-            b.CreateLoad(b.getInt8Ty(), b.CreateInBoundsPtrAdd(from, b.getInt64(at)), is_volatile && is_load),
+            b.CreateLoad(piece, b.CreateInBoundsPtrAdd(from, b.getInt64(at)), is_volatile && is_load),
             b.CreateInBoundsPtrAdd(to, b.getInt64(at)), is_volatile && !is_load);
     if (is_load)
         access->replaceAllUsesWith(b.CreateLoad(type, copy));

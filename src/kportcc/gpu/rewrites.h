@@ -25,8 +25,7 @@ void lower_memory_calls(LLVMModuleRef module);
 /* Likewise for a memset, unless it is short and constant: the SPIR-V back end copies from a table that long.
  */
 void lower_long_fills(LLVMModuleRef module);
-/* Cuts into bytes what the AMD back end would leave misaligned: volatile accesses, and integers over 64 bits.
- */
+/* Cuts each into aligned pieces. The AMD back end does so for most, but not for all. */
 void split_misaligned_accesses(LLVMModuleRef module);
 /* Aligns by hand each local variable that wants over 16 bytes. */
 void align_variables(LLVMModuleRef module);

@@ -157,3 +157,19 @@ KP_KERNEL void long_run_of_bit_fields(kp_acc acc, int *x) {
     long_runs[x[63] + 1].b += 10;
     x[0] = (int)(long_runs[x[62] + 1].a * 1000 + long_runs[x[62] + 1].b * 10 + long_runs[x[62] + 1].c);
 }
+
+struct __attribute__((packed)) record {
+    char tag;
+    uint16_t count;
+    int16_t change;
+    uint32_t total;
+};
+
+KP_KERNEL void packed_fields_made_wide(kp_acc acc, int *x) {
+    volatile int *words = x;
+    words[0] = 0x04030201, words[1] = 0x080706f5, words[2] = 9;
+    const struct record *r = (const struct record *)(x + words[3]);
+    uint64_t sum = (r->count + (uint64_t)words[2]) * 1099511628211U;
+    sum = (sum + (uint64_t)r->change) * 1099511628211U + r->total;
+    x[3] = (int)(sum ^ sum >> 32);
+}
