@@ -1,9 +1,11 @@
 level_sources = files('cpu/level.c')
 cpu_sources = level_sources + files(
-  'cpu/backend.c', 'cpu/check/access.c', 'cpu/check/checker.c', 'cpu/check/scopes.c', 'cpu/check/shadow.c', 'cpu/cooperative.c',
+  'cpu/affinity.c', 'cpu/backend.c',
+  'cpu/check/access.c', 'cpu/check/checker.c', 'cpu/check/scopes.c', 'cpu/check/shadow.c', 'cpu/cooperative.c',
   'cpu/debug_file.c', 'cpu/fibers.c', 'cpu/library.c', 'cpu/memory.c', 'cpu/ranks.c', 'cpu/schedule.c',
-  'cpu/stack.c', 'cpu/worker.c', 'cpu/workers.c',
+  'cpu/stack.c', 'cpu/worker.c', 'cpu/workers.c', 'user_cache.c',
 )
+pool_sources = files('pthreads/board.c', 'pthreads/pool.c', 'pthreads/roster.c', 'pthreads/tree.c')
 gpu_sources = files('gpu/driver.c', 'gpu/launch.c', 'gpu/library.c', 'gpu/memory.c', 'gpu/module.c', 'gpu/stream.c')
 
 hwloc = dependency('hwloc', version: '>=2.1', required: get_option('pthreads'))
@@ -20,7 +22,10 @@ if get_option('hip').allowed()
 endif
 if get_option('opencl').allowed()
   plugin_parts += {'opencl': {
-    'sources': files('opencl/device.c', 'opencl/kernel.c', 'opencl/memory.c', 'opencl/runtime.c', 'opencl/stream.c'),
+    'sources': files(
+      'opencl/cache.c', 'opencl/device.c', 'opencl/kernel.c', 'opencl/memory.c', 'opencl/runtime.c', 'opencl/stream.c',
+      'user_cache.c', '../src/blob/file.c',
+    ),
   }}
 endif
 if has_openmp
@@ -28,7 +33,7 @@ if has_openmp
 endif
 if hwloc.found()
   plugin_parts += {'pthreads': {
-    'sources': cpu_sources + files('pthreads/placement.c', 'pthreads/pool.c'),
+    'sources': cpu_sources + pool_sources + files('pthreads/placement.c'),
     'dependencies': [hwloc],
   }}
 endif

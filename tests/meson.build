@@ -68,7 +68,8 @@ endforeach
 
 foreach name, env : runs
   options = {'env': test_env + env, 'protocol': 'tap', 'timeout': 900}
-  test(name, selftest, args: '--tap', suite: 'conformance', kwargs: options)
+  is_quick = name in ['pthreads', 'omp', 'cuda', 'hip with warps of 64', 'intel']
+  test(name, selftest, args: '--tap', suite: ['conformance'] + (is_quick ? ['quick'] : []), kwargs: options)
   if name in ['pthreads', 'omp']
     test(name + ' on fibers', selftest_on_fibers, args: '--tap', suite: 'conformance', kwargs: options)
   endif
@@ -101,7 +102,7 @@ if get_option('b_sanitize').contains('address') and cc.get_id() == 'clang'
 endif
 if is_native and not is_sanitized
   subdir('bench')
-  foreach name : ['builds', 'barriers', 'blobs', 'checking', 'compiler', 'debugging', 'devices', 'differential', 'examples', 'images', 'install', 'manual', 'ordinary', 'process', 'released', 'simulation', 'vendors']
+  foreach name : ['builds', 'barriers', 'blobs', 'checking', 'compiler', 'debugging', 'devices', 'differential', 'examples', 'guest', 'images', 'install', 'layers', 'manual', 'ordinary', 'process', 'released', 'simulation', 'vendors']
     test(
       name, find_program('python3'),
       args: ['-B', files('tools/support.py'), 'test_' + name],

@@ -1,4 +1,5 @@
 /* The backend table that omp and pthreads share. Each has one device: this machine's CPUs. */
+#include "affinity.h"
 #include "check/checker.h"
 #include "level.h"
 #include "library.h"
@@ -81,6 +82,7 @@ static kp_status open_device(int index, void **out_device) {
     (void)index;
     cpu_device cpu;
     KP_TRY(configure(&cpu));
+    kp_remember_process_cpus();
     KP_TRY(kp_team_start(cpu.workers));
     pthread_mutex_lock(&lock);
     opened = cpu;
@@ -199,6 +201,7 @@ const kp_backend *kp_backend_query(const kp_core *core) {
         .max_active_blocks = max_active_blocks,
         .launch = launch,
         .copy = kp_cpu_copy,
+        .copy_rows = kp_cpu_copy_rows,
         .fill = kp_cpu_fill,
     };
     kp_services = core;

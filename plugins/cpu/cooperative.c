@@ -1,5 +1,6 @@
 /* Cooperative launches. They get threads of their own, because a team may be busy, or smaller than asked for.
  */
+#include "affinity.h"
 #include "os/thread.h"
 #include "worker.h"
 
@@ -45,6 +46,8 @@ void kp_sync_grid_threads(kp_cpu_worker *services) {
 static void *run_block(void *argument) {
     const block_thread *self = argument;
     kp_grid_barrier *barrier = self->job->barrier;
+    if (self->block)
+        kp_unbind_this_thread();
     arrive(barrier, false);
     if (!barrier->is_cancelled)
         kp_run_blocks(self->job, self->block, self->block + 1);

@@ -1,4 +1,5 @@
 #include "library.h"
+#include "os/file.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -14,17 +15,6 @@
 #ifndef MFD_EXEC
 #define MFD_EXEC 0x10U
 #endif
-
-bool kp_write_all(int fd, const char *bytes, size_t size) {
-    while (size) {
-        ssize_t written = write(fd, bytes, size);
-        if (written < 0 && errno != EINTR)
-            return false;
-        bytes += written > 0 ? written : 0;
-        size -= written > 0 ? (size_t)written : 0;
-    }
-    return true;
-}
 
 /* dlopen() goes by name, and descriptor numbers come round again, so this spells the file's inode into the
  * path in steps that lead nowhere. The process is named by number because a debugger opens the path too. */
@@ -44,6 +34,7 @@ static int open_in_memory(char path[PATH_MAX]) {
     int fd = memfd_create("kport-image", MFD_CLOEXEC | MFD_EXEC);
     if (fd < 0 && errno == EINVAL) /* before Linux 6.3 */
         fd = memfd_create("kport-image", MFD_CLOEXEC);
+    fd = kp_above_stdio(fd);
     if (fd < 0 || name_descriptor(fd, path))
         return fd;
     close(fd);
@@ -53,7 +44,7 @@ static int open_in_memory(char path[PATH_MAX]) {
 static int open_on_disk(char path[PATH_MAX]) {
     const char *folder = secure_getenv("TMPDIR");
     snprintf(path, PATH_MAX, "%s/kport-XXXXXX", folder && *folder ? folder : "/tmp");
-    return mkostemp(path, O_CLOEXEC);
+    return kp_above_stdio(mkostemp(path, O_CLOEXEC));
 }
 
 kp_status kp_library_load(const void *bytes, size_t size, void **out_handle) {

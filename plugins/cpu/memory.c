@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 /* Large copies and fills are shared out as launches are, so that pages are first touched where they are used.
  */
@@ -68,13 +69,48 @@ static void run_pieces(void *argument, kp_idx first, kp_idx end) {
     }
 }
 
-static kp_status run(transfer t) {
-    kp_idx pieces = (kp_idx)((t.bytes + PIECE_BYTES - 1) / PIECE_BYTES);
-    if (t.bytes < SHARED_FROM_BYTES)
-        run_pieces(&t, 0, pieces);
+static bool is_untouched(const char *p) {
+    unsigned char is_resident = 1;
+    mincore((void *)(p - (uintptr_t)p % (size_t)getpagesize()), 1, &is_resident);
+    return !(is_resident & 1);
+}
+
+static kp_status share(kp_range_fn *fn, void *job, size_t count, size_t bytes, const char *middle) {
+    if (bytes < SHARED_FROM_BYTES)
+        fn(job, 0, (kp_idx)count);
+    else if (is_untouched(middle))
+        kp_team_share_within_nodes(fn, job, (kp_idx)count);
     else
-        kp_team_share(run_pieces, &t, pieces);
+        kp_team_share(fn, job, (kp_idx)count);
     return KP_OK;
+}
+
+static kp_status run(transfer t) {
+    return share(run_pieces, &t, (t.bytes + PIECE_BYTES - 1) / PIECE_BYTES, t.bytes, t.to + t.bytes / 2);
+}
+
+typedef struct row_transfer {
+    char *to;
+    const char *from;
+    size_t to_pitch, from_pitch, row_bytes, pieces_in_row;
+} row_transfer;
+
+static void run_row_pieces(void *argument, kp_idx first, kp_idx end) {
+    const row_transfer *r = argument;
+    size_t row = (size_t)first / r->pieces_in_row, piece = (size_t)first % r->pieces_in_row;
+    for (size_t left = (size_t)(end - first); left; row++, piece = 0) {
+        size_t count = left < r->pieces_in_row - piece ? left : r->pieces_in_row - piece;
+        transfer t = {r->to + row * r->to_pitch, r->from + row * r->from_pitch, r->row_bytes, 0};
+        run_pieces(&t, (kp_idx)piece, (kp_idx)(piece + count));
+        left -= count;
+    }
+}
+
+kp_status kp_cpu_copy_rows(void *device, void *stream, void *to, size_t to_pitch, const void *from,
+                           size_t from_pitch, size_t row_bytes, size_t rows) {
+    (void)device, (void)stream;
+    row_transfer r = {to, from, to_pitch, from_pitch, row_bytes, (row_bytes + PIECE_BYTES - 1) / PIECE_BYTES};
+    return share(run_row_pieces, &r, rows * r.pieces_in_row, rows * row_bytes, r.to + rows / 2 * to_pitch);
 }
 
 kp_status kp_cpu_copy(void *device, void *stream, void *to, const void *from, size_t bytes) {

@@ -1,11 +1,10 @@
 #include "workers.h"
+#include "affinity.h"
 
 #include <limits.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 kp_status kp_requested_workers(int *out_count) {
     const char *text = getenv("KPORT_THREADS");
@@ -22,10 +21,10 @@ kp_status kp_requested_workers(int *out_count) {
 }
 
 int kp_allowed_cpus(void) {
-    cpu_set_t mask[8];
-    /* The main thread's: the calling thread may be pinned by a framework. */
-    int count = sched_getaffinity(getpid(), sizeof mask, mask) ? 1 : CPU_COUNT_S(sizeof mask, mask);
-    return count < KP_MAX_WORKERS ? count : KP_MAX_WORKERS;
+    kp_cpus cpus;
+    kp_find_process_cpus(&cpus);
+    int count = CPU_COUNT_S(sizeof cpus, cpus.sets);
+    return count < 1 ? 1 : count < KP_MAX_WORKERS ? count : KP_MAX_WORKERS;
 }
 
 static FILE *open_in(const char *folder, const char *name) {

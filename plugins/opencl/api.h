@@ -24,6 +24,7 @@
     X(CL_DEVICE_GLOBAL_MEM_SIZE, 0x101F)                                                                     \
     X(CL_DEVICE_LOCAL_MEM_SIZE, 0x1023)                                                                      \
     X(CL_DEVICE_NAME, 0x102B)                                                                                \
+    X(CL_DRIVER_VERSION, 0x102D)                                                                             \
     X(CL_DEVICE_VERSION, 0x102F)                                                                             \
     X(CL_DEVICE_EXTENSIONS, 0x1030)                                                                          \
     X(CL_DEVICE_PLATFORM, 0x1031)                                                                            \
@@ -42,6 +43,8 @@
     X(CL_QUEUE_PROPERTIES, 0x1093)                                                                           \
     X(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, 1)                                                             \
     X(CL_QUEUE_PROFILING_ENABLE, 2)                                                                          \
+    X(CL_PROGRAM_BINARY_SIZES, 0x1165)                                                                       \
+    X(CL_PROGRAM_BINARIES, 0x1166)                                                                           \
     X(CL_PROGRAM_BUILD_LOG, 0x1183)                                                                          \
     X(CL_KERNEL_NUM_ARGS, 0x1191)                                                                            \
     X(CL_KERNEL_WORK_GROUP_SIZE, 0x11B0)                                                                     \
@@ -85,6 +88,9 @@ typedef struct cl_event_ *cl_event;
     X(cl_int, clEnqueueSVMMemcpy, cl_command_queue, cl_uint, void *, const void *, size_t, KP_CL_EVENTS)     \
     X(cl_int, clEnqueueSVMMemFill, cl_command_queue, void *, const void *, size_t, size_t, KP_CL_EVENTS)     \
     X(cl_program, clCreateProgramWithIL, cl_context, const void *, size_t, cl_int *)                         \
+    X(cl_program, clCreateProgramWithBinary, cl_context, cl_uint, const cl_device_id *, const size_t *,      \
+      const unsigned char **, cl_int *, cl_int *)                                                            \
+    X(cl_int, clGetProgramInfo, cl_program, KP_CL_QUERY)                                                     \
     X(cl_int, clBuildProgram, cl_program, cl_uint, const cl_device_id *, const char *,                       \
       void (*)(cl_program, void *), void *)                                                                  \
     X(cl_int, clGetProgramBuildInfo, cl_program, cl_device_id, KP_CL_QUERY)                                  \

@@ -1,5 +1,7 @@
 /* What a device can do. From OpenCL 3.0 on nearly all of it is optional, so each part is asked for. */
 #include "opencl.h"
+#include "os/switch.h"
+#include "user_cache.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -121,6 +123,21 @@ static kp_status find_usm(kp_cl_device *device) {
                               "the runtime names cl_intel_unified_shared_memory, and lacks its functions");
 }
 
+static kp_status set_up_cache(kp_cl_device *device) {
+    static const char name[] = "KPORT_OPENCL_CACHE";
+    if (kp_read_switch(name) == KP_SWITCH_UNCLEAR)
+        return kp_fail(KP_ERR_INVALID, KP_UNCLEAR_SWITCH, name, getenv(name));
+    /* PoCL has a cache of its own, and asked for a binary it would compile every kernel. */
+    device->caches_programs = kp_read_switch(name) != KP_SWITCH_OFF && !kp_cl_is_pocl(device);
+    static const cl_uint parts[] = {CL_DEVICE_NAME, CL_DEVICE_VERSION, CL_DRIVER_VERSION};
+    char buffer[TEXT_BYTES], *end = device->identity;
+    for (size_t i = 0; i < KP_COUNT(parts); i++)
+        end += sprintf(end, "%.250s\n", text(device->id, parts[i], buffer));
+    const char *extensions = text(device->id, CL_DEVICE_EXTENSIONS, buffer);
+    sprintf(end, "%" PRIx64 "\n%s", kp_hash(extensions, strlen(extensions)), device->build_options);
+    return KP_OK;
+}
+
 kp_status kp_cl_open_device(int index, void **out_device) {
     cl_device_id id = kp_cl_device_id(index);
     kp_cl_device *device = malloc(sizeof *device);
@@ -139,6 +156,8 @@ kp_status kp_cl_open_device(int index, void **out_device) {
              is_version_2(id) ? 2 : 3, rounds ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
     cl_int code = 0;
     kp_status status = device->has_usm ? find_usm(device) : KP_OK;
+    if (!status)
+        status = set_up_cache(device);
     if (!status) {
         device->context = cl.clCreateContext(NULL, 1, &id, NULL, NULL, &code);
         status = kp_cl_check(code, "clCreateContext");

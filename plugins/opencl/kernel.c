@@ -36,16 +36,21 @@ static kp_status fail_build(const kp_cl_device *device, cl_program program, cl_i
 
 static kp_status load_image(void *native, const kp_image *image, void **out_image) {
     const kp_cl_device *device = native;
+    *out_image = kp_cl_cache_find(device, image);
+    if (*out_image)
+        return KP_OK;
     cl_int code = 0;
     cl_program program = cl.clCreateProgramWithIL(device->context, image->bytes, image->size, &code);
     KP_TRY(kp_cl_check(code, "clCreateProgramWithIL"));
     code = cl.clBuildProgram(program, 1, &device->id, device->build_options, NULL, NULL);
     kp_status status = code ? fail_build(device, program, code) : KP_OK;
-    if (status)
+    if (status) {
         cl.clReleaseProgram(program);
-    else
-        *out_image = program;
-    return status;
+        return status;
+    }
+    kp_cl_cache_keep(device, image, program);
+    *out_image = program;
+    return KP_OK;
 }
 
 static void unload_image(void *native, void *image) {

@@ -19,6 +19,8 @@ typedef struct kp_cl_device {
     cl_context context;
     bool is_gpu;
     char build_options[80];
+    bool caches_programs;
+    char identity[1024]; /* all that a built program depends on, but its image */
     cl_ulong svm, most_alloc_bytes;
 
     /* Memory is USM on a device that has it and lacks fine-grained SVM, as Intel's GPUs do. */
@@ -48,6 +50,10 @@ kp_status kp_cl_describe_device(int index, kp_device_info *info);
 kp_status kp_cl_open_device(int index, void **out_device);
 bool kp_cl_is_pocl(const kp_cl_device *device);
 bool kp_cl_prefers_elements(void *device);
+
+/* cache.c: the first gives a built program, or NULL. */
+cl_program kp_cl_cache_find(const kp_cl_device *device, const kp_image *image);
+void kp_cl_cache_keep(const kp_cl_device *device, const kp_image *image, cl_program program);
 
 /* These fill in their slots of the table. */
 void kp_cl_add_memory(kp_backend *backend);

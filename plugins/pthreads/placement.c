@@ -1,9 +1,9 @@
 #include "placement.h"
+#include "cpu/affinity.h"
 #include "cpu/workers.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static int node_of(hwloc_topology_t topology, hwloc_const_cpuset_t cpus) {
     for (hwloc_obj_t node = NULL; (node = hwloc_get_next_obj_by_type(topology, HWLOC_OBJ_NUMANODE, node));)
@@ -47,15 +47,16 @@ bool kp_take_share(hwloc_topology_t topology, kp_share share, hwloc_cpuset_t all
 /* Returns how many CPUs are this process's, or 0, and cuts them into places unless `count` is 0. Placement
  * only helps speed, so a failure leaves the pool unbound. */
 static int survey(kp_share share, int count, kp_place *places) {
-    cpu_set_t mask;
+    kp_cpus mask;
+    kp_find_process_cpus(&mask);
     hwloc_topology_t topology;
-    if (sched_getaffinity(getpid(), sizeof mask, &mask) || hwloc_topology_init(&topology))
+    if (CPU_COUNT(mask.sets) != CPU_COUNT_S(sizeof mask, mask.sets) || hwloc_topology_init(&topology))
         return 0;
     /* That component visits each CPU in turn, which is slow and moves the caller. */
     hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
     hwloc_cpuset_t allowed = hwloc_bitmap_alloc();
     for (unsigned cpu = 0; allowed && cpu < CPU_SETSIZE; cpu++)
-        if (CPU_ISSET(cpu, &mask))
+        if (CPU_ISSET(cpu, mask.sets))
             hwloc_bitmap_set(allowed, cpu);
     bool has_share = allowed && !hwloc_topology_load(topology) && kp_take_share(topology, share, allowed);
     int cpus = has_share ? hwloc_bitmap_weight(allowed) : 0;

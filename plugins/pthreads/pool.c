@@ -1,258 +1,225 @@
-/* A persistent pool, in which the launching thread is one of the members.
- *
- * A job is cut into one slot for each place, and a slot into units. A member takes units from the front of
- * its own slot, then from the back of the others. So the launcher finishes what a sleeping or preempted
- * worker has not begun, and waits only for units that are running. */
-#include "cpu/team.h"
+/* The pool. Each launcher posts its job on a board of its own, and works on it in the place of one worker. */
+#include "board.h"
 #include "cpu/workers.h"
-#include "os/thread.h"
-#include "placement.h"
+#include "roster.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    MOST_UNITS = 16,
-    /* Workers spin this long for the next job; past YIELD_NS they let others have the CPU meanwhile. */
-    SPIN_NS = 1000000,
-    YIELD_NS = 20000,
-    SPINS_PER_CLOCK = 32,
+    BOARDS = 8,
+    FIRST_WOKEN = 8,
     /* Looking at another's slot costs its owner a cache miss, so a member first waits a moment for the job to
        end. */
     SPINS_BEFORE_STEALING = 32,
-    EPOCH_SHIFT = 16,
-    UNIT_BITS = 6
+    /* How long a launcher leaves fresh pages to the workers of their own node. */
+    PATIENCE_NS = 5000000,
+    NO_PLACE = -1
 };
 
-/* A ticket is epoch | slots | units, and a slot is epoch | next unit | end unit. A slot with an older epoch
- * is untouched, so the launcher resets nothing, and a member that comes late can claim nothing. */
-typedef struct slot {
-    _Alignas(128) _Atomic uint64_t claims;
-} slot;
+/* The launchers that stand in for a place's worker. They are the program's threads, which kport never binds.
+ */
+typedef struct seat {
+    _Alignas(128) atomic_uint guests;
+} seat;
 
-typedef struct worker {
-    pthread_t thread;
-    atomic_int place;
-} worker;
+typedef struct desk {
+    kp_board board;
+    _Alignas(128) atomic_bool is_taken; /* guards the rest */
+    uint64_t jobs;
+    unsigned finished_before;
+    int place;
+} desk;
 
 static struct {
     int size;
     bool may_spin;
-    slot *slots;
     kp_place *places;
-    worker *workers;
+    seat *seats;
+    kp_tree tree;
     short place_of_cpu[CPU_SETSIZE];
-
-    _Alignas(128) _Atomic uint64_t ticket;
-    kp_range_fn *fn;
-    void *job;
-    kp_idx count;
-
-    _Alignas(128) atomic_uint finished; /* units that workers have run, ever */
-    atomic_bool launcher_sleeps;
+    desk desks[BOARDS];
 
     _Alignas(128) atomic_uint sleepers;
     atomic_uint alarm;
-    atomic_bool is_stopping;
-
-    _Alignas(128) atomic_bool is_taken;
-    atomic_uint contenders;
-    uint64_t epoch;
-    unsigned finished_before;
-    int launcher_place;
+    atomic_bool is_stopping, has_several_guests;
 } pool;
 
-static int slots_of(uint64_t ticket) {
-    return (int)((ticket & 0xffff) >> UNIT_BITS);
+/* It rings for a job on any board but the first. */
+static atomic_uint *const bell = &pool.desks[0].board.bell;
+
+typedef struct worker {
+    atomic_uint *guests;
+    unsigned rings;
+    kp_ticket tickets[BOARDS];
+} worker;
+
+static bool has_news(const worker *w) {
+    return atomic_load(&pool.desks[0].board.ticket) != w->tickets[0] || atomic_load(bell) != w->rings;
 }
 
-static unsigned units_of(uint64_t ticket) {
-    return ticket & ((1U << UNIT_BITS) - 1);
-}
-
-/* Runs half of what is left of a slot, until none is. Returns how many units that was. */
-static unsigned drain(uint64_t ticket, int index, bool from_front) {
-    _Atomic uint64_t *claims = &pool.slots[index].claims;
-    uint64_t epoch = ticket >> EPOCH_SHIFT << EPOCH_SHIFT;
-    unsigned units = units_of(ticket), done = 0;
-    for (uint64_t seen = atomic_load_explicit(claims, memory_order_relaxed);;) {
-        int64_t age = (int64_t)(epoch - (seen >> EPOCH_SHIFT << EPOCH_SHIFT));
-        unsigned next = age ? 0 : seen >> 8 & 0xff, end = age ? units : seen & 0xff;
-        if (age < 0 || next == end)
-            return done;
-        unsigned taken = (end - next + 1) / 2, first = from_front ? next : end - taken;
-        uint64_t left = epoch | (from_front ? (next + taken) << 8 | end : next << 8 | first);
-        if (!atomic_compare_exchange_weak_explicit(claims, &seen, left, memory_order_relaxed,
-                                                   memory_order_relaxed))
-            continue;
-        /* The job cannot end, so it cannot change, before these units are reported. */
-        kp_idx parts = (kp_idx)slots_of(ticket) * units, part = (kp_idx)index * units + first;
-        pool.fn(pool.job, kp_part_start(pool.count, parts, part),
-                kp_part_start(pool.count, parts, part + taken));
-        done += taken;
-        seen = left;
-    }
-}
-
-static unsigned do_own(uint64_t ticket, int place) {
-    return place < slots_of(ticket) ? drain(ticket, place, true) : 0;
-}
-
-static unsigned steal(uint64_t ticket, int place) {
-    int slots = slots_of(ticket), node = pool.places[place].node;
-    unsigned done = 0;
-    for (int far = 0; far < 2; far++)
-        for (int step = 1, victim = place < slots ? place : place % slots; step <= slots; step++) {
-            victim = victim + 1 < slots ? victim + 1 : 0;
-            if (victim != place && (pool.places[victim].node != node) == far)
-                done += drain(ticket, victim, false);
-        }
-    return done;
-}
-
-static void report(unsigned done) {
-    if (!done)
-        return;
-    atomic_fetch_add(&pool.finished, done);
-    if (atomic_load(&pool.launcher_sleeps))
-        kp_futex_wake_all(&pool.finished);
-}
-
-/* Call it in a loop with `*since` at 0; false once it is time to sleep. */
-static bool spin(int64_t *since, unsigned *spins) {
-    kp_cpu_relax();
-    if (!pool.may_spin)
-        return false;
-    if (++*spins % SPINS_PER_CLOCK)
+/* These two are false if the worker has been idle for long. */
+static bool sleep_until_alarm(const worker *w) {
+    unsigned alarm = atomic_load(&pool.alarm);
+    atomic_fetch_add(&pool.sleepers, 1);
+    if (has_news(w))
         return true;
-    int64_t now = kp_now_ns();
-    *since = *since ? *since : now;
-    if (now - *since > YIELD_NS)
-        sched_yield();
-    return now - *since < SPIN_NS;
+    bool is_woken = kp_futex_wait(&pool.alarm, alarm, KP_IDLE_NS);
+    /* The launcher wakes only the first few. */
+    if (pool.size > FIRST_WOKEN && atomic_load(&pool.alarm) != alarm)
+        kp_futex_wake(&pool.alarm, 2);
+    return is_woken;
 }
 
-static uint64_t await_ticket(uint64_t last) {
-    uint64_t ticket;
-    int64_t since = 0;
-    for (unsigned spins = 0; (ticket = atomic_load_explicit(&pool.ticket, memory_order_acquire)) == last;) {
-        if (spin(&since, &spins))
+static bool await_news(const worker *w) {
+    for (kp_spinner spinner = {.may_spin = pool.may_spin};;) {
+        unsigned guests = atomic_load_explicit(w->guests, memory_order_relaxed);
+        if (!guests && has_news(w))
+            return true;
+        if (!guests && kp_spin(&spinner))
             continue;
-        unsigned alarm = atomic_load(&pool.alarm);
-        atomic_fetch_add(&pool.sleepers, 1);
-        if (atomic_load(&pool.ticket) == last)
-            kp_futex_wait(&pool.alarm, alarm, 0);
-        since = 0;
+        if (!(guests ? kp_futex_wait(w->guests, guests, KP_IDLE_NS) : sleep_until_alarm(w)))
+            return false;
+        spinner.since = 0;
     }
-    return ticket;
 }
 
-static void *worker_main(void *argument) {
-    worker *self = argument;
-    pthread_setname_np(pthread_self(), "kport-worker");
-    for (uint64_t ticket = 0;;) {
-        ticket = await_ticket(ticket);
-        if (atomic_load_explicit(&pool.is_stopping, memory_order_relaxed))
-            return NULL;
-        /* Apart, so that the launcher need not wait while this looks for more. */
-        int place = atomic_load_explicit(&self->place, memory_order_relaxed);
-        report(do_own(ticket, place));
-        for (int spins = 0; spins < SPINS_BEFORE_STEALING &&
-                            atomic_load_explicit(&pool.ticket, memory_order_relaxed) == ticket;
-             spins++)
+static void bring_to_root(kp_board *board, unsigned units) {
+    if (units)
+        kp_progress_add(&board->finished, units);
+}
+
+static void serve(int place) {
+    worker w = {.guests = &pool.seats[place].guests};
+    while (await_news(&w) && !atomic_load_explicit(&pool.is_stopping, memory_order_relaxed)) {
+        unsigned rings = atomic_load(bell), fresh = 0;
+        /* Its own part of every job comes first, and apart, so that no launcher waits while it looks for
+         * more. */
+        for (int i = 0; i < (rings == w.rings ? 1 : BOARDS); i++) {
+            kp_board *board = &pool.desks[i].board;
+            kp_ticket ticket = atomic_load_explicit(&board->ticket, memory_order_acquire);
+            if (ticket != w.tickets[i]) {
+                fresh |= 1U << i;
+                w.tickets[i] = ticket;
+                bring_to_root(board, kp_board_run_own(board, ticket, place));
+            }
+        }
+        w.rings = rings;
+        for (int spins = 0; spins < SPINS_BEFORE_STEALING && !has_news(&w); spins++)
             kp_cpu_relax();
-        if (atomic_load_explicit(&pool.ticket, memory_order_relaxed) == ticket)
-            report(steal(ticket, place));
+        for (int i = 0; fresh >> i; i++) {
+            kp_board *board = &pool.desks[i].board;
+            kp_ticket ticket = w.tickets[i];
+            if (fresh >> i & 1 && atomic_load_explicit(&board->ticket, memory_order_relaxed) == ticket)
+                bring_to_root(board, kp_board_steal(board, ticket, place, kp_ticket_stays_in_nodes(ticket)));
+        }
     }
 }
 
-static uint64_t publish(int slots, unsigned units) {
-    uint64_t ticket = ++pool.epoch << EPOCH_SHIFT | (uint64_t)slots << UNIT_BITS | units;
-    KP_ANNOUNCE(&pool.ticket, ticket);
+static void wake_workers(int most) {
     /* Clearing the count here spares later launches the call while the sleepers are still waking. */
     if (atomic_load(&pool.sleepers) && atomic_exchange(&pool.sleepers, 0)) {
         atomic_fetch_add(&pool.alarm, 1);
-        kp_futex_wake_all(&pool.alarm);
-    }
-    return ticket;
-}
-
-static bool have_finished(unsigned units) {
-    return atomic_load_explicit(&pool.finished, memory_order_relaxed) == pool.finished_before + units;
-}
-
-static void await_workers(unsigned units) {
-    unsigned target = pool.finished_before += units, seen, spins = 0;
-    for (int64_t since = 0; (seen = atomic_load_explicit(&pool.finished, memory_order_acquire)) != target;) {
-        if (spin(&since, &spins))
-            continue;
-        KP_ANNOUNCE(&pool.launcher_sleeps, true);
-        if (atomic_load(&pool.finished) == seen)
-            kp_futex_wait(&pool.finished, seen, 0);
-        atomic_store(&pool.launcher_sleeps, false);
+        kp_futex_wake(&pool.alarm, most);
     }
 }
 
-static void move_worker(worker *w, int place) {
-    atomic_store_explicit(&w->place, place, memory_order_relaxed);
-    if (CPU_COUNT(&pool.places[place].cpus))
-        pthread_setaffinity_np(w->thread, sizeof(cpu_set_t), &pool.places[place].cpus);
+static bool take(desk *d) {
+    return !atomic_load_explicit(&d->is_taken, memory_order_relaxed) &&
+           !atomic_exchange_explicit(&d->is_taken, true, memory_order_acquire);
 }
 
-/* The launcher is the program's thread, which kport never binds. The worker of its place makes way. */
-static int take_place(void) {
-    int cpu = sched_getcpu(), place = cpu >= 0 && cpu < CPU_SETSIZE ? pool.place_of_cpu[cpu] : -1;
-    if (place < 0 || place == pool.launcher_place)
-        return pool.launcher_place;
-    for (worker *w = pool.workers; w < pool.workers + pool.size - 1; w++)
-        if (atomic_load_explicit(&w->place, memory_order_relaxed) == place)
-            move_worker(w, pool.launcher_place);
-    return pool.launcher_place = place;
+static void give_back(desk *d) {
+    atomic_store_explicit(&d->is_taken, false, memory_order_release);
 }
 
-static bool take_pool(void) {
-    return !atomic_load_explicit(&pool.is_taken, memory_order_relaxed) &&
-           !atomic_exchange_explicit(&pool.is_taken, true, memory_order_acquire);
+static void leave_seat(desk *d) {
+    if (d->place != NO_PLACE && atomic_fetch_sub(&pool.seats[d->place].guests, 1) == 1)
+        kp_futex_wake_all(&pool.seats[d->place].guests);
+    d->place = NO_PLACE;
 }
 
-static void run_on_pool(kp_range_fn *fn, void *job, kp_idx count) {
-    int place = take_place(), slots = count < pool.size ? (int)count : pool.size;
-    unsigned units = count >= (kp_idx)slots * MOST_UNITS ? MOST_UNITS : (unsigned)count / (unsigned)slots;
-    pool.fn = fn;
-    pool.job = job;
-    pool.count = count;
-    uint64_t ticket = publish(slots, units);
-    unsigned left = (unsigned)slots * units - do_own(ticket, place);
-    for (int spins = 0; spins < SPINS_BEFORE_STEALING && !have_finished(left); spins++)
+/* A desk keeps its seat between jobs, so that a loop of launches wakes nobody. */
+static void free_idle_seats(const desk *own) {
+    bool is_any_held = false;
+    atomic_store(&pool.has_several_guests, false);
+    for (desk *d = pool.desks; d < pool.desks + BOARDS; d++) {
+        if (d != own && take(d)) {
+            leave_seat(d);
+            give_back(d);
+        } else {
+            is_any_held |= d != own;
+        }
+    }
+    if (is_any_held)
+        atomic_store(&pool.has_several_guests, true);
+}
+
+static void take_seat(desk *d) {
+    if (d != pool.desks)
+        atomic_store(&pool.has_several_guests, true);
+    else if (atomic_load_explicit(&pool.has_several_guests, memory_order_relaxed))
+        free_idle_seats(d);
+    int cpu = sched_getcpu(), place = cpu >= 0 && cpu < CPU_SETSIZE ? pool.place_of_cpu[cpu] : NO_PLACE;
+    if (d->place != NO_PLACE && (place == d->place || place == NO_PLACE))
+        return;
+    leave_seat(d);
+    /* Where two launchers meet, the system moves one to the CPU that this leaves idle. */
+    place = place == NO_PLACE ? 0 : place;
+    for (int tried = 1; tried < BOARDS && atomic_load(&pool.seats[place].guests); tried++)
+        place = (place + 1) % pool.size;
+    atomic_fetch_add(&pool.seats[place].guests, 1);
+    d->place = place;
+}
+
+static bool is_over(const desk *d, unsigned left) {
+    return atomic_load_explicit(&d->board.finished.count, memory_order_relaxed) == d->finished_before + left;
+}
+
+static void run_at(desk *d, kp_range_fn *fn, void *job, kp_idx count, bool stays_in_nodes) {
+    kp_board *board = &d->board;
+    take_seat(d);
+    kp_ticket ticket = kp_board_post(board, ++d->jobs, fn, job, count, stays_in_nodes);
+    if (d != pool.desks)
+        atomic_fetch_add(bell, 1);
+    wake_workers(FIRST_WOKEN);
+    kp_roster_revive();
+    unsigned left = kp_ticket_units(ticket) - kp_board_run_own(board, ticket, d->place);
+    for (int spins = 0; spins < SPINS_BEFORE_STEALING && !is_over(d, left); spins++)
         kp_cpu_relax();
-    if (!have_finished(left))
-        left -= steal(ticket, place);
-    if (left)
-        await_workers(left);
-    atomic_store_explicit(&pool.is_taken, false, memory_order_release);
+    if (stays_in_nodes) {
+        left -= kp_board_steal(board, ticket, d->place, true);
+        kp_progress_await(&board->finished, d->finished_before + left, pool.may_spin, PATIENCE_NS);
+    }
+    if (!is_over(d, left))
+        left -= kp_board_steal(board, ticket, d->place, false);
+    kp_progress_await(&board->finished, d->finished_before += left, pool.may_spin, 0);
+}
+
+static bool try_run(kp_range_fn *fn, void *job, kp_idx count, bool stays_in_nodes) {
+    for (desk *d = pool.desks; d < pool.desks + BOARDS; d++)
+        if (take(d)) {
+            run_at(d, fn, job, count, stays_in_nodes);
+            give_back(d);
+            return true;
+        }
+    return false;
+}
+
+static bool try_share(kp_range_fn *fn, void *job, kp_idx count) {
+    return try_run(fn, job, count, false);
 }
 
 void kp_team_share(kp_range_fn *fn, void *job, kp_idx count) {
-    if (pool.size == 1) {
+    if (pool.size == 1)
         fn(job, 0, count);
-        return;
-    }
-    if (!atomic_load_explicit(&pool.contenders, memory_order_relaxed) && take_pool()) {
-        run_on_pool(fn, job, count);
-        return;
-    }
-    /* Another queue has the pool. This one goes on alone, a piece at a time, and has the next turn. */
-    atomic_fetch_add(&pool.contenders, 1);
-    kp_range_rest rest = {fn, job, 0};
-    kp_idx piece = (count - 1) / ((kp_idx)pool.size * MOST_UNITS) + 1;
-    do {
-        kp_idx end = count - rest.first > piece ? rest.first + piece : count;
-        fn(job, rest.first, end);
-        rest.first = end;
-    } while (rest.first < count && !take_pool());
-    atomic_fetch_sub(&pool.contenders, 1);
-    if (rest.first < count)
-        run_on_pool(kp_run_rest, &rest, count - rest.first);
+    else
+        kp_share_when_free(try_share, pool.size, fn, job, count);
+}
+
+void kp_team_share_within_nodes(kp_range_fn *fn, void *job, kp_idx count) {
+    if (pool.tree.groups[pool.tree.count - 1].node != KP_SEVERAL_NODES || !try_run(fn, job, count, true))
+        kp_team_share(fn, job, count);
 }
 
 int kp_team_default_size(void) {
@@ -260,42 +227,50 @@ int kp_team_default_size(void) {
     return cpus ? cpus : 1;
 }
 
-static void stop(int started) {
-    atomic_store(&pool.is_stopping, true);
-    publish(1, 0);
-    for (int i = 0; i < started; i++)
-        pthread_join(pool.workers[i].thread, NULL);
-    free(pool.slots);
-    free(pool.places);
-    free(pool.workers);
-    memset(&pool, 0, sizeof pool);
-}
-
-kp_status kp_team_start(int size) {
-    pool.size = size;
-    pool.may_spin = size <= kp_own_cpus();
-    pool.slots = aligned_alloc(_Alignof(slot), (size_t)size * sizeof *pool.slots);
+static bool lay_out(int size) {
     pool.places = malloc((size_t)size * sizeof *pool.places);
-    pool.workers = calloc((size_t)size, sizeof *pool.workers);
-    if (!pool.slots || !pool.places || !pool.workers) {
-        stop(0);
-        return kp_fail_memory("the thread pool");
-    }
-    memset(pool.slots, 0, (size_t)size * sizeof *pool.slots);
-    memset(pool.place_of_cpu, -1, sizeof pool.place_of_cpu);
+    pool.seats = aligned_alloc(_Alignof(seat), (size_t)size * sizeof *pool.seats);
+    if (!pool.places || !pool.seats)
+        return false;
+    memset(pool.seats, 0, (size_t)size * sizeof *pool.seats);
+    memset(pool.place_of_cpu, NO_PLACE, sizeof pool.place_of_cpu);
     kp_places_find(size, pool.places);
     for (int place = 0; place < size; place++)
         for (size_t cpu = 0; cpu < CPU_SETSIZE; cpu++)
             if (CPU_ISSET(cpu, &pool.places[place].cpus))
                 pool.place_of_cpu[cpu] = (short)place;
-    for (int i = 0; i < size - 1; i++) {
-        int code = kp_thread_start(&pool.workers[i].thread, worker_main, &pool.workers[i]);
-        if (code) {
-            stop(i);
-            return kp_fail(KP_ERR_NOMEM, "cannot start worker %d of %d: %s; set KPORT_THREADS lower", i + 2,
-                           size, strerror(code));
-        }
-        move_worker(&pool.workers[i], i + 1);
+    bool has_memory = kp_tree_build(&pool.tree, pool.places, size);
+    for (desk *d = pool.desks; has_memory && d < pool.desks + BOARDS; d++) {
+        d->place = NO_PLACE;
+        has_memory = kp_board_init(&d->board, &pool.tree);
     }
-    return KP_OK;
+    return has_memory;
+}
+
+static kp_status start_workers(void) {
+    kp_status status = kp_roster_start(pool.places, pool.size, serve);
+    if (status) {
+        atomic_store(&pool.is_stopping, true);
+        atomic_fetch_add(bell, 1);
+        wake_workers(INT_MAX);
+        kp_roster_await_end();
+    }
+    return status;
+}
+
+kp_status kp_team_start(int size) {
+    pool.size = size;
+    pool.may_spin = size <= kp_own_cpus();
+    kp_status status = !lay_out(size) ? kp_fail_memory("the thread pool")
+                       : size > 1     ? start_workers()
+                                      : KP_OK;
+    if (status) {
+        for (desk *d = pool.desks; d < pool.desks + BOARDS; d++)
+            kp_board_free(&d->board);
+        kp_tree_free(&pool.tree);
+        free(pool.seats);
+        free(pool.places);
+        memset(&pool, 0, sizeof pool);
+    }
+    return status;
 }

@@ -2,11 +2,13 @@
 #ifndef KP_OS_THREAD_H
 #define KP_OS_THREAD_H
 
+#include <errno.h>
 #include <limits.h>
 #include <linux/futex.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -30,14 +32,23 @@ static inline void kp_cpu_relax(void) {
  * atomic_store promises that too, but qemu-user on x86 breaks the promise for Arm code. */
 #define KP_ANNOUNCE(object, value) ((void)atomic_exchange(object, value))
 
-/* Sleeps while `*word` is `expected`, for at most `timeout_ns` (under a second) if that is not 0. */
-static inline void kp_futex_wait(atomic_uint *word, unsigned expected, long timeout_ns) {
-    struct timespec timeout = {0, timeout_ns};
-    syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, expected, timeout_ns ? &timeout : NULL, NULL, 0);
+/* A thread of kport's that has had no work for this long ends, so that it keeps no process alive. */
+enum { KP_IDLE_NS = 1000000000 };
+
+/* Sleeps while `*word` is `expected`, for at most `timeout_ns` if that is not 0. False if the time ran out.
+ */
+static inline bool kp_futex_wait(atomic_uint *word, unsigned expected, long timeout_ns) {
+    struct timespec timeout = {timeout_ns / 1000000000, timeout_ns % 1000000000};
+    return !syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, expected, timeout_ns ? &timeout : NULL, NULL, 0) ||
+           errno != ETIMEDOUT;
+}
+
+static inline void kp_futex_wake(atomic_uint *word, int most) {
+    syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, most, NULL, NULL, 0);
 }
 
 static inline void kp_futex_wake_all(atomic_uint *word) {
-    syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
+    kp_futex_wake(word, INT_MAX);
 }
 
 /* Starts a thread that leaves the program's signals to the program's threads. Returns an errno. */

@@ -224,7 +224,7 @@ CASE(sorts_are_stable) {
 
 CASE_OF_KIND(algorithms_take_2_to_the_26, LONG_CASE) {
     void (*const checks[])(kp_type, kp_idx) = {check_reductions, check_scans, check_compaction, check_sorts};
-    ONLY_IF(info.memory_bytes >= (uint64_t)3 << 30);
+    ONLY_IF(info.memory_bytes >= (uint64_t)3 << 30, "the device has under 3 GiB");
     for (size_t i = 0; i < COUNT(checks); i++)
         for_types(checks[i], 1 << 26, 1);
 }
@@ -307,7 +307,7 @@ CASE(algorithms_refuse_bad_arguments) {
 }
 
 CASE(algorithms_take_memory_that_is_not_kports) {
-    ONLY_IF(is_cpu_backend() && !is_checked());
+    ONLY_IF(is_cpu_backend() && !is_checked(), "kernels cannot reach ordinary host memory here");
     float *x = HOST(float, 2);
     x[0] = 1;
     EQUAL(kp_set_last_error(KP_ERR_TASK, "an earlier failure"), KP_ERR_TASK);

@@ -29,7 +29,7 @@ static void *cells_for(kp_scope scope, const void *first, size_t bytes) {
 /* The kernel adds up what its exchanges return. With what is left in the cell, that is each value once. */
 #define ATOMICS_CASE(T, OPERATE, features_needed, scale)                                                     \
     CASE(atomics_work_on_##T) {                                                                              \
-        ONLY_IF((info.features & (features_needed)) == (features_needed));                                   \
+        need_features(features_needed);                                                                      \
         for (kp_scope scope = KP_SCOPE_BLOCK; scope <= KP_SCOPE_SYSTEM; scope++) {                           \
             T *values = HOST(T, N), expected[ATOMIC_OPS + 1] = {5, 5, 5, 5, 5, 6, 5, 5, 5, 5, 5, 0};         \
             T *cells = cells_for(scope, expected, sizeof expected);                                          \

@@ -50,7 +50,9 @@ bool is_simulated(void);
 /* These end the case, and are for the main thread only. */
 __attribute__((format(printf, 3, 4))) _Noreturn void fail_case(const char *file, int line, const char *format,
                                                                ...);
-_Noreturn void leave_case(void);
+_Noreturn void skip_case(const char *reason);
+/* Skips unless the device has each of these kp_feature bits. */
+void need_features(uint32_t features);
 void check_equal(long long actual, long long expected, const char *text, const char *file, int line);
 void check_status(kp_status actual, kp_status expected, const char *const *parts, const char *file, int line);
 
@@ -62,7 +64,7 @@ void check_status(kp_status actual, kp_status expected, const char *const *parts
 #define FAILS(call, status, ...)                                                                             \
     check_status(call, status, (const char *const[]){__VA_ARGS__, NULL}, __FILE__, __LINE__)
 /* For what a device need not have. */
-#define ONLY_IF(condition) ((condition) ? (void)0 : leave_case())
+#define ONLY_IF(condition, reason) ((condition) ? (void)0 : skip_case(reason))
 
 /* Memory that goes when the case ends. Device memory has guard bytes on both sides, which are checked then.
  */

@@ -160,7 +160,7 @@ CASE(a_stack_is_supplied) {
 
 /* A GPU sets that much aside for each thread that it can hold, which would take tens of gigabytes. */
 CASE(a_large_stack_is_supplied) {
-    ONLY_IF(!info.is_gpu);
+    ONLY_IF(!info.is_gpu, "a GPU would set tens of gigabytes aside for it");
     check_stack(deep_stack_launch, kernel_of(deep_stack_kernel), DEEP_STACK_WORDS);
 }
 

@@ -194,7 +194,7 @@ CASE(loops_are_statements_that_evaluate_once) {
 }
 
 static void count_past_2_to_the_32(kp_launch launch) {
-    ONLY_IF(kp_device_supports(device, KP_FEATURE_ATOMIC64));
+    need_features(KP_FEATURE_ATOMIC64);
     const kp_idx n = ((kp_idx)1 << 32) + 5;
     kp_idx threads =
         kp_workdiv_extent(division_of(kernel_of(count_elements_kernel), launch), KP_GRID_THREADS).x;

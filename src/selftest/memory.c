@@ -102,7 +102,8 @@ CASE(a_free_waits_for_every_queue) {
 }
 
 CASE(the_cache_gives_only_what_is_safe) {
-    ONLY_IF(has_kind(KP_MEM_PINNED) && !is_checked());
+    ONLY_IF(has_kind(KP_MEM_PINNED), "the device has no pinned memory");
+    ONLY_IF(!is_checked(), "under KPORT_CHECK nothing is cached");
     kp_queue *other;
     OK(kp_queue_create(device, KP_QUEUE_ASYNC, &other));
     OK(kp_device_trim(device));

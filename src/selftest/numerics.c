@@ -185,7 +185,7 @@ CASE(float_math_is_within_its_bounds) {
 }
 
 CASE(double_math_is_within_its_bounds) {
-    ONLY_IF(kp_device_supports(device, KP_FEATURE_DOUBLE));
+    need_features(KP_FEATURE_DOUBLE);
     check_math(false);
 }
 
@@ -212,7 +212,7 @@ CASE(philox_gives_the_published_answers) {
 }
 
 CASE(random_draws_match_the_hosts) {
-    ONLY_IF(kp_device_supports(device, KP_FEATURE_DOUBLE));
+    need_features(KP_FEATURE_DOUBLE);
     const kp_idx n = 20000;
     uint64_t *integers = ZEROS(uint64_t, 2 * n);
     double *reals = ZEROS(double, 4 * n), squares = 0;

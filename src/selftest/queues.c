@@ -53,7 +53,7 @@ CASE(a_blocking_queue_returns_after_the_work) {
 
 CASE(an_async_queue_makes_progress_alone) {
     volatile int *seen = kp_alloc(device, KP_MEM_PINNED, sizeof *seen);
-    ONLY_IF(seen);
+    ONLY_IF(seen, "the device has no pinned memory");
     int *x = ZEROS(int, 1);
     atomic_bool *has_run = HOST(atomic_bool, 1);
     sleep_ms(5);
@@ -231,7 +231,8 @@ CASE(events_order_two_queues_without_the_host) {
 
 CASE(an_event_carries_order_and_errors_across_backends) {
     kp_device *cpu;
-    ONLY_IF(kp_device_open(backend_is("pthreads") ? "omp" : "pthreads", &cpu) == KP_OK);
+    ONLY_IF(kp_device_open(backend_is("pthreads") ? "omp" : "pthreads", &cpu) == KP_OK,
+            "there is no second backend");
     kp_queue *queues[] = {queue, new_queue(cpu, KP_QUEUE_ASYNC)};
     for (int from = 0; from < 2; from++) {
         int *seen = HOST(int, 1);

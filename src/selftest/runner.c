@@ -20,7 +20,7 @@ static const char usage[] =
     "  --only TEXT  run only the cases with TEXT in their names\n"
     "  --tap        report in TAP, and time nothing\n";
 
-typedef enum outcome { PASSED, FAILED, NOT_FOR_DEVICE } outcome;
+typedef enum outcome { PASSED, FAILED, SKIPPED } outcome;
 
 kp_device *device;
 kp_device_info info;
@@ -31,7 +31,7 @@ static test_case *cases, **cases_end = &cases;
 static const char *only = "";
 static bool writes_tap, is_child;
 static jmp_buf case_end;
-static char failure[4096];
+static char reason[4096]; /* for a failure or a skip */
 
 void add_case(test_case *added) {
     *cases_end = added;
@@ -58,14 +58,24 @@ bool is_simulated(void) {
 void fail_case(const char *file, int line, const char *format, ...) {
     va_list values;
     va_start(values, format);
-    int length = snprintf(failure, sizeof failure, "%s:%d: ", basename(file), line);
-    vsnprintf(failure + length, sizeof failure - (size_t)length, format, values);
+    int length = snprintf(reason, sizeof reason, "%s:%d: ", basename(file), line);
+    vsnprintf(reason + length, sizeof reason - (size_t)length, format, values);
     va_end(values);
     longjmp(case_end, FAILED);
 }
 
-void leave_case(void) {
-    longjmp(case_end, NOT_FOR_DEVICE);
+void skip_case(const char *why) {
+    snprintf(reason, sizeof reason, "%s", why);
+    longjmp(case_end, SKIPPED);
+}
+
+void need_features(uint32_t features) {
+    uint32_t missing = features & ~info.features;
+    ONLY_IF(!(missing & KP_FEATURE_DOUBLE), "the device has no doubles");
+    ONLY_IF(!(missing & KP_FEATURE_ATOMIC64), "the device has no 64-bit atomics");
+    ONLY_IF(!(missing & KP_FEATURE_WARP), "the device has no warp operations");
+    ONLY_IF(!(missing & KP_FEATURE_COOPERATIVE), "the device has no cooperative launch");
+    ONLY_IF(!(missing & KP_FEATURE_MANAGED), "the device has no managed memory");
 }
 
 void check_equal(long long actual, long long expected, const char *text, const char *file, int line) {
@@ -90,7 +100,7 @@ static outcome run_body(void (*run)(void), bool keeps_device) {
     switch (setjmp(case_end)) {
     case 0: break;
     case FAILED: return FAILED;
-    default: return NOT_FOR_DEVICE;
+    default: return SKIPPED;
     }
     OK(kp_queue_create(device, KP_QUEUE_ASYNC, &queue));
     seed_draws();
@@ -132,26 +142,32 @@ static void run_ruinous_cases(const char *selector) {
 }
 
 static outcome run_case(const test_case *c) {
-    if (c->kind == RUINOUS_CASE && !backend_is("cuda") && !backend_is("hip"))
-        return NOT_FOR_DEVICE;
+    if (c->kind == RUINOUS_CASE && !backend_is("cuda") && !backend_is("hip")) {
+        snprintf(reason, sizeof reason, "only cuda and hip survive a kernel that faults");
+        return SKIPPED;
+    }
     if (c->kind != RUINOUS_CASE || is_child)
         return run_here(c->run, c->kind != RUINOUS_CASE);
     int status = c->wait_status;
-    snprintf(failure, sizeof failure, "its process ended with wait status %d", status);
+    snprintf(reason, sizeof reason, "its process ended with wait status %d", status);
     /* Before ROCm 7, HIP itself aborts the process at a fault. */
     return status == 0 || (backend_is("hip") && WIFSIGNALED(status) && WTERMSIG(status) == SIGABRT) ? PASSED
                                                                                                     : FAILED;
 }
 
 static void report(const char *name, outcome result, int number) {
-    for (char *end = failure; (end = strchr(end, '\n'));)
+    for (char *end = reason; (end = strchr(end, '\n'));)
         *end = ' ';
     if (writes_tap && result == PASSED)
         printf("ok %d - %s\n", number, name);
     else if (writes_tap && result == FAILED)
-        printf("not ok %d - %s\n# %s\n", number, name, failure);
+        printf("not ok %d - %s\n# %s\n", number, name, reason);
+    else if (writes_tap)
+        printf("ok %d - %s # SKIP optional: %s\n", number, name, reason);
     else if (result == FAILED)
-        printf("FAILED %s\n    %s\n", name, failure);
+        printf("FAILED %s\n    %s\n", name, reason);
+    else if (result == SKIPPED && !is_child)
+        printf("skipped %s: %s\n", name, reason);
     fflush(stdout);
 }
 
@@ -181,15 +197,14 @@ static int test_device(const char *selector) {
             continue;
         outcome result = run_case(c);
         counts[result]++;
-        report(c->name, result, counts[PASSED] + counts[FAILED]);
+        report(c->name, result, counts[PASSED] + counts[FAILED] + counts[SKIPPED]);
     }
     if (is_for_people && !*only && !is_simulated() && run_here(print_timings, true) == FAILED)
         report("timings", FAILED, ++counts[FAILED]);
     if (writes_tap)
-        printf("1..%d\n", counts[PASSED] + counts[FAILED]);
+        printf("1..%d\n", counts[PASSED] + counts[FAILED] + counts[SKIPPED]);
     if (is_for_people)
-        printf("%d passed, %d failed, %d not for this device\n", counts[PASSED], counts[FAILED],
-               counts[NOT_FOR_DEVICE]);
+        printf("%d passed, %d failed, %d skipped\n", counts[PASSED], counts[FAILED], counts[SKIPPED]);
     kp_device_release(device);
     return counts[FAILED] || !counts[PASSED];
 }

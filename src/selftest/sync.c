@@ -83,7 +83,7 @@ CASE(the_last_block_sees_what_the_others_fenced) {
 }
 
 CASE(a_cooperative_launch_passes_grid_barriers_up_to_its_limit) {
-    ONLY_IF(kp_device_supports(device, KP_FEATURE_COOPERATIVE));
+    need_features(KP_FEATURE_COOPERATIVE);
     for (kp_idx threads = 1; threads <= 32; threads += 31) {
         kp_launch launch = kp_threads(0, threads);
         kp_idx most;
@@ -104,7 +104,7 @@ CASE(a_cooperative_launch_passes_grid_barriers_up_to_its_limit) {
 }
 
 CASE(pointers_in_device_memory_are_swapped_atomically) {
-    ONLY_IF(kp_device_supports(device, KP_FEATURE_ATOMIC64));
+    need_features(KP_FEATURE_ATOMIC64);
     enum { N = 3000 };
     node **head = ZEROS(node *, 1);
     int *out = ZEROS(int, 2);
@@ -122,7 +122,7 @@ static const kp_idx threads_and_keys[][2] = {{1, 0},   {1, 77},    {7, 7},  {33,
         return (*(const T *)a > *(const T *)b) - (*(const T *)a < *(const T *)b);                            \
     }                                                                                                        \
     CASE(name) {                                                                                             \
-        ONLY_IF((info.features & (feature)) == (feature));                                                   \
+        need_features(feature);                                                                              \
         for (size_t i = 0; i < COUNT(threads_and_keys); i++) {                                               \
             kp_idx threads = threads_and_keys[i][0], n = threads_and_keys[i][1], size = threads + n;         \
             T *keys = HOST(T, size), sum = 0, least = 1000, most = -1000, total = 0;                         \
@@ -152,7 +152,7 @@ BLOCK_CASE(a_block_sums_scans_and_sorts_ints, int, 0U, 1)
 BLOCK_CASE(a_block_sums_scans_and_sorts_doubles, double, KP_FEATURE_DOUBLE, 0.25)
 
 CASE(a_nan_loses_in_a_block_and_sorts_last) {
-    ONLY_IF(kp_device_supports(device, KP_FEATURE_DOUBLE));
+    need_features(KP_FEATURE_DOUBLE);
     const double keys[] = {NAN, 2, NAN, -1};
     double *sorted = UPLOAD(keys, 4), *results = ZEROS(double, 16);
     OK(block_double_launch(queue, kp_threads(1, 4), 4, sorted, ZEROS(double, 4), results));

@@ -27,7 +27,7 @@ static void check_lane(const lane_result *r, int thread, int size, int ones) {
 }
 
 static void check_warps(kp_status (*get)(kp_device *, kp_kernel **), warp_launcher *launcher, int size) {
-    ONLY_IF(kp_device_supports(device, KP_FEATURE_WARP));
+    need_features(KP_FEATURE_WARP);
     if (!(info.warp_sizes & (uint32_t)size)) {
         FAILS(launcher(queue, kp_threads(1, THREADS), 0, NULL), KP_ERR_UNSUPPORTED, "warp sizes");
         return;
@@ -52,7 +52,8 @@ CASE(warps_work_at_the_devices_size) {
 }
 
 CASE(a_warp_that_is_not_full_has_only_its_lanes) {
-    ONLY_IF(kp_device_supports(device, KP_FEATURE_WARP) && info.warp_sizes & 32);
+    need_features(KP_FEATURE_WARP);
+    ONLY_IF(info.warp_sizes & 32, "the device has no warps of 32");
     lane_result *results = ZEROS(lane_result, 37);
     OK(warp_of_32_launch(queue, kp_threads(1, 37), 37, results));
     const lane_result *last = &FETCH(results, 37)[36];

@@ -12,15 +12,16 @@
 
 enum { MOST_ROUNDS = 99, CONTENDERS = 3 };
 
-static const char usage[] = "usage: kport-bench [--rounds N] [--out FOLDER] [--runtimes FOLDER] [TEXT...]\n"
-                            "Runs the rows whose work or device has one of the TEXTs, or all.\n";
+static const char usage[] =
+    "usage: kport-bench [--rounds N] [--workers N] [--out FOLDER] [--runtimes FOLDER] [TEXT...]\n"
+    "Runs the rows whose work or device has one of the TEXTs, or all.\n";
 static const char *runtimes;
 
 static const char *choose_device(const row *chosen) {
     bool is_opencl = !strcmp(chosen->device, "pocl") || !strcmp(chosen->device, "intel");
     const char *vendors =
         text_of("%s/%s/etc/OpenCL/vendors", runtimes ? runtimes : "", is_opencl ? chosen->device : "intel");
-    if (chosen->baselines[0] && starts_with(chosen->baselines[0], "opencl") &&
+    if ((is_opencl || (chosen->baselines[0] && starts_with(chosen->baselines[0], "opencl"))) &&
         (access(vendors, R_OK) || setenv("OCL_ICD_VENDORS", vendors, 1)))
         return "the OpenCL runtime is not installed";
     setenv("KPORT_BACKEND", is_opencl ? "opencl" : chosen->device, 1);
@@ -138,6 +139,12 @@ static bool is_wanted(const row *candidate, words filters) {
     return !filters.count;
 }
 
+/* For kport and for its baselines in OpenMP. */
+static void set_workers(const char *count) {
+    setenv("KPORT_THREADS", count, 1);
+    setenv("OMP_NUM_THREADS", count, 1);
+}
+
 int main(int argc, char **argv) {
     const char *folder = NULL;
     long rounds = 5;
@@ -147,6 +154,8 @@ int main(int argc, char **argv) {
             PUSH(filters, argv[i]);
         else if (!strcmp(argv[i], "--rounds") && argv[i + 1])
             rounds = strtol(argv[++i], NULL, 10);
+        else if (!strcmp(argv[i], "--workers") && argv[i + 1])
+            set_workers(argv[++i]);
         else if (!strcmp(argv[i], "--out") && argv[i + 1])
             folder = argv[++i];
         else if (!strcmp(argv[i], "--runtimes") && argv[i + 1])

@@ -1,3 +1,5 @@
+# Only what goes into the bundle is built by default, since a test runs that.
+on_demand = {'build_by_default': false}
 bench_kernels = custom_target('kernels.kp.c', input: 'kernels.c', output: ['kernels.kp.c', 'kernels.kp.h'], kwargs: compile_kernels)
 barrier_kernels = custom_target('barriers.kp.c', input: 'barriers.c', output: ['barriers.kp.c', 'barriers.kp.h'], kwargs: compile_kernels)
 on_fibers = custom_target(
@@ -7,15 +9,20 @@ on_fibers = custom_target(
   command: compile_kernels['command'] + ['--fibers', '--check', '--targets', 'host'],
   depfile: 'on_fibers.d',
 )
-fused_kernels = custom_target('fused.kp.c', input: 'fused.c', output: ['fused.kp.c', 'fused.kp.h'], kwargs: compile_kernels)
+fused_kernels = custom_target('fused.kp.c', input: 'fused.c', output: ['fused.kp.c', 'fused.kp.h'], kwargs: compile_kernels + on_demand)
 source_folder = '-DKP_SOURCE="@0@"'.format(meson.project_source_root())
 
 bench = [
   executable('kport-bench', 'main.c', 'report.c', 'rows.c', dependencies: [tool_dep, libm]),
   executable('kport-bench-kport', 'contender.c', 'on_device.c', 'with_kport.c', bench_kernels, barrier_kernels, dependencies: [kport_dep, libm]),
-  executable('kport-bench-algorithms', 'contender.c', 'on_device.c', 'with_algorithms.c', fused_kernels, dependencies: [kport_algorithms_dep, libm]),
   executable(
-    'kport-bench-probe', 'probes.c', bench_kernels,
+    'kport-bench-algorithms', 'contender.c', 'on_device.c', 'with_algorithms.c', fused_kernels,
+    dependencies: [kport_algorithms_dep, libm],
+    kwargs: on_demand,
+  ),
+  executable(
+    'kport-bench-probe', 'probes.c', bench_kernels, conformance_kernels['numerics'],
+    include_directories: include_directories('../../src/selftest'),
     c_args: ['-DKP_KPORTCC="@0@"'.format(kportcc.full_path()), source_folder],
     dependencies: [kport_dep, tool_dep] + system,
   ),
@@ -26,21 +33,28 @@ foreach name, flags : {'fibers': [], 'checked': ['-DCHECKED']}
     'kport-bench-' + name, 'contender.c', 'on_device.c', 'with_kport.c', bench_kernels, barrier_kernels[1], on_fibers,
     c_args: flags,
     dependencies: [kport_dep, libm],
+    kwargs: on_demand,
   )
 endforeach
 
 tbb = dependency('tbb', required: false)
-# The twins are built as a user would build them, whatever compiler and flags kport has.
+# The twins are built as a user would build them, whatever compiler and flags kport has. The bundle's must run
+# on another CPU.
+twins = {
+  '': ['-march=native'],
+  '-fast': ['-march=native', '-ffast-math'],
+  '-portable': host_machine.cpu_family() == 'x86_64' ? ['-march=x86-64-v3'] : [],
+}
 foreach name, compiler : {'gcc': find_program('gcc', required: false), 'clang': find_program('clang-22', required: false)}
-  foreach ending, flags : compiler.found() ? {'': [], '-fast': ['-ffast-math']} : {}
+  foreach ending, flags : compiler.found() ? twins : {}
     bench += custom_target(
       'kport-bench-' + name + ending,
       input: ['contender.c', 'host_memory.c', 'with_openmp.c'],
       output: 'kport-bench-' + name + ending,
-      build_by_default: true,
+      build_by_default: ending == '-portable',
       depend_files: ['bodies.h', 'contender.h'],
       command: [
-        compiler, '-O3', '-march=native', '-fno-math-errno', '-fopenmp', flags, name == 'clang' ? ['-fveclib=libmvec'] : [],
+        compiler, '-O3', '-fno-math-errno', '-fopenmp', flags, name == 'clang' ? ['-fveclib=libmvec'] : [],
         '-D_GNU_SOURCE', '-Wall', '-Wextra', '@INPUT@', '-o', '@OUTPUT@', '-lm',
       ],
     )
@@ -50,7 +64,6 @@ foreach name, compiler : {'gcc': find_program('gcc', required: false), 'clang': 
       'kport-bench-tbb-' + name,
       input: ['contender.c', 'host_memory.c', 'with_tbb.cpp'],
       output: 'kport-bench-tbb-' + name,
-      build_by_default: true,
       depend_files: ['bodies.h', 'contender.h', 'least.h'],
       command: [
         compiler, '-O3', '-march=native', '-fopenmp-simd', '-D_GNU_SOURCE', '-Wall', '-Wextra', '@INPUT@', '-o', '@OUTPUT@',

@@ -1,8 +1,10 @@
 /* The figures that are not a kernel's time. As a contender does, it prints a value and a checksum. */
 #include "kernels.kp.h"
+#include "numerics.kp.h"
 #include "os/thread.h"
 #include "tool/tool.h"
 
+#include <ftw.h>
 #include <malloc.h>
 #include <spawn.h>
 #include <stdlib.h>
@@ -98,11 +100,67 @@ static double compile(const char *source) {
     return cpu_seconds(RUSAGE_CHILDREN);
 }
 
+/* Each queue's launches have blocks for half of the workers. */
+static double queues_side_by_side(long count) {
+    enum { BODIES = 4096, LAUNCHES = 20, BYTES = sizeof(float[4][BODIES]) };
+    kp_device_info info;
+    kp_queue *queues[2];
+    float *velocities[2], *bodies = kp_alloc(device, KP_MEM_DEVICE, BYTES);
+    check(kp_device_get_info(device, &info));
+    if (info.compute_units < 2)
+        die("it needs two workers");
+    check(kp_fill(queue, bodies, &(float){1}, sizeof(float), BYTES));
+    for (long i = 0; i < count; i++) {
+        check(kp_queue_create(device, KP_QUEUE_ASYNC, &queues[i]));
+        velocities[i] = kp_alloc(device, KP_MEM_DEVICE, BYTES);
+        check(kp_memset(queue, velocities[i], 0, BYTES));
+    }
+    check(kp_queue_wait(queue));
+    kp_idx blocks = info.compute_units / 2;
+    int64_t start = kp_now_ns();
+    for (long i = 0; i < LAUNCHES * count; i++)
+        check(n_body_launch(queues[i % count], kp_frames(blocks, (BODIES - 1) / blocks + 1), BODIES,
+                            velocities[i % count], bodies));
+    check(kp_device_wait(device));
+    return seconds_since(start) / LAUNCHES;
+}
+
+/* From the open, with the self-test's largest module. */
+static double first_launch(void) {
+    int64_t start = kp_now_ns();
+    check(kp_device_open(NULL, &device));
+    check(kp_queue_create(device, KP_QUEUE_BLOCKING, &queue));
+    void *numbers = kp_alloc(device, KP_MEM_DEVICE, 4096);
+    check(draw_numbers_launch(queue, kp_over(1), 1, 1, numbers, (double *)numbers + 256));
+    return seconds_since(start);
+}
+
+static int remove_one(const char *path, const struct stat *info, int kind, struct FTW *place) {
+    (void)info, (void)kind, (void)place;
+    return remove(path);
+}
+
+static double first_launch_of_process(bool is_second) {
+    char *cache = beside_program("cache-XXXXXX");
+    if (!mkdtemp(cache) || setenv("XDG_CACHE_HOME", cache, 1))
+        die("cannot make %s", cache);
+    if (is_second && fork() == 0)
+        _exit(first_launch() < 0);
+    wait(NULL);
+    double seconds = first_launch();
+    nftw(cache, remove_one, 4, FTW_DEPTH | FTW_PHYS);
+    return seconds;
+}
+
 static double measure(const char *what) {
     if (starts_with(what, "compile"))
         return compile(ends_with(what, "math") ? KP_SOURCE "/tests/bench/one_math_kernel.c"
                                                : KP_SOURCE "/docs/examples/first/saxpy.c");
+    if (ends_with(what, "-process"))
+        return first_launch_of_process(starts_with(what, "second"));
     double seconds = first_result();
+    if (ends_with(what, "-queue") || ends_with(what, "-queues"))
+        return queues_side_by_side(starts_with(what, "two") ? 2 : 1);
     long count = strtol(what + strcspn(what, "0123456789"), NULL, 10);
     if (count)
         return (starts_with(what, "pending") ? each_pending : each_allocation)(count,

@@ -22,16 +22,17 @@ drivers = executable('drivers', 'drivers.c', link_with: libkport_algorithms, kwa
 contracts = executable('contracts', 'contracts.c', blob_sources, kwargs: runtime_options)
 stress = executable('stress', 'stress.c', basics, kwargs: runtime_options)
 executable('scenarios', 'scenarios.c', basics, kwargs: runtime_options)
+executable('guest', 'guest.c', kwargs: runtime_options + {'dependencies': system + [kport_dep, libm]})
 executable('run-kernels', 'run_kernels.c', include_directories: test_include, dependencies: system + [kport_dep])
 executable('digests', 'digests.c', dependencies: kport_dep)
 executable('reference-run', 'reference/run.c', dependencies: system, export_dynamic: true, gnu_symbol_visibility: 'default')
 if mpi.found() and hwloc.found()
-  executable('rank', 'rank.c', pool_sources, include_directories: own_include, dependencies: [kport_dep, mpi, hwloc] + system)
+  executable('rank', 'rank.c', machine_sources, include_directories: own_include, dependencies: [kport_dep, mpi, hwloc] + system)
 endif
 
 runtime_test = {'protocol': 'tap', 'timeout': 600}
 foreach backend : ['cuda', 'hip']
-  test(backend + ' driver', drivers, env: test_env + devices[backend], suite: 'runtime', kwargs: runtime_test)
+  test(backend + ' driver', drivers, env: test_env + devices[backend], suite: ['runtime', 'quick'], kwargs: runtime_test)
   test(backend + ' contracts', contracts, env: test_env + devices[backend], suite: 'runtime', kwargs: runtime_test)
 endforeach
 

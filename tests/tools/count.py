@@ -20,7 +20,7 @@ def count(paths: list[str]) -> tuple[int, int, list[str]]:
             failures = [case for case in cases if case.startswith("not")] or [test["result"]] * (
                 test["result"] not in ("OK", "SKIP")
             )
-            for line in skips + failures:
+            for line in [skip for skip in skips if "SKIP optional" not in skip] + failures:
                 print(f"{path}: {test['name']}: {line}")
             passed += (
                 sum(case.startswith("ok") and "# SKIP" not in case for case in cases)

@@ -127,6 +127,7 @@ class Blobs(Case):
         )
         self.refuse(
             self.write("none.kpb", sealed(blob.replace(b"\x7fELF", b"?ELF"))),
+            "none.kpb: x86-64",
             "x86-64 was refused",
             "invalid ELF",
         )

@@ -306,3 +306,18 @@ class Outputs(Case):
         self.assertEqual(warnings.count("warning"), 2)
         self.has(self.output(KPORT, "inspect", "k.kpb"), "sm_70: .* 2 entries", "spirv: .* 4 entries")
         self.assertEqual(self.output(SCENARIOS, "blobs", "k.kpb", env=DEVICES["cuda"]), "3\n")
+
+    def test_it_shows_the_ir_that_a_pass_gets(self):
+        command = [
+            *KPORTCC,
+            "--targets",
+            "cuda",
+            self.write("k.c", mark_kernel(7)),
+            "-o",
+            "k.kpb",
+            "--print-before",
+        ]
+        self.assertIn("@kp_detail_bind(", self.attempt(*command, "bind_variables").stderr)
+        late = self.attempt(*command, "emit_ptx").stderr
+        self.assertTrue("store i32 7" in late and "kp_detail_bind" not in late)
+        self.refusal([*command, "emit"], "'emit' is not a pass", "emit_ptx")

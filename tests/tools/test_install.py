@@ -139,3 +139,5 @@ class Install(Case):
             )
         )
         self.assertTrue(loaded and all(path.startswith(str(bundle)) for path in loaded), loaded)
+        report = self.output(bundle / "run", "--cpu", "--rounds", "1", "blocking launch")
+        self.has(report, "workers: 1\n.*\nblocking launch.* pthreads .*(holds|MISSED)")

@@ -1,5 +1,5 @@
 /* Notices fork and exit. */
-#include "core/watch/span.h"
+#include "base.h"
 
 #include <stdlib.h>
 
@@ -11,8 +11,7 @@ static void on_fork(void) {
 
 static void on_exit_begun(void) {
     kp_phase running = KP_PHASE_RUNNING;
-    if (atomic_compare_exchange_strong(&kp_process_phase, &running, KP_PHASE_EXITING))
-        kp_spans_finish();
+    atomic_compare_exchange_strong(&kp_process_phase, &running, KP_PHASE_EXITING);
 }
 
 kp_status kp_watch_process(void) {

@@ -1,32 +1,18 @@
 #include "settings.h"
+#include "os/switch.h"
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <strings.h>
-
-static bool is_among(const char *value, const char *const words[4]) {
-    value += strspn(value, " \t");
-    size_t length = strcspn(value, " \t\r\n");
-    for (int i = 0; i < 4; i++)
-        if (strlen(words[i]) == length && !strncasecmp(value, words[i], length))
-            return true;
-    return false;
-}
 
 static bool is_on(const char *name) {
-    const char *value = secure_getenv(name);
-    return value && value[strspn(value, " \t\r\n")] &&
-           !is_among(value, (const char *const[]){"0", "off", "no", "false"});
+    return kp_read_switch(name) >= KP_SWITCH_ON;
 }
 
 static kp_status read_switch(const char *name, bool *out_is_on) {
-    const char *value = secure_getenv(name);
     *out_is_on = is_on(name);
-    if (value && *out_is_on && !is_among(value, (const char *const[]){"1", "on", "yes", "true"}))
-        return kp_fail(KP_ERR_INVALID, "%s is '%s'; set it to 1 or 0", name, value);
-    return KP_OK;
+    return kp_read_switch(name) == KP_SWITCH_UNCLEAR
+               ? kp_fail(KP_ERR_INVALID, KP_UNCLEAR_SWITCH, name, getenv(name))
+               : KP_OK;
 }
 
 static const char *read_path(const char *name) {

@@ -1,10 +1,16 @@
-#include "check.h"
-#include "core/base/settings.h"
+#include "checks.h"
 #include "ledger.h"
 #include "policy.h"
 
 #include <stdio.h>
 #include <string.h>
+
+typedef struct kp_launch_check {
+    kp_check services;
+    const kp_kernel *kernel;
+    const unsigned char *args;
+    uint64_t frees;
+} kp_launch_check;
 
 static const kp_launch_check *whole(const kp_check *services) {
     return (const kp_launch_check *)services;
@@ -100,16 +106,17 @@ static kp_status check_arguments(const kp_launch_check *check) {
     return KP_OK;
 }
 
-kp_status kp_launch_check_start(kp_launch_check *check, const kp_kernel *kernel, const void *args,
-                                uint64_t frees) {
+kp_status kp_start_checked_launch(kp_queue *queue, const kp_launch_command *command) {
     static atomic_bool has_advised;
-    *check = (kp_launch_check){{sizeof(kp_check), find, describe, stops}, kernel, args, frees};
+    const kp_kernel *kernel = command->kernel;
+    kp_launch_check check = {
+        {sizeof(kp_check), find, describe, stops}, kernel, command->args, command->stamp};
     /* A checked image tells which pointers are followed, and where. */
-    if (kernel->is_instrumented)
-        return KP_OK;
-    if (!atomic_exchange(&has_advised, true))
+    if (!kernel->is_instrumented && !atomic_exchange(&has_advised, true))
         kp_say("KPORT_CHECK: kernel '%s' has no checked image, so only arguments and limits are checked; "
                "compile it with `kportcc --check` for bounds, races and lines",
                kernel->spec->name);
-    return check_arguments(check);
+    if (!kernel->is_instrumented)
+        KP_TRY(check_arguments(&check));
+    return kp_start_launch(queue, command, &check.services);
 }

@@ -1,5 +1,6 @@
 #include "loader.h"
 #include "core/base/settings.h"
+#include "device.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -105,7 +106,7 @@ static kp_status read_table(const char *path, kp_backend *out) {
     return KP_OK;
 }
 
-static kp_status load(const char *name, const kp_plugin **out_plugin) {
+static kp_status load(const char *name, kp_plugin **out_plugin) {
     for (kp_plugin *plugin = loaded; plugin; plugin = plugin->next)
         if (!strcmp(plugin->name, name)) {
             *out_plugin = plugin;
@@ -125,9 +126,26 @@ static kp_status load(const char *name, const kp_plugin **out_plugin) {
     return KP_OK;
 }
 
-kp_status kp_plugin_get(const char *name, const kp_plugin **out_plugin) {
+kp_status kp_plugin_get(const char *name, kp_plugin **out_plugin) {
     pthread_mutex_lock(&lock);
     kp_status status = load(name, out_plugin);
     pthread_mutex_unlock(&lock);
     return status;
+}
+
+kp_status kp_plugin_count_devices(kp_plugin *plugin, int *out_count) {
+    if (!plugin->backend.create_stream)
+        return plugin->backend.count_devices(out_count);
+    pid_t owner = atomic_load(&plugin->driver_owner);
+    if (owner && owner != getpid())
+        return kp_fail(
+            KP_ERR_FORKED,
+            "this process was forked after the driver under %s had started, and lacks its threads; count "
+            "and open devices after the fork, or exec in the child",
+            plugin->name);
+    if (owner && !kp_is_running())
+        return kp_fail_exiting(plugin->name);
+    KP_TRY(plugin->backend.count_devices(out_count));
+    atomic_store(&plugin->driver_owner, getpid());
+    return KP_OK;
 }

@@ -1,5 +1,5 @@
 /* From a kp_launch to the dispatch that a plugin gets. */
-#include "core/check/check.h"
+#include "workdiv.h"
 
 kp_launch kp_over_nd(kp_vec extent) {
     return (kp_launch){.form = KP_FORM_OVER, .shape.elems = extent};
@@ -58,8 +58,8 @@ static kp_status check_options(const kp_kernel *kernel, const kp_launch *launch)
 
 /* All that does not depend on whether the launch is cooperative. */
 static kp_status shape_dispatch(const kp_kernel *kernel, const kp_launch *launch, kp_dispatch *out) {
-    if (kernel->device->is_checked)
-        KP_TRY(kp_check_as_gpu(kernel));
+    if (kernel->device->observers.vet_kernel)
+        KP_TRY(kernel->device->observers.vet_kernel(kernel));
     KP_TRY(divide(kernel, launch, &out->div));
     KP_TRY(kp_check_division(kernel, &out->div));
     KP_TRY(check_options(kernel, launch));
@@ -85,6 +85,7 @@ static kp_status fit_cooperative(const kp_kernel *kernel, const kp_launch *launc
         return kp_fail(KP_ERR_UNSUPPORTED, "kernel '%s': %s has no cooperative launch", kernel->spec->name,
                        device->info.name);
     kp_idx most = 0;
+    KP_TRY(kp_need_driver(device));
     KP_TRY(device->backend.max_active_blocks(device->native, dispatch, &most));
     kp_idx room = most;
     for (int axis = 2; axis >= 0 && room > 0 && launch->form == KP_FORM_OVER; axis--) {
@@ -133,5 +134,6 @@ kp_status kp_kernel_max_active_blocks(const kp_kernel *kernel, const kp_launch *
     KP_TRY(shape_dispatch(kernel, &one_block, &dispatch));
     if (!dispatch.entry)
         return kp_fail(KP_ERR_INVALID, "kernel '%s': the launch's blocks are empty", kernel->spec->name);
+    KP_TRY(kp_need_driver(kernel->device));
     return kernel->device->backend.max_active_blocks(kernel->device->native, &dispatch, out_count);
 }

@@ -1,72 +1,13 @@
 /* Packs a kernel's arguments, and enqueues the launch. */
-#include "core/check/check.h"
-#include "core/check/ledger.h"
-#include "core/watch/launches.h"
+#include "workdiv.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* Only as much of `args` as the kernel has is ever copied. */
-typedef struct launch_command {
-    kp_command head;
-    const kp_kernel *kernel;
-    kp_dispatch dispatch;
-    unsigned char args[KP_MAX_ARG_BYTES];
-} launch_command;
-
 struct kp_task {
     kp_refs refs;
-    launch_command command;
+    kp_launch_command command;
 };
-
-/* A launch that is checked, logged or timed. Others pay nothing for that. */
-typedef struct watched_command {
-    kp_command head;
-    uint64_t frees; /* that came before it */
-    launch_command launch;
-} watched_command;
-
-/* A task's command is shared, so this leaves it as it is. */
-static inline kp_status start_launch(kp_queue *queue, const launch_command *command, const kp_check *check) {
-    kp_device *device = queue->device;
-    kp_dispatch dispatch = command->dispatch;
-    dispatch.args = command->args;
-    dispatch.check = check;
-    return command->kernel->spec->uses & KP_USES_REPORT
-               ? kp_launch_reporting(queue, &dispatch)
-               : device->backend.launch(device->native, queue->stream, &dispatch);
-}
-
-static kp_status blame(const kp_kernel *kernel, kp_status status) {
-    return status ? kp_fail(status, "kernel '%s': %s", kernel->spec->name, kp_last_error()) : KP_OK;
-}
-
-static kp_status run_launch(kp_queue *queue, kp_command *head) {
-    const launch_command *command = (launch_command *)head;
-    return blame(command->kernel, start_launch(queue, command, NULL));
-}
-
-static kp_status run_watched(kp_queue *queue, kp_command *head) {
-    const watched_command *command = (watched_command *)head;
-    const launch_command *launch = &command->launch;
-    bool is_checked = queue->device->is_checked;
-    kp_launch_check check;
-    if (is_checked)
-        KP_TRY(blame(launch->kernel,
-                     kp_launch_check_start(&check, launch->kernel, launch->args, command->frees)));
-    kp_span *span = kp_watch_launch(queue, launch->kernel, &launch->dispatch, launch->args);
-    return blame(launch->kernel,
-                 kp_span_end(span, start_launch(queue, launch, is_checked ? &check.services : NULL)));
-}
-
-static kp_status submit_watched(kp_queue *queue, const launch_command *launch) {
-    watched_command command;
-    command.head = (kp_command){run_watched, (uint32_t)offsetof(watched_command, launch) + launch->head.size,
-                                launch->head.flags};
-    command.frees = kp_ledger_frees();
-    memcpy(&command.launch, launch, launch->head.size);
-    return kp_submit(queue, &command.head);
-}
 
 __attribute__((cold)) static kp_status fail_arguments(const kp_blob_kernel *spec, const char *problem) {
     char signature[KP_MESSAGE_BYTES] = "";
@@ -104,10 +45,13 @@ static kp_status pack(const kp_blob_kernel *spec, size_t count, const void *cons
 }
 
 static kp_status build(const kp_kernel *kernel, const kp_launch *launch, size_t count,
-                       const void *const *args, const size_t *sizes, launch_command *out) {
-    out->head = (kp_command){run_launch, (uint32_t)offsetof(launch_command, args) + kernel->spec->arg_bytes,
-                             KP_COMMAND_LAZY};
+                       const void *const *args, const size_t *sizes, kp_launch_command *out) {
+    out->head = (kp_command){KP_COMMAND_LAUNCH,
+                             (uint16_t)(offsetof(kp_launch_command, args) + kernel->spec->arg_bytes), false};
     out->kernel = kernel;
+    out->name = kernel->spec->name;
+    out->may_report = kernel->spec->uses & KP_USES_REPORT;
+    out->stamp = 0;
     KP_TRY(pack(kernel->spec, count, args, sizes, out->args));
     KP_TRY(kp_prepare(kernel, launch, &out->dispatch));
     if (kernel->spec->uses & KP_USES_SHARED_BYTES_FN && !launch->shared_bytes && out->dispatch.entry)
@@ -118,7 +62,15 @@ static kp_status build(const kp_kernel *kernel, const kp_launch *launch, size_t 
     return KP_OK;
 }
 
-static kp_status submit(kp_queue *queue, launch_command *command) {
+/* A task's command is shared, so this changes a copy. */
+static kp_status submit_stamped(kp_queue *queue, const kp_launch_command *command) {
+    kp_launch_command stamped;
+    memcpy(&stamped, command, command->head.size);
+    stamped.stamp = queue->device->observers.stamp_launch();
+    return kp_submit(queue, &stamped.head);
+}
+
+static kp_status submit(kp_queue *queue, const kp_launch_command *command) {
     const kp_device *home = command->kernel->device;
     if (queue->device != home)
         return kp_fail(
@@ -128,8 +80,7 @@ static kp_status submit(kp_queue *queue, launch_command *command) {
             queue->device->info.index);
     if (!command->dispatch.entry)
         return KP_OK;
-    bool is_watched = home->is_checked || home->is_logged || home->is_timed;
-    return is_watched ? submit_watched(queue, command) : kp_submit(queue, &command->head);
+    return home->observers.stamp_launch ? submit_stamped(queue, command) : kp_submit(queue, &command->head);
 }
 
 kp_status kp_enqueue_kernel(kp_queue *queue, kp_kernel *kernel, const kp_launch *launch, size_t count,
@@ -137,10 +88,11 @@ kp_status kp_enqueue_kernel(kp_queue *queue, kp_kernel *kernel, const kp_launch 
     KP_NEED(queue);
     KP_NEED(kernel);
     KP_NEED(launch);
-    launch_command command;
+    kp_launch_command command;
     kp_status status = build(kernel, launch, count, args, sizes, &command);
+    const kp_observers *observers = &kernel->device->observers;
     if (status)
-        return kernel->device->is_checked ? kp_note_refusal(queue, kernel, status) : status;
+        return observers->launch_refused ? observers->launch_refused(queue, kernel, status) : status;
     return submit(queue, &command);
 }
 

@@ -1,4 +1,4 @@
-#include "box.h"
+#include "memory.h"
 
 static bool span_of(const kp_box *box, kp_box_size size, size_t *out_slice, size_t *out_span) {
     return !__builtin_mul_overflow(size.rows - 1, box->pitch, out_slice) &&

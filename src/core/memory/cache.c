@@ -1,7 +1,18 @@
 /* The queue-ordered allocator: freed blocks wait in bins by size, each with the mark of its free. */
-#include "core/check/ledger.h"
+#include "memory.h"
 
-enum { SMALLEST_LOG2 = 8, NEWEST_TRIED = 8 };
+#include <stdlib.h>
+
+enum { SMALLEST_LOG2 = 8, SIZE_CLASSES = 256, NEWEST_TRIED = 8, LEAST_BOUND_BYTES = 16 << 20 };
+
+/* Under the device's lock. */
+typedef struct kp_cache {
+    struct kp_bin {
+        kp_allocation *oldest, *newest;
+    } bins[KP_MEM_KINDS][SIZE_CLASSES];
+    size_t bytes;
+    uint64_t frees;
+} kp_cache;
 
 /* Four classes to each power of two, so that under a fifth of a block is wasted. */
 static size_t class_capacity(unsigned size_class) {
@@ -48,16 +59,70 @@ static kp_allocation *find_usable(struct kp_bin *bin, const kp_queue *queue, kp_
     return NULL;
 }
 
+static struct kp_bin *bin_of(kp_cache *cache, const kp_allocation *block) {
+    return &cache->bins[block->kind][class_within(block->capacity)];
+}
+
+static void take_out(kp_cache *cache, kp_allocation *block) {
+    unlink_block(bin_of(cache, block), block);
+    cache->bytes -= block->capacity;
+}
+
+static kp_allocation *longest_unused(const kp_cache *cache) {
+    kp_allocation *found = NULL;
+    for (int kind = 0; kind < KP_MEM_KINDS; kind++)
+        for (const struct kp_bin *bin = cache->bins[kind]; bin < cache->bins[kind] + SIZE_CLASSES; bin++)
+            if (bin->oldest && (!found || bin->oldest->freed_order < found->freed_order))
+                found = bin->oldest;
+    return found;
+}
+
+static void shrink_to(kp_device *device, size_t bytes) {
+    struct kp_bin evicted = {NULL, NULL};
+    pthread_mutex_lock(&device->lock);
+    kp_cache *cache = device->cache;
+    for (kp_allocation *block; cache && cache->bytes > bytes && (block = longest_unused(cache));) {
+        take_out(cache, block);
+        link_newest(&evicted, block);
+    }
+    pthread_mutex_unlock(&device->lock);
+    for (kp_allocation *block; (block = evicted.oldest);) {
+        evicted.oldest = block->newer;
+        kp_allocation_retire_ordered(block);
+    }
+}
+
+static void keep(kp_allocation *block) {
+    kp_device *device = block->device;
+    size_t bound = 2 * atomic_load(&device->peak_bytes);
+    bound = bound > LEAST_BOUND_BYTES ? bound : LEAST_BOUND_BYTES;
+    pthread_mutex_lock(&device->lock);
+    if (!device->cache)
+        device->cache = calloc(1, sizeof *device->cache);
+    kp_cache *cache = block->capacity >= class_capacity(0) ? device->cache : NULL;
+    if (cache) {
+        block->freed_order = cache->frees++;
+        cache->bytes += block->capacity;
+        link_newest(bin_of(cache, block), block);
+    }
+    bool is_over = cache && cache->bytes > bound;
+    pthread_mutex_unlock(&device->lock);
+    if (!cache)
+        kp_allocation_retire_ordered(block);
+    else if (is_over)
+        shrink_to(device, bound);
+}
+
 void *kp_queue_alloc(kp_queue *queue, kp_mem_kind kind, size_t bytes) {
     if (!KP_HAS(queue) || kp_check_alloc(queue->device, kind, bytes))
         return NULL;
     kp_device *device = queue->device;
     unsigned size_class = class_covering(bytes);
-    struct kp_bin *bin = &device->cache[kind][size_class];
     pthread_mutex_lock(&device->lock);
-    kp_allocation *block = find_usable(bin, queue, kind);
+    kp_cache *cache = device->cache;
+    kp_allocation *block = cache ? find_usable(&cache->bins[kind][size_class], queue, kind) : NULL;
     if (block)
-        unlink_block(bin, block);
+        take_out(cache, block);
     pthread_mutex_unlock(&device->lock);
     if (block) {
         kp_mark_release(block->freed_at);
@@ -77,37 +142,18 @@ kp_status kp_queue_free(kp_queue *queue, void *p) {
     kp_device *device = queue->device;
     kp_allocation *block = NULL;
     KP_TRY(kp_registry_take(device, p, &block));
-    /* What cannot be cached can still be freed. Using it again would hide a use after free from the checks.
-     */
-    if (device->is_checked || block->capacity < class_capacity(0) || !kp_is_running() ||
-        kp_mark_record(queue, &block->freed_at)) {
+    if (device->observers.freed || !kp_is_running() || kp_mark_record(queue, &block->freed_at))
         kp_allocation_free(block);
-        return KP_OK;
-    }
-    pthread_mutex_lock(&device->lock);
-    link_newest(&device->cache[block->kind][class_within(block->capacity)], block);
-    pthread_mutex_unlock(&device->lock);
+    else
+        keep(block);
     return KP_OK;
 }
 
 kp_status kp_device_trim(kp_device *device) {
     KP_NEED(device);
-    struct kp_bin all = {NULL, NULL};
-    pthread_mutex_lock(&device->lock);
-    for (int kind = 0; kind < KP_MEM_KINDS; kind++)
-        for (struct kp_bin *bin = device->cache[kind]; bin < device->cache[kind] + KP_SIZE_CLASSES; bin++)
-            for (kp_allocation *block; (block = bin->oldest);) {
-                unlink_block(bin, block);
-                link_newest(&all, block);
-            }
-    pthread_mutex_unlock(&device->lock);
-    for (kp_allocation *block; (block = all.oldest);) {
-        all.oldest = block->newer;
-        kp_mark_release(block->freed_at);
-        kp_allocation_retire(block);
-    }
-    if (device->is_checked)
-        kp_ledger_retire_all();
+    shrink_to(device, 0);
+    if (device->observers.trimmed)
+        device->observers.trimmed();
     kp_collect(device);
     return KP_OK;
 }

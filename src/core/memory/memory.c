@@ -1,6 +1,5 @@
 /* Plain allocation, and the deferred free. */
 #include "memory.h"
-#include "core/check/ledger.h"
 
 #include <stdlib.h>
 
@@ -13,7 +12,7 @@ kp_status kp_check_alloc(const kp_device *device, kp_mem_kind kind, size_t bytes
     /* Far more than any machine has, and low enough that rounding it up cannot wrap. */
     if (bytes > SIZE_MAX >> 8)
         return kp_fail(KP_ERR_NOMEM, "cannot allocate %zu bytes; was the size negative?", bytes);
-    return KP_OK;
+    return kp_need_driver(device);
 }
 
 kp_status kp_allocation_create(kp_device *device, kp_mem_kind kind, size_t capacity, kp_allocation **out) {
@@ -41,8 +40,8 @@ kp_status kp_allocation_create(kp_device *device, kp_mem_kind kind, size_t capac
 static void destroy(kp_retired *retired) {
     kp_allocation *allocation = KP_CONTAINER(retired, kp_allocation, retired);
     kp_device *device = allocation->device;
-    if (device->is_checked)
-        kp_ledger_remove(allocation);
+    if (device->observers.destroyed)
+        device->observers.destroyed(allocation);
     device->backend.free(device->native, allocation->kind, allocation->base);
     free(allocation);
 }
@@ -51,16 +50,21 @@ void kp_allocation_retire(kp_allocation *allocation) {
     kp_retire(allocation->device, &allocation->retired, destroy);
 }
 
+void kp_allocation_retire_ordered(kp_allocation *allocation) {
+    kp_retire_after(allocation->freed_at, &allocation->retired, destroy);
+}
+
 void kp_allocation_free(kp_allocation *allocation) {
-    if (allocation->device->is_checked)
-        kp_ledger_free(allocation);
+    if (allocation->device->observers.freed)
+        allocation->device->observers.freed(allocation);
     else
         kp_allocation_retire(allocation);
 }
 
 void *kp_allocation_publish(kp_allocation *allocation, size_t bytes) {
     allocation->bytes = bytes;
-    if (!(allocation->device->is_checked && kp_ledger_add(allocation)) && !kp_registry_add(allocation))
+    const kp_observers *observers = &allocation->device->observers;
+    if (!(observers->allocated && observers->allocated(allocation)) && !kp_registry_add(allocation))
         return allocation->base;
     kp_allocation_retire(allocation);
     return NULL;

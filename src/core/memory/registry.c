@@ -22,6 +22,10 @@ static kp_allocation *find(const void *p, size_t bytes) {
 kp_status kp_registry_add(kp_allocation *allocation) {
     pthread_mutex_lock(&lock);
     void *node = tsearch(allocation, &root, kp_compare_allocations);
+    kp_device *device = allocation->device;
+    device->live_bytes += node ? allocation->capacity : 0;
+    if (device->live_bytes > atomic_load(&device->peak_bytes))
+        atomic_store(&device->peak_bytes, device->live_bytes);
     pthread_mutex_unlock(&lock);
     return node ? KP_OK : kp_fail_memory("the record of an allocation");
 }
@@ -46,6 +50,7 @@ kp_status kp_registry_take(kp_device *device, void *p, kp_allocation **out_alloc
     kp_status status = check_free(device, p, found);
     if (!status) {
         tdelete(found, &root, kp_compare_allocations);
+        device->live_bytes -= found->capacity;
         *out_allocation = found;
     }
     pthread_mutex_unlock(&lock);

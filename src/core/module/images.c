@@ -151,11 +151,11 @@ static kp_status try_image(loader *l, uint32_t index) {
                 status = load_entry(l, module->images[index], image, entry, kernel, slot);
             if (!status && tables)
                 module->tables = tables;
-            if (status == KP_ERR_NOMEM || status == KP_ERR_DEVICE_LOST)
+            if (status == KP_ERR_NOMEM || status == KP_ERR_IO || status == KP_ERR_DEVICE_LOST)
                 return status;
             if (status) {
                 kp_log("the image %s was refused: %s", image->code.target, kp_last_error());
-                kp_append(l->refusals, sizeof l->refusals, "\n  %s was refused: %s", image->code.target,
+                kp_append(l->refusals, sizeof l->refusals, "%s was refused: %s\n", image->code.target,
                           kp_last_error());
             }
             if (!module->images[index])
@@ -214,7 +214,7 @@ static void advise(const kp_device_info *info, bool was_refused, char *text, siz
                                                             : NULL;
     if (target)
         snprintf(text, size, "%s `kportcc --targets default,%s`.",
-                 was_refused ? "Update the driver, or build it again with" : "Add one with", target);
+                 was_refused ? "Build it again with" : "Add one with", target);
     else
         snprintf(text, size,
                  "kportcc has no target %s; `kport pack` adds what another compiler built for it.",
@@ -232,9 +232,10 @@ static kp_status fail_no_image(const loader *l, const kp_kernel *kernel) {
             "kernel '%s' has code for %s only, not for %s; are its %" PRIu64
             " bytes of static shared memory over that target's limit? Dynamic shared memory goes further",
             kernel->spec->name, held, info->target, kernel->spec->static_shared_bytes);
-    return kp_fail(KP_ERR_NO_IMAGE, "the blob has no image %s%s%sthat %s:%d (%s) takes. It holds: %s. %s%s",
+    return kp_fail(KP_ERR_NO_IMAGE,
+                   "%.1400sthe blob has no image %s%s%sthat %s:%d (%s) takes. It holds: %s. %s", l->refusals,
                    kernel ? "of kernel '" : "", kernel ? kernel->spec->name : "", kernel ? "' " : "",
-                   info->backend, info->index, info->name, *held ? held : "none", advice, l->refusals);
+                   info->backend, info->index, info->name, *held ? held : "none", advice);
 }
 
 kp_status kp_module_load_images(kp_module *module) {

@@ -1,5 +1,6 @@
 /* A module's life, its kernels by name, and its variables. */
 #include "module.h"
+#include "core/base/guest.h"
 #include "core/memory/memory.h"
 
 #include <inttypes.h>
@@ -68,6 +69,18 @@ static kp_status create_globals(kp_module *module) {
     return kp_scratch_stream_close(device, stream, status);
 }
 
+static kp_status put_on_device(kp_module *module) {
+    KP_TRY(kp_need_driver(module->device));
+    kp_visit visit;
+    bool has_driver = kp_has_streams(module->device);
+    if (has_driver)
+        kp_visit_begin(&visit);
+    kp_status status = kp_module_load_images(module);
+    if (has_driver)
+        kp_visit_end(&visit);
+    return status ? status : create_globals(module);
+}
+
 /* The module takes `bytes`, also on failure. */
 static kp_status load(kp_device *device, void *bytes, size_t size, kp_module **out_module) {
     kp_module *module = calloc(1, sizeof *module);
@@ -80,9 +93,7 @@ static kp_status load(kp_device *device, void *bytes, size_t size, kp_module **o
     module->bytes = bytes;
     char error[KP_BLOB_ERROR_BYTES];
     kp_status status = kp_blob_read(bytes, size, &module->blob, error);
-    status = status ? kp_fail(status, "%s", error) : kp_module_load_images(module);
-    if (!status)
-        status = create_globals(module);
+    status = status ? kp_fail(status, "%s", error) : put_on_device(module);
     if (status)
         destroy(&module->retired);
     else

@@ -2,7 +2,7 @@
 #define KP_MODULE_H
 
 #include "blob/blob.h"
-#include "core/device/device.h"
+#include "core/queue/retire.h"
 
 /* An entry of a kernel, as the plugin has loaded it. */
 typedef struct kp_loaded_entry {

@@ -78,6 +78,8 @@ bool kp_event_is_done(kp_event *event) {
         return false;
     kp_mark *mark = present_mark(event);
     bool is_done = !mark || kp_mark_is_done(mark);
+    if (!is_done)
+        kp_queue_nudge(mark->queue, mark->position);
     kp_mark_release(mark);
     return is_done;
 }
@@ -87,6 +89,7 @@ static kp_status time_marks(kp_device *device, kp_mark *start, kp_mark *end, dou
         return kp_fail(KP_ERR_INVALID, "the %s event was never recorded", start ? "end" : "start");
     if (!kp_mark_is_done(start) || !kp_mark_is_done(end))
         return kp_fail(KP_ERR_NOT_READY, "an event is still pending; call kp_event_wait first");
+    KP_TRY(kp_need_driver(device));
     if (start->native && end->native)
         return device->backend.time_events(device->native, start->native, end->native, out_seconds);
     *out_seconds = (double)(end->time_ns - start->time_ns) * 1e-9;

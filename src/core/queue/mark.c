@@ -1,29 +1,24 @@
 #include "mark.h"
 #include "os/thread.h"
+#include "report.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-typedef struct mark_command {
-    kp_command head;
-    kp_mark *mark;
-} mark_command;
 
 void kp_mark_release(kp_mark *mark) {
     if (!mark || !kp_unref(&mark->refs))
         return;
     kp_device *device = mark->queue->device;
-    if (mark->native)
+    if (mark->native && kp_is_running())
         device->backend.destroy_event(device->native, mark->native);
     kp_queue_unref(mark->queue);
     free(mark->message);
     free(mark);
 }
 
-/* The command owns a reference to the mark. */
-static kp_status submit(kp_queue *queue, kp_status (*run)(kp_queue *, kp_command *), uint32_t flags,
-                        kp_mark *mark, uint64_t *out_position) {
-    mark_command command = {{run, sizeof command, flags}, mark};
+static kp_status submit(kp_queue *queue, kp_command_kind kind, bool is_on_host, kp_mark *mark,
+                        uint64_t *out_position) {
+    kp_mark_command command = {{kind, sizeof command, is_on_host}, mark};
     uint64_t position = UINT64_MAX;
     kp_ref(&mark->refs);
     kp_status status = kp_submit_at(queue, &command.head, &position);
@@ -33,22 +28,20 @@ static kp_status submit(kp_queue *queue, kp_status (*run)(kp_queue *, kp_command
     return status;
 }
 
-static kp_status run_record(kp_queue *queue, kp_command *head) {
-    kp_mark *mark = ((mark_command *)head)->mark;
+kp_status kp_perform_record(kp_queue *queue, kp_mark *mark) {
     kp_device *device = queue->device;
-    kp_status status = KP_OK;
-    if (kp_has_streams(device))
+    kp_status status = kp_queue_note(queue, kp_need_driver(device));
+    if (!status && kp_has_streams(device))
         status =
             kp_queue_note(queue, device->backend.record_event(device->native, queue->stream, &mark->native));
     /* Only the report tells whether a kernel failed; and with no native event, the mark is done when it ran.
      */
-    if (status || atomic_load(&queue->report_is_unread))
+    if (status || kp_report_is_unread(queue))
         kp_queue_settle(queue);
     kp_error error;
     mark->status = kp_queue_peek_error(queue, &error);
     mark->message = mark->status ? strdup(error.message) : NULL;
     mark->time_ns = kp_now_ns();
-    kp_mark_release(mark);
     return status;
 }
 
@@ -59,8 +52,7 @@ kp_status kp_mark_record(kp_queue *queue, kp_mark **out_mark) {
     atomic_init(&mark->refs, 1);
     kp_ref(&queue->refs);
     mark->queue = queue;
-    uint32_t flags = atomic_load(&queue->report_is_unread) ? KP_COMMAND_ON_HOST : 0;
-    kp_status status = submit(queue, run_record, flags, mark, &mark->position);
+    kp_status status = submit(queue, KP_COMMAND_RECORD, kp_report_is_unread(queue), mark, &mark->position);
     if (status)
         kp_mark_release(mark);
     else
@@ -83,25 +75,26 @@ bool kp_mark_is_done(kp_mark *mark) {
         return false;
     kp_device *device = mark->queue->device;
     bool is_done = true;
-    kp_status status =
-        mark->native ? device->backend.query_event(device->native, mark->native, &is_done) : KP_OK;
+    kp_status status = mark->native && kp_is_running()
+                           ? device->backend.query_event(device->native, mark->native, &is_done)
+                           : KP_OK;
     return status ? status == KP_ERR_DEVICE_LOST : is_done;
 }
 
 kp_status kp_mark_wait(kp_mark *mark) {
     kp_device *device = mark->queue->device;
     KP_TRY(kp_queue_reach(mark->queue, mark->position));
+    KP_TRY(kp_need_driver(device));
     if (mark->native)
         KP_TRY(kp_queue_note(mark->queue, device->backend.wait_event(device->native, mark->native)));
     return raise_error(mark);
 }
 
 static bool stream_can_wait(const kp_queue *queue, kp_mark *mark) {
-    return mark->queue->device == queue->device && has_run(mark) && mark->native;
+    return mark->queue->device == queue->device && has_run(mark) && mark->native && kp_is_running();
 }
 
-static kp_status run_wait(kp_queue *queue, kp_command *head) {
-    kp_mark *mark = ((mark_command *)head)->mark;
+kp_status kp_perform_wait(kp_queue *queue, kp_mark *mark) {
     kp_device *device = queue->device;
     kp_status status = kp_queue_reach(mark->queue, mark->position);
     if (!status && stream_can_wait(queue, mark)) {
@@ -113,7 +106,6 @@ static kp_status run_wait(kp_queue *queue, kp_command *head) {
     /* It is the other device that is lost, not this one. */
     if (status == KP_ERR_DEVICE_LOST && mark->queue->device != device)
         status = kp_fail(KP_ERR_DRIVER, "an event's device is lost: %s", kp_last_error());
-    kp_mark_release(mark);
     kp_queue_note(queue, status);
     /* The error is the next wait's to return, also where this ran inside the call that enqueued it. */
     return queue->kind == KP_QUEUE_BLOCKING ? status : KP_OK;
@@ -121,5 +113,5 @@ static kp_status run_wait(kp_queue *queue, kp_command *head) {
 
 kp_status kp_mark_enqueue_wait(kp_queue *queue, kp_mark *mark) {
     uint64_t position;
-    return submit(queue, run_wait, stream_can_wait(queue, mark) ? 0 : KP_COMMAND_ON_HOST, mark, &position);
+    return submit(queue, KP_COMMAND_WAIT, !stream_can_wait(queue, mark), mark, &position);
 }

@@ -23,4 +23,7 @@ bool kp_mark_is_done(kp_mark *mark);
 kp_status kp_mark_wait(kp_mark *mark);
 kp_status kp_mark_enqueue_wait(kp_queue *queue, kp_mark *mark);
 
+kp_status kp_perform_record(kp_queue *queue, kp_mark *mark);
+kp_status kp_perform_wait(kp_queue *queue, kp_mark *mark);
+
 #endif

@@ -1,7 +1,8 @@
 /* A queue's life, its waits and its error. */
 #include "queue.h"
-#include "core/watch/span.h"
 #include "os/thread.h"
+#include "report.h"
+#include "retire.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -9,26 +10,32 @@
 static kp_status create(kp_device *device, kp_queue_kind kind, void *stream, kp_queue **out_queue) {
     if (kind != KP_QUEUE_ASYNC && kind != KP_QUEUE_BLOCKING)
         return kp_fail(KP_ERR_INVALID, "%d is neither KP_QUEUE_ASYNC nor KP_QUEUE_BLOCKING", (int)kind);
+    KP_TRY(kp_need_driver(device));
     kp_queue *queue = aligned_alloc(_Alignof(kp_queue), sizeof *queue);
     if (!queue)
         return kp_fail_memory("a queue");
     memset(queue, 0, sizeof *queue);
+    queue->device = device;
     queue->owns_stream = !stream && kp_has_streams(device);
     atomic_init(&queue->has_outside_work, stream != NULL);
     kp_status status = queue->owns_stream ? device->backend.create_stream(device->native, &stream) : KP_OK;
     atomic_init(&queue->stream, stream);
+    if (!status) {
+        status = kp_retire_join(queue);
+        if (status && queue->owns_stream)
+            device->backend.destroy_stream(device->native, stream);
+    }
     if (status) {
         free(queue);
         return status;
     }
-    queue->device = kp_device_retain(device);
+    kp_device_retain(device);
     queue->kind = kind;
     atomic_init(&queue->users, 1);
     atomic_init(&queue->refs, 1);
     atomic_init(&queue->wake_at, UINT64_MAX);
     pthread_mutex_init(&queue->submit_lock, NULL);
     pthread_mutex_init(&queue->lock, NULL);
-    pthread_mutex_init(&queue->report_lock, NULL);
     pthread_cond_init(&queue->progress, NULL);
 
     pthread_mutex_lock(&device->lock);
@@ -58,6 +65,7 @@ kp_status kp_queue_wrap(kp_device *device, kp_queue_kind kind, void *native, kp_
     KP_TRY(need_streams(device));
     KP_NEED(native);
     KP_NEED(out_queue);
+    KP_TRY(kp_need_driver(device));
     KP_TRY(device->backend.check_stream(device->native, native));
     return create(device, kind, native, out_queue);
 }
@@ -84,25 +92,23 @@ kp_queue *kp_queue_retain(kp_queue *queue) {
 }
 
 void kp_queue_unref(kp_queue *queue) {
-    if (!kp_unref(&queue->refs))
+    if (!kp_unref(&queue->refs) || !kp_is_running())
         return;
     kp_device *device = queue->device;
     if (queue->owns_stream)
         device->backend.destroy_stream(device->native, queue->stream);
-    if (queue->report)
-        device->backend.free(device->native, KP_MEM_DEVICE, queue->report);
+    kp_report_destroy(queue);
     kp_fifo_destroy(&queue->fifo);
     pthread_mutex_destroy(&queue->submit_lock);
     pthread_mutex_destroy(&queue->lock);
-    pthread_mutex_destroy(&queue->report_lock);
     pthread_cond_destroy(&queue->progress);
     free(queue);
 }
 
 void kp_queue_finish(kp_queue *queue) {
     kp_device *device = queue->device;
-    if (device->is_timed)
-        kp_spans_forget(queue);
+    if (device->observers.queue_finished)
+        device->observers.queue_finished(queue);
     atomic_store(&queue->is_finished, true);
     pthread_mutex_lock(&device->lock);
     kp_queue **link = &device->queues;
@@ -110,9 +116,7 @@ void kp_queue_finish(kp_queue *queue) {
         link = &(*link)->next;
     *link = queue->next;
     pthread_mutex_unlock(&device->lock);
-    if (queue->retire_event)
-        device->backend.destroy_event(device->native, queue->retire_event);
-    kp_collect(device);
+    kp_retire_leave(queue);
     kp_device_release(device);
 }
 
@@ -197,8 +201,8 @@ kp_status kp_queue_settle(kp_queue *queue) {
 static kp_status wait(kp_queue *queue, bool clear) {
     KP_TRY(kp_queue_reach(queue, atomic_load(&queue->pushed)));
     kp_queue_settle(queue);
-    if (queue->device->is_timed)
-        kp_spans_collect(queue);
+    if (queue->device->observers.queue_waited && kp_is_running())
+        queue->device->observers.queue_waited(queue);
     kp_collect(queue->device);
     kp_error error;
     return read_error(queue, clear, &error) ? kp_error_raise(&error) : KP_OK;
@@ -217,11 +221,12 @@ bool kp_queue_is_idle(kp_queue *queue) {
         return false;
     uint64_t pushed = atomic_load(&queue->pushed);
     if (atomic_load(&queue->executed) < pushed) {
-        if (!atomic_load(&queue->has_runner))
-            kp_pump_wake(queue);
+        kp_queue_nudge(queue, pushed);
         return false;
     }
     kp_device *device = queue->device;
+    if (kp_queue_note(queue, kp_need_driver(device)))
+        return true;
     bool is_idle = true;
     if (kp_has_streams(device) &&
         kp_queue_note(queue, device->backend.query_stream(device->native, queue->stream, &is_idle)))

@@ -2,23 +2,10 @@
 #ifndef KP_QUEUE_H
 #define KP_QUEUE_H
 
-#include "core/device/device.h"
+#include "command.h"
 #include "fifo.h"
 
 enum { KP_MAX_PENDING = 1 << 20 };
-
-enum {
-    KP_COMMAND_ON_HOST = 1, /* it blocks a host thread even on a backend with streams */
-    KP_COMMAND_LAZY = 2     /* it can wait for the end of the pump's nap */
-};
-
-/* The head of each kind of command. Commands are copied byte by byte, and each runs exactly once. */
-typedef struct kp_command {
-    kp_status (*run)(kp_queue *queue, struct kp_command *command);
-    uint32_t size, flags;
-} kp_command;
-
-typedef struct kp_span kp_span;
 
 struct kp_queue {
     kp_refs users; /* the program's references, which together hold one of `refs` */
@@ -32,9 +19,6 @@ struct kp_queue {
     /* Under the device's lock. */
     kp_queue *next;
     uint64_t number;
-    bool holds_retired;
-    uint64_t retire_position;
-    void *retire_event;
 
     /* A position counts the commands that the core holds or held; those that went straight to a stream are
      * the driver's to keep in order. */
@@ -54,18 +38,8 @@ struct kp_queue {
     atomic_bool has_error;
     kp_error error;
 
-    pthread_mutex_t report_lock;
-    kp_report *report;
-    atomic_bool report_is_unread;
-
-    /* Under the lock in watch/span.c. */
-    struct kp_queue_timing {
-        kp_queue *next;
-        kp_span *oldest, *newest; /* still on the stream */
-        void *anchor;             /* an event that came at `anchor_ns` */
-        int64_t anchor_ns;
-        uint64_t trace_id;
-    } timing;
+    _Atomic(struct kp_reports *) reports; /* once a kernel may have asserted or printed */
+    void *observed;                       /* the observers' own */
 };
 
 /* queue.c */
@@ -81,20 +55,16 @@ void kp_queue_finish(kp_queue *queue);
 
 /* runner.c */
 /* Runs the command now or copies it for later; `*out_position` is 0 if it ran. On failure it never will. */
-kp_status kp_submit_at(kp_queue *queue, kp_command *command, uint64_t *out_position);
-kp_status kp_submit(kp_queue *queue, kp_command *command);
+kp_status kp_submit_at(kp_queue *queue, const kp_command *command, uint64_t *out_position);
+kp_status kp_submit(kp_queue *queue, const kp_command *command);
 /* Blocks until the commands up to `position` have run, and runs them itself if nobody else does. */
 kp_status kp_queue_reach(kp_queue *queue, uint64_t position);
 /* Whether this thread is inside a command of the queue. */
 bool kp_is_inside(const kp_queue *queue);
 bool kp_is_inside_device(const kp_device *device);
+/* For a thread that polls for a position. */
+void kp_queue_nudge(kp_queue *queue, uint64_t position);
 kp_status kp_pump_start(kp_queue *queue);
 void kp_pump_wake(kp_queue *queue);
-
-/* report.c */
-/* Runs a launch that may write to the queue's report. */
-kp_status kp_launch_reporting(kp_queue *queue, kp_dispatch *dispatch);
-/* Prints what kernels printed, and notes and returns their first failed assertion. */
-kp_status kp_report_read(kp_queue *queue);
 
 #endif

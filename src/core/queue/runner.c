@@ -1,6 +1,6 @@
 /* Gets commands run: by the caller, by a thread that waits for them, or by the queue's own pump thread. */
 #include "os/thread.h"
-#include "queue.h"
+#include "retire.h"
 
 #include <string.h>
 
@@ -36,14 +36,14 @@ static kp_status fail_deadlock(void) {
                    "never end; use another queue, or an async one that it does not wait for");
 }
 
-static kp_status run(kp_queue *queue, kp_command *command) {
-    if (!(command->flags & KP_COMMAND_ON_HOST))
-        return kp_queue_note(queue, command->run(queue, command));
+static kp_status run(kp_queue *queue, const kp_command *command) {
     frame here = {queue, innermost};
-    innermost = &here;
-    kp_status status = command->run(queue, command);
+    if (command->is_on_host)
+        innermost = &here;
+    kp_status status = kp_queue_note(queue, kp_perform(queue, command));
     innermost = here.outer;
-    return kp_queue_note(queue, status);
+    kp_command_drop(command);
+    return status;
 }
 
 static void wake_sleepers(kp_queue *queue) {
@@ -111,6 +111,29 @@ kp_status kp_queue_reach(kp_queue *queue, uint64_t position) {
     return KP_OK;
 }
 
+void kp_queue_nudge(kp_queue *queue, uint64_t position) {
+    if (!kp_is_running())
+        try_run_to(queue, position, false); /* the pump has stopped */
+    else if (!atomic_load(&queue->has_runner))
+        kp_pump_wake(queue);
+}
+
+/* The next push starts another. The reference keeps kp_queue_release() from counting on this one meanwhile.
+ */
+static bool try_end_pump(kp_queue *queue) {
+    size_t users = atomic_load(&queue->users);
+    if (!users || !atomic_compare_exchange_strong(&queue->users, &users, users + 1))
+        return false;
+    pthread_mutex_lock(&queue->submit_lock);
+    bool ends = atomic_load(&queue->executed) == atomic_load(&queue->pushed);
+    queue->has_pump = !ends;
+    pthread_mutex_unlock(&queue->submit_lock);
+    kp_queue_release(queue);
+    if (ends)
+        kp_queue_unref(queue);
+    return ends;
+}
+
 static void *pump(void *argument) {
     kp_queue *queue = argument;
     pthread_setname_np(pthread_self(), "kport-queue");
@@ -122,9 +145,11 @@ static void *pump(void *argument) {
         unsigned rest = pushed == seen ? PUMP_ASLEEP : PUMP_NAPPING;
         seen = pushed;
         KP_ANNOUNCE(&queue->pump_state, rest);
-        if (!can_run(queue) && !atomic_load(&queue->is_closing))
-            kp_futex_wait(&queue->pump_state, rest, rest == PUMP_NAPPING ? NAP_NS : 0);
+        bool is_wanted = can_run(queue) || atomic_load(&queue->is_closing) ||
+                         kp_futex_wait(&queue->pump_state, rest, rest == PUMP_NAPPING ? NAP_NS : KP_IDLE_NS);
         atomic_store(&queue->pump_state, PUMP_AWAKE);
+        if (!is_wanted && rest == PUMP_ASLEEP && try_end_pump(queue))
+            return NULL;
     }
     for (uint64_t pushed;
          kp_is_running() && (pushed = atomic_load(&queue->pushed)) > atomic_load(&queue->executed);)
@@ -156,14 +181,14 @@ kp_status kp_pump_start(kp_queue *queue) {
     return KP_OK;
 }
 
-static kp_status submit_blocking(kp_queue *queue, kp_command *command, uint64_t *out_position) {
+static kp_status submit_blocking(kp_queue *queue, const kp_command *command, uint64_t *out_position) {
     if (pthread_mutex_trylock(&queue->submit_lock)) {
         if (kp_is_inside(queue))
             return fail_deadlock();
         pthread_mutex_lock(&queue->submit_lock);
     }
     /* A host task may release the queue. */
-    bool is_held = command->flags & KP_COMMAND_ON_HOST;
+    bool is_held = command->is_on_host;
     if (is_held)
         kp_ref(&queue->refs);
     uint64_t position = atomic_load_explicit(&queue->pushed, memory_order_relaxed) + 1;
@@ -189,12 +214,16 @@ static uint64_t back_pressure(kp_queue *queue, uint64_t pushed) {
     return pushed - KP_MAX_PENDING + KP_MAX_PENDING / 16;
 }
 
+/* Nobody sees these happen, but by a later command or a wait. */
+static bool can_wait_for_nap(const kp_command *command) {
+    return !command->is_on_host && command->kind <= KP_COMMAND_FILL;
+}
+
 /* Under the submit lock. Sets `*out_wait` instead of submitting if the queue is full. */
-static kp_status submit_async(kp_queue *queue, kp_command *command, uint64_t *out_position,
+static kp_status submit_async(kp_queue *queue, const kp_command *command, uint64_t *out_position,
                               uint64_t *out_wait) {
     uint64_t pushed = atomic_load_explicit(&queue->pushed, memory_order_relaxed);
-    if (kp_has_streams(queue->device) && !(command->flags & KP_COMMAND_ON_HOST) &&
-        atomic_load(&queue->executed) == pushed) {
+    if (kp_has_streams(queue->device) && !command->is_on_host && atomic_load(&queue->executed) == pushed) {
         *out_position = 0;
         return run(queue, command);
     }
@@ -212,16 +241,16 @@ static kp_status submit_async(kp_queue *queue, kp_command *command, uint64_t *ou
     memcpy(slot, command, command->size);
     *out_position = pushed + 1;
     KP_ANNOUNCE(&queue->pushed, pushed + 1);
-    if (!(command->flags & KP_COMMAND_LAZY) || atomic_load(&queue->pump_state) == PUMP_ASLEEP)
+    if (!can_wait_for_nap(command) || atomic_load(&queue->pump_state) == PUMP_ASLEEP)
         kp_pump_wake(queue);
     return KP_OK;
 }
 
-kp_status kp_submit_at(kp_queue *queue, kp_command *command, uint64_t *out_position) {
+kp_status kp_submit_at(kp_queue *queue, const kp_command *command, uint64_t *out_position) {
     if (queue->kind == KP_QUEUE_BLOCKING)
         return submit_blocking(queue, command, out_position);
     /* The command may release the queue before this call is out of it. */
-    bool is_held = command->flags & KP_COMMAND_ON_HOST;
+    bool is_held = command->is_on_host;
     if (is_held)
         kp_ref(&queue->refs);
     kp_status status;
@@ -237,7 +266,7 @@ kp_status kp_submit_at(kp_queue *queue, kp_command *command, uint64_t *out_posit
     return status;
 }
 
-kp_status kp_submit(kp_queue *queue, kp_command *command) {
+kp_status kp_submit(kp_queue *queue, const kp_command *command) {
     uint64_t position;
     return kp_submit_at(queue, command, &position);
 }

@@ -8,16 +8,7 @@
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static bool traces, profiles;
-static kp_queue *timed_queues;
-
-kp_status kp_spans_start(const kp_settings *settings) {
-    pthread_mutex_lock(&lock);
-    kp_status status = settings->trace_path && !traces ? kp_trace_open(settings->trace_path) : KP_OK;
-    traces |= settings->trace_path && !status;
-    profiles |= settings->profiles;
-    pthread_mutex_unlock(&lock);
-    return status;
-}
+static kp_timeline *timelines;
 
 static void destroy_event(kp_device *device, void *event) {
     if (event)
@@ -39,17 +30,15 @@ static void record(kp_span *span) {
 }
 
 /* An event whose time on the host's clock is known. It is on an idle stream, so nothing delays it. */
-static void drop_anchor(kp_queue *queue) {
-    kp_device *device = queue->device;
+static void drop_anchor(kp_timeline *timing) {
+    kp_device *device = timing->queue->device;
     void *stream, *event = NULL;
     if (kp_scratch_stream_open(device, &stream))
         return;
     if (!device->backend.record_event(device->native, stream, &event) &&
         !device->backend.wait_event(device->native, event)) {
-        queue->timing.anchor_ns = kp_now_ns();
-        queue->timing.anchor = event;
-        queue->timing.next = timed_queues;
-        timed_queues = queue;
+        timing->anchor_ns = kp_now_ns();
+        timing->anchor = event;
     } else {
         destroy_event(device, event);
     }
@@ -58,7 +47,7 @@ static void drop_anchor(kp_queue *queue) {
 
 /* Drivers give times as floats, so each is taken from the end of the span before. */
 static bool read_times(kp_span *span) {
-    struct kp_queue_timing *timing = &span->queue->timing;
+    kp_timeline *timing = span->queue->observed;
     kp_device *device = span->queue->device;
     double gap = 0, length = 0;
     if (device->backend.time_events(device->native, timing->anchor, span->first_event, &gap) ||
@@ -72,14 +61,14 @@ static bool read_times(kp_span *span) {
     return true;
 }
 
-static void collect(kp_queue *queue) {
-    kp_device *device = queue->device;
-    for (kp_span *span; (span = queue->timing.oldest);) {
+static void collect(kp_timeline *timing) {
+    kp_device *device = timing->queue->device;
+    for (kp_span *span; (span = timing->oldest);) {
         bool is_done = false,
              is_lost = device->backend.query_event(device->native, span->last_event, &is_done);
         if (!is_done && !is_lost)
             return;
-        queue->timing.oldest = span->next;
+        timing->oldest = span->next;
         if (!is_lost && read_times(span))
             record(span);
         else
@@ -98,6 +87,27 @@ static void leave(const kp_error *before) {
     kp_error_restore(before);
 }
 
+static kp_timeline *timeline_of(kp_queue *queue) {
+    kp_timeline *timing = queue->observed ? NULL : malloc(sizeof *timing);
+    if (timing) {
+        *timing = (kp_timeline){timelines, .queue = queue};
+        queue->observed = timelines = timing;
+    }
+    return queue->observed;
+}
+
+static bool begin(kp_span *span) {
+    kp_queue *queue = span->queue;
+    kp_device *device = queue->device;
+    kp_timeline *timing = timeline_of(queue);
+    if (!timing || !kp_has_streams(device) || span->kind == KP_SPAN_HOST)
+        return timing != NULL;
+    if (!timing->anchor)
+        drop_anchor(timing);
+    collect(timing);
+    return timing->anchor && !device->backend.record_event(device->native, queue->stream, &span->first_event);
+}
+
 kp_span *kp_span_create(kp_queue *queue, kp_span_kind kind, const char *name, const char *place,
                         size_t bytes) {
     size_t name_bytes = strlen(name) + 1, place_bytes = strlen(place) + 1;
@@ -107,30 +117,23 @@ kp_span *kp_span_create(kp_queue *queue, kp_span_kind kind, const char *name, co
     *span = (kp_span){.queue = queue, .kind = kind, .bytes = bytes};
     memcpy(span->name, name, name_bytes);
     span->place = memcpy(span->name + name_bytes, place, place_bytes);
-    kp_device *device = queue->device;
-    if (kp_has_streams(device) && kind != KP_SPAN_HOST) {
-        kp_error before;
-        enter(&before);
-        if (!queue->timing.anchor)
-            drop_anchor(queue);
-        collect(queue);
-        if (!queue->timing.anchor ||
-            device->backend.record_event(device->native, queue->stream, &span->first_event)) {
-            free(span);
-            span = NULL;
-        }
-        leave(&before);
-    } else {
-        span->start_ns = kp_now_ns();
-    }
-    return span;
+    kp_error before;
+    enter(&before);
+    bool has_begun = begin(span);
+    leave(&before);
+    span->start_ns = kp_now_ns();
+    if (has_begun)
+        return span;
+    free(span);
+    return NULL;
 }
 
-void kp_span_close(kp_span *span, bool has_failed) {
+void kp_span_close(void *token, kp_status status) {
+    kp_span *span = token;
     kp_queue *queue = span->queue;
     kp_device *device = queue->device;
     span->end_ns = kp_now_ns();
-    span->has_failed = has_failed;
+    span->has_failed = status != KP_OK;
     kp_error before;
     enter(&before);
     if (!span->first_event) {
@@ -138,8 +141,9 @@ void kp_span_close(kp_span *span, bool has_failed) {
     } else if (device->backend.record_event(device->native, queue->stream, &span->last_event)) {
         discard(span);
     } else {
-        *(queue->timing.oldest ? &queue->timing.newest->next : &queue->timing.oldest) = span;
-        queue->timing.newest = span;
+        kp_timeline *timing = queue->observed;
+        *(timing->oldest ? &timing->newest->next : &timing->oldest) = span;
+        timing->newest = span;
     }
     leave(&before);
 }
@@ -147,36 +151,57 @@ void kp_span_close(kp_span *span, bool has_failed) {
 void kp_spans_collect(kp_queue *queue) {
     kp_error before;
     enter(&before);
-    collect(queue);
+    if (queue->observed)
+        collect(queue->observed);
     if (traces)
         kp_trace_flush(false);
     leave(&before);
 }
 
+static void forget(kp_timeline *timing) {
+    collect(timing);
+    for (kp_span *span; (span = timing->oldest); discard(span))
+        timing->oldest = span->next;
+    kp_timeline **link = &timelines;
+    while (*link != timing)
+        link = &(*link)->next;
+    *link = timing->next;
+    destroy_event(timing->queue->device, timing->anchor);
+    free(timing);
+}
+
 void kp_spans_forget(kp_queue *queue) {
     kp_error before;
     enter(&before);
-    collect(queue);
-    for (kp_span *span; (span = queue->timing.oldest); discard(span))
-        queue->timing.oldest = span->next;
-    kp_queue **link = &timed_queues;
-    while (*link && *link != queue)
-        link = &(*link)->timing.next;
-    if (*link)
-        *link = queue->timing.next;
-    destroy_event(queue->device, queue->timing.anchor);
-    queue->timing.anchor = NULL;
+    if (queue->observed)
+        forget(queue->observed);
+    queue->observed = NULL;
     leave(&before);
 }
 
-void kp_spans_finish(void) {
+/* What has not finished by now is left out. */
+static void finish(void) {
+    if (atomic_load(&kp_process_phase) == KP_PHASE_FORKED)
+        return;
     pthread_mutex_lock(&lock);
-    for (kp_queue *queue = timed_queues; queue; queue = queue->timing.next)
-        collect(queue);
+    for (kp_timeline *timing = timelines; timing && (traces || profiles); timing = timing->next)
+        collect(timing);
     if (traces)
         kp_trace_flush(true);
     if (profiles)
         kp_profile_print();
     traces = profiles = false;
     pthread_mutex_unlock(&lock);
+}
+
+kp_status kp_spans_start(const kp_settings *settings) {
+    pthread_mutex_lock(&lock);
+    kp_status status = settings->trace_path && !traces ? kp_trace_open(settings->trace_path) : KP_OK;
+    traces |= settings->trace_path && !status;
+    profiles |= settings->profiles;
+    pthread_mutex_unlock(&lock);
+    /* Once for each device, so that it runs before the exit handlers of every driver. */
+    if (!status)
+        (void)atexit(finish);
+    return status;
 }

@@ -7,6 +7,19 @@
 
 typedef enum kp_span_kind { KP_SPAN_KERNEL, KP_SPAN_COPY, KP_SPAN_FILL, KP_SPAN_HOST } kp_span_kind;
 
+typedef struct kp_span kp_span;
+
+/* What a queue's `observed` points to, under the spans' lock. */
+typedef struct kp_timeline {
+    struct kp_timeline *next;
+    kp_queue *queue;
+    kp_span *oldest, *newest; /* still on the stream */
+    void *anchor;             /* an event that came at `anchor_ns` */
+    int64_t anchor_ns;
+    uint64_t trace_id;
+    int device_trace_id;
+} kp_timeline;
+
 struct kp_span {
     kp_span *next;
     kp_queue *queue;
@@ -22,27 +35,14 @@ struct kp_span {
 
 /* Opens the trace, the first time that the settings ask for it. */
 kp_status kp_spans_start(const kp_settings *settings);
-/* At exit. What has not finished by then is left out. */
-void kp_spans_finish(void);
-
+/* NULL if there is no memory, or the driver refuses. */
 kp_span *kp_span_create(kp_queue *queue, kp_span_kind kind, const char *name, const char *place,
                         size_t bytes);
-void kp_span_close(kp_span *span, bool has_failed);
+void kp_span_close(void *token, kp_status status);
 /* Records the queue's spans that its stream has finished. */
 void kp_spans_collect(kp_queue *queue);
 /* For a queue that ends. */
 void kp_spans_forget(kp_queue *queue);
-
-/* These two go around the work, inside a command. The span is NULL if nobody asked for it. */
-static inline kp_span *kp_span_begin(kp_queue *queue, kp_span_kind kind, const char *name, size_t bytes) {
-    return queue->device->is_timed ? kp_span_create(queue, kind, name, "", bytes) : NULL;
-}
-
-static inline kp_status kp_span_end(kp_span *span, kp_status status) {
-    if (span)
-        kp_span_close(span, status != KP_OK);
-    return status;
-}
 
 /* trace.c and profile.c: the caller holds the spans' lock. */
 kp_status kp_trace_open(const char *path);

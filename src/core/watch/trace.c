@@ -1,5 +1,5 @@
 /* KPORT_TRACE: Chrome's trace format, with a process for each device and a thread for each queue. */
-#include "core/launch/workdiv.h"
+#include "os/file.h"
 #include "os/thread.h"
 #include "span.h"
 
@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -17,7 +18,9 @@ enum { FULL_BYTES = 64 << 10, MOST_EVENT_BYTES = 16 << 10 };
 static const char ending[] = "\n]}\n";
 static char buffer[FULL_BYTES + MOST_EVENT_BYTES];
 static size_t used;
-static int file = -1, devices;
+static int file = -1, device_count;
+static const kp_device **devices; /* in the order of their ids */
+static uint64_t queue_count;
 static bool is_seekable;
 static int64_t origin_ns;
 
@@ -64,14 +67,10 @@ void kp_trace_flush(bool is_last) {
         return;
     if (is_seekable || is_last)
         put("%s", ending);
-    for (size_t done = 0; done < used && file >= 0;) {
-        ssize_t written = write(file, buffer + done, used - done);
-        done += written > 0 ? (size_t)written : 0;
-        if (written < 0 && errno != EINTR) {
-            kp_say("KPORT_TRACE: the trace ends here: %s", strerror(errno));
-            close(file);
-            file = -1;
-        }
+    if (!kp_write_all(file, buffer, used)) {
+        kp_say("KPORT_TRACE: the trace ends here: %s", strerror(errno));
+        close(file);
+        file = -1;
     }
     if (is_seekable && file >= 0)
         lseek(file, 1 - (off_t)sizeof ending, SEEK_CUR);
@@ -79,7 +78,7 @@ void kp_trace_flush(bool is_last) {
 }
 
 static int open_locked(const char *path) {
-    int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    int fd = kp_above_stdio(open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
     if (fd < 0 || !flock(fd, LOCK_EX | LOCK_NB) || errno != EWOULDBLOCK)
         return fd;
     close(fd);
@@ -110,37 +109,50 @@ kp_status kp_trace_open(const char *path) {
     return KP_OK;
 }
 
-static void put_name(const char *what, const kp_queue *queue, const char *name) {
+static void put_name(const char *what, const kp_timeline *timing, const char *name) {
     put("{\"ph\":\"M\",\"name\":\"%s_name\",\"pid\":%d,\"tid\":%" PRIu64 ",\"args\":{\"name\":", what,
-        queue->device->trace_id, queue->timing.trace_id);
+        timing->device_trace_id, timing->trace_id);
     put_string(name);
     put("}},\n");
 }
 
-static void introduce(kp_queue *queue) {
-    static uint64_t queues;
-    const kp_device_info *info = &queue->device->info;
+/* 0 if there is no memory to note a new one. */
+static int id_of(const kp_device *device) {
+    for (int i = 0; i < device_count; i++)
+        if (devices[i] == device)
+            return i + 1;
+    void *more = realloc((void *)devices, (size_t)(device_count + 1) * sizeof(void *));
+    if (!more)
+        return 0;
+    devices = (const kp_device **)more;
+    devices[device_count] = device;
+    return ++device_count;
+}
+
+static void introduce(kp_timeline *timing) {
+    const kp_device_info *info = &timing->queue->device->info;
     char name[256];
-    queue->timing.trace_id = ++queues;
-    if (!queue->device->trace_id) {
-        queue->device->trace_id = ++devices;
-        snprintf(name, sizeof name, "%s:%d %s", info->backend, info->index, info->name);
-        put_name("process", queue, name);
-    }
-    snprintf(name, sizeof name, "queue %" PRIu64, queue->number);
-    put_name("thread", queue, name);
+    int known = device_count;
+    timing->trace_id = ++queue_count;
+    timing->device_trace_id = id_of(timing->queue->device);
+    snprintf(name, sizeof name, "%s:%d %s", info->backend, info->index, info->name);
+    if (timing->device_trace_id > known)
+        put_name("process", timing, name);
+    snprintf(name, sizeof name, "queue %" PRIu64, timing->queue->number);
+    put_name("thread", timing, name);
 }
 
 void kp_trace_add(const kp_span *span) {
     static const char *const kinds[] = {"kernel", "copy", "fill", "host"};
     if (file < 0)
         return;
-    put("%s\n", devices ? "," : "");
-    if (!span->queue->timing.trace_id)
-        introduce(span->queue);
+    kp_timeline *timing = span->queue->observed;
+    put("%s\n", queue_count ? "," : "");
+    if (!timing->trace_id)
+        introduce(timing);
     put("{\"ph\":\"X\",\"cat\":\"%s\",\"name\":", kinds[span->kind]);
     put_string(span->name);
-    put(",\"pid\":%d,\"tid\":%" PRIu64, span->queue->device->trace_id, span->queue->timing.trace_id);
+    put(",\"pid\":%d,\"tid\":%" PRIu64, timing->device_trace_id, timing->trace_id);
     put_microseconds("ts", span->start_ns - origin_ns);
     put_microseconds("dur", span->end_ns - span->start_ns);
     put(",\"args\":{\"bytes\":%zu%s", span->bytes, span->has_failed ? ",\"failed\":true" : "");

@@ -1,6 +1,7 @@
 /* Runs a launch. A few blocks are resident at once, and their warps take turns. The seed picks the order of
  * the blocks, which warp goes next, and for how long. */
 #include "card.h"
+#include "os/float_mode.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -152,7 +153,10 @@ static void run_blocks(void *argument) {
 }
 
 int run_grid(grid *g, char message[FAULT_BYTES]) {
+    /* A card knows nothing of the host's mode. */
+    kp_float_mode hosts = kp_swap_float_mode(KP_PLAIN_FLOAT_MODE);
     int kind = attempt(run_blocks, g, message);
+    kp_swap_float_mode(hosts);
     if (kind) {
         const warp *w = g->running;
         size_t length = strlen(message);

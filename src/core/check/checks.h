@@ -2,8 +2,11 @@
 #ifndef KP_CHECK_H
 #define KP_CHECK_H
 
+#include "core/base/settings.h"
 #include "core/launch/workdiv.h"
-#include "core/queue/queue.h"
+
+/* install.c */
+kp_status kp_install_checks(const kp_settings *settings, kp_device *device);
 
 /* limits.c */
 /* Gives a CPU's description the limits that both CUDA and HIP allow. */
@@ -13,16 +16,8 @@ kp_status kp_check_as_gpu(const kp_kernel *kernel);
 /* For a launch that was refused: says why the limit is so low, and makes that the queue's error too. */
 kp_status kp_note_refusal(kp_queue *queue, const kp_kernel *kernel, kp_status status);
 
-/* reach.c: what memory one launch may touch. */
-typedef struct kp_launch_check {
-    kp_check services;
-    const kp_kernel *kernel;
-    const unsigned char *args;
-    uint64_t frees;
-} kp_launch_check;
-
-/* Sets it up. Without a checked image, this also refuses arguments that point where a GPU could not go. */
-kp_status kp_launch_check_start(kp_launch_check *check, const kp_kernel *kernel, const void *args,
-                                uint64_t frees);
+/* reach.c: tells the plugin what memory the launch may touch. Without a checked image, it also refuses
+ * arguments that point where a GPU could not go. */
+kp_status kp_start_checked_launch(kp_queue *queue, const kp_launch_command *command);
 
 #endif
