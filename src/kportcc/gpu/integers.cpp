@@ -184,8 +184,11 @@ void mask_truncations(Function &f) {
         auto *narrow = isa<ZExtInst>(i) ? dyn_cast<TruncInst>(i.getOperand(0)) : nullptr;
         if (!narrow)
             continue;
+        Value *whole = narrow;
+        while (auto *step = dyn_cast<TruncInst>(whole))
+            whole = step->getOperand(0);
         IRBuilder<> b(&i);
-        i.replaceAllUsesWith(b.CreateAnd(b.CreateZExtOrTrunc(narrow->getOperand(0), i.getType()),
+        i.replaceAllUsesWith(b.CreateAnd(b.CreateZExtOrTrunc(whole, i.getType()),
                                          UINT64_MAX >> (64 - narrow->getType()->getScalarSizeInBits())));
     }
 }

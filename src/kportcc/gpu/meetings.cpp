@@ -96,17 +96,35 @@ bool may_be_skipped(BasicBlock *meeting, const CycleInfo &cycles, const Dominato
     return false;
 }
 
-// Whether a meeting lies on every way to the branch, but not on every way to the code that follows it.
-bool follows_skippable_meeting(BasicBlock *branch, const Blocks &apart, const DominatorTree &dominators) {
+// The blocks between a branch and the one where its ways join again.
+Blocks ways_from(BasicBlock *branch, const PostDominatorTree &post_dominators) {
+    const BasicBlock *join = post_dominators[branch]->getIDom()->getBlock();
+    return reached_from(SmallVector<BasicBlock *>(successors(branch)),
+                        [&](const BasicBlock *next) { return next == join; });
+}
+
+bool has_meeting(const BasicBlock *block) {
+    return calls(block, any_meeting);
+}
+
+// Whether the branch's ways lead into code that is also reached by a way around a meeting before it, or
+// around a branch that decides about one. PoCL copies such code for each way in, and the first thread chooses
+// for all.
+bool joins_around_meeting(BasicBlock *branch, const Blocks &apart, const DominatorTree &dominators,
+                          const PostDominatorTree &post_dominators) {
     BasicBlock *common = branch;
     for (BasicBlock *inside : apart)
         for (BasicBlock *next : successors(inside))
             common = dominators.findNearestCommonDominator(common, next);
     for (BasicBlock *next : successors(branch))
         common = dominators.findNearestCommonDominator(common, next);
-    for (const DomTreeNode *node = dominators[branch]; node->getBlock() != common; node = node->getIDom())
-        if (calls(node->getBlock(), any_meeting))
+    for (BasicBlock *at = branch; at != common;) {
+        if (has_meeting(at))
             return true;
+        at = dominators[at]->getIDom()->getBlock();
+        if (any_of(ways_from(at, post_dominators), has_meeting))
+            return true;
+    }
     return false;
 }
 
@@ -129,13 +147,11 @@ Meetings find_meetings(Function &entry) {
 
     Meetings found;
     for (BasicBlock &block : entry) {
-        found.skips_irregularly |= calls(&block, any_meeting) && may_be_skipped(&block, cycles, dominators);
+        found.skips_irregularly |= has_meeting(&block) && may_be_skipped(&block, cycles, dominators);
         if (!uniformity.hasDivergentTerminator(block))
             continue;
-        const BasicBlock *join = post_dominators[&block]->getIDom()->getBlock();
-        Blocks apart = reached_from(SmallVector<BasicBlock *>(successors(&block)),
-                                    [&](const BasicBlock *next) { return next == join; });
-        found.skips_irregularly |= follows_skippable_meeting(&block, apart, dominators);
+        const Blocks apart = ways_from(&block, post_dominators);
+        found.skips_irregularly |= joins_around_meeting(&block, apart, dominators, post_dominators);
         if (any_of(apart, has_barrier)) {
             found.partings_before_barrier.push_back(&block);
             found.writes_while_leaving |= writes_while_leaving(&block);

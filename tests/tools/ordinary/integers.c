@@ -127,3 +127,12 @@ KP_KERNEL void atomic_builtins(kp_acc acc, int *x) {
         x[1]++;
     x[2] = __atomic_load_n(x, __ATOMIC_ACQUIRE) + __atomic_exchange_n(x + 3, 4, __ATOMIC_RELAXED);
 }
+
+KP_KERNEL void narrowed_twice(kp_acc acc, int *x) {
+    uint64_t wide = 0x1122334455667788U + (uint64_t)x[63];
+    uint32_t word = (uint32_t)wide;
+    uint8_t byte = (uint8_t)word;
+    x[0] = (int)word;
+    x[1] = byte + x[62];
+    x[2] = (int)(((uint64_t)byte << 33) >> 32);
+}
