@@ -109,6 +109,15 @@ bool kp_cl_prefers_elements(void *device) {
     return !opened->is_gpu && kp_cl_is_pocl(opened);
 }
 
+/* Rather than keep a value across a barrier, PoCL 7 computes it again, and so reads memory that has changed
+ * since. It has barriers of its own in loops, too. Only this variable stops that. The macro keeps programs
+ * that were built without it from being found in PoCL's cache. */
+static kp_status keep_pocl_from_reloading(kp_cl_device *device) {
+    size_t used = strlen(device->build_options);
+    snprintf(device->build_options + used, sizeof device->build_options - used, " -DKP_NO_REMAT");
+    return setenv("POCL_PREGION_VALUE_REMAT", "0", true) ? kp_fail_memory("the environment") : KP_OK;
+}
+
 static kp_status find_usm(kp_cl_device *device) {
     cl_platform_id platform = NULL;
     KP_TRY(KP_CL(clGetDeviceInfo, device->id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), (void *)&platform,
@@ -156,6 +165,8 @@ kp_status kp_cl_open_device(int index, void **out_device) {
              is_version_2(id) ? 2 : 3, rounds ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
     cl_int code = 0;
     kp_status status = device->has_usm ? find_usm(device) : KP_OK;
+    if (!status && kp_cl_is_pocl(device))
+        status = keep_pocl_from_reloading(device);
     if (!status)
         status = set_up_cache(device);
     if (!status) {

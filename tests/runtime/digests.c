@@ -6,8 +6,9 @@
 
 #include <string.h>
 
-static kp_status run(kp_queue *queue, kp_module *module, const char *name, const int shape[3],
-                     unsigned *out) {
+static kp_status run(kp_queue *queue, kp_module *module, const char *name, int shape_number, unsigned *out) {
+    int shape[3];
+    find_shape(name, shape_number, shape);
     kp_kernel *kernel = NULL;
     kp_launch launch = kp_threads_nd(KP_VEC(BLOCKS), KP_VEC(shape[0], shape[1], shape[2]));
     const unsigned seed = (unsigned)shape[0];
@@ -33,7 +34,7 @@ int main(int argc, char **argv) {
     has_failed = !out;
     for (int i = 2; i < argc && !has_failed; i++)
         for (int shape = 0; shape < SHAPES && !has_failed; shape++)
-            has_failed = run(queue, module, argv[i], shapes[shape], out);
+            has_failed = run(queue, module, argv[i], shape, out);
     if (has_failed)
         fprintf(stderr, "%s\n", kp_last_error());
     return has_failed;

@@ -16,7 +16,7 @@ static const struct node { int16_t value; const struct node *next; } ring[3] = {
 
 
 class Kernel:
-    warp_sizes, locals = "4", LOCALS
+    prefix, warp_sizes, locals = "k", "4", LOCALS
 
     def __init__(self, name, seed):
         self.name, self.random, self.helpers, self.loops = name, random.Random(seed), [], 0
@@ -227,6 +227,47 @@ uint8_t b = (uint8_t)v1; int16_t h = (int16_t)v1; struct bits f = {{5, -3, v1, t
         return super().statement(uniform, depth, in_loop, leave)
 
 
+class ShortKernel(WildKernel):
+    """It has one axis, few statements and short sums, as most real kernels do. Compilers take short cuts with those.
+
+    With half of the seeds, its threads talk through global memory."""
+
+    prefix = "flat"
+    grid_thread = "(unsigned)kp_index(acc, KP_GRID_THREADS).x"
+
+    def __init__(self, name, seed):
+        super().__init__(name, seed)
+        self.shares = not seed & 4
+
+    def value(self, uniform, depth=1):
+        if not uniform and self.random.random() < 0.15:
+            return self.grid_thread
+        return Kernel.value(self, uniform, min(depth, 1))
+
+    def read_then_overwrite(self):
+        cell = self.pick("n - 1 - t", "t / 2", "t & ~3U")
+        return f"kp_sync_block(acc); v{self.random.randrange(3)} = s[{cell}]; kp_sync_block(acc); s[t] += 9;"
+
+    def source(self):
+        parts = [self.block(True, 2, False, "goto end;"), self.pick("", self.read_then_overwrite())]
+        body = "".join(self.random.sample(parts, 2))
+        cells = "KP_SHARED(unsigned, s, 1024);" if self.shares else "unsigned *s = out + block * n;"
+        return (
+            "\n".join(self.helpers)
+            + f"""
+KP_KERNEL KP_WARP_SIZE({self.warp_sizes}) void {self.name}(kp_acc acc, unsigned u0, unsigned *out) {{
+unsigned t = (unsigned)kp_index(acc, KP_BLOCK_THREADS).x, x = t, n = (unsigned)kp_extent(acc, KP_BLOCK_THREADS).x;
+unsigned block = (unsigned)kp_index(acc, KP_GRID_BLOCKS).x, v0 = t ^ 5, a[4] = {{t, 1, 2, u0}};
+{cells}
+s[t] = t * t;
+{self.locals}
+{body}
+end: out[{self.grid_thread}] = v0 + 3 * v1 + 5 * v2 + 7 * (u0 + 3 * u1 + u2) + s[t] + a[0] + a[1] * 3 + a[2] * 5 + a[3];
+}}
+"""
+        )
+
+
 def module(first_seed, count, kind=Kernel):
     seeds = range(first_seed, first_seed + count)
-    return PRELUDE + "".join(kind(f"k{seed}", seed).source() for seed in seeds)
+    return PRELUDE + "".join(kind(f"{kind.prefix}{seed}", seed).source() for seed in seeds)

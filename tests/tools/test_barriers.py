@@ -123,7 +123,11 @@ class Barriers(Case):
         self.assertEqual(in_rounds(SOURCE / "tests/bench/barriers.c", "(?:hip|opencl)"), [])
         self.assertEqual(
             in_rounds(meetings, "PoCL"),
-            ["barrier_under_a_branch_in_a_loop", "return_after_a_barrier_in_a_branch"],
+            [
+                "barrier_under_a_branch_in_a_loop",
+                "return_after_a_barrier_in_a_branch",
+                "barrier_on_one_side_and_return_on_the_other",
+            ],
         )
         for runtime, image in {"pocl": "spirv", "intel": "spirv-direct"}.items():
             env = {**DEVICES[runtime], "KPORT_LOG": 1}

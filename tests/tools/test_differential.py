@@ -83,10 +83,10 @@ class Differential(Case):
                 break
         self.assertEqual(compared, PROGRAMS)
 
-    def test_generated_kernels(self):
-        for first in range(FIRST_SEED, FIRST_SEED + PROGRAMS, 4):
-            source = generator.module(first, 4, generator.WildKernel)
-            names = [f"k{seed}" for seed in range(first, first + 4)]
+    def compare_generated(self, kind, batch):
+        for first in range(FIRST_SEED, FIRST_SEED + PROGRAMS, batch):
+            source = generator.module(first, batch, kind)
+            names = [f"{kind.prefix}{seed}" for seed in range(first, first + batch)]
             stand_in = SOURCE / "tests/runtime/reference"
             self.output(
                 "gcc", "-w", "-shared", "-fPIC", "-I", stand_in, self.write("k.c", source), "-o", "k.so"
@@ -97,3 +97,9 @@ class Differential(Case):
                 for device, env in EVERYWHERE.items():
                     with self.subTest(device):
                         self.assertEqual(self.digests(blob, names, env), expected)
+
+    def test_generated_kernels(self):
+        self.compare_generated(generator.WildKernel, 4)
+
+    def test_short_generated_kernels(self):
+        self.compare_generated(generator.ShortKernel, 8)

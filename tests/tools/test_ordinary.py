@@ -27,6 +27,7 @@ INTEGERS = {
     "vectors": [1, 6, 10, 1, 146, 127],
     "jumps": [2333],
     "atomic_builtins": [21, 1, 21, 4],
+    "narrowed_twice": [0x55667788, 0x88, 0x110],
 }
 MEMORY = {
     "overlapping": [0, 0, 1, 2, 3, 4, 5, 6, 1, 2, 3, 4, 5, 6, 5, 6, 1],
@@ -59,6 +60,11 @@ MEETINGS = {
     "two_ways_out_of_a_loop": [9 + 55 * 2] + [0] * 63 + [9 * (t > 8) for t in THREADS],
     "return_from_a_loop": [(t + 1) + 3 * (t + 3) + 200 if t % 4 == 0 else 0 for t in THREADS],
     "return_after_a_barrier_in_a_branch": [63 - t for t in range(40)],
+    "value_outlives_its_cell": [77] * 64 + [t ^ 1 for t in THREADS],
+    "value_outlives_a_loop": [5] * 64,
+    "barrier_on_one_side_and_return_on_the_other": [11, 1] * 32,
+    "index_after_a_barrier_in_a_branch": [3] * 64,
+    "return_in_a_branch_between_barriers": [1] * 64,
 }
 NEED_32_LANES = {"first_warp_only", "warps_take_their_time"}
 

@@ -70,10 +70,11 @@ static bool answer(int count) {
 
 static void start(thread *t, int block, const int shape[3]) {
     int i = (int)(t - threads);
-    t->position =
-        (struct position){{{i % shape[0], i / shape[0] % shape[1], i / shape[0] / shape[1]}, {block, 0, 0}},
-                          {shape[0], shape[1], shape[2]},
-                          i % LANES};
+    t->position = (struct position){{{i % shape[0], i / shape[0] % shape[1], i / shape[0] / shape[1]},
+                                     {block, 0, 0},
+                                     {block * shape[0] + i % shape[0], 0, 0}},
+                                    {shape[0], shape[1], shape[2]},
+                                    i % LANES};
     t->waits_at = NOWHERE;
     getcontext(&t->context);
     t->context.uc_stack = (stack_t){.ss_sp = t->stack, .ss_size = sizeof t->stack};
@@ -100,11 +101,12 @@ int main(int argc, char **argv) {
             return 1;
         }
         memcpy((void *)&kernel, (const void *)&symbol, sizeof symbol);
-        for (int shape = 0; shape < SHAPES; shape++) {
+        for (int number = 0, shape[3]; number < SHAPES; number++) {
+            find_shape(argv[i], number, shape);
             memset(out, 0, sizeof out);
             for (int block = 0; block < BLOCKS; block++)
-                run_block(block, shapes[shape]);
-            print_digest(argv[i], shapes[shape], out);
+                run_block(block, shape);
+            print_digest(argv[i], shape, out);
         }
     }
     return 0;

@@ -112,3 +112,56 @@ KP_KERNEL void return_after_a_barrier_in_a_branch(kp_acc acc, int *x) {
     }
     x[t] = mirrored;
 }
+
+KP_KERNEL void value_outlives_its_cell(kp_acc acc, int *x) {
+    int t = THREAD;
+    x[t] = t;
+    kp_sync_block(acc);
+    int neighbour = x[t ^ 1];
+    kp_sync_block(acc);
+    x[t] = 77;
+    kp_sync_block(acc);
+    x[t + 64] = neighbour;
+}
+
+KP_KERNEL void value_outlives_a_loop(kp_acc acc, int *x) {
+    int t = THREAD, before = x[t], passes = x[127] + 3;
+    for (int i = 0; i < passes; i++)
+        x[t] = x[t] * x[t] + 1;
+    x[t] += before;
+}
+
+KP_KERNEL void barrier_on_one_side_and_return_on_the_other(kp_acc acc, int *x) {
+    int t = THREAD;
+    if (x[127]) {
+        kp_sync_block(acc);
+    } else {
+        x[t] = 1;
+        if (t % 2)
+            return;
+    }
+    x[t] += 10;
+}
+
+KP_KERNEL void index_after_a_barrier_in_a_branch(kp_acc acc, int *x) {
+    x[THREAD] = 1;
+    kp_sync_block(acc);
+    if (!x[127])
+        kp_sync_block(acc);
+    x[kp_index(acc, KP_GRID_THREADS).x] += 2;
+}
+
+KP_KERNEL void return_in_a_branch_between_barriers(kp_acc acc, int *x) {
+    KP_SHARED(int, last, 1);
+    int t = THREAD;
+    if (t == 0)
+        *last = 0;
+    kp_sync_block(acc);
+    if (t < x[127] + 2) {
+        if (t >= x[126] + 2)
+            return;
+        kp_atomic_max(acc, last, t);
+    }
+    kp_sync_block(acc);
+    x[t] = *last;
+}

@@ -8,10 +8,10 @@ typedef struct kp_vec {
     int64_t x, y, z;
 } kp_vec;
 
-enum { KP_BLOCK_THREADS, KP_GRID_BLOCKS, LANES = 32 };
+enum { KP_BLOCK_THREADS, KP_GRID_BLOCKS, KP_GRID_THREADS, LANES = 32 };
 
 typedef struct position {
-    kp_vec index[2], threads;
+    kp_vec index[3], threads;
     int lane;
 } *kp_acc;
 
@@ -19,6 +19,7 @@ typedef enum meeting { NOWHERE, BLOCK_SUM, BALLOT, SHUFFLE_XOR, ENDED } meeting;
 
 unsigned meet(meeting kind, unsigned value, int partner);
 
+#define KP_KERNEL
 #define KP_KERNEL_3D
 #define KP_WARP_SIZE(...)
 #define KP_SHARED(type, name, count) static type name[count]
