@@ -41,6 +41,7 @@ MEMORY = {
     "grid_of_pointers": [14],
     "long_run_of_bit_fields": [4156],
     "packed_fields_made_wide": [0x04030201, 0x080706F5, 9, 468909205],
+    "pointer_whose_address_is_compared": [1, 5],
 }
 FLOATS = {
     "half_arithmetic": [0x9800, 0x2844, 0x7C00, 11, 2200, 0xC042, 2048],

@@ -42,9 +42,14 @@ bool can_be_spelled(Type *type) {
     return all_of(type->subtypes(), can_be_spelled);
 }
 
-// The back end guesses what each pointer points to, and goes wrong in a table of them.
 bool holds_pointer(Type *type) {
     return type->isPointerTy() || any_of(type->subtypes(), holds_pointer);
+}
+
+// The back end guesses what each pointer points to. It goes wrong in a table of them, and may take a variable
+// that holds one for a single byte.
+bool keeps_its_layout(Type *type) {
+    return can_be_spelled(type) && !holds_pointer(type);
 }
 
 ArrayType *words_for(uint64_t bytes, Align alignment, LLVMContext &context) {
@@ -136,13 +141,12 @@ void lower_memory_types(LLVMModuleRef module) {
         if (global.isConstant() && global.hasInitializer() && !can_be_spelled(global.getValueType()))
             respell_constant(global);
     for (AllocaInst *variable : all<AllocaInst>(module))
-        if (!can_be_spelled(variable->getAllocatedType()))
+        if (!keeps_its_layout(variable->getAllocatedType()))
             variable->setAllocatedType(words_for(
                 variable->getAllocationSize(variable->getDataLayout()).value_or(TypeSize::getZero()),
                 variable->getAlign(), variable->getContext()));
     for (GetElementPtrInst *address : all<GetElementPtrInst>(module)) {
-        if (can_be_spelled(address->getSourceElementType()) &&
-            !holds_pointer(address->getSourceElementType()))
+        if (keeps_its_layout(address->getSourceElementType()))
             continue;
         IRBuilder<> b(address);
         Value *offset = emitGEPOffset(&b, address->getDataLayout(), address);

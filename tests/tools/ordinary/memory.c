@@ -173,3 +173,13 @@ KP_KERNEL void packed_fields_made_wide(kp_acc acc, int *x) {
     sum = (sum + (uint64_t)r->change) * 1099511628211U + r->total;
     x[3] = (int)(sum ^ sum >> 32);
 }
+
+KP_DEVICE_GLOBAL int **volatile last_place;
+
+KP_KERNEL void pointer_whose_address_is_compared(kp_acc acc, int *x) {
+    int *target = x + 1, **place = &target;
+    x[0] = 0 != place;
+    last_place = place;
+    *target = 5;
+    last_place = 0;
+}
