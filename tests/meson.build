@@ -16,6 +16,8 @@ test_env = {
   'XDG_CACHE_HOME': meson.current_build_dir() / 'cache',
   'POCL_CACHE_DIR': meson.current_build_dir() / 'pocl-cache',
 }
+# A sanitizer ends the process at the way in which some OpenCL drivers load their libraries.
+test_env += is_sanitized ? {'OCL_ICD_VENDORS': meson.current_build_dir() / 'no-vendors'} : {}
 
 devices = {
   'pthreads': {'KPORT_BACKEND': 'pthreads'},

@@ -9,7 +9,6 @@
 
 enum { MOST_BUFFERS = 5, ENQUEUES = 100000 };
 
-// NOLINTNEXTLINE(performance-enum-size): C11 cannot choose the size.
 typedef enum filling { NO_BUFFER, FLOATS, DOUBLES, BYTES, COUNTERS, ROW_STARTS, COLUMNS, COINS } filling;
 
 /* Every kernel takes `n` and then the buffers. It writes the first. */

@@ -304,6 +304,7 @@ CASE(lends_a_local) {
     kp_sync_block(acc);
     kp_atomic_add(acc, y, *places[THREAD ^ EITHER(1, 0)]); /* lends_a_local */
     kp_sync_block(acc);
+    places[THREAD] = NULL;
 }
 
 CASE(lends_a_local_in_a_struct) {

@@ -1,7 +1,7 @@
 # The interpreters do nearly all the work of a simulated card, so they are built for speed, also beside sanitizers.
 interpreter_options = {
   'include_directories': test_include,
-  'c_args': cc.get_supported_arguments('-march=native', '-fvect-cost-model=dynamic') + ['-ffp-contract=off', '-fno-math-errno', '-fno-trapping-math', '-fno-strict-aliasing', '-g1'],
+  'c_args': cc.get_supported_arguments('-march=native', '-fvect-cost-model=dynamic', '-Wno-c2y-extensions') + ['-ffp-contract=off', '-fno-math-errno', '-fno-trapping-math', '-fno-strict-aliasing', '-g1'],
   'override_options': ['b_sanitize=none'],
   'gnu_symbol_visibility': 'hidden',
 }

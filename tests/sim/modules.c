@@ -33,10 +33,9 @@ static void check_cubin(const Elf64_Ehdr *header, const char *card) {
 static void read_image(void *argument) {
     module *m = argument;
     bool is_elf = !strncmp(m->bytes, ELFMAG, SELFMAG);
-    size_t size = is_elf ? elf_bytes(m->bytes) : strlen(m->bytes);
     /* ROCm may go on reading the caller's bytes. */
     if (!IS_HIP)
-        m->bytes = take_text(&m->memory, m->bytes, size);
+        m->bytes = take_text(&m->memory, m->bytes, is_elf ? elf_bytes(m->bytes) : strlen(m->bytes));
     if (is_elf && m->bytes[EI_ABIVERSION] > NEWEST_ELF_ABI)
         fault(BAD_IMAGE, "a code object that is too new");
     if (is_elf && !IS_HIP)

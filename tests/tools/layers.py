@@ -12,7 +12,7 @@ LAYERS = {
 # Neighbours that know nothing of each other.
 APART = [("src/core/watch", "src/core/check"), ("src/kportcc/gpu", "src/kportcc/cpu")]
 # What else each part may include, besides <kport/...> and the headers that lie directly in src and plugins.
-USES = {
+USES: dict[str, list[str]] = {
     "src/algorithms": [],
     "src/blob": [],
     "src/cli": ["src/blob", "src/tool", "plugins/cpu"],

@@ -80,7 +80,7 @@ const instruction *instruction_at(amd_image *image, u64 pc, unsigned lanes) {
     int kind = attempt(decode, &r, message);
     pthread_mutex_unlock(&lock);
     if (kind)
-        fault(kind, "%s", message);
+        fault((fault_kind)kind, "%s", message);
     atomic_store_explicit(slot, r.decoded, memory_order_release);
     return r.decoded;
 }

@@ -358,6 +358,6 @@ bool compile_ptx(void *module, const char *name, kernel *out) {
     int kind = attempt(compile_kernel, &c, message);
     empty_pool(&c.scratch);
     if (kind)
-        fault(kind, "%s, in %s", message, name);
+        fault((fault_kind)kind, "%s, in %s", message, name);
     return true;
 }

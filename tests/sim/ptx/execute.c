@@ -126,7 +126,7 @@ void run_shuffle(ptx_warp *s, const instruction *in, u32 mask) {
               *clamps = read_operand(s, &sources[2], spares[2]);
     fill_with_garbage(s->warp->grid, out, sizeof out);
     FOR_LANES(lane, mask) {
-        int own = (int)lane, step = steps[lane] & 31, segment = clamps[lane] >> 8 & 31;
+        int own = (int)lane, step = (int)(steps[lane] & 31), segment = (int)(clamps[lane] >> 8 & 31);
         int first = own & segment, edge = first | (int)(clamps[lane] & 31 & ~(u64)segment);
         int other = in->variant == SHUFFLE_UP     ? own - step
                     : in->variant == SHUFFLE_DOWN ? own + step
