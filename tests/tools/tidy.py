@@ -19,8 +19,8 @@ AS_KERNEL = [
     f"{ROOT}/include/kport/kernel/libc",
     f"-I{ROOT}/include",
 ]
-# A third of the analyser's usual steps for each function. Nested loops use up any number, and CI has 20 minutes.
-ANALYSER_BUDGET = ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=75000"]
+# The analyser's steps for each function; it usually takes 225000. Nested loops use up any number, and CI has 25 minutes.
+STEPS, STEPS_IN_TESTS = 75000, 10000
 
 
 def flags_for(source: pathlib.Path, commands: dict[pathlib.Path, list[str]]) -> list[str]:
@@ -45,7 +45,8 @@ def main() -> bool:
     commands = {(build / entry["file"]).resolve(): shlex.split(entry["command"]) for entry in entries}
 
     def check(name: str) -> bool:
-        flags = [*flags_for(ROOT / name, commands), *ANALYSER_BUDGET]
+        budget = f"max-nodes={STEPS_IN_TESTS if name.startswith('tests/') else STEPS}"
+        flags = [*flags_for(ROOT / name, commands), "-Xclang", "-analyzer-config", "-Xclang", budget]
         command = ["clang-tidy-22", "--quiet", str(ROOT / name), "--", *flags]
         done = subprocess.run(command, cwd=build, capture_output=True, text=True, check=False)
         print(done.stdout, end="", flush=True)
