@@ -11,8 +11,6 @@ test_env = {
   # Archer tells TSan what OpenMP orders. libomp itself is not instrumented, and leaves threads unjoined.
   'TSAN_OPTIONS': 'halt_on_error=1:report_thread_leaks=0:allocator_may_return_null=1:ignore_noninstrumented_modules=1',
   'OMP_TOOL_LIBRARIES': get_option('b_sanitize') == 'thread' ? '/usr/lib/llvm-22/lib/libarcher.so' : '',
-  # Else PoCL compiles a kernel again for each shape of block.
-  'POCL_WORK_GROUP_SPECIALIZATION': '0',
   'XDG_CACHE_HOME': meson.current_build_dir() / 'cache',
   'POCL_CACHE_DIR': meson.current_build_dir() / 'pocl-cache',
 }

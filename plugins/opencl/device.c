@@ -109,13 +109,20 @@ bool kp_cl_prefers_elements(void *device) {
     return !opened->is_gpu && kp_cl_is_pocl(opened);
 }
 
-/* Rather than keep a value across a barrier, PoCL 7 computes it again, and so reads memory that has changed
- * since. It has barriers of its own in loops, too. Only this variable stops that. The macro keeps programs
- * that were built without it from being found in PoCL's cache. */
-static kp_status keep_pocl_from_reloading(kp_cl_device *device) {
+/* PoCL 7 gives wrong values with each of these on, and only the environment turns them off. The macro keeps
+ * programs that were built with them from being found in PoCL's cache. */
+static kp_status restrain_pocl(kp_cl_device *device) {
+    static const char *const optimisations[] = {
+        "POCL_PREGION_VALUE_REMAT",       /* repeats a load after a barrier, though the memory has changed */
+        "POCL_FORCE_PARALLEL_OUTER_LOOP", /* adds barriers under conditions, which it often gets wrong */
+        "POCL_WORK_GROUP_SPECIALIZATION", /* runs parts of a block of one thread twice */
+    };
+    for (size_t i = 0; i < KP_COUNT(optimisations); i++)
+        if (setenv(optimisations[i], "0", true))
+            return kp_fail_memory("the environment");
     size_t used = strlen(device->build_options);
-    snprintf(device->build_options + used, sizeof device->build_options - used, " -DKP_NO_REMAT");
-    return setenv("POCL_PREGION_VALUE_REMAT", "0", true) ? kp_fail_memory("the environment") : KP_OK;
+    snprintf(device->build_options + used, sizeof device->build_options - used, " -DKP_RESTRAINED");
+    return KP_OK;
 }
 
 static kp_status find_usm(kp_cl_device *device) {
@@ -166,7 +173,7 @@ kp_status kp_cl_open_device(int index, void **out_device) {
     cl_int code = 0;
     kp_status status = device->has_usm ? find_usm(device) : KP_OK;
     if (!status && kp_cl_is_pocl(device))
-        status = keep_pocl_from_reloading(device);
+        status = restrain_pocl(device);
     if (!status)
         status = set_up_cache(device);
     if (!status) {

@@ -83,8 +83,8 @@ class Differential(Case):
                 break
         self.assertEqual(compared, PROGRAMS)
 
-    def compare_generated(self, kind, batch):
-        for first in range(FIRST_SEED, FIRST_SEED + PROGRAMS, batch):
+    def compare_generated(self, kind, batch, start=FIRST_SEED, count=PROGRAMS):
+        for first in range(start, start + count, batch):
             source = generator.module(first, batch, kind)
             names = [f"{kind.prefix}{seed}" for seed in range(first, first + batch)]
             stand_in = SOURCE / "tests/runtime/reference"
@@ -103,3 +103,6 @@ class Differential(Case):
 
     def test_short_generated_kernels(self):
         self.compare_generated(generator.ShortKernel, 8)
+
+    def test_grid_index_after_a_barrier_in_a_branch(self):
+        self.compare_generated(generator.ShortKernel, 1, start=4048, count=1)

@@ -110,8 +110,8 @@ class Ordinary(Case):
         self.check_file("meetings.c", MEETINGS, threads=64)
 
     @needs_opencl
-    def test_pocl_with_code_for_one_shape(self):
-        """That is its default, which the other tests turn off to save time."""
+    def test_pocl_asked_for_code_for_one_shape(self):
+        """Such code is wrong for this kernel, so the plugin overrules the variable."""
         blob = self.compile((SOURCE / "tests/tools/ordinary/meetings.c").read_text(), "--targets", "spirv")
         env = {**EVERYWHERE["pocl"], "POCL_WORK_GROUP_SPECIALIZATION": 1}
         name = "barrier_under_a_branch_in_a_loop"

@@ -29,8 +29,7 @@ struct BlockOfThreads : TargetTransformInfoImplBase {
         const Function *callee = call.getCalledFunction();
         if (!callee || !call.doesNotAccessMemory() || (callee->isIntrinsic() && call.isConvergent()))
             return true;
-        const StringRef of_a_thread[] = {"get_local_id", "get_global_id", "workitem.id",
-                                         "mbcnt",        "sreg.tid",      "sreg.laneid"};
+        const StringRef of_a_thread[] = {"get_local_id", "workitem.id", "mbcnt", "sreg.tid", "sreg.laneid"};
         return any_of(of_a_thread, [&](StringRef part) { return callee->getName().contains(part); });
     }
 
