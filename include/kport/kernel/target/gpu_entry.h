@@ -32,19 +32,22 @@ KP_INLINE void kp_detail_unflatten(struct kp_detail_acc *acc, int rank, uint32_t
     acc->grid_thread = KP_AT(first.x + acc->thread.x, first.y + acc->thread.y, first.z + acc->thread.z);
 }
 #define KP_DETAIL_ENTER_WARPS(rank) kp_detail_unflatten(&kp_here, rank, kp_threads_x, kp_threads_y)
+
+/* Intel's runtime makes faster code from get_global_id than from its parts. It is only for kernels whose
+ * threads never meet: after a barrier in a branch, PoCL 7.1's is stale. */
+#define KP_DETAIL_ENTER_UNMET(rank) kp_here.grid_thread = KP_DETAIL_READ(KP_DETAIL_GLOBAL_ID, rank, 0)
 #else
 extern KP_DETAIL_LOCAL __attribute__((aligned(256))) unsigned char kp_dynamic_shared[];
 #define KP_DETAIL_TAIL KP_DETAIL_GPU_TAIL
 #define KP_DETAIL_WARP_TAIL KP_DETAIL_TAIL
 #define KP_DETAIL_DYNAMIC_SHARED (void *)kp_dynamic_shared
 #define KP_DETAIL_ENTER_WARPS(rank)
+#define KP_DETAIL_ENTER_UNMET(rank)
 #endif
 
 /* `kp_wide` is the type that a thread's place in the grid is worked out in. */
-#ifndef KP_DETAIL_GRID_THREAD
 #define KP_DETAIL_GRID_THREAD(axis, n)                                                                       \
     ((kp_wide)KP_DETAIL_BLOCK(axis, n) * KP_DETAIL_THREADS(axis, n) + KP_DETAIL_THREAD(axis, n))
-#endif
 #ifndef KP_DETAIL_GRID_THREADS
 #define KP_DETAIL_GRID_THREADS(axis, n) ((kp_wide)KP_DETAIL_BLOCKS(axis, n) * KP_DETAIL_THREADS(axis, n))
 #endif

@@ -8,6 +8,7 @@ __attribute__((const)) uint64_t kp_detail_local_id(unsigned) __asm__("_Z12get_lo
 __attribute__((const)) uint64_t kp_detail_local_size(unsigned) __asm__("_Z14get_local_sizej");
 __attribute__((const)) uint64_t kp_detail_group_id(unsigned) __asm__("_Z12get_group_idj");
 __attribute__((const)) uint64_t kp_detail_num_groups(unsigned) __asm__("_Z14get_num_groupsj");
+__attribute__((const)) uint64_t kp_detail_global_id(unsigned) __asm__("_Z13get_global_idj");
 __attribute__((const)) uint64_t kp_detail_global_size(unsigned) __asm__("_Z15get_global_sizej");
 void kp_detail_barrier(unsigned) __asm__("_Z7barrierj");
 void kp_detail_memory_barrier(int, int) __asm__("_Z21__spirv_MemoryBarrierii");
@@ -21,7 +22,7 @@ __attribute__((const)) unsigned kp_detail_sub_group_size(void);
 #define KP_DETAIL_BLOCK(axis, number) kp_detail_group_id(number)
 #define KP_DETAIL_BLOCKS(axis, number) kp_detail_num_groups(number)
 #define KP_DETAIL_GRID_THREADS(axis, number) kp_detail_global_size(number)
-/* KP_DETAIL_GRID_THREAD stays computed: after a barrier in a branch, PoCL 7.1's get_global_id is stale. */
+#define KP_DETAIL_GLOBAL_ID(axis, number) kp_detail_global_id(number)
 
 /* From clang's own compare-exchange, the back end writes invalid code where the result meets another. */
 uint32_t kp_detail_cas32(uint32_t *, int, int, int, uint32_t,
