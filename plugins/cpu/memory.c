@@ -1,6 +1,7 @@
 #include "memory.h"
 #include "team.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,12 +27,21 @@ kp_status kp_cpu_available_memory(void *device, uint64_t *out_bytes) {
     return is_found ? KP_OK : kp_fail(KP_ERR_IO, "cannot read MemAvailable from /proc/meminfo");
 }
 
+/* malloc starts all large arrays at the same place in a page. A kernel that walks several would have them
+ * evict each other from the same cache sets, so each starts at another. malloc's pointer is kept before it.
+ */
 kp_status kp_cpu_alloc(void *device, kp_mem_kind kind, size_t bytes, void **out_p) {
     (void)device, (void)kind;
-    char *p = aligned_alloc(KP_ALLOC_ALIGNMENT,
-                            (bytes + KP_ALLOC_ALIGNMENT - 1) / KP_ALLOC_ALIGNMENT * KP_ALLOC_ALIGNMENT);
-    if (!p)
+    enum { STAGGERED_FROM_BYTES = 64 << 10, CACHE_WAY_BYTES = 4096, STAGGER_BYTES = 5 * KP_ALLOC_ALIGNMENT };
+    static atomic_size_t staggered;
+    bool is_large = bytes >= STAGGERED_FROM_BYTES;
+    size_t period = is_large ? CACHE_WAY_BYTES : KP_ALLOC_ALIGNMENT;
+    size_t start = is_large ? atomic_fetch_add(&staggered, STAGGER_BYTES) : 0;
+    char *block = malloc(period + (bytes + KP_ALLOC_ALIGNMENT - 1) / KP_ALLOC_ALIGNMENT * KP_ALLOC_ALIGNMENT);
+    if (!block)
         return kp_fail(KP_ERR_NOMEM, "out of host memory for %zu bytes", bytes);
+    char *p = block + period - ((uintptr_t)block - start) % period;
+    ((void **)p)[-1] = block;
     if (bytes >= (size_t)2 * HUGE_PAGE_BYTES) {
         size_t skipped = -(uintptr_t)p % HUGE_PAGE_BYTES;
         madvise(p + skipped, (bytes - skipped) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES, MADV_HUGEPAGE);
@@ -42,7 +52,7 @@ kp_status kp_cpu_alloc(void *device, kp_mem_kind kind, size_t bytes, void **out_
 
 void kp_cpu_free(void *device, kp_mem_kind kind, void *p) {
     (void)device, (void)kind;
-    free(p);
+    free(((void **)p)[-1]);
 }
 
 typedef struct transfer {

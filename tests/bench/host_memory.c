@@ -1,4 +1,4 @@
-/* The memory of the contenders that need no device. It is aligned and on huge pages, as kport's is. */
+/* The memory of the contenders that need no device. It is staggered and on huge pages, as kport's is. */
 #include "contender.h"
 
 #include <stdlib.h>
@@ -6,9 +6,11 @@
 
 void *copy_in(const void *from, size_t bytes) {
     enum { PAGE = 4096 };
-    char *p = aligned_alloc(256, (bytes + 255) / 256 * 256);
+    static size_t arrays;
+    char *p = aligned_alloc(PAGE, (bytes / PAGE + 2) * PAGE);
     if (!p)
         give_up("out of memory");
+    p += arrays++ * 1280 % PAGE;
     if (bytes >= 4 << 20)
         madvise(p + -(uintptr_t)p % PAGE, bytes - PAGE, MADV_HUGEPAGE);
 #pragma omp parallel for
