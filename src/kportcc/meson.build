@@ -16,7 +16,8 @@ cpp_stages = files(
   'emit/linker.cpp',
   'cpu/split/carry.cpp', 'cpu/split/divergence.cpp', 'cpu/split/loops.cpp', 'cpu/split/split.cpp',
   'cpu/split/stretches.cpp',
-  'gpu/builtins.cpp', 'gpu/integers.cpp', 'gpu/joins.cpp', 'gpu/meetings.cpp', 'gpu/memory.cpp', 'gpu/rounds.cpp',
+  'gpu/builtins.cpp', 'gpu/integers.cpp', 'gpu/joins.cpp', 'gpu/loop_entries.cpp', 'gpu/meetings.cpp',
+  'gpu/memory.cpp', 'gpu/rounds.cpp',
 )
 
 llvm_major = '22'

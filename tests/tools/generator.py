@@ -268,6 +268,35 @@ end: out[{self.grid_thread}] = v0 + 3 * v1 + 5 * v2 + 7 * (u0 + 3 * u1 + u2) + s
         )
 
 
+class JumpingKernel(ShortKernel):
+    """Its `goto`s make loops with several ways in. With odd seeds they have barriers, and all threads jump alike."""
+
+    prefix = "flat_jumps"
+
+    def block(self, uniform, depth, in_loop, leave):
+        alike, labels = self.ends_early, self.random.randint(3, 6)
+
+        def jump():
+            return f"goto at{self.random.randrange(labels)};"
+
+        def branch():
+            value = f"({self.value(alike)} + fuel)"
+            return self.pick(
+                f"if ({value} & 1) {jump()}",
+                f"if ({value} & 2) {jump()} else {jump()}",
+                f"switch ({value} % 4) {{ case 0: {jump()} case 2: {jump()} }}",
+            )
+
+        def step():
+            own = f"v{self.random.randrange(3)} += {self.value(False)};"
+            return self.pick(own, own, f"u{self.random.randrange(3)} += 3;", *[self.together(0)] * alike)
+
+        places = (
+            f"at{n}: if (!--fuel) {leave} {step()} {branch()} {step()} {branch()}\n" for n in range(labels)
+        )
+        return f"{{ unsigned fuel = 12; {branch()}\n{''.join(places)} }}"
+
+
 def module(first_seed, count, kind=Kernel):
     seeds = range(first_seed, first_seed + count)
     return PRELUDE + "".join(kind(f"{kind.prefix}{seed}", seed).source() for seed in seeds)

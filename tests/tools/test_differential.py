@@ -104,5 +104,15 @@ class Differential(Case):
     def test_short_generated_kernels(self):
         self.compare_generated(generator.ShortKernel, 8)
 
+    def test_kernels_with_jumps(self):
+        self.compare_generated(generator.JumpingKernel, 8)
+
+    def test_a_branch_to_two_entries_of_a_loop(self):
+        self.compare_generated(generator.JumpingKernel, 1, start=15, count=1)
+
+    def test_loops_that_pocl_takes_for_uniform(self):
+        self.compare_generated(generator.ShortKernel, 1, start=5088, count=1)
+        self.compare_generated(generator.WildKernel, 1, start=5011, count=1)
+
     def test_grid_index_after_a_barrier_in_a_branch(self):
         self.compare_generated(generator.ShortKernel, 1, start=4048, count=1)

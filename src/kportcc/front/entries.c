@@ -48,7 +48,7 @@ static void write_gpu_entry(FILE *out, const kernel *k, kp_entry_kind kind) {
     if (has_warps)
         fprintf(out, "    KP_DETAIL_ENTER_WARPS(%u);\n", k->spec.rank);
     if (threads_meet(k))
-        fprintf(out, "    KP_DETAIL_RUN_MEETING(%d,", has_warps);
+        fprintf(out, "    KP_DETAIL_ENTER_MEETING();\n    KP_DETAIL_RUN_MEETING(%d,", has_warps);
     else
         fprintf(out, "    KP_DETAIL_ENTER_UNMET(%u);\n", k->spec.rank);
     fprintf(out, "    (%s)(&kp_here", k->spec.name);

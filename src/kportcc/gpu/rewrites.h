@@ -13,6 +13,9 @@ extern "C" {
 void expose_joins(LLVMValueRef function);
 void expose_all_joins(LLVMModuleRef module);
 
+/* loop_entries.cpp: comes before each use of LLVM's fix-irreducible. */
+void separate_loop_entries(LLVMModuleRef module);
+
 /* integers.cpp: leaves integers of 1, 8, 16, 32 and 64 bits only. None of another width may cross a call. */
 void lower_integers(LLVMModuleRef module);
 

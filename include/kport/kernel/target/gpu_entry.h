@@ -36,6 +36,17 @@ KP_INLINE void kp_detail_unflatten(struct kp_detail_acc *acc, int rank, uint32_t
 /* Intel's runtime makes faster code from get_global_id than from its parts. It is only for kernels whose
  * threads never meet: after a barrier in a branch, PoCL 7.1's is stale. */
 #define KP_DETAIL_ENTER_UNMET(rank) kp_here.grid_thread = KP_DETAIL_READ(KP_DETAIL_GLOBAL_ID, rank, 0)
+
+/* Where PoCL 7.1 finds that all threads run a block of code, it adds barriers and shares their values, and it
+ * finds that wrongly. Its search stops at a branch that varies and has code on both ways, as this one does.
+ * No thread makes either access. */
+KP_INLINE void kp_detail_hide_uniformity(volatile KP_DETAIL_GLOBAL char *anywhere) {
+    if (kp_detail_local_id(0) == UINT32_MAX)
+        *anywhere = 0;
+    else if (kp_detail_local_id(1) == UINT32_MAX)
+        (void)*anywhere;
+}
+#define KP_DETAIL_ENTER_MEETING() kp_detail_hide_uniformity(kp_report_at)
 #else
 extern KP_DETAIL_LOCAL __attribute__((aligned(256))) unsigned char kp_dynamic_shared[];
 #define KP_DETAIL_TAIL KP_DETAIL_GPU_TAIL
@@ -43,6 +54,7 @@ extern KP_DETAIL_LOCAL __attribute__((aligned(256))) unsigned char kp_dynamic_sh
 #define KP_DETAIL_DYNAMIC_SHARED (void *)kp_dynamic_shared
 #define KP_DETAIL_ENTER_WARPS(rank)
 #define KP_DETAIL_ENTER_UNMET(rank)
+#define KP_DETAIL_ENTER_MEETING()
 #endif
 
 /* `kp_wide` is the type that a thread's place in the grid is worked out in. */
