@@ -114,5 +114,8 @@ class Differential(Case):
         self.compare_generated(generator.ShortKernel, 1, start=5088, count=1)
         self.compare_generated(generator.WildKernel, 1, start=5011, count=1)
 
+    def test_a_barrier_and_a_shuffle_under_nested_branches(self):
+        self.compare_generated(generator.WildKernel, 1, start=6124, count=1)
+
     def test_grid_index_after_a_barrier_in_a_branch(self):
         self.compare_generated(generator.ShortKernel, 1, start=4048, count=1)

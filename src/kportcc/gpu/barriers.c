@@ -14,8 +14,7 @@ void settle_kernels(unit *u) {
                 add_note(p, k, family, REMARK_ADVICE,
                          text_of("on %s its barriers run in rounds: %s",
                                  way == BOTH_WAYS ? "PoCL" : family_name(family),
-                                 way == BOTH_WAYS
-                                     ? "one may be skipped, within a loop or just before threads part"
+                                 way == BOTH_WAYS ? "a branch or a pass of a loop may skip one"
                                  : native == MEET_IN_STEP
                                      ? "a thread may write to memory and end while others wait"
                                      : "threads may part before one"));

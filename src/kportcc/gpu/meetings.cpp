@@ -82,7 +82,10 @@ bool writes_while_leaving(BasicBlock *branch) {
     return false;
 }
 
-bool may_be_skipped(BasicBlock *meeting, const CycleInfo &cycles, const DominatorTree &dominators) {
+// False only if each pass of each loop around it meets it, and no branch leads past the outermost.
+bool may_be_skipped(BasicBlock *meeting, const CycleInfo &cycles, const DominatorTree &dominators,
+                    const PostDominatorTree &post_dominators) {
+    const BasicBlock *outermost = meeting;
     for (const Cycle *loop = cycles.getCycle(meeting); loop; loop = loop->getParentCycle()) {
         SmallVector<BasicBlock *> exiting;
         loop->getExitingBlocks(exiting);
@@ -91,8 +94,9 @@ bool may_be_skipped(BasicBlock *meeting, const CycleInfo &cycles, const Dominato
         for (BasicBlock *from : predecessors(loop->getHeader()))
             if (loop->contains(from) && !dominators.dominates(meeting, from))
                 return true;
+        outermost = loop->getHeader();
     }
-    return false;
+    return !post_dominators.dominates(outermost, &meeting->getParent()->getEntryBlock());
 }
 
 // The blocks between a branch and the one where its ways join again.
@@ -104,27 +108,6 @@ Blocks ways_from(BasicBlock *branch, const PostDominatorTree &post_dominators) {
 
 bool has_meeting(const BasicBlock *block) {
     return calls(block, any_meeting);
-}
-
-// Whether the branch's ways lead into code that is also reached by a way around a meeting before it, or
-// around a branch that decides about one. PoCL copies such code for each way in, and the first thread chooses
-// for all.
-bool joins_around_meeting(BasicBlock *branch, const Blocks &apart, const DominatorTree &dominators,
-                          const PostDominatorTree &post_dominators) {
-    BasicBlock *common = branch;
-    for (BasicBlock *inside : apart)
-        for (BasicBlock *next : successors(inside))
-            common = dominators.findNearestCommonDominator(common, next);
-    for (BasicBlock *next : successors(branch))
-        common = dominators.findNearestCommonDominator(common, next);
-    for (BasicBlock *at = branch; at != common;) {
-        if (has_meeting(at))
-            return true;
-        at = dominators[at]->getIDom()->getBlock();
-        if (any_of(ways_from(at, post_dominators), has_meeting))
-            return true;
-    }
-    return false;
 }
 
 } // namespace
@@ -146,11 +129,11 @@ Meetings find_meetings(Function &entry) {
 
     Meetings found;
     for (BasicBlock &block : entry) {
-        found.skips_irregularly |= has_meeting(&block) && may_be_skipped(&block, cycles, dominators);
+        found.may_skip_one |=
+            has_meeting(&block) && may_be_skipped(&block, cycles, dominators, post_dominators);
         if (!uniformity.hasDivergentTerminator(block))
             continue;
         const Blocks apart = ways_from(&block, post_dominators);
-        found.skips_irregularly |= joins_around_meeting(&block, apart, dominators, post_dominators);
         if (any_of(apart, has_barrier)) {
             found.partings_before_barrier.push_back(&block);
             found.writes_while_leaving |= writes_while_leaving(&block);

@@ -11,9 +11,8 @@ struct Meetings {
     std::vector<llvm::BasicBlock *> partings_before_barrier, partings_before_warp;
     // A thread may write to memory on its way out, while another goes on to a barrier.
     bool writes_while_leaving = false;
-    // A pass through some loop may skip a meeting that is in it. Or threads that parted within a branch that
-    // decides about a meeting join only outside it.
-    bool skips_irregularly = false;
+    // A branch, or a pass through a loop, may skip a meeting.
+    bool may_skip_one = false;
 };
 
 constexpr operation any_meeting[] = {OP_MEET_BLOCK, OP_MEET_WARP};

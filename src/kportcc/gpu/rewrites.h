@@ -41,7 +41,7 @@ typedef enum native_meetings {
     MEET_IN_STEP,   /* so may a lane, but what it does on its way out may be put off until its warp ends */
     MEET_ALL_ALIKE, /* every thread of the block must come */
 } native_meetings;
-/* BOTH_WAYS is for loops that only PoCL gets wrong. The entry then takes rounds, and has a twin that does
+/* BOTH_WAYS is for kernels that only PoCL gets wrong. The entry then takes rounds, and has a twin that does
  * not. */
 typedef enum meeting_way { DIRECTLY, IN_ROUNDS, BOTH_WAYS } meeting_way;
 #define DIRECT_TWIN ".direct"

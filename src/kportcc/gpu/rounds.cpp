@@ -93,7 +93,7 @@ meeting_way choose_way(const Meetings &m, native_meetings native) {
         return native == MEET_IN_STEP && m.writes_while_leaving ? IN_ROUNDS : DIRECTLY;
     if (!m.partings_before_barrier.empty() || !m.partings_before_warp.empty())
         return IN_ROUNDS;
-    return m.skips_irregularly ? BOTH_WAYS : DIRECTLY;
+    return m.may_skip_one ? BOTH_WAYS : DIRECTLY;
 }
 
 } // namespace
