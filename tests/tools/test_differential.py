@@ -117,5 +117,8 @@ class Differential(Case):
     def test_a_barrier_and_a_shuffle_under_nested_branches(self):
         self.compare_generated(generator.WildKernel, 1, start=6124, count=1)
 
+    def test_a_load_between_barriers_that_is_used_after_a_branch(self):
+        self.compare_generated(generator.JumpingKernel, 1, start=7061, count=1)
+
     def test_grid_index_after_a_barrier_in_a_branch(self):
         self.compare_generated(generator.ShortKernel, 1, start=4048, count=1)

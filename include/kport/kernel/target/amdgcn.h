@@ -12,13 +12,21 @@
 #define KP_DETAIL_WARP_SIZE (int)__builtin_amdgcn_wavefrontsize()
 #define KP_DETAIL_HAS_FLOAT_ADD 1
 
+/* To LLVM's passes on machine code, neither a fence nor the barrier writes to memory, so without this they
+ * sink loads past both. */
+KP_INLINE void kp_detail_hold_loads(void) {
+    __asm__ volatile("" ::: "memory");
+}
+
 KP_INLINE void kp_detail_native_sync(void) {
+    kp_detail_hold_loads();
     __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
     __builtin_amdgcn_s_barrier();
     __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
 }
 
 KP_INLINE void kp_detail_fence(kp_scope scope) {
+    kp_detail_hold_loads();
     if (scope == KP_SCOPE_BLOCK)
         __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "workgroup");
     else if (scope == KP_SCOPE_DEVICE)
