@@ -27,9 +27,8 @@ kp_status kp_cpu_available_memory(void *device, uint64_t *out_bytes) {
     return is_found ? KP_OK : kp_fail(KP_ERR_IO, "cannot read MemAvailable from /proc/meminfo");
 }
 
-/* malloc starts all large arrays at the same place in a page. A kernel that walks several would have them
- * evict each other from the same cache sets, so each starts at another. malloc's pointer is kept before it.
- */
+/* malloc starts large arrays at one place in a page, where they evict each other from the same cache sets.
+ * So each starts at another, and malloc's pointer is kept before it. */
 kp_status kp_cpu_alloc(void *device, kp_mem_kind kind, size_t bytes, void **out_p) {
     (void)device, (void)kind;
     enum { STAGGERED_FROM_BYTES = 64 << 10, CACHE_WAY_BYTES = 4096, STAGGER_BYTES = 5 * KP_ALLOC_ALIGNMENT };

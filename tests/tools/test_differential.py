@@ -120,5 +120,8 @@ class Differential(Case):
     def test_a_load_between_barriers_that_is_used_after_a_branch(self):
         self.compare_generated(generator.JumpingKernel, 1, start=7061, count=1)
 
+    def test_a_last_warp_that_waits_while_others_loop(self):
+        self.compare_generated(generator.ShortKernel, 1, start=8299, count=1)
+
     def test_grid_index_after_a_barrier_in_a_branch(self):
         self.compare_generated(generator.ShortKernel, 1, start=4048, count=1)

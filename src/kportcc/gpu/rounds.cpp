@@ -61,14 +61,14 @@ void keep_across_pauses(Function &f) {
 }
 
 // No optimiser may have seen the function whole: it would take the markers for calls that return.
-void make_resumable(Function &f) {
+void make_resumable(Function &f, bool hides_way_back) {
     IRBuilder<> b(&*f.getEntryBlock().begin());
     Value *last_meeting = b.CreateAlloca(b.getInt32Ty());
     b.CreateStore(b.getInt32(0), last_meeting);
     BasicBlock *paused = cut_at(calls_of(f, OP_PAUSE).front(), b);
     b.CreateBr(paused);
     BasicBlock *start = cut_at(calls_of(f, OP_RESUME).front(), b);
-    SwitchInst *resume = b.CreateSwitch(b.CreateLoad(b.getInt32Ty(), last_meeting), start);
+    SwitchInst *resume = b.CreateSwitch(b.CreateLoad(b.getInt32Ty(), last_meeting, hides_way_back), start);
     for (Instruction *meeting : calls_of(f, any_meeting)) {
         ConstantInt *number = b.getInt32(resume->getNumCases() + 1);
         resume->addCase(number, cut_at(meeting, b));
@@ -119,7 +119,8 @@ meeting_way settle_meetings(LLVMValueRef entry, native_meetings native) {
     }
     answer(in_rounds, OP_TAKES_ROUNDS, true);
     answer(in_rounds, OP_LANES_MAY_END, false);
-    make_resumable(in_rounds);
+    // Intel's CPU runtime can lose whole warps when it sees where each thread will resume.
+    make_resumable(in_rounds, native == MEET_ALL_ALIKE);
     run_passes(in_rounds, "sroa,sccp,simplifycfg,adce");
     in_rounds.takeName(&direct);
     if (way == BOTH_WAYS)
