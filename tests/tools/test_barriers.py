@@ -127,6 +127,7 @@ class Barriers(Case):
                 "barrier_under_a_branch_in_a_loop",
                 "return_after_a_barrier_in_a_branch",
                 "barrier_on_one_side_and_return_on_the_other",
+                "index_after_a_barrier_in_a_branch",
             ],
         )
         for runtime, image in {"pocl": "spirv", "intel": "spirv-direct"}.items():
