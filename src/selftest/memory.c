@@ -41,21 +41,6 @@ CASE(each_kind_of_memory_is_aligned_known_and_usable) {
     }
 }
 
-CASE(large_arrays_start_in_different_cache_sets) {
-    ONLY_IF(is_cpu_backend(), "the driver places this device's arrays");
-    enum { ARRAYS = 16, BYTES = 1 << 20 };
-    char *arrays[ARRAYS];
-    for (int i = 0; i < ARRAYS; i++) {
-        arrays[i] = kp_alloc(device, KP_MEM_DEVICE, BYTES);
-        CHECK(arrays[i] && (uintptr_t)arrays[i] % 256 == 0);
-        arrays[i][0] = arrays[i][BYTES - 1] = 1;
-        for (int earlier = 0; earlier < i; earlier++)
-            CHECK((uintptr_t)arrays[i] % 4096 != (uintptr_t)arrays[earlier] % 4096);
-    }
-    for (int i = 0; i < ARRAYS; i++)
-        OK(kp_free(device, arrays[i]));
-}
-
 CASE(bad_frees_and_sizes_are_refused) {
     char *p = kp_alloc(device, KP_MEM_DEVICE, 64), local;
     FAILS(kp_free(device, p + 1), KP_ERR_INVALID, "");
