@@ -13,10 +13,10 @@ c_stages = files(
 cpp_stages = files(
   'ir/initialisers.cpp',
   'lower/context.cpp', 'lower/halves.cpp',
-  'emit/linker.cpp',
+  'emit/linker.cpp', 'emit/machine_code.cpp',
   'cpu/split/carry.cpp', 'cpu/split/divergence.cpp', 'cpu/split/loops.cpp', 'cpu/split/split.cpp',
   'cpu/split/stretches.cpp',
-  'gpu/builtins.cpp', 'gpu/integers.cpp', 'gpu/joins.cpp', 'gpu/loop_entries.cpp', 'gpu/meetings.cpp',
+  'gpu/builtins.cpp', 'gpu/edges.cpp', 'gpu/integers.cpp', 'gpu/meetings.cpp',
   'gpu/memory.cpp', 'gpu/rounds.cpp',
 )
 

@@ -65,9 +65,9 @@ class Differential(Case):
             return None
         return None if done.returncode else int(done.stdout)
 
-    def test_csmith_programs(self):
+    def compare_csmith(self, start, count):
         compared = 0
-        for seed in range(FIRST_SEED, FIRST_SEED + 2 * PROGRAMS + 10):
+        for seed in range(start, start + 2 * count + 10):
             program = self.output("csmith", "--seed", seed, "--no-argc")
             expected = self.gcc_digest(program)
             if expected is None:
@@ -79,9 +79,15 @@ class Differential(Case):
                 }
                 self.assertEqual(found, dict.fromkeys(EVERYWHERE, [expected]))
             compared += 1
-            if compared == PROGRAMS:
+            if compared == count:
                 break
-        self.assertEqual(compared, PROGRAMS)
+        self.assertEqual(compared, count)
+
+    def test_csmith_programs(self):
+        self.compare_csmith(FIRST_SEED, PROGRAMS)
+
+    def test_a_choice_between_pointers_of_different_guessed_types(self):
+        self.compare_csmith(8489, 1)
 
     def compare_generated(self, kind, batch, start=FIRST_SEED, count=PROGRAMS):
         for first in range(start, start + count, batch):

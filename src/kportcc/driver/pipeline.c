@@ -52,14 +52,10 @@ static const step family_steps[] = {
 // clang-format on
 
 /* The runtime's compiler optimises anyway. LLVM's full pipeline makes operations that its SPIR-V back end
- * gets wrong. Intel's GPU compiler corrupts its heap on some switches that lead to a phi. */
+ * gets wrong. */
 static const char tidy_for_spirv[] =
     "globaldce,cgscc(inline),function(scalarizer<load-store>,sroa,early-cse<memssa>,sccp,instsimplify,"
-    "lower-constant-intrinsics,lower-expect,simplifycfg,dse,sroa,adce,lower-switch),"
-    "globaldce";
-
-/* AMD's back end would do this itself, but only after it has removed the blocks of separate_loop_entries. */
-static const char make_reducible[] = "function(lower-switch,fix-irreducible)";
+    "lower-constant-intrinsics,lower-expect,simplifycfg,dse,sroa,adce),globaldce";
 
 /* Then for each image, on a copy. */
 static const step image_steps[] = {
@@ -79,20 +75,19 @@ static const step image_steps[] = {
     {PTX, RUN(emit_ptx)},
     {AMD, RUN(split_misaligned_accesses)},
     {AMD, "keep_in_registers", .llvm_passes = "function(sroa)"},
-    {AMD, RUN(separate_loop_entries)},
-    {AMD, "make_reducible", .llvm_passes = make_reducible},
-    {AMD, RUN(expose_all_joins)},
-    {AMD, RUN(emit_hsaco)},
-
     {SPIRV, RUN(keep_variant)},
     {SPIRV, RUN(aim_at_spirv)},
     {SPIRV, "tidy_for_spirv", .llvm_passes = tidy_for_spirv},
-    {SPIRV, RUN(separate_loop_entries)},
-    {SPIRV, "make_reducible", .llvm_passes = make_reducible},
+    {AMD | SPIRV, RUN(make_reducible)},
+
+    {AMD, RUN(expose_all_joins)},
+    {AMD, RUN(emit_hsaco)},
+
     {SPIRV, RUN(lower_builtins)},
     {SPIRV, RUN(lower_integers)},
     {SPIRV, RUN(align_variables)},
     {SPIRV, RUN(lower_memory_types)},
+    {SPIRV, RUN(choose_between_bytes)},
     {SPIRV, "strip", .llvm_passes = "function(dce),strip"},
     {SPIRV, RUN(emit_spirv)},
 };
@@ -132,7 +127,6 @@ words pass_names(void) {
     for (size_t i = 0; i < COUNT(family_steps); i++)
         PUSH(names, family_steps[i].name);
     for (size_t i = 0; i < COUNT(image_steps); i++)
-        if (!has_word(names, image_steps[i].name))
-            PUSH(names, image_steps[i].name);
+        PUSH(names, image_steps[i].name);
     return names;
 }

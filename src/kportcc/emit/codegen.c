@@ -2,6 +2,7 @@
 #include "kportcc/base/process.h"
 #include "kportcc/ir/origins.h"
 #include "linker.h"
+#include "machine_code.h"
 
 #include <llvm-c/Analysis.h>
 #include <unistd.h>
@@ -69,11 +70,12 @@ kp_blob_image describe_image(const unit *u, kp_image_kind kind) {
 }
 
 bytes emit(LLVMModuleRef module, LLVMTargetMachineRef machine, LLVMCodeGenFileType type) {
-    LLVMMemoryBufferRef buffer;
     char *message;
-    if (LLVMVerifyModule(module, LLVMReturnStatusAction, &message) ||
-        LLVMTargetMachineEmitToMemoryBuffer(machine, module, type, &message, &buffer))
+    if (LLVMVerifyModule(module, LLVMReturnStatusAction, &message))
         fail_inside(message);
+    LLVMMemoryBufferRef buffer = generate_code(module, machine, type);
+    if (!buffer)
+        fail_inside("LLVM cannot write this target's code");
     LLVMDisposeModule(module);
     return (bytes){(char *)LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer)};
 }

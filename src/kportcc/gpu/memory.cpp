@@ -154,3 +154,26 @@ void lower_memory_types(LLVMModuleRef module) {
         address->eraseFromParent();
     }
 }
+
+// The back end guesses what each pointer points to from its uses, and may guess differently for a choice and
+// for what it chooses between. A step of zero bytes on either side leaves it nothing to guess.
+void choose_between_bytes(LLVMModuleRef module) {
+    auto as_bytes = [](Value *pointer, BasicBlock::iterator before) {
+        LLVMContext &context = pointer->getContext();
+        return GetElementPtrInst::Create(Type::getInt8Ty(context), pointer,
+                                         ConstantInt::get(Type::getInt64Ty(context), 0), "", before);
+    };
+    for (Instruction *choice : all<Instruction>(module)) {
+        if (!isa<PHINode, SelectInst>(choice) || !choice->getType()->isPointerTy())
+            continue;
+        Value *chosen = as_bytes(choice, *choice->getInsertionPointAfterDef());
+        choice->replaceUsesWithIf(chosen, [&](Use &use) { return use.getUser() != chosen; });
+        if (auto *phi = dyn_cast<PHINode>(choice))
+            for (BasicBlock *from : phi->blocks())
+                phi->setIncomingValueForBlock(from, as_bytes(phi->getIncomingValueForBlock(from),
+                                                             from->getTerminator()->getIterator()));
+        else
+            for (Use &option : drop_begin(choice->operands()))
+                option = as_bytes(option, choice->getIterator());
+    }
+}

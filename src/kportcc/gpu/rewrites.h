@@ -9,11 +9,11 @@
 extern "C" {
 #endif
 
-/* joins.cpp: comes before each use of LLVM's analysis of uniformity. */
+/* edges.cpp */
+/* Comes before each use of LLVM's analysis of uniformity. */
 void expose_joins(LLVMValueRef function);
 void expose_all_joins(LLVMModuleRef module);
-
-/* loop_entries.cpp: comes before each use of LLVM's fix-irreducible. */
+/* Comes before each use of LLVM's fix-irreducible. */
 void separate_loop_entries(LLVMModuleRef module);
 
 /* integers.cpp: leaves integers of 1, 8, 16, 32 and 64 bits only. None of another width may cross a call. */
@@ -34,6 +34,8 @@ void split_misaligned_accesses(LLVMModuleRef module);
 void align_variables(LLVMModuleRef module);
 /* Leaves no type in memory that SPIR-V cannot spell, such as an empty array. */
 void lower_memory_types(LLVMModuleRef module);
+/* Makes each choice between pointers one between pointers to bytes. */
+void choose_between_bytes(LLVMModuleRef module);
 
 /* rounds.cpp: settles what target/rounds.h leaves open, in an entry that holds all its meetings. */
 typedef enum native_meetings {

@@ -65,3 +65,11 @@ void refuse_outside_subset(unit *u) {
     }
     stop_on_errors();
 }
+
+/* AMD's back end would do this itself, but only after it has removed the blocks of separate_loop_entries. No
+ * switch is left either, on some of which Intel's GPU compiler corrupts its heap. */
+void make_reducible(unit *u) {
+    run_passes(u, "function(lower-switch)");
+    separate_loop_entries(u->module);
+    run_passes(u, "function(fix-irreducible)");
+}

@@ -1,0 +1,18 @@
+/* LLVM's code generator, with a guard around the one machine pass that is known to go wrong. */
+#ifndef KPORTCC_MACHINE_CODE_H
+#define KPORTCC_MACHINE_CODE_H
+
+#include <llvm-c/TargetMachine.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* NULL if the target cannot write that type of file. */
+LLVMMemoryBufferRef generate_code(LLVMModuleRef module, LLVMTargetMachineRef machine,
+                                  LLVMCodeGenFileType type);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
