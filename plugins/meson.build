@@ -1,7 +1,7 @@
 level_sources = files('cpu/level.c')
 cpu_sources = level_sources + files(
   'cpu/affinity.c', 'cpu/backend.c',
-  'cpu/check/access.c', 'cpu/check/checker.c', 'cpu/check/scopes.c', 'cpu/check/shadow.c', 'cpu/cooperative.c',
+  'cpu/check/access.c', 'cpu/check/checker.c', 'cpu/check/meetings.c', 'cpu/check/scopes.c', 'cpu/check/shadow.c', 'cpu/cooperative.c',
   'cpu/debug_file.c', 'cpu/fibers.c', 'cpu/library.c', 'cpu/memory.c', 'cpu/ranks.c', 'cpu/schedule.c',
   'cpu/stack.c', 'cpu/worker.c', 'cpu/workers.c', 'user_cache.c',
 )

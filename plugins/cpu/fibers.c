@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef enum fiber_state { FRESH, AT_BLOCK_BARRIER, AT_WARP_BARRIER, FINISHED } fiber_state;
-
 struct kp_fibers {
     kp_stack stack;
     void *scheduler, *yielded;
@@ -18,40 +16,40 @@ struct kp_fibers {
     kp_checker *checker; /* NULL unless this launch is checked */
 
     /* What the running fiber leaves for the scheduler, and the answers that it gets. */
-    fiber_state left_as;
+    kp_fiber_state left_as;
     uint64_t brought;
 
     uint64_t warp_mask, warp_values[KP_CPU_MAX_LANES];
 
     char *saved; /* `stride` bytes for each fiber */
     size_t stride, capacity;
+    kp_fiber_state states[KP_CPU_MAX_THREADS];
     struct fiber {
-        fiber_state state;
         size_t depth;
         uint64_t brought;
     } fibers[KP_CPU_MAX_THREADS];
 };
 
-KP_UNSANITIZED static void yield(kp_fibers *f, fiber_state state, uint64_t value) {
+KP_UNSANITIZED static void yield(kp_fibers *f, kp_fiber_state state, uint64_t value) {
     f->left_as = state;
     f->brought = value;
     kp_switch_context(&f->yielded, f->scheduler);
 }
 
 KP_UNSANITIZED void kp_sync_block_fibers(kp_cpu_worker *services) {
-    yield(((kp_worker *)services)->fibers, AT_BLOCK_BARRIER, 0);
+    yield(((kp_worker *)services)->fibers, KP_AT_BLOCK_BARRIER, 0);
 }
 
 KP_UNSANITIZED uint64_t kp_sync_warp_fibers(kp_cpu_worker *services, uint64_t value,
                                             const uint64_t **values) {
     kp_fibers *f = ((kp_worker *)services)->fibers;
-    yield(f, AT_WARP_BARRIER, value);
+    yield(f, KP_AT_WARP_BARRIER, value);
     *values = f->warp_values;
     return f->warp_mask;
 }
 
 KP_UNSANITIZED void kp_fibers_abandon(kp_fibers *fibers) {
-    yield(fibers, FINISHED, 0);
+    yield(fibers, KP_FINISHED, 0);
 }
 
 const kp_stack *kp_fibers_stack(const kp_fibers *fibers) {
@@ -67,7 +65,7 @@ KP_UNSANITIZED static void fiber_main(void *argument) {
     kp_fibers *f = worker->fibers;
     kp_vec thread = f->thread;
     f->fn(&worker->job->grid, &worker->services, f->block, &thread);
-    yield(f, FINISHED, 0);
+    yield(f, KP_FINISHED, 0);
 }
 
 static bool widen(kp_fibers *f, size_t count, size_t depth) {
@@ -91,7 +89,7 @@ static bool step(kp_worker *worker, size_t index, size_t count) {
     struct fiber *fiber = &f->fibers[index];
     if (f->checker)
         f->checker->thread = (uint32_t)index;
-    if (fiber->state == FRESH) {
+    if (f->states[index] == KP_FRESH) {
         kp_stack_start(&f->stack, &f->scheduler, fiber_main, worker);
         const kp_vec *threads = &worker->job->grid.div.threads;
         if (++f->thread.x == threads->x) {
@@ -102,8 +100,9 @@ static bool step(kp_worker *worker, size_t index, size_t count) {
         memcpy(f->stack.top - fiber->depth, f->saved + index * f->stride, fiber->depth);
         kp_stack_resume(&f->stack, &f->scheduler, f->stack.top - fiber->depth);
     }
-    *fiber = (struct fiber){f->left_as, (size_t)(f->stack.top - (char *)f->yielded), f->brought};
-    if (fiber->state == FINISHED)
+    *fiber = (struct fiber){(size_t)(f->stack.top - (char *)f->yielded), f->brought};
+    f->states[index] = f->left_as;
+    if (f->left_as == KP_FINISHED)
         return !f->checker || f->checker->state != KP_FINAL_FINDING;
     if (fiber->depth > f->stride && !widen(f, count, fiber->depth)) {
         atomic_store(&worker->job->lacked_memory, true);
@@ -113,36 +112,20 @@ static bool step(kp_worker *worker, size_t index, size_t count) {
     return true;
 }
 
-/* Under the checker: whether these fibers, of which one at least is in that state, all wait at one place or
- * may be left out. */
-static bool all_meet(kp_worker *worker, size_t first, size_t end, fiber_state state) {
-    const kp_fibers *f = worker->fibers;
-    size_t waiting = first;
-    while (f->fibers[waiting].state != state)
-        waiting++;
-    bool needs_everyone = state == AT_BLOCK_BARRIER && f->checker->needs_everyone;
-    for (size_t i = first; i < end && f->checker->state == KP_NO_FINDING; i++)
-        if (f->fibers[i].state == FINISHED
-                ? needs_everyone
-                : f->fibers[i].state != state || f->checker->meetings[i] != f->checker->meetings[waiting])
-            kp_find_absent(worker, waiting, i, state == AT_WARP_BARRIER, f->fibers[i].state == FINISHED);
-    return f->checker->state != KP_FINAL_FINDING;
-}
-
 /* Runs one warp until each of its lanes is at a block barrier or has finished. */
 static bool run_warp(kp_worker *worker, size_t first, size_t lanes, size_t count) {
     kp_fibers *f = worker->fibers;
     uint64_t runnable = 0;
     for (size_t lane = 0; lane < lanes; lane++)
-        runnable |= (uint64_t)(f->fibers[first + lane].state != FINISHED) << lane;
+        runnable |= (uint64_t)(f->states[first + lane] != KP_FINISHED) << lane;
     while (runnable) {
         uint64_t waiting = 0;
         for (size_t lane = 0; lane < lanes; lane++) {
             if (runnable >> lane & 1 && !step(worker, first + lane, count))
                 return false;
-            waiting |= (uint64_t)(f->fibers[first + lane].state == AT_WARP_BARRIER) << lane;
+            waiting |= (uint64_t)(f->states[first + lane] == KP_AT_WARP_BARRIER) << lane;
         }
-        if (waiting && f->checker && !all_meet(worker, first, first + lanes, AT_WARP_BARRIER))
+        if (waiting && f->checker && !kp_check_warp_meets(worker, f->states, first, lanes))
             return false;
         for (size_t lane = 0; waiting && lane < lanes; lane++)
             f->warp_values[lane] = f->fibers[first + lane].brought;
@@ -159,20 +142,16 @@ static bool run_block(kp_worker *worker) {
     f->thread = KP_AT(0);
     f->stride = 0;
     for (size_t i = 0; i < count; i++)
-        f->fibers[i].state = FRESH;
+        f->states[i] = KP_FRESH;
     for (bool is_waiting = true; is_waiting;) {
         for (size_t first = 0; first < count; first += warp)
             if (!run_warp(worker, first, count - first < warp ? count - first : warp, count))
                 return false;
         is_waiting = false;
         for (size_t i = 0; i < count; i++)
-            is_waiting |= f->fibers[i].state == AT_BLOCK_BARRIER;
-        if (is_waiting && f->checker) {
-            if (!all_meet(worker, 0, count, AT_BLOCK_BARRIER) || f->checker->state != KP_NO_FINDING)
-                return false;
-            f->checker->needs_everyone = false;
-            kp_shadow_barrier(&f->checker->shadow);
-        }
+            is_waiting |= f->states[i] == KP_AT_BLOCK_BARRIER;
+        if (is_waiting && f->checker && !kp_check_block_meets(worker, f->states, count))
+            return false;
     }
     return true;
 }

@@ -6,7 +6,7 @@ c_stages = files(
   'analyse/analysis.c', 'analyse/marks.c', 'analyse/refusals.c', 'analyse/variables.c',
   'lower/bind.c', 'lower/inlining.c', 'lower/mends.c', 'lower/source.c', 'lower/tables.c',
   'emit/codegen.c', 'emit/launchers.c',
-  'cpu/barriers.c', 'cpu/checks.c', 'cpu/host.c', 'cpu/streaming.c', 'cpu/vector_math.c',
+  'cpu/barriers.c', 'cpu/checks.c', 'cpu/host.c', 'cpu/streaming.c', 'cpu/vector_math.c', 'cpu/vectors.c',
   'gpu/barriers.c', 'gpu/libclc.c', 'gpu/limits.c', 'gpu/native.c', 'gpu/spirv.c', 'gpu/subset.c', 'gpu/validate.c',
   'driver/build.c', 'driver/main.c', 'driver/options.c', 'driver/pipeline.c', 'driver/report.c', 'driver/survey.c',
 )
@@ -14,8 +14,12 @@ cpp_stages = files(
   'ir/initialisers.cpp',
   'lower/context.cpp', 'lower/halves.cpp',
   'emit/linker.cpp', 'emit/machine_code.cpp',
-  'cpu/split/carry.cpp', 'cpu/split/divergence.cpp', 'cpu/split/loops.cpp', 'cpu/split/split.cpp',
-  'cpu/split/stretches.cpp',
+  'cpu/lanes/calls.cpp', 'cpu/lanes/carried.cpp', 'cpu/lanes/chunks.cpp', 'cpu/lanes/control.cpp', 'cpu/lanes/cost.cpp',
+  'cpu/lanes/flow.cpp', 'cpu/lanes/independence.cpp', 'cpu/lanes/limits.cpp', 'cpu/lanes/masks.cpp',
+  'cpu/lanes/memory.cpp', 'cpu/lanes/prepare.cpp', 'cpu/lanes/private.cpp', 'cpu/lanes/shapes.cpp',
+  'cpu/lanes/values.cpp', 'cpu/lanes/vectorise.cpp', 'cpu/lanes/wide_masks.cpp',
+  'cpu/split/carry.cpp', 'cpu/split/divergence.cpp', 'cpu/split/leaving.cpp', 'cpu/split/loops.cpp',
+  'cpu/split/rounds.cpp', 'cpu/split/split.cpp', 'cpu/split/stretches.cpp',
   'gpu/builtins.cpp', 'gpu/edges.cpp', 'gpu/integers.cpp', 'gpu/meetings.cpp',
   'gpu/memory.cpp', 'gpu/rounds.cpp',
 )

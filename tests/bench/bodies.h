@@ -1,33 +1,11 @@
-/* The sizes, and the work for one element, that kport's kernels and their OpenMP twins share. */
+/* The work for one element, which kport's kernels and their OpenMP twins share. */
 #ifndef KP_BENCH_BODIES_H
 #define KP_BENCH_BODIES_H
 
+#include "sizes.h"
+
 #include <math.h>
 #include <stdint.h>
-
-enum {
-    LARGE = 1 << 25,
-    SMALL = 1 << 14,
-    SQUARE = 4096,
-    CUBE = 256,
-    OPTIONS = 1 << 20,
-    BODIES = 4096,
-    BINS = 256,
-    ROWS = 1 << 19,
-    PER_ROW = 16,
-    TRACKS = 1 << 19,
-    HITS = 8,
-    /* For the kernels with barriers. */
-    BLOCK = 256,
-    TILE = 16,
-    SUMMED = 1 << 22,
-    MATRIX = 512,
-    TRANSPOSED = 2048,
-    SORTED = 1 << 18,
-    /* For the algorithms. */
-    SCANNED = 1 << 24,
-    KEYS = 1 << 21
-};
 
 #define BODY static inline __attribute__((always_inline, unused))
 

@@ -1,5 +1,5 @@
 // The baselines in OpenCL C: three of kernels.c, and all of barriers.c.
-enum { BLOCK = 256, TILE = 16, BINS = 256 };
+#include "sizes.h"
 
 kernel void saxpy(long n, global float *restrict y, global const float *restrict x) {
     long i = get_global_id(0);

@@ -15,27 +15,50 @@ static const double warm_up_seconds = 0.1, sample_seconds = 0.01;
 #define SQUARED(n) ((size_t)(n) * (n))
 #define VOLUME ((size_t)CUBE * CUBE * CUBE)
 #define ALL_HITS ((size_t)TRACKS * HITS)
+#define ALL_ENTRIES ((size_t)LONG_ROWS * PER_LONG_ROW)
+
+#define BY_THREADS(name, source, n, rank, ...) {name, name, n, rank, {__VA_ARGS__}, true, source}
+#define BOTH_WAYS(name, n, ...)                                                                              \
+    {name, name, n, 1, {__VA_ARGS__}, false, "branching.cl"},                                                \
+        BY_THREADS(name "_by_threads", "branching.cl", n, 1, __VA_ARGS__)
+#define WARP_A_ROW(name)                                                                                     \
+    BY_THREADS(name, "idioms.cl", (int64_t)LONG_ROWS *LANES, 1, {FLOATS, LONG_ROWS},                         \
+               {LONG_ROW_STARTS, LONG_ROWS + 1}, {FEW_COLUMNS, ALL_ENTRIES}, {FLOATS, ALL_ENTRIES},          \
+               {FLOATS, LONG_ROWS})
 
 static const work works[] = {
-    {"blocking", "empty", 64, 1, {{0}}, false},
-    {"crowded", "empty", 64, 1, {{0}}, false},
-    {"async", "empty", 64, 1, {{0}}, false},
-    {"enqueue", "empty", 64, 1, {{0}}, false},
-    {"saxpy", "saxpy", LARGE, 1, {{FLOATS, LARGE}, {FLOATS, LARGE}}, false},
-    {"triad", "triad", LARGE, 1, {{DOUBLES, LARGE}, {DOUBLES, LARGE}, {DOUBLES, LARGE}}, false},
-    {"streaming", "triad_streaming", LARGE, 1, {{DOUBLES, LARGE}, {DOUBLES, LARGE}, {DOUBLES, LARGE}}, false},
-    {"small", "triad", SMALL, 1, {{DOUBLES, SMALL}, {DOUBLES, SMALL}, {DOUBLES, SMALL}}, false},
-    {"dot", "dot", LARGE, 1, {{DOUBLES, 1}, {DOUBLES, LARGE}, {DOUBLES, LARGE}}, false},
-    {"stencil", "stencil", SQUARE, 2, {{DOUBLES, SQUARED(SQUARE)}, {DOUBLES, SQUARED(SQUARE)}}, false},
-    {"stencil-3d", "stencil_3d", CUBE, 3, {{FLOATS, VOLUME}, {FLOATS, VOLUME}}, false},
+    {"blocking", "empty", 64, 1, {{0}}, false, NULL},
+    {"crowded", "empty", 64, 1, {{0}}, false, NULL},
+    {"async", "empty", 64, 1, {{0}}, false, NULL},
+    {"enqueue", "empty", 64, 1, {{0}}, false, NULL},
+    {"saxpy", "saxpy", LARGE, 1, {{FLOATS, LARGE}, {FLOATS, LARGE}}, false, NULL},
+    {"triad", "triad", LARGE, 1, {{DOUBLES, LARGE}, {DOUBLES, LARGE}, {DOUBLES, LARGE}}, false, NULL},
+    {"streaming",
+     "triad_streaming",
+     LARGE,
+     1,
+     {{DOUBLES, LARGE}, {DOUBLES, LARGE}, {DOUBLES, LARGE}},
+     false,
+     NULL},
+    {"small", "triad", SMALL, 1, {{DOUBLES, SMALL}, {DOUBLES, SMALL}, {DOUBLES, SMALL}}, false, NULL},
+    {"dot", "dot", LARGE, 1, {{DOUBLES, 1}, {DOUBLES, LARGE}, {DOUBLES, LARGE}}, false, NULL},
+    {"stencil", "stencil", SQUARE, 2, {{DOUBLES, SQUARED(SQUARE)}, {DOUBLES, SQUARED(SQUARE)}}, false, NULL},
+    {"stencil-3d", "stencil_3d", CUBE, 3, {{FLOATS, VOLUME}, {FLOATS, VOLUME}}, false, NULL},
     {"black-scholes",
      "black_scholes",
      OPTIONS,
      1,
      {{FLOATS, OPTIONS}, {FLOATS, OPTIONS}, {FLOATS, OPTIONS}, {FLOATS, OPTIONS}},
-     false},
-    {"n-body", "n_body", BODIES, 1, {{FLOATS, 3 * (size_t)BODIES}, {FLOATS, 4 * (size_t)BODIES}}, false},
-    {"histogram", "histogram", LARGE, 1, {{COUNTERS, BINS}, {BYTES, LARGE}}, false},
+     false,
+     NULL},
+    {"n-body",
+     "n_body",
+     BODIES,
+     1,
+     {{FLOATS, 3 * (size_t)BODIES}, {FLOATS, 4 * (size_t)BODIES}},
+     false,
+     NULL},
+    {"histogram", "histogram", LARGE, 1, {{COUNTERS, BINS}, {BYTES, LARGE}}, false, NULL},
     {"sparse",
      "sparse_product",
      ROWS,
@@ -45,51 +68,74 @@ static const work works[] = {
       {COLUMNS, (size_t)ROWS * PER_ROW},
       {DOUBLES, (size_t)ROWS * PER_ROW},
       {DOUBLES, ROWS}},
-     false},
+     false,
+     NULL},
     {"track-fit",
      "track_fit",
      TRACKS,
      1,
      {{FLOATS, TRACKS}, {FLOATS, ALL_HITS}, {FLOATS, ALL_HITS}, {FLOATS, ALL_HITS}},
-     false},
-    {"tree-sum", "tree_sum", SUMMED, 1, {{FLOATS, SUMMED / BLOCK}, {FLOATS, SUMMED}}, true},
+     false,
+     NULL},
+    {"tree-sum", "tree_sum", SUMMED, 1, {{FLOATS, SUMMED / BLOCK}, {FLOATS, SUMMED}}, true, NULL},
     {"matmul",
      "tiled_matmul",
      MATRIX,
      2,
      {{FLOATS, SQUARED(MATRIX)}, {FLOATS, SQUARED(MATRIX)}, {FLOATS, SQUARED(MATRIX)}},
-     true},
+     true,
+     NULL},
     {"transpose",
      "tiled_transpose",
      TRANSPOSED,
      2,
      {{FLOATS, SQUARED(TRANSPOSED)}, {FLOATS, SQUARED(TRANSPOSED)}},
-     true},
-    {"bitonic", "bitonic_sort", SORTED, 1, {{FLOATS, SORTED}, {FLOATS, SORTED}}, true},
-    {"shared-histogram", "shared_histogram", SUMMED, 1, {{COUNTERS, BINS}, {BYTES, SUMMED}}, true},
+     true,
+     NULL},
+    {"bitonic", "bitonic_sort", SORTED, 1, {{FLOATS, SORTED}, {FLOATS, SORTED}}, true, NULL},
+    {"shared-histogram", "shared_histogram", SUMMED, 1, {{COUNTERS, BINS}, {BYTES, SUMMED}}, true, NULL},
     {"tiled-n-body",
      "tiled_n_body",
      BODIES,
      1,
      {{FLOATS, 3 * (size_t)BODIES}, {FLOATS, 4 * (size_t)BODIES}},
-     true},
-    {"sum", "sum", LARGE, 1, {{DOUBLES, 1}, {DOUBLES, LARGE}}, false},
-    {"small-sum", "sum", SMALL, 1, {{DOUBLES, 1}, {DOUBLES, SMALL}}, false},
-    {"minimum", "minimum", LARGE, 1, {{FLOATS, 1}, {FLOATS, LARGE}}, false},
-    {"least-index", "least_index", LARGE, 1, {{COUNTERS, 2}, {FLOATS, LARGE}}, false},
-    {"fused-dot", "fused_dot", LARGE, 1, {{DOUBLES, 1}, {DOUBLES, LARGE}, {DOUBLES, LARGE}}, false},
-    {"log-sum", "log_sum", KEYS, 1, {{DOUBLES, 1}, {DOUBLES, KEYS}}, false},
-    {"scan", "scan", SCANNED, 1, {{DOUBLES, SCANNED}, {DOUBLES, SCANNED}}, false},
-    {"offsets", "offsets", SCANNED, 1, {{COUNTERS, SCANNED}, {COLUMNS, SCANNED}}, false},
-    {"compact", "compact", SCANNED, 1, {{FLOATS, SCANNED}, {FLOATS, SCANNED}, {COINS, SCANNED}}, false},
-    {"sort", "sort", KEYS, 1, {{FLOATS, KEYS}, {FLOATS, KEYS}}, false},
-    {"small-sort", "sort", SMALL, 1, {{FLOATS, SMALL}, {FLOATS, SMALL}}, false},
+     true,
+     NULL},
+    BOTH_WAYS("escape", CASES, {COUNTERS, CASES}),
+    BOTH_WAYS("rejection", CASES, {FLOATS, CASES}),
+    BOTH_WAYS("search", CASES, {COUNTERS, CASES}, {RISING_FLOATS, EDGES}, {FLOATS, CASES}),
+    BOTH_WAYS("newton", CASES, {FLOATS, CASES}, {FLOATS, CASES}),
+    BOTH_WAYS("inverse", INVERSES, {FLOATS, 16 * (size_t)INVERSES}, {FLOATS, 16 * (size_t)INVERSES}),
+    BY_THREADS("saxpy_by_threads", NULL, LARGE, 1, {FLOATS, LARGE}, {FLOATS, LARGE}),
+    BY_THREADS("naive_matmul", "branching.cl", MATRIX, 2, {FLOATS, SQUARED(MATRIX)},
+               {FLOATS, SQUARED(MATRIX)}, {FLOATS, SQUARED(MATRIX)}),
+    BY_THREADS("convolution", "idioms.cl", TRANSPOSED, 2, {FLOATS, SQUARED(TRANSPOSED)},
+               {FLOATS, SQUARED(TRANSPOSED)}, {FLOATS, 25}),
+    BY_THREADS("softmax", "idioms.cl", (int64_t)SUMMED / LOGITS * BLOCK, 1, {FLOATS, SUMMED},
+               {FLOATS, SUMMED}),
+    BY_THREADS("sum_after_return", "idioms.cl", SUMMED, 1, {FLOATS, SUMMED / BLOCK}, {FLOATS, SUMMED}),
+    BY_THREADS("sum_by_first_warp", "idioms.cl", SUMMED, 1, {FLOATS, SUMMED / BLOCK}, {FLOATS, SUMMED}),
+    BY_THREADS("scan_by_warps", "idioms.cl", KEYS, 1, {FLOATS, KEYS}, {FLOATS, KEYS}),
+    WARP_A_ROW("warp_rows"),
+    WARP_A_ROW("warp_rows_under_if"),
+    {"sum", "sum", LARGE, 1, {{DOUBLES, 1}, {DOUBLES, LARGE}}, false, NULL},
+    {"small-sum", "sum", SMALL, 1, {{DOUBLES, 1}, {DOUBLES, SMALL}}, false, NULL},
+    {"minimum", "minimum", LARGE, 1, {{FLOATS, 1}, {FLOATS, LARGE}}, false, NULL},
+    {"least-index", "least_index", LARGE, 1, {{COUNTERS, 2}, {FLOATS, LARGE}}, false, NULL},
+    {"fused-dot", "fused_dot", LARGE, 1, {{DOUBLES, 1}, {DOUBLES, LARGE}, {DOUBLES, LARGE}}, false, NULL},
+    {"log-sum", "log_sum", KEYS, 1, {{DOUBLES, 1}, {DOUBLES, KEYS}}, false, NULL},
+    {"scan", "scan", SCANNED, 1, {{DOUBLES, SCANNED}, {DOUBLES, SCANNED}}, false, NULL},
+    {"offsets", "offsets", SCANNED, 1, {{COUNTERS, SCANNED}, {COLUMNS, SCANNED}}, false, NULL},
+    {"compact", "compact", SCANNED, 1, {{FLOATS, SCANNED}, {FLOATS, SCANNED}, {COINS, SCANNED}}, false, NULL},
+    {"sort", "sort", KEYS, 1, {{FLOATS, KEYS}, {FLOATS, KEYS}}, false, NULL},
+    {"small-sort", "sort", SMALL, 1, {{FLOATS, SMALL}, {FLOATS, SMALL}}, false, NULL},
     {"sort-pairs",
      "sort_pairs",
      KEYS,
      1,
      {{FLOATS, KEYS}, {DOUBLES, KEYS}, {FLOATS, KEYS}, {DOUBLES, KEYS}},
-     false},
+     false,
+     NULL},
 };
 
 void give_up(const char *why) {
@@ -113,14 +159,18 @@ static void fill(void *p, filling f, size_t count) {
     for (size_t i = 0; i < count; i++) {
         state = state * 1664525 + 1013904223;
         double real = 0.5 + state * 0x1p-32;
-        if (f == FLOATS)
-            ((float *)p)[i] = (float)real;
+        if (f == FLOATS || f == RISING_FLOATS)
+            ((float *)p)[i] = (float)(f == FLOATS ? real : 0.5 + ((double)i + real) / (double)count);
         else if (f == DOUBLES)
             ((double *)p)[i] = real;
         else if (f == BYTES || f == COINS)
             ((unsigned char *)p)[i] = (unsigned char)(state >> (f == BYTES ? 24 : 31));
         else if (f == ROW_STARTS) /* rows of uneven length, with columns near the diagonal */
             ((int *)p)[i] = (int)(i * PER_ROW + (i + 1 < count ? state >> 29 : 0));
+        else if (f == LONG_ROW_STARTS)
+            ((int *)p)[i] = (int)(i * PER_LONG_ROW + (i + 1 < count ? state >> 27 : 0));
+        else if (f == FEW_COLUMNS)
+            ((int *)p)[i] = (int)((state >> 8) % LONG_ROWS);
         else
             ((int *)p)[i] = f == COLUMNS ? (int)((i / PER_ROW + (state >> 20)) % ROWS) : 0;
     }

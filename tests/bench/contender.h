@@ -9,7 +9,19 @@
 
 enum { MOST_BUFFERS = 5, ENQUEUES = 100000 };
 
-typedef enum filling { NO_BUFFER, FLOATS, DOUBLES, BYTES, COUNTERS, ROW_STARTS, COLUMNS, COINS } filling;
+typedef enum filling {
+    NO_BUFFER,
+    FLOATS,
+    DOUBLES,
+    BYTES,
+    COUNTERS,
+    ROW_STARTS,
+    COLUMNS,
+    COINS,
+    RISING_FLOATS,
+    LONG_ROW_STARTS,
+    FEW_COLUMNS
+} filling;
 
 /* Every kernel takes `n` and then the buffers. It writes the first. */
 typedef struct work {
@@ -20,7 +32,8 @@ typedef struct work {
         filling filling;
         size_t count;
     } buffers[MOST_BUFFERS];
-    bool has_barriers; /* then there is a thread for each element, in blocks of 256, or of 16 x 16 */
+    bool by_threads;           /* then there is a thread for each element, in blocks of 256, or of 16 x 16 */
+    const char *opencl_source; /* if it is not by_hand.cl */
 } work;
 
 static inline bool is_named(const char *name, const char *other) {

@@ -17,6 +17,22 @@ static const char usage[] =
     "Runs the rows whose work or device has one of the TEXTs, or all.\n";
 static const char *runtimes;
 
+static const char *choose_vectors(const char *device) {
+    bool is_avx2 = !strcmp(device, "avx2");
+    if (is_avx2) {
+        setenv("KPORT_CPU_LEVEL", "x86-64-v3", 1);
+        setenv("CL_CONFIG_CPU_TARGET_ARCH", "core-avx2", 1);
+    } else {
+        unsetenv("KPORT_CPU_LEVEL");
+        unsetenv("CL_CONFIG_CPU_TARGET_ARCH");
+    }
+#ifdef __x86_64__
+    if (is_avx2 ? __builtin_cpu_supports("avx2") : __builtin_cpu_supports("avx512vl"))
+        return NULL;
+#endif
+    return starts_with(device, "avx") ? "this CPU lacks it" : NULL;
+}
+
 static const char *choose_device(const row *chosen) {
     bool is_opencl = !strcmp(chosen->device, "pocl") || !strcmp(chosen->device, "intel");
     const char *vendors =
@@ -24,8 +40,12 @@ static const char *choose_device(const row *chosen) {
     if ((is_opencl || (chosen->baselines[0] && starts_with(chosen->baselines[0], "opencl"))) &&
         (access(vendors, R_OK) || setenv("OCL_ICD_VENDORS", vendors, 1)))
         return "the OpenCL runtime is not installed";
-    setenv("KPORT_BACKEND", is_opencl ? "opencl" : chosen->device, 1);
-    return NULL;
+    setenv("KPORT_BACKEND",
+           is_opencl                            ? "opencl"
+           : starts_with(chosen->device, "avx") ? "pthreads"
+                                                : chosen->device,
+           1);
+    return choose_vectors(chosen->device);
 }
 
 typedef struct contender {
@@ -120,16 +140,21 @@ static result measure(const row *row_to_run, int rounds) {
     return r;
 }
 
-static result mean_of_six(const row *mean, result_list earlier) {
-    result r = {.row = mean, .figure = 1};
-    for (size_t back = 1; back <= 6; back++) {
-        const result *part = back <= earlier.count ? &earlier.items[earlier.count - back] : NULL;
-        if (!part || part->row != mean - back || part->problem)
-            r.problem = "it needs the six rows before it";
-        else
-            r.figure *= pow(part->figure, 1.0 / 6);
-    }
-    return r;
+static bool is_part_of(const row *mean, const row *part) {
+    return part < mean && !strcmp(part->device, mean->device) &&
+           ends_with(part->label, strrchr(mean->label, ','));
+}
+
+static result geometric_mean(const row *mean, result_list earlier) {
+    double sum = 0, wanted = 0, found = 0;
+    for (const row *part = rows; part < mean; part++)
+        wanted += is_part_of(mean, part);
+    FOR_EACH(part, earlier)
+        if (is_part_of(mean, part->row) && !part->problem)
+            sum += log(part->figure), found++;
+    return (result){.row = mean,
+                    .problem = found < wanted ? "it needs the rows before it" : NULL,
+                    .figure = exp(sum / wanted)};
 }
 
 static bool is_wanted(const row *candidate, words filters) {
@@ -173,7 +198,7 @@ int main(int argc, char **argv) {
     for (const row *next = rows; next < rows + row_count; next++) {
         if (!is_wanted(next, filters))
             continue;
-        result r = next->kind == MEAN_OF_SIX ? mean_of_six(next, results) : measure(next, (int)rounds);
+        result r = next->kind == GEOMETRIC_MEAN ? geometric_mean(next, results) : measure(next, (int)rounds);
         print_result(&r);
         is_wrong |= r.is_wrong;
         PUSH(results, r);

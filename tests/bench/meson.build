@@ -2,6 +2,9 @@
 on_demand = {'build_by_default': false}
 bench_kernels = custom_target('kernels.kp.c', input: 'kernels.c', output: ['kernels.kp.c', 'kernels.kp.h'], kwargs: compile_kernels)
 barrier_kernels = custom_target('barriers.kp.c', input: 'barriers.c', output: ['barriers.kp.c', 'barriers.kp.h'], kwargs: compile_kernels)
+branching_kernels = custom_target('branching.kp.c', input: 'branching.c', output: ['branching.kp.c', 'branching.kp.h'], kwargs: compile_kernels)
+idiom_kernels = custom_target('idioms.kp.c', input: 'idioms.c', output: ['idioms.kp.c', 'idioms.kp.h'], kwargs: compile_kernels)
+kport_contender = ['contender.c', 'on_device.c', 'with_kport.c', bench_kernels, branching_kernels, idiom_kernels]
 on_fibers = custom_target(
   'on_fibers.kp.c',
   input: 'barriers.c',
@@ -14,7 +17,7 @@ source_folder = '-DKP_SOURCE="@0@"'.format(meson.project_source_root())
 
 bench = [
   executable('kport-bench', 'main.c', 'report.c', 'rows.c', dependencies: [tool_dep, libm]),
-  executable('kport-bench-kport', 'contender.c', 'on_device.c', 'with_kport.c', bench_kernels, barrier_kernels, dependencies: [kport_dep, libm]),
+  executable('kport-bench-kport', kport_contender, barrier_kernels, dependencies: [kport_dep, libm]),
   executable(
     'kport-bench-algorithms', 'contender.c', 'on_device.c', 'with_algorithms.c', fused_kernels,
     dependencies: [kport_algorithms_dep, libm],
@@ -30,7 +33,7 @@ bench = [
 
 foreach name, flags : {'fibers': [], 'checked': ['-DCHECKED']}
   bench += executable(
-    'kport-bench-' + name, 'contender.c', 'on_device.c', 'with_kport.c', bench_kernels, barrier_kernels[1], on_fibers,
+    'kport-bench-' + name, kport_contender, barrier_kernels[1], on_fibers,
     c_args: flags,
     dependencies: [kport_dep, libm],
     kwargs: on_demand,
@@ -52,7 +55,7 @@ foreach name, compiler : {'gcc': find_program('gcc', required: false), 'clang': 
       input: ['contender.c', 'host_memory.c', 'with_openmp.c'],
       output: 'kport-bench-' + name + ending,
       build_by_default: ending == '-portable',
-      depend_files: ['bodies.h', 'contender.h'],
+      depend_files: ['bodies.h', 'contender.h', 'sizes.h'],
       command: [
         compiler, '-O3', '-fno-math-errno', '-fopenmp', flags, name == 'clang' ? ['-fveclib=libmvec'] : [],
         '-D_GNU_SOURCE', '-Wall', '-Wextra', '@INPUT@', '-o', '@OUTPUT@', '-lm',
@@ -64,7 +67,7 @@ foreach name, compiler : {'gcc': find_program('gcc', required: false), 'clang': 
       'kport-bench-tbb-' + name,
       input: ['contender.c', 'host_memory.c', 'with_tbb.cpp'],
       output: 'kport-bench-tbb-' + name,
-      depend_files: ['bodies.h', 'contender.h', 'least.h'],
+      depend_files: ['bodies.h', 'contender.h', 'sizes.h', 'least.h'],
       command: [
         compiler, '-O3', '-march=native', '-fopenmp-simd', '-D_GNU_SOURCE', '-Wall', '-Wextra', '@INPUT@', '-o', '@OUTPUT@',
         name == 'clang' ? ['-Wno-pass-failed', '-Wno-deprecated-declarations'] : [], '-ltbb', '-lstdc++', '-lm',
@@ -72,6 +75,24 @@ foreach name, compiler : {'gcc': find_program('gcc', required: false), 'clang': 
     )
   endif
 endforeach
+
+ispc = find_program('ispc', meson.project_source_root() / '.deps/ispc/bin/ispc', required: false)
+openmp = dependency('openmp', required: false)
+if ispc.found() and openmp.found() and host_machine.cpu_family() == 'x86_64'
+  foreach name, target : {'avx2': 'avx2-i32x16', 'avx512': 'avx512skx-i32x16'}
+    code = custom_target(
+      input: 'branching.ispc',
+      output: name + '.o',
+      depend_files: 'sizes.h',
+      command: [ispc, '-O2', '--pic', '--wno-perf', '--target=' + target, '@INPUT@', '-o', '@OUTPUT@'],
+    )
+    bench += executable(
+      'kport-bench-ispc-' + name, 'contender.c', 'host_memory.c', 'with_ispc.c', code,
+      dependencies: [openmp, libm],
+      kwargs: on_demand,
+    )
+  endforeach
+endif
 
 opencl = dependency('OpenCL', required: false)
 if opencl.found()

@@ -15,8 +15,8 @@ static const char *value_text(const result *r, double value) {
 }
 
 static const char *figure_text(const result *r, double figure) {
-    return r->row->kind == TIMES_BASELINE || r->row->kind == MEAN_OF_SIX ? text_of("%.2f", figure)
-                                                                         : time_text(figure);
+    return r->row->kind == TIMES_BASELINE || r->row->kind == GEOMETRIC_MEAN ? text_of("%.2f", figure)
+                                                                            : time_text(figure);
 }
 
 static const char *verdict(const result *r) {
@@ -29,9 +29,9 @@ static const char *verdict(const result *r) {
 void print_result(const result *r) {
     static bool has_heading;
     if (!has_heading)
-        printf("%-44s %-9s %10s %10s %9s %9s\n", "work", "device", "kport", "baseline", "figure", "target");
+        printf("%-54s %-9s %10s %10s %9s %9s\n", "work", "device", "kport", "baseline", "figure", "target");
     has_heading = true;
-    printf("%-44s %-9s ", r->row->label, r->row->device);
+    printf("%-54s %-9s ", r->row->label, r->row->device);
     if (r->problem)
         printf("%s: %s\n", verdict(r), r->problem);
     else

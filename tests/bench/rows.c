@@ -19,15 +19,44 @@
 #define FLAT(label, large, small, target)                                                                    \
     {label, "pthreads", "probe " large, {"probe " small}, target, TIMES_BASELINE}
 
-#define AS_FOR_GPU(device, label, work, target)                                                              \
-    {label ", with barriers", device, "kport " work, {"opencl " work}, target, TIMES_BASELINE}
+#define AS_FOR_GPU(device, label, work)                                                                      \
+    {label ", with barriers or warps", device, "kport " work, {"opencl " work}, 1, TIMES_BASELINE}
+#define AGAINST_TWIN(device, label, work, twin)                                                              \
+    {label ", against its twin", device, "kport " work, {"kport " twin}, 1.3, TIMES_BASELINE}
+#define MEAN(device, of, target) {"geometric mean, " of, device, "mean", {NULL}, target, GEOMETRIC_MEAN}
 #define WITH_BARRIERS(device)                                                                                \
-    AS_FOR_GPU(device, "tree reduction", "tree-sum", 1), AS_FOR_GPU(device, "tiled matmul", "matmul", 1),    \
-        AS_FOR_GPU(device, "transpose", "transpose", 2), AS_FOR_GPU(device, "bitonic sort", "bitonic", 2),   \
-        AS_FOR_GPU(device, "histogram", "shared-histogram", 2),                                              \
-        AS_FOR_GPU(device, "tiled n-body", "tiled-n-body", 2), {                                             \
-        "geometric mean, with barriers", device, "mean", {NULL}, 1, MEAN_OF_SIX                              \
+    AS_FOR_GPU(device, "tree sum", "tree-sum"), AS_FOR_GPU(device, "tiled matmul", "matmul"),                \
+        AS_FOR_GPU(device, "transpose", "transpose"), AS_FOR_GPU(device, "bitonic sort", "bitonic"),         \
+        AS_FOR_GPU(device, "histogram", "shared-histogram"),                                                 \
+        AS_FOR_GPU(device, "tiled n-body", "tiled-n-body")
+
+#define BRANCHING(level, label, work)                                                                        \
+    {label ", against Intel", level, "kport " work, {"opencl " work}, 1, TIMES_BASELINE}, {                  \
+        label ", against ISPC", level, "kport " work, {"ispc-" level " " work}, 1.5, TIMES_BASELINE          \
     }
+#define BOTH_WAYS(level, label, work)                                                                        \
+    BRANCHING(level, label " by elements", work), BRANCHING(level, label " by threads", work "_by_threads")
+#define VECTORISED(level, twins)                                                                             \
+    BOTH_WAYS(level, "escape time", "escape"), BOTH_WAYS(level, "rejection sampling", "rejection"),          \
+        BOTH_WAYS(level, "binary search", "search"), BOTH_WAYS(level, "Newton's iteration", "newton"),       \
+        BOTH_WAYS(level, "4 x 4 inverse", "inverse"),                                                        \
+        BRANCHING(level, "naive matmul by threads", "naive_matmul"), MEAN(level, "against ISPC", 1.15),      \
+        {"saxpy by threads, 2^25",                                                                           \
+         level,                                                                                              \
+         "kport saxpy_by_threads",                                                                           \
+         {"gcc" twins " saxpy_by_threads", "clang" twins " saxpy_by_threads"},                               \
+         1.1,                                                                                                \
+         TIMES_BASELINE},                                                                                    \
+        WITH_BARRIERS(level), AS_FOR_GPU(level, "5 x 5 convolution", "convolution"),                         \
+        AS_FOR_GPU(level, "softmax", "softmax"),                                                             \
+        AS_FOR_GPU(level, "tree sum after a return", "sum_after_return"),                                    \
+        AS_FOR_GPU(level, "tree sum by the first warp", "sum_by_first_warp"),                                \
+        AS_FOR_GPU(level, "scan by warps", "scan_by_warps"), AS_FOR_GPU(level, "sparse rows", "warp_rows"),  \
+        AS_FOR_GPU(level, "sparse rows under an if", "warp_rows_under_if"),                                  \
+        MEAN(level, "with barriers or warps", 0.5),                                                          \
+        AGAINST_TWIN(level, "tree sum after a return", "sum_after_return", "tree-sum"),                      \
+        AGAINST_TWIN(level, "tree sum by the first warp", "sum_by_first_warp", "tree-sum"),                  \
+        AGAINST_TWIN(level, "sparse rows under an if", "warp_rows_under_if", "warp_rows")
 
 #define CHECKED(label, work)                                                                                 \
     {label ", checked, against fibers", "pthreads", "checked " work, {"fibers " work}, 30, TIMES_BASELINE}
@@ -63,7 +92,8 @@ const row rows[] = {
      {"probe one-queue"},
      1.2,
      TIMES_BASELINE},
-    WITH_BARRIERS("pthreads"),
+    VECTORISED("avx2", "-portable"),
+    VECTORISED("avx512", ""),
     WITH_BARRIERS("omp"),
     ALGORITHM("algorithm: sum, 2^25 doubles", "sum"),
     ALGORITHM("algorithm: sum, 2^14 doubles", "small-sum"),

@@ -8,13 +8,13 @@ typedef enum target_kind {
     TIMES_BASELINE,
     OVER_BASELINE, /* seconds more than it */
     SECONDS,
-    MEAN_OF_SIX /* of the rows before it */
+    GEOMETRIC_MEAN /* of the rows before it that have its device, and end as it does after the comma */
 } target_kind;
 
 typedef struct row {
     const char *label;
-    /* "pthreads", "omp", "cuda", or an OpenCL runtime under .deps. Where it is not one, OpenCL C runs on
-     * Intel's. */
+    /* "pthreads", "omp", "cuda", an OpenCL runtime under .deps, or pthreads with "avx2" or "avx512". Where it
+     * is no OpenCL runtime, OpenCL C runs on Intel's. */
     const char *device;
     /* Each is "program work", where the program is kport-bench-PROGRAM. Of several baselines the fastest
      * counts. */

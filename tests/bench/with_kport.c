@@ -1,6 +1,8 @@
 /* kport, on the device that KPORT_BACKEND names, through the generated launchers. */
 #include "barriers.kp.h"
 #include "bodies.h"
+#include "branching.kp.h"
+#include "idioms.kp.h"
 #include "kernels.kp.h"
 #include "on_device.h"
 
@@ -25,6 +27,25 @@ static bool is_blocking;
     X(bitonic_sort, b[0], b[1])                                                                              \
     X(shared_histogram, b[0], b[1])                                                                          \
     X(tiled_n_body, b[0], b[1])                                                                              \
+    X(escape, b[0])                                                                                          \
+    X(escape_by_threads, b[0])                                                                               \
+    X(rejection, b[0])                                                                                       \
+    X(rejection_by_threads, b[0])                                                                            \
+    X(search, b[0], b[1], b[2])                                                                              \
+    X(search_by_threads, b[0], b[1], b[2])                                                                   \
+    X(newton, b[0], b[1])                                                                                    \
+    X(newton_by_threads, b[0], b[1])                                                                         \
+    X(inverse, b[0], b[1])                                                                                   \
+    X(inverse_by_threads, b[0], b[1])                                                                        \
+    X(saxpy_by_threads, b[0], b[1])                                                                          \
+    X(naive_matmul, b[0], b[1], b[2])                                                                        \
+    X(convolution, b[0], b[1], b[2])                                                                         \
+    X(softmax, b[0], b[1])                                                                                   \
+    X(sum_after_return, b[0], b[1])                                                                          \
+    X(sum_by_first_warp, b[0], b[1])                                                                         \
+    X(scan_by_warps, b[0], b[1])                                                                             \
+    X(warp_rows, b[0], b[1], b[2], b[3], b[4])                                                               \
+    X(warp_rows_under_if, b[0], b[1], b[2], b[3], b[4])                                                      \
     X(sparse_product, b[0], b[1], b[2], b[3], b[4])                                                          \
     X(track_fit, b[0], b[1], b[2], b[3])
 
@@ -48,7 +69,7 @@ void start_work(const work *w, void *const *buffers) {
     kp_idx inner = w->n - 2;
     if (!launch)
         check(empty_launch(queue, kp_frames(w->n, 1)));
-    else if (w->has_barriers)
+    else if (w->by_threads)
         check(launch(w,
                      w->rank == 1 ? kp_threads(w->n / BLOCK, BLOCK)
                                   : kp_threads_nd(KP_VEC(w->n / TILE, w->n / TILE), KP_VEC(TILE, TILE)),

@@ -1,10 +1,11 @@
-/* by_hand.cl. Where a kernel has no barriers, the runtime chooses its groups. */
+/* The kernels in OpenCL C. Where kport's goes by elements, the runtime chooses its groups. */
 #define CL_TARGET_OPENCL_VERSION 300
 #include "bodies.h"
 #include "contender.h"
 #include "tool/tool.h"
 
 #include <CL/cl.h>
+#include <unistd.h>
 
 static cl_context context;
 static cl_command_queue queue;
@@ -25,10 +26,14 @@ void start_contender(const work *w) {
     check(code);
     queue = clCreateCommandQueueWithProperties(context, device, NULL, &code);
     check(code);
-    const char *source = read_file(KP_SOURCE "/tests/bench/by_hand.cl").data;
+    const char *source =
+        read_file(text_of(KP_SOURCE "/tests/bench/%s", w->opencl_source ? w->opencl_source : "by_hand.cl"))
+            .data;
     cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, &code);
     check(code);
-    check(clBuildProgram(program, 1, &device, "-cl-std=CL3.0", NULL, NULL));
+    /* A path in the options could not have a space. */
+    check(chdir(KP_SOURCE "/tests/bench"));
+    check(clBuildProgram(program, 1, &device, "-cl-std=CL3.0 -I .", NULL, NULL));
     kernel = clCreateKernel(program, w->kernel, &code);
     check(code);
 }
@@ -49,8 +54,8 @@ void start_work(const work *w, void *const *buffers) {
     check(clSetKernelArg(kernel, 0, sizeof w->n, &w->n));
     for (cl_uint i = 0; i < MOST_BUFFERS && buffers[i]; i++)
         check(clSetKernelArgSVMPointer(kernel, i + 1, buffers[i]));
-    check(clEnqueueNDRangeKernel(queue, kernel, (cl_uint)w->rank, NULL, global,
-                                 w->has_barriers ? local : NULL, 0, NULL, NULL));
+    check(clEnqueueNDRangeKernel(queue, kernel, (cl_uint)w->rank, NULL, global, w->by_threads ? local : NULL,
+                                 0, NULL, NULL));
 }
 
 void finish_work(void) {

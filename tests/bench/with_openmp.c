@@ -12,6 +12,14 @@ static void empty(int64_t n, void *const *buffers) {
         __asm__ volatile("");
 }
 
+static void saxpy_by_threads(int64_t n, void *const *buffers) {
+    float *restrict y = buffers[0];
+    const float *restrict x = buffers[1];
+#pragma omp parallel for simd
+    for (int64_t i = 0; i < n; i++)
+        y[i] += 0.5F * x[i];
+}
+
 static void triad(int64_t n, void *const *buffers) {
     double *restrict a = buffers[0];
     const double *restrict b = buffers[1], *restrict c = buffers[2];
@@ -109,9 +117,10 @@ void start_contender(const work *w) {
     static const struct {
         const char *name;
         loop *run;
-    } loops[] = {NAMED(empty),          NAMED(triad),         NAMED(dot),    NAMED(stencil),
-                 NAMED(stencil_3d),     NAMED(black_scholes), NAMED(n_body), NAMED(histogram),
-                 NAMED(sparse_product), NAMED(track_fit)};
+    } loops[] = {NAMED(empty),     NAMED(triad),           NAMED(dot),
+                 NAMED(stencil),   NAMED(stencil_3d),      NAMED(black_scholes),
+                 NAMED(n_body),    NAMED(histogram),       NAMED(sparse_product),
+                 NAMED(track_fit), NAMED(saxpy_by_threads)};
     for (size_t i = 0; i < sizeof loops / sizeof *loops; i++)
         if (is_named(w->kernel, loops[i].name))
             chosen = loops[i].run;

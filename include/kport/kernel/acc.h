@@ -18,10 +18,9 @@ struct kp_detail_acc {
     kp_report *report;
     kp_cpu_worker *worker; /* NULL where a block has one thread */
     kp_cpu_worker *grid_worker;
-    uint64_t *lanes;             /* one for each thread, where a block is split into loops */
     struct kp_detail_turn *turn; /* on a GPU, if threads meet */
-    bool is_split;
-    int warp_size;
+    bool is_split, has_masks;    /* the block is split into loops; the kernel has a masked warp operation */
+    int warp_size, split_lane;
 };
 
 typedef const struct kp_detail_acc *kp_acc;
@@ -34,6 +33,7 @@ KP_INLINE void kp_detail_uses_barrier(void) {}
 KP_INLINE void kp_detail_uses_fence(void) {}
 KP_INLINE void kp_detail_uses_grid(void) {}
 KP_INLINE void kp_detail_uses_warp(void) {}
+KP_INLINE void kp_detail_uses_masks(void) {}
 KP_INLINE void kp_detail_uses_atomic64(void) {}
 KP_INLINE void kp_detail_uses_report(void) {}
 

@@ -11,7 +11,10 @@
 /* Unrolling a stride loop costs registers and a division, and it mostly runs once. */
 #ifdef __KPORTCC__
 #define KP_DETAIL_NO_UNROLL _Pragma("clang loop unroll(disable)")
+/* This changes nothing, and kportcc's vectoriser knows the loop by it. */
+#define KP_DETAIL_OVER_ELEMENTS _Pragma("clang loop distribute(disable)")
 #else
+#define KP_DETAIL_OVER_ELEMENTS
 #define KP_DETAIL_NO_UNROLL
 #endif
 
@@ -77,9 +80,9 @@ KP_INLINE kp_detail_runs kp_detail_block_runs1(int axis, kp_acc acc) {
 #define KP_DETAIL_FOR_RUNS(i, r, start)                                                                      \
     KP_DETAIL_NO_UNROLL                                                                                      \
     for (kp_detail_runs r = start; !r.in_body && r.at < r.count; r.at += r.stride)                           \
-        for (kp_idx i __attribute__((unused)) = kp_detail_run_first(&r),                                     \
-                      r##_left = kp_detail_run_length(&r);                                                   \
-             (r.in_body = r##_left != 0); ++i, --r##_left)
+        KP_DETAIL_OVER_ELEMENTS                                                                              \
+    for (kp_idx i __attribute__((unused)) = kp_detail_run_first(&r), r##_left = kp_detail_run_length(&r);    \
+         (r.in_body = r##_left != 0); ++i, --r##_left)
 
 #define kp_for_elements_along(axis, i, ...)                                                                  \
     KP_DETAIL_FOR_RUNS(i, kp_detail_loop_##i, KP_DETAIL_BY_COUNT(kp_detail_grid_runs, axis, __VA_ARGS__))
@@ -137,10 +140,11 @@ KP_INLINE void kp_detail_step(kp_detail_runs *runs, uint64_t *step) {
          kp_detail_step(&b.y, &b.y_step))                                                                    \
         KP_DETAIL_NO_UNROLL                                                                                  \
     for (b.x.at = b.x_start; !b.x.in_body && b.x.at < b.x.count; b.x.at += b.x.stride)                       \
-        for (kp_vec p __attribute__((unused)) = {kp_detail_run_first(&b.x), kp_detail_run_first(&b.y),       \
-                                                 kp_detail_run_first(&b.z)},                                 \
-                      b##_left = {kp_detail_run_length(&b.x), 0, 0};                                         \
-             (b.x.in_body = b##_left.x != 0); ++p.x, --b##_left.x)
+        KP_DETAIL_OVER_ELEMENTS                                                                              \
+    for (kp_vec p __attribute__((unused)) = {kp_detail_run_first(&b.x), kp_detail_run_first(&b.y),           \
+                                             kp_detail_run_first(&b.z)},                                     \
+                  b##_left = {kp_detail_run_length(&b.x), 0, 0};                                             \
+         (b.x.in_body = b##_left.x != 0); ++p.x, --b##_left.x)
 
 #define kp_for_elements_nd(p, ...)                                                                           \
     KP_DETAIL_FOR_BOX(p, kp_detail_loop_##p, KP_DETAIL_BY_COUNT(kp_detail_box, 0, __VA_ARGS__))
@@ -204,9 +208,10 @@ KP_INLINE kp_detail_runs kp_detail_group_elements2(int axis, kp_acc acc, kp_idx 
 
 #define KP_DETAIL_FOR_GROUP(e, r, start)                                                                     \
     for (kp_detail_runs r = start; !r.in_body && r.at < r.count; r.in_body = true)                           \
-        for (kp_element e __attribute__((unused)) = {kp_detail_run_first(&r), (kp_idx)r.at},                 \
-                          r##_left = {kp_detail_run_length(&r), 0};                                          \
-             r##_left.global != 0; ++e.global, ++e.local, --r##_left.global)
+        KP_DETAIL_OVER_ELEMENTS                                                                              \
+    for (kp_element e __attribute__((unused)) = {kp_detail_run_first(&r), (kp_idx)r.at},                     \
+                      r##_left = {kp_detail_run_length(&r), 0};                                              \
+         r##_left.global != 0; ++e.global, ++e.local, --r##_left.global)
 
 #define kp_for_group_elements_along(axis, e, ...)                                                            \
     KP_DETAIL_FOR_GROUP(e, kp_detail_loop_##e,                                                               \

@@ -212,8 +212,9 @@ static inline bool judge_memory(const attempt *a) {
 static bool judge_event(kp_worker *worker, const kp_site *site, const void *address) {
     kp_checker *checker = worker->checker;
     kp_region region;
-    if (site->kind == KP_SITE_MEETING) {
+    if (site->kind == KP_SITE_MEETING || site->kind >= KP_SITE_LANES) {
         checker->meetings[checker->thread] = site;
+        checker->masks[checker->thread] = site->kind == KP_SITE_MEETING ? UINT64_MAX : (uintptr_t)address;
     } else if (site->kind == KP_SITE_FENCE) {
         checker->has_fenced = true;
         kp_shadow_fence(&checker->shadow, checker->thread);

@@ -133,20 +133,3 @@ void kp_find_for(kp_worker *worker, kp_idx block, uint32_t thread, kp_finding_ki
     if (stops(worker, kind, site, finding))
         fail_launch(worker->job->checked, block, finding);
 }
-
-void kp_find_absent(kp_worker *worker, size_t waiting, size_t absent, bool is_warp, bool has_returned) {
-    kp_checker *checker = worker->checker;
-    const kp_site *elsewhere = has_returned ? NULL : checker->meetings[absent];
-    kp_vec other = kp_thread_position(worker, absent);
-    checker->thread = (uint32_t)waiting;
-    kp_find(worker, KP_FINDING_BARRIER, checker->meetings[waiting],
-            "waits at a %s that thread " KP_VEC_FORMAT " does not reach: it %s%s; %s",
-            is_warp ? "warp operation" : "barrier", KP_VEC_PARTS(other),
-            has_returned ? "has returned"
-            : elsewhere  ? "waits at "
-                         : "waits elsewhere",
-            elsewhere ? elsewhere->place : "",
-            has_returned ? "kp_block_* and kp_sync_grid need every thread of the block"
-            : is_warp    ? "every lane of the warp that has not ended must reach it"
-                         : "every thread of the block that has not ended must reach it");
-}

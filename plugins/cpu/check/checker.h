@@ -48,6 +48,7 @@ struct kp_checker {
     enum { KP_NO_FINDING, KP_OPEN_FINDING, KP_FINAL_FINDING } state;
     char finding[KP_FINDING_BYTES];
     const kp_site *meetings[KP_CPU_MAX_THREADS]; /* where each thread last waited */
+    uint64_t masks[KP_CPU_MAX_THREADS];          /* and for which lanes */
     kp_region last_region[KP_REMEMBERED_SITES];  /* by site */
     kp_waiver waivers[KP_REMEMBERED_SITES];
     bool must_stop; /* the image cannot leave an access out */
@@ -79,8 +80,13 @@ __attribute__((format(printf, 4, 5))) void kp_find(kp_worker *worker, kp_finding
 void kp_find_for(kp_worker *worker, kp_idx block, uint32_t thread, kp_finding_kind kind, const kp_site *site,
                  const char *what);
 kp_vec kp_thread_position(const kp_worker *worker, size_t thread);
-/* Thread `waiting` is at a barrier, and thread `absent` is not at the same one. */
-void kp_find_absent(kp_worker *worker, size_t waiting, size_t absent, bool is_warp, bool has_returned);
+
+/* meetings.c */
+typedef enum kp_fiber_state { KP_FRESH, KP_AT_BLOCK_BARRIER, KP_AT_WARP_BARRIER, KP_FINISHED } kp_fiber_state;
+/* For when no thread of the block, or no lane of a warp, can run and some wait. False if the block must stop.
+ */
+bool kp_check_block_meets(kp_worker *worker, const kp_fiber_state *states, size_t count);
+bool kp_check_warp_meets(kp_worker *worker, const kp_fiber_state *states, size_t first, size_t lanes);
 
 /* access.c */
 void kp_check_site(kp_cpu_worker *services, const kp_site *site, const void *origin, const void *address,

@@ -42,6 +42,21 @@ void kp_shadow_barrier(kp_shadow *shadow) {
     shadow->last_barrier = ++shadow->now;
 }
 
+/* Each lane learns what any of them had seen. */
+void kp_shadow_warp_barrier(kp_shadow *shadow, uint32_t first, uint64_t mask) {
+    uint32_t seen[KP_CPU_MAX_LANES] = {0};
+    shadow->now++;
+    for (uint64_t left = mask; left; left &= left - 1) {
+        uint32_t thread = first + (uint32_t)__builtin_ctzll(left);
+        const uint32_t *own = shadow->threads[thread].has_seen;
+        seen[thread % KP_CPU_MAX_LANES] = shadow->now;
+        for (int lane = 0; lane < KP_CPU_MAX_LANES; lane++)
+            seen[lane] = own[lane] > seen[lane] ? own[lane] : seen[lane];
+    }
+    for (uint64_t left = mask; left; left &= left - 1)
+        memcpy(shadow->threads[first + (uint32_t)__builtin_ctzll(left)].has_seen, seen, sizeof seen);
+}
+
 /* A fence and then an atomic releases what came before; an atomic and then a fence acquires. Which atomic it
  * was is not followed, so this may miss a race, but reports no correct hand-over. */
 void kp_shadow_fence(kp_shadow *shadow, uint32_t thread) {
@@ -62,7 +77,9 @@ static inline bool has_acquired_since(const kp_shadow *shadow, const kp_access *
 }
 
 static inline bool is_recent_and_foreign(const kp_shadow *shadow, const kp_access *earlier, uint32_t thread) {
-    return earlier->time >= shadow->last_barrier && earlier->thread != thread;
+    return earlier->time >= shadow->last_barrier && earlier->thread != thread &&
+           (earlier->thread / KP_CPU_MAX_LANES != thread / KP_CPU_MAX_LANES ||
+            shadow->threads[thread].has_seen[earlier->thread % KP_CPU_MAX_LANES] <= earlier->time);
 }
 
 static inline bool races(const kp_shadow *shadow, const kp_access *earlier, uint32_t thread) {

@@ -22,6 +22,7 @@ typedef struct kp_shadow {
     uint32_t now, block_start, last_barrier;
     struct kp_thread_order {
         uint32_t fenced, released, had_atomic, acquired;
+        uint32_t has_seen[KP_CPU_MAX_LANES]; /* of each lane near it, up to this time, by warp barriers */
     } threads[KP_CPU_MAX_THREADS];
 } kp_shadow;
 
@@ -32,6 +33,8 @@ void kp_shadow_free(kp_shadow *shadow);
 
 void kp_shadow_start_block(kp_shadow *shadow);
 void kp_shadow_barrier(kp_shadow *shadow);
+/* A warp barrier of the threads `first + lane`, for each lane in the mask. */
+void kp_shadow_warp_barrier(kp_shadow *shadow, uint32_t first, uint64_t mask);
 void kp_shadow_fence(kp_shadow *shadow, uint32_t thread);
 /* An atomic on any memory. */
 void kp_shadow_atomic(kp_shadow *shadow, uint32_t thread);

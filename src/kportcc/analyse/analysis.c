@@ -58,6 +58,7 @@ void analyse(program *p, LLVMModuleRef module) {
             const variable *v = find_variable(p, *global);
             const operation_facts *facts = facts_of(operation_of(*global));
             k->threads_talk |= facts->threads_talk;
+            k->has_masks |= operation_of(*global) == OP_USES_MASKS;
             k->spec.uses |=
                 facts->uses | uses_of_code(*global) | (v && v->holds_pointers ? KP_USES_INDIRECT : 0);
         }

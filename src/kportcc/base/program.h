@@ -25,7 +25,14 @@ typedef struct kernel {
     LIST(kp_blob_pointer) pointers;
     const char *shared_bytes_fn, *schedule_fn;
     bool threads_talk; /* it reaches a barrier, a fence or a warp operation */
+    bool has_masks;    /* one of those is a masked form */
 } kernel;
+
+/* The least that it accepts, as the runtime chooses. */
+static inline unsigned cpu_warp_size(const kernel *k) {
+    uint32_t sizes = k->spec.uses & KP_FEATURE_WARP ? k->spec.warp_sizes : 0;
+    return sizes ? sizes & -sizes : 1;
+}
 
 static inline bool threads_meet(const kernel *k) {
     return k->spec.uses & (KP_USES_BARRIER | KP_FEATURE_WARP);

@@ -2,9 +2,7 @@
 #include "kportcc/base/remarks.h"
 #include "split/split.h"
 
-#include <string.h>
-
-/* The entry then goes on to the fibers. */
+/* The entry then goes on to the next way. */
 static void decline(LLVMValueRef function) {
     LLVMModuleRef module = LLVMGetGlobalParent(function);
     LLVMValueRef refusal = LLVMAddFunction(module, "kp_no_split", LLVMGlobalGetValueType(function));
@@ -17,26 +15,81 @@ static void decline(LLVMValueRef function) {
     LLVMDeleteFunction(function);
 }
 
-void split_kernels(unit *u) {
-    const program *p = u->program;
-    FOR_EACH(k, p->kernels) {
-        LLVMValueRef function = LLVMGetNamedFunction(u->module, symbol_in_role(ROLE_TO_SPLIT, k->spec.name)),
-                     blamed = NULL;
-        if (!function)
-            continue;
-        const char *obstacle = p->options.forces_fibers ? "--fibers was given"
-                               : p->options.level == 0  ? "the host images are at -O0"
-                                                        : split_at_barriers(function, k->spec.rank, &blamed);
-        place where = blamed ? place_in_ir(blamed, k->place) : k->place;
-        add_note(p, k, u->family, obstacle ? REMARK_ADVICE : REMARK_NOTE,
-                 obstacle ? text_of("on a CPU its barriers run on fibers: %s%s", obstacle,
-                                    blamed ? text_of(" (%s:%u)", basename(where.file), where.line) : "")
-                          : "on a CPU it is split into loops at its barriers");
-        if (obstacle)
-            decline(function);
-        else
-            set_flag(function, "alwaysinline");
+/* Each host family would say the same. */
+static bool warns(const unit *u) {
+    const target *first = u->program->options.targets.items;
+    while (!is_host(first->family))
+        first++;
+    return first->family == u->family && !has_word(u->program->options.warning_flags, "-w");
+}
+
+static bool is_above_one(LLVMValueRef number) {
+    return LLVMIsAConstantInt(number) && LLVMConstIntGetSExtValue(number) > 1;
+}
+
+/* Short loops are unrolled by now, and branches on kp_warp_size() are gone. */
+static void mind_assumed_lanes(const unit *u, const kernel *k, LLVMValueRef function) {
+    values calls = {0};
+    FOR_INSTRUCTIONS(i, function)
+        if (operation_called(i) == OP_LANES_ASSUMED)
+            PUSH(calls, i);
+    FOR_EACH(call, calls) {
+        if (!k->spec.warp_sizes && warns(u) &&
+            (is_above_one(LLVMGetOperand(*call, 0)) || is_above_one(LLVMGetOperand(*call, 1))))
+            warning_at(place_in_ir(*call, k->place),
+                       "this shuffle names a lane that a CPU's warp of one lane lacks, so there it gives the "
+                       "caller's own "
+                       "value; mark kernel '%s' with KP_WARP_SIZE(32), or go by kp_warp_size()",
+                       k->spec.name);
+        LLVMInstructionEraseFromParent(*call);
     }
+}
+
+static const char *why_fibers_are_wanted(const options *o) {
+    return o->forces_fibers ? "--fibers was given" : o->level == 0 ? "the host images are at -O0" : NULL;
+}
+
+static split_result split(const unit *u, const kernel *k, role way) {
+    LLVMValueRef function = LLVMGetNamedFunction(u->module, symbol_in_role(way, k->spec.name));
+    const bool is_usual = way == ROLE_TO_SPLIT;
+    split_result result = {why_fibers_are_wanted(&u->program->options), NULL, false};
+    if (!result.obstacle) {
+        prepare_for_split(function);
+        mind_assumed_lanes(u, k, function);
+        result = split_at_barriers(function,
+                                   (block_shape){is_usual ? k->spec.rank : 1, cpu_warp_size(k), is_usual});
+        if (result.obstacle && threads_meet(k) && warns(u))
+            warning_at(result.blamed ? place_in_ir(result.blamed, k->place) : k->place,
+                       "on a CPU kernel '%s' may run on fibers, many times more slowly: %s", k->spec.name,
+                       result.obstacle);
+    }
+    if (result.obstacle)
+        decline(function);
+    else if (is_usual)
+        set_flag(function, "alwaysinline");
+    return result;
+}
+
+static void split_kernel(const unit *u, const kernel *k) {
+    const split_result usual = split(u, k, ROLE_TO_SPLIT);
+    if (!threads_meet(k))
+        return;
+    const bool needs_fibers = split(u, k, ROLE_FLAT_BLOCK).obstacle || k->spec.uses & KP_FEATURE_WARP;
+    if (!needs_fibers)
+        drop_fiber(u->module, k);
+    add_note(u->program, k, u->family, usual.obstacle || usual.takes_rounds ? REMARK_ADVICE : REMARK_NOTE,
+             usual.obstacle ? text_of("on a CPU its barriers run on fibers: %s", usual.obstacle)
+             : usual.takes_rounds
+                 ? "on a CPU it is split into rounds, which is slower: threads may part before a barrier"
+                 : "on a CPU it is split into loops at its barriers");
+}
+
+void split_kernels(unit *u) {
+    FOR_EACH(k, u->program->kernels)
+        if (!u->program->is_checked)
+            split_kernel(u, k);
     /* What calls are left are in branches that never run, which -O0 keeps. */
-    erase_operation(u->module, OP_SPLIT_BARRIER);
+    FOR_FUNCTIONS(f, u->module)
+        if (is_entry(f))
+            erase_split_operations(f);
 }

@@ -168,6 +168,8 @@ static void check_call(const instrumenter *in, const char *name) {
         check_bulk(in, KP_SITE_WRITE, 0, copies ? LLVMGetOperand(in->at, 1) : NULL);
     else if (op == OP_CHECK_MEETING)
         check_event(in, KP_SITE_MEETING, NULL);
+    else if (op == OP_CHECK_LANES || op == OP_CHECK_LANES_SYNC)
+        check_event(in, op == OP_CHECK_LANES ? KP_SITE_LANES : KP_SITE_LANES_SYNC, LLVMGetOperand(in->at, 0));
     else if (op == OP_CHECK_EVERYONE)
         check_event(in, KP_SITE_EVERYONE, NULL);
     else if (op == OP_CHECK_BLOCK_SCOPE)
@@ -217,7 +219,6 @@ void add_checks(unit *u) {
     }
     LLVMDisposeBuilder(in.builder);
     LLVMSetLinkage(function_for(module, OP_GUARD_INDEX), LLVMInternalLinkage);
-    erase_operation(module, OP_CHECK_MEETING);
-    erase_operation(module, OP_CHECK_EVERYONE);
-    erase_operation(module, OP_CHECK_BLOCK_SCOPE);
+    for (operation op = OP_CHECK_MEETING; op <= OP_CHECK_BLOCK_SCOPE; op++)
+        erase_operation(module, op);
 }

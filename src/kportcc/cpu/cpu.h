@@ -7,8 +7,11 @@
 /* checks.c: has each access in a checked image call the checker first. */
 pass add_checks;
 
-/* barriers.c: runs the barrier pass on each kernel that has any. */
+/* barriers.c: turns each kernel's code for a thread into loops over a block. */
 pass split_kernels;
+
+/* vectors.c */
+pass hold_atomics, prepare_for_vectors, vectorise, finish_masks;
 
 /* host.c */
 pass aim_at_cpu, optimise_for_cpu, emit_shared_object;

@@ -28,38 +28,12 @@ static bool calls_any(LLVMModuleRef module, const char *start) {
     return false;
 }
 
-static bool is_split_block(LLVMValueRef function) {
-    return has_role(function, ROLE_SPLIT_BLOCK);
-}
-
-static void optimise_all_but(bool (*is_left)(LLVMValueRef), const unit *u) {
-    FOR_FUNCTIONS(f, u->module)
-        if (is_left(f)) {
-            set_flag(f, "noinline");
-            set_flag(f, "optnone");
-        }
-    optimise(u, u->program->options.level, true);
-    FOR_FUNCTIONS(f, u->module)
-        if (is_left(f))
-            clear_flag(f, WHOLE_FUNCTION, "optnone");
-}
-
 void optimise_for_cpu(unit *u) {
     /* LLVM would take several vectors a step in any small loop. Its loads then leave the order of their
      * addresses, which costs a tenth of the memory bandwidth. Sums still get several, to hide their latency.
      */
     set_llvm_option("-small-loop-cost=0");
-    bool has_split = false;
-    FOR_FUNCTIONS(f, u->module)
-        has_split |= is_split_block(f);
-    /* In a loop that is marked as parallel, LLVM groups strided stores and moves them past the same thread's
-     * loads. Only an option stops that, so those loops are optimised apart. */
-    if (has_split) {
-        set_llvm_option("-enable-interleaved-mem-accesses=false");
-        optimise_all_but(is_entry, u);
-        set_llvm_option("-enable-interleaved-mem-accesses=true");
-    }
-    optimise_all_but(is_split_block, u);
+    optimise(u, u->program->options.level, true);
 }
 
 int x86_level(const target *t) {
@@ -71,6 +45,8 @@ void aim_at_cpu(unit *u) {
     const target *t = u->target;
     int level = x86_level(t);
     retarget(u, t->family == FAMILY_X86 ? t->name : "generic", "", u->program->options.level);
+    /* The loop that probes a large frame overwrites r11, which may be in use if the frame is set up late. */
+    set_llvm_option("-enable-shrink-wrap=false");
     FOR_FUNCTIONS(f, u->module) {
         /* A large frame must not jump over a stack's guard. */
         set_attribute(f, "probe-stack", "inline-asm");
@@ -80,7 +56,7 @@ void aim_at_cpu(unit *u) {
         if (level >= 3 && !LLVMIsDeclaration(f))
             set_number(f, "alignstack", 64);
         /* A row of threads is too short to be worth a call. */
-        if (is_split_block(f)) {
+        if (has_role(f, ROLE_SPLIT_BLOCK)) {
             set_attribute(f, "no-builtin-memcpy", "");
             set_attribute(f, "no-builtin-memmove", "");
             set_attribute(f, "no-builtin-memset", "");

@@ -35,6 +35,7 @@ static const step family_steps[] = {
     {ALL, RUN(expand_shared_initialisers)},
     {ALL, RUN(move_tables)},
     {ALL, RUN(plan_inlining)},
+    {PLAIN, RUN(hold_atomics)},
     {ALL, RUN(lower_halves)},
     {GPU, RUN(lower_memory_calls)},
     {SPIRV, RUN(lower_long_fills)},
@@ -46,6 +47,7 @@ static const step family_steps[] = {
     {CHECKED, RUN(add_checks)},
     {ALL, RUN(bind_variables)},
     {CPU, RUN(split_kernels)},
+    {PLAIN, RUN(prepare_for_vectors)},
     {GPU, RUN(settle_kernels)},
     {ALL, "drop_unused", .llvm_passes = "globaldce"},
 };
@@ -61,8 +63,10 @@ static const char tidy_for_spirv[] =
 static const step image_steps[] = {
     {CPU, RUN(aim_at_cpu)},
     {PLAIN, RUN(offer_vector_math)},
+    {PLAIN, RUN(vectorise)},
     {CPU, RUN(hide_streaming_stores)},
     {CPU, RUN(optimise_for_cpu)},
+    {PLAIN, RUN(finish_masks)},
     {CPU, RUN(restore_streaming_stores)},
     {CPU, RUN(emit_shared_object)},
 

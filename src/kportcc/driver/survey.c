@@ -67,18 +67,13 @@ static void survey_kernel(const unit *family, const kernel *k, const target *t) 
     program alone = *p;
     alone.kernels.items = (kernel *)k;
     alone.kernels.count = 1;
-    /* On fibers, and in a general entry without barriers, the loops only repeat those of the simple entry. */
+    /* On fibers the loops only repeat those of the simple entry. */
     FOR_EACH(other, p->kernels) {
-        LLVMValueRef fiber = LLVMGetNamedFunction(module, symbol_in_role(ROLE_FIBER, other->spec.name));
-        if (fiber) {
-            LLVMReplaceAllUsesWith(fiber, LLVMConstNull(LLVMTypeOf(fiber)));
-            LLVMDeleteFunction(fiber);
-        }
+        drop_fiber(module, other);
         if (other != k)
             drop_kernel(module, other);
     }
-    if (is_host(t->family) && !threads_meet(k))
-        LLVMDeleteFunction(find_entry(module, k, KP_ENTRY_GENERAL));
+    run_passes(&(unit){.module = module}, "globaldce");
     image_list images = {0};
     remarks.count = 0;
     build_target(&(unit){&alone, t->family, .module = module}, t, &images);

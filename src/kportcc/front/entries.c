@@ -22,13 +22,15 @@ static void write_host_entries(FILE *out, const program *p, const kernel *k) {
     fprintf(out, "    (%s)(kp_here", name);
     FOR_EACH(a, k->params)
         fprintf(out, ", kp_args->kp_%zu", a->offset);
-    fprintf(out, ");\n}\nKP_DETAIL_%s_ENTRY(%s, %u)\n", p->is_checked ? "CHECKED" : "SIMPLE", name,
-            k->spec.rank);
-    if (p->is_checked)
+    fprintf(out, ");\n}\n");
+    if (p->is_checked) {
+        fprintf(out, "KP_DETAIL_CHECKED_ENTRY(%s, %u, %d)\n", name, k->spec.rank, k->has_masks);
         return;
+    }
+    fprintf(out, "KP_DETAIL_SIMPLE_ENTRY(%s, %u)\n", name, k->spec.rank);
     if (threads_meet(k))
-        fprintf(out, "KP_DETAIL_WAITING_ENTRY(%s, %u, %d)\n", name, k->spec.rank,
-                k->spec.uses & KP_FEATURE_WARP ? 1024 : 1);
+        fprintf(out, "KP_DETAIL_WAITING_ENTRY(%s, %u, %d, %u, %d)\n", name, k->spec.rank,
+                !!(k->spec.uses & KP_FEATURE_WARP), cpu_warp_size(k), k->has_masks);
     else
         fprintf(out, "KP_DETAIL_LOOP_ENTRY(%s, %u)\n", name, k->spec.rank);
 }
@@ -48,7 +50,8 @@ static void write_gpu_entry(FILE *out, const kernel *k, kp_entry_kind kind) {
     if (has_warps)
         fprintf(out, "    KP_DETAIL_ENTER_WARPS(%u);\n", k->spec.rank);
     if (threads_meet(k))
-        fprintf(out, "    KP_DETAIL_ENTER_MEETING();\n    KP_DETAIL_RUN_MEETING(%d,", has_warps);
+        fprintf(out, "    KP_DETAIL_ENTER_MEETING();\n    KP_DETAIL_RUN_MEETING(%d, %d,", has_warps,
+                k->has_masks);
     else
         fprintf(out, "    KP_DETAIL_ENTER_UNMET(%u);\n", k->spec.rank);
     fprintf(out, "    (%s)(&kp_here", k->spec.name);

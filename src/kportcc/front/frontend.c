@@ -81,7 +81,7 @@ const char *compile_entries(const program *p, target_family family) {
     if (o->has_debug_info && is_host(family))
         PUSH_WORDS(extra, "-g", "-gdwarf-4", "-fdebug-compilation-dir=/",
                    text_of("-fdebug-prefix-map=%s=kportcc-entries.c", source));
-    else if (o->reports || p->is_checked || !is_host(family))
+    else
         PUSH_WORDS(extra, "-gline-tables-only", "-fdebug-compilation-dir=.");
     if (p->is_checked)
         PUSH_WORDS(extra, "-DKP_DETAIL_CHECKED", "-fno-discard-value-names");

@@ -13,6 +13,7 @@ static const operation_facts operations[OPERATIONS] = {
                       .uses = KP_FEATURE_WARP,
                       .threads_talk = true,
                       .stays_in_entry = true},
+    [OP_USES_MASKS] = {.symbol = "kp_detail_uses_masks"},
     [OP_USES_GRID] = {.symbol = "kp_detail_uses_grid", .uses = KP_FEATURE_COOPERATIVE, .threads_talk = true},
     [OP_USES_ATOMIC64] = {.symbol = "kp_detail_uses_atomic64", .uses = KP_FEATURE_ATOMIC64},
     [OP_USES_REPORT] = {.symbol = "kp_detail_uses_report", .uses = KP_USES_REPORT},
@@ -21,6 +22,12 @@ static const operation_facts operations[OPERATIONS] = {
     [OP_IS_SINGLE_THREAD_BLOCK] = {.symbol = "kp_detail_is_single_thread_block", .stays_in_entry = true},
     [OP_SUB_GROUP_SIZE] = {.symbol = "kp_detail_sub_group_size"},
     [OP_SPLIT_BARRIER] = {.symbol = "kp_detail_split_barrier"},
+    [OP_END_THREAD] = {.symbol = "kp_detail_end_thread"},
+    [OP_LANES_BALLOT] = {.symbol = "kp_detail_lanes_ballot"},
+    [OP_LANES_SHUFFLE32] = {.symbol = "kp_detail_lanes_shuffle32"},
+    [OP_LANES_SHUFFLE64] = {.symbol = "kp_detail_lanes_shuffle64"},
+    [OP_LANES_SYNC] = {.symbol = "kp_detail_lanes_sync"},
+    [OP_LANES_ASSUMED] = {.symbol = "kp_detail_lanes_assumed"},
     [OP_MEET_BLOCK] = {.symbol = "kp_detail_meet_block"},
     [OP_MEET_WARP] = {.symbol = "kp_detail_meet_warp"},
     [OP_PAUSE] = {.symbol = "kp_detail_pause"},
@@ -28,6 +35,8 @@ static const operation_facts operations[OPERATIONS] = {
     [OP_TAKES_ROUNDS] = {.symbol = "kp_detail_takes_rounds"},
     [OP_LANES_MAY_END] = {.symbol = "kp_detail_lanes_may_end"},
     [OP_CHECK_MEETING] = {.symbol = "kp_detail_meeting"},
+    [OP_CHECK_LANES] = {.symbol = "kp_detail_lanes_meeting"},
+    [OP_CHECK_LANES_SYNC] = {.symbol = "kp_detail_lanes_ordering"},
     [OP_CHECK_EVERYONE] = {.symbol = "kp_detail_everyone"},
     [OP_CHECK_BLOCK_SCOPE] = {.symbol = "kp_detail_block_scope"},
     [OP_GUARD_INDEX] = {.symbol = "kp_detail_guard_index"},
@@ -42,10 +51,11 @@ static const operation_facts operations[OPERATIONS] = {
 };
 
 static const char *const prefixes[] = {
-    [ROLE_SIMPLE_ENTRY] = "kp_simple_", [ROLE_GENERAL_ENTRY] = "kp_general_",
-    [ROLE_FIBER] = "kp_fiber_",         [ROLE_TO_SPLIT] = "kp_split_",
-    [ROLE_SPLIT_BLOCK] = "kp_whole_",   [ROLE_MEND] = "kp_detail_mend",
-    [ROLE_DETAIL] = "kp_detail_",       [ROLE_KPORT] = "kp_",
+    [ROLE_SIMPLE_ENTRY] = "kp_simple_",  [ROLE_GENERAL_ENTRY] = "kp_general_",
+    [ROLE_FIBER] = "kp_fiber_",          [ROLE_TO_SPLIT] = "kp_split_",
+    [ROLE_SPLIT_BLOCK] = "kp_whole_",    [ROLE_FLAT_BLOCK] = "kp_flat_",
+    [ROLE_ATOMIC] = "kp_detail_atomic_", [ROLE_MEND] = "kp_detail_mend",
+    [ROLE_DETAIL] = "kp_detail_",        [ROLE_KPORT] = "kp_",
 };
 
 static const char shared_prefix[] = "kp_detail_shared_";
@@ -87,6 +97,20 @@ const char *symbol_in_role(role r, const char *subject) {
 
 const char *subject_of(LLVMValueRef function, role r) {
     return name_of(function) + strlen(prefixes[r]);
+}
+
+static bool is_one_of(LLVMValueRef atomic, const char *names) {
+    const char *name = subject_of(atomic, ROLE_ATOMIC);
+    return strstr(names, text_of(" %.*s ", (int)strcspn(name, "_"), name));
+}
+
+bool is_adding_atomic(LLVMValueRef function) {
+    return is_one_of(function, " add sub ");
+}
+
+bool is_commuting_atomic(LLVMValueRef function) {
+    return is_one_of(function, " add sub min max and or xor ") &&
+           LLVMGetTypeKind(LLVMGetReturnType(LLVMGlobalGetValueType(function))) == LLVMIntegerTypeKind;
 }
 
 static bool is_in_section(LLVMValueRef global, const char *section) {

@@ -15,6 +15,7 @@ typedef enum operation {
     OP_USES_BARRIER,
     OP_USES_FENCE,
     OP_USES_WARP,
+    OP_USES_MASKS,
     OP_USES_GRID,
     OP_USES_ATOMIC64,
     OP_USES_REPORT,
@@ -24,6 +25,12 @@ typedef enum operation {
     OP_IS_SINGLE_THREAD_BLOCK,
     OP_SUB_GROUP_SIZE,
     OP_SPLIT_BARRIER,
+    OP_END_THREAD,
+    OP_LANES_BALLOT,
+    OP_LANES_SHUFFLE32,
+    OP_LANES_SHUFFLE64,
+    OP_LANES_SYNC,
+    OP_LANES_ASSUMED,
     OP_MEET_BLOCK,
     OP_MEET_WARP,
     OP_PAUSE,
@@ -31,6 +38,8 @@ typedef enum operation {
     OP_TAKES_ROUNDS,
     OP_LANES_MAY_END,
     OP_CHECK_MEETING,
+    OP_CHECK_LANES,
+    OP_CHECK_LANES_SYNC,
     OP_CHECK_EVERYONE,
     OP_CHECK_BLOCK_SCOPE,
     /* Helpers, of which a pass adds calls. */
@@ -68,6 +77,8 @@ typedef enum role {
     ROLE_FIBER,       /* one thread of a block, on a CPU */
     ROLE_TO_SPLIT,    /* the same, for the barrier pass */
     ROLE_SPLIT_BLOCK, /* what that is inlined into */
+    ROLE_FLAT_BLOCK,  /* for the barrier pass too: the blocks of any other launch */
+    ROLE_ATOMIC,
     ROLE_MEND,
     ROLE_DETAIL, /* any that a source may not name */
     ROLE_KPORT,  /* any of kport's */
@@ -76,6 +87,10 @@ typedef enum role {
 bool has_role(LLVMValueRef function, role r);
 const char *symbol_in_role(role r, const char *subject);
 const char *subject_of(LLVMValueRef function, role r);
+
+/* For functions of ROLE_ATOMIC. Calls of the second kind leave the same in any order. */
+bool is_adding_atomic(LLVMValueRef function);
+bool is_commuting_atomic(LLVMValueRef function);
 
 /* The storage of a KP_SHARED, on any target. */
 bool is_shared_array(LLVMValueRef global);

@@ -27,3 +27,11 @@ const variable *find_variable(const program *p, LLVMValueRef global) {
             return v;
     return NULL;
 }
+
+void drop_fiber(LLVMModuleRef module, const kernel *k) {
+    LLVMValueRef fiber = LLVMGetNamedFunction(module, symbol_in_role(ROLE_FIBER, k->spec.name));
+    if (!fiber)
+        return;
+    LLVMReplaceAllUsesWith(fiber, LLVMConstNull(LLVMTypeOf(fiber)));
+    LLVMDeleteFunction(fiber);
+}

@@ -30,7 +30,8 @@ static int compare(const void *left, const void *right) {
 }
 
 static bool is_outermost(LLVMValueRef function) {
-    return is_entry(function) || has_role(function, ROLE_TO_SPLIT) || has_role(function, ROLE_SPLIT_BLOCK);
+    return is_entry(function) || has_role(function, ROLE_TO_SPLIT) || has_role(function, ROLE_SPLIT_BLOCK) ||
+           has_role(function, ROLE_FLAT_BLOCK);
 }
 
 static bool belongs_in_entry(LLVMValueRef global) {

@@ -40,13 +40,23 @@ KP_INLINE int kp_detail_lane(kp_acc acc) {
     return (int)(acc->warp_size == 32 ? low : __builtin_amdgcn_mbcnt_hi(~0U, low));
 }
 
-KP_INLINE uint64_t kp_detail_native_ballot(kp_acc acc, bool predicate) {
-    (void)acc;
+/* A warp runs in step, so the lanes of a mask are there. */
+KP_INLINE uint64_t kp_detail_native_ballot(kp_acc acc, uint64_t mask, bool predicate) {
+    (void)acc, (void)mask;
     return __builtin_amdgcn_ballot_w64(predicate);
 }
 
-KP_INLINE uint32_t kp_detail_native_shuffle(uint32_t value, int lane) {
+KP_INLINE uint32_t kp_detail_native_shuffle(uint64_t mask, uint32_t value, int lane) {
+    (void)mask;
     return (uint32_t)__builtin_amdgcn_ds_bpermute(lane << 2, (int)value);
+}
+
+KP_INLINE void kp_detail_native_sync_warp(uint64_t mask) {
+    (void)mask;
+    kp_detail_hold_loads();
+    __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+    __builtin_amdgcn_wave_barrier();
+    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
 }
 
 #endif

@@ -12,6 +12,8 @@
 #ifdef KP_DETAIL_CHECKED
 /* kportcc turns each of these calls into one to the checker. */
 void kp_detail_meeting(void);
+void kp_detail_lanes_meeting(const void *mask);
+void kp_detail_lanes_ordering(const void *mask);
 void kp_detail_everyone(void);
 void kp_detail_block_scope(const volatile void *p);
 #define KP_DETAIL_NOTE_SCOPE(p, scope) ((scope) == KP_SCOPE_BLOCK ? kp_detail_block_scope(p) : (void)0)
@@ -24,8 +26,11 @@ void kp_detail_block_scope(const volatile void *p);
 #define KP_DETAIL_POKE(p, v) __atomic_store_n(p, v, __ATOMIC_RELAXED)
 #else
 #define kp_detail_meeting() ((void)0)
+#define kp_detail_lanes_meeting(mask) ((void)0)
+#define kp_detail_lanes_ordering(mask) ((void)0)
 
-/* An atomic at block scope is a plain operation. It is volatile to keep threads out of one vector. */
+/* An atomic at block scope is a plain operation. It is volatile to keep LLVM from putting threads into one
+ * vector. */
 #define KP_DETAIL_NEXT_fetch_add(a, b) ((uint64_t)(a) + (uint64_t)(b))
 #define KP_DETAIL_NEXT_fetch_min(a, b) ((b) < (a) ? (b) : (a))
 #define KP_DETAIL_NEXT_fetch_max(a, b) ((b) > (a) ? (b) : (a))
@@ -68,41 +73,74 @@ KP_INLINE void kp_detail_fence(kp_scope scope) {
 }
 
 KP_INLINE int kp_detail_lane(kp_acc acc) {
-    return kp_detail_thread_number(acc) & (acc->warp_size - 1);
+    return (acc->is_split ? acc->split_lane : kp_detail_thread_number(acc)) & (acc->warp_size - 1);
 }
 
-/* As kp_cpu_worker.sync_warp. */
-KP_INLINE uint64_t kp_detail_sync_warp(kp_acc acc, uint64_t value, const uint64_t **values) {
-    kp_detail_meeting();
-    if (!acc->is_split)
-        return acc->worker->sync_warp(acc->worker, value, values);
-    int first = kp_detail_thread_number(acc) - kp_detail_lane(acc);
-    kp_detail_split_barrier();
-    acc->lanes[kp_detail_thread_number(acc)] = value;
-    kp_detail_split_barrier();
-    *values = acc->lanes + first;
-    return UINT64_MAX >> (64 - kp_min(kp_detail_thread_count(acc) - first, acc->warp_size));
+/* In a split block a warp is one vector, and the vectoriser carries these out. */
+__attribute__((convergent, nothrow)) uint64_t kp_detail_lanes_ballot(bool predicate);
+__attribute__((convergent, nothrow)) uint32_t kp_detail_lanes_shuffle32(uint32_t value, int lane);
+__attribute__((convergent, nothrow)) uint64_t kp_detail_lanes_shuffle64(uint64_t value, int lane);
+__attribute__((convergent, nothrow)) void kp_detail_lanes_sync(void);
+/* kportcc warns where either is a constant above 1, and the warp has one lane. */
+__attribute__((nothrow)) void kp_detail_lanes_assumed(int by_lane, int by_width);
+
+KP_INLINE bool kp_detail_is_alone(kp_acc acc) {
+    return !acc->worker || acc->warp_size == 1;
 }
 
-KP_INLINE uint64_t kp_detail_ballot(kp_acc acc, bool predicate) {
-    if (!acc->worker || acc->warp_size == 1)
-        return predicate;
+/* As kp_cpu_worker.sync_warp, which lets all go that wait anywhere. So with masks the lanes first compare
+ * theirs, and come again until those that they name name them. */
+KP_INLINE uint64_t kp_detail_meet_on_fibers(kp_acc acc, uint64_t mask, uint64_t value,
+                                            const uint64_t **values) {
+    for (;;) {
+        bool is_ready = true;
+        uint64_t named = acc->has_masks ? mask & acc->worker->sync_warp(acc->worker, mask, values) : 0;
+        for (; named; named &= named - 1)
+            is_ready &= (*values)[__builtin_ctzll(named)] == mask;
+        uint64_t came = acc->worker->sync_warp(acc->worker, value, values);
+        if (is_ready)
+            return came & mask;
+    }
+}
+
+KP_INLINE uint64_t kp_detail_ballot(kp_acc acc, uint64_t mask, bool predicate) {
+    if (kp_detail_is_alone(acc))
+        return predicate & mask;
+    if (acc->is_split)
+        return kp_detail_lanes_ballot(predicate) & mask;
     const uint64_t *votes;
-    uint64_t mask = kp_detail_sync_warp(acc, predicate, &votes), ballot = 0;
+    kp_detail_lanes_meeting((const void *)mask);
+    uint64_t came = kp_detail_meet_on_fibers(acc, mask, predicate, &votes), ballot = 0;
     for (int lane = 0; lane < acc->warp_size; lane++)
-        ballot |= (mask >> lane & votes[lane] & 1) << lane;
+        ballot |= (came >> lane & votes[lane] & 1) << lane;
     return ballot;
 }
 
-KP_INLINE uint64_t kp_detail_shuffle64(kp_acc acc, uint64_t value, int lane) {
-    if (!acc->worker || acc->warp_size == 1)
+KP_INLINE uint64_t kp_detail_shuffle64(kp_acc acc, uint64_t mask, uint64_t value, int lane) {
+    if (kp_detail_is_alone(acc))
         return value;
+    if (acc->is_split)
+        return kp_detail_lanes_shuffle64(value, lane);
     const uint64_t *values;
-    return kp_detail_sync_warp(acc, value, &values) >> lane & 1 ? values[lane] : value;
+    kp_detail_lanes_meeting((const void *)mask);
+    return kp_detail_meet_on_fibers(acc, mask, value, &values) >> lane & 1 ? values[lane] : value;
 }
 
-KP_INLINE uint32_t kp_detail_shuffle32(kp_acc acc, uint32_t value, int lane) {
-    return (uint32_t)kp_detail_shuffle64(acc, value, lane);
+KP_INLINE uint32_t kp_detail_shuffle32(kp_acc acc, uint64_t mask, uint32_t value, int lane) {
+    return acc->is_split && acc->warp_size > 1 ? kp_detail_lanes_shuffle32(value, lane)
+                                               : (uint32_t)kp_detail_shuffle64(acc, mask, value, lane);
+}
+
+KP_INLINE void kp_detail_sync_warp(kp_acc acc, uint64_t mask) {
+    if (kp_detail_is_alone(acc))
+        return;
+    if (acc->is_split) {
+        kp_detail_lanes_sync();
+        return;
+    }
+    const uint64_t *unused;
+    kp_detail_lanes_ordering((const void *)mask);
+    kp_detail_meet_on_fibers(acc, mask, 0, &unused);
 }
 
 #endif

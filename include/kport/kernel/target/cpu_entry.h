@@ -33,12 +33,25 @@ KP_INLINE void kp_detail_place(struct kp_detail_acc *acc, kp_vec block, kp_vec t
     acc->grid_thread = KP_AT(first.x + thread.x, first.y + thread.y, first.z + thread.z);
 }
 
-KP_INLINE void kp_detail_make_split(struct kp_detail_acc *acc, uint64_t *lanes, kp_vec threads) {
-    acc->is_split = true;
-    acc->lanes = lanes;
-    acc->threads = threads;
+/* The launches that the first split function takes: one element a thread, rows that are whole warps and worth
+ * a vector, and indices that fit an int. */
+enum { KP_DETAIL_SHORTEST_ROW = 4, KP_DETAIL_LAST_BLOCK_START = INT32_MAX - 2047 };
+
+KP_INLINE bool kp_detail_is_usual(kp_acc acc, int warp_size) {
+    return (acc->elems.x | acc->elems.y | acc->elems.z) == 1 && acc->threads.x >= KP_DETAIL_SHORTEST_ROW &&
+           acc->threads.x % warp_size == 0 && acc->grid_threads.x <= KP_DETAIL_LAST_BLOCK_START;
+}
+
+/* What this repeats of the above, the optimiser would not know. */
+KP_INLINE void kp_detail_place_as_usual(struct kp_detail_acc *acc, kp_vec block, kp_vec threads,
+                                        kp_vec thread) {
+    acc->threads = KP_VEC(threads.x & -acc->warp_size, threads.y, threads.z);
     acc->elems = KP_VEC(1);
-    acc->grid_threads = kp_detail_times(acc->blocks, threads);
+    acc->grid_threads = kp_detail_times(acc->blocks, acc->threads);
+    kp_detail_place(acc, block, thread);
+    acc->grid_thread.x = (kp_idx)__builtin_elementwise_min((uint64_t)(block.x * acc->threads.x),
+                                                           (uint64_t)KP_DETAIL_LAST_BLOCK_START) +
+                         thread.x;
 }
 
 KP_INLINE kp_vec kp_detail_position(int rank, kp_idx number, kp_vec extent) {
@@ -72,67 +85,90 @@ KP_INLINE kp_vec kp_detail_after(int rank, kp_vec at, kp_vec extent) {
     }                                                                                                        \
     }
 
-/* For a kernel whose threads never wait for each other. */
-#define KP_DETAIL_LOOP_ENTRY(name, rank)                                                                     \
-    KP_DETAIL_ENTRY(kp_general_##name, name, rank, false)                                                    \
-    for (kp_idx kp_z = 0; kp_z < kp_here.threads.z; kp_z++)                                                  \
-        for (kp_idx kp_y = 0; kp_y < kp_here.threads.y; kp_y++)                                              \
-            for (kp_idx kp_x = 0; kp_x < kp_here.threads.x; kp_x++) {                                        \
-                kp_detail_place(&kp_here, kp_block, KP_AT(kp_x, kp_y, kp_z));                                \
-                kp_detail_call_##name(&kp_here, &kp_args);                                                   \
-            }                                                                                                \
-    }
-
-/* One thread's code, which kportcc turns into the whole block's, or else into `return false`. */
-#define KP_DETAIL_SPLIT_BLOCK(name, rank)                                                                    \
-    bool kp_split_##name(const kp_cpu_grid *kp_grid, kp_cpu_worker *kp_worker, const kp_vec *kp_block,       \
-                         uint64_t *kp_lanes, kp_idx kp_nx, kp_idx kp_ny, kp_idx kp_nz, kp_idx kp_x,          \
-                         kp_idx kp_y, kp_idx kp_z) {                                                         \
+/* Opens one thread's code, which kportcc turns into the whole block's, or else into `return false`. */
+#define KP_DETAIL_SPLIT(symbol, name, rank, warp, masks)                                                     \
+    bool symbol(const kp_cpu_grid *kp_grid, kp_cpu_worker *kp_worker, const kp_vec *kp_at, kp_idx kp_nx,     \
+                kp_idx kp_ny, kp_idx kp_nz, kp_idx kp_x, kp_idx kp_y, kp_idx kp_z) {                         \
         kp_detail_bind(kp_grid->globals, kp_worker->static_shared, false);                                   \
         const kp_detail_args_##name kp_args = *(const kp_detail_args_##name *)kp_grid->args;                 \
+        const kp_vec kp_block = kp_detail_ranked(rank, 0, *kp_at);                                           \
         struct kp_detail_acc kp_here = kp_detail_cpu_acc(rank, false, kp_grid, kp_worker);                   \
-        kp_detail_make_split(&kp_here, kp_lanes, KP_DETAIL_RANKED(rank, 1, kp_nx, kp_ny, kp_nz));            \
-        kp_detail_place(&kp_here, kp_detail_ranked(rank, 0, *kp_block),                                      \
-                        KP_DETAIL_RANKED(rank, 0, kp_x, kp_y, kp_z));                                        \
-        kp_detail_call_##name(&kp_here, &kp_args);                                                           \
-        return true;                                                                                         \
+        kp_here.is_split = true;                                                                             \
+        kp_here.has_masks = masks;                                                                           \
+        kp_here.warp_size = warp;                                                                            \
+        kp_here.split_lane = (int)kp_x;
+
+#define KP_DETAIL_USUAL_BLOCK(name, rank, warp, masks)                                                       \
+    KP_DETAIL_SPLIT(kp_split_##name, name, rank, warp, masks)                                                \
+    kp_detail_place_as_usual(&kp_here, kp_block, KP_DETAIL_RANKED(rank, 1, kp_nx, kp_ny, kp_nz),             \
+                             KP_DETAIL_RANKED(rank, 0, kp_x, kp_y, kp_z));                                   \
+    kp_detail_call_##name(&kp_here, &kp_args);                                                               \
+    return true;                                                                                             \
+    }
+
+/* Any other block is one row of threads. */
+#define KP_DETAIL_FLAT_BLOCK(name, rank, warp, masks)                                                        \
+    __attribute__((noinline)) KP_DETAIL_SPLIT(kp_flat_##name, name, rank, warp, masks)                       \
+        kp_detail_place(&kp_here, kp_block, kp_detail_position(rank, kp_x, kp_here.threads));                \
+    kp_detail_call_##name(&kp_here, &kp_args);                                                               \
+    return true;                                                                                             \
+    }
+
+/* For a kernel whose threads never wait for each other. */
+#define KP_DETAIL_LOOP_ENTRY(name, rank)                                                                     \
+    KP_DETAIL_USUAL_BLOCK(name, rank, 1, false)                                                              \
+    KP_DETAIL_ENTRY(kp_general_##name, name, rank, false) {                                                  \
+        kp_vec kp_size = kp_here.threads;                                                                    \
+        if (kp_detail_is_usual(&kp_here, 1) &&                                                               \
+            kp_split_##name(kp_grid, kp_worker, &kp_block, kp_size.x, kp_size.y, kp_size.z, 0, 0, 0))        \
+            continue;                                                                                        \
+        for (kp_idx kp_z = 0; kp_z < kp_size.z; kp_z++)                                                      \
+            for (kp_idx kp_y = 0; kp_y < kp_size.y; kp_y++)                                                  \
+                KP_DETAIL_NO_VECTORS                                                                         \
+        for (kp_idx kp_x = 0; kp_x < kp_size.x; kp_x++) {                                                    \
+            kp_detail_place(&kp_here, kp_block, KP_AT(kp_x, kp_y, kp_z));                                    \
+            kp_detail_call_##name(&kp_here, &kp_args);                                                       \
+        }                                                                                                    \
+    }                                                                                                        \
     }
 
 /* Rows of 16, the usual tile, are one or two vectors: knowing that spares more than the row's own work costs.
- * This is not inlined, so that its arrays are not on the stack when fibers run. */
-#define KP_DETAIL_WHOLE_BLOCK(name, rank)                                                                    \
+ * This is not inlined, so that its arrays are on the stack only while it runs. */
+#define KP_DETAIL_WHOLE_BLOCK(name, rank, warp)                                                              \
     __attribute__((noinline)) static bool kp_whole_##name(                                                   \
-        const kp_cpu_grid *kp_grid, kp_cpu_worker *kp_worker, const kp_vec *kp_block, uint64_t *kp_lanes) {  \
+        const kp_cpu_grid *kp_grid, kp_cpu_worker *kp_worker, const kp_vec *kp_block) {                      \
         kp_vec kp_size = kp_grid->div.threads;                                                               \
-        if (rank > 1 && kp_size.x == 16)                                                                     \
-            return kp_split_##name(kp_grid, kp_worker, kp_block, kp_lanes, 16, kp_size.y, kp_size.z, 0, 0,   \
-                                   0);                                                                       \
-        return kp_split_##name(kp_grid, kp_worker, kp_block, kp_lanes, kp_size.x, kp_size.y, kp_size.z, 0,   \
-                               0, 0);                                                                        \
+        if (rank > 1 && warp <= 16 && kp_size.x == 16)                                                       \
+            return kp_split_##name(kp_grid, kp_worker, kp_block, 16, kp_size.y, kp_size.z, 0, 0, 0);         \
+        return kp_split_##name(kp_grid, kp_worker, kp_block, kp_size.x, kp_size.y, kp_size.z, 0, 0, 0);      \
     }
 
 /* It is exported, since a backtrace on a fiber ends here, and should name the kernel. */
-#define KP_DETAIL_FIBER(name, rank)                                                                          \
+#define KP_DETAIL_FIBER(name, rank, masks)                                                                   \
     __attribute__((visibility("protected"))) void kp_fiber_##name(                                           \
         const kp_cpu_grid *kp_grid, kp_cpu_worker *kp_worker, const kp_vec *kp_block,                        \
         const kp_vec *kp_thread) {                                                                           \
         kp_detail_bind(kp_grid->globals, kp_worker->static_shared, false);                                   \
         struct kp_detail_acc kp_here = kp_detail_cpu_acc(rank, false, kp_grid, kp_worker);                   \
+        kp_here.has_masks = masks;                                                                           \
         kp_detail_place(&kp_here, kp_detail_ranked(rank, 0, *kp_block),                                      \
                         kp_detail_ranked(rank, 0, *kp_thread));                                              \
         kp_detail_call_##name(&kp_here, kp_grid->args);                                                      \
     }
 
-/* For a kernel whose threads do wait. `lanes` is how many words its warp operations need. */
-#define KP_DETAIL_WAITING_ENTRY(name, rank, lanes)                                                           \
-    KP_DETAIL_SPLIT_BLOCK(name, rank)                                                                        \
-    KP_DETAIL_WHOLE_BLOCK(name, rank)                                                                        \
-    KP_DETAIL_FIBER(name, rank)                                                                              \
+/* For a kernel whose threads do wait. Only under KPORT_CHECK may its warps have another size than `warp`. */
+#define KP_DETAIL_WAITING_ENTRY(name, rank, has_warps, warp, masks)                                          \
+    KP_DETAIL_USUAL_BLOCK(name, rank, warp, masks)                                                           \
+    KP_DETAIL_FLAT_BLOCK(name, rank, warp, masks)                                                            \
+    KP_DETAIL_WHOLE_BLOCK(name, rank, warp)                                                                  \
+    KP_DETAIL_FIBER(name, rank, masks)                                                                       \
     KP_DETAIL_ENTRY(kp_general_##name, name, rank, false) {                                                  \
-        uint64_t kp_lanes[lanes];                                                                            \
-        if (!((kp_here.elems.x | kp_here.elems.y | kp_here.elems.z) == 1 &&                                  \
-              kp_whole_##name(kp_grid, kp_worker, &kp_block, kp_lanes)) &&                                   \
-            !kp_worker->run_fibers(kp_worker, kp_fiber_##name, &kp_block))                                   \
+        bool kp_has_run =                                                                                    \
+            (!has_warps || kp_here.warp_size == warp) &&                                                     \
+            ((kp_detail_is_usual(&kp_here, warp) && kp_whole_##name(kp_grid, kp_worker, &kp_block)) ||       \
+             kp_flat_##name(kp_grid, kp_worker, &kp_block, kp_detail_thread_count(&kp_here), 1, 1, 0, 0,     \
+                            0));                                                                             \
+        if (!kp_has_run && !kp_worker->run_fibers(kp_worker, kp_fiber_##name, &kp_block))                    \
             return;                                                                                          \
     }                                                                                                        \
     }
@@ -145,8 +181,8 @@ __attribute__((always_inline, nodebug)) bool kp_detail_guard_index(kp_cpu_worker
 }
 #endif
 
-#define KP_DETAIL_CHECKED_ENTRY(name, rank)                                                                  \
-    KP_DETAIL_FIBER(name, rank)                                                                              \
+#define KP_DETAIL_CHECKED_ENTRY(name, rank, masks)                                                           \
+    KP_DETAIL_FIBER(name, rank, masks)                                                                       \
     KP_DETAIL_ENTRY(kp_general_##name, name, rank, false)                                                    \
     if (!kp_worker->run_fibers(kp_worker, kp_fiber_##name, &kp_block))                                       \
         return;                                                                                              \

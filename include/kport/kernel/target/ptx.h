@@ -64,15 +64,19 @@ KP_INLINE int kp_detail_lane(kp_acc acc) {
     return __nvvm_read_ptx_sreg_laneid();
 }
 
-/* The full mask waits for every lane that has not exited; `activemask` would take whoever happens to be
+/* A mask waits for each of its lanes that has not exited; `activemask` would take whoever happens to be
  * there. */
-KP_INLINE uint64_t kp_detail_native_ballot(kp_acc acc, bool predicate) {
+KP_INLINE uint64_t kp_detail_native_ballot(kp_acc acc, uint64_t mask, bool predicate) {
     (void)acc;
-    return __nvvm_vote_ballot_sync(~0U, predicate);
+    return __nvvm_vote_ballot_sync((uint32_t)mask, predicate);
 }
 
-KP_INLINE uint32_t kp_detail_native_shuffle(uint32_t value, int lane) {
-    return (uint32_t)__nvvm_shfl_sync_idx_i32(~0U, (int)value, lane, 31);
+KP_INLINE uint32_t kp_detail_native_shuffle(uint64_t mask, uint32_t value, int lane) {
+    return (uint32_t)__nvvm_shfl_sync_idx_i32((uint32_t)mask, (int)value, lane, 31);
+}
+
+KP_INLINE void kp_detail_native_sync_warp(uint64_t mask) {
+    __nvvm_bar_warp_sync((uint32_t)mask);
 }
 
 #endif

@@ -10,7 +10,7 @@ enum { KP_DETAIL_ENDED, KP_DETAIL_AT_BARRIER, KP_DETAIL_AT_SHUFFLE, KP_DETAIL_AT
 
 /* A thread's part in a round. Padding would stay behind on the stack. */
 struct kp_detail_turn {
-    uint64_t answer;
+    uint64_t answer, mask;
     uint32_t round, value;
     int waits, lane;
     int64_t may_run;
@@ -33,41 +33,63 @@ KP_INLINE void kp_detail_sync(kp_acc acc) {
         kp_detail_native_sync();
 }
 
-KP_INLINE uint64_t kp_detail_ballot(kp_acc acc, bool predicate) {
-    acc->turn->waits = KP_DETAIL_AT_BALLOT;
-    acc->turn->value = predicate;
+KP_INLINE void kp_detail_meet_lanes(kp_acc acc, uint64_t mask, int purpose, uint32_t value) {
+    acc->turn->waits = purpose;
+    acc->turn->mask = mask;
+    acc->turn->value = value;
     kp_detail_meet_warp();
-    return kp_detail_takes_rounds() ? acc->turn->answer : kp_detail_native_ballot(acc, predicate);
+}
+
+KP_INLINE uint64_t kp_detail_ballot(kp_acc acc, uint64_t mask, bool predicate) {
+    kp_detail_meet_lanes(acc, mask, KP_DETAIL_AT_BALLOT, predicate);
+    uint64_t votes =
+        kp_detail_takes_rounds() ? acc->turn->answer : kp_detail_native_ballot(acc, mask, predicate);
+    return acc->has_masks ? votes & mask : votes;
 }
 
 /* A lane that has ended gives the caller its own value. */
-KP_INLINE uint32_t kp_detail_shuffle32(kp_acc acc, uint32_t value, int lane) {
-    acc->turn->waits = KP_DETAIL_AT_SHUFFLE;
-    acc->turn->value = value;
+KP_INLINE uint32_t kp_detail_shuffle32(kp_acc acc, uint64_t mask, uint32_t value, int lane) {
     acc->turn->lane = lane;
-    kp_detail_meet_warp();
+    kp_detail_meet_lanes(acc, mask, KP_DETAIL_AT_SHUFFLE, value);
     if (kp_detail_takes_rounds())
         return (uint32_t)acc->turn->answer;
     if (kp_detail_lanes_may_end())
-        lane = kp_detail_native_ballot(acc, true) >> lane & 1 ? lane : kp_detail_lane(acc);
-    return kp_detail_native_shuffle(value, lane);
+        lane = kp_detail_native_ballot(acc, mask, true) >> lane & 1 ? lane : kp_detail_lane(acc);
+    return kp_detail_native_shuffle(mask, value, lane);
 }
 
-/* The barrier of a round, for a kernel with warps. */
-KP_INLINE void kp_detail_answer_warps(kp_acc acc) {
+KP_INLINE void kp_detail_sync_warp(kp_acc acc, uint64_t mask) {
+    acc->turn->lane = 0;
+    kp_detail_meet_lanes(acc, mask, KP_DETAIL_AT_SHUFFLE, 0);
+    if (!kp_detail_takes_rounds())
+        kp_detail_native_sync_warp(mask);
+}
+
+/* The barrier of a round, for a kernel with warps. False if a lane of this one's mask is still at another
+ * operation. */
+KP_INLINE bool kp_detail_answer_warps(kp_acc acc) {
     KP_DETAIL_SHARED uint32_t values[1024];
     KP_DETAIL_SHARED unsigned char has_come[1024];
+    KP_DETAIL_SHARED uint64_t masks[1024];
     struct kp_detail_turn *turn = acc->turn;
     int thread = kp_detail_thread_number(acc), first = thread - kp_detail_lane(acc);
+    int lanes = kp_min(acc->warp_size, kp_detail_thread_count(acc) - first);
     values[thread] = turn->value;
     has_come[thread] = turn->waits >= KP_DETAIL_AT_SHUFFLE;
+    if (acc->has_masks)
+        masks[thread] = turn->mask;
     kp_detail_native_sync();
     turn->answer = 0;
     if (turn->waits == KP_DETAIL_AT_SHUFFLE)
         turn->answer = values[has_come[first + turn->lane] ? first + turn->lane : thread];
     if (turn->waits == KP_DETAIL_AT_BALLOT)
-        for (int lane = 0; lane < kp_min(acc->warp_size, kp_detail_thread_count(acc) - first); lane++)
+        for (int lane = 0; lane < lanes; lane++)
             turn->answer |= (uint64_t)(has_come[first + lane] & values[first + lane]) << lane;
+    uint64_t elsewhere = 0;
+    if (acc->has_masks && turn->waits >= KP_DETAIL_AT_SHUFFLE)
+        for (int lane = 0; lane < lanes; lane++)
+            elsewhere |= (uint64_t)(has_come[first + lane] & (masks[first + lane] != turn->mask)) << lane;
+    return !(elsewhere & turn->mask);
 }
 
 /* False once every thread has ended. A block barrier opens when no warp has anything left to do. */
@@ -78,17 +100,17 @@ KP_INLINE bool kp_detail_next_round(kp_acc acc, bool has_warps) {
     struct kp_detail_turn *turn = acc->turn;
     uint32_t round = ++turn->round;
     last_seen[round & 1][kp_min(turn->waits, KP_DETAIL_AT_SHUFFLE)] = round;
-    if (has_warps)
-        kp_detail_answer_warps(acc);
+    bool is_answered = !has_warps || kp_detail_answer_warps(acc);
     kp_detail_native_sync();
     bool warps_are_busy = has_warps && last_seen[round & 1][KP_DETAIL_AT_SHUFFLE] == round;
-    turn->may_run = turn->waits > (warps_are_busy ? KP_DETAIL_AT_BARRIER : KP_DETAIL_ENDED);
+    turn->may_run = is_answered & (turn->waits > (warps_are_busy ? KP_DETAIL_AT_BARRIER : KP_DETAIL_ENDED));
     return warps_are_busy | (last_seen[round & 1][KP_DETAIL_AT_BARRIER] == round);
 }
 
 /* An entry's call of a kernel whose threads meet. */
-#define KP_DETAIL_RUN_MEETING(has_warps, call)                                                               \
+#define KP_DETAIL_RUN_MEETING(has_warps, masks, call)                                                        \
     struct kp_detail_turn kp_turn = {.may_run = true};                                                       \
+    kp_here.has_masks = masks;                                                                               \
     kp_here.turn = &kp_turn;                                                                                 \
     do                                                                                                       \
         if (kp_turn.may_run) {                                                                               \

@@ -65,7 +65,14 @@ KP_INLINE int kp_detail_lane(kp_acc acc) {
     return kp_detail_thread_number(acc) & (acc->warp_size - 1);
 }
 
-KP_INLINE uint32_t kp_detail_native_shuffle(uint32_t value, int lane) {
+/* Outside rounds every thread of the block comes to each warp operation, whatever its mask. */
+KP_INLINE void kp_detail_native_sync_warp(uint64_t mask) {
+    (void)mask;
+    kp_detail_native_sync();
+}
+
+KP_INLINE uint32_t kp_detail_native_shuffle(uint64_t mask, uint32_t value, int lane) {
+    (void)mask;
     return kp_detail_sub_group_shuffle(value, (unsigned)lane);
 }
 
@@ -75,8 +82,8 @@ KP_INLINE uint32_t kp_detail_gather_bits(kp_acc acc, uint32_t bits) {
     int lanes = kp_min(acc->warp_size, kp_detail_thread_count(acc) - (kp_detail_thread_number(acc) - lane));
 #define KP_DETAIL_GATHER(step)                                                                               \
     if (step < acc->warp_size)                                                                               \
-    bits |= kp_detail_native_shuffle(bits, lane % 32 + step < 32 && lane + step < lanes ? lane + step : lane)
-    KP_DETAIL_GATHER(1);
+    bits |= kp_detail_sub_group_shuffle(bits, (unsigned)(lane % 32 + step < 32 && lane + step < lanes ? lane + step : lane)
+    KP_DETAIL_GATHER(1));
     KP_DETAIL_GATHER(2);
     KP_DETAIL_GATHER(4);
     KP_DETAIL_GATHER(8);
@@ -86,13 +93,14 @@ KP_INLINE uint32_t kp_detail_gather_bits(kp_acc acc, uint32_t bits) {
 
 /* The ballot instruction is an extension, and in a warp that is not full PoCL's sums take in the lanes that
  * are missing. No shuffle here is under a branch that is left at run time: PoCL takes each for a barrier. */
-KP_INLINE uint64_t kp_detail_native_ballot(kp_acc acc, bool predicate) {
+KP_INLINE uint64_t kp_detail_native_ballot(kp_acc acc, uint64_t mask, bool predicate) {
+    (void)mask;
     int lane = kp_detail_lane(acc);
     uint32_t bits = kp_detail_gather_bits(acc, (uint32_t)predicate << lane % 32);
-    uint64_t ballot = kp_detail_native_shuffle(bits, 0);
+    uint64_t ballot = kp_detail_sub_group_shuffle(bits, 0);
     if (acc->warp_size == 64) {
         bool has_upper = kp_detail_thread_number(acc) - lane + 32 < kp_detail_thread_count(acc);
-        uint64_t upper = kp_detail_native_shuffle(bits, has_upper ? 32 : 0);
+        uint64_t upper = kp_detail_sub_group_shuffle(bits, (unsigned)(has_upper ? 32 : 0));
         ballot |= has_upper ? upper << 32 : 0;
     }
     return ballot;

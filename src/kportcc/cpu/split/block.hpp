@@ -2,7 +2,8 @@
 #ifndef KPORTCC_SPLIT_BLOCK_HPP
 #define KPORTCC_SPLIT_BLOCK_HPP
 
-#include "kportcc/ir/ir.hpp"
+#include "kportcc/cpu/lanes/marks.hpp"
+#include "split.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SetVector.h>
@@ -28,6 +29,7 @@ struct Divergence {
     llvm::SmallPtrSet<const llvm::Value *, 32> values;
     llvm::MapVector<llvm::BasicBlock *, Detour> detours; // by their start; none lies inside another
     llvm::Instruction *endless = nullptr;                // a branch after which threads may never meet
+    bool parts_before_barrier = false;                   // a detour has one
 
     bool varies(const llvm::Value *value) const {
         return values.contains(value);
@@ -52,6 +54,36 @@ inline bool is_barrier(const llvm::Instruction &i) {
     return is_call_of(i, OP_SPLIT_BARRIER);
 }
 
+inline bool ends_thread(const llvm::Instruction &i) {
+    return is_call_of(i, OP_END_THREAD);
+}
+
+inline bool any_in(llvm::ArrayRef<llvm::BasicBlock *> blocks,
+                   llvm::function_ref<bool(const llvm::Instruction &)> wanted) {
+    return any_of(blocks, [&](const llvm::BasicBlock *block) { return any_of(*block, wanted); });
+}
+
+inline std::vector<llvm::CallInst *> barriers_of(llvm::Function &f) {
+    std::vector<llvm::CallInst *> found;
+    for (llvm::Instruction &i : instructions(f))
+        if (is_barrier(i))
+            found.push_back(llvm::cast<llvm::CallInst>(&i));
+    return found;
+}
+
+// leaving.cpp
+// Those that have such an instruction, or lead to one.
+Blocks blocks_before(llvm::Function &f, llvm::function_ref<bool(const llvm::Instruction &)> wanted);
+Blocks blocks_from(llvm::ArrayRef<llvm::BasicBlock *> starts);
+llvm::BasicBlock *give_one_exit(llvm::Function &f);
+void end_thread(llvm::BasicBlock *block, llvm::BasicBlock *onwards);
+void let_threads_leave(llvm::Function &f, llvm::BasicBlock *exit);
+// Where all threads end at once, they simply return. False if that is nowhere.
+bool leave_together(llvm::Function &f, const Divergence &divergence, llvm::BasicBlock *exit);
+
+// rounds.cpp: false if the function would grow too large.
+bool run_in_rounds(llvm::Function &f, llvm::BasicBlock *exit);
+
 // divergence.cpp
 Divergence find_divergence(llvm::Function &f);
 
@@ -59,7 +91,9 @@ Divergence find_divergence(llvm::Function &f);
 std::vector<Stretch> cut_into_stretches(llvm::Function &f, Divergence &divergence);
 // The number of threads, from the first, that pass this test, if it is of that kind.
 struct Prefix {
-    llvm::Value *test = nullptr, *count = nullptr;
+    llvm::Value *test = nullptr;
+    bool passing = true; // what the test gives for them
+    llvm::Value *count = nullptr;
     bool is_signed = false;
 };
 Prefix prefix_tested_by(llvm::Function &f, const Divergence &divergence, const Detour &detour);
@@ -69,9 +103,12 @@ Prefix prefix_tested_by(llvm::Function &f, const Divergence &divergence, const D
 void carry_between_stretches(llvm::Function &f, Divergence &divergence,
                              const std::vector<Stretch> &stretches);
 
-// loops.cpp: wraps each stretch in its loop, and gives each thread its own copy of every variable.
-void make_thread_loops(llvm::Function &f, unsigned rank, Divergence &divergence,
-                       const std::vector<Stretch> &stretches);
+// loops.cpp
+// The variables that may hold something from one stretch to another.
+std::vector<llvm::AllocaInst *> lasting_variables(llvm::Function &f, const std::vector<Stretch> &stretches);
+// Wraps each stretch in its loop, and gives each thread its own copy of those variables.
+void make_thread_loops(llvm::Function &f, block_shape shape, Divergence &divergence,
+                       const std::vector<Stretch> &stretches, llvm::BasicBlock *exit);
 
 } // namespace kport
 

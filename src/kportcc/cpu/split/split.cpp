@@ -1,7 +1,6 @@
 #include "split.h"
 #include "block.hpp"
 
-#include <llvm-c/Transforms/PassBuilder.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -14,13 +13,6 @@ namespace {
 
 constexpr uint64_t most_private_bytes = 16 << 10;
 
-// Nothing here copies a branch, which could turn a uniform one into several that are not. A short loop that
-// is unrolled keeps its sums in registers.
-constexpr const char *tidying =
-    "sroa,early-cse,sccp,simplifycfg,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(loop-rotate,licm),"
-    "loop(indvars,loop-unroll-full),sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,adce,"
-    "loop-simplify";
-
 void state_ranges(Function &f) {
     auto limit = [&](Argument *number, uint64_t least, uint64_t most) {
         number->addAttr(Attribute::get(f.getContext(), Attribute::Range,
@@ -32,10 +24,31 @@ void state_ranges(Function &f) {
     }
 }
 
-void tidy(Function &f) {
-    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    LLVMCantFail(LLVMRunPassesOnFunction(wrap(&f), tidying, nullptr, options));
-    LLVMDisposePassBuilderOptions(options);
+// The lanes of a warp run in step.
+Obstacle find_obstacle_to_warps(Function &f, const std::vector<Stretch> &stretches) {
+    CycleInfo cycles;
+    cycles.compute(f);
+    for (const Stretch &s : stretches)
+        if (any_in(s.blocks.getArrayRef(), is_warp_operation))
+            if (const Obstacle obstacle = find_obstacle_to_lanes(s.blocks.getArrayRef(), cycles);
+                obstacle.reason)
+                return obstacle;
+    return {};
+}
+
+bool has_too_much(ArrayRef<AllocaInst *> variables) {
+    uint64_t bytes = 0;
+    for (const AllocaInst *variable : variables)
+        bytes += variable->getAllocationSize(variable->getDataLayout()).value_or(TypeSize::getZero());
+    return bytes > most_private_bytes;
+}
+
+} // namespace
+
+void prepare_for_split(LLVMValueRef function) {
+    Function &f = *unwrap<Function>(function);
+    state_ranges(f);
+    flatten(f, [](CallInst &) { return true; });
     // These speak of one thread's run, and would hold the loops up.
     for (Instruction &i : make_early_inc_range(instructions(f)))
         if (isa<AssumeInst, NoAliasScopeDeclInst, LifetimeIntrinsic>(i))
@@ -44,40 +57,41 @@ void tidy(Function &f) {
             i.setMetadata(LLVMContext::MD_noalias, nullptr);
 }
 
-const char *find_obstacle(Function &f, const Divergence &divergence, Instruction *&blamed) {
-    blamed = divergence.endless;
-    if (blamed)
-        return "some threads may never come back from a branch";
-    for (const auto &entry : divergence.detours)
-        for (BasicBlock *block : entry.second.inside)
-            if (any_of(*block, is_barrier)) {
-                blamed = entry.first->getTerminator();
-                return "threads may part at a branch that leads to a barrier or a warp operation";
-            }
-    uint64_t private_bytes = 0;
-    for (Instruction &i : instructions(f))
-        if (auto *variable = dyn_cast<AllocaInst>(&i))
-            private_bytes +=
-                variable->isStaticAlloca()
-                    ? variable->getAllocationSize(f.getDataLayout()).value_or(TypeSize::getZero())
-                    : most_private_bytes + 1;
-    return private_bytes > most_private_bytes ? "each thread has over 16 KiB of arrays" : nullptr;
+split_result split_at_barriers(LLVMValueRef function, block_shape shape) {
+    Function &f = *unwrap<Function>(function);
+    BasicBlock *exit = give_one_exit(f);
+    Divergence divergence = find_divergence(f);
+    if (divergence.endless || pred_empty(exit))
+        return {"some threads may never come back from a branch", wrap(divergence.endless), false};
+    if (divergence.parts_before_barrier) {
+        let_threads_leave(f, exit);
+        divergence = find_divergence(f);
+    }
+    const bool takes_rounds = divergence.parts_before_barrier || divergence.endless;
+    if (takes_rounds && !run_in_rounds(f, exit))
+        return {"it has too many ways from one barrier to the next", nullptr, true};
+    if (takes_rounds)
+        divergence = find_divergence(f);
+    if (leave_together(f, divergence, exit))
+        divergence = find_divergence(f);
+    if (divergence.endless || divergence.parts_before_barrier)
+        return {"some threads may never come back from a branch", wrap(divergence.endless), false};
+    const std::vector<Stretch> stretches = cut_into_stretches(f, divergence);
+    if (const Obstacle obstacle = find_obstacle_to_warps(f, stretches); obstacle.reason)
+        return {obstacle.reason, wrap(obstacle.blamed), takes_rounds};
+    carry_between_stretches(f, divergence, stretches);
+    if (has_too_much(lasting_variables(f, stretches)))
+        return {"each thread keeps over 16 KiB across a barrier", nullptr, takes_rounds};
+    make_thread_loops(f, shape, divergence, stretches, exit);
+    run_on(f, "verify");
+    return {nullptr, nullptr, takes_rounds};
 }
 
-} // namespace
-
-const char *split_at_barriers(LLVMValueRef function, unsigned rank, LLVMValueRef *out_blamed) {
-    Function &f = *unwrap<Function>(function);
-    state_ranges(f);
-    tidy(f);
-    Divergence divergence = find_divergence(f);
-    Instruction *blamed = nullptr;
-    const char *obstacle = find_obstacle(f, divergence, blamed);
-    *out_blamed = wrap(blamed);
-    if (obstacle)
-        return obstacle;
-    std::vector<Stretch> stretches = cut_into_stretches(f, divergence);
-    carry_between_stretches(f, divergence, stretches);
-    make_thread_loops(f, rank, divergence, stretches);
-    return nullptr;
+void erase_split_operations(LLVMValueRef function) {
+    for (Instruction &i : make_early_inc_range(instructions(*unwrap<Function>(function))))
+        if (is_barrier(i) || is_warp_operation(i) || is_call_of(i, OP_LANES_ASSUMED)) {
+            if (!i.use_empty())
+                i.replaceAllUsesWith(PoisonValue::get(i.getType()));
+            i.eraseFromParent();
+        }
 }

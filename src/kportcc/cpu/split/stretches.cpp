@@ -11,25 +11,33 @@ using namespace llvm::PatternMatch;
 namespace kport {
 namespace {
 
-Prefix prefix_in(Function &f, const Divergence &divergence, Value *test) {
+Prefix prefix_in(Function &f, const Divergence &divergence, Value *test, bool passing) {
     Value *left = nullptr, *right = nullptr;
     CmpPredicate order;
-    if (match(test, m_LogicalAnd(m_Value(left), m_Value(right))))
-        return prefix_in(f, divergence, left);
+    if (passing ? match(test, m_LogicalAnd(m_Value(left), m_Value(right)))
+                : match(test, m_LogicalOr(m_Value(left), m_Value(right))))
+        return prefix_in(f, divergence, left, passing);
     auto x = m_TruncOrSelf(m_Specific(thread_index(f, 0)));
     if (!match(test, m_c_ICmp(order, x, m_Value(right))) || divergence.varies(right) ||
         right->getType()->getIntegerBitWidth() < 16)
         return {};
-    if (order == ICmpInst::ICMP_EQ && match(right, m_Zero()))
-        return {test, ConstantInt::get(right->getType(), 1), false};
-    if (order == ICmpInst::ICMP_SLT || order == ICmpInst::ICMP_ULT)
-        return {test, right, order == ICmpInst::ICMP_SLT};
+    const CmpInst::Predicate passes =
+        passing ? CmpInst::Predicate(order) : CmpInst::getInversePredicate(order);
+    const auto *last = dyn_cast<ConstantInt>(right);
+    if (last && last->getValue().ult(most_threads) &&
+        (ICmpInst::isLE(passes) || (passes == ICmpInst::ICMP_EQ && last->isZero())))
+        return {test, passing, ConstantInt::get(right->getType(), last->getValue() + 1), false};
+    if (ICmpInst::isLT(passes))
+        return {test, passing, right, passes == ICmpInst::ICMP_SLT};
     return {};
 }
 
 class Cutter {
   public:
-    Cutter(Function &f, Divergence &d) : function(f), divergence(d) {}
+    Cutter(Function &f, Divergence &d)
+        : function(f), divergence(d), has_warps(any_of(instructions(f), is_warp_operation)) {
+        cycles.compute(f);
+    }
 
     std::vector<Stretch> run() {
         for (auto &entry : divergence.detours)
@@ -44,6 +52,8 @@ class Cutter {
   private:
     Function &function;
     Divergence &divergence;
+    const bool has_warps;
+    CycleInfo cycles;
     Blocks heads;
 
     // Other ways may lead to the same block, and they are not part of this stretch.
@@ -80,6 +90,14 @@ class Cutter {
         return nullptr;
     }
 
+    bool needs_scalar_code(const Detour &d) const {
+        return has_warps && find_obstacle_to_lanes(d.inside.getArrayRef(), cycles).reason;
+    }
+
+    bool would_hold_warps_up(const Stretch &s, const Detour &d) const {
+        return needs_scalar_code(d) && any_in(s.blocks.getArrayRef(), is_warp_operation);
+    }
+
     Stretch grow(BasicBlock *block) {
         Stretch s;
         for (bool has_effects = false, must_end = false; block;) {
@@ -90,7 +108,8 @@ class Cutter {
             bool has_detour = entry != divergence.detours.end();
             // A detour for the first few threads gets a loop of its own, which can stop after those.
             bool is_prefix = has_detour && prefix_tested_by(function, divergence, entry->second).test;
-            if (!cut && is_prefix && (has_effects || s.common.size() > 1))
+            if (!cut && has_detour && (has_effects || s.common.size() > 1) &&
+                (is_prefix || would_hold_warps_up(s, entry->second)))
                 cut = block->getTerminator();
             if (cut) {
                 heads.insert(cut_before(cut));
@@ -104,7 +123,9 @@ class Cutter {
                     has_effects |=
                         any_of(*inside, [](const Instruction &i) { return i.mayHaveSideEffects(); });
                 block = entry->second.join;
-                must_end = is_prefix;
+                // Uniform work must not go on once every thread has ended.
+                must_end = is_prefix || any_in(entry->second.inside.getArrayRef(), ends_thread) ||
+                           needs_scalar_code(entry->second);
             } else if (block->getSingleSuccessor() && block->getSingleSuccessor()->getSinglePredecessor()) {
                 block = block->getSingleSuccessor();
                 for (PHINode &phi : block->phis())
@@ -123,9 +144,10 @@ class Cutter {
 
 Prefix prefix_tested_by(Function &f, const Divergence &divergence, const Detour &detour) {
     auto *branch = dyn_cast<BranchInst>(detour.start->getTerminator());
-    if (!branch || !branch->isConditional() || branch->getSuccessor(1) != detour.join)
+    if (!branch || !branch->isConditional() || !is_contained(branch->successors(), detour.join) ||
+        branch->getSuccessor(0) == branch->getSuccessor(1))
         return {};
-    return prefix_in(f, divergence, branch->getCondition());
+    return prefix_in(f, divergence, branch->getCondition(), branch->getSuccessor(1) == detour.join);
 }
 
 std::vector<Stretch> cut_into_stretches(Function &f, Divergence &divergence) {

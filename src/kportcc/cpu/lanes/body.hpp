@@ -1,0 +1,173 @@
+// What the vectoriser knows about a loop before it writes any code.
+#ifndef KPORTCC_LANES_BODY_HPP
+#define KPORTCC_LANES_BODY_HPP
+
+#include "kportcc/ir/ir.hpp"
+#include "lanes.h"
+#include "marks.hpp"
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/AliasAnalysis.h>
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/IRBuilder.h>
+
+namespace kport {
+
+using BlockList = llvm::SmallVector<llvm::BasicBlock *, 4>;
+
+// flow.cpp: the body as a tree of dominators, in the order in which its blocks run.
+struct Flow {
+    struct Node {
+        llvm::BasicBlock *parent = nullptr;
+        BlockList children, after_loop; // only the head of an inner loop has the second
+        unsigned position = 0, end = 0; // of it and what hangs on it, in `order`
+        bool gets_all = false;          // every lane that runs the parent comes here
+    };
+
+    Flow(llvm::Loop &lane_loop, llvm::LoopInfo &all_loops, const llvm::DominatorTree &dominators);
+    const Node &operator[](const llvm::BasicBlock *block) const {
+        return nodes.find(block)->second;
+    }
+    llvm::ArrayRef<llvm::BasicBlock *> subtree(const llvm::BasicBlock *block) const {
+        return llvm::ArrayRef(order).take_front((*this)[block].end).drop_front((*this)[block].position);
+    }
+    bool heads_inner_loop(const llvm::BasicBlock *block) const {
+        return block != loop.getHeader() && loops.isLoopHeader(block);
+    }
+
+    llvm::Loop &loop;
+    llvm::LoopInfo &loops;
+    BlockList order;
+
+  private:
+    llvm::DenseMap<const llvm::BasicBlock *, Node> nodes;
+    void number(llvm::BasicBlock *block);
+    bool all_arrive(llvm::BasicBlock *block) const;
+};
+
+// How a value differs from lane to lane: by a constant stride, or in any way.
+struct Shape {
+    bool varies = false;
+    int64_t stride = 0;
+    bool is_guess = false; // the stride is likely, and the code tests it as it runs
+    unsigned zeros = 0;    // low bits of the first lane that are known to be zero
+
+    bool is_uniform() const {
+        return !varies && !stride && !is_guess;
+    }
+    bool is_exact() const {
+        return !varies && !is_guess;
+    }
+};
+
+// An operation that keeps a stride only while the lanes of one operand stay within some range.
+struct Slope {
+    unsigned operand;
+    bool is_signed;
+    int64_t stride;
+    bool is_sure = false;
+};
+
+// Which of the lanes that run a block's parent run the block.
+enum class Arrival { all, all_or_none, some };
+
+struct Induction {
+    llvm::PHINode *phi;
+    int64_t step;
+};
+
+// One lane loop, and what it has besides its blocks.
+struct Body {
+    Flow flow;
+    vector_unit machine;
+    llvm::SmallVector<Induction> inductions = {};
+    // Other values that one pass hands to the next, and what depends on them. They are worked out lane by
+    // lane.
+    llvm::SmallSetVector<llvm::Instruction *, 8> serial = {};
+    llvm::SmallVector<llvm::PHINode *> sums = {}; // that inner loops add to
+    // Variables that are still to get a copy for each lane, and whether the copies can be interleaved.
+    llvm::MapVector<llvm::AllocaInst *, bool> privates = {};
+};
+
+// shapes.cpp
+class Shapes {
+  public:
+    Shapes(const Body &analysed, unsigned lanes);
+    Shape operator[](const llvm::Value *value) const;
+    std::optional<Slope> slope_of(const llvm::Instruction &i) const;
+    // For the head of an inner loop, this tells how lanes come back to it.
+    Arrival arrival(const llvm::BasicBlock *block) const {
+        return arrivals.lookup(block);
+    }
+    // Whether lanes may come by different ways, or in different passes of a loop.
+    bool is_join(const llvm::BasicBlock *block) const {
+        return joins.contains(block);
+    }
+    bool is_masked(const llvm::BasicBlock *block) const {
+        return leaders.lookup(block) != body.flow.loop.getHeader();
+    }
+    bool is_private(const llvm::Value *pointer) const;
+
+    const Body &body;
+    const unsigned width;
+
+  private:
+    llvm::DenseMap<const llvm::Value *, Shape> known;
+    llvm::DenseMap<const llvm::BasicBlock *, Arrival> arrivals;
+    // The block whose lanes each block shares.
+    llvm::DenseMap<const llvm::BasicBlock *, const llvm::BasicBlock *> leaders;
+    llvm::SmallPtrSet<const llvm::BasicBlock *, 16> joins;
+    bool has_changed = true;
+
+    bool branches_alike(const llvm::BasicBlock *block, const llvm::BasicBlock *leader) const;
+    void visit(llvm::BasicBlock *block);
+    void settle(const llvm::Instruction &i, Shape shape);
+    Shape of_phi(const llvm::PHINode &phi) const;
+    Shape of_instruction(const llvm::Instruction &i) const;
+    std::optional<Shape> linear(const llvm::Instruction &i) const;
+};
+
+// cost.cpp
+struct Choice {
+    unsigned width;
+    double scalar_cost, vector_cost; // of one pass
+
+    bool pays() const {
+        return vector_cost < 0.8 * scalar_cost;
+    }
+};
+Choice choose_width(const Body &body, llvm::ScalarEvolution &evolution, unsigned fewest, unsigned most);
+// Whether these blocks gain enough from having no mask to get a second copy.
+bool is_worth_a_copy(const Shapes &shapes, llvm::ArrayRef<llvm::BasicBlock *> blocks);
+
+// private.cpp
+void find_privates(Body &body);
+void give_lanes_their_privates(Body &body, unsigned width);
+
+// carried.cpp: fills in the inductions and the serial part. False if a pass needs more from the one before.
+bool find_carried(Body &body, llvm::ScalarEvolution &evolution);
+// Moves the serial part to the end of the pass.
+void straighten_carried(Body &body);
+
+// independence.cpp: when several passes of a loop over elements give the same at once as in turn.
+struct Range {
+    llvm::Value *low, *high;
+};
+struct Independence {
+    const char *obstacle = nullptr; // for the report
+    llvm::Value *holds = nullptr;   // worked out before the loop
+    // Loads that must test their own addresses against what the loop writes. No write comes before them.
+    llvm::DenseMap<const llvm::Instruction *, llvm::SmallVector<Range, 2>> watched;
+};
+Independence test_independence(const Body &body, unsigned width, llvm::ScalarEvolution &evolution,
+                               llvm::AAResults &aliases);
+
+// chunks.cpp: puts a loop over vectors in front of the loop, or in its place.
+void write_vector_loop(const Shapes &shapes, llvm::Value *passes, const Independence &independence,
+                       bool masks_the_rest);
+
+} // namespace kport
+
+#endif

@@ -1,0 +1,156 @@
+// Calls, warp operations, and whatever has no vector form.
+#include "writer.hpp"
+
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+using namespace llvm;
+
+namespace kport {
+namespace {
+
+// The widest of the math library's that offer_vector_math() has named.
+Function *variant_of(const CallInst &call, unsigned width) {
+    Function *widest = nullptr;
+    unsigned most = 0;
+    for (const VFInfo &variant : VFDatabase::getMappings(call))
+        if (const unsigned lanes = variant.Shape.VF.getFixedValue(); lanes > most && lanes <= width) {
+            most = lanes;
+            widest = call.getModule()->getFunction(variant.VectorName);
+        }
+    return widest;
+}
+
+bool is_vector_intrinsic(const CallInst &call) {
+    const Intrinsic::ID id = call.getIntrinsicID();
+    return isTriviallyVectorizable(id) && !call.getType()->isStructTy() &&
+           all_of(call.args(), [&](const Use &argument) {
+               return isa<Constant>(argument) ||
+                      !isVectorIntrinsicWithScalarOpAtArg(id, argument.getOperandNo(), nullptr);
+           });
+}
+
+// As an element of an array.
+Type *storable(Type *type) {
+    return type->isIntegerTy() ? type->getWithNewBitWidth(std::max(8U, bit_ceil(type->getIntegerBitWidth())))
+                               : type;
+}
+
+} // namespace
+
+bool has_vector_form(const CallInst &call, unsigned width) {
+    return variant_of(call, width) || is_vector_intrinsic(call);
+}
+
+bool is_hint(const Instruction &i) {
+    return isa<AssumeInst, NoAliasScopeDeclInst, LifetimeIntrinsic>(i) || is_call_of(i, OP_LANES_SYNC);
+}
+
+Value *Writer::write_call(CallInst &call, Mask mask) {
+    if (is_warp_operation(call))
+        return shuffle(call, mask);
+    if (variant_of(call, width))
+        return call_variant(call, mask);
+    if (!is_vector_intrinsic(call))
+        return lane_by_lane(call, mask);
+    SmallVector<Value *> arguments;
+    for (Use &argument : call.args())
+        arguments.push_back(
+            isVectorIntrinsicWithScalarOpAtArg(call.getIntrinsicID(), argument.getOperandNo(), nullptr)
+                ? argument.get()
+                : vector(argument));
+    return b.CreateIntrinsic(wide(call.getType()), call.getIntrinsicID(), arguments,
+                             isa<FPMathOperator>(call) ? &call : nullptr);
+}
+
+// What a lane that is off holds could send the library down its slow path.
+Value *Writer::call_variant(CallInst &call, Mask mask) {
+    Function *variant = variant_of(call, width);
+    const unsigned lanes = cast<FixedVectorType>(variant->getReturnType())->getNumElements();
+    SmallVector<Value *> parts;
+    for (unsigned start = 0; start < width; start += lanes) {
+        SmallVector<Value *> arguments;
+        for (Value *argument : call.args())
+            arguments.push_back(b.CreateShuffleVector(
+                blend(mask, vector(argument), ConstantFP::get(wide(argument->getType()), 0.75)),
+                createSequentialMask(start, lanes, 0)));
+        parts.push_back(b.CreateCall(variant, arguments));
+    }
+    return parts.size() == 1 ? parts.front() : concatenateVectors(b, parts);
+}
+
+// LLVM makes one permutation of this where the lanes to read are constants.
+Value *Writer::shuffle(CallInst &call, Mask mask) {
+    Value *offered = vector(call.getArgOperand(0));
+    Value *sources = b.CreateAnd(b.CreateFreeze(vector(call.getArgOperand(1))), width - 1);
+    auto permute = [&](Value *lanes) {
+        Value *result = PoisonValue::get(lanes->getType());
+        for (unsigned lane = 0; lane < width; lane++)
+            result = b.CreateInsertElement(
+                result, b.CreateExtractElement(lanes, b.CreateExtractElement(sources, lane)), lane);
+        return result;
+    };
+    if (!mask)
+        return permute(offered);
+    Value *has_come = b.CreateIsNeg(permute(b.CreateSExt(mask, wide(b.getInt32Ty()))));
+    return b.CreateSelect(has_come, permute(offered), offered);
+}
+
+// A loop over the lanes that are on, in their order. The fields of a struct go straight to those who take it
+// apart.
+Value *Writer::lane_by_lane(Instruction &i, Mask mask) {
+    unsigned used = 0;
+    auto array_of = [&](Type *type) {
+        AllocaInst *&array = scratch[{storable(type), used++}];
+        return array = array ? array : new_variable(wide(storable(type)));
+    };
+    auto cell = [&](AllocaInst *array, Value *lane) {
+        return b.CreateInBoundsGEP(array->getAllocatedType()->getScalarType(), array, lane);
+    };
+    DenseMap<Value *, AllocaInst *> inputs;
+    for (Value *operand : i.operands())
+        if (!shapes[operand].is_exact()) {
+            AllocaInst *array = inputs[operand] = array_of(operand->getType());
+            b.CreateAlignedStore(b.CreateZExtOrBitCast(afresh(operand), array->getAllocatedType()), array,
+                                 array->getAlign());
+        }
+    Value *wanted = b.CreateZExt(bits(mask), b.getInt64Ty());
+    BasicBlock *before = b.GetInsertBlock(), *top = new_block();
+    b.CreateBr(top);
+    b.SetInsertPoint(top);
+    PHINode *left = b.CreatePHI(b.getInt64Ty(), 2);
+    Value *lane = mask ? b.CreateBinaryIntrinsic(Intrinsic::cttz, left, b.getTrue()) : left;
+    Instruction *one = copy(i, [&](Value *operand) {
+        if (AllocaInst *array = inputs.lookup(operand))
+            return b.CreateTruncOrBitCast(b.CreateLoad(storable(operand->getType()), cell(array, lane)),
+                                          operand->getType());
+        return shapes[operand].stride ? advance(b, first(operand), lane, shapes[operand].stride)
+                                      : first(operand);
+    });
+    SmallVector<std::pair<Value *, AllocaInst *>> outputs;
+    auto keep = [&](Value *original, Value *result) {
+        outputs.emplace_back(original, array_of(result->getType()));
+        b.CreateStore(b.CreateZExtOrBitCast(result, storable(result->getType())),
+                      cell(outputs.back().second, lane));
+    };
+    if (i.getType()->isStructTy())
+        for (User *field : i.users())
+            keep(field, b.CreateExtractValue(one, cast<ExtractValueInst>(field)->getIndices()));
+    else if (!i.getType()->isVoidTy())
+        keep(&i, one);
+    Value *next =
+        mask ? b.CreateAnd(left, b.CreateSub(left, b.getInt64(1))) : b.CreateAdd(left, b.getInt64(1));
+    left->addIncoming(mask ? wanted : b.getInt64(0), before);
+    left->addIncoming(next, top);
+    BasicBlock *after = new_block();
+    b.CreateCondBr(b.CreateICmpNE(next, b.getInt64(mask ? 0 : width)), top, after)
+        ->setMetadata(LLVMContext::MD_loop, finished_loop(b.getContext()));
+    b.SetInsertPoint(after);
+    for (auto [original, array] : outputs)
+        values[original].all =
+            b.CreateTruncOrBitCast(b.CreateAlignedLoad(array->getAllocatedType(), array, array->getAlign()),
+                                   wide(original->getType()));
+    return i.getType()->isVoidTy() || i.getType()->isStructTy() ? nullptr : values[&i].all;
+}
+
+} // namespace kport

@@ -1,0 +1,183 @@
+// The loop over vectors. The passes that are left over run under a mask, or else in the plain loop.
+#include "writer.hpp"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Support/KnownBits.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+using namespace llvm;
+
+namespace kport {
+namespace {
+
+using Scalars = DenseMap<Value *, Value *>;
+
+class Chunks {
+  public:
+    Chunks(const Shapes &analysed, const Independence &independence)
+        : shapes(analysed), loop(shapes.body.flow.loop), before(loop.getLoopPreheader()),
+          exit(loop.getExitBlock()), top(new_block()), rest(new_block()), writer(shapes, independence, rest),
+          b(writer.b) {}
+
+    // For threads, where no value leaves a pass.
+    void replace_loop(Value *passes) {
+        const bool is_whole = computeKnownBits(passes, before->getDataLayout()).countMinTrailingZeros() >=
+                              Log2_32(shapes.width);
+        const bool has_plain_copy = is_whole || is_worth_a_copy(shapes, shapes.body.flow.order);
+        open();
+        Value *whole = b.CreateAnd(passes, -int64_t{shapes.width});
+        write_loop(has_plain_copy ? whole : passes, has_plain_copy ? nullptr : passes);
+        b.CreateBr(rest);
+        b.SetInsertPoint(rest);
+        if (has_plain_copy && !is_whole) {
+            BasicBlock *last = new_block();
+            b.CreateCondBr(b.CreateICmpNE(whole, passes), last, exit);
+            b.SetInsertPoint(last);
+            write_chunk(whole, passes);
+        }
+        b.CreateBr(exit);
+        DeleteDeadBlocks(loop.getBlocks());
+    }
+
+    void precede_loop(Value *passes, Value *is_allowed) {
+        open();
+        Value *whole = b.CreateAnd(passes, -int64_t{shapes.width});
+        const Scalars last =
+            write_loop(is_allowed ? b.CreateSelect(is_allowed, whole, b.getInt64(0)) : whole, nullptr);
+        BasicBlock *finished = b.GetInsertBlock();
+        b.CreateCondBr(b.CreateICmpEQ(whole, passes), exit, rest);
+        for (PHINode &result : exit->phis())
+            result.addIncoming(last.lookup(result.getIncomingValue(0)), finished);
+        b.SetInsertPoint(rest);
+        for (PHINode &phi : loop.getHeader()->phis()) {
+            PHINode *start = b.CreatePHI(phi.getType(), 3);
+            for (BasicBlock *from : predecessors(rest))
+                start->addIncoming(from == before ? phi.getIncomingValueForBlock(before)
+                                   : from == finished
+                                       ? last.lookup(phi.getIncomingValueForBlock(loop.getLoopLatch()))
+                                       : starts[&phi],
+                                   from);
+            phi.setIncomingValueForBlock(before, start);
+            phi.replaceIncomingBlockWith(before, rest);
+        }
+        b.CreateBr(loop.getHeader());
+    }
+
+  private:
+    const Shapes &shapes;
+    Loop &loop;
+    BasicBlock *before, *exit, *top, *rest;
+    Writer writer;
+    IRBuilder<> &b;
+    Scalars starts; // what the head's phis are in the first lane
+
+    BasicBlock *new_block() const {
+        return BasicBlock::Create(before->getContext(), "", before->getParent(), loop.getHeader());
+    }
+
+    void open() {
+        before->getTerminator()->eraseFromParent();
+        b.SetInsertPoint(before);
+        b.SetCurrentDebugLocation(loop.getHeader()->getTerminator()->getDebugLoc());
+    }
+
+    // `passes` is null where every lane has one.
+    void write_chunk(Value *done, Value *passes) {
+        for (auto [phi, step] : shapes.body.inductions)
+            writer.define(phi, starts[phi] = advance(b, phi->getIncomingValueForBlock(before), done, step));
+        writer.write_body(passes ? writer.first_lanes(b.CreateSub(passes, done)) : nullptr);
+    }
+
+    // Gives what the last lane hands on. The code goes on after the loop.
+    Scalars write_loop(Value *end, Value *passes) {
+        b.CreateCondBr(b.CreateIsNotNull(end), top, rest);
+        b.SetInsertPoint(top);
+        PHINode *done = b.CreatePHI(b.getInt64Ty(), 2);
+        done->addIncoming(b.getInt64(0), before);
+        for (PHINode &phi : loop.getHeader()->phis())
+            if (shapes.body.serial.contains(&phi)) {
+                starts[&phi] = b.CreatePHI(phi.getType(), 2);
+                cast<PHINode>(starts[&phi])->addIncoming(phi.getIncomingValueForBlock(before), before);
+            }
+        write_chunk(done, passes);
+        const Scalars last = write_serial_part();
+        Value *next = b.CreateNUWAdd(done, b.getInt64(shapes.width));
+        done->addIncoming(next, b.GetInsertBlock());
+        for (PHINode &phi : loop.getHeader()->phis())
+            if (shapes.body.serial.contains(&phi))
+                cast<PHINode>(starts[&phi])
+                    ->addIncoming(last.lookup(phi.getIncomingValueForBlock(loop.getLoopLatch())),
+                                  b.GetInsertBlock());
+        BasicBlock *after = new_block();
+        b.CreateCondBr(b.CreateICmpULT(next, end), top, after)
+            ->setMetadata(LLVMContext::MD_loop, finished_loop(b.getContext()));
+        b.SetInsertPoint(after);
+        return last;
+    }
+
+    Scalars write_serial_part() {
+        Scalars now = starts;
+        unsigned lane = 0;
+        auto current = [&](Value *value) {
+            return shapes.body.serial.contains(dyn_cast<Instruction>(value)) ? now[value]
+                                                                             : writer.lane_of(value, lane);
+        };
+        for (;; lane++) {
+            for (Instruction *i : shapes.body.serial)
+                if (!isa<PHINode>(i)) {
+                    Instruction *twin = i->clone();
+                    for (Use &operand : twin->operands())
+                        operand = current(operand);
+                    now[i] = b.Insert(twin);
+                }
+            if (lane + 1 == shapes.width)
+                break;
+            Scalars handed_on;
+            for (Instruction *i : shapes.body.serial)
+                if (auto *phi = dyn_cast<PHINode>(i))
+                    handed_on[phi] = current(phi->getIncomingValueForBlock(loop.getLoopLatch()));
+            now = std::move(handed_on);
+        }
+        Scalars last;
+        for (BasicBlock *block : {loop.getHeader(), exit})
+            for (const PHINode &phi : block->phis()) {
+                Value *brought = phi.getIncomingValueForBlock(loop.getLoopLatch());
+                last[brought] = current(brought);
+            }
+        return last;
+    }
+};
+
+} // namespace
+
+Value *advance(IRBuilder<> &b, Value *start, Value *steps, int64_t stride) {
+    Value *distance = b.CreateMul(steps, ConstantInt::getSigned(steps->getType(), stride));
+    return start->getType()->isPtrOrPtrVectorTy()
+               ? b.CreatePtrAdd(start, distance)
+               : b.CreateAdd(start, b.CreateSExtOrTrunc(distance, start->getType()));
+}
+
+MDNode *finished_loop(LLVMContext &context) {
+    auto option = [&](const char *name, ArrayRef<Metadata *> value) {
+        SmallVector<Metadata *> parts{MDString::get(context, name)};
+        parts.append(value.begin(), value.end());
+        return MDNode::get(context, parts);
+    };
+    MDNode *node = MDNode::getDistinct(
+        context, {nullptr, option("llvm.loop.unroll.disable", {}),
+                  option("llvm.loop.isvectorized",
+                         ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), 1)))});
+    node->replaceOperandWith(0, node);
+    return node;
+}
+
+void write_vector_loop(const Shapes &shapes, Value *passes, const Independence &independence,
+                       bool masks_the_rest) {
+    Chunks chunks(shapes, independence);
+    if (masks_the_rest)
+        chunks.replace_loop(passes);
+    else
+        chunks.precede_loop(passes, independence.holds);
+}
+
+} // namespace kport

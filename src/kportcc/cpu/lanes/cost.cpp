@@ -1,0 +1,255 @@
+// A rough count of work, in scalar instructions, to choose between vectors and the plain loop.
+#include "writer.hpp"
+
+#include <llvm/Analysis/IVDescriptors.h>
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/ProfDataUtils.h>
+
+using namespace llvm;
+
+namespace kport {
+namespace {
+
+constexpr double unknown_passes = 12, misprediction = 4;
+constexpr unsigned most_registers = 12;
+constexpr uint64_t most_private_bytes = 256 << 10;
+
+struct Cost {
+    double scalar, vector;
+};
+
+unsigned bits_of(const Instruction &i) {
+    Type *type = isa<StoreInst, CmpInst>(i) ? i.getOperand(0)->getType() : i.getType();
+    return type->isPointerTy() ? 64 : std::max(type->getScalarSizeInBits(), 8U);
+}
+
+class Estimate {
+  public:
+    Estimate(const Body &analysed, unsigned lanes, ScalarEvolution &scev)
+        : body(analysed), shapes(body, lanes), width(lanes), evolution(scev) {
+        for (BasicBlock *block : body.flow.order)
+            weights[block] = weight_of(block);
+    }
+
+    Cost total() const {
+        Cost sum{0, 0};
+        for (BasicBlock *block : body.flow.order) {
+            const Cost weight = weights.lookup(block);
+            const double gain = gain_from_llvm(*body.flow.loops.getLoopFor(block));
+            for (const Instruction &i : *block) {
+                const Cost cost = cost_of(i);
+                sum.scalar += weight.scalar * cost.scalar / gain;
+                sum.vector += weight.vector * cost.vector / width;
+            }
+        }
+        return sum;
+    }
+
+    // Of most of the work.
+    unsigned lane_bits() const {
+        double balance = 0;
+        for (BasicBlock *block : body.flow.order)
+            for (const Instruction &i : *block)
+                if (shapes[&i].varies && !isa<GetElementPtrInst, SExtInst, ZExtInst>(i) && !i.isTerminator())
+                    balance += weights.lookup(block).vector * (bits_of(i) > 32 ? 1 : -1);
+        return balance > 0 ? 64 : 32;
+    }
+
+    // The most vectors that an inner loop keeps from pass to pass.
+    unsigned pressure() const {
+        size_t most = 0;
+        const auto loops = body.flow.loop.getLoopsInPreorder();
+        for (const Loop *loop : drop_begin(loops)) {
+            SmallPtrSet<const Value *, 16> kept;
+            for (BasicBlock *block : loop->blocks())
+                for (const Instruction &i : *block)
+                    for (const Value *operand : i.operands())
+                        if (shapes[operand].varies &&
+                            (loop->isLoopInvariant(operand)
+                                 ? !isa<PHINode>(i)
+                                 : isa<PHINode>(operand) &&
+                                       cast<PHINode>(operand)->getParent() == loop->getHeader()))
+                            kept.insert(operand);
+            most = std::max<size_t>(most, kept.size());
+        }
+        return static_cast<unsigned>(most);
+    }
+
+  private:
+    const Body &body;
+    const Shapes shapes;
+    const double width;
+    ScalarEvolution &evolution;
+    DenseMap<const BasicBlock *, Cost> weights;
+
+    // How often a block runs. A vector runs it if any lane does, and a loop until the last lane is done.
+    Cost weight_of(BasicBlock *block) const {
+        const Flow &flow = body.flow;
+        BasicBlock *parent = flow[block].parent;
+        if (!parent)
+            return {1, 1};
+        const Cost outer =
+            weights.lookup(is_contained(flow[parent].after_loop, block) ? flow[parent].parent : parent);
+        const bool lanes_part = shapes.arrival(block) == Arrival::some;
+        if (flow.heads_inner_loop(block)) {
+            const unsigned count = evolution.getSmallConstantTripCount(flow.loops.getLoopFor(block));
+            const double passes = count ? std::min(count, 64U) : unknown_passes;
+            return {outer.scalar * passes, outer.vector * passes * (lanes_part ? 1.3 : 1)};
+        }
+        if (shapes.arrival(block) == Arrival::all)
+            return outer;
+        if (is_unlikely(block))
+            return {outer.scalar / 1000, outer.vector / 1000};
+        return {outer.scalar * 0.6, outer.vector * (lanes_part ? 0.8 : 0.6)};
+    }
+
+    static bool is_unlikely(const BasicBlock *block) {
+        const BasicBlock *from = block->getSinglePredecessor();
+        SmallVector<uint32_t, 2> odds;
+        if (!from || !extractBranchWeights(*from->getTerminator(), odds) || odds.size() != 2)
+            return false;
+        const bool is_second = from->getTerminator()->getSuccessor(1) == block;
+        return odds[is_second] < odds[!is_second] / 100;
+    }
+
+    // Left alone, an inner loop along an array gets LLVM's vectors.
+    double gain_from_llvm(Loop &loop) const {
+        if (&loop == &body.flow.loop || !loop.isInnermost() ||
+            !evolution.hasLoopInvariantBackedgeTakenCount(&loop))
+            return 1;
+        for (PHINode &phi : loop.getHeader()->phis())
+            if (RecurrenceDescriptor sum;
+                !(evolution.isSCEVable(phi.getType()) && isa<SCEVAddRecExpr>(evolution.getSCEV(&phi))) &&
+                (!RecurrenceDescriptor::isReductionPHI(&phi, &loop, sum) || sum.hasExactFPMath()))
+                return 1;
+        for (BasicBlock *block : loop.blocks())
+            for (Instruction &i : *block)
+                if (i.mayReadOrWriteMemory() && !goes_along_array(i, loop))
+                    return 1;
+        const unsigned count = evolution.getSmallConstantTripCount(&loop);
+        return body.machine.bits / (count && count < 32 ? 128.0 : 48.0);
+    }
+
+    bool goes_along_array(Instruction &access, const Loop &loop) const {
+        Value *pointer = getLoadStorePointerOperand(&access);
+        const auto *walk = pointer ? dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(pointer)) : nullptr;
+        if (!walk || walk->getLoop() != &loop)
+            return pointer && loop.isLoopInvariant(pointer);
+        const auto *step = dyn_cast<SCEVConstant>(walk->getStepRecurrence(evolution));
+        return step && step->getAPInt().abs() == bits_of(access) / 8;
+    }
+
+    double registers(const Instruction &i) const {
+        return std::max(1.0, width * bits_of(i) / body.machine.bits);
+    }
+
+    Cost cost_of(const Instruction &i) const {
+        if (is_hint(i) || i.isTerminator())
+            return i.isTerminator() && i.getNumSuccessors() > 1 && shapes[i.getOperand(0)].varies
+                       ? Cost{1 + misprediction, 4 + 2 * misprediction}
+                       : Cost{0.5, 0.5};
+        if (body.serial.contains(const_cast<Instruction *>(&i)))
+            return {1, 1.5 * width};
+        if (isa<LoadInst, StoreInst>(i) && !i.isVolatile() && !i.isAtomic())
+            return {1, cost_of_access(i)};
+        if (isa<PHINode>(i))
+            return {0, shapes.is_join(i.getParent()) ? 2 * registers(i) : 0};
+        if (isa<GetElementPtrInst, SExtInst, ZExtInst, TruncInst, FreezeInst, BitCastInst>(i))
+            return {0.2, isa<GetElementPtrInst>(i) || !shapes[&i].varies ? 0.2 : registers(i) / 2};
+        const double scalar = i.isIntDivRem() ? 8 : 1;
+        if (!shapes[&i].varies)
+            return {scalar, shapes[&i].is_guess ? 3 * scalar : scalar};
+        if (const auto *call = dyn_cast<CallInst>(&i))
+            return cost_of_call(*call);
+        return cost_of_arithmetic(i);
+    }
+
+    double cost_of_access(const Instruction &access) const {
+        const Value *pointer = getLoadStorePointerOperand(&access);
+        const Shape place = shapes[pointer];
+        const bool is_store = isa<StoreInst>(access), is_masked = shapes.is_masked(access.getParent());
+        if (place.varies)
+            return width * (is_store ? 3 : 2.2) + (is_masked ? 10 : 0);
+        if (shapes.is_private(pointer))
+            return registers(access) * (is_masked && is_store ? 3 : 1);
+        const uint64_t elements = static_cast<uint64_t>(std::abs(place.stride)) * 8 / bits_of(access);
+        if (!place.stride || elements == 1)
+            return place.stride ? registers(access) * (is_masked ? 2 : 1) : 1;
+        return !is_store && elements <= 4 ? 2.0 * double(elements) * registers(access)
+                                          : width * (is_store ? 2 : 1.5);
+    }
+
+    Cost cost_of_call(const CallInst &call) const {
+        if (!has_vector_form(call, shapes.width))
+            return {12, 15 * width};
+        if (call.getIntrinsicID() == Intrinsic::sqrt)
+            return {8, 10 * registers(call)};
+        if (call.hasFnAttr("vector-function-abi-variant"))
+            return {30, 40 * registers(call)};
+        return {call.getIntrinsicID() == Intrinsic::fmuladd ? 1.5 : 1, 1.5 * registers(call)};
+    }
+
+    Cost cost_of_arithmetic(const Instruction &i) const {
+        const bool is_long = i.getNumOperands() &&
+                             (i.getType()->isIntegerTy(64) || i.getOperand(0)->getType()->isIntegerTy(64));
+        if (i.mayReadOrWriteMemory())
+            return {6, 9 * width};
+        if (i.isIntDivRem() && isa<Constant>(i.getOperand(1)))
+            return {4, is_long ? 6 * width : 9 * registers(i)};
+        if (i.isIntDivRem())
+            return {12, is_long ? 15 * width : 3 * width};
+        if (i.getOpcode() == Instruction::FDiv)
+            return {8, 10 * registers(i)};
+        if (is_long && i.getOpcode() == Instruction::Mul)
+            return {1.5, 4 * registers(i)};
+        if (is_long && isa<CastInst>(i) && !body.machine.has_mask_registers)
+            return {1, 2.5 * width};
+        return {1, 1.2 * registers(i)};
+    }
+};
+
+} // namespace
+
+// Two registers for each value hide the latency of a chain, where the processor has enough of them.
+Choice choose_width(const Body &body, ScalarEvolution &evolution, unsigned fewest, unsigned most) {
+    const Estimate trial(body, std::clamp(body.machine.bits / 32, fewest, most), evolution);
+    const unsigned bits = trial.lane_bits(), room = most_registers << body.machine.has_mask_registers;
+    const unsigned pressure = trial.pressure();
+    unsigned each = pressure > room ? 1 : pressure && 4 * pressure <= room ? 4 : 2;
+    if (getenv("EACH"))
+        each = unsigned(atoi(getenv("EACH")));
+    const unsigned width = std::clamp(each * body.machine.bits / bits, fewest, most);
+    Cost cost = Estimate(body, width, evolution).total();
+    uint64_t private_bytes = 0;
+    for (const AllocaInst *variable : make_first_range(body.privates))
+        private_bytes += variable->getAllocationSize(variable->getDataLayout()).value_or(TypeSize::getZero());
+    if (private_bytes * width > most_private_bytes)
+        cost.vector = cost.scalar;
+    if (getenv("WHY"))
+        errs() << body.flow.loop.getHeader()->getParent()->getName() << " W=" << width << " p=" << pressure
+               << " s=" << cost.scalar << " v=" << cost.vector << "\n";
+    if (getenv("FORCE"))
+        cost.vector = 0;
+    return {width, cost.scalar, cost.vector};
+}
+
+bool is_worth_a_copy(const Shapes &shapes, ArrayRef<BasicBlock *> blocks) {
+    if (!shapes.body.machine.is_wanted)
+        return false;
+    size_t size = 0, gain = 0;
+    for (BasicBlock *block : blocks)
+        for (const Instruction &i : *block) {
+            const Value *pointer = getLoadStorePointerOperand(&i);
+            const size_t passes = shapes.body.flow.loops.getLoopDepth(block) >
+                                          shapes.body.flow.loops.getLoopDepth(blocks.front())
+                                      ? 8
+                                      : 1;
+            size += passes;
+            if (is_warp_operation(i) || (pointer && !shapes[pointer].is_uniform()))
+                gain += passes;
+        }
+    return gain * (shapes.body.machine.has_mask_registers ? 8 : 80) >= size;
+}
+
+} // namespace kport

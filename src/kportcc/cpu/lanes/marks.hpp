@@ -1,0 +1,60 @@
+// What the barrier pass and the vectoriser share.
+#ifndef KPORTCC_LANES_MARKS_HPP
+#define KPORTCC_LANES_MARKS_HPP
+
+#include "kportcc/ir/ir.hpp"
+
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/CycleInfo.h>
+#include <llvm/IR/IRBuilder.h>
+
+namespace kport {
+
+constexpr unsigned most_lanes = 64;
+
+// Options of a loop. One over threads counts from zero, and its passes are independent.
+constexpr const char *over_threads = "kport.threads"; // the most lanes that suit its rows
+constexpr const char *over_warps = "kport.warps";     // the lanes that it must have
+// <kport/kernel/loops.h> can give its loops only an option that clang knows, and this one changes nothing.
+constexpr const char *over_elements = "llvm.loop.distribute.enable";
+
+// Metadata of a variable that holds a copy for each lane. Only one processor uses it, and it has room for a
+// vector after each copy, so a lane that is off may read it and write the same back.
+constexpr const char *for_each_lane = "kport.copies";
+// Metadata of a variable that no pass of its loop over threads leaves anything in.
+constexpr const char *for_one_pass = "kport.scratch";
+
+inline bool is_warp_operation(const llvm::Instruction &i) {
+    return is_call_of(i, {OP_LANES_BALLOT, OP_LANES_SHUFFLE32, OP_LANES_SHUFFLE64, OP_LANES_SYNC});
+}
+
+// Atomics stay calls until the vectoriser has run, so that each lane does one whole.
+inline bool calls_atomic(const llvm::Instruction &i) {
+    const auto *call = llvm::dyn_cast<llvm::CallInst>(&i);
+    return call && call->getCalledFunction() && has_role(wrap(call->getCalledFunction()), ROLE_ATOMIC);
+}
+
+// prepare.cpp
+void run_on(llvm::Function &f, const char *passes);
+// Inlines the helpers that `wanted` calls lead to, while that adds little, and simplifies the function.
+void flatten(llvm::Function &f, llvm::function_ref<bool(llvm::CallInst &)> wanted);
+
+// limits.cpp
+struct Obstacle {
+    const char *reason = nullptr;
+    const llvm::Instruction *blamed = nullptr;
+};
+// Why these blocks cannot run in step. Loops that reach outside them are of no concern.
+Obstacle find_obstacle_to_lanes(llvm::ArrayRef<llvm::BasicBlock *> blocks, const llvm::CycleInfo &cycles,
+                                const llvm::BasicBlock *own_head = nullptr);
+
+// private.cpp: makes `count` copies of a variable at `entry`, and has each use take the one that `own` gives
+// for it.
+void make_copies(llvm::AllocaInst &variable, unsigned count, llvm::BasicBlock &entry,
+                 llvm::function_ref<llvm::Instruction *(llvm::Instruction &user)> own);
+// Turns fills and copies of a variable into loops over its elements, where it is an array of one type.
+void loop_over_elements(llvm::Function &f);
+
+} // namespace kport
+
+#endif

@@ -1,0 +1,205 @@
+#include "writer.hpp"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+using namespace llvm;
+
+namespace kport {
+
+void Writer::define(const Value *original, Value *first_lane) {
+    const Shape shape = shapes[original];
+    values[original] = {first_lane};
+    // A stride that is too long to follow.
+    for (auto [phi, step] : shapes.body.inductions)
+        if (phi == original && shape.varies)
+            values[phi].all = advance(b, b.CreateVectorSplat(width, first_lane),
+                                      b.CreateStepVector(wide(b.getInt64Ty())), step);
+}
+
+Value *Writer::first(Value *original) {
+    auto found = values.find(original);
+    return found == values.end() ? original : found->second.first;
+}
+
+Value *Writer::holds(Value *original) {
+    Value *test = values.lookup(original).holds;
+    return test ? test : b.getTrue();
+}
+
+Value *Writer::vector(Value *original) {
+    const Shape shape = shapes[original];
+    if (!shape.is_exact())
+        return values.lookup(original).all;
+    Value *base = first(original);
+    if (!shape.stride)
+        return b.CreateVectorSplat(width, base);
+    return advance(b, base->getType()->isPointerTy() ? base : b.CreateVectorSplat(width, base),
+                   b.CreateStepVector(wide(b.getInt64Ty())), shape.stride);
+}
+
+Value *Writer::lane_of(Value *original, unsigned lane) {
+    const Shape shape = shapes[original];
+    if (!shape.is_exact())
+        return b.CreateExtractElement(vector(original), lane);
+    return shape.stride ? advance(b, first(original), b.getInt64(lane), shape.stride) : first(original);
+}
+
+// For where a guess has failed. Working the lanes out there keeps that work off the likely path.
+Value *Writer::afresh(Value *original, unsigned depth) {
+    auto *i = dyn_cast<Instruction>(original);
+    if (!depth || !shapes[original].is_guess || isa<PHINode, LoadInst>(i) || i->isIntDivRem())
+        return vector(original);
+    const auto guesses =
+        static_cast<unsigned>(count_if(i->operands(), [&](const Use &use) { return shapes[use].is_guess; }));
+    return widen(*i, [&](Value *operand) { return afresh(operand, (depth - 1) / std::max(guesses, 1U)); });
+}
+
+Instruction *Writer::copy(const Instruction &i, function_ref<Value *(Value *)> operand) {
+    Instruction *twin = i.clone();
+    for (Use &use : twin->operands())
+        use = operand(use);
+    // These may speak of a single pass.
+    twin->setMetadata(LLVMContext::MD_noalias, nullptr);
+    twin->setMetadata(LLVMContext::MD_DIAssignID, nullptr);
+    return b.Insert(twin);
+}
+
+void Writer::write(Instruction &i, Mask mask) {
+    b.SetCurrentDebugLocation(i.getDebugLoc());
+    const Shape shape = shapes[&i];
+    auto *call = dyn_cast<CallInst>(&i);
+    Value *lanes = nullptr;
+    if (isa<LoadInst, StoreInst>(i) && !i.isVolatile() && !i.isAtomic()) {
+        write_access(i, mask);
+    } else if (is_call_of(i, OP_LANES_BALLOT)) {
+        values[&i] = {b.CreateZExt(bits(narrow(mask, vector(i.getOperand(0)))), i.getType())};
+    } else if (shape.is_uniform() || isa<FenceInst>(i)) {
+        values[&i] = {copy(i, [&](Value *operand) { return first(operand); })};
+    } else if (!shape.varies) {
+        write_strided(i, mask);
+    } else if (call) {
+        lanes = write_call(*call, mask);
+    } else if (i.mayReadOrWriteMemory()) {
+        lanes = lane_by_lane(i, mask);
+    } else if (i.isIntDivRem()) {
+        lanes = divide(i, mask);
+    } else if (!isa<ExtractValueInst>(i)) {
+        lanes = widen(i, [&](Value *operand) { return vector(operand); });
+    }
+    if (lanes)
+        values[&i] = {nullptr, nullptr, lanes};
+}
+
+// The first lane may be off, so its value is worked out without the promises that hold for the others.
+void Writer::write_strided(Instruction &i, Mask mask) {
+    Value *test = b.getTrue(), *result = nullptr;
+    bool moves = false;
+    for (Value *operand : i.operands()) {
+        test = b.CreateAnd(holds(operand), test);
+        moves |= shapes[operand].stride != 0;
+    }
+    const std::optional<Slope> slope = moves || i.isIntDivRem() ? shapes.slope_of(i) : std::nullopt;
+    if (slope && !slope->is_sure) {
+        test = b.CreateAnd(b.CreateFreeze(test_slope(i, *slope, result)), test);
+    } else if (moves && i.getOpcode() == Instruction::Or) {
+        result = b.CreateAdd(first(i.getOperand(0)), first(i.getOperand(1)));
+    } else {
+        Instruction *twin = copy(i, [&](Value *operand) { return first(operand); });
+        twin->dropPoisonGeneratingAnnotations();
+        result = twin;
+    }
+    Lanes lanes{result};
+    if (shapes[&i].is_guess && i.isIntDivRem()) {
+        auto plainly = [&] {
+            return advance(b, b.CreateVectorSplat(width, result), b.CreateStepVector(wide(b.getInt64Ty())),
+                           shapes[&i].stride);
+        };
+        lanes = {result, test, choose(test, plainly, [&] { return divide(i, mask); })};
+    } else if (shapes[&i].is_guess) {
+        lanes = {result, test, widen(i, [&](Value *operand) { return vector(operand); })};
+    }
+    values[&i] = lanes;
+}
+
+// The lanes of the operand must not wrap, and not lie on both sides of a point where the result bends or
+// jumps.
+Value *Writer::test_slope(Instruction &i, Slope slope, Value *&result) {
+    Value *moving = i.getOperand(slope.operand), *start = b.CreateFreeze(first(moving));
+    const int64_t stride = shapes[moving].stride;
+    Value *end = advance(b, start, b.getInt64(width - 1), stride);
+    Value *low = stride < 0 ? end : start, *high = stride < 0 ? start : end, *span = b.CreateSub(high, low);
+    Value *other = isa<CastInst>(i) ? nullptr : first(i.getOperand(1 - slope.operand));
+    Value *test = b.CreateICmp(slope.is_signed ? CmpInst::ICMP_SLE : CmpInst::ICMP_ULE, low, high);
+    if (i.isIntDivRem() && slope.is_signed) {
+        Value *is_positive = b.CreateICmpSGT(other, Constant::getNullValue(other->getType()));
+        test = b.CreateAnd({test, is_positive, b.CreateIsNotNeg(low)});
+        other = b.CreateSelect(is_positive, other, ConstantInt::get(other->getType(), 1));
+    }
+    auto at = [&](Value *lane) {
+        Instruction *twin = copy(i, [](Value *operand) { return operand; });
+        twin->setOperand(slope.operand, lane);
+        if (other)
+            twin->setOperand(1 - slope.operand, other);
+        twin->dropPoisonGeneratingAnnotations();
+        return twin;
+    };
+    result = at(start);
+    if (const auto *comparison = dyn_cast<ICmpInst>(&i)) {
+        const CmpInst::Predicate order =
+            slope.operand ? comparison->getSwappedPredicate() : comparison->getPredicate();
+        if (comparison->isEquality())
+            return b.CreateICmpUGT(b.CreateSub(other, low), span);
+        Value *last_below =
+            ICmpInst::isLT(order) || ICmpInst::isGE(order) ? advance(b, other, b.getInt64(1), -1) : other;
+        return b.CreateAnd(test, b.CreateICmpUGE(b.CreateSub(last_below, low), span));
+    }
+    if (i.isIntDivRem()) {
+        Value *left = b.CreateSub(
+            other, b.CreateBinOp(slope.is_signed ? Instruction::SRem : Instruction::URem, start, other));
+        return b.CreateAnd(test, b.CreateICmpULT(span, left));
+    }
+    if (isa<CastInst>(i) || (i.isShift() && slope.stride))
+        return test;
+    return b.CreateAnd(test,
+                       b.CreateICmpEQ(at(end), advance(b, result, b.getInt64(width - 1), slope.stride)));
+}
+
+Value *Writer::widen(Instruction &i, function_ref<Value *(Value *)> operand) {
+    if (auto *bound = dyn_cast<MinMaxIntrinsic>(&i))
+        return b.CreateBinaryIntrinsic(bound->getIntrinsicID(), operand(bound->getLHS()),
+                                       operand(bound->getRHS()));
+    Instruction *twin = i.clone();
+    twin->dropUnknownNonDebugMetadata();
+    const bool has_lanes = any_of(i.operands(), [&](const Use &use) { return !shapes[use].is_uniform(); });
+    for (Use &use : twin->operands()) {
+        const bool may_stay = isa<SelectInst>(i)
+                                  ? use.getOperandNo() == 0
+                                  : isa<GetElementPtrInst>(i) && (has_lanes || use.getOperandNo());
+        use = may_stay && shapes[use].is_uniform() ? first(use) : operand(use);
+    }
+    twin->mutateType(wide(i.getType()));
+    return b.Insert(twin);
+}
+
+// No processor divides vectors of integers. Doubles divide those of 32 bits exactly, and never trap.
+Value *Writer::divide(Instruction &i, Mask mask) {
+    Value *left = afresh(i.getOperand(0)), *right = afresh(i.getOperand(1));
+    const auto operation = static_cast<Instruction::BinaryOps>(i.getOpcode());
+    if (isa<Constant>(right) && isSafeToSpeculativelyExecute(&i))
+        return b.CreateBinOp(operation, left, right);
+    if (i.getType()->getIntegerBitWidth() > 32)
+        return b.CreateBinOp(operation, left, blend(mask, right, ConstantInt::get(right->getType(), 1)));
+    const bool is_signed = operation == Instruction::SDiv || operation == Instruction::SRem;
+    auto real = [&](Value *number) {
+        return b.CreateCast(is_signed ? Instruction::SIToFP : Instruction::UIToFP, number,
+                            wide(b.getDoubleTy()));
+    };
+    Value *quotient = b.CreateCast(is_signed ? Instruction::FPToSI : Instruction::FPToUI,
+                                   b.CreateFDiv(real(left), real(right)), left->getType());
+    return operation == Instruction::SDiv || operation == Instruction::UDiv
+               ? quotient
+               : b.CreateSub(left, b.CreateMul(quotient, right));
+}
+
+} // namespace kport

@@ -1,0 +1,155 @@
+// Takes each marked loop through the steps, and says what came of it.
+#include "body.hpp"
+
+#include <llvm/Analysis/BasicAliasAnalysis.h>
+#include <llvm/Analysis/CycleAnalysis.h>
+#include <llvm/Analysis/ScopedNoAliasAA.h>
+#include <llvm/Analysis/TypeBasedAliasAnalysis.h>
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Transforms/Utils/LoopSimplify.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
+#include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
+
+using namespace llvm;
+using namespace kport;
+
+namespace {
+
+constexpr unsigned fewest_lanes = 4, most_for_elements = 32;
+// Below this cost of a pass, the last few threads of a row are faster one by one than under a mask.
+constexpr double cheap_pass = 30;
+
+bool is_marked(const Loop *loop, const char *option) {
+    return findOptionMDForLoop(loop, option) != nullptr;
+}
+
+// As LLVM's own vectoriser does, so that `--report` hears of both alike.
+void remark(const Loop &loop, const Twine &text) {
+    OptimizationRemarkAnalysis said("loop-vectorize", "", loop.getStartLoc(), loop.getHeader());
+    said << text.str();
+    if (said.isEnabled())
+        loop.getHeader()->getContext().diagnose(said);
+}
+
+// A straight body is LLVM's, which knows more about sums and about structs.
+bool suits_llvm(const Body &body, const Independence &independence) {
+    const Loop &loop = body.flow.loop;
+    auto adds_in_order = [](const Instruction *i) {
+        return !isa<PHINode, SelectInst, FCmpInst>(i) && isa<FPMathOperator>(i) && !i->hasAllowReassoc();
+    };
+    return loop.getNumBlocks() == 1 && body.privates.empty() && independence.watched.empty() &&
+           none_of(*loop.getHeader(), calls_atomic) && none_of(body.serial, adds_in_order);
+}
+
+class Attempt {
+  public:
+    Attempt(Loop &marked, FunctionAnalysisManager &manager, vector_unit unit)
+        : loop(marked), function(*loop.getHeader()->getParent()), analyses(manager),
+          evolution(analyses.getResult<ScalarEvolutionAnalysis>(function)), machine(unit) {}
+
+    // Null, or why the loop stays as it is; "" if there is nothing to tell.
+    const char *run() {
+        auto &dominators = analyses.getResult<DominatorTreeAnalysis>(function);
+        auto &loops = analyses.getResult<LoopAnalysis>(function);
+        simplifyLoop(&loop, &dominators, &loops, &evolution, nullptr, nullptr, false);
+        if (!loop.isLoopSimplifyForm() || loop.getExitingBlock() != loop.getLoopLatch() ||
+            !evolution.hasLoopInvariantBackedgeTakenCount(&loop))
+            return "it can end early";
+        formLCSSARecursively(loop, dominators, &loops, &evolution);
+        if (const Obstacle obstacle = find_obstacle_to_lanes(
+                loop.getBlocks(), analyses.getResult<CycleAnalysis>(function), loop.getHeader());
+            obstacle.reason && !is_marked(&loop, over_warps))
+            return obstacle.reason;
+        Body body{Flow(loop, loops, dominators), machine};
+        find_privates(body);
+        if (!find_carried(body, evolution))
+            return "each pass needs a value from the one before";
+        return is_marked(&loop, over_threads) ? across_threads(body) : across_elements(body);
+    }
+
+  private:
+    Loop &loop;
+    Function &function;
+    FunctionAnalysisManager &analyses;
+    ScalarEvolution &evolution;
+    const vector_unit machine;
+
+    const char *across_threads(Body &body) {
+        const auto warp = static_cast<unsigned>(getIntLoopAttribute(&loop, over_warps));
+        const auto most = static_cast<unsigned>(getIntLoopAttribute(&loop, over_threads));
+        body.machine.is_wanted &= most != 0;
+        const Choice choice = choose_width(body, evolution, warp ? warp : fewest_lanes, warp ? warp : most);
+        if (!warp && !choice.pays())
+            return "vectors would be no faster";
+        Value *threads =
+            cast<Instruction>(loop.getLoopLatch()->getTerminator()->getOperand(0))->getOperand(1);
+        return write(body, choice, threads, Independence(), warp || choice.scalar_cost > cheap_pass);
+    }
+
+    const char *across_elements(Body &body) {
+        const Choice choice = choose_width(body, evolution, fewest_lanes, most_for_elements);
+        if (!choice.pays())
+            return loop.isInnermost() ? "" : "vectors would be no faster";
+        const Independence independence =
+            test_independence(body, choice.width, evolution, analyses.getResult<AAManager>(function));
+        if (independence.obstacle || suits_llvm(body, independence))
+            return independence.obstacle ? independence.obstacle : "";
+        Type *number = Type::getInt64Ty(function.getContext());
+        Value *passes = SCEVExpander(evolution, "", false)
+                            .expandCodeFor(evolution.getTripCountFromExitCount(
+                                               evolution.getBackedgeTakenCount(&loop), number, &loop),
+                                           number, loop.getLoopPreheader()->getTerminator());
+        straighten_carried(body);
+        return write(body, choice, passes, independence, false);
+    }
+
+    const char *write(Body &body, const Choice &choice, Value *passes, const Independence &independence,
+                      bool masks_the_rest) {
+        for (const Loop *part : loop.getLoopsInPreorder())
+            remark(*part, "vectorized loop (vectorization width: " + Twine(choice.width));
+        addStringMetadataToLoop(&loop, "llvm.loop.isvectorized", 1);
+        give_lanes_their_privates(body, choice.width);
+        write_vector_loop(Shapes(body, choice.width), passes, independence, masks_the_rest);
+        return nullptr;
+    }
+};
+
+bool is_wanted(Loop *loop, vector_unit machine) {
+    if (is_marked(loop, over_threads))
+        return is_marked(loop, over_warps) || (machine.is_wanted && getIntLoopAttribute(loop, over_threads));
+    auto is_over_elements = [](const Loop *part) { return is_marked(part, over_elements); };
+    return machine.is_wanted && has_role(wrap(loop->getHeader()->getParent()), ROLE_SIMPLE_ENTRY) &&
+           is_over_elements(loop) && count_if(loop->getLoopsInPreorder(), is_over_elements) == 1;
+}
+
+} // namespace
+
+void vectorise_lanes(LLVMValueRef function, vector_unit machine) {
+    Function &f = *unwrap<Function>(function);
+    FunctionAnalysisManager analyses;
+    analyses.registerPass([] {
+        AAManager aliases;
+        aliases.registerFunctionAnalysis<BasicAA>();
+        aliases.registerFunctionAnalysis<ScopedNoAliasAA>();
+        aliases.registerFunctionAnalysis<TypeBasedAA>();
+        return aliases;
+    });
+    PassBuilder builder;
+    builder.registerFunctionAnalyses(analyses);
+    BlockList heads;
+    for (Loop *loop : analyses.getResult<LoopAnalysis>(f).getLoopsInPreorder())
+        if (is_wanted(loop, machine))
+            heads.push_back(loop->getHeader());
+    bool has_changed = false;
+    for (const BasicBlock *head : heads) {
+        Loop &loop = *analyses.getResult<LoopAnalysis>(f).getLoopFor(head);
+        const char *reason = Attempt(loop, analyses, machine).run();
+        if (reason && *reason)
+            remark(loop, Twine("loop not vectorized: ") + reason);
+        has_changed |= !reason;
+        analyses.clear();
+    }
+    if (has_changed)
+        run_on(f, "verify,mem2reg,adce,instsimplify,simplifycfg");
+}

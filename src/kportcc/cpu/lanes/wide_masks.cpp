@@ -1,0 +1,183 @@
+// Without mask registers, LLVM packs a vector of booleans into bytes wherever it crosses a branch or fills
+// several registers, and unpacks it at each use. So after the optimiser each mask gets lanes as wide as the
+// data's.
+#include "kportcc/ir/ir.hpp"
+#include "lanes.h"
+
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/PatternMatch.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace {
+
+using Family = SmallSetVector<Instruction *, 16>;
+
+bool is_mask(const Value *value) {
+    return value->getType()->isVectorTy() && value->getType()->isIntOrIntVectorTy(1);
+}
+
+bool combines_masks(const Value *value) {
+    const auto *i = dyn_cast<Instruction>(value);
+    return i && is_mask(i) && (i->isBitwiseLogicOp() || isa<PHINode, SelectInst, FreezeInst>(i));
+}
+
+// Masks that are made from each other.
+Family family_of(Instruction *first) {
+    Family family;
+    family.insert(first);
+    for (size_t next = 0; next < family.size(); next++) {
+        Instruction *member = family[next];
+        for (Value *operand : member->operands())
+            if (combines_masks(member) && is_mask(operand) && isa<Instruction>(operand))
+                family.insert(cast<Instruction>(operand));
+        for (User *user : member->users())
+            if (combines_masks(user))
+                family.insert(cast<Instruction>(user));
+    }
+    return family;
+}
+
+// That of most comparisons and blends, or 0 where the data is narrow and packed masks suit it.
+unsigned lane_bits(const Family &family) {
+    unsigned votes[3] = {};
+    auto vote = [&](const Value *data) {
+        const unsigned bits =
+            data->getType()->isPtrOrPtrVectorTy() ? 64 : data->getType()->getScalarSizeInBits();
+        votes[bits < 32 ? 0 : bits == 32 ? 1 : 2] += bits > 1;
+    };
+    for (Instruction *member : family) {
+        if (isa<CmpInst>(member))
+            vote(member->getOperand(0));
+        for (const User *user : member->users())
+            if (isa<SelectInst>(user))
+                vote(user);
+    }
+    return votes[0] > votes[1] + votes[2] ? 0 : votes[2] > votes[1] ? 64 : 32;
+}
+
+class Widener {
+  public:
+    Widener(const Family &masks, unsigned bits, unsigned register_size)
+        : family(masks), b(masks.front()->getContext()),
+          type(masks.front()->getType()->getWithNewBitWidth(bits)), register_bits(register_size) {}
+
+    // The members come in an order in which only a phi uses a later one.
+    void run() {
+        for (Instruction *member : family) {
+            b.SetInsertPoint(isa<PHINode>(member) ? member->getIterator() : std::next(member->getIterator()));
+            wide[member] = widen(*member);
+        }
+        for (Instruction *member : family)
+            if (auto *phi = dyn_cast<PHINode>(member))
+                for (auto [brought, from] : zip(phi->incoming_values(), phi->blocks()))
+                    cast<PHINode>(wide[phi])->addIncoming(wide_form(brought), from);
+        for (Instruction *member : family)
+            for (Use &use : make_early_inc_range(member->uses()))
+                if (!combines_masks(use.getUser()) && !own.contains(use.getUser()))
+                    serve(use, wide[member]);
+    }
+
+  private:
+    const Family &family;
+    IRBuilder<> b;
+    Type *type;
+    unsigned register_bits;
+    DenseMap<Value *, Value *> wide;
+    SmallPtrSet<Value *, 16> own;
+
+    Value *wide_form(Value *mask) {
+        return isa<Constant>(mask) ? b.CreateSExt(mask, type) : wide.lookup(mask);
+    }
+
+    Value *widen(Instruction &member) {
+        auto operand = [&](unsigned n) { return wide_form(member.getOperand(n)); };
+        if (isa<PHINode>(member))
+            return b.CreatePHI(type, member.getNumOperands());
+        if (!combines_masks(&member)) {
+            // The fence keeps the code generator from packing it again.
+            Value *lanes = b.CreateSExt(&member, type);
+            own.insert(lanes);
+            Type *reals =
+                type->getWithNewType(type->getScalarSizeInBits() == 32 ? b.getFloatTy() : b.getDoubleTy());
+            return b.CreateBitCast(b.CreateArithmeticFence(b.CreateBitCast(lanes, reals), reals), type);
+        }
+        if (isa<FreezeInst>(member))
+            return b.CreateFreeze(operand(0));
+        if (!isa<SelectInst>(member))
+            return b.CreateBinOp(static_cast<Instruction::BinaryOps>(member.getOpcode()), operand(0),
+                                 operand(1));
+        if (!is_mask(member.getOperand(0)))
+            return b.CreateSelect(member.getOperand(0), operand(1), operand(2));
+        if (match(member.getOperand(1), m_AllOnes()))
+            return b.CreateOr(operand(0), operand(2));
+        return b.CreateOr(b.CreateAnd(operand(0), operand(1)),
+                          b.CreateAnd(b.CreateNot(operand(0)), operand(2)));
+    }
+
+    // Whether any lane is on, or all are, needs only one register.
+    void fold_for(Instruction &test, Value *lanes, bool wants_all) {
+        unsigned count = cast<FixedVectorType>(type)->getNumElements();
+        for (; count * type->getScalarSizeInBits() > register_bits && count % 2 == 0; count /= 2)
+            lanes =
+                b.CreateBinOp(wants_all ? Instruction::And : Instruction::Or,
+                              b.CreateShuffleVector(lanes, createSequentialMask(0, count / 2, 0)),
+                              b.CreateShuffleVector(lanes, createSequentialMask(count / 2, count / 2, 0)));
+        test.setOperand(0, b.CreateBitCast(b.CreateIsNeg(lanes), b.getIntNTy(count)));
+        test.setOperand(1, ConstantInt::getSigned(b.getIntNTy(count), wants_all ? -1 : 0));
+    }
+
+    void serve(Use &use, Value *lanes) {
+        auto *user = cast<Instruction>(use.getUser());
+        if (isa<BitCastInst>(user))
+            for (User *test : make_early_inc_range(user->users()))
+                if (CmpPredicate order;
+                    match(test, m_ICmp(order, m_Specific(user), m_CombineOr(m_Zero(), m_AllOnes()))) &&
+                    ICmpInst::isEquality(order)) {
+                    b.SetInsertPoint(cast<Instruction>(test));
+                    fold_for(*cast<Instruction>(test), lanes, match(test->getOperand(1), m_AllOnes()));
+                }
+        b.SetInsertPoint(user);
+        if (isa<SExtInst>(user))
+            user->replaceAllUsesWith(b.CreateSExtOrTrunc(lanes, user->getType()));
+        else if (isa<ZExtInst>(user))
+            user->replaceAllUsesWith(b.CreateNeg(b.CreateSExtOrTrunc(lanes, user->getType())));
+        use = b.CreateIsNeg(lanes);
+    }
+};
+
+} // namespace
+
+void widen_masks(LLVMValueRef function, vector_unit machine) {
+    Function &f = *unwrap<Function>(function);
+    removeUnreachableBlocks(f);
+    MapVector<Instruction *, size_t> order;
+    for (BasicBlock *block : ReversePostOrderTraversal<Function *>(&f))
+        for (Instruction &i : *block)
+            if (is_mask(&i))
+                order.insert({&i, order.size()});
+    SmallPtrSet<Instruction *, 32> seen;
+    for (Instruction *mask : make_first_range(order)) {
+        if (seen.contains(mask))
+            continue;
+        auto members = family_of(mask).takeVector();
+        seen.insert_range(members);
+        sort(members,
+             [&](Instruction *one, Instruction *other) { return order.lookup(one) < order.lookup(other); });
+        const Family family(members.begin(), members.end());
+        const unsigned bits = lane_bits(family),
+                       lanes = cast<FixedVectorType>(mask->getType())->getNumElements();
+        const bool is_packed =
+            lanes * bits > machine.bits || any_of(family, [](Instruction *member) {
+                return member->isUsedOutsideOfBlock(member->getParent()) || isa<PHINode>(member);
+            });
+        if (bits && is_packed &&
+            !(family.size() == 1 && mask->hasOneUse() && isa<SelectInst>(mask->user_back())))
+            Widener(family, bits, machine.bits).run();
+    }
+}

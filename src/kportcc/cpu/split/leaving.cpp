@@ -1,0 +1,119 @@
+// A thread that ends early would make every later barrier one that only some threads reach. So it runs the
+// rest of its code on the spot, and calls OP_END_THREAD. To the analysis it then goes on with the others, and
+// the loops skip it.
+#include "block.hpp"
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+using namespace llvm;
+
+namespace kport {
+namespace {
+
+// Gives the edge a copy of all that follows it, which ends in the block that this returns.
+BasicBlock *copy_way_out(BasicBlock *from, unsigned edge, const Blocks &rest) {
+    BasicBlock *first = from->getTerminator()->getSuccessor(edge), *end = nullptr;
+    ValueToValueMapTy copies;
+    SmallVector<BasicBlock *> copied;
+    for (BasicBlock *block : rest)
+        copies[block] = copied.emplace_back(CloneBasicBlock(block, copies, "", block->getParent()));
+    for (auto [block, copy] : zip(rest, copied)) {
+        for (PHINode &phi : copy->phis())
+            phi.removeIncomingValueIf(
+                [&, block = block](unsigned n) {
+                    return !rest.contains(phi.getIncomingBlock(n)) &&
+                           (block != first || phi.getIncomingBlock(n) != from);
+                },
+                false);
+        end = isa<ReturnInst>(copy->getTerminator()) ? copy : end;
+    }
+    remapInstructionsInBlocks(copied, copies);
+    first->removePredecessor(from, true);
+    from->getTerminator()->setSuccessor(edge, copied.front());
+    return end;
+}
+
+} // namespace
+
+Blocks blocks_before(Function &f, function_ref<bool(const Instruction &)> wanted) {
+    Blocks found;
+    for (BasicBlock &block : f)
+        if (any_of(block, wanted))
+            found.insert(&block);
+    for (size_t next = 0; next < found.size(); next++)
+        found.insert_range(predecessors(found[next]));
+    return found;
+}
+
+Blocks blocks_from(ArrayRef<BasicBlock *> starts) {
+    Blocks found(starts.begin(), starts.end());
+    for (size_t next = 0; next < found.size(); next++)
+        found.insert_range(successors(found[next]));
+    return found;
+}
+
+BasicBlock *give_one_exit(Function &f) {
+    removeUnreachableBlocks(f);
+    BasicBlock *exit = BasicBlock::Create(f.getContext(), "", &f);
+    ReturnInst::Create(f.getContext(), ConstantInt::getTrue(f.getContext()), exit);
+    for (BasicBlock &block : f)
+        if (&block != exit && succ_empty(&block))
+            ReplaceInstWithInst(block.getTerminator(), BranchInst::Create(exit));
+    return exit;
+}
+
+void end_thread(BasicBlock *block, BasicBlock *onwards) {
+    block->getTerminator()->eraseFromParent();
+    IRBuilder<> b(block);
+    b.CreateCall(block->getModule()->getOrInsertFunction(facts_of(OP_END_THREAD)->symbol, b.getVoidTy()));
+    b.CreateBr(onwards);
+}
+
+void let_threads_leave(Function &f, BasicBlock *exit) {
+    run_on(f, "lower-switch");
+    const Blocks before_meeting = blocks_before(f, is_barrier);
+    for (BasicBlock *from : before_meeting)
+        for (unsigned edge = 0; from->getTerminator()->getNumSuccessors() == 2 && edge < 2; edge++) {
+            BasicBlock *out = from->getTerminator()->getSuccessor(edge),
+                       *on = from->getTerminator()->getSuccessor(1 - edge);
+            if (before_meeting.contains(out) || !before_meeting.contains(on))
+                continue;
+            // Lanes that leave by different ways must still meet in one copy of a warp operation.
+            const Blocks rest = blocks_from(out);
+            if (!rest.contains(exit) ||
+                any_of(rest, [](BasicBlock *block) { return any_of(*block, is_warp_operation); }))
+                continue;
+            BasicBlock *onwards = SplitBlockPredecessors(on, from, "");
+            end_thread(copy_way_out(from, edge, rest), onwards);
+            break;
+        }
+    // A loop may have lost its only way out, which the analysis needs.
+    for (CallInst *barrier : barriers_of(f)) {
+        BasicBlock *before = barrier->getParent(), *after = before->splitBasicBlock(barrier);
+        ReplaceInstWithInst(before->getTerminator(),
+                            BranchInst::Create(exit, after, ConstantInt::getFalse(f.getContext())));
+    }
+    EliminateUnreachableBlocks(f);
+}
+
+bool leave_together(Function &f, const Divergence &divergence, BasicBlock *exit) {
+    Blocks inside;
+    for (const auto &entry : divergence.detours)
+        inside.insert_range(entry.second.inside);
+    bool has_changed = false;
+    for (BasicBlock &block : f)
+        for (Instruction &i : make_early_inc_range(block))
+            if (ends_thread(i) && !inside.contains(&block)) {
+                i.eraseFromParent();
+                block.getSingleSuccessor()->removePredecessor(&block, true);
+                block.getTerminator()->setSuccessor(0, exit);
+                has_changed = true;
+            }
+    EliminateUnreachableBlocks(f);
+    return has_changed;
+}
+
+} // namespace kport
