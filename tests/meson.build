@@ -94,6 +94,9 @@ endforeach
 subdir('check')
 subdir('unit')
 subdir('released')
+if not is_sanitized
+  subdir('vectors')
+endif
 if is_native
   subdir('runtime')
 endif

@@ -297,6 +297,37 @@ class JumpingKernel(ShortKernel):
         return f"{{ unsigned fuel = 12; {branch()}\n{''.join(places)} }}"
 
 
+class MaskedKernel(ShortKernel):
+    """Parts of its warps meet by masks, and lanes hand values over through memory."""
+
+    prefix = "flat_masks"
+
+    def hand_over(self, sync, mask):
+        other = self.random.randrange(1, 32)
+        is_there = f"(t ^ {other}) < n && {mask} >> (kp_warp_lane(acc) ^ {other}) & 1"
+        return f"s[t] += v0; {sync}; if ({is_there}) v1 += s[t ^ {other}]; {sync};"
+
+    def by_mask(self, mask, depth):
+        own = f"v{self.random.randrange(3)}"
+        if depth and self.random.random() < 0.6:
+            part, yes, no = (f"{name}{depth}" for name in ("part", "yes", "no"))
+            inner = f"if ({part}) {{ {self.by_mask(yes, depth - 1)} }} else {{ {self.pick('v2++;', self.by_mask(no, depth - 1))} }}"
+            return f"""{{ int {part} = !!({self.test(False)});
+uint64_t {yes} = kp_warp_ballot_masked(acc, {mask}, {part}), {no} = kp_warp_ballot_masked(acc, {mask}, !{part});
+{inner} {self.pick("", self.by_mask(mask, 0))} }}"""
+        return self.pick(
+            f"{own} += kp_warp_shuffle_xor_masked(acc, {mask}, {self.value(False)}, {self.random.randrange(1, 32)});",
+            f"{own} ^= (unsigned)(kp_warp_ballot_masked(acc, {mask}, {self.test(False)}) >> (kp_warp_lane(acc) & 32));",
+            self.hand_over(f"kp_warp_sync_masked(acc, {mask})", mask),
+        )
+
+    def statement(self, uniform, depth, in_loop, leave):
+        if not uniform or self.random.random() < 0.65:
+            return super().statement(uniform, depth, in_loop, leave)
+        inside = self.pick(self.by_mask("living", 2), self.by_mask("living", 2), self.hand_over("kp_warp_sync(acc)", "living"))
+        return f"if ({self.pick('1', 'w != 1')}) {{ uint64_t living = kp_warp_ballot(acc, 1); {inside} }}"
+
+
 def module(first_seed, count, kind=Kernel):
     seeds = range(first_seed, first_seed + count)
     return PRELUDE + "".join(kind(f"{kind.prefix}{seed}", seed).source() for seed in seeds)

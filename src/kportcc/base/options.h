@@ -14,6 +14,7 @@ typedef struct options {
     const char *print_before;    /* the name of a pass, or "" */
     target_list targets;
     int level, gpu_level;
+    enum { VECTORS_WHERE_FASTER, VECTORS_ALWAYS, VECTORS_NEVER } vectors;
     bool has_debug_info, exports, writes_launchers, fuses, reports, forces_fibers, adds_checks, is_verbose;
 } options;
 

@@ -13,9 +13,13 @@ void hold_atomics(unit *u) {
         }
 }
 
+static bool are_wanted(const options *o) {
+    return o->level > 1 && o->vectors != VECTORS_NEVER;
+}
+
 void prepare_for_vectors(unit *u) {
     FOR_FUNCTIONS(f, u->module)
-        if (has_role(f, ROLE_SIMPLE_ENTRY) && u->program->options.level > 1)
+        if (has_role(f, ROLE_SIMPLE_ENTRY) && are_wanted(&u->program->options))
             prepare_element_loops(f);
 }
 
@@ -26,7 +30,7 @@ static vector_unit vectors_of(const unit *u) {
                                               : 128,
                          .has_masked_moves = level >= 3,
                          .has_mask_registers = level == 4,
-                         .is_wanted = u->program->options.level > 1};
+                         .is_wanted = are_wanted(&u->program->options), .ignores_cost = u->program->options.vectors == VECTORS_ALWAYS};
 }
 
 void vectorise(unit *u) {

@@ -18,6 +18,7 @@ static const char usage[] =
     "  --check             add a host image that finds faults, for KPORT_CHECK=1 to run\n"
     "  --report            say which loops vectorised, how barriers run, and what each target needs\n"
     "  --fibers            run barriers on a CPU on fibers, and split no kernel into loops\n"
+    "  --vectors=WHEN      vectorise on a CPU: auto, where that seems faster, or always or never\n"
     "  --verbose           show LLVM's own words where kportcc fails by a fault of its own\n"
     "  --print-before PASS show the IR that a pass of kportcc gets; their names may change in any release\n"
     "  -ffp-contract=off   never fuse a multiplication and an addition\n"
@@ -53,6 +54,21 @@ static bool take_into(parser *p, const char *name, const char **out_value) {
     if (value)
         *out_value = value;
     return value != NULL;
+}
+
+static bool take_vectors(parser *p) {
+    const char *when = take_value(p, "--vectors");
+    if (!when)
+        return false;
+    if (!strcmp(when, "auto"))
+        p->options.vectors = VECTORS_WHERE_FASTER;
+    else if (!strcmp(when, "always"))
+        p->options.vectors = VECTORS_ALWAYS;
+    else if (!strcmp(when, "never"))
+        p->options.vectors = VECTORS_NEVER;
+    else
+        die("--vectors is '%s'; give auto, always or never", when);
+    return true;
 }
 
 static bool take_source_flag(parser *p) {
@@ -132,7 +148,7 @@ static void take_argument(parser *p) {
     } else if (*word == '-') {
         if (!take_into(p, "-o", &o->output) && !take_into(p, "--targets", &p->targets) &&
             !take_into(p, "--prefix", &o->prefix) && !take_into(p, "--print-before", &o->print_before) &&
-            !take_source_flag(p) && !take_dependency_flag(p) && !take_switch(o, word))
+            !take_vectors(p) && !take_source_flag(p) && !take_dependency_flag(p) && !take_switch(o, word))
             die("unknown option '%s'; `kportcc --help` lists them", word);
         return;
     }

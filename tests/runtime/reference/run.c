@@ -10,7 +10,7 @@
 typedef struct thread {
     struct position position;
     meeting waits_at;
-    unsigned value, answer;
+    unsigned mask, value, answer;
     int partner;
     ucontext_t context;
     char stack[1 << 15];
@@ -21,9 +21,10 @@ static ucontext_t scheduler;
 static void (*kernel)(kp_acc, unsigned, unsigned *);
 static unsigned out[WORDS];
 
-unsigned meet(meeting kind, unsigned value, int partner) {
+unsigned meet(meeting kind, unsigned mask, unsigned value, int partner) {
     thread *self = running;
     self->waits_at = kind;
+    self->mask = mask;
     self->value = value;
     self->partner = partner;
     swapcontext(&self->context, &scheduler);
@@ -32,21 +33,32 @@ unsigned meet(meeting kind, unsigned value, int partner) {
 
 static void live(void) {
     kernel(&running->position, (unsigned)running->position.threads.x, out);
-    meet(ENDED, 0, 0);
+    meet(ENDED, 0, 0, 0);
 }
 
 static bool is_at_warp(const thread *t) {
     return t->waits_at == BALLOT || t->waits_at == SHUFFLE_XOR;
 }
 
+static bool is_named(const thread *t, int number, int count) {
+    return number < count && is_at_warp(&threads[number]) && t->mask >> number % LANES & 1;
+}
+
+/* Each lane that it names has come with the same mask. */
+static bool is_ready(const thread *t, int count) {
+    for (int lane = 0, first = (int)(t - threads) - t->position.lane; lane < LANES; lane++)
+        if (is_named(t, first + lane, count) && threads[first + lane].mask != t->mask)
+            return false;
+    return is_at_warp(t);
+}
+
 static unsigned warp_answer(int number, int count) {
     const thread *t = &threads[number];
     int other = number ^ t->partner, first = number - t->position.lane;
     if (t->waits_at == SHUFFLE_XOR)
-        return other < count && is_at_warp(&threads[other]) ? threads[other].value : t->value;
+        return is_named(t, other, count) ? threads[other].value : t->value;
     unsigned votes = 0;
-    for (int lane = 0; lane < LANES && first + lane < count; lane++)
-        votes |= (is_at_warp(&threads[first + lane]) ? threads[first + lane].value : 0) << lane;
+    for (int lane = 0; lane < LANES; lane++) votes |= (is_named(t, first + lane, count) ? threads[first + lane].value : 0) << lane;
     return votes;
 }
 
@@ -60,11 +72,13 @@ static bool answer(int count) {
         any_lives |= t->waits_at != ENDED;
         sum += t->value;
     }
-    for (int i = 0; i < count; i++)
+    static bool goes_on[MOST_THREADS];
+    for (int i = 0; i < count; i++) {
         threads[i].answer = is_at_warp(&threads[i]) ? warp_answer(i, count) : sum;
-    for (thread *t = threads; t < threads + count; t++)
-        if (warps_wait ? is_at_warp(t) : t->waits_at == BLOCK_SUM)
-            t->waits_at = NOWHERE;
+        goes_on[i] = warps_wait ? is_ready(&threads[i], count) : threads[i].waits_at == BLOCK_SUM;
+    }
+    for (int i = 0; i < count; i++)
+        threads[i].waits_at = goes_on[i] ? NOWHERE : threads[i].waits_at;
     return any_lives;
 }
 
@@ -74,7 +88,7 @@ static void start(thread *t, int block, const int shape[3]) {
                                      {block, 0, 0},
                                      {block * shape[0] + i % shape[0], 0, 0}},
                                     {shape[0], shape[1], shape[2]},
-                                    i % LANES};
+                                    i % LANES, 0};
     t->waits_at = NOWHERE;
     getcontext(&t->context);
     t->context.uc_stack = (stack_t){.ss_sp = t->stack, .ss_size = sizeof t->stack};

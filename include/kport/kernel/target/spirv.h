@@ -82,8 +82,8 @@ KP_INLINE uint32_t kp_detail_gather_bits(kp_acc acc, uint32_t bits) {
     int lanes = kp_min(acc->warp_size, kp_detail_thread_count(acc) - (kp_detail_thread_number(acc) - lane));
 #define KP_DETAIL_GATHER(step)                                                                               \
     if (step < acc->warp_size)                                                                               \
-    bits |= kp_detail_sub_group_shuffle(bits, (unsigned)(lane % 32 + step < 32 && lane + step < lanes ? lane + step : lane)
-    KP_DETAIL_GATHER(1));
+    bits |= kp_detail_sub_group_shuffle(bits, (unsigned)(lane % 32 + step < 32 && lane + step < lanes ? lane + step : lane))
+    KP_DETAIL_GATHER(1);
     KP_DETAIL_GATHER(2);
     KP_DETAIL_GATHER(4);
     KP_DETAIL_GATHER(8);
@@ -100,7 +100,7 @@ KP_INLINE uint64_t kp_detail_native_ballot(kp_acc acc, uint64_t mask, bool predi
     uint64_t ballot = kp_detail_sub_group_shuffle(bits, 0);
     if (acc->warp_size == 64) {
         bool has_upper = kp_detail_thread_number(acc) - lane + 32 < kp_detail_thread_count(acc);
-        uint64_t upper = kp_detail_sub_group_shuffle(bits, (unsigned)(has_upper ? 32 : 0));
+        uint64_t upper = kp_detail_sub_group_shuffle(bits, has_upper ? 32 : 0);
         ballot |= has_upper ? upper << 32 : 0;
     }
     return ballot;

@@ -221,6 +221,8 @@ Choice choose_width(const Body &body, ScalarEvolution &evolution, unsigned fewes
         each = unsigned(atoi(getenv("EACH")));
     const unsigned width = std::clamp(each * body.machine.bits / bits, fewest, most);
     Cost cost = Estimate(body, width, evolution).total();
+    if (body.machine.ignores_cost)
+        cost.vector = 0;
     uint64_t private_bytes = 0;
     for (const AllocaInst *variable : make_first_range(body.privates))
         private_bytes += variable->getAllocationSize(variable->getDataLayout()).value_or(TypeSize::getZero());
@@ -229,8 +231,7 @@ Choice choose_width(const Body &body, ScalarEvolution &evolution, unsigned fewes
     if (getenv("WHY"))
         errs() << body.flow.loop.getHeader()->getParent()->getName() << " W=" << width << " p=" << pressure
                << " s=" << cost.scalar << " v=" << cost.vector << "\n";
-    if (getenv("FORCE"))
-        cost.vector = 0;
+    
     return {width, cost.scalar, cost.vector};
 }
 

@@ -15,6 +15,7 @@ typedef struct vector_unit {
     bool has_masked_moves; /* of 32 and 64 bits */
     bool has_mask_registers;
     bool is_wanted; /* else only warps get vectors, which they need */
+    bool ignores_cost;
 } vector_unit;
 
 /* Once for a family: finds those of kport's loops that LLVM cannot vectorise, and brings them into shape. */

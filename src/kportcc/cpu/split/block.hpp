@@ -108,7 +108,7 @@ void carry_between_stretches(llvm::Function &f, Divergence &divergence,
 std::vector<llvm::AllocaInst *> lasting_variables(llvm::Function &f, const std::vector<Stretch> &stretches);
 // Wraps each stretch in its loop, and gives each thread its own copy of those variables.
 void make_thread_loops(llvm::Function &f, block_shape shape, Divergence &divergence,
-                       const std::vector<Stretch> &stretches, llvm::BasicBlock *exit);
+                       const std::vector<Stretch> &stretches);
 
 } // namespace kport
 

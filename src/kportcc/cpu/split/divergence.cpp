@@ -105,6 +105,12 @@ class Finder {
         return inside;
     }
 
+    static bool has_side_entry(const Detour &d) {
+        return any_of(d.inside, [&](BasicBlock *block) {
+            return any_of(predecessors(block), [&](BasicBlock *from) { return from != d.start && !d.inside.contains(from); });
+        });
+    }
+
     // Widens the detour until it has one way in and one way out.
     Detour enclose(BasicBlock *branching) const {
         Detour d{branching, branching, {}};
@@ -122,6 +128,11 @@ class Finder {
                 start = dominators[start]->getIDom()->getBlock();
             has_grown = start != d.start;
             d.start = start;
+            // Code after the join may lead back into the middle.
+            if (!has_grown && has_side_entry(d)) {
+                d.join = post_dominators[d.join]->getIDom()->getBlock();
+                has_grown = d.join;
+            }
         }
         return d;
     }

@@ -20,7 +20,7 @@ constexpr unsigned most_lanes_in_a_tile = 16, most_lanes_in_a_line = 32;
 struct Living {
     AllocaInst *flags = nullptr, *any_ended = nullptr;
     Blocks in_doubt; // those that come after an end
-    BasicBlock *exit;
+    BasicBlock *exit = nullptr;
 };
 
 Value *count_threads(IRBuilder<> &b, Function &f, unsigned rank) {
@@ -223,8 +223,8 @@ class Wrapper {
     }
 };
 
-Living start_living(Function &f, unsigned rank, BasicBlock *exit) {
-    Living living{nullptr, nullptr, {}, exit};
+Living start_living(Function &f, unsigned rank) {
+ Living living;
     for (BasicBlock &block : f)
         if (any_of(block, ends_thread))
             living.in_doubt.insert(&block);
@@ -237,6 +237,8 @@ Living start_living(Function &f, unsigned rank, BasicBlock *exit) {
     living.any_ended = b.CreateAlloca(b.getInt1Ty());
     b.CreateMemSet(living.flags, b.getInt8(1), count_threads(b, f, rank), Align(1));
     b.CreateStore(b.getFalse(), living.any_ended);
+    b.SetInsertPoint(living.exit = BasicBlock::Create(b.getContext(), "", &f));
+    b.CreateRet(b.getTrue());
     return living;
 }
 
@@ -267,7 +269,7 @@ std::vector<AllocaInst *> lasting_variables(Function &f, const std::vector<Stret
 }
 
 void make_thread_loops(Function &f, block_shape shape, Divergence &divergence,
-                       const std::vector<Stretch> &stretches, BasicBlock *exit) {
+                       const std::vector<Stretch> &stretches) {
     const std::vector<AllocaInst *> lasting = lasting_variables(f, stretches);
     BasicBlock &first = f.getEntryBlock(), *entry = BasicBlock::Create(f.getContext(), "", &f, &first);
     for (Instruction &i : make_early_inc_range(first))
@@ -276,7 +278,7 @@ void make_thread_loops(Function &f, block_shape shape, Divergence &divergence,
             i.setMetadata(for_one_pass, MDNode::get(f.getContext(), {}));
         }
     BranchInst::Create(&first, entry);
-    const Living living = start_living(f, shape.rank, exit);
+    const Living living = start_living(f, shape.rank);
     DenseMap<const BasicBlock *, Instruction *> numbers;
     for (const Stretch &s : stretches)
         Wrapper(f, shape, divergence, s).wrap(living, numbers);

@@ -72,7 +72,7 @@ split_result split_at_barriers(LLVMValueRef function, block_shape shape) {
         return {"it has too many ways from one barrier to the next", nullptr, true};
     if (takes_rounds)
         divergence = find_divergence(f);
-    if (leave_together(f, divergence, exit))
+    while (leave_together(f, divergence, exit))
         divergence = find_divergence(f);
     if (divergence.endless || divergence.parts_before_barrier)
         return {"some threads may never come back from a branch", wrap(divergence.endless), false};
@@ -82,7 +82,7 @@ split_result split_at_barriers(LLVMValueRef function, block_shape shape) {
     carry_between_stretches(f, divergence, stretches);
     if (has_too_much(lasting_variables(f, stretches)))
         return {"each thread keeps over 16 KiB across a barrier", nullptr, takes_rounds};
-    make_thread_loops(f, shape, divergence, stretches, exit);
+    make_thread_loops(f, shape, divergence, stretches);
     run_on(f, "verify");
     return {nullptr, nullptr, takes_rounds};
 }

@@ -2,22 +2,17 @@
 #ifndef KP_TEST_REFERENCE_KERNEL_H
 #define KP_TEST_REFERENCE_KERNEL_H
 
-#include <stdint.h>
+#include "../position.h"
 
-typedef struct kp_vec {
-    int64_t x, y, z;
-} kp_vec;
+typedef int64_t kp_idx;
+typedef triple kp_vec;
+typedef position *kp_acc;
 
-enum { KP_BLOCK_THREADS, KP_GRID_BLOCKS, KP_GRID_THREADS, LANES = 32 };
-
-typedef struct position {
-    kp_vec index[3], threads;
-    int lane;
-} *kp_acc;
+enum { KP_BLOCK_THREADS = IN_BLOCK, KP_GRID_BLOCKS = OF_BLOCK, KP_GRID_THREADS = IN_GRID, LANES = 32 };
 
 typedef enum meeting { NOWHERE, BLOCK_SUM, BALLOT, SHUFFLE_XOR, ENDED } meeting;
 
-unsigned meet(meeting kind, unsigned value, int partner);
+unsigned meet(meeting kind, unsigned mask, unsigned value, int partner);
 
 #define KP_KERNEL
 #define KP_KERNEL_3D
@@ -25,13 +20,21 @@ unsigned meet(meeting kind, unsigned value, int partner);
 #define KP_SHARED(type, name, count) static type name[count]
 #define kp_index(acc, level) ((acc)->index[level])
 #define kp_extent(acc, level) ((acc)->threads)
-#define kp_atomic_add(acc, p, v, scope) (*(p) += (v))
-#define kp_sync_block(acc) meet(BLOCK_SUM, 0, 0)
-#define kp_sync_block_count(acc, predicate) meet(BLOCK_SUM, !!(predicate), 0)
+#define kp_min(a, b) ((a) < (b) ? (a) : (b))
+#define kp_max(a, b) ((a) > (b) ? (a) : (b))
+#define kp_for_elements(i, acc, n) for (kp_idx i = (acc)->index[IN_GRID].x; i < (n); i += (acc)->grid_threads)
+#define kp_for_independent_group_elements(i, acc, first, n) for (kp_idx i = first; i < (n); i++)
+#define kp_atomic_add(acc, p, v, ...) __atomic_fetch_add(p, v, __ATOMIC_RELAXED)
+#define kp_sync_block(acc) kp_block_sum(acc, 0)
+#define kp_sync_block_count(acc, predicate) kp_block_sum(acc, !!(predicate))
 #define kp_sync_block_or(acc, predicate) (kp_sync_block_count(acc, predicate) != 0)
-#define kp_block_sum(acc, v) meet(BLOCK_SUM, v, 0)
+#define kp_block_sum(acc, v) meet(BLOCK_SUM, 0, v, 0)
 #define kp_warp_lane(acc) ((acc)->lane)
-#define kp_warp_ballot(acc, predicate) meet(BALLOT, !!(predicate), 0)
-#define kp_warp_shuffle_xor(acc, v, partner) meet(SHUFFLE_XOR, v, partner)
+#define kp_warp_sync(acc) kp_warp_ballot(acc, 0)
+#define kp_warp_sync_masked(acc, mask) kp_warp_ballot_masked(acc, mask, 0)
+#define kp_warp_ballot(acc, predicate) kp_warp_ballot_masked(acc, ~0U, predicate)
+#define kp_warp_ballot_masked(acc, mask, predicate) meet(BALLOT, mask, !!(predicate), 0)
+#define kp_warp_shuffle_xor(acc, v, partner) kp_warp_shuffle_xor_masked(acc, ~0U, v, partner)
+#define kp_warp_shuffle_xor_masked(acc, mask, v, partner) meet(SHUFFLE_XOR, mask, v, partner)
 
 #endif
