@@ -80,7 +80,8 @@ if is_variable('kportcc')
   endif
   compile_kernels = {
     'command': [
-      kportcc, '-I', meson.current_source_dir() / 'include', '-Wall', '-Wextra', '-Werror', '-MD', '-MF', '@DEPFILE@',
+      kportcc, '-I', meson.current_source_dir() / 'include', '-Wall', '-Wextra', '-Werror', '-Wno-fibers', '-Wno-assumed-lanes',
+      '-MD', '-MF', '@DEPFILE@',
       '--targets', built_in_targets,
       '@INPUT@', '-o', '@OUTPUT0@',
     ],

@@ -17,7 +17,7 @@ cpp_stages = files(
   'cpu/lanes/calls.cpp', 'cpu/lanes/carried.cpp', 'cpu/lanes/chunks.cpp', 'cpu/lanes/control.cpp', 'cpu/lanes/cost.cpp',
   'cpu/lanes/flow.cpp', 'cpu/lanes/independence.cpp', 'cpu/lanes/limits.cpp', 'cpu/lanes/masks.cpp',
   'cpu/lanes/memory.cpp', 'cpu/lanes/prepare.cpp', 'cpu/lanes/private.cpp', 'cpu/lanes/shapes.cpp',
-  'cpu/lanes/values.cpp', 'cpu/lanes/vectorise.cpp', 'cpu/lanes/wide_masks.cpp',
+  'cpu/lanes/values.cpp', 'cpu/lanes/vectorise.cpp', 'cpu/lanes/watch.cpp', 'cpu/lanes/wide_masks.cpp',
   'cpu/split/carry.cpp', 'cpu/split/divergence.cpp', 'cpu/split/leaving.cpp', 'cpu/split/loops.cpp',
   'cpu/split/rounds.cpp', 'cpu/split/split.cpp', 'cpu/split/stretches.cpp',
   'gpu/builtins.cpp', 'gpu/edges.cpp', 'gpu/integers.cpp', 'gpu/meetings.cpp',

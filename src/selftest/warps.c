@@ -68,3 +68,32 @@ CASE(warps_of_32_work_or_are_refused_alone) {
 CASE(warps_of_64_work_or_are_refused_alone) {
     check_warps(warp_of_64_kernel, warp_of_64_launch, 64);
 }
+
+/* The caller itself, unless that lane exists and has the same mask. */
+static int masked_source(int thread, int size, int other) {
+    int lane = thread % size;
+    return other >= 0 && other < size && !(other % 3) == !(lane % 3) ? thread - lane + other : thread;
+}
+
+CASE(masked_forms_need_and_see_only_their_lanes) {
+    need_features(KP_FEATURE_WARP);
+    ONLY_IF(info.warp_sizes & (32 | 64), "the device has no warps of 32 or 64");
+    int size = attrs_of(kernel_of(two_masks_kernel)).warp_size;
+    masked_result *results = ZEROS(masked_result, THREADS);
+    OK(two_masks_launch(queue, kp_threads(1, THREADS), results));
+    results = FETCH(results, THREADS);
+    for (int thread = 0; thread < THREADS; thread++) {
+        const masked_result *r = &results[thread];
+        int lane = thread % size, is_third = lane % 3 == 0;
+        uint64_t group = (is_third ? 0x9249249249249249U : ~0x9249249249249249U) & UINT64_MAX >> (64 - size);
+        EQUAL(r->ballot, group & 0xaaaaaaaaaaaaaaaaU);
+        EQUAL(r->all, is_third);
+        EQUAL(r->any, is_third);
+        EQUAL(r->from_index, masked_source(thread, size, lane / 8 * 8 + 3));
+        EQUAL(r->from_up, is_third ? masked_source(thread, size, lane - 3) : 0);
+        EQUAL(r->handed_over, is_third ? 7 * (thread - lane + (lane + 3) % 30) : 0);
+        EQUAL(r->from_down, is_third ? 0 : masked_source(thread, size, lane + 1));
+        EQUAL(r->from_xor, is_third ? 0 : (int64_t)masked_source(thread, size, lane ^ 6) << 33);
+        EQUAL(r->afterwards, -(thread ^ 17));
+    }
+}

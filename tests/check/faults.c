@@ -279,6 +279,30 @@ CASE(votes_in_two_branches) {
         kp_atomic_add(acc, y, (float)kp_warp_all(acc, x[THREAD] > 0)); /* other votes_in_two_branches */
 }
 
+CASE(names_a_lane_that_stays_away) {
+    if (kp_warp_lane(acc) < 16)
+        kp_warp_sync_masked(acc, EITHER(0x1ffff, 0xffff)); /* names_a_lane_that_stays_away */
+    kp_sync_block(acc);
+}
+
+CASE(leaves_itself_out_of_its_mask) {
+    if (kp_warp_lane(acc) == 0)
+        kp_warp_sync_masked(acc, EITHER(2, 1)); /* leaves_itself_out_of_its_mask */
+}
+
+CASE(gives_two_masks) {
+    int lane = kp_warp_lane(acc);
+    if (lane < 2)
+        kp_warp_sync_masked(acc, EITHER(3 + 4 * lane, 3)); /* gives_two_masks */
+}
+
+CASE(hands_over_past_its_mask) {
+    KP_SHARED(float, cells, THREADS);
+    cells[THREAD] = 1; /* other hands_over_past_its_mask */
+    kp_warp_sync_masked(acc, kp_warp_lane(acc) < 16 ? 0xffff : 0xffff0000);
+    kp_atomic_add(acc, y, cells[THREAD ^ EITHER(16, 8)]); /* hands_over_past_its_mask */
+}
+
 /* ---- What a CPU allows and a GPU does not ---- */
 
 typedef struct quad {

@@ -180,7 +180,13 @@ TEST(barriers_and_warp_operations_that_some_miss) {
            {"waits_in_two_branches", {"barrier that thread {1, 0, 0} does not reach: it waits at"}, LIVE},
            {"sums_in_an_uneven_loop", {"barrier that thread {36, 0, 0}"}, LIVE},
            {"shuffles_in_half_a_warp", {"warp operation that thread {16, 0, 0}"}, LIVE},
-           {"votes_in_two_branches", {"warp operation that thread {1, 0, 0}"}, LIVE});
+           {"votes_in_two_branches", {"warp operation that thread {1, 0, 0}"}, LIVE},
+           {"names_a_lane_that_stays_away",
+            {"warp operation that thread {16, 0, 0}", "every lane of its mask"},
+            LIVE},
+           {"leaves_itself_out_of_its_mask", {"is not in its own mask, 0x2"}, LIVE},
+           {"gives_two_masks", {"with the same mask"}, LIVE},
+           {"hands_over_past_its_mask", {"is in a race"}, LIVE});
 }
 
 TEST(what_only_a_cpu_allows) {

@@ -32,7 +32,9 @@ class Body:
         return self.random.choice(choices)
 
     def common(self):
-        return self.pick("(unsigned)n", "3U", "64U", "((unsigned)n / 2)", "in[0]", "(in[n - 1] % 50)", *self.counters)
+        return self.pick(
+            "(unsigned)n", "3U", "64U", "((unsigned)n / 2)", "in[0]", "(in[n - 1] % 50)", *self.counters
+        )
 
     def load(self):
         i, step, far = self.pick("i", "j", "u"), self.pick(1, 2, 3, 5, 32), self.pick(1, 2, 17)
@@ -59,7 +61,16 @@ class Body:
 
     def value(self, depth=2):
         if depth == 0 or self.random.random() < 0.3:
-            own = ["v0", "v1", "v2", "u", "a[v1 % 6]", f"a[{self.common()} % 6]", "r.b", "(unsigned)(w >> 20)"]
+            own = [
+                "v0",
+                "v1",
+                "v2",
+                "u",
+                "a[v1 % 6]",
+                f"a[{self.common()} % 6]",
+                "r.b",
+                "(unsigned)(w >> 20)",
+            ]
             return self.pick(self.common(), self.load(), self.load(), self.pick(*own), self.pick(*own))
         left, right = self.value(depth - 1), self.value(depth - 1)
         return self.pick(
@@ -138,7 +149,9 @@ class Body:
     def statement(self, depth, in_loop):
         roll = self.random.random()
         if depth and roll < 0.2:
-            return f"if ({self.test()}) " + " else ".join(self.block(depth - 1, in_loop) for _ in range(self.pick(1, 2)))
+            return f"if ({self.test()}) " + " else ".join(
+                self.block(depth - 1, in_loop) for _ in range(self.pick(1, 2))
+            )
         if depth and roll < 0.38:
             return self.loop(depth)
         if depth and roll < 0.43:
@@ -149,18 +162,29 @@ class Body:
         return self.simple()
 
     def block(self, depth, in_loop):
-        return "{\n" + "\n".join(self.statement(depth, in_loop) for _ in range(self.random.randint(1, 3))) + "\n}"
+        return (
+            "{\n"
+            + "\n".join(self.statement(depth, in_loop) for _ in range(self.random.randint(1, 3)))
+            + "\n}"
+        )
 
     def source(self):
         result = "v0 + 3 * v1 + 5 * v2 + a[v0 % 6] + (unsigned)(w >> 9) + r.b + (unsigned)f"
         if self.by_threads:
-            head = self.pick("kp_for_elements(i, acc, n)", *["kp_idx i = kp_index(acc, KP_GRID_THREADS).x; if (i < n)"] * 2)
+            head = self.pick(
+                "kp_for_elements(i, acc, n)", *["kp_idx i = kp_index(acc, KP_GRID_THREADS).x; if (i < n)"] * 2
+            )
             ending = "kp_atomic_add(acc, totals, sum + place + (unsigned)real);"
             places = ["out[i]"]
         else:
             head = self.pick("kp_for_elements(i, acc, n)", "kp_for_independent_group_elements(i, acc, 1, n)")
             ending = "totals[0] = sum; totals[1] = place; memcpy(totals + 2, &real, 4);"
-            places = ["out[i]"] * 4 + ["out[n - 1 - i]", "out[v0 % n]", "out[0]", "out[i] = out[i ? i - 1 : 0] + 1, out[i / 2]"]
+            places = ["out[i]"] * 4 + [
+                "out[n - 1 - i]",
+                "out[v0 % n]",
+                "out[0]",
+                "out[i] = out[i ? i - 1 : 0] + 1, out[i / 2]",
+            ]
         own = self.pick("", "restrict")
         return f"""
 KP_KERNEL void {self.name}(kp_acc acc, kp_idx n, unsigned *out, const unsigned *in, unsigned *{own} wide, unsigned *{own} totals) {{

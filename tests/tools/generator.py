@@ -324,7 +324,11 @@ uint64_t {yes} = kp_warp_ballot_masked(acc, {mask}, {part}), {no} = kp_warp_ball
     def statement(self, uniform, depth, in_loop, leave):
         if not uniform or self.random.random() < 0.65:
             return super().statement(uniform, depth, in_loop, leave)
-        inside = self.pick(self.by_mask("living", 2), self.by_mask("living", 2), self.hand_over("kp_warp_sync(acc)", "living"))
+        inside = self.pick(
+            self.by_mask("living", 2),
+            self.by_mask("living", 2),
+            self.hand_over("kp_warp_sync(acc)", "living"),
+        )
         return f"if ({self.pick('1', 'w != 1')}) {{ uint64_t living = kp_warp_ballot(acc, 1); {inside} }}"
 
 

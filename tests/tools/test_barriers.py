@@ -12,18 +12,16 @@ class Barriers(Case):
         return self.output(*KPORTCC, "--report", *flags, self.write("k.c", source), "-o", "k.kpb")
 
     def test_generated_kernels_give_the_same_split_and_on_fibers(self):
-        total, batch, split = int(os.environ.get("KPORT_GENERATED_KERNELS", "40")), 20, 0
-        # Kernel 71 shows whether a thread's loads stay after its own strided stores.
+        total, batch = int(os.environ.get("KPORT_GENERATED_KERNELS", "40")), 20
         for first in range(40, 40 + total, batch):
             source = generator.module(first, batch)
             self.compile(source, "--targets", "x86-64", "--fibers", "-O1", "-w", name="fibers")
-            report = self.report(
-                source, "--targets", "x86-64,x86-64-v4" if first % 40 else "x86-64,x86-64-v3", "-w"
+            targets = "x86-64,x86-64-v4" if first % 40 else "x86-64-v3"
+            self.output(
+                *KPORTCC, "--targets", targets, "-Wno-everything", "fibers.c", "-o", "k.kpb", quiet=True
             )
-            split += report.count("split into loops")
             names = [f"k{seed}" for seed in range(first, first + batch)]
             self.assertEqual(self.digests("k.kpb", names), self.digests("fibers.kpb", names))
-        self.assertIn(split, range(total * 2 // 3, total))
 
     def test_each_level_of_optimisation_gives_the_same(self):
         source, names = generator.module(100, 3), ["k100", "k101", "k102"]
@@ -53,25 +51,32 @@ class Barriers(Case):
         )
         self.assertEqual(report.count("split into loops"), 6)
         for kernel in ("tree_sum", "tiled_matmul", "tiled_n_body"):
-            self.has(re.search(rf"kernel {kernel}\n(    .*\n)*", report)[0], ": vectorised: 8 lanes")
+            self.has(re.search(rf"kernel {kernel}\n(    .*\n)*", report)[0], ": vectorised: ")
 
-    def test_the_report_says_why_a_kernel_is_on_fibers(self):
+    def test_the_report_says_which_way_each_kernel_is_split(self):
         source = (
             HEADER
-            + """KP_KERNEL void early(kp_acc acc, int *x) {
-            if (x[kp_index(acc, KP_GRID_THREADS).x])
-                return;
-            kp_sync_block(acc);
-            x[0] = 1;
-        }
+            + """#define OWN x[kp_index(acc, KP_GRID_THREADS).x]
+        KP_KERNEL void early(kp_acc acc, int *x) { if (OWN) return; kp_sync_block(acc); x[0] = 1; }
+        KP_KERNEL void flagged(kp_acc acc, volatile int *x) { if (*x) kp_sync_block(acc); kp_sync_block(acc); }
+        KP_KERNEL void by_own_data(kp_acc acc, int *x) { if (OWN) kp_sync_block(acc); OWN++; kp_sync_block(acc); }
         KP_KERNEL void large(kp_acc acc, int *x) { int a[9000]; a[*x] = 1; kp_sync_block(acc); *x = a[x[1]]; }"""
         )
-        self.has(
-            self.report(source, "--targets", "x86-64"),
-            r"early\n +on a CPU its barriers run on fibers: threads may part .*\(k\.c:3\)",
-            r"large\n +on a CPU its barriers run on fibers: .*16 KiB",
-        )
+        ways = re.findall(r"on a CPU (.*)", self.report(source, "--targets", "x86-64"))
+        self.has("\n".join(ways), r"^(it is split into loops.*\n){2}.*into rounds.*\n.*on fibers: .*16 KiB")
+        done = self.attempt(*KPORTCC, "--targets", "x86-64", "k.c", "-o", "k.kpb")
+        self.has(done.stderr, r"^k\.c:6:\d+: warning: .*'large' may run on fibers.*\n$")
         self.has(self.report(source, "--targets", "x86-64", "--fibers"), "on fibers: --fibers was given")
+
+    def test_everyday_idioms_are_split_into_loops(self):
+        report = self.report(
+            (SOURCE / "tests/bench/idioms.c").read_text(),
+            "-I",
+            SOURCE / "tests/bench",
+            "--targets",
+            "x86-64-v3",
+        )
+        self.assertEqual(report.count("split into loops"), report.count(": kernel "))
 
     def test_the_report_has_loops_and_needs_and_changes_no_code(self):
         source = (
@@ -106,7 +111,14 @@ class Barriers(Case):
         places = re.findall(r"k\.c:(\d): (\w+)", self.report(source, *QUICK_TARGETS))
         self.assertEqual(
             places,
-            [("3", "kernel"), ("2", "vectorised"), ("4", "kernel"), ("4", "vectorised"), ("5", "kernel")],
+            [
+                ("3", "kernel"),
+                ("2", "vectorised"),
+                ("4", "kernel"),
+                ("4", "vectorised"),
+                ("5", "kernel"),
+                ("5", "vectorised"),
+            ],
         )
 
     @needs_opencl

@@ -27,13 +27,15 @@ DAMAGED_BACK_END = """
 #include <dlfcn.h>
 #include <stdlib.h>
 #define FROM_LLVM(type, name) ((type (*)())dlsym(RTLD_NEXT, name))
-int LLVMTargetMachineEmitToMemoryBuffer(void *machine, void *module, int type, char **message, void **buffer) {
-    int is_unlucky = !!FROM_LLVM(void *, "LLVMGetNamedFunction")(module, "kp_simple_unlucky");
-    int failed = FROM_LLVM(int, "LLVMTargetMachineEmitToMemoryBuffer")(machine, module, type, message, buffer);
-    unsigned *start = FROM_LLVM(unsigned *, "LLVMGetBufferStart")(*buffer);
+static int is_unlucky;
+void LLVMDisposeModule(void *module) {
+    is_unlucky = !!FROM_LLVM(void *, "LLVMGetNamedFunction")(module, "kp_simple_unlucky");
+}
+void *LLVMGetBufferStart(void *buffer) {
+    unsigned *start = FROM_LLVM(unsigned *, "LLVMGetBufferStart")(buffer);
     if (is_unlucky)
         DAMAGE;
-    return failed;
+    return start;
 }
 """
 

@@ -5,6 +5,7 @@ KPORT_FIRST_SEED and KPORT_PROGRAMS choose others, and more."""
 import os
 import re
 import subprocess
+import zlib
 
 import generator
 from support import BUILD, EVERYWHERE, HEADER, QUICK_TARGETS, SOURCE, Case
@@ -55,10 +56,11 @@ def as_host_program(program):
 
 class Differential(Case):
     def gcc_digest(self, program):
-        """None for a program that runs long, or that points into a packed struct, which C does not allow."""
+        """None for a program that runs long, or that may point into a packed struct, which C does not allow."""
+        if "#pragma pack" in program and re.search(r"&[gl]_\d+(\[[^]]*\])*\.f", program):
+            return None
         self.write("host.c", as_host_program(program))
-        checks = ["-fsanitize=alignment", "-fno-sanitize-recover"]
-        self.output("gcc", "-w", *checks, "-I", CSMITH_HEADERS, "host.c", "-o", "host")
+        self.output("gcc", "-w", "-I", CSMITH_HEADERS, "host.c", "-o", "host")
         try:
             done = self.attempt("./host", timeout=0.3)
         except subprocess.TimeoutExpired:
@@ -67,7 +69,7 @@ class Differential(Case):
 
     def compare_csmith(self, start, count):
         compared = 0
-        for seed in range(start, start + 2 * count + 10):
+        for seed in range(start, start + 3 * count + 10):
             program = self.output("csmith", "--seed", seed, "--no-argc")
             expected = self.gcc_digest(program)
             if expected is None:
@@ -109,6 +111,21 @@ class Differential(Case):
 
     def test_short_generated_kernels(self):
         self.compare_generated(generator.ShortKernel, 8)
+
+    def test_kernels_with_masks(self):
+        self.compare_generated(generator.MaskedKernel, 8)
+
+    def test_the_seeds_below_still_give_the_kernels_that_showed_the_faults(self):
+        seeds = {
+            generator.JumpingKernel: [15, 7061],
+            generator.ShortKernel: [54, 4048, 5088, 8299],
+            generator.WildKernel: [5011, 6124],
+        }
+        text = "".join(generator.module(seed, 1, kind) for kind in seeds for seed in seeds[kind])
+        self.assertEqual(zlib.crc32(text.encode()), 481609847)
+
+    def test_a_large_frame_after_an_early_way_out(self):
+        self.compare_generated(generator.ShortKernel, 1, start=54, count=1)
 
     def test_kernels_with_jumps(self):
         self.compare_generated(generator.JumpingKernel, 8)

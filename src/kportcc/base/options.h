@@ -8,6 +8,7 @@ typedef struct options {
     const char *include_folder; /* holds kport/kernel.h */
     words source_flags;         /* for every reading of the source */
     words warning_flags;        /* for the one reading that reports */
+    words silenced;             /* kportcc's own warnings, by name */
     words defines;
     words dependency_flags;
     const char *dependency_file; /* NULL if none is wanted */

@@ -16,11 +16,12 @@ static void decline(LLVMValueRef function) {
 }
 
 /* Each host family would say the same. */
-static bool warns(const unit *u) {
-    const target *first = u->program->options.targets.items;
+static bool warns(const unit *u, const char *warning) {
+    const options *o = &u->program->options;
+    const target *first = o->targets.items;
     while (!is_host(first->family))
         first++;
-    return first->family == u->family && !has_word(u->program->options.warning_flags, "-w");
+    return first->family == u->family && !has_word(o->warning_flags, "-w") && !has_word(o->silenced, warning);
 }
 
 static bool is_above_one(LLVMValueRef number) {
@@ -34,13 +35,14 @@ static void mind_assumed_lanes(const unit *u, const kernel *k, LLVMValueRef func
         if (operation_called(i) == OP_LANES_ASSUMED)
             PUSH(calls, i);
     FOR_EACH(call, calls) {
-        if (!k->spec.warp_sizes && warns(u) &&
+        if (!k->spec.warp_sizes && warns(u, "assumed-lanes") &&
             (is_above_one(LLVMGetOperand(*call, 0)) || is_above_one(LLVMGetOperand(*call, 1))))
-            warning_at(place_in_ir(*call, k->place),
-                       "this shuffle names a lane that a CPU's warp of one lane lacks, so there it gives the "
-                       "caller's own "
-                       "value; mark kernel '%s' with KP_WARP_SIZE(32), or go by kp_warp_size()",
-                       k->spec.name);
+            warning_at(
+                place_in_ir(*call, k->place),
+                "this shuffle names a lane that a CPU's warp of one lane lacks, so there it gives the "
+                "caller's own "
+                "value; mark kernel '%s' with KP_WARP_SIZE(32), or go by kp_warp_size() [-Wassumed-lanes]",
+                k->spec.name);
         LLVMInstructionEraseFromParent(*call);
     }
 }
@@ -58,10 +60,10 @@ static split_result split(const unit *u, const kernel *k, role way) {
         mind_assumed_lanes(u, k, function);
         result = split_at_barriers(function,
                                    (block_shape){is_usual ? k->spec.rank : 1, cpu_warp_size(k), is_usual});
-        if (result.obstacle && threads_meet(k) && warns(u))
+        if (result.obstacle && threads_meet(k) && warns(u, "fibers"))
             warning_at(result.blamed ? place_in_ir(result.blamed, k->place) : k->place,
-                       "on a CPU kernel '%s' may run on fibers, many times more slowly: %s", k->spec.name,
-                       result.obstacle);
+                       "on a CPU kernel '%s' may run on fibers, many times more slowly: %s [-Wfibers]",
+                       k->spec.name, result.obstacle);
     }
     if (result.obstacle)
         decline(function);
@@ -78,10 +80,10 @@ static void split_kernel(const unit *u, const kernel *k) {
     if (!needs_fibers)
         drop_fiber(u->module, k);
     add_note(u->program, k, u->family, usual.obstacle || usual.takes_rounds ? REMARK_ADVICE : REMARK_NOTE,
-             usual.obstacle ? text_of("on a CPU its barriers run on fibers: %s", usual.obstacle)
-             : usual.takes_rounds
-                 ? "on a CPU it is split into rounds, which is slower: threads may part before a barrier"
-                 : "on a CPU it is split into loops at its barriers");
+             usual.obstacle       ? text_of("on a CPU its barriers run on fibers: %s", usual.obstacle)
+             : usual.takes_rounds ? "on a CPU it is split into rounds, which is slower: threads may part "
+                                    "before a barrier, or wait for a lock"
+                                  : "on a CPU it is split into loops at its barriers");
 }
 
 void split_kernels(unit *u) {

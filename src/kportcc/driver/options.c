@@ -19,6 +19,8 @@ static const char usage[] =
     "  --report            say which loops vectorised, how barriers run, and what each target needs\n"
     "  --fibers            run barriers on a CPU on fibers, and split no kernel into loops\n"
     "  --vectors=WHEN      vectorise on a CPU: auto, where that seems faster, or always or never\n"
+    "  -Wno-fibers         do not warn of a kernel that runs on fibers\n"
+    "  -Wno-assumed-lanes  nor of a shuffle that needs more lanes than a CPU's warp has\n"
     "  --verbose           show LLVM's own words where kportcc fails by a fault of its own\n"
     "  --print-before PASS show the IR that a pass of kportcc gets; their names may change in any release\n"
     "  -ffp-contract=off   never fuse a multiplication and an addition\n"
@@ -133,6 +135,8 @@ static bool take_switch(options *o, const char *flag) {
         o->fuses = !ends_with(flag, "off");
     else if (starts_with(flag, "-std="))
         PUSH(o->source_flags, flag);
+    else if (!strcmp(flag, "-Wno-fibers") || !strcmp(flag, "-Wno-assumed-lanes"))
+        PUSH(o->silenced, flag + strlen("-Wno-"));
     else if (starts_with(flag, "-W") || !strcmp(flag, "-w") || starts_with(flag, "-pedantic"))
         PUSH(o->warning_flags, flag);
     else

@@ -2,6 +2,7 @@
 #include "driver.h"
 #include "kportcc/base/process.h"
 #include "kportcc/base/remarks.h"
+#include "kportcc/cpu/lanes/lanes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -73,6 +74,9 @@ static void survey_kernel(const unit *family, const kernel *k, const target *t) 
         if (other != k)
             drop_kernel(module, other);
     }
+    /* A kernel that goes by elements is launched that way. */
+    if (is_host(t->family) && !threads_meet(k) && has_element_loops(find_entry(module, k, KP_ENTRY_SIMPLE)))
+        LLVMDeleteFunction(find_entry(module, k, KP_ENTRY_GENERAL));
     run_passes(&(unit){.module = module}, "globaldce");
     image_list images = {0};
     remarks.count = 0;

@@ -38,7 +38,7 @@ typedef struct cache_line {
     _Alignas(64) int value;
 } cache_line;
 
-enum { SOME_STACK_WORDS = 1024, DEEP_STACK_WORDS = 25000 };
+enum { SOME_STACK_WORDS = 400, DEEP_STACK_WORDS = 25000 };
 
 typedef struct largest {
     unsigned char bytes[888];
@@ -118,5 +118,12 @@ typedef struct lane_result {
     int size, lane, all, any, from_up, from_down, from_outside, scan;
     float from_index;
 } lane_result;
+
+/* From the lanes whose number is a multiple of 3, or from the others. */
+typedef struct masked_result {
+    uint64_t mask, ballot;
+    int64_t from_xor;
+    int all, any, from_index, from_up, from_down, handed_over, afterwards;
+} masked_result;
 
 #endif

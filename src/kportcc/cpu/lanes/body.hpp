@@ -105,8 +105,9 @@ class Shapes {
     bool is_join(const llvm::BasicBlock *block) const {
         return joins.contains(block);
     }
-    bool is_masked(const llvm::BasicBlock *block) const {
-        return leaders.lookup(block) != body.flow.loop.getHeader();
+    // The block whose lanes it shares.
+    const llvm::BasicBlock *leader(const llvm::BasicBlock *block) const {
+        return leaders.lookup(block);
     }
     bool is_private(const llvm::Value *pointer) const;
 
@@ -116,7 +117,6 @@ class Shapes {
   private:
     llvm::DenseMap<const llvm::Value *, Shape> known;
     llvm::DenseMap<const llvm::BasicBlock *, Arrival> arrivals;
-    // The block whose lanes each block shares.
     llvm::DenseMap<const llvm::BasicBlock *, const llvm::BasicBlock *> leaders;
     llvm::SmallPtrSet<const llvm::BasicBlock *, 16> joins;
     bool has_changed = true;
@@ -139,8 +139,9 @@ struct Choice {
     }
 };
 Choice choose_width(const Body &body, llvm::ScalarEvolution &evolution, unsigned fewest, unsigned most);
-// Whether these blocks gain enough from having no mask to get a second copy.
-bool is_worth_a_copy(const Shapes &shapes, llvm::ArrayRef<llvm::BasicBlock *> blocks);
+// Whether the code under a block's mask gains enough without it to get a second copy of that many
+// instructions.
+bool is_worth_a_copy(const Shapes &shapes, const llvm::BasicBlock *leader, size_t size);
 
 // private.cpp
 void find_privates(Body &body);

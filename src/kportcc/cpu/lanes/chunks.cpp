@@ -23,18 +23,10 @@ class Chunks {
     void replace_loop(Value *passes) {
         const bool is_whole = computeKnownBits(passes, before->getDataLayout()).countMinTrailingZeros() >=
                               Log2_32(shapes.width);
-        const bool has_plain_copy = is_whole || is_worth_a_copy(shapes, shapes.body.flow.order);
         open();
-        Value *whole = b.CreateAnd(passes, -int64_t{shapes.width});
-        write_loop(has_plain_copy ? whole : passes, has_plain_copy ? nullptr : passes);
+        write_loop(passes, !is_whole);
         b.CreateBr(rest);
         b.SetInsertPoint(rest);
-        if (has_plain_copy && !is_whole) {
-            BasicBlock *last = new_block();
-            b.CreateCondBr(b.CreateICmpNE(whole, passes), last, exit);
-            b.SetInsertPoint(last);
-            write_chunk(whole, passes);
-        }
         b.CreateBr(exit);
         DeleteDeadBlocks(loop.getBlocks());
     }
@@ -43,7 +35,7 @@ class Chunks {
         open();
         Value *whole = b.CreateAnd(passes, -int64_t{shapes.width});
         const Scalars last =
-            write_loop(is_allowed ? b.CreateSelect(is_allowed, whole, b.getInt64(0)) : whole, nullptr);
+            write_loop(is_allowed ? b.CreateSelect(is_allowed, whole, b.getInt64(0)) : whole, false);
         BasicBlock *finished = b.GetInsertBlock();
         b.CreateCondBr(b.CreateICmpEQ(whole, passes), exit, rest);
         for (PHINode &result : exit->phis())
@@ -81,15 +73,8 @@ class Chunks {
         b.SetCurrentDebugLocation(loop.getHeader()->getTerminator()->getDebugLoc());
     }
 
-    // `passes` is null where every lane has one.
-    void write_chunk(Value *done, Value *passes) {
-        for (auto [phi, step] : shapes.body.inductions)
-            writer.define(phi, starts[phi] = advance(b, phi->getIncomingValueForBlock(before), done, step));
-        writer.write_body(passes ? writer.first_lanes(b.CreateSub(passes, done)) : nullptr);
-    }
-
     // Gives what the last lane hands on. The code goes on after the loop.
-    Scalars write_loop(Value *end, Value *passes) {
+    Scalars write_loop(Value *end, bool may_overshoot) {
         b.CreateCondBr(b.CreateIsNotNull(end), top, rest);
         b.SetInsertPoint(top);
         PHINode *done = b.CreatePHI(b.getInt64Ty(), 2);
@@ -99,8 +84,10 @@ class Chunks {
                 starts[&phi] = b.CreatePHI(phi.getType(), 2);
                 cast<PHINode>(starts[&phi])->addIncoming(phi.getIncomingValueForBlock(before), before);
             }
-        write_chunk(done, passes);
-        const Scalars last = write_serial_part();
+        for (auto [phi, step] : shapes.body.inductions)
+            writer.define(phi, starts[phi] = advance(b, phi->getIncomingValueForBlock(before), done, step));
+        writer.write_body(may_overshoot ? b.CreateSub(end, done) : nullptr);
+        const Scalars last = may_overshoot ? Scalars() : write_serial_part();
         Value *next = b.CreateNUWAdd(done, b.getInt64(shapes.width));
         done->addIncoming(next, b.GetInsertBlock());
         for (PHINode &phi : loop.getHeader()->phis())

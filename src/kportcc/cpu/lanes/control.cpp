@@ -3,6 +3,7 @@
 #include "writer.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 using namespace llvm;
 
@@ -36,8 +37,13 @@ Writer::Writer(const Shapes &analysed, const Independence &tests, BasicBlock *re
     }
 }
 
-void Writer::write_body(Mask mask) {
-    write_block(flow.loop.getHeader(), mask);
+void Writer::write_body(Value *passes_left) {
+    BasicBlock *head = flow.loop.getHeader();
+    if (passes_left)
+        write_masked(head, b.CreateICmpUGE(passes_left, b.getInt64(width)), first_lanes(passes_left), false,
+                     [&](Mask own) { write_block(head, own); });
+    else
+        write_block(head, nullptr);
 }
 
 void Writer::close_gate(BasicBlock *block) {
@@ -60,28 +66,38 @@ void Writer::enter(BasicBlock *block, Mask mask) {
     else if (shapes.arrival(block) == Arrival::all_or_none)
         branch(b.CreateLoad(b.getInt1Ty(), gates[block].everyone), [&] { write_tree(block, mask); });
     else
-        write_masked(block, mask, !is_harmless(block), [&](Mask own) { write_tree(block, own); });
+        write_gated(block, !is_harmless(block), [&](Mask own) { write_tree(block, own); });
 }
 
-void Writer::write_masked(BasicBlock *block, Mask outer, bool may_be_empty, function_ref<void(Mask)> write) {
+void Writer::write_gated(BasicBlock *block, bool may_be_empty, function_ref<void(Mask)> write) {
     Value *everyone = b.CreateLoad(b.getInt1Ty(), gates[block].everyone);
-    Mask some = b.CreateLoad(mask_type, gates[block].some);
+    write_masked(block, everyone, b.CreateLoad(mask_type, gates[block].some), may_be_empty, write);
+}
+
+void Writer::write_masked(BasicBlock *block, Value *everyone, Mask some, bool may_be_empty,
+                          function_ref<void(Mask)> write) {
     auto write_some = [&] {
         if (may_be_empty)
             branch(any(some), [&] { write(some); });
         else
             write(some);
     };
-    ArrayRef<BasicBlock *> blocks =
-        flow.heads_inner_loop(block) ? flow.loops.getLoopFor(block)->getBlocks() : flow.subtree(block);
-    if (outer || size_of(blocks) > room_for_copies || !is_worth_a_copy(shapes, blocks)) {
-        some = b.CreateSelect(everyone, Constant::getAllOnesValue(mask_type), some);
+    const size_t size = size_of(flow.heads_inner_loop(block) ? flow.loops.getLoopFor(block)->getBlocks()
+                                                             : flow.subtree(block));
+    if (is_in_rare_copy || size > room_for_copies || !is_worth_a_copy(shapes, block, size)) {
+        some = b.CreateSelect(everyone, booleans(nullptr), some);
         write_some();
         return;
     }
-    room_for_copies -= size_of(blocks);
-    Value *is_full = choose(everyone, [&] { return b.getTrue(); }, [&] { return all(some); });
-    branch(is_full, [&] { write(nullptr); }, write_some, true);
+    room_for_copies -= size;
+    auto write_rare_copy = [&] {
+        const SaveAndRestore rare(is_in_rare_copy, true);
+        write_some();
+    };
+    branch(
+        choose(
+            everyone, [&] { return b.getTrue(); }, [&] { return all(some); }),
+        [&] { write(nullptr); }, write_rare_copy, true);
 }
 
 // Running it for no lane costs less than the test would.
@@ -119,7 +135,7 @@ void Writer::write_loop(BasicBlock *head, Mask mask) {
     };
     const bool lanes_part = shapes.arrival(head) == Arrival::some;
     if (lanes_part)
-        write_masked(head, mask, false, write_pass);
+        write_gated(head, false, write_pass);
     else
         write_pass(mask);
     Value *goes_on = b.CreateLoad(b.getInt1Ty(), gates[head].everyone);

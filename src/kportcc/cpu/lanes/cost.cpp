@@ -11,7 +11,7 @@ using namespace llvm;
 namespace kport {
 namespace {
 
-constexpr double unknown_passes = 12, misprediction = 4;
+constexpr double unknown_passes = 12, misprediction = 4, most_instructions = 800;
 constexpr unsigned most_registers = 12;
 constexpr uint64_t most_private_bytes = 256 << 10;
 
@@ -28,8 +28,12 @@ class Estimate {
   public:
     Estimate(const Body &analysed, unsigned lanes, ScalarEvolution &scev)
         : body(analysed), shapes(body, lanes), width(lanes), evolution(scev) {
-        for (BasicBlock *block : body.flow.order)
+        for (BasicBlock *block : body.flow.order) {
             weights[block] = weight_of(block);
+            if (lanes_part(block) || masked.contains(shapes.leader(block)) ||
+                (shapes.leader(block) == block && masked.contains(body.flow[block].parent)))
+                masked.insert(block);
+        }
     }
 
     Cost total() const {
@@ -43,6 +47,15 @@ class Estimate {
                 sum.vector += weight.vector * cost.vector / width;
             }
         }
+        return sum;
+    }
+
+    // Of the code, in instructions.
+    double size() const {
+        double sum = 0;
+        for (BasicBlock *block : body.flow.order)
+            for (const Instruction &i : *block)
+                sum += isa<CallInst>(i) ? 2 * registers(i) : cost_of(i).vector;
         return sum;
     }
 
@@ -82,6 +95,14 @@ class Estimate {
     const double width;
     ScalarEvolution &evolution;
     DenseMap<const BasicBlock *, Cost> weights;
+    SmallPtrSet<const BasicBlock *, 16> masked;
+
+    // A test such as `i < n` is the same for the lanes of nearly every vector.
+    bool lanes_part(const BasicBlock *block) const {
+        const BasicBlock *from = block->getUniquePredecessor();
+        return shapes.arrival(block) == Arrival::some &&
+               (!from || shapes.is_join(block) || shapes[from->getTerminator()->getOperand(0)].varies);
+    }
 
     // How often a block runs. A vector runs it if any lane does, and a loop until the last lane is done.
     Cost weight_of(BasicBlock *block) const {
@@ -91,17 +112,16 @@ class Estimate {
             return {1, 1};
         const Cost outer =
             weights.lookup(is_contained(flow[parent].after_loop, block) ? flow[parent].parent : parent);
-        const bool lanes_part = shapes.arrival(block) == Arrival::some;
         if (flow.heads_inner_loop(block)) {
             const unsigned count = evolution.getSmallConstantTripCount(flow.loops.getLoopFor(block));
             const double passes = count ? std::min(count, 64U) : unknown_passes;
-            return {outer.scalar * passes, outer.vector * passes * (lanes_part ? 1.3 : 1)};
+            return {outer.scalar * passes, outer.vector * passes * (lanes_part(block) ? 1.5 : 1)};
         }
         if (shapes.arrival(block) == Arrival::all)
             return outer;
         if (is_unlikely(block))
             return {outer.scalar / 1000, outer.vector / 1000};
-        return {outer.scalar * 0.6, outer.vector * (lanes_part ? 0.8 : 0.6)};
+        return {outer.scalar * 0.6, outer.vector * (lanes_part(block) ? 0.8 : 0.6)};
     }
 
     static bool is_unlikely(const BasicBlock *block) {
@@ -150,9 +170,9 @@ class Estimate {
                        ? Cost{1 + misprediction, 4 + 2 * misprediction}
                        : Cost{0.5, 0.5};
         if (body.serial.contains(const_cast<Instruction *>(&i)))
-            return {1, 1.5 * width};
+            return isa<FPMathOperator>(i) && !isa<PHINode>(i) ? Cost{6, 7 * width} : Cost{1, 1.5 * width};
         if (isa<LoadInst, StoreInst>(i) && !i.isVolatile() && !i.isAtomic())
-            return {1, cost_of_access(i)};
+            return {waits_for_memory(i) ? 2.0 : 1.0, cost_of_access(i)};
         if (isa<PHINode>(i))
             return {0, shapes.is_join(i.getParent()) ? 2 * registers(i) : 0};
         if (isa<GetElementPtrInst, SExtInst, ZExtInst, TruncInst, FreezeInst, BitCastInst>(i))
@@ -165,10 +185,16 @@ class Estimate {
         return cost_of_arithmetic(i);
     }
 
+    // As in a search, where a vector has many loads on their way at once.
+    bool waits_for_memory(const Instruction &access) const {
+        return isa<LoadInst>(access) && shapes[access.getOperand(0)].varies &&
+               body.flow.loops.getLoopFor(access.getParent()) != &body.flow.loop;
+    }
+
     double cost_of_access(const Instruction &access) const {
         const Value *pointer = getLoadStorePointerOperand(&access);
         const Shape place = shapes[pointer];
-        const bool is_store = isa<StoreInst>(access), is_masked = shapes.is_masked(access.getParent());
+        const bool is_store = isa<StoreInst>(access), is_masked = masked.contains(access.getParent());
         if (place.varies)
             return width * (is_store ? 3 : 2.2) + (is_masked ? 10 : 0);
         if (shapes.is_private(pointer))
@@ -182,7 +208,7 @@ class Estimate {
 
     Cost cost_of_call(const CallInst &call) const {
         if (!has_vector_form(call, shapes.width))
-            return {12, 15 * width};
+            return {25, 28 * width};
         if (call.getIntrinsicID() == Intrinsic::sqrt)
             return {8, 10 * registers(call)};
         if (call.hasFnAttr("vector-function-abi-variant"))
@@ -213,13 +239,14 @@ class Estimate {
 
 // Two registers for each value hide the latency of a chain, where the processor has enough of them.
 Choice choose_width(const Body &body, ScalarEvolution &evolution, unsigned fewest, unsigned most) {
-    const Estimate trial(body, std::clamp(body.machine.bits / 32, fewest, most), evolution);
+    const unsigned narrowest = std::clamp(body.machine.bits / 32, fewest, most);
+    const Estimate trial(body, narrowest, evolution);
     const unsigned bits = trial.lane_bits(), room = most_registers << body.machine.has_mask_registers;
     const unsigned pressure = trial.pressure();
-    unsigned each = pressure > room ? 1 : pressure && 4 * pressure <= room ? 4 : 2;
-    if (getenv("EACH"))
-        each = unsigned(atoi(getenv("EACH")));
-    const unsigned width = std::clamp(each * body.machine.bits / bits, fewest, most);
+    const unsigned each = pressure > room ? 1 : pressure && 4 * pressure <= room ? 4 : 2;
+    unsigned width = std::clamp(each * body.machine.bits / bits, fewest, most);
+    while (width > narrowest && trial.size() * width / narrowest > most_instructions)
+        width /= 2;
     Cost cost = Estimate(body, width, evolution).total();
     if (body.machine.ignores_cost)
         cost.vector = 0;
@@ -231,26 +258,22 @@ Choice choose_width(const Body &body, ScalarEvolution &evolution, unsigned fewes
     if (getenv("WHY"))
         errs() << body.flow.loop.getHeader()->getParent()->getName() << " W=" << width << " p=" << pressure
                << " s=" << cost.scalar << " v=" << cost.vector << "\n";
-    
+
     return {width, cost.scalar, cost.vector};
 }
 
-bool is_worth_a_copy(const Shapes &shapes, ArrayRef<BasicBlock *> blocks) {
-    if (!shapes.body.machine.is_wanted)
-        return false;
-    size_t size = 0, gain = 0;
-    for (BasicBlock *block : blocks)
+bool is_worth_a_copy(const Shapes &shapes, const BasicBlock *leader, size_t size) {
+    const Flow &flow = shapes.body.flow;
+    size_t gain = 0;
+    for (BasicBlock *block : flow.subtree(leader))
         for (const Instruction &i : *block) {
             const Value *pointer = getLoadStorePointerOperand(&i);
-            const size_t passes = shapes.body.flow.loops.getLoopDepth(block) >
-                                          shapes.body.flow.loops.getLoopDepth(blocks.front())
-                                      ? 8
-                                      : 1;
-            size += passes;
-            if (is_warp_operation(i) || (pointer && !shapes[pointer].is_uniform()))
-                gain += passes;
+            const bool is_slower = is_warp_operation(i) || (pointer && !shapes[pointer].is_uniform() &&
+                                                            !shapes.body.machine.has_mask_registers);
+            if (is_slower && shapes.leader(block) == leader)
+                gain += flow.loops.getLoopFor(block) == flow.loops.getLoopFor(leader) ? 30 : 90;
         }
-    return gain * (shapes.body.machine.has_mask_registers ? 8 : 80) >= size;
+    return shapes.body.machine.is_wanted && gain >= size;
 }
 
 } // namespace kport

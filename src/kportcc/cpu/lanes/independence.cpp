@@ -3,7 +3,6 @@
 // the load.
 #include "writer.hpp"
 
-#include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -206,10 +205,17 @@ class Tester {
                               b.CreateICmpUGE(row, b.CreateMul(one.distance, b.getInt64(width)))));
     }
 
+    // In the vector loop, where both sides of a branch run.
     bool follows_a_write(const Instruction *load) const {
-        const SmallPtrSet<BasicBlock *, 1> next_pass{loop.getLoopLatch()};
+        const Flow &flow = body.flow;
+        const BasicBlock *block = load->getParent();
+        const auto inner = find_if(loop, [&](const Loop *part) { return part->contains(block); });
         return any_of(accesses, [&](const Access &access) {
-            return access.writes && isPotentiallyReachable(access.instruction, load, &next_pass);
+            const Instruction *write = access.instruction;
+            return access.writes &&
+                   ((inner != loop.end() && (*inner)->contains(write)) ||
+                    (write->getParent() == block ? write->comesBefore(load)
+                                                 : flow[write->getParent()].position < flow[block].position));
         });
     }
 

@@ -21,6 +21,8 @@ typedef struct vector_unit {
 /* Once for a family: finds those of kport's loops that LLVM cannot vectorise, and brings them into shape. */
 void prepare_element_loops(LLVMValueRef entry);
 
+bool has_element_loops(LLVMValueRef entry);
+
 /* Vectorises those loops, and the barrier pass's loops over threads, where that is right and faster. */
 void vectorise_lanes(LLVMValueRef function, vector_unit machine);
 

@@ -1,6 +1,8 @@
 // What lanes cannot do in step.
 #include "marks.hpp"
 
+#include <llvm/ADT/SetVector.h>
+
 using namespace llvm;
 
 namespace kport {
@@ -23,25 +25,36 @@ bool has_vector_form(const Instruction &i) {
            all_of(i.operands(), [](const Use &operand) { return has_lanes(operand->getType()); });
 }
 
-// A lane that got the lock would wait at the loop's end for those that want it. Taking a ticket is no
-// waiting, and nor is trying again with other values.
-bool may_wait(const Instruction &i, const Cycle &loop) {
-    if (i.use_empty() || !(i.isVolatile() || i.isAtomic() || calls_atomic(i)))
-        return false;
-    if (isa<LoadInst>(i))
-        return true;
-    const auto *operand = dyn_cast<Constant>(i.getOperand(1));
+bool steers(const Instruction &i, const Cycle &loop) {
+    SmallSetVector<const Instruction *, 8> dependents;
+    dependents.insert(&i);
+    for (size_t next = 0; next < dependents.size(); next++)
+        for (const User *user : dependents[next]->users())
+            if (loop.contains(cast<Instruction>(user)->getParent()))
+                dependents.insert(cast<Instruction>(user));
+    return any_of(dependents, [](const Instruction *dependent) { return dependent->isTerminator(); });
+}
+
+bool takes_ticket(const Instruction &i) {
     const auto *update = dyn_cast<AtomicRMWInst>(&i);
     const bool adds = update
                           ? update->getOperation() == AtomicRMWInst::Add
                           : calls_atomic(i) && is_adding_atomic(wrap(cast<CallInst>(i).getCalledFunction()));
-    if (adds && !(operand && operand->isNullValue()))
-        return false;
-    const auto *renewed = dyn_cast<Instruction>(i.getOperand(1));
-    return !renewed || !loop.contains(renewed->getParent());
+    return adds && !(isa<Constant>(i.getOperand(1)) && cast<Constant>(i.getOperand(1))->isNullValue());
 }
 
 } // namespace
+
+// It asks the same again until the answer changes. To try with other values, or at another place, is no
+// waiting.
+bool may_wait(const Instruction &i, const Cycle &loop) {
+    auto changes = [&](const Value *operand) {
+        return isa<Instruction>(operand) && loop.contains(cast<Instruction>(operand)->getParent());
+    };
+    return (i.isVolatile() || i.isAtomic() || calls_atomic(i)) && !takes_ticket(i) &&
+           none_of(drop_end(i.operands(), i.getNumOperands() - std::min(i.getNumOperands(), 2U)), changes) &&
+           steers(i, loop);
+}
 
 Obstacle find_obstacle_to_lanes(ArrayRef<BasicBlock *> blocks, const CycleInfo &cycles,
                                 const BasicBlock *own_head) {

@@ -3,7 +3,6 @@
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
-#include <llvm/IR/MDBuilder.h>
 
 using namespace llvm;
 
@@ -20,6 +19,11 @@ bool packs_plainly(Type *type) {
 
 int64_t size_of(const Instruction &access) {
     return static_cast<int64_t>(access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access)));
+}
+
+bool is_own(const Value *pointer, bool is_backwards) {
+    const auto *variable = dyn_cast<AllocaInst>(getUnderlyingObject(pointer, 0));
+    return variable && variable->hasMetadata(for_each_lane) && !is_backwards;
 }
 
 Instruction *like(const Instruction &access, Instruction *twin) {
@@ -44,7 +48,7 @@ void Writer::write_access(Instruction &access, Mask mask) {
         return result;
     };
     auto otherwise = [&] {
-        watch(access, afresh(pointer), static_cast<uint64_t>(size_of(access)), mask);
+        watch_lanes(access, mask);
         return place.varies ? access_scattered(access, mask) : lane_by_lane(access, mask);
     };
     Value *result = place.varies     ? otherwise()
@@ -68,8 +72,8 @@ Value *Writer::access_strided(Instruction &access, Mask mask) {
     const int64_t stride = shapes[pointer].stride, size = size_of(access), span = stride * (width - 1);
     auto *store = dyn_cast<StoreInst>(&access);
     if (independence.watched.contains(&access))
-        watch(access, advance(b, start, b.getInt64(1), std::min<int64_t>(span, 0)),
-              static_cast<uint64_t>(std::abs(span) + size), nullptr);
+        watch_row(access, advance(b, start, b.getInt64(1), std::min<int64_t>(span, 0)),
+                  std::abs(span) + size);
     if (!stride && !store)
         return copy(access, [&](Value *) { return start; });
     if (!stride) {
@@ -81,7 +85,7 @@ Value *Writer::access_strided(Instruction &access, Mask mask) {
     if (!packs_plainly(getLoadStoreType(&access)))
         return lane_by_lane(access, mask);
     if (std::abs(stride) == size)
-        return access_row(access, mask, stride < 0);
+        return mask ? access_unless_full(access, mask) : access_row(access, nullptr, stride < 0);
     if (mask)
         return access_scattered(access, mask);
     if (!store && stride > 0 && stride % size == 0 && stride <= most_fields * size && stride / size <= width)
@@ -97,12 +101,25 @@ Value *Writer::access_strided(Instruction &access, Mask mask) {
     return store ? nullptr : result;
 }
 
+// A masked store is slow on some processors, and others have none.
+Value *Writer::access_unless_full(Instruction &access, Mask mask) {
+    Value *pointer = getLoadStorePointerOperand(&access);
+    const bool is_backwards = shapes[pointer].stride < 0;
+    const bool has_masked_form = machine.has_mask_registers ||
+                                 (machine.has_masked_moves && size_of(access) >= 4) ||
+                                 is_own(pointer, is_backwards);
+    auto masked = [&] {
+        return has_masked_form ? access_row(access, mask, is_backwards) : lane_by_lane(access, mask);
+    };
+    if (is_in_rare_copy || machine.has_mask_registers || is_own(pointer, is_backwards) ||
+        (has_masked_form && isa<LoadInst>(access)))
+        return masked();
+    return choose(all(mask), [&] { return access_row(access, nullptr, is_backwards); }, masked);
+}
+
 Value *Writer::access_row(Instruction &access, Mask mask, bool is_backwards) {
     Value *pointer = getLoadStorePointerOperand(&access), *start = first(pointer);
-    const auto *variable = dyn_cast<AllocaInst>(getUnderlyingObject(pointer, 0));
-    const bool is_own = variable && variable->hasMetadata(for_each_lane) && !is_backwards;
-    if (mask && !is_own && !machine.has_mask_registers && !(machine.has_masked_moves && size_of(access) >= 4))
-        return lane_by_lane(access, mask);
+    const bool needs_mask = mask && !is_own(pointer, is_backwards);
     auto turn = [&](Value *lanes) { return is_backwards ? b.CreateVectorReverse(lanes) : lanes; };
     if (is_backwards)
         start = advance(b, start, b.getInt64(width - 1), -size_of(access));
@@ -110,11 +127,11 @@ Value *Writer::access_row(Instruction &access, Mask mask, bool is_backwards) {
     const Align alignment =
         commonAlignment(getLoadStoreAlignment(&access), static_cast<uint64_t>(size_of(access)));
     if (isa<LoadInst>(access))
-        return turn(mask && !is_own
+        return turn(needs_mask
                         ? like(access, b.CreateMaskedLoad(type, start, alignment, turn(booleans(mask))))
                         : like(access, b.CreateAlignedLoad(type, start, alignment)));
     Value *stored = turn(vector(access.getOperand(0)));
-    if (mask && !is_own)
+    if (needs_mask)
         return like(access, b.CreateMaskedStore(stored, start, alignment, turn(booleans(mask))));
     if (mask)
         stored = blend(mask, stored, b.CreateAlignedLoad(type, start, alignment));
@@ -179,22 +196,6 @@ Value *Writer::access_scattered(Instruction &access, Mask mask) {
                 result, like(access, b.CreateAlignedLoad(access.getType(), address, alignment)), lane);
     }
     return store ? nullptr : result;
-}
-
-// Nothing has been written yet, so the plain loop can take over from the first of these lanes.
-void Writer::watch(Instruction &load, Value *addresses, uint64_t bytes, Mask mask) {
-    const bool is_vector = addresses->getType()->isVectorTy();
-    auto spread = [&](Value *number) { return is_vector ? b.CreateVectorSplat(width, number) : number; };
-    for (const Range &written : independence.watched.lookup(&load)) {
-        Value *low = b.CreateSub(written.low, b.getInt64(bytes - 1));
-        Value *numbers = b.CreatePtrToInt(addresses, addresses->getType()->getWithNewType(b.getInt64Ty()));
-        Value *overlaps =
-            b.CreateICmpULT(b.CreateSub(numbers, spread(low)), spread(b.CreateSub(written.high, low)));
-        BasicBlock *next = new_block();
-        b.CreateCondBr(is_vector ? any(narrow(mask, overlaps)) : overlaps, scalar_loop, next,
-                       MDBuilder(b.getContext()).createUnlikelyBranchWeights());
-        b.SetInsertPoint(next);
-    }
 }
 
 } // namespace kport

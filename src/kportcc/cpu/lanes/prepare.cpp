@@ -67,14 +67,26 @@ void flatten(Function &f, function_ref<bool(CallInst &)> wanted) {
 
 } // namespace kport
 
-void prepare_element_loops(LLVMValueRef entry) {
-    Function &f = *unwrap<Function>(entry);
+namespace {
+
+SmallPtrSet<const BasicBlock *, 32> blocks_over_elements(Function &f) {
     const DominatorTree dominators(f);
-    LoopInfo loops(dominators);
-    SmallPtrSet<const BasicBlock *, 32> in_loops;
+    const LoopInfo loops(dominators);
+    SmallPtrSet<const BasicBlock *, 32> found;
     for (const Loop *loop : loops.getLoopsInPreorder())
         if (findOptionMDForLoop(loop, kport::over_elements))
-            in_loops.insert_range(loop->blocks());
-    if (!in_loops.empty())
-        kport::flatten(f, [&](CallInst &call) { return in_loops.contains(call.getParent()); });
+            found.insert_range(loop->blocks());
+    return found;
+}
+
+} // namespace
+
+bool has_element_loops(LLVMValueRef entry) {
+    return !blocks_over_elements(*unwrap<Function>(entry)).empty();
+}
+
+void prepare_element_loops(LLVMValueRef entry) {
+    Function &f = *unwrap<Function>(entry);
+    if (const auto blocks = blocks_over_elements(f); !blocks.empty())
+        kport::flatten(f, [&](CallInst &call) { return blocks.contains(call.getParent()); });
 }

@@ -18,8 +18,8 @@ class Writer {
     Writer(const Shapes &analysed, const Independence &tests, BasicBlock *retreat);
 
     // control.cpp
-    void write_body(Mask mask);
-    Mask first_lanes(Value *count);
+    // `passes_left` is null if each lane has one.
+    void write_body(Value *passes_left);
 
     // values.cpp
     void define(const Value *original, Value *first_lane);
@@ -40,7 +40,8 @@ class Writer {
         Mask mask;
         Value *is_taken;
     };
-    // The lanes that have come to a block. `everyone` stands for all that its parent has.
+    // The lanes that have come to a block. `everyone` stands for all lanes, or for the parent's where lanes
+    // come all or none.
     struct Gate {
         llvm::AllocaInst *everyone = nullptr, *some = nullptr;
     };
@@ -54,6 +55,7 @@ class Writer {
     llvm::Function &function;
     llvm::Type *mask_type;
     size_t room_for_copies;
+    bool is_in_rare_copy = false; // the one for when some lanes are off, of code that has both
     llvm::DenseMap<const Value *, Lanes> values;
     llvm::DenseMap<const llvm::PHINode *, Lanes> variables;
     llvm::DenseMap<const BasicBlock *, Gate> gates;
@@ -65,6 +67,7 @@ class Writer {
     BasicBlock *new_block();
     void branch(Value *condition, Code yes, Code no = nullptr, bool is_likely = false);
     Value *choose(Value *likely, Formula yes, Formula no);
+    Mask first_lanes(Value *count);
     Mask narrow(Mask mask, Value *tests);
     Value *booleans(Mask mask) const;
     Value *bits(Mask mask);
@@ -77,7 +80,9 @@ class Writer {
     // control.cpp
     void close_gate(BasicBlock *block);
     void enter(BasicBlock *block, Mask mask);
-    void write_masked(BasicBlock *block, Mask outer, bool may_be_empty, llvm::function_ref<void(Mask)> write);
+    void write_masked(BasicBlock *block, Value *everyone, Mask some, bool may_be_empty,
+                      llvm::function_ref<void(Mask)> write);
+    void write_gated(BasicBlock *block, bool may_be_empty, llvm::function_ref<void(Mask)> write);
     bool is_harmless(BasicBlock *block) const;
     void write_tree(BasicBlock *block, Mask mask);
     void write_loop(BasicBlock *head, Mask mask);
@@ -101,10 +106,17 @@ class Writer {
     // memory.cpp
     void write_access(Instruction &access, Mask mask);
     Value *access_strided(Instruction &access, Mask mask);
+    Value *access_unless_full(Instruction &access, Mask mask);
     Value *access_row(Instruction &access, Mask mask, bool is_backwards);
     Value *load_every(Instruction &load, unsigned step);
     Value *access_scattered(Instruction &access, Mask mask);
-    void watch(Instruction &load, Value *addresses, uint64_t bytes, Mask mask);
+
+    // watch.cpp
+    Value *overlaps(Value *addresses, int64_t bytes, Range written);
+    void retreat_if(Value *condition);
+    void watch_row(Instruction &load, Value *start, int64_t bytes);
+    Value *low_half(Value *original);
+    void watch_lanes(Instruction &load, Mask mask);
 
     // calls.cpp
     Value *write_call(llvm::CallInst &call, Mask mask);

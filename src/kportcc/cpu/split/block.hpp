@@ -89,12 +89,13 @@ Divergence find_divergence(llvm::Function &f);
 
 // stretches.cpp: cuts the function up, and takes the barriers out.
 std::vector<Stretch> cut_into_stretches(llvm::Function &f, Divergence &divergence);
-// The number of threads, from the first, that pass this test, if it is of that kind.
+// A test that the first threads of each row pass: those with `x + offset < bound`.
 struct Prefix {
     llvm::Value *test = nullptr;
     bool passing = true; // what the test gives for them
-    llvm::Value *count = nullptr;
+    llvm::Value *bound = nullptr, *offset = nullptr;
     bool is_signed = false;
+    bool is_for_the_rest = false; // the detour is for the other threads
 };
 Prefix prefix_tested_by(llvm::Function &f, const Divergence &divergence, const Detour &detour);
 

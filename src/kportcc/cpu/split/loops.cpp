@@ -105,14 +105,17 @@ class Wrapper {
         Value *whole = b.CreateAnd(thread_count(function, 0), -int64_t{shape.is_usual ? shape.warp_size : 1});
         if (!prefix.test)
             return whole;
-        Value *count = prefix.is_signed
-                           ? b.CreateBinaryIntrinsic(Intrinsic::smax, prefix.count,
-                                                     Constant::getNullValue(prefix.count->getType()))
-                           : prefix.count;
+        auto wide = [&](Value *number) { return b.CreateIntCast(number, b.getInt64Ty(), prefix.is_signed); };
+        Value *count = b.CreateBinaryIntrinsic(prefix.is_signed ? Intrinsic::ssub_sat : Intrinsic::usub_sat,
+                                               wide(prefix.bound), wide(prefix.offset));
+        if (prefix.is_signed)
+            count = b.CreateBinaryIntrinsic(Intrinsic::smax, count, b.getInt64(0));
+        if (prefix.is_for_the_rest)
+            return b.CreateSelect(b.CreateICmpULT(count, whole), whole, b.getInt64(0));
         prefix.test->replaceUsesWithIf(b.getInt1(prefix.passing), [&](Use &use) {
             return body.contains(cast<Instruction>(use.getUser())->getParent());
         });
-        return b.CreateBinaryIntrinsic(Intrinsic::umin, b.CreateZExtOrTrunc(count, b.getInt64Ty()), whole);
+        return b.CreateBinaryIntrinsic(Intrinsic::umin, count, whole);
     }
 
     // Puts a loop around all between the ends of `before` and `last`. Afterwards `before` is inside it.
@@ -224,7 +227,7 @@ class Wrapper {
 };
 
 Living start_living(Function &f, unsigned rank) {
- Living living;
+    Living living;
     for (BasicBlock &block : f)
         if (any_of(block, ends_thread))
             living.in_doubt.insert(&block);

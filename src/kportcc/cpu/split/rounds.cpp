@@ -59,7 +59,9 @@ class Rounds {
         starts.insert(entry.getSingleSuccessor());
         entry.getTerminator()->setSuccessor(0, head);
         b.SetInsertPoint(head);
-        choice = b.CreateSwitch(b.CreateLoad(b.getInt32Ty(), state), meeting);
+        // The analysis then takes it for each thread's own, and cuts no round short.
+        Value *own_zero = b.CreateAnd(b.CreateTrunc(thread_index(f, 0), b.getInt32Ty()), uint64_t{0});
+        choice = b.CreateSwitch(b.CreateOr(b.CreateLoad(b.getInt32Ty(), state), own_zero), meeting);
         b.SetInsertPoint(meeting);
         b.CreateCall(function_for(f.getParent(), OP_SPLIT_BARRIER));
         b.CreateCondBr(b.getFalse(), exit, head);

@@ -1,4 +1,4 @@
-// A cut at a point that every thread passes is one more barrier, so it is always allowed.
+// A cut at a point that every thread passes is one more barrier, which only a kernel with locks would notice.
 #include "block.hpp"
 
 #include <llvm/IR/CFG.h>
@@ -11,25 +11,49 @@ using namespace llvm::PatternMatch;
 namespace kport {
 namespace {
 
-Prefix prefix_in(Function &f, const Divergence &divergence, Value *test, bool passing) {
-    Value *left = nullptr, *right = nullptr;
-    CmpPredicate order;
-    if (passing ? match(test, m_LogicalAnd(m_Value(left), m_Value(right)))
-                : match(test, m_LogicalOr(m_Value(left), m_Value(right))))
-        return prefix_in(f, divergence, left, passing);
+// What is added to x in `index`, with no wrapping in that sign. Null if it is of another form.
+Value *offset_in(Function &f, const Divergence &divergence, Value *index, bool is_signed) {
     auto x = m_TruncOrSelf(m_Specific(thread_index(f, 0)));
-    if (!match(test, m_c_ICmp(order, x, m_Value(right))) || divergence.varies(right) ||
-        right->getType()->getIntegerBitWidth() < 16)
+    if (match(index, x))
+        return ConstantInt::get(index->getType(), 0);
+    if (auto *narrow = dyn_cast<TruncInst>(index);
+        narrow && (is_signed ? narrow->hasNoSignedWrap() : narrow->hasNoUnsignedWrap()))
+        index = narrow->getOperand(0);
+    Value *left = nullptr, *right = nullptr;
+    if (!(is_signed ? match(index, m_NSWAddLike(m_Value(left), m_Value(right)))
+                    : match(index, m_NUWAddLike(m_Value(left), m_Value(right)))))
+        return nullptr;
+    Value *offset = match(left, x) ? right : match(right, x) ? left : nullptr;
+    return offset && !divergence.varies(offset) ? offset : nullptr;
+}
+
+Prefix prefix_in(Function &f, const Divergence &divergence, Value *test, bool passing) {
+    Value *index = nullptr, *bound = nullptr;
+    CmpPredicate order;
+    if (!match(test, m_ICmp(order, m_Value(index), m_Value(bound))) || !index->getType()->isIntegerTy() ||
+        index->getType()->getIntegerBitWidth() < 16 || index->getType()->getIntegerBitWidth() > 64)
         return {};
-    const CmpInst::Predicate passes =
-        passing ? CmpInst::Predicate(order) : CmpInst::getInversePredicate(order);
-    const auto *last = dyn_cast<ConstantInt>(right);
-    if (last && last->getValue().ult(most_threads) &&
+    CmpInst::Predicate passes = passing ? CmpInst::Predicate(order) : CmpInst::getInversePredicate(order);
+    if (divergence.varies(bound)) {
+        std::swap(index, bound);
+        passes = CmpInst::getSwappedPredicate(passes);
+    }
+    const bool is_signed = CmpInst::isSigned(passes);
+    Value *offset = divergence.varies(bound) ? nullptr : offset_in(f, divergence, index, is_signed);
+    const auto *last = dyn_cast<ConstantInt>(bound);
+    if (offset && last && last->getValue().ult(most_threads) &&
         (ICmpInst::isLE(passes) || (passes == ICmpInst::ICMP_EQ && last->isZero())))
-        return {test, passing, ConstantInt::get(right->getType(), last->getValue() + 1), false};
-    if (ICmpInst::isLT(passes))
-        return {test, passing, right, passes == ICmpInst::ICMP_SLT};
-    return {};
+        return {test, passing, ConstantInt::get(bound->getType(), last->getValue() + 1), offset, is_signed};
+    return offset && ICmpInst::isLT(passes) ? Prefix{test, passing, bound, offset, is_signed} : Prefix{};
+}
+
+// A thread may need to pass other tests too.
+Prefix prefix_needed_for(Function &f, const Divergence &divergence, Value *test, bool passing) {
+    Value *left = nullptr, *right = nullptr;
+    if (!(passing ? match(test, m_LogicalAnd(m_Value(left), m_Value(right)))
+                  : match(test, m_LogicalOr(m_Value(left), m_Value(right)))))
+        return prefix_in(f, divergence, test, passing);
+    return prefix_needed_for(f, divergence, left, passing);
 }
 
 class Cutter {
@@ -90,6 +114,16 @@ class Cutter {
         return nullptr;
     }
 
+    // A detour for the first few threads gets a loop of its own, which can stop after those. One under `i <
+    // n` is for nearly all, so it is worth no cut.
+    bool wants_own_loop(const Detour &d, bool comes_first) const {
+        const Prefix prefix = prefix_tested_by(function, divergence, d);
+        if (!prefix.test || any_in(d.inside.getArrayRef(), ends_thread))
+            return prefix.test;
+        return !prefix.is_for_the_rest &&
+               (match(prefix.offset, m_Zero()) || (comes_first && d.join->phis().empty()));
+    }
+
     bool needs_scalar_code(const Detour &d) const {
         return has_warps && find_obstacle_to_lanes(d.inside.getArrayRef(), cycles).reason;
     }
@@ -106,8 +140,8 @@ class Cutter {
             Instruction *cut = must_end ? block->getTerminator() : find_cut(block, has_effects);
             auto *entry = divergence.detours.find(block);
             bool has_detour = entry != divergence.detours.end();
-            // A detour for the first few threads gets a loop of its own, which can stop after those.
-            bool is_prefix = has_detour && prefix_tested_by(function, divergence, entry->second).test;
+            const bool is_prefix =
+                has_detour && wants_own_loop(entry->second, !has_effects && s.common.size() == 1);
             if (!cut && has_detour && (has_effects || s.common.size() > 1) &&
                 (is_prefix || would_hold_warps_up(s, entry->second)))
                 cut = block->getTerminator();
@@ -147,7 +181,13 @@ Prefix prefix_tested_by(Function &f, const Divergence &divergence, const Detour 
     if (!branch || !branch->isConditional() || !is_contained(branch->successors(), detour.join) ||
         branch->getSuccessor(0) == branch->getSuccessor(1))
         return {};
-    return prefix_in(f, divergence, branch->getCondition(), branch->getSuccessor(1) == detour.join);
+    const bool enters_if = branch->getSuccessor(1) == detour.join;
+    if (const Prefix prefix = prefix_needed_for(f, divergence, branch->getCondition(), enters_if);
+        prefix.test)
+        return prefix;
+    Prefix spared = prefix_in(f, divergence, branch->getCondition(), !enters_if);
+    spared.is_for_the_rest = true;
+    return spared;
 }
 
 std::vector<Stretch> cut_into_stretches(Function &f, Divergence &divergence) {

@@ -1,0 +1,67 @@
+// Tests, as a load happens, that the loop writes nothing there. Nothing has been written yet in this pass, so
+// the plain loop can take over from its first lane.
+#include "writer.hpp"
+
+#include <llvm/IR/MDBuilder.h>
+
+using namespace llvm;
+
+namespace kport {
+
+// The addresses are integers, one or a vector. With only their low halves, the answer may be a false alarm.
+Value *Writer::overlaps(Value *addresses, int64_t bytes, Range written) {
+    Type *type = addresses->getType()->getScalarType();
+    auto spread = [&](Value *number) {
+        number = b.CreateTrunc(number, type);
+        return addresses->getType()->isVectorTy() ? b.CreateVectorSplat(width, number) : number;
+    };
+    Value *low = advance(b, written.low, b.getInt64(1), 1 - bytes),
+          *last = advance(b, b.CreateSub(written.high, low), b.getInt64(1), -1);
+    last = b.CreateBinaryIntrinsic(Intrinsic::umin, last, b.getInt64(cast<IntegerType>(type)->getBitMask()));
+    return b.CreateICmpULE(b.CreateSub(addresses, spread(low)), spread(last));
+}
+
+void Writer::retreat_if(Value *condition) {
+    BasicBlock *next = new_block();
+    b.CreateCondBr(condition, scalar_loop, next, MDBuilder(b.getContext()).createUnlikelyBranchWeights());
+    b.SetInsertPoint(next);
+}
+
+void Writer::watch_row(Instruction &load, Value *start, int64_t bytes) {
+    for (const Range &written : independence.watched.lookup(&load))
+        retreat_if(overlaps(b.CreatePtrToInt(start, b.getInt64Ty()), bytes, written));
+}
+
+// Of each lane's address or index.
+Value *Writer::low_half(Value *original) {
+    Type *halves = wide(b.getInt32Ty());
+    const auto *address = dyn_cast<GetElementPtrInst>(original);
+    SmallMapVector<Value *, APInt, 4> scales;
+    APInt offset(64, 0);
+    if (!original->getType()->isPointerTy())
+        return b.CreateSExtOrTrunc(afresh(original), halves);
+    if (shapes[original].is_uniform())
+        return b.CreateVectorSplat(width, b.CreatePtrToInt(first(original), b.getInt32Ty()));
+    if (!address || !address->collectOffset(address->getDataLayout(), 64, scales, offset))
+        return b.CreatePtrToInt(afresh(original), halves);
+    Value *sum = b.CreateAdd(low_half(address->getOperand(0)), ConstantInt::get(halves, offset.trunc(32)));
+    for (auto &[index, scale] : scales)
+        sum = b.CreateAdd(sum, b.CreateMul(low_half(index), ConstantInt::get(halves, scale.trunc(32))));
+    return sum;
+}
+
+void Writer::watch_lanes(Instruction &load, Mask mask) {
+    for (const Range &written : independence.watched.lookup(&load)) {
+        Value *pointer = load.getOperand(0);
+        const auto bytes = static_cast<int64_t>(load.getDataLayout().getTypeStoreSize(load.getType()));
+        auto look_closer = [&] {
+            retreat_if(any(narrow(
+                mask, overlaps(b.CreatePtrToInt(afresh(pointer), wide(b.getInt64Ty())), bytes, written))));
+        };
+        branch(
+            b.CreateNot(any(narrow(mask, overlaps(low_half(pointer), bytes, written)))), [] {}, look_closer,
+            true);
+    }
+}
+
+} // namespace kport

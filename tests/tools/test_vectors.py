@@ -1,0 +1,157 @@
+"""The vectoriser against plain C, what it takes on, and the warnings about warps."""
+
+import os
+import re
+
+import bodies
+from support import BUILD, DEVICES, HEADER, KPORTCC, SOURCE, Case
+
+FIRST_SEED = int(os.environ.get("KPORT_FIRST_SEED", "1"))
+PROGRAMS = int(os.environ.get("KPORT_PROGRAMS", "4"))
+LEVELS = ["x86-64", "x86-64-v3", "x86-64-v4"]
+PARAMETERS = "kp_acc acc, kp_idx n, unsigned *out, const unsigned *in, unsigned *wide, unsigned *totals"
+SEARCH = "unsigned k = 0; while (k < n && in[k] < in[i]) k++;"
+
+# Each is the body of a loop over elements, and what the report says of it.
+BY_ELEMENTS = {
+    "searches_what_it_may_overwrite": (f"{SEARCH} out[i] = k;", "vectorised: "),
+    "writes_on_one_side_and_searches_on_the_other": (
+        f"if (in[i] & 1) out[i] += 3; else {{ {SEARCH} out[i] += k + in[k % n]; }}",
+        "",
+    ),
+    "sums_floats_in_order": (f"{SEARCH} real += 1.0F / (float)(k + 3);", "vectorised: "),
+    "sums_in_an_inner_loop": ("for (unsigned k = in[i] % 9; k; k--) sum += k * k;", ""),
+    "keeps_the_best": (f"{SEARCH} if (k > sum) {{ sum = k; real = (float)i; }}", "vectorised: "),
+    "takes_tickets": (f"{SEARCH} if (k & 1) wide[kp_atomic_add(acc, totals + 7, 1U) % n] = (unsigned)i;", ""),
+    "reads_the_one_before": (f"{SEARCH} out[i] = out[i ? i - 1 : 0] + k;", ""),
+    "breaks": (f"{SEARCH} out[i] = k; if (k == 3) break;", "not vectorised: it can end early"),
+    "is_steered_by_its_sum": (f"{SEARCH} sum += in[(sum + k) % n];", "not vectorised: each pass needs"),
+    "scatters": (f"{SEARCH} out[k % n] = (unsigned)i;", "not vectorised: its arrays may overlap"),
+}
+
+
+def by_elements(name, body):
+    return f"""KP_KERNEL void {name}({PARAMETERS}) {{ unsigned sum = 0; float real = 0; kp_for_elements(i, acc, n) {{
+{body} }} totals[0] = sum; memcpy(totals + 1, &real, 4); }}
+"""
+
+
+class Vectors(Case):
+    def compare(self, source, names, *flags):
+        """A level that this CPU lacks runs as the one below."""
+        flags = ["-w", "-ffp-contract=off", *flags]
+        stand_in = SOURCE / "tests/runtime/reference"
+        self.write("k.c", source)
+        self.output("gcc", *flags[:2], "-shared", "-fPIC", "-I", stand_in, "k.c", "-o", "k.so", "-lm")
+        report = self.output(*KPORTCC, *flags, "--targets", ",".join(LEVELS), "k.c", "-o", "k.kpb")
+        for level in LEVELS:
+            self.output(
+                BUILD / "tests/vectors/compare", "k.kpb", "./k.so", *names, env={"KPORT_CPU_LEVEL": level}
+            )
+        return report
+
+    def report(self, source, *flags):
+        return self.output(
+            *KPORTCC, "--report", "--targets", "x86-64-v3", *flags, self.write("k.c", source), "-o", "k.kpb"
+        )
+
+    def warnings(self, source, *flags):
+        done = self.attempt(
+            *KPORTCC, "--targets", "x86-64,aarch64", *flags, self.write("k.c", HEADER + source), "-o", "k.kpb"
+        )
+        self.assertEqual(done.returncode, 0, done.stderr)
+        return re.findall(r"k\.c:(\d+):\d+: warning: (.*)", done.stderr)
+
+    def test_generated_bodies(self):
+        for first in range(FIRST_SEED, FIRST_SEED + 4 * PROGRAMS, 8):
+            when = "auto" if (first - FIRST_SEED) % 32 == 24 else "always"
+            with self.subTest(f"seeds from {first}"):
+                names = [bodies.name_of(seed) for seed in range(first, first + 8)]
+                self.compare(bodies.module(first, 8), names, f"--vectors={when}")
+
+    def test_loops_over_elements_give_what_the_plain_loop_does(self):
+        source = bodies.PRELUDE + "".join(by_elements(name, body) for name, (body, _) in BY_ELEMENTS.items())
+        report = self.compare(source, BY_ELEMENTS, "--vectors=always", "--report")
+        for name, (_, verdict) in BY_ELEMENTS.items():
+            line = re.search(rf"k\.c:(\d+): kernel {name}\n", report)[1]
+            self.has(report, rf"    k\.c:{line}: {verdict}")
+
+    def test_the_comparison_sees_a_difference_and_an_overrun(self):
+        for wrong in (
+            "out[i] = i == 40;",
+            "out[i] = 0; wide[0] += *(const volatile unsigned *)(in + i + 1) & 0;",
+        ):
+            source = f"{bodies.PRELUDE}#ifdef __KPORTCC__\n{by_elements('k', wrong)}#else\n{by_elements('k', 'out[i] = 0;')}#endif\n"
+            with self.assertRaisesRegex(AssertionError, "k differs|^-11 != 0"):
+                self.compare(source, ["k"])
+
+    def test_the_benchmarks_bodies_get_vectors_unless_told_not_to(self):
+        source, folder = (SOURCE / "tests/bench/branching.c").read_text(), SOURCE / "tests/bench"
+        report = self.report(source, "-I", folder)
+        for name in ("escape", "rejection", "search", "newton"):
+            for kernel in (name, f"{name}_by_threads"):
+                self.has(
+                    re.search(rf"kernel {kernel}\n(    .*\n)*", report)[0], r"branching\.h:\d+: vectorised: "
+                )
+        self.assertNotIn(": vectorised", self.report(source, "-I", folder, "--vectors=never"))
+        self.refusal([*KPORTCC, "--vectors=often", "k.c", "-o", "k.kpb"], "often", "always")
+
+    def test_a_copy_of_each_threads_own_row_stays_with_llvm(self):
+        source = (
+            HEADER
+            + """KP_KERNEL void k(kp_acc acc, int n, float *restrict to, const float *restrict from) {
+            kp_for_elements(i, acc, n)
+                for (int k = 0; k < n; k++)
+                    to[i * n + k] = 2 * from[i * n + k];
+        }"""
+        )
+        self.has(
+            self.report(source), r"k\.c:3: not vectorised: vectors would be no faster\n +k\.c:4: vectorised"
+        )
+
+    def test_threads_that_take_a_lock_in_turn_all_get_it(self):
+        locked = """while (kp_atomic_cas(acc, x, 0, 1)) {}
+            kp_fence(acc, KP_SCOPE_DEVICE); x[1] += own; kp_fence(acc, KP_SCOPE_DEVICE); kp_atomic_exchange(acc, x, 0);"""
+        source = f"""KP_KERNEL void plain(kp_acc acc, int *x) {{ int own = 2; {locked} }}
+        KP_KERNEL void after_a_barrier(kp_acc acc, int *x) {{ int own = 2; kp_sync_block(acc); {locked} }}
+        KP_KERNEL KP_WARP_SIZE(32) void after_a_shuffle(kp_acc acc, int *x) {{
+            int own = kp_warp_shuffle(acc, kp_warp_lane(acc), 2); {locked} }}"""
+        ((line, text),) = self.warnings(source, "--vectors=always")
+        self.assertEqual(line, "7")
+        self.has(text, "'after_a_shuffle' may run on fibers.*may wait for another thread")
+        names = ["plain", "after_a_barrier", "after_a_shuffle"]
+        self.assertEqual(
+            self.results("k.kpb", 3, 64, 4, names, DEVICES["pthreads"]), dict.fromkeys(names, [0, 384, 0, 0])
+        )
+        self.assertEqual(self.warnings(source, "-Wno-fibers"), [])
+
+    def test_a_constant_lane_without_a_warp_size_gets_a_warning(self):
+        source = """static float sum(kp_acc acc, float v, int from) {
+            for (int apart = from; apart; apart /= 2)
+                v += kp_warp_shuffle_down(acc, v, apart);
+            return v; }
+        KP_KERNEL void assumes(kp_acc acc, float *x) { *x = sum(acc, *x, 16); }
+        KP_KERNEL void by_lane(kp_acc acc, float *x) { *x = kp_warp_shuffle(acc, *x, 31); }
+        KP_KERNEL void by_width(kp_acc acc, float *x, int n) { *x = kp_warp_shuffle(acc, *x, n, 32); }
+        KP_KERNEL KP_WARP_SIZE(32) void marked(kp_acc acc, float *x) { *x = sum(acc, *x, 16); }
+        KP_KERNEL void asks(kp_acc acc, float *x) { *x = sum(acc, *x, kp_warp_size(acc) / 2); }
+        KP_KERNEL void tests(kp_acc acc, float *x) { if (kp_warp_size(acc) > 16) *x = kp_warp_shuffle_xor(acc, *x, 16); }
+        KP_KERNEL void first(kp_acc acc, float *x) { *x = kp_warp_shuffle(acc, *x, 0) + kp_warp_shuffle_up(acc, *x, 1); }"""
+        found = self.warnings(source)
+        self.assertEqual([line for line, _ in found], ["4", "7", "8"])
+        self.has(found[0][1], "kernel 'assumes' with KP_WARP_SIZE")
+        for flag in ("-w", "-Wno-assumed-lanes"):
+            self.assertEqual(self.warnings(source, flag), [])
+
+    def test_cudas_order_of_arguments_is_pointed_out(self):
+        head = "KP_KERNEL KP_WARP_SIZE(32) void k(kp_acc acc, int *x, float *y, unsigned mask) {\n"
+        source = (
+            head
+            + """*x = kp_warp_shuffle_up(acc, 0xffffffff, *x, 1);
+            *y = kp_warp_shuffle_down(acc, mask, *y, 1);
+            *x = kp_warp_shuffle_up(acc, *x, 1, 8) + kp_warp_shuffle_up_masked(acc, 0xffffffff, *x, 1); }"""
+        )
+        found = self.warnings(source)
+        self.assertEqual([line for line, text in found if "kp_warp_shuffle_up_masked" in text], ["3", "4"])
+        self.write("k.c", HEADER + head + "*x = kp_warp_any(acc, mask, *x); }")
+        self.refusal([*KPORTCC, "k.c", "-o", "k.kpb"], "k.c:3:", "kp_warp_any_masked")
