@@ -109,6 +109,22 @@ class Vectors(Case):
             self.report(source), r"k\.c:3: not vectorised: vectors would be no faster\n +k\.c:4: vectorised"
         )
 
+    def test_assertions_and_large_arguments_cost_no_vectors(self):
+        self.write("poly.h", "typedef struct poly { int n; float c[200]; } poly;")
+        source = (
+            HEADER
+            + """#include "poly.h"
+        #define HORNER for (int k = 0; k < p.n; k++) { kp_assert(acc, x[i] > 0); s = s * x[i] + p.c[k]; } x[i] = s;
+        KP_KERNEL void a(kp_acc acc, poly p, float *x) { kp_for_elements(i, acc) { float s = 0; HORNER } }
+        KP_KERNEL KP_WARP_SIZE(32) void b(kp_acc acc, poly p, float *x) {
+            int i = kp_warp_lane(acc); float s = kp_warp_shuffle(acc, x[i], 1); kp_sync_block(acc); HORNER }"""
+        )
+        self.has(
+            self.report(source),
+            r"kernel a\n +k\.c:4: vectorised",
+            r"kernel b\n( +k\.c:6: vectorised.*\n)+.*split into loops",
+        )
+
     def test_threads_that_take_a_lock_in_turn_all_get_it(self):
         locked = """while (kp_atomic_cas(acc, x, 0, 1)) {}
             kp_fence(acc, KP_SCOPE_DEVICE); x[1] += own; kp_fence(acc, KP_SCOPE_DEVICE); kp_atomic_exchange(acc, x, 0);"""

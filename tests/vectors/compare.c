@@ -1,5 +1,5 @@
-/* Usage: compare BLOB LIBRARY KERNEL... Runs each kernel of bodies.py with kport, and as the plain C of the library,
- * and fails where they differ. Each array touches a guard page, at one end or the other. */
+/* Usage: compare BLOB LIBRARY KERNEL... Runs each kernel of bodies.py with kport, and as the plain C of the
+ * library, and fails where they differ. Each array touches a guard page, at one end or the other. */
 #include <kport/kport.h>
 
 #include "runtime/reference/position.h"
@@ -45,15 +45,18 @@ static void lay_out(const trial *t, unsigned *arrays[ARRAYS]) {
 
 static bool agree(kp_queue *queue, kp_kernel *kernel, plain_kernel *plain, const trial *t) {
     unsigned *a[ARRAYS];
-    const int64_t blocks = t->threads ? (t->n + t->threads - 1) / t->threads : 1, all = t->threads ? blocks * t->threads : 1;
+    const int64_t blocks = t->threads ? (t->n + t->threads - 1) / t->threads : 1,
+                  all = t->threads ? blocks * t->threads : 1;
     lay_out(t, a);
     for (int64_t thread = 0; thread < all; thread++)
-        plain(&(position){.index = {[IN_GRID] = {thread, 0, 0}}, .grid_threads = all}, t->n, a[OUT], a[IN], a[WIDE], a[TOTALS]);
+        plain(&(position){.index = {[IN_GRID] = {thread, 0, 0}}, .grid_threads = all}, t->n, a[OUT], a[IN],
+              a[WIDE], a[TOTALS]);
     for (int i = 0; i < ARRAYS; i++)
         memcpy(expected[i], rooms[i], ROOM);
     lay_out(t, a);
     const kp_launch launch = t->threads ? kp_threads(blocks, t->threads) : kp_frames(1, t->n);
-    const void *args[] = {&t->n, (const void *)&a[OUT], (const void *)&a[IN], (const void *)&a[WIDE], (const void *)&a[TOTALS]};
+    const void *args[] = {&t->n, (const void *)&a[OUT], (const void *)&a[IN], (const void *)&a[WIDE],
+                          (const void *)&a[TOTALS]};
     kp_status status = kp_enqueue_kernel(queue, kernel, &launch, 5, args, (size_t[]){8, 8, 8, 8, 8});
     check(status == KP_OK, kp_last_error());
     for (int i = 0; i < ARRAYS; i++)
@@ -63,15 +66,19 @@ static bool agree(kp_queue *queue, kp_kernel *kernel, plain_kernel *plain, const
 }
 
 static bool try_kernel(kp_queue *queue, kp_kernel *kernel, plain_kernel *plain, const char *name) {
-    static const trial by_threads[] = {{1, 4, APART, false}, {70, 16, APART, true}, {100, 33, APART, false}, {128, 64, APART, false},
-                                       {128, 64, APART, true}, {333, 128, APART, true}, {333, 100, APART, false}};
-    static const trial by_elements[] = {{3, 0, APART, true}, {64, 0, APART, false}, {64, 0, APART, true}, {333, 0, APART, false},
-                                        {333, 0, 0, false}, {200, 0, -1, false}, {200, 0, -MOST_SHIFT, false}, {200, 0, 5, false}};
+    static const trial by_threads[] = {
+        {1, 4, APART, false},   {70, 16, APART, true},   {100, 33, APART, false}, {128, 64, APART, false},
+        {128, 64, APART, true}, {333, 128, APART, true}, {333, 100, APART, false}};
+    static const trial by_elements[] = {
+        {3, 0, APART, true}, {64, 0, APART, false}, {64, 0, APART, true},         {333, 0, APART, false},
+        {333, 0, 0, false},  {200, 0, -1, false},   {200, 0, -MOST_SHIFT, false}, {200, 0, 5, false}};
     const bool has_threads = strstr(name, "threads");
     const trial *trials = has_threads ? by_threads : by_elements;
-    for (const trial *t = trials; t < trials + (has_threads ? sizeof by_threads : sizeof by_elements) / sizeof *t; t++)
+    for (const trial *t = trials;
+         t < trials + (has_threads ? sizeof by_threads : sizeof by_elements) / sizeof *t; t++)
         if (!agree(queue, kernel, plain, t)) {
-            printf("# %s differs for n = %d, %d threads, and a shift of %d\n", name, (int)t->n, (int)t->threads, t->shift);
+            printf("# %s differs for n = %d, %d threads, and a shift of %d\n", name, (int)t->n,
+                   (int)t->threads, t->shift);
             return false;
         }
     return true;
@@ -82,14 +89,16 @@ int main(int argc, char **argv) {
     kp_queue *queue = NULL;
     kp_module *module = NULL;
     check(argc > 3, "usage: compare BLOB LIBRARY KERNEL...");
-    bool is_open = !kp_device_open("pthreads", &device) && !kp_queue_create(device, KP_QUEUE_BLOCKING, &queue) &&
+    bool is_open = !kp_device_open("pthreads", &device) &&
+                   !kp_queue_create(device, KP_QUEUE_BLOCKING, &queue) &&
                    !kp_module_load_file(device, argv[1], &module);
     check(is_open, kp_last_error());
     void *library = dlopen(argv[2], RTLD_NOW);
     check(library, dlerror());
     for (int a = 0; a < ARRAYS; a++) {
         char *guarded = mmap(NULL, 3 * (size_t)ROOM, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        check(guarded != MAP_FAILED && !mprotect(guarded + ROOM, ROOM, PROT_READ | PROT_WRITE), "out of memory");
+        check(guarded != MAP_FAILED && !mprotect(guarded + ROOM, ROOM, PROT_READ | PROT_WRITE),
+              "out of memory");
         rooms[a] = (unsigned *)(guarded + ROOM);
     }
     printf("1..%d\n", argc - 3);

@@ -30,7 +30,8 @@ static vector_unit vectors_of(const unit *u) {
                                               : 128,
                          .has_masked_moves = level >= 3,
                          .has_mask_registers = level == 4,
-                         .is_wanted = are_wanted(&u->program->options), .ignores_cost = u->program->options.vectors == VECTORS_ALWAYS};
+                         .is_wanted = are_wanted(&u->program->options),
+                         .ignores_cost = u->program->options.vectors == VECTORS_ALWAYS};
 }
 
 void vectorise(unit *u) {

@@ -58,7 +58,8 @@ static unsigned warp_answer(int number, int count) {
     if (t->waits_at == SHUFFLE_XOR)
         return is_named(t, other, count) ? threads[other].value : t->value;
     unsigned votes = 0;
-    for (int lane = 0; lane < LANES; lane++) votes |= (is_named(t, first + lane, count) ? threads[first + lane].value : 0) << lane;
+    for (int lane = 0; lane < LANES; lane++)
+        votes |= (is_named(t, first + lane, count) ? threads[first + lane].value : 0) << lane;
     return votes;
 }
 
@@ -88,7 +89,8 @@ static void start(thread *t, int block, const int shape[3]) {
                                      {block, 0, 0},
                                      {block * shape[0] + i % shape[0], 0, 0}},
                                     {shape[0], shape[1], shape[2]},
-                                    i % LANES, 0};
+                                    i % LANES,
+                                    0};
     t->waits_at = NOWHERE;
     getcontext(&t->context);
     t->context.uc_stack = (stack_t){.ss_sp = t->stack, .ss_size = sizeof t->stack};

@@ -87,10 +87,11 @@ KP_INLINE kp_vec kp_detail_after(int rank, kp_vec at, kp_vec extent) {
 
 /* Opens one thread's code, which kportcc turns into the whole block's, or else into `return false`. */
 #define KP_DETAIL_SPLIT(symbol, name, rank, warp, masks)                                                     \
-    bool symbol(const kp_cpu_grid *kp_grid, kp_cpu_worker *kp_worker, const kp_vec *kp_at, kp_idx kp_nx,     \
-                kp_idx kp_ny, kp_idx kp_nz, kp_idx kp_x, kp_idx kp_y, kp_idx kp_z) {                         \
+    bool symbol(const kp_detail_args_##name kp_from[static 1], const kp_cpu_grid *kp_grid,                   \
+                kp_cpu_worker *kp_worker, const kp_vec *kp_at, kp_idx kp_nx, kp_idx kp_ny, kp_idx kp_nz,     \
+                kp_idx kp_x, kp_idx kp_y, kp_idx kp_z) {                                                     \
         kp_detail_bind(kp_grid->globals, kp_worker->static_shared, false);                                   \
-        const kp_detail_args_##name kp_args = *(const kp_detail_args_##name *)kp_grid->args;                 \
+        const kp_detail_args_##name kp_args = *kp_from;                                                      \
         const kp_vec kp_block = kp_detail_ranked(rank, 0, *kp_at);                                           \
         struct kp_detail_acc kp_here = kp_detail_cpu_acc(rank, false, kp_grid, kp_worker);                   \
         kp_here.is_split = true;                                                                             \
@@ -119,8 +120,8 @@ KP_INLINE kp_vec kp_detail_after(int rank, kp_vec at, kp_vec extent) {
     KP_DETAIL_USUAL_BLOCK(name, rank, 1, false)                                                              \
     KP_DETAIL_ENTRY(kp_general_##name, name, rank, false) {                                                  \
         kp_vec kp_size = kp_here.threads;                                                                    \
-        if (kp_detail_is_usual(&kp_here, 1) &&                                                               \
-            kp_split_##name(kp_grid, kp_worker, &kp_block, kp_size.x, kp_size.y, kp_size.z, 0, 0, 0))        \
+        if (kp_detail_is_usual(&kp_here, 1) && kp_split_##name(kp_grid->args, kp_grid, kp_worker, &kp_block, \
+                                                               kp_size.x, kp_size.y, kp_size.z, 0, 0, 0))    \
             continue;                                                                                        \
         for (kp_idx kp_z = 0; kp_z < kp_size.z; kp_z++)                                                      \
             for (kp_idx kp_y = 0; kp_y < kp_size.y; kp_y++)                                                  \
@@ -139,8 +140,10 @@ KP_INLINE kp_vec kp_detail_after(int rank, kp_vec at, kp_vec extent) {
         const kp_cpu_grid *kp_grid, kp_cpu_worker *kp_worker, const kp_vec *kp_block) {                      \
         kp_vec kp_size = kp_grid->div.threads;                                                               \
         if (rank > 1 && warp <= 16 && kp_size.x == 16)                                                       \
-            return kp_split_##name(kp_grid, kp_worker, kp_block, 16, kp_size.y, kp_size.z, 0, 0, 0);         \
-        return kp_split_##name(kp_grid, kp_worker, kp_block, kp_size.x, kp_size.y, kp_size.z, 0, 0, 0);      \
+            return kp_split_##name(kp_grid->args, kp_grid, kp_worker, kp_block, 16, kp_size.y, kp_size.z, 0, \
+                                   0, 0);                                                                    \
+        return kp_split_##name(kp_grid->args, kp_grid, kp_worker, kp_block, kp_size.x, kp_size.y, kp_size.z, \
+                               0, 0, 0);                                                                     \
     }
 
 /* It is exported, since a backtrace on a fiber ends here, and should name the kernel. */
@@ -166,8 +169,8 @@ KP_INLINE kp_vec kp_detail_after(int rank, kp_vec at, kp_vec extent) {
         bool kp_has_run =                                                                                    \
             (!has_warps || kp_here.warp_size == warp) &&                                                     \
             ((kp_detail_is_usual(&kp_here, warp) && kp_whole_##name(kp_grid, kp_worker, &kp_block)) ||       \
-             kp_flat_##name(kp_grid, kp_worker, &kp_block, kp_detail_thread_count(&kp_here), 1, 1, 0, 0,     \
-                            0));                                                                             \
+             kp_flat_##name(kp_grid->args, kp_grid, kp_worker, &kp_block, kp_detail_thread_count(&kp_here),  \
+                            1, 1, 0, 0, 0));                                                                 \
         if (!kp_has_run && !kp_worker->run_fibers(kp_worker, kp_fiber_##name, &kp_block))                    \
             return;                                                                                          \
     }                                                                                                        \

@@ -82,7 +82,8 @@ KP_INLINE uint32_t kp_detail_gather_bits(kp_acc acc, uint32_t bits) {
     int lanes = kp_min(acc->warp_size, kp_detail_thread_count(acc) - (kp_detail_thread_number(acc) - lane));
 #define KP_DETAIL_GATHER(step)                                                                               \
     if (step < acc->warp_size)                                                                               \
-    bits |= kp_detail_sub_group_shuffle(bits, (unsigned)(lane % 32 + step < 32 && lane + step < lanes ? lane + step : lane))
+    bits |= kp_detail_sub_group_shuffle(                                                                     \
+        bits, (unsigned)(lane % 32 + step < 32 && lane + step < lanes ? lane + step : lane))
     KP_DETAIL_GATHER(1);
     KP_DETAIL_GATHER(2);
     KP_DETAIL_GATHER(4);

@@ -169,8 +169,9 @@ class Estimate {
             return i.isTerminator() && i.getNumSuccessors() > 1 && shapes[i.getOperand(0)].varies
                        ? Cost{1 + misprediction, 4 + 2 * misprediction}
                        : Cost{0.5, 0.5};
+        // Floats that are added in order set the pace either way.
         if (body.serial.contains(const_cast<Instruction *>(&i)))
-            return isa<FPMathOperator>(i) && !isa<PHINode>(i) ? Cost{6, 7 * width} : Cost{1, 1.5 * width};
+            return isa<FPMathOperator>(i) && !isa<PHINode>(i) ? Cost{24, 25 * width} : Cost{1, 1.5 * width};
         if (isa<LoadInst, StoreInst>(i) && !i.isVolatile() && !i.isAtomic())
             return {waits_for_memory(i) ? 2.0 : 1.0, cost_of_access(i)};
         if (isa<PHINode>(i))
@@ -255,10 +256,6 @@ Choice choose_width(const Body &body, ScalarEvolution &evolution, unsigned fewes
         private_bytes += variable->getAllocationSize(variable->getDataLayout()).value_or(TypeSize::getZero());
     if (private_bytes * width > most_private_bytes)
         cost.vector = cost.scalar;
-    if (getenv("WHY"))
-        errs() << body.flow.loop.getHeader()->getParent()->getName() << " W=" << width << " p=" << pressure
-               << " s=" << cost.scalar << " v=" << cost.vector << "\n";
-
     return {width, cost.scalar, cost.vector};
 }
 

@@ -3,6 +3,7 @@
 // the load.
 #include "writer.hpp"
 
+#include <kport/image.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -21,6 +22,7 @@ constexpr const char *may_depend = "a pass may read or overwrite what an earlier
 struct Footprint {
     Value *low, *high, *stride, *distance;
     Range whole;
+    bool moves;
     Value *inner_stride = nullptr; // if it is in one inner loop
 };
 
@@ -31,6 +33,16 @@ struct Access {
     bool writes;
     std::optional<std::optional<Footprint>> footprint = {};
 };
+
+// An entry's first parameter is its kp_cpu_grid.
+bool is_in_report(const Value *pointer) {
+    const auto *load = dyn_cast<LoadInst>(getUnderlyingObject(pointer, 0));
+    int64_t offset = 0;
+    return load &&
+           GetPointerBaseWithConstantOffset(load->getPointerOperand(), offset, load->getDataLayout()) ==
+               load->getFunction()->getArg(0) &&
+           offset == offsetof(kp_cpu_grid, report);
+}
 
 class Tester {
   public:
@@ -68,6 +80,12 @@ class Tester {
     Independence found;
 
     void add(Instruction &i, Value *pointer, uint64_t bytes, bool writes) {
+        // Which failed assertion comes first is as open as with threads. Printed lines keep their order.
+        if (is_in_report(pointer)) {
+            if (calls_atomic(i) && is_adding_atomic(wrap(cast<CallInst>(i).getCalledFunction())))
+                found.obstacle = "it prints";
+            return;
+        }
         SmallVector<const Value *, 2> objects;
         getUnderlyingObjects(pointer, objects, nullptr, 0);
         if (!all_of(objects, [&](const Value *object) {
@@ -183,6 +201,7 @@ class Tester {
                          move,
                          b.CreateBinaryIntrinsic(Intrinsic::abs, move, b.getFalse()),
                          stretch(range, move, evolution.getBackedgeTakenCount(&loop)),
+                         !stride->isZero(),
                          inner.size() == 1 ? expand(inner.front().first) : nullptr};
     }
 
@@ -222,7 +241,10 @@ class Tester {
     void separate(Access &write, Access &second) {
         const bool shares_array = getUnderlyingObject(write.pointer) == getUnderlyingObject(second.pointer);
         const std::optional<Footprint> &one = footprint_of(write), &other = footprint_of(second);
-        if (one && other && ++tests < most_tests)
+        const SCEV *place = evolution.getSCEV(write.pointer);
+        if (one && !one->moves && place == evolution.getSCEV(second.pointer))
+            found.obstacle = may_depend;
+        else if (one && other && ++tests < most_tests)
             require(b.CreateOr({b.CreateICmpULE(one->whole.high, other->whole.low),
                                 b.CreateICmpULE(other->whole.high, one->whole.low),
                                 keep_to_their_own(write, *one, second, *other)}));

@@ -2,6 +2,7 @@
 #include "marks.hpp"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/PostDominators.h>
 
 using namespace llvm;
 
@@ -25,14 +26,29 @@ bool has_vector_form(const Instruction &i) {
            all_of(i.operands(), [](const Use &operand) { return has_lanes(operand->getType()); });
 }
 
+// Whether it has a say in when the loop ends, by its value or by a branch on that.
 bool steers(const Instruction &i, const Cycle &loop) {
+    const PostDominatorTree post_dominators(const_cast<Function &>(*i.getFunction()));
     SmallSetVector<const Instruction *, 8> dependents;
     dependents.insert(&i);
-    for (size_t next = 0; next < dependents.size(); next++)
-        for (const User *user : dependents[next]->users())
+    for (size_t next = 0; next < dependents.size(); next++) {
+        const Instruction *dependent = dependents[next];
+        for (const User *user : dependent->users())
             if (loop.contains(cast<Instruction>(user)->getParent()))
                 dependents.insert(cast<Instruction>(user));
-    return any_of(dependents, [](const Instruction *dependent) { return dependent->isTerminator(); });
+        if (!dependent->isTerminator())
+            continue;
+        const BasicBlock *join = post_dominators[dependent->getParent()]->getIDom()->getBlock();
+        SmallSetVector<const BasicBlock *, 8> ways(succ_begin(dependent), succ_end(dependent));
+        for (size_t way = 0; way < ways.size(); way++) {
+            if (!loop.contains(ways[way]))
+                return true;
+            dependents.insert_range(make_pointer_range(ways[way]->phis()));
+            if (ways[way] != join)
+                ways.insert_range(successors(ways[way]));
+        }
+    }
+    return false;
 }
 
 bool takes_ticket(const Instruction &i) {

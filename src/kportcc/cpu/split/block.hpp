@@ -81,6 +81,24 @@ void let_threads_leave(llvm::Function &f, llvm::BasicBlock *exit);
 // Where all threads end at once, they simply return. False if that is nowhere.
 bool leave_together(llvm::Function &f, const Divergence &divergence, llvm::BasicBlock *exit);
 
+// Which threads have ended, for the loops over threads.
+class Living {
+  public:
+    Living(llvm::Function &f, unsigned rank);
+    // At the end of the block. Null if none can have.
+    llvm::Value *ask_if_any_ended(llvm::BasicBlock *block) const;
+    // `number` is the thread's, and lies in the head of its loop.
+    void skip_the_ended(llvm::Value *any, llvm::Instruction *number, llvm::BasicBlock *next_thread) const;
+    // False if no thread ends in these blocks.
+    bool note_ends(const Blocks &body, llvm::Value *number, llvm::BasicBlock *next_thread) const;
+    void return_if_all_ended(llvm::BasicBlock *block) const;
+
+  private:
+    llvm::Value *flags = nullptr, *any_ended = nullptr, *threads = nullptr;
+    Blocks in_doubt; // those that come after an end
+    llvm::BasicBlock *exit = nullptr;
+};
+
 // rounds.cpp: false if the function would grow too large.
 bool run_in_rounds(llvm::Function &f, llvm::BasicBlock *exit);
 
@@ -103,11 +121,10 @@ Prefix prefix_tested_by(llvm::Function &f, const Divergence &divergence, const D
 // through a variable; so does each varying phi at the head of a stretch.
 void carry_between_stretches(llvm::Function &f, Divergence &divergence,
                              const std::vector<Stretch> &stretches);
-
-// loops.cpp
 // The variables that may hold something from one stretch to another.
 std::vector<llvm::AllocaInst *> lasting_variables(llvm::Function &f, const std::vector<Stretch> &stretches);
-// Wraps each stretch in its loop, and gives each thread its own copy of those variables.
+
+// loops.cpp: wraps each stretch in its loop, and gives each thread its own copy of those variables.
 void make_thread_loops(llvm::Function &f, block_shape shape, Divergence &divergence,
                        const std::vector<Stretch> &stretches);
 

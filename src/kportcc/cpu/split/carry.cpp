@@ -1,5 +1,7 @@
 #include "block.hpp"
 
+#include <llvm/ADT/SetOperations.h>
+#include <llvm/Analysis/CaptureTracking.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 
@@ -163,7 +165,31 @@ class Carrier {
     }
 };
 
+bool keeps_to_one_pass(AllocaInst &variable, const std::vector<Stretch> &stretches) {
+    SmallSetVector<Value *, 8> pointers;
+    Blocks users;
+    pointers.insert(&variable);
+    for (size_t next = 0; next < pointers.size(); next++)
+        for (User *user : pointers[next]->users()) {
+            users.insert(cast<Instruction>(user)->getParent());
+            if (isa<GetElementPtrInst, PHINode, SelectInst>(user))
+                pointers.insert(user);
+        }
+    return !PointerMayBeCaptured(&variable, true) && any_of(stretches, [&](const Stretch &s) {
+        return set_is_subset(users, s.blocks) &&
+               !blocks_from(to_vector(successors(s.common.back()))).contains(s.common.front());
+    });
+}
+
 } // namespace
+
+std::vector<AllocaInst *> lasting_variables(Function &f, const std::vector<Stretch> &stretches) {
+    std::vector<AllocaInst *> found;
+    for (Instruction &i : f.getEntryBlock())
+        if (auto *variable = dyn_cast<AllocaInst>(&i); variable && !keeps_to_one_pass(*variable, stretches))
+            found.push_back(variable);
+    return found;
+}
 
 void carry_between_stretches(Function &f, Divergence &divergence, const std::vector<Stretch> &stretches) {
     Carrier(f, divergence, stretches).run();

@@ -107,7 +107,8 @@ class Finder {
 
     static bool has_side_entry(const Detour &d) {
         return any_of(d.inside, [&](BasicBlock *block) {
-            return any_of(predecessors(block), [&](BasicBlock *from) { return from != d.start && !d.inside.contains(from); });
+            return any_of(predecessors(block),
+                          [&](BasicBlock *from) { return from != d.start && !d.inside.contains(from); });
         });
     }
 

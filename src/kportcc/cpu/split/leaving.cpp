@@ -116,4 +116,65 @@ bool leave_together(Function &f, const Divergence &divergence, BasicBlock *exit)
     return has_changed;
 }
 
+Living::Living(Function &f, unsigned rank) {
+    for (BasicBlock &block : f)
+        if (any_of(block, ends_thread))
+            in_doubt.insert(&block);
+    if (in_doubt.empty())
+        return;
+    in_doubt = blocks_from(in_doubt.getArrayRef());
+    IRBuilder<> b(f.getEntryBlock().getTerminator());
+    flags = b.CreateAlloca(ArrayType::get(b.getInt8Ty(), most_threads + most_lanes));
+    cast<AllocaInst>(flags)->setMetadata(for_each_lane, MDNode::get(b.getContext(), {}));
+    any_ended = b.CreateAlloca(b.getInt1Ty());
+    threads = thread_count(f, 0);
+    for (unsigned axis = 1; axis < rank; axis++)
+        threads = b.CreateMul(threads, thread_count(f, axis));
+    b.CreateMemSet(flags, b.getInt8(1), threads, Align(1));
+    b.CreateStore(b.getFalse(), any_ended);
+    exit = BasicBlock::Create(b.getContext(), "", &f);
+    ReturnInst::Create(b.getContext(), b.getTrue(), exit);
+}
+
+Value *Living::ask_if_any_ended(BasicBlock *block) const {
+    IRBuilder<> b(block->getTerminator());
+    return in_doubt.contains(block) ? b.CreateLoad(b.getInt1Ty(), any_ended) : nullptr;
+}
+
+void Living::skip_the_ended(Value *any, Instruction *number, BasicBlock *next_thread) const {
+    BasicBlock *header = number->getParent(), *first = header->getSingleSuccessor();
+    IRBuilder<> b(BasicBlock::Create(any->getContext(), "", first->getParent(), first));
+    ReplaceInstWithInst(header->getTerminator(), BranchInst::Create(b.GetInsertBlock(), first, any));
+    b.CreateCondBr(b.CreateIsNotNull(b.CreateLoad(b.getInt8Ty(), b.CreatePtrAdd(flags, number))), first,
+                   next_thread);
+}
+
+// The way onwards stays, though it is never taken, since phis there may name it.
+bool Living::note_ends(const Blocks &body, Value *number, BasicBlock *next_thread) const {
+    bool has_any = false;
+    for (BasicBlock *block : body)
+        if (auto end = find_if(*block, ends_thread); end != block->end()) {
+            IRBuilder<> b(&*end);
+            b.CreateStore(b.getInt8(0), b.CreatePtrAdd(flags, number));
+            b.CreateStore(b.getTrue(), any_ended);
+            end->eraseFromParent();
+            ReplaceInstWithInst(block->getTerminator(),
+                                BranchInst::Create(next_thread, block->getSingleSuccessor(), b.getTrue()));
+            has_any = true;
+        }
+    return has_any;
+}
+
+void Living::return_if_all_ended(BasicBlock *block) const {
+    BasicBlock *onwards = block->splitBasicBlock(block->getTerminator());
+    BasicBlock *test = BasicBlock::Create(block->getContext(), "", block->getParent(), onwards);
+    block->getTerminator()->eraseFromParent();
+    IRBuilder<> b(block);
+    b.CreateCondBr(b.CreateLoad(b.getInt1Ty(), any_ended), test, onwards);
+    b.SetInsertPoint(test);
+    const FunctionCallee find = block->getModule()->getOrInsertFunction("memchr", b.getPtrTy(), b.getPtrTy(),
+                                                                        b.getInt32Ty(), b.getInt64Ty());
+    b.CreateCondBr(b.CreateIsNull(b.CreateCall(find, {flags, b.getInt32(1), threads})), exit, onwards);
+}
+
 } // namespace kport

@@ -1,11 +1,8 @@
 #include "block.hpp"
 
-#include <llvm/ADT/SetOperations.h>
-#include <llvm/Analysis/CaptureTracking.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
 
 using namespace llvm;
@@ -15,20 +12,6 @@ namespace {
 
 // Rows of a tile are mostly 16 long.
 constexpr unsigned most_lanes_in_a_tile = 16, most_lanes_in_a_line = 32;
-
-// Which threads have ended, in a kernel where some may.
-struct Living {
-    AllocaInst *flags = nullptr, *any_ended = nullptr;
-    Blocks in_doubt; // those that come after an end
-    BasicBlock *exit = nullptr;
-};
-
-Value *count_threads(IRBuilder<> &b, Function &f, unsigned rank) {
-    Value *count = thread_count(f, 0);
-    for (unsigned axis = 1; axis < rank; axis++)
-        count = b.CreateMul(count, thread_count(f, axis));
-    return count;
-}
 
 class Wrapper {
   public:
@@ -58,17 +41,16 @@ class Wrapper {
         b.SetInsertPoint(before->getTerminator());
         Value *counts[] = {row_length(prefix), thread_count(function, 1), thread_count(function, 2)};
         Value *place[] = {b.getInt64(0), b.getInt64(0), b.getInt64(0)};
-        Value *any_ended =
-            living.in_doubt.contains(before) ? b.CreateLoad(b.getInt1Ty(), living.any_ended) : nullptr;
+        Value *any_ended = living.ask_if_any_ended(before);
         for (unsigned axis = shape.rank; axis-- > 0;)
             place[axis] = add_loop(before, last, counts[axis], axis == 0);
         b.SetInsertPoint(before->getTerminator());
         Instruction *number = use_own_place(place);
         BasicBlock *next_thread = last->getSingleSuccessor();
         if (any_ended)
-            skip_the_ended(living, any_ended, number, next_thread);
-        if (note_ends(living, number, next_thread))
-            return_if_all_ended(living, after);
+            living.skip_the_ended(any_ended, number, next_thread);
+        if (living.note_ends(body, number, next_thread))
+            living.return_if_all_ended(after);
         for (const BasicBlock *block : body)
             numbers[block] = number;
     }
@@ -183,93 +165,9 @@ class Wrapper {
         Value *start = shape.rank > 1 ? b.CreateMul(row, thread_count(function, 0)) : b.getInt64(0);
         return b.Insert(BinaryOperator::CreateNUWAdd(start, place[0]));
     }
-
-    void skip_the_ended(const Living &living, Value *any_ended, Instruction *number,
-                        BasicBlock *next_thread) {
-        BasicBlock *header = number->getParent(), *first = header->getSingleSuccessor();
-        BasicBlock *test = BasicBlock::Create(b.getContext(), "", &function, first);
-        ReplaceInstWithInst(header->getTerminator(), BranchInst::Create(test, first, any_ended));
-        b.SetInsertPoint(test);
-        b.CreateCondBr(b.CreateIsNotNull(b.CreateLoad(b.getInt8Ty(), b.CreatePtrAdd(living.flags, number))),
-                       first, next_thread);
-    }
-
-    // The way onwards stays, though it is never taken, since phis there may name it.
-    bool note_ends(const Living &living, Value *number, BasicBlock *next_thread) {
-        bool has_any = false;
-        for (BasicBlock *block : body)
-            if (auto end = find_if(*block, ends_thread); end != block->end()) {
-                b.SetInsertPoint(end);
-                b.CreateStore(b.getInt8(0), b.CreatePtrAdd(living.flags, number));
-                b.CreateStore(b.getTrue(), living.any_ended);
-                end->eraseFromParent();
-                ReplaceInstWithInst(
-                    block->getTerminator(),
-                    BranchInst::Create(next_thread, block->getSingleSuccessor(), b.getTrue()));
-                has_any = true;
-            }
-        return has_any;
-    }
-
-    void return_if_all_ended(const Living &living, BasicBlock *after) {
-        BasicBlock *onwards = after->splitBasicBlock(after->getTerminator());
-        BasicBlock *test = BasicBlock::Create(b.getContext(), "", &function, onwards);
-        after->getTerminator()->eraseFromParent();
-        b.SetInsertPoint(after);
-        b.CreateCondBr(b.CreateLoad(b.getInt1Ty(), living.any_ended), test, onwards);
-        b.SetInsertPoint(test);
-        const FunctionCallee find = function.getParent()->getOrInsertFunction(
-            "memchr", b.getPtrTy(), b.getPtrTy(), b.getInt32Ty(), b.getInt64Ty());
-        b.CreateCondBr(b.CreateIsNull(b.CreateCall(
-                           find, {living.flags, b.getInt32(1), count_threads(b, function, shape.rank)})),
-                       living.exit, onwards);
-    }
 };
 
-Living start_living(Function &f, unsigned rank) {
-    Living living;
-    for (BasicBlock &block : f)
-        if (any_of(block, ends_thread))
-            living.in_doubt.insert(&block);
-    if (living.in_doubt.empty())
-        return living;
-    living.in_doubt = blocks_from(living.in_doubt.getArrayRef());
-    IRBuilder<> b(f.getEntryBlock().getTerminator());
-    living.flags = b.CreateAlloca(ArrayType::get(b.getInt8Ty(), most_threads + most_lanes));
-    living.flags->setMetadata(for_each_lane, MDNode::get(b.getContext(), {}));
-    living.any_ended = b.CreateAlloca(b.getInt1Ty());
-    b.CreateMemSet(living.flags, b.getInt8(1), count_threads(b, f, rank), Align(1));
-    b.CreateStore(b.getFalse(), living.any_ended);
-    b.SetInsertPoint(living.exit = BasicBlock::Create(b.getContext(), "", &f));
-    b.CreateRet(b.getTrue());
-    return living;
-}
-
-bool keeps_to_one_pass(AllocaInst &variable, const std::vector<Stretch> &stretches) {
-    SmallSetVector<Value *, 8> pointers;
-    Blocks users;
-    pointers.insert(&variable);
-    for (size_t next = 0; next < pointers.size(); next++)
-        for (User *user : pointers[next]->users()) {
-            users.insert(cast<Instruction>(user)->getParent());
-            if (isa<GetElementPtrInst, PHINode, SelectInst>(user))
-                pointers.insert(user);
-        }
-    return !PointerMayBeCaptured(&variable, true) && any_of(stretches, [&](const Stretch &s) {
-        return set_is_subset(users, s.blocks) &&
-               !blocks_from(to_vector(successors(s.common.back()))).contains(s.common.front());
-    });
-}
-
 } // namespace
-
-std::vector<AllocaInst *> lasting_variables(Function &f, const std::vector<Stretch> &stretches) {
-    std::vector<AllocaInst *> found;
-    for (Instruction &i : f.getEntryBlock())
-        if (auto *variable = dyn_cast<AllocaInst>(&i); variable && !keeps_to_one_pass(*variable, stretches))
-            found.push_back(variable);
-    return found;
-}
 
 void make_thread_loops(Function &f, block_shape shape, Divergence &divergence,
                        const std::vector<Stretch> &stretches) {
@@ -281,7 +179,7 @@ void make_thread_loops(Function &f, block_shape shape, Divergence &divergence,
             i.setMetadata(for_one_pass, MDNode::get(f.getContext(), {}));
         }
     BranchInst::Create(&first, entry);
-    const Living living = start_living(f, shape.rank);
+    const Living living(f, shape.rank);
     DenseMap<const BasicBlock *, Instruction *> numbers;
     for (const Stretch &s : stretches)
         Wrapper(f, shape, divergence, s).wrap(living, numbers);

@@ -59,6 +59,9 @@ bool has_too_much(ArrayRef<AllocaInst *> variables) {
 void prepare_for_split(LLVMValueRef function) {
     Function &f = *unwrap<Function>(function);
     state_ranges(f);
+    // Threads then read a large argument where it lies, and need no copy each.
+    f.addParamAttr(0, Attribute::ReadOnly);
+    f.addParamAttr(0, Attribute::NoAlias);
     flatten(f, [](CallInst &) { return true; });
     // These speak of one thread's run, and would hold the loops up.
     for (Instruction &i : make_early_inc_range(instructions(f)))

@@ -20,7 +20,8 @@ typedef struct split_result {
     bool takes_rounds;
 } split_result;
 
-/* The function's last six parameters are the block's extent and the thread's place in it. */
+/* The function's first parameter points to the kernel's arguments. Its last six are the block's extent and
+ * the thread's place in it. */
 void prepare_for_split(LLVMValueRef function);
 split_result split_at_barriers(LLVMValueRef function, block_shape shape);
 void erase_split_operations(LLVMValueRef function);
