@@ -102,10 +102,12 @@ static void run_round(const char *const names[CONTENDERS], int round, double val
         if (all[i].pid && !kill(-all[i].pid, SIGCONT))
             await_turn(&all[i]);
     double sums[CONTENDERS] = {0};
+    /* At the edge of the set, the count depends on which products a compiler fuses. */
+    const double tolerance = strstr(names[0], "escape") ? 1e-4 : 1e-5;
     for (int i = 0; i < CONTENDERS && names[i]; i++) {
         const char *problem = read_figures(&all[i], &values[i], &sums[i]);
         r->problem = r->problem ? r->problem : problem;
-        r->is_wrong |= !r->problem && !(fabs(sums[i] - sums[0]) <= 1e-5 * sums[0]);
+        r->is_wrong |= !r->problem && !(fabs(sums[i] - sums[0]) <= tolerance * sums[0]);
     }
 }
 

@@ -33,7 +33,7 @@ class Chunks {
 
     void precede_loop(Value *passes, Value *is_allowed) {
         open();
-        Value *whole = b.CreateAnd(passes, -int64_t{shapes.width});
+        Value *whole = b.CreateAnd(passes, -uint64_t{shapes.width});
         const Scalars last =
             write_loop(is_allowed ? b.CreateSelect(is_allowed, whole, b.getInt64(0)) : whole, false);
         BasicBlock *finished = b.GetInsertBlock();
