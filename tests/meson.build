@@ -105,7 +105,7 @@ if get_option('b_sanitize').contains('address') and cc.get_id() == 'clang'
 endif
 if is_native and not is_sanitized
   subdir('bench')
-  foreach name : ['builds', 'barriers', 'blobs', 'checking', 'compiler', 'debugging', 'devices', 'differential', 'examples', 'guest', 'images', 'install', 'layers', 'manual', 'ordinary', 'process', 'released', 'simulation', 'vectors', 'vendors']
+  foreach name : ['builds', 'barriers', 'blobs', 'checking', 'compiler', 'cpp', 'debugging', 'devices', 'differential', 'examples', 'guest', 'images', 'install', 'layers', 'manual', 'ordinary', 'process', 'released', 'simulation', 'vectors', 'vendors']
     test(
       name, find_program('python3'),
       args: ['-B', files('tools/support.py'), 'test_' + name],
@@ -117,6 +117,8 @@ if is_native and not is_sanitized
   endforeach
   foreach name, chosen : {
     'builds from the tarball': {'args': ['test_builds', 'tarball'], 'env': {'KPORT_LONG_TESTS': '1'}},
+    'builds as a subproject': {'args': ['test_builds', 'git_url'], 'env': {'KPORT_LONG_TESTS': '1'}},
+    'more of Eigen': {'args': ['test_cpp', 'eigen'], 'env': {'KPORT_LONG_TESTS': '1'}},
     '60 programs of each kind, against gcc': {'args': ['test_differential'], 'env': {'KPORT_FIRST_SEED': '100', 'KPORT_PROGRAMS': '60'}},
     '400 bodies, against plain C': {'args': ['test_vectors', 'generated'], 'env': {'KPORT_FIRST_SEED': '100', 'KPORT_PROGRAMS': '100'}},
     '500 kernels, split and on fibers': {'args': ['test_barriers', 'generated'], 'env': {'KPORT_GENERATED_KERNELS': '500'}},

@@ -24,4 +24,24 @@ foreach folder, names : examples
   executable(names[0], folder / 'main.c', kernels, dependencies: [kport_algorithms_dep, libm, folder == 'mpi' ? mpi : []])
 endforeach
 
+eigen = dependency('eigen3', required: false, include_type: 'system')
+has_eigen = eigen.found() and not meson.is_cross_build() and add_languages('cpp', native: false, required: false)
+if has_eigen
+  eigen_flags = ['-I', eigen.get_variable('prefix') / 'include/eigen3']
+  kalman = custom_target(
+    'kalman.kp.cpp',
+    input: 'kalman/kalman.cpp',
+    output: ['kalman.kp.cpp', 'kalman.kp.h'],
+    command: compile_kernels['command'] + eigen_flags + ['--check'],
+    depfile: '@BASENAME@.d',
+  )
+  executable(
+    'kalman-example', 'kalman/main.cpp', kalman,
+    dependencies: [kport_dep, eigen],
+    # conda-forge's OpenCL runtimes do not load beside an older libstdc++.
+    link_args: '-static-libstdc++',
+    override_options: ['cpp_std=c++17'],
+  )
+endif
+
 executable('blob-example', 'blob/main.c', dependencies: kport_dep)

@@ -64,7 +64,7 @@ typedef enum kp_site_kind {
     /* Only guarded images have the rest. */
     KP_SITE_EVERYONE = 7,    /**< the next barrier needs every thread of the block */
     KP_SITE_BLOCK_SCOPE = 8, /**< an atomic on `address` at block scope is next */
-    KP_SITE_INDEX = 9,       /**< `address` is an index outside an inner array of `variable_bytes` elements */
+    KP_SITE_INDEX = 9,       /**< `address` is an index outside `variable_bytes` + `bytes` elements */
     KP_SITE_LANES = 10,      /**< a vote or a shuffle of the lanes in the mask `address` is next */
     KP_SITE_LANES_SYNC = 11  /**< likewise a warp barrier, which also orders their accesses */
 } kp_site_kind;

@@ -2,8 +2,10 @@
 c_stages = files(
   'base/diagnostics.c', 'base/process.c', 'base/remarks.c', 'base/targets.c',
   'ir/constants.c', 'ir/ir.c', 'ir/operations.c', 'ir/origins.c', 'ir/symbols.c', 'ir/unit.c',
-  'front/entries.c', 'front/frontend.c', 'front/includes.c', 'front/scan.c', 'front/types.c',
-  'analyse/analysis.c', 'analyse/marks.c', 'analyse/refusals.c', 'analyse/variables.c',
+  'front/cursors.c', 'front/entries.c', 'front/flags.c', 'front/frontend.c', 'front/host_types.c', 'front/includes.c',
+  'front/parse.c', 'front/scan.c', 'front/signature.c', 'front/types.c',
+  'link/definitions.c', 'link/link.c', 'link/settle.c',
+  'analyse/analysis.c', 'analyse/blame.c', 'analyse/marks.c', 'analyse/refusals.c', 'analyse/variables.c',
   'lower/bind.c', 'lower/inlining.c', 'lower/mends.c', 'lower/source.c', 'lower/tables.c',
   'emit/codegen.c', 'emit/launchers.c',
   'cpu/barriers.c', 'cpu/checks.c', 'cpu/host.c', 'cpu/streaming.c', 'cpu/vector_math.c', 'cpu/vectors.c',
@@ -11,8 +13,9 @@ c_stages = files(
   'driver/build.c', 'driver/main.c', 'driver/options.c', 'driver/pipeline.c', 'driver/report.c', 'driver/survey.c',
 )
 cpp_stages = files(
-  'ir/initialisers.cpp',
-  'lower/context.cpp', 'lower/halves.cpp',
+  'ir/initialisers.cpp', 'ir/names.cpp', 'ir/parameters.cpp',
+  'link/failures.cpp', 'link/normalise.cpp', 'link/pointers.cpp', 'link/ranges.cpp',
+  'lower/context.cpp', 'lower/halves.cpp', 'lower/overflow.cpp',
   'emit/linker.cpp', 'emit/machine_code.cpp',
   'cpu/lanes/calls.cpp', 'cpu/lanes/carried.cpp', 'cpu/lanes/chunks.cpp', 'cpu/lanes/control.cpp', 'cpu/lanes/cost.cpp',
   'cpu/lanes/flow.cpp', 'cpu/lanes/independence.cpp', 'cpu/lanes/limits.cpp', 'cpu/lanes/masks.cpp',
@@ -38,8 +41,9 @@ if llvm_config.found()
   cpp_parts = static_library(
     'cpp-parts', cpp_stages,
     include_directories: own_include,
+    cpp_pch: 'ir/precompiled.hpp',
     cpp_args: ['-isystem', llvm['includedir'], '-fno-rtti', '-fno-exceptions', '-Wshadow', '-Wconversion', '-g1'],
-    override_options: ['cpp_std=c++17', 'optimization=1'],
+    override_options: ['cpp_std=c++17', 'optimization=' + (get_option('b_sanitize') == 'none' ? '1' : '0')],
   )
   lld = [cc.find_library('lldELF', dirs: llvm['libdir']), cc.find_library('lldCommon', dirs: llvm['libdir']), dependency('zlib'), dependency('libzstd')]
   kportcc = executable(

@@ -1,16 +1,22 @@
-conformance_kernels = {}
+conformance_modules = {'languages': files('kernels/languages.c', 'kernels/cpp.cpp')}
 foreach name : ['atomics', 'basics', 'folds', 'loops', 'numerics', 'sync', 'warps']
+  conformance_modules += {name: files('kernels' / name + '.c')}
+endforeach
+
+conformance_kernels = {}
+foreach name, sources : conformance_modules
   conformance_kernels += {name: custom_target(
     name + '.kp.c',
-    input: 'kernels' / name + '.c',
+    input: sources,
     output: [name + '.kp.c', name + '.kp.h'],
-    kwargs: compile_kernels,
+    command: compile_kernels['command'],
+    depfile: name + '.d',
   )}
 endforeach
 
 selftest_sources = files(
   'runner.c', 'fixtures.c', 'timing.c', 'launches.c', 'loops.c', 'divisions.c', 'sync.c', 'atomics.c', 'warps.c',
-  'numerics.c', 'queues.c', 'memory.c', 'algorithms.c', 'folds.c',
+  'numerics.c', 'queues.c', 'memory.c', 'algorithms.c', 'folds.c', 'languages.c',
 )
 all_kernels = []
 foreach name, generated : conformance_kernels

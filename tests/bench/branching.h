@@ -6,8 +6,8 @@
 #include "sizes.h"
 
 static inline int escape_time(int i) {
-    float re = (float)(i % PICTURE) * (3.0F / PICTURE) - 2,
-          im = (float)(int)(i / PICTURE) * (2.0F / PICTURE) - 1;
+    float re = (float)(i % PICTURE) * (3.0F / (float)PICTURE) - 2,
+          im = (float)(int)(i / PICTURE) * (2.0F / (float)PICTURE) - 1;
     float x = 0, y = 0;
     int steps = 0;
     for (; steps < 100 && x * x + y * y <= 4; steps++) {

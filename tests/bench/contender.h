@@ -29,7 +29,7 @@ typedef struct work {
     int64_t n;
     int rank; /* above 1, the kernel leaves out the edge of an n x n or n x n x n grid */
     struct {
-        filling filling;
+        enum filling filling;
         size_t count;
     } buffers[MOST_BUFFERS];
     bool by_threads;           /* then there is a thread for each element, in blocks of 256, or of 16 x 16 */

@@ -40,6 +40,22 @@ foreach name, flags : {'fibers': [], 'checked': ['-DCHECKED']}
   )
 endforeach
 
+if has_eigen
+  in_cpp = custom_target(
+    'in_cpp.kp.cpp',
+    input: 'in_cpp.cpp',
+    output: ['in_cpp.kp.cpp', 'in_cpp.kp.h'],
+    command: compile_kernels['command'] + eigen_flags + ['-DNDEBUG'],
+    depfile: 'in_cpp.d',
+  )
+  bench += executable(
+    'kport-bench-cpp', 'contender.c', 'on_device.c', 'with_cpp.cpp', in_cpp,
+    dependencies: [kport_dep, libm],
+    override_options: ['cpp_std=c++17'],
+    kwargs: on_demand,
+  )
+endif
+
 tbb = dependency('tbb', required: false)
 # The twins are built as a user would build them, whatever compiler and flags kport has. The bundle's must run
 # on another CPU.
@@ -62,6 +78,18 @@ foreach name, compiler : {'gcc': find_program('gcc', required: false), 'clang': 
       ],
     )
   endforeach
+  if compiler.found() and has_eigen
+    bench += custom_target(
+      'kport-bench-eigen-' + name,
+      input: ['contender.c', 'host_memory.c', 'with_eigen.cpp'],
+      output: 'kport-bench-eigen-' + name,
+      depend_files: ['contender.h', 'sizes.h', 'kalman.hpp', '../../docs/examples/kalman/track.hpp'],
+      command: [
+        compiler, '-O3', '-march=native', '-fno-math-errno', '-fopenmp', '-DNDEBUG', '-D_GNU_SOURCE', eigen_flags,
+        '@INPUT@', '-o', '@OUTPUT@', '-lstdc++', '-lm',
+      ],
+    )
+  endif
   if compiler.found() and tbb.found()
     bench += custom_target(
       'kport-bench-tbb-' + name,

@@ -64,6 +64,9 @@
 #define ALGORITHM(label, work)                                                                               \
     {label, "pthreads", "algorithms " work, {"tbb-gcc " work, "tbb-clang " work}, 1, TIMES_BASELINE}
 
+#define IN_CPP(label, work)                                                                                  \
+    {"C++: " label ", against C", "pthreads", "cpp " work, {"kport " work}, 1.05, TIMES_BASELINE}
+
 const row rows[] = {
     ON("pthreads", "blocking launch, 64 empty blocks", "blocking", 0.6),
     ON("pthreads", "async launch and wait", "async", 1.5),
@@ -95,6 +98,22 @@ const row rows[] = {
     VECTORISED("avx2", "-portable"),
     VECTORISED("avx512", ""),
     WITH_BARRIERS("omp"),
+    IN_CPP("triad by a functor, 2^14", "small"),
+    IN_CPP("5-point stencil on views", "stencil"),
+    IN_CPP("escape time", "escape"),
+    IN_CPP("histogram", "histogram"),
+    {"C++: Kalman step on Eigen",
+     "pthreads",
+     "cpp kalman",
+     {"eigen-gcc kalman", "eigen-clang kalman"},
+     1.05,
+     TIMES_BASELINE},
+    {"C++: kportcc on saxpy, against C",
+     "pthreads",
+     "probe compile-cpp",
+     {"probe compile"},
+     2,
+     TIMES_BASELINE},
     ALGORITHM("algorithm: sum, 2^25 doubles", "sum"),
     ALGORITHM("algorithm: sum, 2^14 doubles", "small-sum"),
     ALGORITHM("algorithm: minimum, 2^25 floats", "minimum"),

@@ -14,6 +14,7 @@ enum sizes {
     PER_ROW = 16,
     TRACKS = 1 << 19,
     HITS = 8,
+    FILTERED = 100000,
     /* For the kernels with barriers. */
     BLOCK = 256,
     TILE = 16,

@@ -1,12 +1,12 @@
 # The same suite, with no kernel split at its barriers, and with checked images.
 on_fibers = []
-foreach name, _ : conformance_kernels
+foreach name, sources : conformance_modules
   on_fibers += custom_target(
     name + '.kp.c',
-    input: '../../src/selftest/kernels' / name + '.c',
+    input: sources,
     output: [name + '.kp.c', name + '.kp.h'],
     command: compile_kernels['command'] + ['--fibers', '--check', '--targets', baseline_target],
-    depfile: '@BASENAME@.d',
+    depfile: name + '.d',
   )
 endforeach
 

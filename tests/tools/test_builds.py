@@ -38,6 +38,20 @@ target_include_directories(main PRIVATE "more headers" /usr/include)
 target_compile_definitions(main PRIVATE SHIFT=100)
 target_link_libraries(main kport::algorithms)
 """
+MODULE_KERNEL = """#include <kport/kernel.hpp>
+extern "C" int more(int);
+KP_KERNEL void k(kp_acc, kp::view<int, 1> x) { x(0) = more(x(0)); }
+"""
+MODULE_HOST = """#include "kalman.kp.h"
+#include <cstdio>
+int main() {
+    kp_device *device;
+    kp_queue *queue;
+    int x = 40;
+    return kp_device_open("pthreads", &device) || kp_queue_create(device, KP_QUEUE_BLOCKING, &queue) ||
+           k_launch(queue, kp_over(1), {&x, 1}) || std::printf("%d", x) < 0;
+}
+"""
 ADD_KERNELS = "kport_add_kernels(main {}sums.c OPTIONS --prefix my_ --targets x86-64,aarch64)\n"
 
 
@@ -108,7 +122,12 @@ class Builds(Case):
         wrap = code_blocks("docs/getting-started.md", "ini")[0]
         self.write("first/subprojects/kport.wrap", wrap.replace("URL", self.commit_source().as_uri()))
         self.output("meson", "setup", "out", "first", "--force-fallback-for=kport")
-        self.check_first(["ninja", "-C", "out", "main"], "out/main")
+        self.has(
+            self.output("ninja", "-C", "out", "-t", "commands", "main"),
+            "subprojects/kport/.*kportcc .*saxpy.c",
+        )
+        if os.environ.get("KPORT_LONG_TESTS"):
+            self.check_first(["ninja", "-C", "out", "main"], "out/main")
 
     if os.environ.get("KPORT_LONG_TESTS"):
 
@@ -144,6 +163,28 @@ class Builds(Case):
                 self.edit("more headers/scale.h", f"#define SCALE {scale}\n")
                 self.output("cmake", "--build", generator)
                 self.assertEqual(self.output(f"{generator}/main"), f"2 {200 + 3 * scale}")
+
+    def test_cmake_and_meson_make_a_module_of_c_and_cpp(self):
+        prefix = self.install()
+        self.write("a.cpp", MODULE_KERNEL)
+        self.write("b.c", '#include "step.h"\nint more(int x) { return x + STEP; }')
+        self.write("main.cpp", MODULE_HOST)
+        self.write(
+            "CMakeLists.txt",
+            CXX_PROJECT + "kport_add_kernels(main a.cpp b.c MODULE kalman OPTIONS --targets host)",
+        )
+        recipe = (EXAMPLES / "kalman/meson.build").read_text()
+        self.write(
+            "meson.build",
+            recipe.replace("'kalman.cpp'", "'a.cpp', 'b.c'").replace("eigen_flags,", "'--targets=host',"),
+        )
+        self.output("cmake", "-G", "Ninja", "-B", "by-cmake", f"-DCMAKE_PREFIX_PATH={prefix}")
+        self.output("meson", "setup", "by-meson", env={"PKG_CONFIG_PATH": prefix / "lib/pkgconfig"})
+        for step in (1, 2):
+            self.edit("step.h", f"#define STEP {step}\n")
+            for folder in ("by-cmake", "by-meson"):
+                self.output("ninja", "-C", folder)
+                self.assertEqual(self.output(f"{folder}/main"), str(40 + step))
 
     def test_cmake_says_what_is_wrong(self):
         prefix = self.install()

@@ -38,6 +38,9 @@ class Examples(Case):
     def test_the_matmul(self):
         self.expect([BUILT / "matmul-example"], "0 of 10000 elements are wrong")
 
+    def test_the_kalman_filter(self):
+        self.expect([BUILT / "kalman-example"], "200 of 200 tracks agree with the host's filter")
+
     def test_the_pipeline(self):
         self.expect([BUILT / "pipeline-example"], f"{1000 * sum(range(8))} samples are above the threshold")
 
@@ -58,7 +61,7 @@ class Examples(Case):
         shutil.copy(EXAMPLES / "plugin/serial.c", self.folder)
         env = {"PKG_CONFIG_PATH": prefix / "lib/pkgconfig", "PATH": f"{prefix}/bin:{os.environ['PATH']}"}
         report = self.output("sh", "-ec", code_blocks("docs/plugins.md", "sh")[0], env=env, quiet=True)
-        self.has(report, "serial:0  one CPU thread", r"\b[7-9]\d passed, 0 failed")
+        self.has(report, "serial:0  one CPU thread", r"\b1\d\d passed, 0 failed")
 
 
 @needs_mpi

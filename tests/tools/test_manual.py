@@ -28,6 +28,10 @@ class Manual(Case):
         for page in PAGES:
             for code in code_blocks(page, "(?:make|cmake|meson)"):
                 self.assertTrue(squeezed(code) in examples, f"{page}:\n{code}")
+            for code in code_blocks(page, "cpp"):
+                path = self.write(re.match(r"// ([\w.]+)", code)[1], code)
+                if path.suffix == ".cpp":
+                    self.output(*KPORTCC, "-Wall", "-Werror", "--targets", "host", path, "-o", "k.kp.cpp")
             for code in code_blocks(page, "c"):
                 if HEADER in code:
                     self.compile(code, "-Wall", "-Werror")

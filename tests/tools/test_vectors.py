@@ -12,6 +12,16 @@ LEVELS = ["x86-64", "x86-64-v3", "x86-64-v4"]
 PARAMETERS = "kp_acc acc, kp_idx n, unsigned *out, const unsigned *in, unsigned *wide, unsigned *totals"
 SEARCH = "unsigned k = 0; while (k < n && in[k] < in[i]) k++;"
 
+
+def columns(to, source, count, pitch):
+    """A structure of arrays, with too many pairs of accesses to test each."""
+    steps = (
+        f"{to}[{k} * ({pitch}) + i] = {to}[{k * 7 % 19} * ({pitch}) + i] * 3 + {source}[i];"
+        for k in range(19)
+    )
+    return f"if (i < {count} && n > 60) {{ {' '.join(steps)} }}"
+
+
 # Each is the body of a loop over elements, and what the report says of it.
 BY_ELEMENTS = {
     "searches_what_it_may_overwrite": (f"{SEARCH} out[i] = k;", "vectorised: "),
@@ -26,6 +36,9 @@ BY_ELEMENTS = {
     "reads_the_one_before": (f"{SEARCH} out[i] = out[i ? i - 1 : 0] + k;", ""),
     "breaks": (f"{SEARCH} out[i] = k; if (k == 3) break;", "not vectorised: it can end early"),
     "is_steered_by_its_sum": (f"{SEARCH} sum += in[(sum + k) % n];", "not vectorised: each pass needs"),
+    "fills_columns": (columns("wide", "out", "n / 5", "n / 5"), "vectorised: "),
+    "fills_columns_that_may_overlap_the_input": (columns("out", "in", "n / 20", "n / 20"), "vectorised: "),
+    "fills_columns_shorter_than_a_vector": (columns("wide", "in", "n", "n % 7"), "vectorised: "),
     "scatters": (f"{SEARCH} out[k % n] = (unsigned)i;", "not vectorised: its arrays may overlap"),
 }
 

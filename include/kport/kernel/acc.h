@@ -125,10 +125,10 @@ KP_DETAIL_ORDER(f64, double)
 
 /** For any two numbers, each evaluated once. */
 #ifdef __cplusplus
-template <class A, class B> static inline auto kp_min(A a, B b) -> decltype(a + b) {
+template <class A, class B> KP_INLINE auto kp_min(A a, B b) -> decltype(a + b) {
     return b < a ? b : a;
 }
-template <class A, class B> static inline auto kp_max(A a, B b) -> decltype(a + b) {
+template <class A, class B> KP_INLINE auto kp_max(A a, B b) -> decltype(a + b) {
     return b > a ? b : a;
 }
 #else

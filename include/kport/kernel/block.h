@@ -50,8 +50,8 @@ enum {
     }                                                                                                        \
     KP_INLINE T kp_detail_block_scan_##id(kp_acc acc, void *target, const void *source, kp_idx n,            \
                                           bool inclusive) {                                                  \
-        T *to = target;                                                                                      \
-        const T *from = source;                                                                              \
+        T *to = (T *)target;                                                                                 \
+        const T *from = (const T *)source;                                                                   \
         if (KP_SINGLE_THREAD_BLOCK)                                                                          \
             return kp_detail_scan_range_##id(to, from, 0, n, 0, inclusive);                                  \
         T *slots = kp_detail_slots_##id(), *teams = slots + KP_DETAIL_TEAM_SLOTS, sum = 0;                   \
@@ -80,7 +80,7 @@ enum {
 /* A bitonic network whose comparisons all point one way, so that it can leave out what lies past `n`. */
 #define KP_DETAIL_SORT_FN(id, T)                                                                             \
     KP_INLINE void kp_detail_block_sort_##id(kp_acc acc, void *array, kp_idx n) {                            \
-        T *keys = array;                                                                                     \
+        T *keys = (T *)array;                                                                                \
         kp_detail_sync_everyone(acc);                                                                        \
         for (kp_idx size = 1; size < n; size *= 2)                                                           \
             for (kp_idx half = size; half > 0; half /= 2) {                                                  \
@@ -123,7 +123,7 @@ KP_DETAIL_BLOCK_FNS(f64, double)
 
 #define KP_DETAIL_SCAN(acc, to, from, n, inclusive)                                                          \
     __extension__({                                                                                          \
-        _Static_assert(__builtin_types_compatible_p(__typeof__(*(to)), __typeof__(*(from))),                 \
+        _Static_assert(_Generic(*(from), __typeof_unqual__(*(to)): 1, default: 0),                           \
                        "a scan's arrays need one type");                                                     \
         _Generic(*(to), KP_DETAIL_NUMBERS(kp_detail_block_scan))(acc, to, from, n, inclusive);               \
     })

@@ -24,8 +24,30 @@
 /** kp_schedule f(const kp_workdiv *workdiv, the kernel's arguments) */
 #define KP_SCHEDULE_FN(f) KP_DETAIL_NAMING("kp_schedule_fn:", f)
 
-#define KP_DEVICE_GLOBAL __attribute__((used)) KP_DETAIL_MARK("kp_global")
-#define KP_DEVICE_CONSTANT __attribute__((used)) KP_DETAIL_MARK("kp_constant")
+/* No constructor ever runs for a device variable. */
+#ifdef __cplusplus
+#define KP_DETAIL_STARTS_CONSTANT __attribute__((require_constant_initialization))
+#else
+#define KP_DETAIL_STARTS_CONSTANT
+#endif
+/* The mark may stand on an extern declaration too, where clang would warn. */
+#define KP_DETAIL_DEVICE                                                                                     \
+    _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wignored-attributes\"")            \
+        __attribute__((used)) _Pragma("clang diagnostic pop") KP_DETAIL_STARTS_CONSTANT
+#define KP_DEVICE_GLOBAL KP_DETAIL_DEVICE KP_DETAIL_MARK("kp_global")
+#define KP_DEVICE_CONSTANT KP_DETAIL_DEVICE KP_DETAIL_MARK("kp_constant")
+
+#ifdef __cplusplus
+/* It has the parameters' types laid out, which kportcc then reads. */
+template <class... Types> constexpr auto kp_detail_instance(void (*kernel)(Types...)) {
+    return (sizeof(Types) + ... + 1) ? kernel : nullptr;
+}
+
+/** Makes a kernel of that name from a template and its arguments. */
+#define KP_INSTANTIATE(name, ...)                                                                            \
+    static constexpr auto kp_detail_instance_##name __attribute__((unused)) =                                \
+        kp_detail_instance(&__VA_ARGS__);
+#endif
 
 #define KP_SHARED(type, name, count)                                                                         \
     typedef __typeof__(type) kp_detail_type_##name;                                                          \

@@ -2,7 +2,7 @@
 #ifndef KPORT_KERNEL_LOWERED_H
 #define KPORT_KERNEL_LOWERED_H
 
-#include <kport/kernel/acc.h>
+#include <kport/kernel/report.h>
 
 #define KP_DETAIL_LOWERED __attribute__((always_inline, nodebug))
 
@@ -18,6 +18,21 @@ KP_DETAIL_LOWERED void kp_detail_move(unsigned char *to, const unsigned char *fr
 KP_DETAIL_LOWERED void kp_detail_fill(unsigned char *to, uint32_t byte, size_t bytes) {
     for (size_t i = 0; i < bytes; i++)
         to[i] = (unsigned char)byte;
+}
+
+#ifdef KP_DETAIL_CHECKED
+/* For each index into an inner array, whose site has the extent, or into a view. */
+KP_DETAIL_LOWERED bool kp_detail_guard_index(kp_cpu_worker *worker, const kp_site *site, uint64_t index,
+                                             uint64_t extent) {
+    return index < site->variable_bytes + extent ||
+           worker->allows(worker, site, NULL, (const void *)index, extent, NULL);
+}
+#endif
+
+/* link/failures.cpp packs the line and two offsets into `texts` as one number. */
+KP_DETAIL_LOWERED void kp_detail_report_failure(kp_acc acc, const char *texts, uint64_t failure) {
+    kp_detail_assert(acc, false, texts + (failure & 0xfffff), texts + (failure >> 20 & 0xfffff),
+                     (uint32_t)(failure >> 40));
 }
 
 KP_DETAIL_LOWERED float kp_detail_widen_half(uint16_t half) {

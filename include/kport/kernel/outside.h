@@ -8,6 +8,7 @@
 #define KP_KERNEL KP_INLINE
 #define KP_KERNEL_2D KP_INLINE
 #define KP_KERNEL_3D KP_INLINE
+#define KP_INSTANTIATE(name, ...)
 #define KP_MAX_BLOCK(n)
 #define KP_WARP_SIZE(...)
 #define KP_SCHEDULE(kind, chunk)

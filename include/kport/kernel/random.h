@@ -4,7 +4,12 @@
 
 #include <kport/kernel/acc.h>
 
+/* In C++, <math.h> would bring all of <cmath>, which takes longer to read than a kernel to compile. */
+#ifdef __KPORTCC__
+#include <kport/kernel/libc/math.h>
+#else
 #include <math.h>
+#endif
 
 typedef struct kp_philox_block {
     uint32_t word[4];

@@ -154,12 +154,20 @@ __attribute__((format(printf, 1, 2))) int kp_detail_check_format(const char *for
 #define KP_DETAIL_FOURTEENTH(a, b, c, d, e, f, g, h, i, j, k, l, m, n, ...) n
 #define KP_DETAIL_COUNT(...) KP_DETAIL_FOURTEENTH(__VA_ARGS__, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)
 
+#ifdef __cplusplus
+template <class... Values> KP_INLINE void kp_detail_print_values(kp_acc acc, Values... each) {
+    kp_detail_value values[] = {each...};
+    kp_detail_print(acc, values, sizeof...(each));
+}
+#define KP_DETAIL_PRINT(acc, count, ...) kp_detail_print_values(acc, __VA_ARGS__)
+#else
+#define KP_DETAIL_PRINT(acc, count, ...) kp_detail_print(acc, (kp_detail_value[]){__VA_ARGS__}, count)
+#endif
+
 /** As printf, with up to 12 values. The next wait prints it. */
 #define kp_printf(acc, ...)                                                                                  \
     ((void)(0 && kp_detail_check_format(__VA_ARGS__)),                                                       \
-     kp_detail_print(                                                                                        \
-         acc,                                                                                                \
-         (kp_detail_value[]){KP_DETAIL_PASTE(KP_DETAIL_VALUES, KP_DETAIL_COUNT(__VA_ARGS__))(__VA_ARGS__)},  \
-         KP_DETAIL_COUNT(__VA_ARGS__)))
+     KP_DETAIL_PRINT(acc, KP_DETAIL_COUNT(__VA_ARGS__),                                                      \
+                     KP_DETAIL_PASTE(KP_DETAIL_VALUES, KP_DETAIL_COUNT(__VA_ARGS__))(__VA_ARGS__)))
 
 #endif

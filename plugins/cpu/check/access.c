@@ -209,7 +209,7 @@ static inline bool judge_memory(const attempt *a) {
     return a->bytes < sizeof(void *) || !(a->written || checker->escape_count) || judge_pointers(a);
 }
 
-static bool judge_event(kp_worker *worker, const kp_site *site, const void *address) {
+static bool judge_event(kp_worker *worker, const kp_site *site, const void *address, size_t extent) {
     kp_checker *checker = worker->checker;
     kp_region region;
     if (site->kind == KP_SITE_MEETING || site->kind >= KP_SITE_LANES) {
@@ -225,10 +225,10 @@ static bool judge_event(kp_worker *worker, const kp_site *site, const void *addr
             kp_check_block_scope(worker, site, address);
     } else {
         kp_find(worker, KP_FINDING_BOUNDS, site,
-                "uses index %td of a row or a member that has %zu elements, which is out of bounds, though "
-                "the memory "
-                "next to it may be in use",
-                (ptrdiff_t)address, (size_t)site->variable_bytes);
+                "uses index %td of %s that has %zu elements, which is out of bounds, though the memory next "
+                "to it may be in use",
+                (ptrdiff_t)address, site->variable_bytes ? "a row or a member" : "a view's axis",
+                site->variable_bytes ? (size_t)site->variable_bytes : extent);
     }
     return site->kind != KP_SITE_INDEX;
 }
@@ -236,7 +236,7 @@ static bool judge_event(kp_worker *worker, const kp_site *site, const void *addr
 static inline bool judge(const attempt *a) {
     kp_checker *checker = a->worker->checker;
     if (a->site->kind >= KP_SITE_FENCE)
-        return judge_event(a->worker, a->site, a->address);
+        return judge_event(a->worker, a->site, a->address, a->bytes);
     if (a->site->kind > KP_SITE_WRITE)
         kp_shadow_atomic(&checker->shadow, checker->thread);
     return a->bytes == 0 || judge_memory(a);

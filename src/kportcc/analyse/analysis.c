@@ -1,5 +1,6 @@
 #include "analysis.h"
 #include "kportcc/ir/initialisers.h"
+#include "kportcc/link/link.h"
 
 enum { MOST_SHARED_ALIGNMENT = 4096, MOST_SHARED_BYTES = 1 << 30 };
 
@@ -40,28 +41,57 @@ static void measure_shared(kernel *k, LLVMModuleRef module, values reached) {
     }
 }
 
+/* What the source names, which no image's code goes beyond. */
+static void read_facts(const program *p, kernel *k, LLVMModuleRef module) {
+    const values reached = reached_from(find_kernel(module, k));
+    measure_shared(k, module, reached);
+    FOR_EACH(global, reached) {
+        const variable *v = find_variable(p, *global);
+        const operation_facts *facts = facts_of(operation_of(*global));
+        k->threads_talk |= facts->threads_talk;
+        k->has_masks |= operation_of(*global) == OP_USES_MASKS;
+        k->spec.uses |= facts->uses | (v && v->holds_pointers ? KP_USES_INDIRECT : 0);
+    }
+}
+
+/* Any that the refusals let pass is dead. Where an image keeps the call, it fails there. */
+static void note_dead_symbols(program *p, kernel *k, LLVMModuleRef module) {
+    const values reached = reached_from(find_kernel(module, k));
+    FOR_EACH(global, reached)
+        if (is_missing(*global)) {
+            PUSH(p->dead_symbols, text_of("%s", name_of(*global)));
+            k->spec.uses |= KP_USES_REPORT;
+        }
+}
+
+static void require_code(const program *p, LLVMModuleRef module) {
+    FOR_EACH(k, p->kernels)
+        if (!find_kernel(module, k) || LLVMIsDeclaration(find_kernel(module, k)))
+            error_at(k->place, "kernel '%s' gives no code; take `inline` away", k->spec.name);
+}
+
 void analyse(program *p, LLVMModuleRef module) {
     read_marks(p, module);
     expand_shared_initialisers(module);
     lay_out_variables(p, module);
+    require_code(p, module);
+    stop_on_errors();
+    /* What is refused does not depend on -O. */
+    program optimised = *p;
+    optimised.options.level = 1;
+    unit u = {&optimised, NATIVE_FAMILY, .module = module};
+    forget_source(module);
+    resolve_pointers(&u);
     FOR_EACH(k, p->kernels) {
-        LLVMValueRef function = LLVMGetNamedFunction(module, k->spec.name);
-        if (!function || LLVMIsDeclaration(function)) {
-            error_at(k->place, "kernel '%s' gives no code; take `inline` or its assembler name away",
-                     k->spec.name);
-            continue;
-        }
-        values reached = reached_from(function);
-        refuse_unportable(p, k, reached);
-        measure_shared(k, module, reached);
-        FOR_EACH(global, reached) {
-            const variable *v = find_variable(p, *global);
-            const operation_facts *facts = facts_of(operation_of(*global));
-            k->threads_talk |= facts->threads_talk;
-            k->has_masks |= operation_of(*global) == OP_USES_MASKS;
-            k->spec.uses |=
-                facts->uses | uses_of_code(*global) | (v && v->holds_pointers ? KP_USES_INDIRECT : 0);
-        }
+        read_facts(p, k, module);
+        note_dead_symbols(p, k, module);
+    }
+    tidy_cpp(&u);
+    FOR_EACH(k, p->kernels) {
+        const values reached = reached_from(find_kernel(module, k));
+        refuse_unportable(p, k, find_kernel(module, k));
+        FOR_EACH(global, reached)
+            k->spec.uses |= uses_of_code(*global);
     }
     stop_on_errors();
 }

@@ -46,7 +46,7 @@ void read_marks(program *p, LLVMModuleRef module) {
         const char *mark =
             LLVMGetAsString(LLVMGetInitializer(without_casts(LLVMGetOperand(item, TEXT))), &length);
         FOR_EACH(k, p->kernels)
-            if (arguments && !strcmp(k->spec.name, name_of(annotated)))
+            if (arguments && !strcmp(k->symbol, name_of(annotated)))
                 read_mark(k, mark, LLVMGetInitializer(arguments));
     }
 }

@@ -1,4 +1,5 @@
 #include "analysis.h"
+#include "kportcc/front/frontend.h"
 
 #include <string.h>
 
@@ -11,7 +12,8 @@ static bool is_half_vector(LLVMValueRef value) {
            is_half(LLVMGetElementType(LLVMTypeOf(value)));
 }
 
-static void check_types(LLVMValueRef i, place where) {
+static void check_types(const culprit *c) {
+    LLVMValueRef i = c->instruction;
     LLVMValueRef first = LLVMGetNumOperands(i) ? LLVMGetOperand(i, 0) : i;
     LLVMTypeKind kind = LLVMGetTypeKind(LLVMTypeOf(LLVMIsAStoreInst(i) ? first : i));
     const char *callee = name_of(callee_of(i));
@@ -19,44 +21,85 @@ static void check_types(LLVMValueRef i, place where) {
          computes = is_builtin || LLVMIsABinaryOperator(i) || LLVMIsAUnaryOperator(i) || LLVMIsAFCmpInst(i) ||
                     (LLVMIsACastInst(i) && !LLVMIsABitCastInst(i));
     if (kind == LLVMX86_FP80TypeKind || kind == LLVMFP128TypeKind)
-        error_at(where, "a GPU has no long double; use double");
+        blame(c, "a GPU has no long double; use double");
     else if (computes_wider_than(i, 127))
-        error_at(where, "a GPU has no arithmetic on 128-bit integers");
+        blame(c, "a GPU has no arithmetic on 128-bit integers");
     else if (computes && (is_half_vector(i) || is_half_vector(first)))
-        error_at(where, "a kernel cannot compute with a vector of half floats; take its elements one by one");
+        blame(c, "a kernel cannot compute with a vector of half floats; take its elements one by one");
     else if (is_builtin && is_half(LLVMTypeOf(first)) && !starts_with(callee, "llvm.fmuladd.") &&
              !starts_with(callee, "llvm.fabs."))
-        error_at(where, "a kernel has this builtin for float and double only");
+        blame(c, "a kernel has this builtin for float and double only");
 }
 
-static void check_callee(const kernel *k, LLVMValueRef callee, place where) {
+bool is_missing(LLVMValueRef global) {
+    return LLVMIsDeclaration(global) && !starts_with(name_of(global), "llvm.") &&
+           !has_role(global, ROLE_DETAIL) && !is_host_math(global);
+}
+
+static const char *definer(const culprit *c) {
+    return c->program->options.sources.count > 1 ? "no source of this module defines"
+                                                 : "this source does not define";
+}
+
+/* With one source, the declaration is easy to find. */
+static void note_declaration(const culprit *c, LLVMValueRef global) {
+    const options *o = &c->program->options;
+    FOR_EACH(s, o->sources)
+        if (o->sources.count > 1 && place_of_symbol(s, name_of(global)).line)
+            note_at(place_of_symbol(s, name_of(global)), "%s declares it here", s->path);
+    FOR_FUNCTIONS(other, LLVMGetGlobalParent(global))
+        if (!LLVMIsDeclaration(other) && !strcmp(source_name(other), source_name(global)))
+            note_at(place_in_ir(other, c->kernel->place),
+                    "this one is static, has other parameters, or needs extern \"C\" in C++");
+}
+
+static void check_missing(const culprit *c, LLVMValueRef callee) {
+    const char *name = source_name(callee);
+    if (!strcmp(name, "printf") || !strcmp(name, "puts")) {
+        blame(c, "a kernel cannot call %s, which is in libc; use kp_printf(acc, format, ...)", name);
+    } else if (starts_with(name, "operator new") || starts_with(name, "operator delete")) {
+        blame(c, "a kernel has no heap, so no `new` and no `delete`; use a local variable, KP_SHARED or "
+                 "memory from kp_alloc");
+    } else if (starts_with(name, "__cxa_") && (strstr(name, "exception") || strstr(name, "throw"))) {
+        blame(c, "a kernel cannot throw; use kp_assert(acc, condition)");
+    } else {
+        blame(c, "a kernel cannot call '%s', which %s; of libc it has only <math.h> and the mem functions",
+              name, definer(c));
+        note_declaration(c, callee);
+    }
+}
+
+static void check_callee(const culprit *c, LLVMValueRef callee) {
+    const kernel *k = c->kernel;
     const char *name = name_of(callee);
     if (operation_of(callee) == OP_USES_RANK1 && k->spec.rank > 1)
-        error_at(where,
-                 "this loop is for rank 1, and kernel '%s' has rank %u; use its _x, _y, _z or _along form, "
-                 "or kp_for_elements_nd",
-                 k->spec.name, k->spec.rank);
+        blame(c,
+              "this loop is for rank 1, and kernel '%s' has rank %u; use its _x, _y, _z or _along form, "
+              "or kp_for_elements_nd",
+              k->spec.name, k->spec.rank);
     else if (!strcmp(name, "assert") || !strcmp(name, "llvm.trap"))
-        error_at(where, "a kernel cannot stop the program; use kp_assert(acc, condition)");
-    else if (!strcmp(name, "printf") || !strcmp(name, "puts"))
-        error_at(where, "a kernel cannot call %s, which is in libc; use kp_printf(acc, format, ...)", name);
-    else if (starts_with(name, "llvm.") && strstr(name, ".with.overflow."))
-        error_at(where, "OpenCL runtimes have no __builtin_*_overflow; compare the operands first");
+        blame(c, "a kernel cannot stop the program; use kp_assert(acc, condition)");
     else if (starts_with(name, "llvm.va_"))
-        error_at(where, "a GPU cannot run a function with `...`");
-    else if (LLVMIsDeclaration(callee) && !starts_with(name, "llvm.") && !has_role(callee, ROLE_DETAIL) &&
-             !is_host_math(callee))
-        error_at(where,
-                 "a kernel cannot call '%s', which this source does not define; of libc it has only <math.h> "
-                 "and the mem functions",
-                 name);
+        blame(c, "a GPU cannot run a function with `...`");
+    else if (is_missing(callee))
+        check_missing(c, callee);
+    if (c->program->options.sources.count > 1 && !LLVMIsDeclaration(callee) &&
+        LLVMGetCalledFunctionType(c->instruction) != LLVMGlobalGetValueType(callee)) {
+        blame(c,
+              "'%s' is called with other types than it is defined with; declare it in a header that both "
+              "sources include",
+              source_name(callee));
+        note_at(place_in_ir(callee, k->place), "it is defined here");
+    }
 }
 
 void refuse_host_addresses(const program *p, LLVMValueRef global, place where) {
     values reached = reached_from(global);
     FOR_EACH(other, reached) {
         if (LLVMIsAFunction(*other)) {
-            error_at(where, "a GPU has no function pointer to '%s'; call it by name", name_of(*other));
+            error_at(where,
+                     "a device variable cannot point to the function '%s'; hold a number, and switch on it",
+                     source_name(*other));
             return;
         }
         if (is_host_shared_array(*other))
@@ -70,79 +113,80 @@ void refuse_host_addresses(const program *p, LLVMValueRef global, place where) {
     }
 }
 
-static void check_variable(const program *p, LLVMValueRef global, place where) {
-    if (find_variable(p, global) || is_host_shared_array(global))
+static void check_variable(const culprit *c, LLVMValueRef global) {
+    const char *name = name_of(global);
+    /* The guard of a static variable comes with that variable, and a type's description with a throw. */
+    if (find_variable(c->program, global) || is_host_shared_array(global) || starts_with(name, "_ZGV") ||
+        starts_with(name, "_ZTI"))
         return;
-    const char *dot = strrchr(name_of(global), '.'), *name = dot ? dot + 1 : name_of(global);
-    if (LLVMIsDeclaration(global))
-        error_at(where, "a kernel cannot use '%s', which this source does not define; pass it as an argument",
-                 name);
-    else if (!LLVMIsGlobalConstant(global))
-        error_at(where,
-                 "'%s' lives on the host; make it const, or declare it outside functions as KP_DEVICE_GLOBAL",
-                 name);
-    else
-        refuse_host_addresses(p, global, where);
+    if (LLVMIsDeclaration(global)) {
+        blame(c, "a kernel cannot use '%s', which %s; pass it as an argument", source_name(global),
+              definer(c));
+        note_declaration(c, global);
+    } else if (LLVMIsGlobalConstant(global)) {
+        refuse_host_addresses(c->program, global, place_in_ir(c->instruction, c->kernel->place));
+    } else if (is_cpp(c->kernel->definition.source)) {
+        blame(c,
+              "'%s' lives on the host, or has a dynamic initialiser; make it constexpr, or declare it "
+              "outside functions as KP_DEVICE_GLOBAL",
+              source_name(global));
+    } else {
+        blame(c, "'%s' lives on the host; make it const, or declare it outside functions as KP_DEVICE_GLOBAL",
+              source_name(global));
+    }
 }
 
-static void check_store(const program *p, LLVMValueRef store, place where) {
-    LLVMValueRef address = LLVMGetOperand(store, 1);
+static void check_store(const culprit *c) {
+    LLVMValueRef address = LLVMGetOperand(c->instruction, 1);
     while (LLVMIsAGetElementPtrInst(address))
         address = LLVMGetOperand(address, 0);
     address = without_casts(address);
-    const variable *v = LLVMIsAGlobalVariable(address) ? find_variable(p, address) : NULL;
+    const variable *v = LLVMIsAGlobalVariable(address) ? find_variable(c->program, address) : NULL;
     if (v && v->spec.flags & KP_VARIABLE_CONSTANT)
-        error_at(where, "only the host can write '%s'; make it KP_DEVICE_GLOBAL", v->spec.name);
+        blame(c, "only the host can write '%s'; make it KP_DEVICE_GLOBAL", v->spec.name);
 }
 
-static void check_instruction(const program *p, const kernel *k, LLVMValueRef i, place where) {
-    LLVMValueRef callee = callee_of(i);
+static void check_instruction(const culprit *c) {
+    LLVMValueRef i = c->instruction, callee = callee_of(i);
     if (LLVMIsAAllocaInst(i) && (!LLVMIsAConstantInt(LLVMGetOperand(i, 0)) || LLVMGetDebugLocLine(i)))
-        error_at(where, "a GPU has no variable-length arrays; use a fixed size, or kp_shared_dynamic");
+        blame(c, "a GPU has no variable-length arrays; use a fixed size, or kp_shared_dynamic");
     if (LLVMGetDebugLocLine(i))
-        check_types(i, where);
+        check_types(c);
     if (LLVMIsAStoreInst(i))
-        check_store(p, i, where);
+        check_store(c);
     if (callee)
-        check_callee(k, callee, where);
+        check_callee(c, callee);
     else if (LLVMIsACallInst(i) && LLVMIsAInlineAsm(LLVMGetCalledValue(i)))
-        error_at(where, "assembler runs on one target only; `kport pack` adds code for one target");
+        blame(c, "assembler runs on one target only; `kport pack` adds code for one target");
+    else if (LLVMIsACallInst(i) && is_cpp(c->kernel->definition.source))
+        blame(c, "a GPU cannot make a virtual call, or one through a function pointer, unless inlining shows "
+                 "its target; use a template or a switch");
     else if (LLVMIsACallInst(i) || LLVMIsAIndirectBrInst(i))
-        error_at(where, "a GPU cannot call through a function pointer; use a switch");
+        blame(c,
+              "a GPU cannot call through a function pointer, unless inlining shows its target; use a switch");
     values named = globals_in(i);
-    FOR_EACH(global, named) {
+    FOR_EACH(global, named)
         if (LLVMIsAGlobalVariable(*global))
-            check_variable(p, *global, where);
-        else if (*global != callee)
-            error_at(where, "a GPU has no function pointer to '%s'; call it by name", name_of(*global));
-    }
+            check_variable(c, *global);
 }
 
-typedef struct caller {
-    LLVMValueRef function;
-    const struct caller *outer;
-} caller;
-
-static void check_recursion(const caller *here, void **seen, place fallback) {
-    FOR_INSTRUCTIONS(i, here->function) {
+static void check_function(const program *p, const kernel *k, LLVMValueRef function, const culprit *caller,
+                           void **seen) {
+    FOR_INSTRUCTIONS(i, function) {
+        const culprit here = {p, k, i, caller};
         LLVMValueRef callee = callee_of(i);
-        for (const caller *c = here; callee && c; c = c->outer)
-            if (c->function == callee)
-                error_at(place_in_ir(i, fallback), "a GPU cannot run this recursion into '%s'; use a loop",
-                         name_of(callee));
+        if (!has_role(function, ROLE_DETAIL))
+            check_instruction(&here);
+        for (const culprit *c = &here; callee && c; c = c->caller)
+            if (LLVMGetBasicBlockParent(LLVMGetInstructionParent(c->instruction)) == callee)
+                blame(&here, "a GPU cannot run this recursion into '%s'; use a loop", source_name(callee));
         if (callee && add_to_set(seen, callee))
-            check_recursion(&(caller){callee, here}, seen, fallback);
+            check_function(p, k, callee, &here, seen);
     }
 }
 
-void refuse_unportable(const program *p, const kernel *k, values reached) {
-    FOR_EACH(function, reached) {
-        if (has_role(*function, ROLE_DETAIL))
-            continue;
-        place start = LLVMIsAFunction(*function) ? place_in_ir(*function, k->place) : k->place;
-        FOR_INSTRUCTIONS(i, *function)
-            check_instruction(p, k, i, place_in_ir(i, start));
-    }
+void refuse_unportable(const program *p, const kernel *k, LLVMValueRef function) {
     void *seen = NULL;
-    check_recursion(&(caller){reached.items[0], NULL}, &seen, k->place);
+    add_to_set(&seen, function);
+    check_function(p, k, function, NULL, &seen);
 }

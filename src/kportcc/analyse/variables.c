@@ -19,7 +19,7 @@ static void read_initial_value(const program *p, variable *v, LLVMValueRef globa
 void lay_out_variables(program *p, LLVMModuleRef module) {
     uint64_t end = 0;
     FOR_EACH(v, p->variables) {
-        LLVMValueRef global = LLVMGetNamedGlobal(module, v->spec.name);
+        LLVMValueRef global = LLVMGetNamedGlobal(module, v->symbol);
         if (!global || LLVMIsDeclaration(global)) {
             error_at(v->place, "'%s' is not defined here; a device variable belongs to one module",
                      v->spec.name);

@@ -118,11 +118,22 @@ void fail_inside(const char *reason) {
     _exit(EX_SOFTWARE);
 }
 
-bool run(words command) {
+static bool run_into(words command, const char *log) {
     pid_t child = start_child();
     if (child == 0) {
-        execv(command.items[0], (char *const *)command.items);
+        if (log && (!freopen(log, "w", stdout) || dup2(STDOUT_FILENO, STDERR_FILENO) < 0))
+            _exit(1);
+        execvp(command.items[0], (char *const *)command.items);
         die("cannot run %s: %s; kportcc needs clang " KP_LLVM_MAJOR, command.items[0], strerror(errno));
     }
     return await_child(child) == SUCCEEDED;
+}
+
+bool run(words command) {
+    return run_into(command, NULL);
+}
+
+const char *output_of(words command) {
+    const char *log = scratch_path(text_of("%d.output", getpid()));
+    return run_into(command, log) ? read_file(log).data : "";
 }

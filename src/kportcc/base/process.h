@@ -20,6 +20,8 @@ const char *write_scratch(const char *name, bytes content);
 
 /* Runs a program, and tells whether it succeeded. */
 bool run(words command);
+/* All that a program prints, on either stream. "" if it fails. */
+const char *output_of(words command);
 /* As fork(), but the child dies with its parent. */
 pid_t start_child(void);
 /* A child that refused has said why. A fault is kport's own, or that of a library under it. */

@@ -1,4 +1,4 @@
-/* What kportcc knows about a source. */
+/* What kportcc knows about a module. */
 #ifndef KPORTCC_PROGRAM_H
 #define KPORTCC_PROGRAM_H
 
@@ -10,17 +10,28 @@ typedef struct place {
     unsigned line, column;
 } place;
 
+/* How its source knows a kernel or a device variable. */
+typedef struct definition {
+    const source *source;
+    const char *symbol;     /* for this machine; another target may mangle it differently */
+    const char *expression; /* names it after the source's last line */
+} definition;
+
 typedef struct param {
     const char *name;
     const char *type;      /* as the source spells it */
     const char *host_type; /* as a host program can */
+    place place;
     size_t size, alignment, offset;
-    bool is_pointer, is_restrict, is_bool;
+    size_t class_size; /* of the C++ class that it points to, else 0 */
+    bool is_pointer, is_restrict, is_bool, is_view;
 } param;
 
 typedef struct kernel {
     kp_blob_kernel spec;
     place place;
+    definition definition;
+    const char *symbol; /* once the sources are linked */
     LIST(param) params;
     LIST(kp_blob_pointer) pointers;
     const char *shared_bytes_fn, *schedule_fn;
@@ -41,6 +52,8 @@ static inline bool threads_meet(const kernel *k) {
 typedef struct variable {
     kp_blob_variable spec;
     place place;
+    definition definition;
+    const char *symbol;    /* once the sources are linked */
     const char *host_type; /* of an element, for an array */
     bool is_read_only, holds_pointers;
 } variable;
@@ -51,13 +64,16 @@ typedef struct program {
     LIST(variable) variables;
     words type_includes; /* the lines that the generated header needs */
     words host_fn_includes, defined_host_fns;
-    const char *source_include; /* if the source itself defines a mark's host function */
-    bool is_checked;            /* in the process that builds a checked image */
+    words source_includes; /* of the sources that define a mark's host function themselves */
+    words dead_symbols;    /* undefined, and named only by C++ code that never runs */
+    bool is_checked;       /* in the process that builds a checked image */
 } program;
 
 /* diagnostics.c: each message is given once, and stop_on_errors() ends kportcc if there was an error. */
 __attribute__((format(printf, 2, 3))) void error_at(place where, const char *format, ...);
 __attribute__((format(printf, 2, 3))) void warning_at(place where, const char *format, ...);
+/* Adds to the last message, unless that had been given before. */
+__attribute__((format(printf, 2, 3))) void note_at(place where, const char *format, ...);
 void stop_on_errors(void);
 
 #endif

@@ -64,11 +64,31 @@ static void check_event(const instrumenter *in, kp_site_kind kind, LLVMValueRef 
     call_checker(in, add_site(in, kind, 1, NULL, 0), NULL, address, number(64, 0), NULL);
 }
 
+/* The extent is the sum of the two. */
+static LLVMValueRef check_index(const instrumenter *in, LLVMValueRef index, uint64_t fixed,
+                                LLVMValueRef varying) {
+    LLVMValueRef guard = function_for(in->module, OP_GUARD_INDEX);
+    LLVMValueRef arguments[] = {in->worker, add_site(in, KP_SITE_INDEX, 1, NULL, fixed),
+                                LLVMBuildSExtOrBitCast(in->builder, index, LLVMTypeOf(varying), ""), varying};
+    return LLVMBuildCall2(in->builder, LLVMGlobalGetValueType(guard), guard, arguments, COUNT(arguments), "");
+}
+
+static LLVMValueRef check_view_indices(const instrumenter *in, LLVMValueRef address) {
+    LLVMValueRef are_inside = number(1, true);
+    for (; LLVMIsAGetElementPtrInst(address) || operation_called(address) == OP_INDEXED;
+         address = LLVMGetOperand(address, 0))
+        if (LLVMIsACallInst(address))
+            are_inside =
+                LLVMBuildAnd(in->builder, are_inside,
+                             check_index(in, LLVMGetOperand(address, 1), 0, LLVMGetOperand(address, 2)), "");
+    return are_inside;
+}
+
 /* Each subscript must stay within its own row or member. A variable's outermost one is left to the check of
  * the access. An array of under two elements may stand for a longer one, and an access wider than an element
  * treats the memory as flat. */
 static LLVMValueRef check_indices(const instrumenter *in, LLVMValueRef address, uint64_t width) {
-    LLVMValueRef guard = function_for(in->module, OP_GUARD_INDEX), are_inside = number(1, true);
+    LLVMValueRef are_inside = check_view_indices(in, address);
     for (; LLVMIsAGetElementPtrInst(address) && LLVMIsNull(LLVMGetOperand(address, 1));
          address = LLVMGetOperand(address, 0)) {
         LLVMTypeRef type = LLVMGetGEPSourceElementType(address);
@@ -77,12 +97,8 @@ static LLVMValueRef check_indices(const instrumenter *in, LLVMValueRef address, 
             width > LLVMABISizeOfType(in->layout, LLVMGetElementType(type)) ||
             variable_bytes(in->layout, LLVMGetOperand(address, 0)) == LLVMABISizeOfType(in->layout, type))
             continue;
-        LLVMValueRef arguments[] = {in->worker,
-                                    add_site(in, KP_SITE_INDEX, 1, NULL, LLVMGetArrayLength2(type)),
-                                    LLVMBuildSExtOrBitCast(in->builder, LLVMGetOperand(address, 2),
-                                                           LLVMInt64TypeInContext(ir_context()), "")};
-        LLVMValueRef is_inside = LLVMBuildCall2(in->builder, LLVMGlobalGetValueType(guard), guard, arguments,
-                                                COUNT(arguments), "");
+        LLVMValueRef is_inside =
+            check_index(in, LLVMGetOperand(address, 2), LLVMGetArrayLength2(type), number(64, 0));
         are_inside = LLVMBuildAnd(in->builder, are_inside, is_inside, "");
     }
     return are_inside;
@@ -109,7 +125,7 @@ static LLVMValueRef nowhere(const instrumenter *in, bool is_read, uint64_t width
     if (!LLVMGetNamedGlobal(in->module, name)) {
         LLVMValueRef room = add_constant(
             in->module, LLVMConstNull(LLVMArrayType2(LLVMInt8TypeInContext(ir_context()), width)));
-        LLVMSetValueName2(room, name, strlen(name));
+        set_name(room, name);
         LLVMSetGlobalConstant(room, is_read);
         LLVMSetAlignment(room, alignment);
     }
@@ -219,6 +235,10 @@ void add_checks(unit *u) {
     }
     LLVMDisposeBuilder(in.builder);
     LLVMSetLinkage(function_for(module, OP_GUARD_INDEX), LLVMInternalLinkage);
+    LLVMValueRef indexed = function_for(module, OP_INDEXED);
+    for (LLVMUseRef use = indexed ? LLVMGetFirstUse(indexed) : NULL; use; use = LLVMGetNextUse(use))
+        LLVMReplaceAllUsesWith(LLVMGetUser(use), LLVMGetOperand(LLVMGetUser(use), 0));
+    erase_operation(module, OP_INDEXED);
     for (operation op = OP_CHECK_MEETING; op <= OP_CHECK_BLOCK_SCOPE; op++)
         erase_operation(module, op);
 }

@@ -3,6 +3,7 @@
 #include "driver.h"
 #include "kportcc/base/process.h"
 #include "kportcc/front/frontend.h"
+#include "kportcc/link/link.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/ErrorHandling.h>
@@ -26,7 +27,7 @@ static kp_blob blob_of(const program *p, image_list images, tables_list tables) 
 }
 
 static kp_blob build_family(program p, target_family family) {
-    unit u = {&p, family, .module = read_module(compile_entries(&p, family))};
+    unit u = {&p, family, .module = link_sources(&p, family, compile_entries(&p, family))};
     /* The tables that move count as variables from here on, but not in the blob. */
     size_t declared = p.variables.count;
     lower_family(&u);
@@ -101,11 +102,13 @@ static const kernel *kernel_to_blame(program p, const job *failed) {
     return p.kernels.items;
 }
 
-static void explain(const program *p, const job *failed, ending how) {
+static void explain(const program *p, const job *failed, ending how, bool did_all_fail) {
     if (how == REFUSED || p->options.is_verbose)
         fputs(read_file(failed->log).data, stderr);
+    if (how == REFUSED && did_all_fail)
+        exit(1);
     if (how == REFUSED)
-        die("cannot compile %s for %s; --targets can leave that out", p->options.source,
+        die("cannot compile %s for %s; --targets can leave that out", p->options.sources.items->path,
             family_name(failed->family));
     const kernel *k = kernel_to_blame(*p, failed);
     error_at(k->place,
@@ -137,15 +140,17 @@ bytes build_blob(const program *p) {
     /* The others mostly fail for the same reason as the first. */
     const job *failed = NULL;
     ending worst = SUCCEEDED;
+    bool did_all_fail = true;
     FOR_EACH(j, jobs) {
         ending how = await_child(j->child);
+        did_all_fail &= how != SUCCEEDED;
         if (how != SUCCEEDED && !failed) {
             failed = j;
             worst = how;
         }
     }
     if (failed)
-        explain(p, failed, worst);
+        explain(p, failed, worst, did_all_fail);
     image_list images = {0};
     tables_list tables = {0};
     FOR_EACH(j, jobs) {

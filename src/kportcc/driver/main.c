@@ -1,9 +1,10 @@
-/* kportcc: compiles a C file's kernels into a fat binary. */
+/* kportcc: compiles the kernels of some sources into a fat binary. */
 #include "driver.h"
 #include "kportcc/analyse/analysis.h"
 #include "kportcc/base/process.h"
 #include "kportcc/emit/launchers.h"
 #include "kportcc/front/frontend.h"
+#include "kportcc/link/link.h"
 
 #include <string.h>
 
@@ -11,18 +12,22 @@ int main(int argc, char **argv) {
     program p = {.options = parse_options(argv + (argc > 0))};
     const options *o = &p.options;
     start_work();
-    const char *dependencies = scratch_path("dependencies");
-    LLVMModuleRef module = read_module(compile_for_analysis(o, dependencies));
-    scan_source(&p);
-    analyse(&p, module);
+    words bitcode = {0};
+    FOR_EACH(s, o->sources) {
+        parse_source(o, s);
+        PUSH(bitcode, compile_for_analysis(o, s));
+    }
+    scan_sources(&p);
+    analyse(&p, link_sources(&p, NATIVE_FAMILY, bitcode));
     bytes blob = build_blob(&p);
     bytes content = o->writes_launchers ? launcher_source(&p, blob) : blob;
 
     hold_interruptions();
     if (o->dependency_file)
-        stage_output(o->dependency_file, read_file(dependencies));
+        stage_output(o->dependency_file, dependency_rules(o));
     if (o->writes_launchers)
-        stage_output(text_of("%.*sh", (int)strlen(o->output) - 1, o->output), launcher_header(&p));
+        stage_output(text_of("%.*s.h", (int)(strrchr(o->output, '.') - o->output), o->output),
+                     launcher_header(&p));
     stage_output(o->output, content);
     commit_outputs();
     return 0;

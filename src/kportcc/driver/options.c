@@ -6,10 +6,11 @@
 #include <unistd.h>
 
 static const char usage[] =
-    "usage: kportcc [options] SOURCE.c -o OUTPUT\n"
+    "usage: kportcc [options] SOURCE... -o OUTPUT\n"
     "\n"
-    "Compiles the kernels of one C file for every target.\n"
+    "Compiles the kernels of C and C++ files, as one module, for every target.\n"
     "  -o X.kp.c           write the fat binary and its launchers as C, and X.kp.h\n"
+    "  -o X.kp.cpp         the same, for arguments of C++ types\n"
     "  -o X.kpb            write the bare fat binary\n"
     "  --targets A,B,...   default, host, cuda, hip, opencl, or one by one: x86-64, x86-64-v2 to -v4,\n"
     "                      aarch64, sm_NN, gfxNNN, spirv\n"
@@ -134,7 +135,7 @@ static bool take_switch(options *o, const char *flag) {
              !strcmp(flag, "-ffp-contract=fast"))
         o->fuses = !ends_with(flag, "off");
     else if (starts_with(flag, "-std="))
-        PUSH(o->source_flags, flag);
+        *(strstr(flag, "++") ? &o->cpp_standard : &o->c_standard) = flag;
     else if (!strcmp(flag, "-Wno-fibers") || !strcmp(flag, "-Wno-assumed-lanes"))
         PUSH(o->silenced, flag + strlen("-Wno-"));
     else if (starts_with(flag, "-W") || !strcmp(flag, "-w") || starts_with(flag, "-pedantic"))
@@ -142,6 +143,15 @@ static bool take_switch(options *o, const char *flag) {
     else
         return false;
     return true;
+}
+
+static language language_of(const char *path) {
+    static const char *const cpp_suffixes[] = {".cpp", ".cc", ".cxx", ".c++", ".hpp", ".hh", ".hxx"};
+    const char *suffix = strrchr(basename(path), '.');
+    for (size_t i = 0; suffix && i < COUNT(cpp_suffixes); i++)
+        if (!strcasecmp(suffix, cpp_suffixes[i]))
+            return LANGUAGE_CPP;
+    return LANGUAGE_C;
 }
 
 static void take_argument(parser *p) {
@@ -156,10 +166,9 @@ static void take_argument(parser *p) {
             die("unknown option '%s'; `kportcc --help` lists them", word);
         return;
     }
-    if (o->source)
-        die("two sources, %s and %s; one source is one module, so run kportcc for each", o->source, word);
     /* To clang these would be an option and a file of options. */
-    o->source = *word == '-' || *word == '@' ? text_of("./%s", word) : word;
+    const char *path = *word == '-' || *word == '@' ? text_of("./%s", word) : word;
+    PUSH(o->sources, (source){.path = path, .language = language_of(path)});
 }
 
 static const char *find_include_folder(words folders) {
@@ -173,19 +182,26 @@ static const char *find_include_folder(words folders) {
 }
 
 static void check_files(options *o) {
-    if (!o->source)
+    if (!o->sources.count)
         die("no source file; run `kportcc SOURCE.c -o SOURCE.kp.c`, or `kportcc --help`");
-    if (access(o->source, R_OK))
-        die("cannot read %s: %s", o->source, strerror(errno));
+    words files = {0};
+    FOR_EACH(s, o->sources) {
+        const char *file = access(s->path, R_OK) ? NULL : realpath(s->path, NULL);
+        if (!file)
+            die("cannot read %s: %s", s->path, strerror(errno));
+        if (has_word(files, file))
+            die("the source %s is named twice", s->path);
+        PUSH(files, file);
+    }
     /* With a plain .c, the header written beside it could replace one of the user's. */
-    if (!o->output || !(ends_with(o->output, ".kp.c") || ends_with(o->output, ".kpb")))
+    o->writes_launchers = o->output && (ends_with(o->output, ".kp.c") || ends_with(o->output, ".kp.cpp"));
+    if (!o->output || !(o->writes_launchers || ends_with(o->output, ".kpb")))
         die("name the output with `-o NAME.kp.c` for launchers in C, or `-o NAME.kpb` for the bare blob");
     if (access(folder_of(o->output), W_OK))
         die("cannot write %s: %s", o->output, strerror(errno));
-    const char *source = realpath(o->source, NULL), *output = realpath(o->output, NULL);
-    if (source && output && !strcmp(source, output))
+    const char *output = realpath(o->output, NULL);
+    if (output && has_word(files, output))
         die("the output %s is the source itself", o->output);
-    o->writes_launchers = ends_with(o->output, ".c");
 }
 
 static void check_pass(const char *name) {
@@ -200,7 +216,12 @@ static void check_pass(const char *name) {
 
 options parse_options(char **arguments) {
     parser p = {.at = arguments,
-                .options = {.prefix = "", .print_before = "", .level = -1, .fuses = true},
+                .options = {.prefix = "",
+                            .c_standard = "-std=gnu11",
+                            .cpp_standard = "-std=gnu++20",
+                            .print_before = "",
+                            .level = -1,
+                            .fuses = true},
                 .targets = "default"};
     options *o = &p.options;
     for (; *p.at; p.at++)

@@ -3,6 +3,7 @@
 #include "kportcc/cpu/cpu.h"
 #include "kportcc/gpu/gpu.h"
 #include "kportcc/ir/initialisers.h"
+#include "kportcc/link/link.h"
 #include "kportcc/lower/lower.h"
 
 #include <string.h>
@@ -27,12 +28,17 @@ typedef struct step {
 // clang-format off
 static const step family_steps[] = {
     {ALL, RUN(forget_source)},
+    {ALL, RUN(resolve_pointers)},
+    {ALL, RUN(strip_restrict)},
+    {ALL, RUN(expand_shared_initialisers)},
+    {ALL, RUN(tidy_cpp)},
+    {ALL, RUN(report_failures)},
+
+    {CPU, RUN(lower_odd_overflows)},
+    {GPU, RUN(lower_overflows)},
     {GPU, RUN(route_builtin_math)},
     {GPU, RUN(refuse_outside_subset)},
     {GPU, RUN(forget_lines)},
-    {ALL, RUN(strip_restrict)},
-
-    {ALL, RUN(expand_shared_initialisers)},
     {ALL, RUN(move_tables)},
     {ALL, RUN(plan_inlining)},
     {PLAIN, RUN(hold_atomics)},

@@ -44,15 +44,12 @@ static unsigned amd_number(const kp_image *code, const char *key) {
 
 /* 0 without ptxas. */
 static unsigned ptx_registers(const kernel *k, const kp_image *code) {
-    const char *log = scratch_path("ptxas.log");
     /* From CUDA 13 on, ptxas has nothing older. */
     const char *card = strverscmp(code->target, "sm_75") < 0 ? "sm_75" : code->target;
     words command = {0};
-    PUSH_WORDS(command, "/bin/sh", "-c",
-               "exec ptxas -v -arch=\"$1\" -e \"$2\" \"$3\" -o /dev/null >\"$0\" 2>&1", log, card,
-               entry_symbol(k, KP_ENTRY_SIMPLE),
-               write_scratch("report.ptx", (bytes){(char *)code->bytes, code->size}));
-    const char *used = run(command) ? strstr(read_file(log).data, "Used ") : NULL;
+    PUSH_WORDS(command, "ptxas", "-v", text_of("-arch=%s", card), "-e", entry_symbol(k, KP_ENTRY_SIMPLE),
+               write_scratch("report.ptx", (bytes){(char *)code->bytes, code->size}), "-o", "/dev/null");
+    const char *used = strstr(output_of(command), "Used ");
     return used ? (unsigned)strtoul(used + strlen("Used "), NULL, 10) : 0;
 }
 

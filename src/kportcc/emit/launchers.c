@@ -129,11 +129,11 @@ static void write_launchers(FILE *out, const program *p, const kernel *k) {
     size_t index = (size_t)(k - p->kernels.items);
     fputc('\n', out);
     FOR_EACH(a, k->params)
-        if (!a->is_pointer)
+        if (!a->is_pointer || a->class_size)
             fprintf(out,
-                    "_Static_assert(sizeof(%s) == %zu, \"argument '%s' of '%s' had another size for "
-                    "kportcc\");\n",
-                    a->host_type, a->size, a->name, k->spec.name);
+                    a->is_pointer ? "KP_SAME_SIZE((sizeof *(%s)0 == %zu), \"what '%s' of '%s' points to\");\n"
+                                  : "KP_SAME_SIZE((sizeof(%s) == %zu), \"argument '%s' of '%s'\");\n",
+                    a->host_type, a->is_pointer ? a->class_size : a->size, a->name, k->spec.name);
     declare_host_fn(out, p, k, "size_t", k->shared_bytes_fn);
     declare_host_fn(out, p, k, "kp_schedule", k->schedule_fn);
     fprintf(out, "kp_status %s_launch(kp_queue *kp_to, kp_launch kp_how%s) {\n", name, params);
@@ -168,14 +168,18 @@ bytes launcher_source(const program *p, bytes blob) {
     FILE *out = open_text(&text);
     fprintf(out, "%s#include <kport/kport.h>\n", notice);
     write_defines(out, p->options.defines);
-    if (p->source_include) {
-        fprintf(out, "%s\n", p->source_include);
+    if (p->source_includes.count) {
+        write_lines(out, p->source_includes);
     } else {
         write_lines(out, p->type_includes);
         FOR_EACH(line, p->host_fn_includes)
             if (!has_word(p->type_includes, *line))
                 fprintf(out, "%s\n", *line);
     }
+    fprintf(out, "\n#ifdef __cplusplus\n#define KP_SAME_SIZE(test, what) static_assert(test, what \" had "
+                 "another size for kportcc\")\nextern \"C\" {\n#else\n"
+                 "#define KP_SAME_SIZE(test, what) _Static_assert(test, what \" had another size for "
+                 "kportcc\")\n#endif\n");
     write_declarations(out, p);
     write_blob_words(out, blob);
     FOR_EACH(k, p->kernels)
@@ -185,6 +189,7 @@ bytes launcher_source(const program *p, bytes blob) {
         if (!v->is_read_only)
             write_accessor(out, p, v, "write", "const ");
     }
+    fprintf(out, "\n#ifdef __cplusplus\n}\n#endif\n");
     close_text(out);
     return text;
 }

@@ -4,18 +4,37 @@
 
 #include "kportcc/base/program.h"
 
+/* flags.c: a NULL source stands for C of kport's own. */
+words frontend_flags(const options *o, const source *s, target_family family);
+/* Whether the file is the system's, the compiler's or kport's. */
+bool is_library_file(const options *o, const char *path);
+
 /* frontend.c */
-words frontend_flags(const options *o, target_family family);
 /* Reads the source alone, with line tables. Only this reading warns, and lists dependencies. */
-const char *compile_for_analysis(const options *o, const char *dependency_file);
-/* Reads the source with a family's entries. */
-const char *compile_entries(const program *p, target_family family);
+const char *compile_for_analysis(const options *o, const source *s);
+bytes dependency_rules(const options *o);
+/* Reads each source with a family's entries. kport's own part may follow, in one more file. */
+words compile_entries(const program *p, target_family family);
+/* The functions of <kport/kernel/supplied>. */
+const char *compile_supplied(const options *o, target_family family);
 
-/* scan.c: finds the kernels and their signatures. */
-void scan_source(program *p);
+/* parse.c */
+/* Has libclang read the source, and settles its own flags. Errors are left to compile_for_analysis(). */
+void parse_source(const options *o, source *s);
+/* Where the source defines a symbol, or else declares it. The line is 0 if it does neither. */
+place place_of_symbol(const source *s, const char *symbol);
 
-/* entries.c: the C that wraps each kernel in a family's entries. */
-bytes entry_source(const program *p, target_family family);
+/* scan.c: finds the kernels and the device variables. */
+void scan_sources(program *p);
+
+/* entries.c */
+/* The C that kportcc's passes add calls of. */
+const char *support_text(target_family family);
+/* The source, and after it the text that wraps each of its kernels in a family's entries. */
+bytes entry_source(const program *p, const source *s, target_family family, bool has_support);
+/* The name of a pointer to it, which the entries of a C++ source define. */
+const char *kernel_handle(const kernel *k);
+const char *variable_handle(const variable *v);
 
 /* includes.c: the line that includes `path`, as seen from `folder` if that is not NULL. */
 const char *include_line(const char *path, const char *folder);

@@ -1,138 +1,163 @@
-/* Reads the kernels' signatures with libclang. */
+/* Finds the kernels and the device variables. */
 #include "frontend.h"
 #include "types.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-typedef struct annotation_search {
-    const char *start, *rest;
-} annotation_search;
+static const char instance_prefix[] = "kp_detail_instance_";
 
-static enum CXChildVisitResult match_annotation(CXCursor cursor, CXCursor parent, CXClientData data) {
-    (void)parent;
-    annotation_search *search = data;
-    const char *text =
-        cursor.kind == CXCursor_AnnotateAttr ? take_string(clang_getCursorSpelling(cursor)) : "";
-    if (starts_with(text, search->start))
-        search->rest = text + strlen(search->start);
-    return CXChildVisit_Continue;
+static definition definition_of(const source *s, CXCursor cursor, CXCursor named_by) {
+    return (definition){s, take_string(clang_Cursor_getMangling(cursor)), scoped_name(named_by, "::")};
 }
 
-/* What follows `start` in one of a declaration's annotations, or NULL. */
-static const char *annotation(CXCursor cursor, const char *start) {
-    annotation_search search = {start, NULL};
-    if (clang_Cursor_hasAttrs(cursor))
-        clang_visitChildren(cursor, match_annotation, &search);
-    return search.rest;
+/* As where two sources include one header. */
+static bool is_same_place(place a, place b) {
+    const char *one = realpath(a.file, NULL), *other = realpath(b.file, NULL);
+    return a.line == b.line && a.column == b.column && one && other && !strcmp(one, other);
 }
 
-static void describe_type(program *p, CXCursor cursor, CXType passed, param *a) {
-    CXType written = clang_getCursorType(cursor);
-    bool is_array = clang_getArrayElementType(clang_getCanonicalType(written)).kind != CXType_Invalid;
-    CXType type = is_array ? passed : written;
-    a->type = take_string(clang_getTypeSpelling(clang_getUnqualifiedType(type)));
-    a->host_type = host_spelling(p, type);
-    a->is_pointer = passed.kind == CXType_Pointer;
-    a->is_restrict = clang_isRestrictQualifiedType(clang_getCanonicalType(written));
-    a->is_bool = passed.kind == CXType_Bool;
-    a->size = (size_t)clang_Type_getSizeOf(type);
-    a->alignment = (size_t)clang_Type_getAlignOf(type);
+static void refuse_clash(const char *name, place second, place first) {
+    error_at(second, "two kernels, or two device variables, would both be '%s' to the host; rename one",
+             name);
+    note_at(first, "the other is here");
 }
 
-static void add_param(program *p, kernel *k, CXCursor cursor, CXType passed) {
-    place where = place_of(cursor);
-    param a = {.name = take_string(clang_getCursorSpelling(cursor))};
-    describe_type(p, cursor, passed, &a);
-    CXType behind = a.is_pointer ? clang_getPointeeType(passed) : passed;
-    check_layout(clang_getCursorType(cursor), where);
-    if (check_layout(behind, where) || behind.kind == CXType_Void)
-        k->spec.uses |= KP_USES_INDIRECT;
-    if (behind.kind == CXType_FunctionProto || behind.kind == CXType_FunctionNoProto)
-        error_at(where, "a GPU cannot call through a function pointer; pass a number, and switch on it");
-    if (a.size == 0 || a.alignment > KP_BLOB_MAX_ARG_ALIGNMENT)
-        error_at(where, "an argument needs a size, and an alignment of at most %d bytes",
-                 KP_BLOB_MAX_ARG_ALIGNMENT);
-    if (!a.host_type && p->options.writes_launchers)
-        error_at(where, "host code must see '%s' to pass it; move its declaration into a header", a.type);
-    a.offset = kp_align_up(k->spec.arg_bytes, a.alignment);
-    if (k->spec.arg_bytes <= KP_MAX_ARG_BYTES && a.offset + a.size > KP_MAX_ARG_BYTES)
-        error_at(where,
-                 "with this one the arguments of '%s' take %zu bytes, and the limit is %d; pass a pointer to "
-                 "device memory",
-                 k->spec.name, a.offset + a.size, KP_MAX_ARG_BYTES);
-    k->spec.arg_bytes = (uint32_t)(a.offset + a.size);
-    if (k->spec.arg_bytes <= KP_MAX_ARG_BYTES && a.size <= KP_MAX_ARG_BYTES)
-        find_pointers(k, passed, a.name, a.offset);
-    PUSH(k->params, a);
-}
-
-static void fill_signature(kernel *k) {
-    k->spec.place = text_of("%s:%u", basename(k->place.file), k->place.line);
-    k->spec.pointers = k->pointers.items;
-    k->spec.pointer_count = (uint32_t)k->pointers.count;
-    k->spec.args = allocate(k->params.count, sizeof *k->spec.args);
-    k->spec.params = allocate(k->params.count, sizeof *k->spec.params);
-    FOR_EACH(a, k->params) {
-        k->spec.args[k->spec.arg_count] =
-            (kp_arg){a->is_pointer ? KP_ARG_POINTER : KP_ARG_VALUE, (uint32_t)a->offset, (uint32_t)a->size};
-        k->spec.params[k->spec.arg_count++] = (kp_blob_param){a->name, a->type};
-    }
-}
-
-static void add_kernel(program *p, CXCursor cursor, uint32_t rank) {
-    kernel k = {.spec = {.name = take_string(clang_getCursorSpelling(cursor)), .rank = rank},
-                .place = place_of(cursor),
+/* `named_by` is the kernel itself, or what KP_INSTANTIATE declares. */
+static void add_kernel(program *p, const source *s, CXCursor cursor, CXCursor named_by, const char *name) {
+    kernel k = {.spec = {.name = name, .rank = (uint32_t)(*annotation(cursor, "kp_kernel:") - '0')},
+                .place = place_of(named_by),
+                .definition = definition_of(s, cursor, named_by),
                 .shared_bytes_fn = annotation(cursor, "kp_shared_bytes_fn:"),
                 .schedule_fn = annotation(cursor, "kp_schedule_fn:")};
-    CXType type = clang_getCanonicalType(clang_getCursorType(cursor));
-    const char *first = take_string(clang_getTypeSpelling(clang_getArgType(type, 0)));
-    if (clang_getResultType(type).kind != CXType_Void || strcmp(first, "const struct kp_detail_acc *") != 0 ||
-        clang_isFunctionTypeVariadic(type))
-        error_at(k.place, "kernel '%s' must return void, take a kp_acc first, and have no `...`",
-                 k.spec.name);
+    FOR_EACH(known, p->kernels)
+        if (!strcmp(known->spec.name, name)) {
+            if (!is_same_place(known->place, k.place))
+                refuse_clash(name, k.place, known->place);
+            return;
+        }
     /* An entry's symbol is a little longer. */
-    if (!is_identifier(k.spec.name) || strlen(k.spec.name) > KP_BLOB_MAX_NAME - 24)
+    if (!is_identifier(name) || strlen(name) > KP_BLOB_MAX_NAME - 24)
         error_at(k.place, "a kernel's name has at most %d ASCII letters, digits and underscores",
                  KP_BLOB_MAX_NAME - 24);
-    for (int i = 1; i < clang_Cursor_getNumArguments(cursor); i++)
-        add_param(p, &k, clang_Cursor_getArgument(cursor, (unsigned)i), clang_getArgType(type, (unsigned)i));
     if (k.shared_bytes_fn)
         k.spec.uses |= KP_USES_SHARED_BYTES_FN;
-    fill_signature(&k);
+    read_signature(p, &k, cursor);
     PUSH(p->kernels, k);
 }
 
-static void add_variable(program *p, CXCursor cursor, uint32_t flags) {
-    const char *name = take_string(clang_getCursorSpelling(cursor));
-    FOR_EACH(known, p->variables)
-        if (!strcmp(known->spec.name, name))
-            return;
+/* The last function that an expression names. */
+static CXCursor function_in(CXCursor expression) {
+    const cursors parts = children_of(expression);
+    CXCursor found = expression.kind == CXCursor_DeclRefExpr ? clang_getCursorReferenced(expression)
+                                                             : clang_getNullCursor();
+    if (found.kind == CXCursor_FunctionDecl || found.kind == CXCursor_CXXMethod)
+        return found;
+    found = clang_getNullCursor();
+    FOR_EACH(part, parts) {
+        const CXCursor inner = function_in(*part);
+        found = clang_Cursor_isNull(inner) ? found : inner;
+    }
+    return found;
+}
+
+static void add_instance(program *p, const source *s, CXCursor instance) {
+    const CXCursor function = function_in(instance);
+    const char *scoped = scoped_name(instance, "_"), *own = strstr(scoped, instance_prefix);
+    if (function.kind == CXCursor_FunctionDecl && annotation(function, "kp_kernel:"))
+        add_kernel(p, s, function, instance,
+                   text_of("%.*s%s", (int)(own - scoped), scoped, own + strlen(instance_prefix)));
+    else
+        error_at(place_of(instance), "KP_INSTANTIATE takes a template that has KP_KERNEL");
+}
+
+static bool is_definition(CXCursor cursor) {
+    return clang_isCursorDefinition(cursor) || !clang_Cursor_hasVarDeclExternalStorage(cursor);
+}
+
+static void add_variable(program *p, const source *s, CXCursor cursor) {
     CXType type = clang_getCursorType(cursor);
+    variable v = {.spec = {.name = scoped_name(cursor, "_"),
+                           .flags = annotation(cursor, "kp_constant") ? KP_VARIABLE_CONSTANT : 0},
+                  .place = place_of(cursor),
+                  .definition = definition_of(s, cursor, cursor)};
+    FOR_EACH(known, p->variables) {
+        if (strcmp(known->spec.name, v.spec.name) != 0)
+            continue;
+        /* The linker's check finds those that are defined twice. */
+        const bool is_one =
+            !strcmp(known->definition.symbol, v.definition.symbol) &&
+            (known->definition.source == s || clang_getCursorLinkage(cursor) == CXLinkage_External ||
+             (clang_isConstQualifiedType(clang_getCanonicalType(type)) &&
+              is_same_place(known->place, v.place)));
+        if (!is_one)
+            refuse_clash(v.spec.name, v.place, known->place);
+        if (!is_one && is_same_place(known->place, v.place))
+            note_at(v.place, "declare it extern in the header, and define it in one source");
+        return;
+    }
     if (clang_getArrayElementType(type).kind != CXType_Invalid)
         type = clang_getArrayElementType(type);
     /* A pointer that the host stores here is in no launch's arguments. */
-    bool holds_pointers = check_layout(type, place_of(cursor));
-    const char *host_type = host_spelling(p, type);
-    PUSH(p->variables, (variable){.spec = {.name = name, .flags = flags},
-                                  .place = place_of(cursor),
-                                  .host_type = host_type ? host_type : "void",
-                                  .holds_pointers = holds_pointers});
+    v.holds_pointers = check_layout(type, v.place);
+    const char *host_type = host_spelling(p, s, type);
+    v.host_type = host_type ? host_type : "void";
+    PUSH(p->variables, v);
 }
 
-static enum CXChildVisitResult find_marked(CXCursor cursor, CXCursor parent, CXClientData data) {
-    (void)parent;
-    const char *rank = annotation(cursor, "kp_kernel:");
-    if (rank && cursor.kind != CXCursor_FunctionDecl)
+static bool is_device_variable(CXCursor cursor) {
+    return cursor.kind == CXCursor_VarDecl &&
+           (annotation(cursor, "kp_global") || annotation(cursor, "kp_constant"));
+}
+
+static void refuse_marked_members(CXCursor record) {
+    const cursors members = children_of(record);
+    FOR_EACH(member, members)
+        if (annotation(*member, "kp_kernel:") || is_device_variable(*member))
+            error_at(place_of(*member),
+                     "a kernel or a device variable cannot be a member of a class; put it in a namespace");
+}
+
+static void add_defined(program *p, const source *s, CXCursor cursor) {
+    const bool is_marked = annotation(cursor, "kp_kernel:");
+    if (is_marked && cursor.kind != CXCursor_FunctionDecl && cursor.kind != CXCursor_FunctionTemplate)
         error_at(place_of(cursor), "KP_KERNEL is for functions");
-    else if (rank && clang_isCursorDefinition(cursor))
-        add_kernel(data, cursor, (uint32_t)(*rank - '0'));
-    else if (rank && clang_Cursor_isNull(clang_getCursorDefinition(cursor)))
-        error_at(place_of(cursor), "this kernel has no body; one source is one module, so define it here");
-    else if (cursor.kind == CXCursor_VarDecl && annotation(cursor, "kp_global"))
-        add_variable(data, cursor, 0);
-    else if (cursor.kind == CXCursor_VarDecl && annotation(cursor, "kp_constant"))
-        add_variable(data, cursor, KP_VARIABLE_CONSTANT);
-    return CXChildVisit_Continue;
+    else if (is_marked && clang_isCursorDefinition(cursor) &&
+             clang_Cursor_isNull(clang_getSpecializedCursorTemplate(cursor)) &&
+             cursor.kind == CXCursor_FunctionDecl)
+        add_kernel(p, s, cursor, cursor, scoped_name(cursor, "_"));
+    else if (cursor.kind == CXCursor_VarDecl && starts_with(spelling_of(cursor), instance_prefix))
+        add_instance(p, s, cursor);
+    else if (is_device_variable(cursor) && is_definition(cursor))
+        add_variable(p, s, cursor);
+    else if (cursor.kind == CXCursor_StructDecl || cursor.kind == CXCursor_ClassDecl ||
+             cursor.kind == CXCursor_ClassTemplate)
+        refuse_marked_members(cursor);
+}
+
+/* One that is only declared with its mark may be another source's. */
+static void require_definition(program *p, CXCursor cursor) {
+    const bool is_kernel = cursor.kind == CXCursor_FunctionDecl && annotation(cursor, "kp_kernel:") &&
+                           clang_Cursor_isNull(clang_getSpecializedCursorTemplate(cursor));
+    if (!is_kernel && !is_device_variable(cursor))
+        return;
+    const char *name = scoped_name(cursor, "_");
+    FOR_EACH(k, p->kernels)
+        if (is_kernel && !strcmp(k->spec.name, name))
+            return;
+    FOR_EACH(v, p->variables)
+        if (!is_kernel && !strcmp(v->spec.name, name))
+            return;
+    if (is_kernel)
+        error_at(
+            place_of(cursor),
+            "kernel '%s' has no body with KP_KERNEL in this module; give kportcc the source that defines it",
+            name);
+    else
+        error_at(place_of(cursor),
+                 "'%s' is not defined as a device variable in this module; give kportcc the source that "
+                 "defines it",
+                 name);
 }
 
 static bool is_host_fn(const program *p, const char *name) {
@@ -144,39 +169,42 @@ static bool is_host_fn(const program *p, const char *name) {
 }
 
 /* The launchers include the file that defines a mark's host function. They declare any other themselves. */
-static enum CXChildVisitResult find_host_fns(CXCursor cursor, CXCursor parent, CXClientData data) {
-    (void)parent;
-    program *p = data;
-    if (cursor.kind != CXCursor_FunctionDecl || !clang_isCursorDefinition(cursor))
-        return CXChildVisit_Continue;
-    const char *name = take_string(clang_getCursorSpelling(cursor));
-    if (is_host_fn(p, name)) {
-        const char *line = include_line(place_of(cursor).file, folder_of(p->options.output));
-        PUSH(p->defined_host_fns, name);
-        if (!host_include(p, cursor))
-            p->source_include = line;
-        else if (!has_word(p->host_fn_includes, line))
-            PUSH(p->host_fn_includes, line);
-    }
-    return CXChildVisit_Continue;
+static void add_host_fn(program *p, CXCursor cursor) {
+    if ((cursor.kind != CXCursor_FunctionDecl && cursor.kind != CXCursor_FunctionTemplate) ||
+        !clang_isCursorDefinition(cursor))
+        return;
+    const char *name = scoped_name(cursor, "::");
+    if (!is_host_fn(p, name))
+        return;
+    const char *line = include_line(place_of(cursor).file, folder_of(p->options.output));
+    words *includes = host_include(p, cursor) ? &p->host_fn_includes : &p->source_includes;
+    PUSH(p->defined_host_fns, name);
+    if (!has_word(*includes, line))
+        PUSH(*includes, line);
 }
 
-void scan_source(program *p) {
+void scan_sources(program *p) {
     const options *o = &p->options;
-    words flags = {0};
-    PUSH_WORDS(flags, KP_LLVM_BIN "/clang", "--no-default-config", "-w", "-resource-dir", KP_CLANG_RESOURCES);
-    push_all(&flags, frontend_flags(o, NATIVE_FAMILY));
-    CXTranslationUnit unit;
-    if (clang_parseTranslationUnit2FullArgv(clang_createIndex(0, 1), o->source, flags.items, (int)flags.count,
-                                            NULL, 0, 0, &unit) ||
-        clang_getNumDiagnostics(unit))
-        die("libclang cannot read %s", o->source);
-    clang_visitChildren(clang_getTranslationUnitCursor(unit), find_marked, p);
-    clang_visitChildren(clang_getTranslationUnitCursor(unit), find_host_fns, p);
+    cursors all = {0};
+    FOR_EACH(s, o->sources) {
+        if (!s->parsed || clang_getNumDiagnostics(s->parsed))
+            die("libclang cannot read %s", s->path);
+        const cursors own = declarations_in(s);
+        FOR_EACH(cursor, own) {
+            add_defined(p, s, *cursor);
+            PUSH(all, *cursor);
+        }
+    }
+    FOR_EACH(cursor, all) {
+        require_definition(p, *cursor);
+        add_host_fn(p, *cursor);
+    }
     stop_on_errors();
+    const char *subject = o->sources.count > 1 ? "the module" : o->sources.items->path;
     if (!p->kernels.count)
-        die("%s has no kernel; write KP_KERNEL before a function that takes a kp_acc first", o->source);
+        die("%s has no kernel; write KP_KERNEL before a function that takes a kp_acc first%s", subject,
+            has_cpp(o) ? ", and KP_INSTANTIATE after a template" : "");
     if (p->kernels.count > KP_BLOB_MAX_KERNELS || p->variables.count > KP_BLOB_MAX_VARIABLES)
-        die("%s has %zu kernels and %zu device variables, and the limit is %d of each; split it", o->source,
+        die("%s has %zu kernels and %zu device variables, and the limit is %d of each; split it", subject,
             p->kernels.count, p->variables.count, KP_BLOB_MAX_KERNELS);
 }

@@ -2,22 +2,23 @@
 #ifndef KPORTCC_TYPES_H
 #define KPORTCC_TYPES_H
 
-#include "kportcc/base/program.h"
+#include "cursors.h"
 
-#include <clang-c/Index.h>
-
-const char *take_string(CXString string);
-place place_of(CXCursor cursor);
+/* host_types.c */
 /* The line that a host program includes to see a declaration: "" if it needs none, NULL if none will do. */
 const char *host_include(const program *p, CXCursor declaration);
-
 /* Spells a type for host programs and notes the headers that it needs. NULL if only the source knows it. */
-const char *host_spelling(program *p, CXType type);
+const char *host_spelling(program *p, const source *s, CXType type);
 
+/* types.c */
+/* What a pointer points to, or an array holds. */
+CXType inner_type(CXType type);
 /* Refuses what has no one layout on all targets. Returns whether a pointer lies inside or behind the type. */
 bool check_layout(CXType type, place where);
-
 /* Notes each pointer in a value that lies at `offset` of the kernel's arguments. */
 void find_pointers(kernel *k, CXType type, const char *name, size_t offset);
+
+/* signature.c */
+void read_signature(program *p, kernel *k, CXCursor cursor);
 
 #endif

@@ -1,16 +1,7 @@
 #include "gpu.h"
 
-#include <llvm-c/Linker.h>
 #include <string.h>
 #include <unistd.h>
-
-/* The linker takes such a definition only if something uses it. */
-static void make_optional(LLVMValueRef global) {
-    LLVMLinkage linkage = LLVMGetLinkage(global);
-    if (!LLVMIsDeclaration(global) && linkage != LLVMInternalLinkage && linkage != LLVMPrivateLinkage &&
-        linkage != LLVMAppendingLinkage)
-        LLVMSetLinkage(global, LLVMLinkOnceODRLinkage);
-}
 
 /* The library's name for a call of llvm.sin.f32, sinf or the like, else NULL. */
 static const char *library_name(const char *callee, LLVMValueRef call) {
@@ -83,12 +74,5 @@ void link_libclc(unit *u) {
     if (access(path, R_OK))
         die("GPU math needs %s; install libclc " KP_LLVM_MAJOR ", or leave cuda and hip out of --targets",
             path);
-    LLVMModuleRef library = read_library(path);
-    LLVMSetTarget(library, LLVMGetTarget(u->module));
-    FOR_FUNCTIONS(f, library)
-        make_optional(f);
-    FOR_GLOBALS(g, library)
-        make_optional(g);
-    if (LLVMLinkModules2(u->module, library))
-        die("cannot link %s", path);
+    link_library(u->module, read_library(path));
 }

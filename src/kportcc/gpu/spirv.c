@@ -53,7 +53,7 @@ static void take_twin(LLVMModuleRef module, const kernel *k, kp_entry_kind kind)
     if (!twin)
         return;
     LLVMDeleteFunction(find_entry(module, k, kind));
-    LLVMSetValueName2(twin, entry_symbol(k, kind), strlen(entry_symbol(k, kind)));
+    set_name(twin, entry_symbol(k, kind));
 }
 
 static bool belongs(const kernel *k, LLVMModuleRef module, variant v) {

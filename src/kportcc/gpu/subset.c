@@ -11,7 +11,7 @@ static const char portable_intrinsics[] =
     " is.fpclass lifetime maxnum memcpy memmove memset minnum nearbyint objectsize prefetch ptrmask rint "
     "round"
     " roundeven sadd.sat smax smin sqrt ssub.sat trunc uadd.sat umax umin usub.sat"
-    " amdgcn nvvm spv ";
+    " experimental.noalias.scope.decl amdgcn nvvm spv ";
 
 /* "ctpop" for llvm.ctpop.i32, or NULL if it is portable. */
 static const char *unknown_intrinsic(LLVMValueRef callee) {
@@ -46,6 +46,9 @@ static void check_instruction(LLVMValueRef i, target_family family, place where)
     if (callee && unknown_intrinsic(callee))
         error_at(where, "a GPU has no builtin for '%s'; write it out, or use <math.h>",
                  unknown_intrinsic(callee));
+    if (LLVMIsACallInst(i) && !callee && !LLVMIsAInlineAsm(LLVMGetCalledValue(i)))
+        error_at(where, "for %s the target of this call is not known after inlining; use a switch",
+                 family_name(family));
     if (family != FAMILY_SPIRV)
         return;
     if (computes_wider_than(i, 64))

@@ -2,6 +2,7 @@
 #include "kportcc/base/process.h"
 
 #include <llvm-c/BitReader.h>
+#include <llvm-c/Linker.h>
 #include <search.h>
 #include <string.h>
 
@@ -43,6 +44,29 @@ LLVMModuleRef read_library(const char *path) {
     return read_with(path, LLVMGetBitcodeModuleInContext2);
 }
 
+/* The linker takes such a definition only if something uses it. */
+static void make_optional(LLVMValueRef global) {
+    LLVMLinkage linkage = LLVMGetLinkage(global);
+    if (!LLVMIsDeclaration(global) && linkage != LLVMInternalLinkage && linkage != LLVMPrivateLinkage &&
+        linkage != LLVMAppendingLinkage)
+        LLVMSetLinkage(global, LLVMLinkOnceODRLinkage);
+}
+
+void link_library(LLVMModuleRef module, LLVMModuleRef library) {
+    LLVMSetTarget(library, LLVMGetTarget(module));
+    FOR_FUNCTIONS(f, library)
+        make_optional(f);
+    FOR_GLOBALS(g, library)
+        make_optional(g);
+    if (LLVMLinkModules2(module, library))
+        fail_inside("a library does not link");
+}
+
+LLVMValueRef find_global(LLVMModuleRef module, const char *name) {
+    LLVMValueRef function = LLVMGetNamedFunction(module, name);
+    return function ? function : LLVMGetNamedGlobal(module, name);
+}
+
 LLVMValueRef first_instruction(LLVMValueRef function) {
     LLVMBasicBlockRef block = LLVMIsAFunction(function) ? LLVMGetFirstBasicBlock(function) : NULL;
     return block ? LLVMGetFirstInstruction(block) : NULL;
@@ -63,6 +87,10 @@ const char *name_of(LLVMValueRef value) {
     size_t length;
     const char *name = value ? LLVMGetValueName2(value, &length) : NULL;
     return name ? name : "";
+}
+
+void set_name(LLVMValueRef value, const char *name) {
+    LLVMSetValueName2(value, name, strlen(name));
 }
 
 LLVMValueRef without_casts(LLVMValueRef constant) {
@@ -110,8 +138,12 @@ static int compare(const void *a, const void *b) {
     return (a > b) - (a < b);
 }
 
+bool is_in_set(void *const *set, LLVMValueRef value) {
+    return tfind(value, set, compare) != NULL;
+}
+
 bool add_to_set(void **set, LLVMValueRef value) {
-    if (tfind(value, set, compare))
+    if (is_in_set(set, value))
         return false;
     if (!tsearch(value, set, compare))
         die("out of memory");

@@ -24,6 +24,10 @@ LLVMContextRef ir_context(void);
 LLVMModuleRef read_module(const char *path);
 /* Reads a function's body only when it is wanted. */
 LLVMModuleRef read_library(const char *path);
+/* Takes from the library what the module lacks, and uses it up. */
+void link_library(LLVMModuleRef module, LLVMModuleRef library);
+/* A function or a variable, or NULL. */
+LLVMValueRef find_global(LLVMModuleRef module, const char *name);
 
 /* NULL for a declaration or a variable. */
 LLVMValueRef first_instruction(LLVMValueRef function);
@@ -31,6 +35,7 @@ LLVMValueRef next_instruction(LLVMValueRef instruction);
 /* The function that an instruction calls by name, or NULL. */
 LLVMValueRef callee_of(LLVMValueRef instruction);
 const char *name_of(LLVMValueRef value);
+void set_name(LLVMValueRef value, const char *name);
 LLVMValueRef without_casts(LLVMValueRef constant);
 uint64_t size_of_global(LLVMValueRef global);
 /* Whether it is an integer of a width that SPIR-V lacks. */
@@ -52,6 +57,7 @@ LLVMValueRef add_constant(LLVMModuleRef module, LLVMValueRef value);
 
 /* Adds a value to a set, which starts as NULL. False if it was there. */
 bool add_to_set(void **set, LLVMValueRef value);
+bool is_in_set(void *const *set, LLVMValueRef value);
 
 typedef struct number_map {
     void *tree;

@@ -4,6 +4,7 @@
 
 #include "operations.h"
 
+#include <llvm-c/Transforms/PassBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
@@ -25,7 +26,13 @@ inline bool is_call_of(const llvm::Instruction &i, llvm::ArrayRef<operation> any
 }
 
 inline llvm::Function *function_for(llvm::Module *module, operation op) {
-    return llvm::unwrap<llvm::Function>(::function_for(wrap(module), op));
+    return module->getFunction(facts_of(op)->symbol);
+}
+
+inline void run_on(llvm::Function &f, const char *passes) {
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMCantFail(LLVMRunPassesOnFunction(wrap(&f), passes, nullptr, options));
+    LLVMDisposePassBuilderOptions(options);
 }
 
 } // namespace kport

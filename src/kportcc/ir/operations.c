@@ -1,6 +1,8 @@
 #include "operations.h"
 #include "ir.h"
+#include "names.h"
 
+#include <ctype.h>
 #include <string.h>
 
 static const operation_facts operations[OPERATIONS] = {
@@ -19,6 +21,9 @@ static const operation_facts operations[OPERATIONS] = {
     [OP_USES_REPORT] = {.symbol = "kp_detail_uses_report", .uses = KP_USES_REPORT},
     [OP_USES_RANK1] = {.symbol = "kp_detail_uses_rank1"},
     [OP_BIND] = {.symbol = "kp_detail_bind"},
+    [OP_OFFER] = {.symbol = "kp_detail_offer"},
+    [OP_FAIL] = {.symbol = "kp_detail_fail", .uses = KP_USES_REPORT},
+    [OP_INDEXED] = {.symbol = "kp_detail_indexed"},
     [OP_IS_SINGLE_THREAD_BLOCK] = {.symbol = "kp_detail_is_single_thread_block", .stays_in_entry = true},
     [OP_SUB_GROUP_SIZE] = {.symbol = "kp_detail_sub_group_size"},
     [OP_SPLIT_BARRIER] = {.symbol = "kp_detail_split_barrier"},
@@ -40,6 +45,7 @@ static const operation_facts operations[OPERATIONS] = {
     [OP_CHECK_EVERYONE] = {.symbol = "kp_detail_everyone"},
     [OP_CHECK_BLOCK_SCOPE] = {.symbol = "kp_detail_block_scope"},
     [OP_GUARD_INDEX] = {.symbol = "kp_detail_guard_index"},
+    [OP_REPORT_FAILURE] = {.symbol = "kp_detail_report_failure"},
     [OP_MOVE] = {.symbol = "kp_detail_move"},
     [OP_FILL] = {.symbol = "kp_detail_fill"},
     [OP_WIDEN_HALF] = {.symbol = "kp_detail_widen_half"},
@@ -63,8 +69,11 @@ static const char shared_prefix[] = "kp_detail_shared_";
 operation operation_of(LLVMValueRef function) {
     if (!has_role(function, ROLE_DETAIL))
         return OP_NONE;
+    /* Each source has its own copy of a static function, and the linker numbers them. */
+    const char *name = name_of(function);
+    const size_t length = strcspn(name, ".");
     for (operation op = OP_NONE + 1; op < OPERATIONS; op++)
-        if (!strcmp(name_of(function), operations[op].symbol))
+        if (!strncmp(name, operations[op].symbol, length) && !operations[op].symbol[length])
             return op;
     return OP_NONE;
 }
@@ -130,11 +139,15 @@ bool is_host_math(LLVMValueRef function) {
     return is_in_section(function, "kp_math");
 }
 
-const char *source_name(LLVMValueRef storage) {
-    const char *name = name_of(storage), *shared = strstr(name, shared_prefix);
+const char *source_name(LLVMValueRef value) {
+    const char *name = name_of(value), *in_cpp = demangled(text_of("%.*s", (int)strcspn(name, "."), name));
+    name = in_cpp ? in_cpp : name;
+    const char *shared = strstr(name, shared_prefix), *dot = strchr(name, '.');
     if (shared)
         name = shared + strlen(shared_prefix);
-    else if (LLVMIsAGlobalVariable(storage) && *name != '.' && strchr(name, '.'))
-        name = strchr(name, '.') + 1;
+    else if (in_cpp)
+        return name;
+    else if (LLVMIsAGlobalVariable(value) && dot && dot != name && !isdigit((unsigned char)dot[1]))
+        name = dot + 1;
     return text_of("%.*s", (int)strcspn(name, "."), name);
 }

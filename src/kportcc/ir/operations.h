@@ -22,6 +22,9 @@ typedef enum operation {
     OP_USES_RANK1,
     /* Questions and markers, which a pass answers or takes out. */
     OP_BIND,
+    OP_OFFER,
+    OP_FAIL,
+    OP_INDEXED,
     OP_IS_SINGLE_THREAD_BLOCK,
     OP_SUB_GROUP_SIZE,
     OP_SPLIT_BARRIER,
@@ -44,6 +47,7 @@ typedef enum operation {
     OP_CHECK_BLOCK_SCOPE,
     /* Helpers, of which a pass adds calls. */
     OP_GUARD_INDEX,
+    OP_REPORT_FAILURE,
     OP_MOVE,
     OP_FILL,
     OP_WIDEN_HALF,
@@ -98,8 +102,8 @@ bool is_shared_array(LLVMValueRef global);
 bool is_host_shared_array(LLVMValueRef global);
 /* A function of <math.h> that the host's libm has. */
 bool is_host_math(LLVMValueRef function);
-/* A variable's name, without what clang, the inliner or KP_SHARED added. */
-const char *source_name(LLVMValueRef storage);
+/* The name of a variable or a function, without what clang, LLVM or KP_SHARED added. */
+const char *source_name(LLVMValueRef value);
 
 #ifdef __cplusplus
 }

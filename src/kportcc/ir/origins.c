@@ -6,7 +6,7 @@ static bool is_offset(LLVMValueRef value) {
 }
 
 static LLVMValueRef without_offsets(LLVMValueRef pointer) {
-    while (is_offset(pointer))
+    while (is_offset(pointer) || operation_called(pointer) == OP_INDEXED)
         pointer = LLVMGetOperand(pointer, 0);
     return pointer;
 }
@@ -33,7 +33,7 @@ LLVMValueRef origin_of(LLVMValueRef address) {
 }
 
 uint64_t variable_bytes(LLVMTargetDataRef layout, LLVMValueRef origin) {
-    if (LLVMIsAAllocaInst(origin))
+    if (LLVMIsAAllocaInst(origin) && LLVMIsAConstantInt(LLVMGetOperand(origin, 0)))
         return LLVMABISizeOfType(layout, LLVMGetAllocatedType(origin)) *
                LLVMConstIntGetZExtValue(LLVMGetOperand(origin, 0));
     return LLVMIsAGlobalVariable(origin) ? size_of_global(origin) : 0;

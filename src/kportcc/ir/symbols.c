@@ -21,9 +21,20 @@ void drop_kernel(LLVMModuleRef module, const kernel *k) {
             LLVMDeleteFunction(find_entry(module, k, kind));
 }
 
+LLVMValueRef find_kernel(LLVMModuleRef module, const kernel *k) {
+    return LLVMGetNamedFunction(module, k->symbol);
+}
+
+bool is_kernel(const program *p, LLVMValueRef function) {
+    FOR_EACH(k, p->kernels)
+        if (!strcmp(k->symbol, name_of(function)))
+            return true;
+    return false;
+}
+
 const variable *find_variable(const program *p, LLVMValueRef global) {
     FOR_EACH(v, p->variables)
-        if (!strcmp(v->spec.name, name_of(global)))
+        if (!strcmp(v->symbol, name_of(global)))
             return v;
     return NULL;
 }

@@ -10,6 +10,9 @@ bool is_entry(LLVMValueRef function);
 LLVMValueRef find_entry(LLVMModuleRef module, const kernel *k, kp_entry_kind kind);
 void drop_fiber(LLVMModuleRef module, const kernel *k);
 void drop_kernel(LLVMModuleRef module, const kernel *k);
+/* NULL once it is inlined. */
+LLVMValueRef find_kernel(LLVMModuleRef module, const kernel *k);
+bool is_kernel(const program *p, LLVMValueRef function);
 const variable *find_variable(const program *p, LLVMValueRef global);
 
 #endif

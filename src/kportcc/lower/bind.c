@@ -59,7 +59,7 @@ static void export_shared_arrays(LLVMValueRef fiber, values arrays, uint64_t end
                                       LLVMConstArray2(LLVMTypeOf(*arrays.items), arrays.items, arrays.count));
     const char *name =
         text_of("%s.shared", symbol_in_role(ROLE_GENERAL_ENTRY, subject_of(fiber, ROLE_FIBER)));
-    LLVMSetValueName2(table, name, strlen(name));
+    set_name(table, name);
     LLVMSetLinkage(table, LLVMExternalLinkage);
 }
 

@@ -1,5 +1,6 @@
 // A function that stays out of line gets from its callers what an entry gets from the launch.
 #include "kportcc/ir/ir.hpp"
+#include "kportcc/ir/parameters.hpp"
 #include "rewrites.h"
 
 #include <llvm/IR/IRBuilder.h>
@@ -16,18 +17,7 @@ struct Context {
 
 // Calls of the old function are left for later, when each caller has its own context.
 Function *with_context(Function &f, Function *bind, unsigned count) {
-    SmallVector<Type *> types(f.getFunctionType()->params());
-    types.append(count, bind->getArg(0)->getType());
-    Function *changed = Function::Create(FunctionType::get(f.getReturnType(), types, false), f.getLinkage(),
-                                         f.getAddressSpace(), "", f.getParent());
-    changed->copyAttributesFrom(&f);
-    changed->copyMetadata(&f, 0);
-    changed->takeName(&f);
-    changed->splice(changed->end(), &f);
-    // `const` and `pure` were promises about the source.
-    changed->removeFnAttr(Attribute::Memory);
-    for (auto [old, fresh] : zip_first(f.args(), changed->args()))
-        old.replaceAllUsesWith(&fresh);
+    Function *changed = kport::with_parameters(f, SmallVector<Type *>(count, bind->getArg(0)->getType()));
     IRBuilder<> b(&*changed->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
     Value *globals = changed->getArg(static_cast<unsigned>(f.arg_size()));
     b.CreateCall(bind, {globals, Constant::getNullValue(globals->getType()), b.getInt32(0)});
@@ -56,16 +46,8 @@ void pass_context(LLVMValueRef *functions, size_t count, bool passes_worker) {
             auto *call = cast<CallInst>(user);
             Context context =
                 context_of(*call->getFunction(), bind, !is_contained(changed, call->getFunction()));
-            SmallVector<Value *> arguments(call->args());
-            arguments.push_back(context.globals);
-            if (passes_worker)
-                arguments.push_back(context.worker);
-            CallInst *longer = IRBuilder<>(call).CreateCall(callee, arguments);
-            longer->setCallingConv(call->getCallingConv());
-            longer->setAttributes(call->getAttributes());
-            longer->removeFnAttr(Attribute::Memory);
-            call->replaceAllUsesWith(longer);
-            call->eraseFromParent();
+            Value *const more[] = {context.globals, context.worker};
+            kport::with_arguments(*call, *callee, ArrayRef(more, passes_worker ? 2 : 1));
         }
         unwrap<Function>(f)->eraseFromParent();
     }

@@ -38,13 +38,6 @@ static bool belongs_in_entry(LLVMValueRef global) {
     return facts_of(operation_of(global))->stays_in_entry || is_shared_array(global);
 }
 
-static bool is_kernel(const program *p, LLVMValueRef function) {
-    FOR_EACH(k, p->kernels)
-        if (!strcmp(k->spec.name, name_of(function)))
-            return true;
-    return false;
-}
-
 /* SPIR-V has no such integer to pass. */
 static bool passes_odd_integer(LLVMValueRef function) {
     bool found = is_odd_integer(LLVMGetReturnType(LLVMGlobalGetValueType(function)));
@@ -88,7 +81,7 @@ static const summary *summarise(planner *plan, LLVMValueRef function) {
 }
 
 static uint64_t size_of_kernel(planner *plan, LLVMModuleRef module, const kernel *k) {
-    LLVMValueRef function = LLVMGetNamedFunction(module, k->spec.name);
+    LLVMValueRef function = find_kernel(module, k);
     return function ? summarise(plan, function)->size : 0;
 }
 
@@ -100,7 +93,7 @@ void plan_inlining(unit *u) {
     FOR_EACH(k, p->kernels) {
         if (size_of_kernel(&whole, module, k) <= LARGE_KERNEL)
             continue;
-        PUSH(large, LLVMGetNamedFunction(module, k->spec.name));
+        PUSH(large, find_kernel(module, k));
         if (size_of_kernel(&thrifty, module, k) > MOST_IN_KERNEL)
             error_at(k->place,
                      "kernel '%s' has over %d instructions, since each way to a barrier, a warp operation or "

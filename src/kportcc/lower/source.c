@@ -2,19 +2,6 @@
 #include "lower.h"
 
 #include <llvm-c/DebugInfo.h>
-#include <string.h>
-
-void forget_source(unit *u) {
-    LLVMModuleRef module = u->module;
-    static const char *const lists[] = {"llvm.global.annotations", "llvm.used", "llvm.compiler.used",
-                                        "llvm.global_ctors", "llvm.global_dtors"};
-    for (size_t i = 0; i < COUNT(lists); i++)
-        if (LLVMGetNamedGlobal(module, lists[i]))
-            LLVMDeleteGlobal(LLVMGetNamedGlobal(module, lists[i]));
-    LLVMSetModuleIdentifier(module, "kport", strlen("kport"));
-    LLVMSetSourceFileName(module, "kport", strlen("kport"));
-    LLVMSetModuleInlineAsm2(module, "", 0);
-}
 
 void forget_lines(unit *u) {
     LLVMStripModuleDebugInfo(u->module);

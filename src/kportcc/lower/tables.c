@@ -59,6 +59,7 @@ static uint64_t place_table(program *p, LLVMValueRef table, uint64_t end) {
     unsigned alignment =
         LLVMPreferredAlignmentOfGlobal(LLVMGetModuleDataLayout(LLVMGetGlobalParent(table)), table);
     variable v = {.spec = {.name = text_of("%s", name_of(table)), .size = size_of_global(table)}};
+    v.symbol = v.spec.name;
     /* With a byte between them, the end of one table is not the start of the next. */
     v.spec.offset = kp_align_up(end + 1, alignment);
     if (alignment > KP_ALLOC_ALIGNMENT || v.spec.offset + v.spec.size > KP_BLOB_MAX_VARIABLE_BYTES)

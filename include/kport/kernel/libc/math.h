@@ -44,10 +44,13 @@ typedef double double_t;
 
 /* A host image calls the C library, and the section tells kportcc that it may. The others call OpenCL C's
  * functions, which libclc has for PTX and HSACO. */
-#if defined(__NVPTX__) || defined(__AMDGCN__) || defined(__SPIRV__)
-#define KP_DETAIL_LIBRARY(mangled) __asm__(mangled) __attribute__((const))
-#else
+#if !defined(__NVPTX__) && !defined(__AMDGCN__) && !defined(__SPIRV__)
 #define KP_DETAIL_LIBRARY(mangled) __attribute__((section("kp_math")))
+#elif defined(__cplusplus)
+/* Here those names may be the source's own overloads, so kportcc renames the calls. */
+#define KP_DETAIL_LIBRARY(mangled) __attribute__((const))
+#else
+#define KP_DETAIL_LIBRARY(mangled) __asm__(mangled) __attribute__((const))
 #endif
 
 #define KP_DETAIL_MATH1(length, name)                                                                        \
@@ -57,6 +60,9 @@ typedef double double_t;
     float name##f(float, float) KP_DETAIL_LIBRARY("_Z" #length #name "ff");                                  \
     double name(double, double) KP_DETAIL_LIBRARY("_Z" #length #name "dd")
 
+#ifdef __cplusplus
+extern "C" {
+#endif
 KP_DETAIL_MATH1(4, acos);
 KP_DETAIL_MATH1(5, acosh);
 KP_DETAIL_MATH1(4, asin);
@@ -92,6 +98,11 @@ KP_DETAIL_MATH2(9, remainder);
 float ldexpf(float, int) KP_DETAIL_LIBRARY("_Z5ldexpfi");
 double ldexp(double, int) KP_DETAIL_LIBRARY("_Z5ldexpdi");
 
+#ifdef __cplusplus
+}
+#endif
+
 #include <kport/kernel/math/exact.h>
+#include <kport/kernel/math/extras.h>
 
 #endif

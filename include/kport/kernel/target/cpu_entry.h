@@ -85,11 +85,20 @@ KP_INLINE kp_vec kp_detail_after(int rank, kp_vec at, kp_vec extent) {
     }                                                                                                        \
     }
 
+/* The parameter's type tells the optimiser that all of it may be read. */
+#ifdef __cplusplus
+#define KP_DETAIL_ARGS_PARAMETER(name) const kp_detail_args_##name(&kp_from)[1]
+#define KP_DETAIL_ARGS(name) *(const kp_detail_args_##name(*)[1])kp_grid->args
+#else
+#define KP_DETAIL_ARGS_PARAMETER(name) const kp_detail_args_##name kp_from[static 1]
+#define KP_DETAIL_ARGS(name) kp_grid->args
+#endif
+
 /* Opens one thread's code, which kportcc turns into the whole block's, or else into `return false`. */
 #define KP_DETAIL_SPLIT(symbol, name, rank, warp, masks)                                                     \
-    bool symbol(const kp_detail_args_##name kp_from[static 1], const kp_cpu_grid *kp_grid,                   \
-                kp_cpu_worker *kp_worker, const kp_vec *kp_at, kp_idx kp_nx, kp_idx kp_ny, kp_idx kp_nz,     \
-                kp_idx kp_x, kp_idx kp_y, kp_idx kp_z) {                                                     \
+    bool symbol(KP_DETAIL_ARGS_PARAMETER(name), const kp_cpu_grid *kp_grid, kp_cpu_worker *kp_worker,        \
+                const kp_vec *kp_at, kp_idx kp_nx, kp_idx kp_ny, kp_idx kp_nz, kp_idx kp_x, kp_idx kp_y,     \
+                kp_idx kp_z) {                                                                               \
         kp_detail_bind(kp_grid->globals, kp_worker->static_shared, false);                                   \
         const kp_detail_args_##name kp_args = *kp_from;                                                      \
         const kp_vec kp_block = kp_detail_ranked(rank, 0, *kp_at);                                           \
@@ -120,8 +129,9 @@ KP_INLINE kp_vec kp_detail_after(int rank, kp_vec at, kp_vec extent) {
     KP_DETAIL_USUAL_BLOCK(name, rank, 1, false)                                                              \
     KP_DETAIL_ENTRY(kp_general_##name, name, rank, false) {                                                  \
         kp_vec kp_size = kp_here.threads;                                                                    \
-        if (kp_detail_is_usual(&kp_here, 1) && kp_split_##name(kp_grid->args, kp_grid, kp_worker, &kp_block, \
-                                                               kp_size.x, kp_size.y, kp_size.z, 0, 0, 0))    \
+        if (kp_detail_is_usual(&kp_here, 1) &&                                                               \
+            kp_split_##name(KP_DETAIL_ARGS(name), kp_grid, kp_worker, &kp_block, kp_size.x, kp_size.y,       \
+                            kp_size.z, 0, 0, 0))                                                             \
             continue;                                                                                        \
         for (kp_idx kp_z = 0; kp_z < kp_size.z; kp_z++)                                                      \
             for (kp_idx kp_y = 0; kp_y < kp_size.y; kp_y++)                                                  \
@@ -140,10 +150,10 @@ KP_INLINE kp_vec kp_detail_after(int rank, kp_vec at, kp_vec extent) {
         const kp_cpu_grid *kp_grid, kp_cpu_worker *kp_worker, const kp_vec *kp_block) {                      \
         kp_vec kp_size = kp_grid->div.threads;                                                               \
         if (rank > 1 && warp <= 16 && kp_size.x == 16)                                                       \
-            return kp_split_##name(kp_grid->args, kp_grid, kp_worker, kp_block, 16, kp_size.y, kp_size.z, 0, \
-                                   0, 0);                                                                    \
-        return kp_split_##name(kp_grid->args, kp_grid, kp_worker, kp_block, kp_size.x, kp_size.y, kp_size.z, \
-                               0, 0, 0);                                                                     \
+            return kp_split_##name(KP_DETAIL_ARGS(name), kp_grid, kp_worker, kp_block, 16, kp_size.y,        \
+                                   kp_size.z, 0, 0, 0);                                                      \
+        return kp_split_##name(KP_DETAIL_ARGS(name), kp_grid, kp_worker, kp_block, kp_size.x, kp_size.y,     \
+                               kp_size.z, 0, 0, 0);                                                          \
     }
 
 /* It is exported, since a backtrace on a fiber ends here, and should name the kernel. */
@@ -156,7 +166,7 @@ KP_INLINE kp_vec kp_detail_after(int rank, kp_vec at, kp_vec extent) {
         kp_here.has_masks = masks;                                                                           \
         kp_detail_place(&kp_here, kp_detail_ranked(rank, 0, *kp_block),                                      \
                         kp_detail_ranked(rank, 0, *kp_thread));                                              \
-        kp_detail_call_##name(&kp_here, kp_grid->args);                                                      \
+        kp_detail_call_##name(&kp_here, KP_DETAIL_ARGS(name));                                               \
     }
 
 /* For a kernel whose threads do wait. Only under KPORT_CHECK may its warps have another size than `warp`. */
@@ -169,20 +179,12 @@ KP_INLINE kp_vec kp_detail_after(int rank, kp_vec at, kp_vec extent) {
         bool kp_has_run =                                                                                    \
             (!has_warps || kp_here.warp_size == warp) &&                                                     \
             ((kp_detail_is_usual(&kp_here, warp) && kp_whole_##name(kp_grid, kp_worker, &kp_block)) ||       \
-             kp_flat_##name(kp_grid->args, kp_grid, kp_worker, &kp_block, kp_detail_thread_count(&kp_here),  \
-                            1, 1, 0, 0, 0));                                                                 \
+             kp_flat_##name(KP_DETAIL_ARGS(name), kp_grid, kp_worker, &kp_block,                             \
+                            kp_detail_thread_count(&kp_here), 1, 1, 0, 0, 0));                               \
         if (!kp_has_run && !kp_worker->run_fibers(kp_worker, kp_fiber_##name, &kp_block))                    \
             return;                                                                                          \
     }                                                                                                        \
     }
-
-#ifdef KP_DETAIL_CHECKED
-/* kportcc calls this for each index into an inner array. */
-__attribute__((always_inline, nodebug)) bool kp_detail_guard_index(kp_cpu_worker *worker, const kp_site *site,
-                                                                   uint64_t index) {
-    return index < site->variable_bytes || worker->allows(worker, site, NULL, (const void *)index, 0, NULL);
-}
-#endif
 
 #define KP_DETAIL_CHECKED_ENTRY(name, rank, masks)                                                           \
     KP_DETAIL_FIBER(name, rank, masks)                                                                       \

@@ -157,6 +157,7 @@ struct Range {
     llvm::Value *low, *high;
 };
 struct Independence {
+    bool has_many_accesses = false; // more than LLVM would test
     const char *obstacle = nullptr; // for the report
     llvm::Value *holds = nullptr;   // worked out before the loop
     // Loads that must test their own addresses against what the loop writes. No write comes before them.

@@ -4,6 +4,7 @@
 #include "writer.hpp"
 
 #include <kport/image.h>
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -14,7 +15,7 @@ using namespace llvm;
 namespace kport {
 namespace {
 
-constexpr size_t most_tests = 160;
+constexpr size_t most_tests = 160, most_pairs = 20000;
 constexpr const char *may_overlap = "its arrays may overlap; mark the pointers restrict";
 constexpr const char *may_depend = "a pass may read or overwrite what an earlier one wrote";
 
@@ -57,10 +58,17 @@ class Tester {
         for (BasicBlock *block : body.flow.order)
             for (Instruction &i : *block)
                 collect(i);
-        for (auto *one = accesses.begin(); one != accesses.end(); ++one)
-            for (auto *other = one; other != accesses.end() && !found.obstacle; ++other)
+        SmallVector<std::pair<Access *, Access *>> pairs;
+        for (auto *one = accesses.begin(); one != accesses.end() && !found.obstacle; ++one)
+            for (auto *other = one; other != accesses.end() && pairs.size() < most_pairs; ++other)
                 if ((one->writes || other->writes) && !keeps_order(*one, *other) && may_alias(*one, *other))
-                    separate(one->writes ? *one : *other, one->writes ? *other : *one);
+                    pairs.emplace_back(one->writes ? one : other, one->writes ? other : one);
+        if (pairs.size() == most_pairs)
+            found.obstacle = "it has too many reads and writes";
+        found.has_many_accesses = pairs.size() >= most_tests;
+        for (auto [write, second] : pairs)
+            if (!found.obstacle && !(found.has_many_accesses && separate_in_bulk(*write, *second)))
+                separate(*write, *second);
         require(b.CreateNot(expander.expandCodeForPredicate(&guesses.getPredicate(), &*b.GetInsertPoint())));
         return std::move(found);
     }
@@ -77,6 +85,9 @@ class Tester {
     SmallVector<Access> accesses;
     SmallPtrSet<const Metadata *, 4> scopes_of_a_pass;
     size_t tests = 0;
+    DenseMap<const Value *, std::optional<Range>> hulls;
+    DenseSet<std::pair<const Value *, const Value *>> separate_arrays;
+    DenseSet<std::tuple<const SCEV *, const SCEV *, uint64_t>> separate_columns;
     Independence found;
 
     void add(Instruction &i, Value *pointer, uint64_t bytes, bool writes) {
@@ -236,6 +247,54 @@ class Tester {
                     (write->getParent() == block ? write->comesBefore(load)
                                                  : flow[write->getParent()].position < flow[block].position));
         });
+    }
+
+    // All that the loop touches of an array.
+    std::optional<Range> hull_of(const Value *array) {
+        const auto [known, is_new] = hulls.try_emplace(array);
+        std::optional<Range> &hull = known->second;
+        for (Access &access : accesses) {
+            if (!is_new || getUnderlyingObject(access.pointer) != array)
+                continue;
+            if (!footprint_of(access))
+                return hull = std::nullopt;
+            const Range own = footprint_of(access)->whole, rest = hull.value_or(own);
+            hull = {b.CreateBinaryIntrinsic(Intrinsic::umin, own.low, rest.low),
+                    b.CreateBinaryIntrinsic(Intrinsic::umax, own.high, rest.high)};
+        }
+        return hull;
+    }
+
+    // A structure of arrays has too many pairs to test each. So two arrays must lie wholly apart, and within
+    // one there is a test for each distance. False if this pair is not of that kind.
+    bool separate_in_bulk(Access &write, Access &second) {
+        const Value *array = getUnderlyingObject(write.pointer),
+                    *other_array = getUnderlyingObject(second.pointer);
+        if (array != other_array) {
+            const std::optional<Range> one = hull_of(array), other = hull_of(other_array);
+            if (one && other && separate_arrays.insert(std::minmax(array, other_array)).second)
+                require(b.CreateOr(b.CreateICmpULE(one->high, other->low),
+                                   b.CreateICmpULE(other->high, one->low)));
+            return one && other;
+        }
+        const auto *walk = dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(write.pointer));
+        const SCEV *gap =
+            evolution.getMinusSCEV(evolution.getSCEV(write.pointer), evolution.getSCEV(second.pointer));
+        if (!walk || walk->getLoop() != &loop || !is_known_before(gap) || write.bytes != second.bytes ||
+            !footprint_of(write))
+            return false;
+        const SCEV *step = walk->getStepRecurrence(evolution);
+        if (!separate_columns.contains({evolution.getNegativeSCEV(gap), step, write.bytes}) &&
+            separate_columns.insert({gap, step, write.bytes}).second) {
+            Value *apart = b.CreateBinaryIntrinsic(Intrinsic::abs, expand(gap), b.getFalse()),
+                  *bytes = b.getInt64(write.bytes);
+            Value *distance = footprint_of(write)->distance;
+            // Both lie in the piece of one pass, or no two passes of a vector meet.
+            require(b.CreateOr(
+                b.CreateICmpULE(b.CreateAdd(apart, bytes), distance),
+                b.CreateICmpUGE(apart, b.CreateAdd(b.CreateMul(distance, b.getInt64(width - 1)), bytes))));
+        }
+        return true;
     }
 
     void separate(Access &write, Access &second) {

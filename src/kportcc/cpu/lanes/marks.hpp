@@ -35,7 +35,6 @@ inline bool calls_atomic(const llvm::Instruction &i) {
 }
 
 // prepare.cpp
-void run_on(llvm::Function &f, const char *passes);
 // Inlines the helpers that `wanted` calls lead to, while that adds little, and simplifies the function.
 void flatten(llvm::Function &f, llvm::function_ref<bool(llvm::CallInst &)> wanted);
 

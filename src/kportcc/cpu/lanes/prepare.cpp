@@ -3,16 +3,23 @@
 #include "lanes.h"
 #include "marks.hpp"
 
-#include <llvm-c/Transforms/PassBuilder.h>
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
 
 using namespace llvm;
 
 namespace kport {
 namespace {
 
-constexpr size_t most_inlined = 6000; // instructions
+constexpr size_t most_inlined = 12000, most_unrolled = 1500, most_added = 12000; // instructions
+constexpr uint64_t largest_matrix = 512;                                         // bytes
+constexpr unsigned most_rounds = 4;
 
 // Nothing here copies a branch, which could turn a uniform one into several that are not. A short loop that
 // is unrolled keeps its arrays in registers.
@@ -48,13 +55,55 @@ bool has_only_short_vectors(Function &f) {
     return has_any;
 }
 
-} // namespace
-
-void run_on(Function &f, const char *passes) {
-    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    LLVMCantFail(LLVMRunPassesOnFunction(wrap(&f), passes, nullptr, options));
-    LLVMDisposePassBuilderOptions(options);
+bool walks_small_array(const Loop &loop, Instruction &i, ScalarEvolution &evolution) {
+    Value *pointer = getLoadStorePointerOperand(&i);
+    const auto *array = pointer ? dyn_cast<AllocaInst>(getUnderlyingObject(pointer)) : nullptr;
+    return array &&
+           array->getAllocationSize(i.getDataLayout()).value_or(TypeSize::getZero()) <= largest_matrix &&
+           evolution.hasComputableLoopEvolution(evolution.getSCEV(pointer), &loop);
 }
+
+// As in a product of small matrices. LLVM's own limit does not count that the arrays then leave memory.
+bool mark_loops_over_arrays(Function &f, size_t &added) {
+    DominatorTree dominators(f);
+    LoopInfo loops(dominators);
+    AssumptionCache assumptions(f);
+    const TargetLibraryInfoImpl known(f.getParent()->getTargetTriple());
+    TargetLibraryInfo library(known);
+    ScalarEvolution evolution(f, library, assumptions, dominators, loops);
+    const size_t before = added;
+    for (Loop *loop : loops.getLoopsInPreorder()) {
+        size_t size = 0;
+        bool gains = false, has_calls = false;
+        for (BasicBlock *block : loop->blocks())
+            for (Instruction &i : *block) {
+                size += evolution.getSmallConstantTripCount(loop);
+                gains |= loop->isInnermost() && walks_small_array(*loop, i, evolution);
+                has_calls |= isa<CallInst>(i) && !isa<IntrinsicInst>(i);
+            }
+        if (!gains || has_calls || !size || size > most_unrolled || added + size > most_added ||
+            hasUnrollTransformation(loop) != TM_Unspecified)
+            continue;
+        loop->setLoopID(makePostTransformationMetadata(
+            f.getContext(), loop->getLoopID(), {},
+            MDNode::get(f.getContext(), MDString::get(f.getContext(), "llvm.loop.unroll.full"))));
+        added += size;
+    }
+    return added != before;
+}
+
+// As an expression template does, which may point into itself.
+bool holds_address_of_variable(Function &f) {
+    return any_of(instructions(f), [](const Instruction &i) {
+        return isa<StoreInst>(i) && isa<AllocaInst>(getUnderlyingObject(i.getOperand(0)));
+    });
+}
+
+size_t count_variables(Function &f) {
+    return static_cast<size_t>(count_if(f.getEntryBlock(), IsaPred<AllocaInst>));
+}
+
+} // namespace
 
 void flatten(Function &f, function_ref<bool(CallInst &)> wanted) {
     inline_helpers(f, wanted);
@@ -62,7 +111,15 @@ void flatten(Function &f, function_ref<bool(CallInst &)> wanted) {
     if (has_only_short_vectors(f) || any_of(instructions(f), is_warp_operation))
         run_on(f, "scalarizer<load-store>");
     loop_over_elements(f);
-    run_on(f, unrolling);
+    // A variable that leaves memory may have held the address of another, or the bound of a loop.
+    for (size_t round = 0, added = 0; round < most_rounds; round++) {
+        const size_t variables = count_variables(f);
+        run_on(f, unrolling);
+        if (holds_address_of_variable(f))
+            run_on(f, "dse,sroa");
+        if (!count_variables(f) || (!mark_loops_over_arrays(f, added) && count_variables(f) == variables))
+            break;
+    }
 }
 
 } // namespace kport

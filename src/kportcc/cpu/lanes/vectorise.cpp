@@ -39,8 +39,8 @@ bool suits_llvm(const Body &body, const Independence &independence) {
         return !isa<PHINode, SelectInst, FCmpInst>(i) && isa<FPMathOperator>(i) && !i->hasAllowReassoc();
     };
     return !body.machine.ignores_cost && loop.getNumBlocks() == 1 && body.privates.empty() &&
-           independence.watched.empty() && none_of(*loop.getHeader(), calls_atomic) &&
-           none_of(body.serial, adds_in_order);
+           independence.watched.empty() && !independence.has_many_accesses &&
+           none_of(*loop.getHeader(), calls_atomic) && none_of(body.serial, adds_in_order);
 }
 
 class Attempt {

@@ -84,7 +84,8 @@ class Wrapper {
     }
 
     Value *row_length(const Prefix &prefix) {
-        Value *whole = b.CreateAnd(thread_count(function, 0), -uint64_t{shape.is_usual ? shape.warp_size : 1});
+        Value *whole =
+            b.CreateAnd(thread_count(function, 0), -uint64_t{shape.is_usual ? shape.warp_size : 1});
         if (!prefix.test)
             return whole;
         auto wide = [&](Value *number) { return b.CreateIntCast(number, b.getInt64Ty(), prefix.is_signed); };

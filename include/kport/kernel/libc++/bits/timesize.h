@@ -1,0 +1,2 @@
+/* As in wordsize.h. */
+#define __TIMESIZE 64

@@ -1,0 +1,44 @@
+/* Functions beyond C's <math.h>. Where a source has such a name of its own, kportcc says so. */
+#ifndef KPORT_KERNEL_MATH_EXTRAS_H
+#define KPORT_KERNEL_MATH_EXTRAS_H
+
+#include <kport/kernel/libc/math.h>
+
+#if !defined(rsqrtf) && !defined(KP_DETAIL_OWN_rsqrtf)
+KP_INLINE float rsqrtf(float x) {
+    return 1 / sqrtf(x);
+}
+#endif
+
+#if !defined(sincosf) && !defined(KP_DETAIL_OWN_sincosf)
+KP_INLINE void sincosf(float x, float *sine, float *cosine) {
+    *sine = sinf(x);
+    *cosine = cosf(x);
+}
+#endif
+
+#if !defined(rsqrt) && !defined(KP_DETAIL_OWN_rsqrt)
+KP_INLINE double rsqrt(double x) {
+    return 1 / sqrt(x);
+}
+#ifdef __cplusplus
+template <class T> KP_INLINE __attribute__((enable_if(__is_same(T, float), ""))) float rsqrt(T x) {
+    return 1 / sqrtf(x);
+}
+#endif
+#endif
+
+#if !defined(sincos) && !defined(KP_DETAIL_OWN_sincos)
+KP_INLINE void sincos(double x, double *sine, double *cosine) {
+    *sine = sin(x);
+    *cosine = cos(x);
+}
+#ifdef __cplusplus
+KP_INLINE void sincos(float x, float *sine, float *cosine) {
+    *sine = sinf(x);
+    *cosine = cosf(x);
+}
+#endif
+#endif
+
+#endif

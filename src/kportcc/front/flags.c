@@ -1,0 +1,113 @@
+/* How clang reads a source. */
+#include "frontend.h"
+#include "kportcc/base/process.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void add_family_flags(words *flags, target_family family) {
+    if (is_host(family))
+        PUSH_WORDS(*flags, "-fPIC", "-fno-stack-protector");
+    else
+        PUSH_WORDS(*flags, "-fconvergent-functions", "-fomit-frame-pointer");
+    if (family == FAMILY_ARM)
+        PUSH(*flags, "-mno-outline-atomics");
+    if (family == FAMILY_PTX)
+        PUSH_WORDS(*flags, "-march=sm_70", "--cuda-feature=+ptx70", "-nogpulib");
+    /* Without the last two, most atomics do nothing to memory
+     * of the host's, since PCIe carries only an integer add, a swap and a compare-and-swap. */
+    if (family == FAMILY_AMD)
+        PUSH_WORDS(*flags, "-nogpulib", "-mcode-object-version=4", "-fatomic-fine-grained-memory",
+                   "-fatomic-remote-memory");
+    /* This makes a plain C pointer generic, where it would be private. */
+    if (family == FAMILY_SPIRV)
+        PUSH_WORDS(*flags, "-Xclang", "-fcuda-is-device");
+}
+
+/* Every image gives `char` the sign that it has on the host: this one, unless only another is a target. */
+static const char *char_flag(const options *o) {
+    target_family host = is_host(o->targets.items->family) ? o->targets.items->family : NATIVE_FAMILY;
+    FOR_EACH(t, o->targets)
+        host = t->family == NATIVE_FAMILY ? NATIVE_FAMILY : host;
+    return host == FAMILY_ARM ? "-funsigned-char" : "-fsigned-char";
+}
+
+/* Where clang finds the C++ library and libc for this machine. Every target takes their headers from there.
+ */
+static words system_folders(void) {
+    static words folders;
+    if (folders.count)
+        return folders;
+    words command = {0};
+    PUSH_WORDS(command, KP_LLVM_BIN "/clang", "--no-default-config", "-xc++", "-nobuiltininc",
+               "-fsyntax-only", "-v", "/dev/null");
+    char *rest = strstr(text_of("%s", output_of(command)), "<...> search starts here:\n");
+    strsep(&rest, "\n");
+    for (char *line; (line = strsep(&rest, "\n")) && *line == ' ';)
+        PUSH(folders, realpath(line + 1, NULL));
+    return folders;
+}
+
+static void add_c_flags(words *flags, const options *o, target_family family) {
+    PUSH_WORDS(*flags, "-xc", "-isystem", text_of("%s/kport/kernel/libc", o->include_folder));
+    /* -ffreestanding would hide from a host's optimiser what sinf() is. */
+    if (is_host(family))
+        PUSH_WORDS(*flags, "-U__STDC_HOSTED__", "-D__STDC_HOSTED__=0");
+    else
+        PUSH(*flags, "-ffreestanding");
+}
+
+static void add_cpp_flags(words *flags, const options *o) {
+    /* Code that no kernel reaches may throw. Libraries are told that they cannot. */
+    PUSH_WORDS(*flags, "-xc++", o->cpp_standard, "-fno-rtti", "-fcxx-exceptions", "-fignore-exceptions",
+               "-U__cpp_exceptions", "-U__EXCEPTIONS", "-fno-threadsafe-statics",
+               "-fno-c++-static-destructors", "-Xclang", "-mno-constructor-aliases",
+               "-D__regparm__(count)=", "-D_GNU_SOURCE");
+    /* Eigen is to use no vectors of its own and no heap, and to lay its types out as a plain host build does.
+     */
+    PUSH_WORDS(*flags, "-DEIGEN_DONT_VECTORIZE", "-DEIGEN_NO_CUDA", "-DEIGEN_NO_HIP",
+               "-DEIGEN_MAX_ALIGN_BYTES=16", "-DEIGEN_MAX_STATIC_ALIGN_BYTES=16",
+               "-DEIGEN_CACHEFRIENDLY_PRODUCT_THRESHOLD=1000000");
+    PUSH_WORDS(*flags, "-include", text_of("%s/kport/kernel/eigen.hpp", o->include_folder));
+    const words folders = system_folders();
+    FOR_EACH(folder, folders)
+        PUSH_WORDS(*flags, strstr(*folder, "/c++/") ? "-isystem" : "-idirafter", *folder);
+    PUSH_WORDS(*flags, "-isystem", text_of("%s/kport/kernel/libc++", o->include_folder));
+}
+
+words frontend_flags(const options *o, const source *s, target_family family) {
+    words flags = {0};
+    PUSH_WORDS(flags, text_of("--target=%s", family_triple(family)), "-O2", "-fno-math-errno",
+               "-D__KPORTCC__=1", char_flag(o), o->fuses ? "-ffp-contract=on" : "-ffp-contract=off",
+               "-Wno-builtin-macro-redefined", "-nostdlibinc", "-idirafter", o->include_folder);
+    /* Each operation on half floats rounds, on every target. */
+    PUSH_WORDS(flags, "-Xclang", "-ffloat16-excess-precision=none", "-Xclang",
+               "-fbfloat16-excess-precision=none");
+    add_family_flags(&flags, family);
+    if (s && is_cpp(s)) {
+        add_cpp_flags(&flags, o);
+    } else {
+        add_c_flags(&flags, o, family);
+        PUSH(flags, s ? o->c_standard : "-std=gnu11");
+    }
+    if (s) {
+        push_all(&flags, s->own_flags);
+        push_all(&flags, o->source_flags);
+    }
+    return flags;
+}
+
+bool is_library_file(const options *o, const char *path) {
+    const char *file = realpath(path, NULL);
+    words folders = {0};
+    PUSH_WORDS(folders, text_of("%s/kport", o->include_folder), KP_CLANG_RESOURCES);
+    if (has_cpp(o))
+        push_all(&folders, system_folders());
+    FOR_EACH(flag, o->source_flags)
+        if (!strcmp(*flag, "-isystem") && realpath(flag[1], NULL))
+            PUSH(folders, realpath(flag[1], NULL));
+    FOR_EACH(folder, folders)
+        if (file && starts_with(file, text_of("%s/", *folder)))
+            return true;
+    return false;
+}

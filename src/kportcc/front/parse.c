@@ -1,0 +1,78 @@
+/* Has libclang read a source. */
+#include "cursors.h"
+#include "frontend.h"
+
+#include <string.h>
+
+/* kport's headers leave each of these out where KP_DETAIL_OWN_ and the name is defined. */
+static const char *const yielded_names[] = {"rsqrt", "rsqrtf", "sincos", "sincosf", "div",
+                                            "div_t", "ldiv",   "ldiv_t", "lldiv",   "lldiv_t"};
+
+static const char *own_flag(const char *name) {
+    return text_of("-DKP_DETAIL_OWN_%s", name);
+}
+
+static void parse(const options *o, source *s) {
+    words flags = {0};
+    PUSH_WORDS(flags, KP_LLVM_BIN "/clang", "--no-default-config", "-w", "-resource-dir", KP_CLANG_RESOURCES);
+    push_all(&flags, frontend_flags(o, s, NATIVE_FAMILY));
+    CXTranslationUnit unit = NULL;
+    /* Then no function template gets its body, which is most of the work in C++. */
+    clang_parseTranslationUnit2FullArgv(clang_createIndex(0, 0), s->path, flags.items, (int)flags.count, NULL,
+                                        0, is_cpp(s) ? CXTranslationUnit_Incomplete : 0, &unit);
+    s->parsed = unit;
+}
+
+/* Of the names that kport yields, those that the source declares, or only those that it declares again. */
+static words flags_for_own_names(const options *o, const source *s, bool only_again) {
+    const words yielded = {(const char **)yielded_names, COUNT(yielded_names)};
+    const cursors all = declarations_in(s);
+    words flags = {0};
+    FOR_EACH(each, all) {
+        cursors named = each->kind == CXCursor_EnumDecl ? children_of(*each) : (cursors){0};
+        PUSH(named, *each);
+        FOR_EACH(one, named)
+            if (has_word(yielded, spelling_of(*one)) && !is_library_file(o, place_of(*one).file) &&
+                (!only_again || is_library_file(o, place_of(clang_getCanonicalCursor(*one)).file)))
+                PUSH(flags, own_flag(spelling_of(*one)));
+    }
+    return flags;
+}
+
+void parse_source(const options *o, source *s) {
+    parse(o, s);
+    if (!s->parsed)
+        return;
+    const bool has_errors = clang_getNumDiagnostics(s->parsed);
+    source without = *s;
+    if (has_errors) {
+        for (size_t i = 0; i < COUNT(yielded_names); i++)
+            PUSH(without.own_flags, own_flag(yielded_names[i]));
+        parse(o, &without);
+    }
+    s->own_flags = flags_for_own_names(o, &without, !has_errors);
+    if (s->own_flags.count)
+        parse(o, s);
+}
+
+place place_of_symbol(const source *s, const char *symbol) {
+    place found = {s->path, 0, 0};
+    cursors all = declarations_in(s);
+    for (size_t next = 0; next < all.count; next++) {
+        const CXCursor each = all.items[next];
+        const cursors members = each.kind == CXCursor_StructDecl || each.kind == CXCursor_ClassDecl
+                                    ? children_of(each)
+                                    : (cursors){0};
+        FOR_EACH(member, members)
+            PUSH(all, *member);
+        /* Mangling is for what is no template. */
+        const bool has_symbol = (each.kind == CXCursor_FunctionDecl || each.kind == CXCursor_VarDecl ||
+                                 each.kind == CXCursor_CXXMethod) &&
+                                strstr(symbol, spelling_of(each)) &&
+                                clang_Cursor_getNumTemplateArguments(clang_getCursorSemanticParent(each)) < 1;
+        if (has_symbol && !strcmp(take_string(clang_Cursor_getMangling(each)), symbol) &&
+            (!found.line || clang_isCursorDefinition(each)))
+            found = place_of(each);
+    }
+    return found;
+}

@@ -1,0 +1,98 @@
+#include "link.h"
+#include "kportcc/base/process.h"
+#include "kportcc/front/frontend.h"
+
+#include <llvm-c/Linker.h>
+#include <string.h>
+
+static LLVMValueRef defined_as(LLVMModuleRef module, const definition *d, const char *handle_name) {
+    LLVMValueRef handle = LLVMGetNamedGlobal(module, handle_name);
+    if (!handle)
+        return find_global(module, d->symbol);
+    LLVMValueRef global = without_casts(LLVMGetInitializer(handle));
+    LLVMDeleteGlobal(handle);
+    return global;
+}
+
+/* Gives it a name that linking leaves alone, and keeps any pass from dropping it. */
+static void pin(const program *p, const source *s, LLVMValueRef global) {
+    if (global && LLVMGetLinkage(global) == LLVMInternalLinkage) {
+        /* The linker's own suffixes have no leading zero. */
+        set_name(global, text_of("%s.0%td", name_of(global), s - p->options.sources.items));
+        LLVMSetLinkage(global, LLVMExternalLinkage);
+    } else if (global && LLVMGetLinkage(global) == LLVMLinkOnceODRLinkage) {
+        LLVMSetLinkage(global, LLVMWeakODRLinkage);
+    }
+}
+
+/* Two kernels may be one function, so all are found before any is renamed. */
+static values pin_definitions(const program *p, const LLVMModuleRef *modules) {
+    const source *first = p->options.sources.items;
+    values found = {0};
+    FOR_EACH(k, p->kernels)
+        PUSH(found, defined_as(modules[k->definition.source - first], &k->definition, kernel_handle(k)));
+    FOR_EACH(v, p->variables)
+        PUSH(found, defined_as(modules[v->definition.source - first], &v->definition, variable_handle(v)));
+    const LLVMValueRef *next = found.items;
+    FOR_EACH(k, p->kernels)
+        pin(p, k->definition.source, *next++);
+    FOR_EACH(v, p->variables)
+        pin(p, v->definition.source, *next++);
+    return found;
+}
+
+static bool is_supplied(LLVMValueRef function) {
+    static const char names[] = " div ldiv lldiv memcmp memchr strlen __mulsc3 __muldc3 __divsc3 __divdc3 ";
+    static const char complex_names[] = " cabs cacos cacosh carg casin casinh catan catanh ccos ccosh cexp "
+                                        "clog cpow cproj csin csinh csqrt ctan ctanh ";
+    const char *name = name_of(function);
+    return LLVMIsDeclaration(function) && LLVMGetFirstUse(function) &&
+           (strstr(names, text_of(" %s ", name)) ||
+            strstr(complex_names, text_of(" %.*s ", (int)strlen(name) - ends_with(name, "f"), name)));
+}
+
+/* Few modules need any of it, and the others save a run of clang. */
+static void link_supplied(const options *o, LLVMModuleRef module, target_family family) {
+    FOR_FUNCTIONS(f, module)
+        if (is_supplied(f)) {
+            link_library(module, read_module(compile_supplied(o, family)));
+            return;
+        }
+}
+
+LLVMModuleRef link_sources(program *p, target_family family, words bitcode) {
+    LIST(LLVMModuleRef) modules = {0}, in_cpp = {0};
+    FOR_EACH(path, bitcode)
+        PUSH(modules, read_module(*path));
+    FOR_EACH(s, p->options.sources)
+        if (is_cpp(s))
+            PUSH(in_cpp, modules.items[s - p->options.sources.items]);
+    refuse_conflicts(p, modules.items);
+    FOR_EACH(module, in_cpp) {
+        nest_ranges(*module);
+        mark_failures(*module);
+    }
+    const LLVMValueRef *pinned = pin_definitions(p, modules.items).items;
+    normalise_cpp(in_cpp.items, in_cpp.count, !is_host(family));
+    FOR_EACH(k, p->kernels)
+        k->symbol = text_of("%s", name_of(*pinned++));
+    FOR_EACH(v, p->variables)
+        v->symbol = text_of("%s", name_of(*pinned++));
+    for (size_t i = 1; i < modules.count; i++)
+        if (LLVMLinkModules2(*modules.items, modules.items[i]))
+            fail_inside("the sources do not link");
+    link_supplied(&p->options, *modules.items, family);
+    order_shared_arrays(*modules.items);
+    return *modules.items;
+}
+
+void forget_source(LLVMModuleRef module) {
+    static const char *const lists[] = {"llvm.global.annotations", "llvm.used", "llvm.compiler.used",
+                                        "llvm.global_ctors", "llvm.global_dtors"};
+    for (size_t i = 0; i < COUNT(lists); i++)
+        if (LLVMGetNamedGlobal(module, lists[i]))
+            LLVMDeleteGlobal(LLVMGetNamedGlobal(module, lists[i]));
+    LLVMSetModuleIdentifier(module, "kport", strlen("kport"));
+    LLVMSetSourceFileName(module, "kport", strlen("kport"));
+    LLVMSetModuleInlineAsm2(module, "", 0);
+}

@@ -1,0 +1,173 @@
+// Each way to an indirect call gets its own copy of the helpers on it. A copy of the module is then
+// optimised, only to learn the targets, so that the code stays as it was written, for the checks and for a
+// debugger.
+#include "kportcc/ir/ir.hpp"
+#include "rewrites.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+using namespace llvm;
+using namespace kport;
+
+namespace {
+
+using Functions = SetVector<Function *>;
+
+// Past these limits a call stays indirect, and is refused.
+constexpr unsigned most_copies = 2000, most_rounds = 16;
+
+template <class Visit> void for_calls(Function &f, Visit visit) {
+    for (Instruction &i : instructions(f))
+        if (auto *call = dyn_cast<CallInst>(&i))
+            visit(*call);
+}
+
+Functions called_from(ArrayRef<Function *> kernels) {
+    Functions found(kernels.begin(), kernels.end());
+    for (size_t next = 0; next < found.size(); next++)
+        for_calls(*found[next], [&](CallInst &call) {
+            Function *callee = call.getCalledFunction();
+            if (callee && !has_role(wrap(callee), ROLE_DETAIL))
+                found.insert(callee);
+        });
+    return found;
+}
+
+SmallVector<CallInst *> indirect_calls(const Functions &functions) {
+    SmallVector<CallInst *> found;
+    for (Function *f : functions)
+        for_calls(*f, [&](CallInst &call) {
+            if (call.isIndirectCall())
+                found.push_back(&call);
+        });
+    return found;
+}
+
+Functions leading_to(ArrayRef<CallInst *> calls, const Functions &among) {
+    Functions found;
+    for (CallInst *call : calls)
+        found.insert(call->getFunction());
+    for (size_t next = 0; next < found.size(); next++)
+        for (User *user : found[next]->users())
+            if (auto *call = dyn_cast<CallInst>(user);
+                call && call->getCalledFunction() == found[next] && among.contains(call->getFunction()))
+                found.insert(call->getFunction());
+    return found;
+}
+
+struct Specialiser {
+    const Functions helpers;
+    unsigned copies = 0;
+    SmallVector<Function *> way{};
+
+    void visit(Function &f) {
+        for_calls(f, [&](CallInst &call) {
+            Function *callee = call.getCalledFunction();
+            if (!helpers.contains(callee) || is_contained(way, callee) || ++copies > most_copies)
+                return;
+            ValueToValueMapTy map;
+            Function *copy = CloneFunction(callee, map);
+            copy->setLinkage(GlobalValue::InternalLinkage);
+            call.setCalledOperand(copy);
+            way.push_back(callee);
+            visit(*copy);
+            way.pop_back();
+        });
+    }
+};
+
+// For each call, the values that its pointer has in optimised code: a function's name, or "" for anything
+// else.
+std::vector<SetVector<StringRef>> find_targets(Module &module, ArrayRef<Function *> kernels,
+                                               ArrayRef<CallInst *> calls, const Functions &helpers) {
+    ValueToValueMapTy map;
+    const std::unique_ptr<Module> copy = CloneModule(module, map);
+    IRBuilder<> b(module.getContext());
+    Function *probe = Function::Create(
+        FunctionType::get(b.getVoidTy(), {b.getInt64Ty(), calls[0]->getCalledOperand()->getType()}, false),
+        GlobalValue::ExternalLinkage, "kport.probe", *copy);
+    probe->setOnlyAccessesInaccessibleMemory();
+    probe->addFnAttr(Attribute::NoMerge);
+    for (auto [number, call] : enumerate(calls)) {
+        auto *twin = cast<CallInst>(map[call]);
+        b.SetInsertPoint(twin);
+        b.CreateCall(probe, {b.getInt64(number), twin->getCalledOperand()});
+    }
+    for (Function &f : module) {
+        auto *twin = cast<Function>(map[&f]);
+        if (!f.isDeclaration() && !is_contained(kernels, &f))
+            twin->setLinkage(GlobalValue::InternalLinkage);
+        twin->removeFnAttr(Attribute::OptimizeNone);
+        twin->removeFnAttr(Attribute::NoInline);
+        if (helpers.contains(&f))
+            twin->addFnAttr(Attribute::AlwaysInline);
+    }
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMCantFail(
+        LLVMRunPasses(wrap(copy.get()),
+                      "globaldce,cgscc(devirt<8>(inline,function-attrs,function(sroa,early-cse<memssa>,sccp,"
+                      "simplifycfg,instcombine<no-verify-fixpoint>,gvn,simplifycfg))),globaldce",
+                      nullptr, options));
+    LLVMDisposePassBuilderOptions(options);
+    std::vector<SetVector<StringRef>> targets(calls.size());
+    if (const Function *left = copy->getFunction("kport.probe"))
+        for (const User *use : left->users()) {
+            const auto *target = dyn_cast<Function>(use->getOperand(1)->stripPointerCasts());
+            targets[cast<ConstantInt>(use->getOperand(0))->getZExtValue()].insert(
+                target ? module.getFunction(target->getName())->getName() : "");
+        }
+    return targets;
+}
+
+// Returns whether any call was settled.
+bool resolve_some(Module &module, ArrayRef<Function *> kernels) {
+    auto find_helpers = [&] {
+        const Functions reached = called_from(kernels);
+        return leading_to(indirect_calls(reached), reached);
+    };
+    Specialiser specialiser{find_helpers()};
+    if (specialiser.helpers.empty())
+        return false;
+    for (Function *kernel : Functions(kernels.begin(), kernels.end()))
+        specialiser.visit(*kernel);
+    const SmallVector<CallInst *> calls = indirect_calls(called_from(kernels));
+    bool has_settled = false;
+    for (auto [call, targets] : zip(calls, find_targets(module, kernels, calls, find_helpers()))) {
+        Function *target = targets.size() == 1 ? module.getFunction(targets[0]) : nullptr;
+        if (target && target->getFunctionType() == call->getFunctionType()) {
+            call->setCalledOperand(target);
+        } else if (targets.empty()) {
+            // No run gets there, as after a test for a null pointer.
+            call->replaceAllUsesWith(PoisonValue::get(call->getType()));
+            call->eraseFromParent();
+        } else {
+            continue;
+        }
+        has_settled = true;
+    }
+    return has_settled;
+}
+
+} // namespace
+
+void resolve_calls(LLVMValueRef *kernels, size_t count) {
+    const ArrayRef<Function *> roots(unwrap<Function>(kernels, static_cast<unsigned>(count)), count);
+    Module &module = *roots[0]->getParent();
+    for (unsigned round = 0; round < most_rounds && resolve_some(module, roots);)
+        round++;
+    uint64_t number = 0;
+    for (Function &f : module) {
+        f.removeDeadConstantUsers();
+        if (has_role(wrap(&f), ROLE_FIBER))
+            continue;
+        // An even number, since the lowest bit of a pointer to a member says that it is virtual.
+        Constant *token = ConstantExpr::getIntToPtr(
+            ConstantInt::get(Type::getInt64Ty(f.getContext()), number += 16), f.getType());
+        f.replaceUsesWithIf(token, [](Use &use) {
+            auto *call = dyn_cast<CallInst>(use.getUser());
+            return !call || !call->isCallee(&use);
+        });
+    }
+}

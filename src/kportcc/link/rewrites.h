@@ -1,0 +1,37 @@
+/* The parts of this stage that are in C++. */
+#ifndef KPORTCC_LINK_REWRITES_H
+#define KPORTCC_LINK_REWRITES_H
+
+#include <llvm-c/Types.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* normalise.cpp */
+/* Readies the modules of C++ sources for linking: kport's functions get the names that they have in C. */
+void normalise_cpp(const LLVMModuleRef *modules, size_t count, bool is_for_gpu);
+/* Gives shared arrays an order that does not depend on when clang came to them. */
+void order_shared_arrays(LLVMModuleRef module);
+
+/* ranges.cpp: makes each loop over a range of ranges.hpp the nest that its macro is. No pass may have run. */
+void nest_ranges(LLVMModuleRef module);
+
+/* pointers.cpp: afterwards the address of a function is only a number. A call with no one target stays. */
+void resolve_calls(LLVMValueRef *kernels, size_t count);
+
+/* failures.cpp */
+/* Turns each call that would end the program into OP_FAIL. */
+void mark_failures(LLVMModuleRef module);
+/* Gives a declared function a body that fails, or a variable zeros. */
+void define_as_failure(LLVMValueRef global);
+/* After an OP_FAIL each function returns, up to the OP_OFFER, which reports it. No OP_OFFER is left. */
+void carry_failures(LLVMModuleRef module, bool (*is_library)(const void *context, const char *file),
+                    const void *context);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,70 @@
+#include "kportcc/front/frontend.h"
+#include "link.h"
+
+void resolve_pointers(unit *u) {
+    values kernels = {0};
+    FOR_EACH(k, u->program->kernels)
+        PUSH(kernels, find_kernel(u->module, k));
+    resolve_calls(kernels.items, kernels.count);
+}
+
+typedef struct change {
+    LLVMValueRef function;
+    const char *flag;
+    bool was_set;
+} change;
+
+typedef LIST(change) change_list;
+
+static void put_flag(LLVMValueRef function, const char *flag, bool is_set) {
+    if (is_set)
+        set_flag(function, flag);
+    else
+        clear_flag(function, WHOLE_FUNCTION, flag);
+}
+
+static void change_flag(change_list *changes, LLVMValueRef function, const char *flag, bool is_set) {
+    PUSH(*changes, (change){function, flag, has_flag(function, flag)});
+    put_flag(function, flag, is_set);
+}
+
+void tidy_cpp(unit *u) {
+    const program *p = u->program;
+    /* The checks and a debugger want the code as it was written. */
+    if (!has_cpp(&p->options) || p->is_checked || (is_host(u->family) && p->options.level == 0))
+        return;
+    run_passes(u, "globaldce");
+    change_list changes = {0};
+    FOR_FUNCTIONS(f, u->module) {
+        const bool is_kports = has_role(f, ROLE_KPORT) && !is_kernel(p, f);
+        if (LLVMIsDeclaration(f))
+            continue;
+        /* Any may lead to a meeting, which must stay one place in the code. */
+        change_flag(&changes, f, "convergent", true);
+        change_flag(&changes, f, "nomerge", true);
+        if (is_kports || is_kernel(p, f)) {
+            change_flag(&changes, f, "alwaysinline", false);
+            change_flag(&changes, f, "noinline", true);
+        }
+        if (is_kports)
+            change_flag(&changes, f, "optnone", true);
+    }
+    run_passes(u, "cgscc(inline,function(sroa,early-cse,sccp,instsimplify,simplifycfg)),globaldce");
+    void *left = NULL;
+    FOR_FUNCTIONS(f, u->module)
+        add_to_set(&left, f);
+    FOR_EACH(c, changes)
+        if (is_in_set(&left, c->function))
+            put_flag(c->function, c->flag, c->was_set);
+}
+
+static bool is_library(const void *o, const char *file) {
+    return is_library_file(o, file);
+}
+
+void report_failures(unit *u) {
+    FOR_EACH(symbol, u->program->dead_symbols)
+        if (find_global(u->module, *symbol))
+            define_as_failure(find_global(u->module, *symbol));
+    carry_failures(u->module, is_library, &u->program->options);
+}
