@@ -105,7 +105,7 @@ if get_option('b_sanitize').contains('address') and cc.get_id() == 'clang'
 endif
 if is_native and not is_sanitized
   subdir('bench')
-  foreach name : ['builds', 'barriers', 'blobs', 'checking', 'compiler', 'cpp', 'debugging', 'devices', 'differential', 'examples', 'guest', 'images', 'install', 'layers', 'manual', 'ordinary', 'process', 'released', 'simulation', 'vectors', 'vendors']
+  foreach name : ['builds', 'barriers', 'blobs', 'checking', 'compiler', 'cpp', 'cuda', 'debugging', 'devices', 'differential', 'examples', 'guest', 'images', 'install', 'layers', 'manual', 'ordinary', 'process', 'released', 'simulation', 'vectors', 'vendors']
     test(
       name, find_program('python3'),
       args: ['-B', files('tools/support.py'), 'test_' + name],

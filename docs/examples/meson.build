@@ -24,6 +24,15 @@ foreach folder, names : examples
   executable(names[0], folder / 'main.c', kernels, dependencies: [kport_algorithms_dep, libm, folder == 'mpi' ? mpi : []])
 endforeach
 
+transpose = custom_target(
+  'transpose.kp.c',
+  input: 'cuda/transpose.cu',
+  output: ['transpose.kp.c', 'transpose.kp.h'],
+  command: compile_kernels['command'] + ['--check', '--instantiate', 'transpose_floats=transpose<float, 16>'],
+  depfile: '@BASENAME@.d',
+)
+executable('cuda-example', 'cuda/main.c', transpose, dependencies: kport_dep)
+
 eigen = dependency('eigen3', required: false, include_type: 'system')
 has_eigen = eigen.found() and not meson.is_cross_build() and add_languages('cpp', native: false, required: false)
 if has_eigen

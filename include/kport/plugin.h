@@ -67,7 +67,8 @@ enum {
     KP_USES_BARRIER = 1 << 16,
     KP_USES_REPORT = 1 << 17,   /**< the queue's kp_report */
     KP_USES_INDIRECT = 1 << 18, /**< memory that no pointer argument points into */
-    KP_USES_SHARED_BYTES_FN = 1 << 19
+    KP_USES_SHARED_BYTES_FN = 1 << 19,
+    KP_USES_THREADS = 1 << 20 /**< it knows no elements and never strides, as CUDA's kernels do */
 };
 
 /** One way into a kernel. It outlives the handle that load_entry() makes of it. */

@@ -2,8 +2,8 @@
 c_stages = files(
   'base/diagnostics.c', 'base/process.c', 'base/remarks.c', 'base/targets.c',
   'ir/constants.c', 'ir/ir.c', 'ir/operations.c', 'ir/origins.c', 'ir/symbols.c', 'ir/unit.c',
-  'front/cursors.c', 'front/entries.c', 'front/flags.c', 'front/frontend.c', 'front/host_types.c', 'front/includes.c',
-  'front/parse.c', 'front/scan.c', 'front/signature.c', 'front/types.c',
+  'front/cursors.c', 'front/dialect.c', 'front/edits.c', 'front/entries.c', 'front/flags.c', 'front/frontend.c',
+  'front/host_code.c', 'front/host_types.c', 'front/includes.c', 'front/parse.c', 'front/scan.c', 'front/signature.c', 'front/types.c',
   'link/definitions.c', 'link/link.c', 'link/settle.c',
   'analyse/analysis.c', 'analyse/blame.c', 'analyse/marks.c', 'analyse/refusals.c', 'analyse/variables.c',
   'lower/bind.c', 'lower/inlining.c', 'lower/mends.c', 'lower/source.c', 'lower/tables.c',
@@ -14,7 +14,7 @@ c_stages = files(
 )
 cpp_stages = files(
   'ir/initialisers.cpp', 'ir/names.cpp', 'ir/parameters.cpp',
-  'link/failures.cpp', 'link/normalise.cpp', 'link/pointers.cpp', 'link/ranges.cpp',
+  'link/cuda.cpp', 'link/failures.cpp', 'link/normalise.cpp', 'link/pointers.cpp', 'link/ranges.cpp',
   'lower/context.cpp', 'lower/halves.cpp', 'lower/overflow.cpp',
   'emit/linker.cpp', 'emit/machine_code.cpp',
   'cpu/lanes/calls.cpp', 'cpu/lanes/carried.cpp', 'cpu/lanes/chunks.cpp', 'cpu/lanes/control.cpp', 'cpu/lanes/cost.cpp',

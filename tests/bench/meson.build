@@ -40,6 +40,9 @@ foreach name, flags : {'fibers': [], 'checked': ['-DCHECKED']}
   )
 endforeach
 
+in_cuda = custom_target('in_cuda.kp.c', input: 'in_cuda.cu', output: ['in_cuda.kp.c', 'in_cuda.kp.h'], kwargs: compile_kernels + on_demand)
+bench += executable('kport-bench-dialect', 'contender.c', 'on_device.c', 'with_dialect.c', in_cuda, dependencies: [kport_dep, libm], kwargs: on_demand)
+
 if has_eigen
   in_cpp = custom_target(
     'in_cpp.kp.cpp',

@@ -155,6 +155,7 @@ static double first_launch_of_process(bool is_second) {
 static double measure(const char *what) {
     if (starts_with(what, "compile"))
         return compile(ends_with(what, "math")  ? KP_SOURCE "/tests/bench/one_math_kernel.c"
+                       : ends_with(what, "-cu") ? KP_SOURCE "/tests/bench/one_cuda_kernel.cu"
                        : ends_with(what, "cpp") ? KP_SOURCE "/tests/bench/one_cpp_kernel.cpp"
                                                 : KP_SOURCE "/docs/examples/first/saxpy.c");
     if (ends_with(what, "-process"))

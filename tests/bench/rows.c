@@ -67,6 +67,9 @@
 #define IN_CPP(label, work)                                                                                  \
     {"C++: " label ", against C", "pthreads", "cpp " work, {"kport " work}, 1.05, TIMES_BASELINE}
 
+#define IN_CUDA(label, work)                                                                                 \
+    {"CUDA: " label ", against C", "pthreads", "dialect " work, {"kport " work}, 1.05, TIMES_BASELINE}
+
 const row rows[] = {
     ON("pthreads", "blocking launch, 64 empty blocks", "blocking", 0.6),
     ON("pthreads", "async launch and wait", "async", 1.5),
@@ -111,6 +114,17 @@ const row rows[] = {
     {"C++: kportcc on saxpy, against C",
      "pthreads",
      "probe compile-cpp",
+     {"probe compile"},
+     2,
+     TIMES_BASELINE},
+    IN_CUDA("saxpy, 2^25", "saxpy_by_threads"),
+    IN_CUDA("escape time", "escape_by_threads"),
+    IN_CUDA("tree sum", "tree-sum"),
+    IN_CUDA("tiled matmul", "matmul"),
+    IN_CUDA("tree sum by the first warp", "sum_by_first_warp"),
+    {"CUDA: kportcc on saxpy, against C",
+     "pthreads",
+     "probe compile-cu",
      {"probe compile"},
      2,
      TIMES_BASELINE},

@@ -5,7 +5,7 @@ import shutil
 import sys
 import unittest
 
-from support import BUILD, CARDS, DEVICES, EXAMPLES, KPORTCC, SIM, Case, code_blocks
+from support import BUILD, CARDS, DEVICES, EXAMPLES, KPORTCC, NVCC, SIM, Case, code_blocks, needs_cuda
 
 BUILT = BUILD / "docs/examples"
 EVERYWHERE = [
@@ -40,6 +40,26 @@ class Examples(Case):
 
     def test_the_kalman_filter(self):
         self.expect([BUILT / "kalman-example"], "200 of 200 tracks agree with the host's filter")
+
+    def test_the_cuda_source(self):
+        self.expect([BUILT / "cuda-example"], "0 of 7000 elements are wrong")
+
+    def test_checking_finds_a_race_planted_in_the_cuda_source(self):
+        self.write(
+            "transpose.cu", (EXAMPLES / "cuda/transpose.cu").read_text().replace("__syncthreads();", "")
+        )
+        instance = ["--instantiate", "transpose_floats=transpose<float, 16>"]
+        self.output(
+            *KPORTCC, "--check", "--targets", "x86-64", *instance, "transpose.cu", "-o", "transpose.kp.c"
+        )
+        self.link("-I.", EXAMPLES / "cuda/main.c", "transpose.kp.c", "-o", "racy")
+        self.refusal(
+            ["./racy"], "transpose.cu:", "'tile'", env={"KPORT_BACKEND": "pthreads", "KPORT_CHECK": 1}
+        )
+
+    @needs_cuda
+    def test_nvcc_builds_the_cuda_source_too(self):
+        self.output(NVCC, "-c", EXAMPLES / "cuda/transpose.cu", quiet=True)
 
     def test_the_pipeline(self):
         self.expect([BUILT / "pipeline-example"], f"{1000 * sum(range(8))} samples are above the threshold")

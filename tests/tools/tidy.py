@@ -19,17 +19,21 @@ AS_KERNEL = [
     f"{ROOT}/include/kport/kernel/libc",
     f"-I{ROOT}/include",
 ]
+AS_CPP_KERNEL = ["-D__KPORTCC__", "-DEIGEN_DONT_VECTORIZE", f"-isystem{ROOT}/include/kport/kernel/libc++"]
+# libstdc++ 12 trips over its own.
+FOR_LIBRARIES = ["-Wno-deprecated-declarations", "-isystem/usr/include/eigen3"]
+PRECOMPILED = ROOT / "src/kportcc/ir/precompiled.hpp"
 # The analyser's steps for each function; it usually takes 225000. Nested loops use up any number, and CI has 25 minutes.
-STEPS, STEPS_IN_TESTS = 75000, 10000
+STEPS, FEWER_STEPS = 75000, 10000
 
 
 def flags_for(source: pathlib.Path, commands: dict[pathlib.Path, list[str]]) -> list[str]:
     if source in commands:
-        return [
-            word for word in commands[source] if re.match(r"-(I|D|std|isystem|fopenmp)|/usr/.*include", word)
-        ]
+        pattern = r"-(I|D|std|isystem|fopenmp)|/usr/.*include"
+        return [word for word in commands[source] if re.match(pattern, word)] + FOR_LIBRARIES
     if source.suffix == ".cpp":
-        return ["-std=c++17", "-Wno-deprecated-declarations"]  # libstdc++ 12 trips over its own
+        is_kernel = "KP_KERNEL" in source.read_text(encoding="utf-8")
+        return ["-std=gnu++20", f"-I{ROOT}/include", *FOR_LIBRARIES, *AS_CPP_KERNEL * is_kernel]
     if re.search("KP_KERNEL|KP_TRANSFORM_REDUCE", source.read_text(encoding="utf-8")):
         return AS_KERNEL
     folders = [f"-I{ROOT}/{name}" for name in ("include", "src", "plugins")] + [
@@ -44,9 +48,18 @@ def main() -> bool:
     entries = json.loads((build / "compile_commands.json").read_text(encoding="utf-8"))
     commands = {(build / entry["file"]).resolve(): shlex.split(entry["command"]) for entry in entries}
 
+    on_llvm = flags_for(PRECOMPILED.with_name("names.cpp"), commands)
+    subprocess.run(
+        ["clang++-22", *on_llvm, "-D__clang_analyzer__", "-xc++-header", PRECOMPILED, "-o", "llvm.pch"],
+        cwd=build,
+        check=True,
+    )
+
     def check(name: str) -> bool:
-        budget = f"max-nodes={STEPS_IN_TESTS if name.startswith('tests/') else STEPS}"
+        budget = f"max-nodes={FEWER_STEPS if name.startswith('tests/') or name.endswith('.cpp') else STEPS}"
         flags = [*flags_for(ROOT / name, commands), "-Xclang", "-analyzer-config", "-Xclang", budget]
+        if name.startswith("src/kportcc/") and name.endswith(".cpp"):
+            flags += ["-include-pch", "llvm.pch"]
         command = ["clang-tidy-22", "--quiet", str(ROOT / name), "--", *flags]
         done = subprocess.run(command, cwd=build, capture_output=True, text=True, check=False)
         print(done.stdout, end="", flush=True)

@@ -74,8 +74,8 @@ static bool try_kernel(kp_queue *queue, kp_kernel *kernel, plain_kernel *plain, 
         {333, 0, 0, false},  {200, 0, -1, false},   {200, 0, -MOST_SHIFT, false}, {200, 0, 5, false}};
     const bool has_threads = strstr(name, "threads");
     const trial *trials = has_threads ? by_threads : by_elements;
-    for (const trial *t = trials;
-         t < trials + (has_threads ? sizeof by_threads : sizeof by_elements) / sizeof *t; t++)
+    const size_t count = (has_threads ? sizeof by_threads : sizeof by_elements) / sizeof *trials;
+    for (const trial *t = trials; t < trials + count; t++)
         if (!agree(queue, kernel, plain, t)) {
             printf("# %s differs for n = %d, %d threads, and a shift of %d\n", name, (int)t->n,
                    (int)t->threads, t->shift);

@@ -26,7 +26,7 @@ int main() {
         for (int k = 0; k < 4; k++)
             covariances(5 * k, i) = 1;
 
-    std::mt19937 random(1);
+    std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed): each run is to be the same
     std::normal_distribution<float> noise(0, each_layer.resolution);
     for (int z = 1; z <= layers; z++) {
         for (kp_idx i = 0; i < tracks; i++) {

@@ -18,8 +18,14 @@ template <class... Types> constexpr auto kp_detail_kernel(void (*kernel)(kp_acc,
     return kernel;
 }
 
-template <int N, class... Types>
-__type_pack_element<N, Types...> kp_detail_parameter(void (*)(kp_acc, Types...));
+template <class... Types> constexpr auto kp_detail_cuda_kernel(void (*kernel)(Types...)) {
+    return kernel;
+}
+
+template <int N, class... Types> __type_pack_element<N, Types...> kp_detail_parameter(void (*)(Types...));
+
+/* An assignment of its own does no harm. */
+template <class T> constexpr bool kp_detail_is_bytes = __is_trivially_constructible(T, const T &);
 
 /* GPUs disagree on whether an empty class takes room among the parameters. */
 template <class T, bool = __is_empty(T)> struct kp_detail_passed {

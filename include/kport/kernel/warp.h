@@ -6,6 +6,9 @@
 
 #include <kport/kernel/atomic.h>
 
+/* kportcc replaces each call, once it is inlined, with a number of its own that is like no mask. */
+uint64_t kp_detail_site(void);
+
 KP_INLINE int kp_warp_size(kp_acc acc) {
     kp_detail_uses_warp();
     return acc->warp_size;

@@ -13,13 +13,17 @@ enum {
     CPU_RUN_MULTIPLE = 64 /* whole cache lines of any type, and whole unrolled vector loops */
 };
 
+static bool needs_threads(const kp_kernel *kernel) {
+    return kernel->spec->uses & KP_USES_THREADS;
+}
+
 static bool wants_threads(const kp_kernel *kernel) {
-    return kp_has_streams(kernel->device) || kernel->device->is_checked ||
+    return needs_threads(kernel) || kp_has_streams(kernel->device) || kernel->device->is_checked ||
            (kernel->spec->uses & KP_FEATURE_WARP && kernel->attrs.warp_size > 1);
 }
 
 static bool prefers_runs(const kp_kernel *kernel) {
-    return kernel->device->prefers_elements && kernel->general.native &&
+    return !needs_threads(kernel) && kernel->device->prefers_elements && kernel->general.native &&
            kernel->simple.entry.kind != KP_ENTRY_PLAIN && !kernel->attrs.max_block_elems &&
            !(kernel->spec->uses & KP_FEATURE_WARP);
 }
@@ -77,7 +81,8 @@ static kp_workdiv over_with_threads(const kp_kernel *kernel, kp_vec extent) {
     /* The grid strides rather than outgrow the simple entry's 32-bit indices. */
     for (int axis = 0; axis < kernel->attrs.rank; axis++) {
         kp_idx size = kp_at(threads, axis), blocks = kp_parts(kp_at(extent, axis), size);
-        if (blocks > kp_at(kernel->device->info.max_blocks, axis) || blocks * size > INT32_MAX)
+        if (!needs_threads(kernel) &&
+            (blocks > kp_at(kernel->device->info.max_blocks, axis) || blocks * size > INT32_MAX))
             blocks = kp_least(kp_most_blocks(kernel, axis, size), INT32_MAX / size);
         *kp_along(&div.blocks, axis) = blocks;
     }
@@ -122,8 +127,8 @@ kp_status kp_divide_frames(const kp_kernel *kernel, kp_vec blocks, kp_vec elemen
     kp_vec most = kernel->device->info.max_threads;
     kp_idx count = kp_product(elements), limit = kernel->attrs.max_block_threads;
     bool fits = count <= limit && elements.x <= most.x && elements.y <= most.y && elements.z <= most.z;
-    /* The check of the division refuses the last two, with their limit. */
-    if (fits || kernel->spec->uses & KP_FEATURE_WARP ||
+    /* The check of the division refuses the others, with their limit. */
+    if (fits || needs_threads(kernel) || kernel->spec->uses & KP_FEATURE_WARP ||
         (kernel->attrs.max_block_elems && count > kernel->attrs.max_block_elems))
         return KP_OK;
     kp_vec threads = split_frame(kernel, elements);

@@ -102,6 +102,10 @@ kp_status kp_check_division(const kp_kernel *kernel, const kp_workdiv *div) {
     }
     KP_TRY(check_rank(kernel, grid_elems, "extent"));
     kp_idx threads = kp_product(div->threads), elems = threads * kp_product(div->elems);
+    if (kernel->spec->uses & KP_USES_THREADS && elems != threads)
+        return kp_fail(KP_ERR_INVALID,
+                       "kernel '%s' is in CUDA or HIP, so each thread has one element; use kp_threads",
+                       kernel->spec->name);
     if (kernel->attrs.max_block_elems && elems > kernel->attrs.max_block_elems)
         return kp_fail(KP_ERR_LIMIT,
                        "kernel '%s': %" PRId64 " elements in a block, and its KP_MAX_BLOCK limit is %" PRId64

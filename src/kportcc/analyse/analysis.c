@@ -52,6 +52,9 @@ static void read_facts(const program *p, kernel *k, LLVMModuleRef module) {
         k->has_masks |= operation_of(*global) == OP_USES_MASKS;
         k->spec.uses |= facts->uses | (v && v->holds_pointers ? KP_USES_INDIRECT : 0);
     }
+    /* <kport/cuda/warps.hpp> makes two warps of 64 lanes. */
+    if (is_cuda(k->definition.source) && k->spec.uses & KP_FEATURE_WARP)
+        k->spec.warp_sizes = 32 | 64;
 }
 
 /* Any that the refusals let pass is dead. Where an image keeps the call, it fails there. */
@@ -62,6 +65,19 @@ static void note_dead_symbols(program *p, kernel *k, LLVMModuleRef module) {
             PUSH(p->dead_symbols, text_of("%s", name_of(*global)));
             k->spec.uses |= KP_USES_REPORT;
         }
+}
+
+/* Every CUDA kernel has rank 3, but most ask only for threadIdx.x. */
+static unsigned count_thread_axes(const kernel *k, values reached) {
+    unsigned axes = is_cuda(k->definition.source) ? 1 : k->spec.rank;
+    FOR_EACH(function, reached)
+        FOR_INSTRUCTIONS(i, *function)
+            for (unsigned axis = axes; operation_called(i) == OP_INDEX_ALONG && axis < k->spec.rank; axis++)
+                if (LLVMGetOperand(i, 0) ==
+                        LLVMConstInt(LLVMTypeOf(LLVMGetOperand(i, 0)), KP_BLOCK_THREADS, false) &&
+                    LLVMGetOperand(i, 1) == LLVMConstInt(LLVMTypeOf(LLVMGetOperand(i, 1)), axis, false))
+                    axes = axis + 1;
+    return axes;
 }
 
 static void require_code(const program *p, LLVMModuleRef module) {
@@ -90,6 +106,7 @@ void analyse(program *p, LLVMModuleRef module) {
     FOR_EACH(k, p->kernels) {
         const values reached = reached_from(find_kernel(module, k));
         refuse_unportable(p, k, find_kernel(module, k));
+        k->thread_axes = count_thread_axes(k, reached);
         FOR_EACH(global, reached)
             k->spec.uses |= uses_of_code(*global);
     }

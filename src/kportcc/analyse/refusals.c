@@ -53,9 +53,31 @@ static void note_declaration(const culprit *c, LLVMValueRef global) {
                     "this one is static, has other parameters, or needs extern \"C\" in C++");
 }
 
+/* Of `a<b::c>::d<e>`, that is `d`. */
+static const char *own_part(const char *name) {
+    const char *start = name;
+    int depth = 0;
+    for (const char *at = name; *at; at++) {
+        depth += (*at == '<') - (*at == '>');
+        start = !depth && *at == ':' ? at + 1 : start;
+    }
+    return text_of("%.*s", (int)strcspn(start, "<"), start);
+}
+
 static void check_missing(const culprit *c, LLVMValueRef callee) {
     const char *name = source_name(callee);
-    if (!strcmp(name, "printf") || !strcmp(name, "puts")) {
+    const skipped *gone = find_skipped(c->kernel->definition.source, own_part(name));
+    if (gone && gone->error) {
+        error_at(gone->place, "%s", gone->error);
+        note_at(place_in_ir(c->instruction, c->kernel->place), "kernel '%s' gets there from here",
+                c->kernel->spec.name);
+    } else if (gone) {
+        blame(c, "a kernel cannot call '%s', which is host code, since it has no __device__", name);
+    } else if (!strcmp(name, "malloc") || !strcmp(name, "free")) {
+        blame(c,
+              "a kernel has no heap, so no %s; use a local variable, shared memory or memory from kp_alloc",
+              name);
+    } else if (!strcmp(name, "printf") || !strcmp(name, "puts")) {
         blame(c, "a kernel cannot call %s, which is in libc; use kp_printf(acc, format, ...)", name);
     } else if (starts_with(name, "operator new") || starts_with(name, "operator delete")) {
         blame(c, "a kernel has no heap, so no `new` and no `delete`; use a local variable, KP_SHARED or "

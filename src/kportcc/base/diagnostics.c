@@ -48,6 +48,13 @@ void warning_at(place where, const char *format, ...) {
     va_end(values);
 }
 
+void inform_at(place where, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    report(where, "note", format, values);
+    va_end(values);
+}
+
 void stop_on_errors(void) {
     if (has_errors)
         exit(1);

@@ -5,11 +5,6 @@
 #include "blob/blob.h"
 #include "options.h"
 
-typedef struct place {
-    const char *file;
-    unsigned line, column;
-} place;
-
 /* How its source knows a kernel or a device variable. */
 typedef struct definition {
     const source *source;
@@ -24,7 +19,8 @@ typedef struct param {
     place place;
     size_t size, alignment, offset;
     size_t class_size; /* of the C++ class that it points to, else 0 */
-    bool is_pointer, is_restrict, is_bool, is_view;
+    bool is_pointer, is_reference, is_restrict, is_bool, is_view;
+    bool is_by_address; /* the host cannot name its type, and so points to its bytes */
 } param;
 
 typedef struct kernel {
@@ -34,9 +30,11 @@ typedef struct kernel {
     const char *symbol; /* once the sources are linked */
     LIST(param) params;
     LIST(kp_blob_pointer) pointers;
+    const char *template_name; /* NULL unless it is an instance */
     const char *shared_bytes_fn, *schedule_fn;
-    bool threads_talk; /* it reaches a barrier, a fence or a warp operation */
-    bool has_masks;    /* one of those is a masked form */
+    unsigned thread_axes; /* how many a block is expected to have. On a CPU one with more runs a slower way */
+    bool threads_talk;    /* it reaches a barrier, a fence or a warp operation */
+    bool has_masks;       /* one of those is a masked form */
 } kernel;
 
 /* The least that it accepts, as the runtime chooses. */
@@ -72,6 +70,8 @@ typedef struct program {
 /* diagnostics.c: each message is given once, and stop_on_errors() ends kportcc if there was an error. */
 __attribute__((format(printf, 2, 3))) void error_at(place where, const char *format, ...);
 __attribute__((format(printf, 2, 3))) void warning_at(place where, const char *format, ...);
+/* A note that stands alone. */
+__attribute__((format(printf, 2, 3))) void inform_at(place where, const char *format, ...);
 /* Adds to the last message, unless that had been given before. */
 __attribute__((format(printf, 2, 3))) void note_at(place where, const char *format, ...);
 void stop_on_errors(void);

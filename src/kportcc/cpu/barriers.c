@@ -59,7 +59,7 @@ static split_result split(const unit *u, const kernel *k, role way) {
         prepare_for_split(function);
         mind_assumed_lanes(u, k, function);
         result = split_at_barriers(function,
-                                   (block_shape){is_usual ? k->spec.rank : 1, cpu_warp_size(k), is_usual});
+                                   (block_shape){is_usual ? k->thread_axes : 1, cpu_warp_size(k), is_usual});
         if (result.obstacle && threads_meet(k) && warns(u, "fibers"))
             warning_at(result.blamed ? place_in_ir(result.blamed, k->place) : k->place,
                        "on a CPU kernel '%s' may run on fibers, many times more slowly: %s [-Wfibers]",

@@ -12,11 +12,10 @@ int main(int argc, char **argv) {
     program p = {.options = parse_options(argv + (argc > 0))};
     const options *o = &p.options;
     start_work();
+    parse_sources(&p.options);
     words bitcode = {0};
-    FOR_EACH(s, o->sources) {
-        parse_source(o, s);
+    FOR_EACH(s, o->sources)
         PUSH(bitcode, compile_for_analysis(o, s));
-    }
     scan_sources(&p);
     analyse(&p, link_sources(&p, NATIVE_FAMILY, bitcode));
     bytes blob = build_blob(&p);

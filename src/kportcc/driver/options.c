@@ -8,12 +8,13 @@
 static const char usage[] =
     "usage: kportcc [options] SOURCE... -o OUTPUT\n"
     "\n"
-    "Compiles the kernels of C and C++ files, as one module, for every target.\n"
+    "Compiles the kernels of C, C++, CUDA and HIP files, as one module, for every target.\n"
     "  -o X.kp.c           write the fat binary and its launchers as C, and X.kp.h\n"
     "  -o X.kp.cpp         the same, for arguments of C++ types\n"
     "  -o X.kpb            write the bare fat binary\n"
     "  --targets A,B,...   default, host, cuda, hip, opencl, or one by one: x86-64, x86-64-v2 to -v4,\n"
     "                      aarch64, sm_NN, gfxNNN, spirv\n"
+    "  --instantiate N=T   make the kernel N of a template, as in 'sum_256=reduce<float, 256>'\n"
     "  --prefix P          start each generated name with P\n"
     "  --export            give the generated functions default visibility\n"
     "  --check             add a host image that finds faults, for KPORT_CHECK=1 to run\n"
@@ -71,6 +72,22 @@ static bool take_vectors(parser *p) {
         p->options.vectors = VECTORS_NEVER;
     else
         die("--vectors is '%s'; give auto, always or never", when);
+    return true;
+}
+
+static bool take_instance(parser *p) {
+    const char *value = take_value(p, "--instantiate");
+    if (!value)
+        return false;
+    const size_t length = strcspn(value, "=");
+    const wanted_instance wanted = {text_of("%.*s", (int)length, value),
+                                    value + length + (value[length] != 0)};
+    if (!is_identifier(wanted.name) || !*wanted.expression || strpbrk(wanted.expression, "\r\n;{}#\\\"") ||
+        strstr(value, "//") || strstr(value, "/*"))
+        die("--instantiate takes a name and a template with its arguments, as in 'sum_256=reduce<float, "
+            "256>', not '%s'",
+            value);
+    PUSH(p->options.instances, wanted);
     return true;
 }
 
@@ -151,7 +168,9 @@ static language language_of(const char *path) {
     for (size_t i = 0; suffix && i < COUNT(cpp_suffixes); i++)
         if (!strcasecmp(suffix, cpp_suffixes[i]))
             return LANGUAGE_CPP;
-    return LANGUAGE_C;
+    if (suffix && (!strcasecmp(suffix, ".cu") || !strcasecmp(suffix, ".cuh")))
+        return LANGUAGE_CUDA;
+    return suffix && !strcasecmp(suffix, ".hip") ? LANGUAGE_HIP : LANGUAGE_C;
 }
 
 static void take_argument(parser *p) {
@@ -162,7 +181,8 @@ static void take_argument(parser *p) {
     } else if (*word == '-') {
         if (!take_into(p, "-o", &o->output) && !take_into(p, "--targets", &p->targets) &&
             !take_into(p, "--prefix", &o->prefix) && !take_into(p, "--print-before", &o->print_before) &&
-            !take_vectors(p) && !take_source_flag(p) && !take_dependency_flag(p) && !take_switch(o, word))
+            !take_vectors(p) && !take_instance(p) && !take_source_flag(p) && !take_dependency_flag(p) &&
+            !take_switch(o, word))
             die("unknown option '%s'; `kportcc --help` lists them", word);
         return;
     }
@@ -218,7 +238,7 @@ options parse_options(char **arguments) {
     parser p = {.at = arguments,
                 .options = {.prefix = "",
                             .c_standard = "-std=gnu11",
-                            .cpp_standard = "-std=gnu++20",
+
                             .print_before = "",
                             .level = -1,
                             .fuses = true},

@@ -29,9 +29,11 @@ typedef struct step {
 static const step family_steps[] = {
     {ALL, RUN(forget_source)},
     {ALL, RUN(resolve_pointers)},
+    {ALL, RUN(hand_down_acc)},
     {ALL, RUN(strip_restrict)},
     {ALL, RUN(expand_shared_initialisers)},
     {ALL, RUN(tidy_cpp)},
+    {PLAIN, RUN(narrow_atomics)},
     {ALL, RUN(report_failures)},
 
     {CPU, RUN(lower_odd_overflows)},
@@ -49,6 +51,7 @@ static const step family_steps[] = {
     {PTX | AMD, RUN(link_libclc)},
 
     {ALL, RUN(inline_into_entries)},
+    {ALL, RUN(number_sites)},
     {ALL, RUN(connect_apart)},
     {CHECKED, RUN(add_checks)},
     {ALL, RUN(bind_variables)},

@@ -17,14 +17,24 @@ static const char *param_list(const kernel *k, bool has_names) {
     const char *list = "";
     FOR_EACH(a, k->params)
         list = has_names ? text_of("%s, %s kp_%zu", list, declarable(a->host_type), a->offset)
-                         : text_of("%s, %s /* %s */", list, declarable(a->host_type), a->name);
+               : a->is_by_address
+                   ? text_of("%s, const void * /* to the %zu bytes of %s */", list, a->size, a->name)
+                   : text_of("%s, %s /* %s */", list, declarable(a->host_type), a->name);
     return list;
 }
 
 static const char *argument_list(const kernel *k, const char *before) {
     const char *list = "";
     FOR_EACH(a, k->params)
-        list = text_of("%s, %skp_%zu", list, before, a->offset);
+        list = text_of("%s, %skp_%zu", list, a->is_by_address ? "" : before, a->offset);
+    return list;
+}
+
+static const char *size_list(const kernel *k) {
+    const char *list = "";
+    FOR_EACH(a, k->params)
+        list = a->is_by_address ? text_of("%s, %zu", list, a->size)
+                                : text_of("%s, sizeof kp_%zu", list, a->offset);
     return list;
 }
 
@@ -119,7 +129,7 @@ static void write_body(FILE *out, const kernel *k, size_t index, const char *dev
                 "            kp_how.schedule.chunk = kp_chosen.chunk;\n    }\n",
                 k->schedule_fn, argument_list(k, ""));
     fprintf(out, "    const void *const kp_args[] = {NULL%s};\n", argument_list(k, "&"));
-    fprintf(out, "    static const size_t kp_sizes[] = {0%s};\n", argument_list(k, "sizeof "));
+    fprintf(out, "    static const size_t kp_sizes[] = {0%s};\n", size_list(k));
     fprintf(out, "    return %skp_code, &kp_how, %zu, kp_args + 1, kp_sizes + 1%s);\n}\n", call,
             k->params.count, last);
 }
@@ -129,7 +139,7 @@ static void write_launchers(FILE *out, const program *p, const kernel *k) {
     size_t index = (size_t)(k - p->kernels.items);
     fputc('\n', out);
     FOR_EACH(a, k->params)
-        if (!a->is_pointer || a->class_size)
+        if (a->is_pointer ? a->class_size : !a->is_by_address)
             fprintf(out,
                     a->is_pointer ? "KP_SAME_SIZE((sizeof *(%s)0 == %zu), \"what '%s' of '%s' points to\");\n"
                                   : "KP_SAME_SIZE((sizeof(%s) == %zu), \"argument '%s' of '%s'\");\n",

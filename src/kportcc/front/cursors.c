@@ -12,12 +12,16 @@ const char *spelling_of(CXCursor cursor) {
     return take_string(clang_getCursorSpelling(cursor));
 }
 
-place place_of(CXCursor cursor) {
+place place_at(CXSourceLocation location) {
     CXFile file;
     place where;
-    clang_getExpansionLocation(clang_getCursorLocation(cursor), &file, &where.line, &where.column, NULL);
+    clang_getExpansionLocation(location, &file, &where.line, &where.column, NULL);
     where.file = take_string(clang_getFileName(file));
     return where;
+}
+
+place place_of(CXCursor cursor) {
+    return place_at(clang_getCursorLocation(cursor));
 }
 
 static enum CXChildVisitResult add_child(CXCursor cursor, CXCursor parent, CXClientData found) {
@@ -54,7 +58,9 @@ const char *scoped_name(CXCursor cursor, const char *between) {
 }
 
 const char *annotation(CXCursor cursor, const char *start) {
-    const cursors parts = clang_Cursor_hasAttrs(cursor) ? children_of(cursor) : (cursors){0};
+    const cursors parts = clang_Cursor_hasAttrs(cursor) || cursor.kind == CXCursor_FunctionTemplate
+                              ? children_of(cursor)
+                              : (cursors){0};
     const char *rest = NULL;
     FOR_EACH(part, parts)
         if (part->kind == CXCursor_AnnotateAttr && starts_with(spelling_of(*part), start))

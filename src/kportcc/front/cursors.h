@@ -10,6 +10,7 @@ typedef LIST(CXCursor) cursors;
 
 const char *take_string(CXString string);
 const char *spelling_of(CXCursor cursor);
+place place_at(CXSourceLocation location);
 place place_of(CXCursor cursor);
 cursors children_of(CXCursor cursor);
 /* What a source declares outside functions and classes, in any namespace. */

@@ -18,17 +18,22 @@ const char *variable_handle(const variable *v) {
 
 /* A C++ type may have no name that holds here. */
 static const char *type_of(const kernel *k, const param *a) {
-    return is_in_cpp(k)
-               ? text_of("decltype(kp_detail_parameter<%td>(%s))", a - k->params.items, kernel_handle(k))
-               : text_of("__typeof__(%s)", a->type);
+    return is_in_cpp(k) ? text_of("decltype(kp_detail_parameter<%td>(%s))",
+                                  a - k->params.items + !is_cuda(k->definition.source), kernel_handle(k))
+                        : text_of("__typeof__(%s)", a->type);
 }
 
 /* `value` is a void pointer, if the parameter is any. */
 static const char *argument(const kernel *k, const param *a, const char *value) {
+    if (a->is_reference)
+        return text_of("*(__add_pointer(%s))%s", type_of(k, a), value);
     return a->is_pointer && is_in_cpp(k) ? text_of("(%s)%s", type_of(k, a), value) : value;
 }
 
 static const char *call_of(const kernel *k, const char *acc, const char *arguments) {
+    if (is_cuda(k->definition.source))
+        return text_of("(kp_detail_offer(%s), %s(%s))", acc, kernel_handle(k),
+                       arguments + (*arguments == ','));
     if (!is_in_cpp(k))
         return text_of("(kp_detail_offer(%s), (%s)(%s%s))", acc, k->spec.name, acc, arguments);
     return text_of("(kp_detail_offer(%s), %s(%s%s))", acc, kernel_handle(k), acc, arguments);
@@ -54,7 +59,7 @@ static void write_layout_checks(FILE *out, const kernel *k) {
                 type, a->size, type, a->alignment, subject);
         if (is_in_cpp(k))
             fprintf(out,
-                    " static_assert(__is_trivially_copyable(%s), \"%s is not trivially copyable; pass its "
+                    " static_assert(kp_detail_is_bytes<%s>, \"%s is not trivially copyable; pass its "
                     "parts, or a pointer to device memory\");",
                     type, subject);
         fputc('\n', out);
@@ -91,15 +96,17 @@ static void write_host_entries(FILE *out, const program *p, const kernel *k) {
     const char *name = k->spec.name;
     write_host_call(out, p, k);
     if (p->is_checked) {
-        fprintf(out, "KP_DETAIL_CHECKED_ENTRY(%s, %u, %d)\n", name, k->spec.rank, k->has_masks);
+        /* The check may ask for warps of 64, whose halves are masks. */
+        fprintf(out, "KP_DETAIL_CHECKED_ENTRY(%s, %u, %d)\n", name, k->spec.rank,
+                k->has_masks || is_cuda(k->definition.source));
         return;
     }
     fprintf(out, "KP_DETAIL_SIMPLE_ENTRY(%s, %u)\n", name, k->spec.rank);
     if (threads_meet(k))
-        fprintf(out, "KP_DETAIL_WAITING_ENTRY(%s, %u, %d, %u, %d)\n", name, k->spec.rank,
+        fprintf(out, "KP_DETAIL_WAITING_ENTRY(%s, %u, %u, %d, %u, %d)\n", name, k->spec.rank, k->thread_axes,
                 !!(k->spec.uses & KP_FEATURE_WARP), cpu_warp_size(k), k->has_masks);
     else
-        fprintf(out, "KP_DETAIL_LOOP_ENTRY(%s, %u)\n", name, k->spec.rank);
+        fprintf(out, "KP_DETAIL_LOOP_ENTRY(%s, %u, %u)\n", name, k->spec.rank, k->thread_axes);
 }
 
 static const char *gpu_parameter(const kernel *k, const param *a) {
@@ -143,11 +150,11 @@ const char *support_text(target_family family) {
 static void write_handles(FILE *out, const program *p, const source *s) {
     FOR_EACH(k, p->kernels)
         if (k->definition.source == s)
-            fprintf(out, "extern constexpr auto %s = kp_detail_kernel(::%s);\n", kernel_handle(k),
-                    k->definition.expression);
+            fprintf(out, "extern constexpr auto %s = kp_detail_%skernel(%s);\n", kernel_handle(k),
+                    is_cuda(s) ? "cuda_" : "", k->definition.expression);
     FOR_EACH(v, p->variables)
         if (v->definition.source == s)
-            fprintf(out, "extern constexpr auto %s = __builtin_addressof(::%s);\n", variable_handle(v),
+            fprintf(out, "extern constexpr auto %s = __builtin_addressof(%s);\n", variable_handle(v),
                     v->definition.expression);
 }
 
@@ -155,7 +162,10 @@ bytes entry_source(const program *p, const source *s, target_family family, bool
     bytes text;
     FILE *out = open_text(&text);
     /* kport's part comes first, out of reach of the source's macros. */
-    fprintf(out, "#include <kport/kernel/entry.h>\n%s%s\n", has_support ? support_text(family) : "",
+    fprintf(out, "#include <kport/kernel/entry.h>\n%s%s\n",
+            has_support  ? support_text(family)
+            : is_cuda(s) ? "#include <kport/cuda/dialect.hpp>\n"
+                         : "",
             include_line(s->path, NULL));
     if (is_cpp(s)) {
         fprintf(out, "extern \"C\" {\n");

@@ -57,12 +57,15 @@ static void add_c_flags(words *flags, const options *o, target_family family) {
         PUSH(*flags, "-ffreestanding");
 }
 
-static void add_cpp_flags(words *flags, const options *o) {
+static void add_cpp_flags(words *flags, const options *o, const source *s) {
+    /* nvcc's and hipcc's is C++17. */
+    PUSH(*flags, o->cpp_standard ? o->cpp_standard : is_cuda(s) ? "-std=gnu++17" : "-std=gnu++20");
     /* Code that no kernel reaches may throw. Libraries are told that they cannot. */
-    PUSH_WORDS(*flags, "-xc++", o->cpp_standard, "-fno-rtti", "-fcxx-exceptions", "-fignore-exceptions",
-               "-U__cpp_exceptions", "-U__EXCEPTIONS", "-fno-threadsafe-statics",
-               "-fno-c++-static-destructors", "-Xclang", "-mno-constructor-aliases",
-               "-D__regparm__(count)=", "-D_GNU_SOURCE");
+    PUSH_WORDS(*flags, "-xc++", "-fno-rtti", "-fcxx-exceptions", "-fignore-exceptions", "-U__cpp_exceptions",
+               "-U__EXCEPTIONS", "-fno-threadsafe-statics", "-fno-c++-static-destructors", "-Xclang",
+               "-mno-constructor-aliases", "-D__regparm__(count)=", "-D_GNU_SOURCE");
+    /* clang defines it for two of the GPU families, each in its own way. */
+    PUSH(*flags, "-U__CUDA_ARCH__");
     /* Eigen is to use no vectors of its own and no heap, and to lay its types out as a plain host build does.
      */
     PUSH_WORDS(*flags, "-DEIGEN_DONT_VECTORIZE", "-DEIGEN_NO_CUDA", "-DEIGEN_NO_HIP",
@@ -75,6 +78,15 @@ static void add_cpp_flags(words *flags, const options *o) {
     PUSH_WORDS(*flags, "-isystem", text_of("%s/kport/kernel/libc++", o->include_folder));
 }
 
+static void add_cuda_flags(words *flags, const options *o, const source *s) {
+    PUSH_WORDS(*flags, "-fdeclspec", "-Wno-register", "-Wno-c++11-narrowing", "-I",
+               text_of("%s/kport/cuda/include", o->include_folder));
+    /* The headers of the host's code must read alike for every target. */
+    PUSH_WORDS(*flags, "-D__linux__=1", "-D__unix__=1", "-D__gnu_linux__=1");
+    if (s->language == LANGUAGE_HIP)
+        PUSH(*flags, "-DKP_DETAIL_HIP");
+}
+
 words frontend_flags(const options *o, const source *s, target_family family) {
     words flags = {0};
     PUSH_WORDS(flags, text_of("--target=%s", family_triple(family)), "-O2", "-fno-math-errno",
@@ -85,15 +97,28 @@ words frontend_flags(const options *o, const source *s, target_family family) {
                "-fbfloat16-excess-precision=none");
     add_family_flags(&flags, family);
     if (s && is_cpp(s)) {
-        add_cpp_flags(&flags, o);
+        add_cpp_flags(&flags, o, s);
     } else {
         add_c_flags(&flags, o, family);
         PUSH(flags, s ? o->c_standard : "-std=gnu11");
     }
     if (s) {
+        if (is_cuda(s))
+            add_cuda_flags(&flags, o, s);
+        FOR_EACH(file, s->edited_files)
+            PUSH_WORDS(flags, "-Xclang", "-remap-file", "-Xclang", text_of("%s;%s", file->path, file->copy));
         push_all(&flags, s->own_flags);
         push_all(&flags, o->source_flags);
     }
+    return flags;
+}
+
+words flags_alone(const options *o, const source *s) {
+    words flags = {0};
+    if (is_cuda(s))
+        PUSH_WORDS(flags, "-include", text_of("%s/kport/cuda/dialect.hpp", o->include_folder),
+                   "-fkeep-persistent-storage-variables");
+    push_all(&flags, frontend_flags(o, s, NATIVE_FAMILY));
     return flags;
 }
 

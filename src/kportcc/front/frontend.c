@@ -20,11 +20,16 @@ static const char *analysis_path(const options *o, const source *s, const char *
 }
 
 const char *compile_for_analysis(const options *o, const source *s) {
-    words flags = frontend_flags(o, s, NATIVE_FAMILY);
+    words flags = flags_alone(o, s);
     PUSH_WORDS(flags, "-gline-tables-only", "-fdebug-compilation-dir=.");
     push_all(&flags, o->warning_flags);
     /* Only the launchers call the host function of a mark. */
     PUSH(flags, "-Wno-unused-function");
+    /* What only the host's code used, and what stands in its place. */
+    if (is_cuda(s))
+        PUSH_WORDS(flags, "-Wno-unused", "-Wno-unneeded-internal-declaration", "-Wno-undefined-inline",
+                   "-Wno-undefined-internal", "-Wno-extra-semi", "-Wno-duplicate-decl-specifier",
+                   "-Wno-deprecated-volatile", "-Wno-unknown-pragmas");
     if (o->dependency_file) {
         push_all(&flags, o->dependency_flags);
         PUSH_WORDS(flags, "-MF", analysis_path(o, s, "d"));

@@ -6,6 +6,8 @@
 
 /* flags.c: a NULL source stands for C of kport's own. */
 words frontend_flags(const options *o, const source *s, target_family family);
+/* For this machine, and with no entries before it. */
+words flags_alone(const options *o, const source *s);
 /* Whether the file is the system's, the compiler's or kport's. */
 bool is_library_file(const options *o, const char *path);
 
@@ -19,10 +21,19 @@ words compile_entries(const program *p, target_family family);
 const char *compile_supplied(const options *o, target_family family);
 
 /* parse.c */
-/* Has libclang read the source, and settles its own flags. Errors are left to compile_for_analysis(). */
-void parse_source(const options *o, source *s);
+/* Has libclang read each source, and settles its own flags and edits. Most errors are left to
+ * compile_for_analysis(). */
+void parse_sources(options *o);
+/* Once more, after a change to either. */
+void parse_again(const options *o, source *s);
 /* Where the source defines a symbol, or else declares it. The line is 0 if it does neither. */
 place place_of_symbol(const source *s, const char *symbol);
+
+/* host_code.c */
+/* Edits a CUDA source until only what a device needs is left, as C++. */
+void skip_host_code(const options *o, source *s);
+/* NULL unless a declaration of that name was taken out. */
+const skipped *find_skipped(const source *s, const char *name);
 
 /* scan.c: finds the kernels and the device variables. */
 void scan_sources(program *p);

@@ -10,8 +10,11 @@ const char *host_include(const program *p, CXCursor declaration) {
     const char *own = text_of("%s/kport/", p->options.include_folder);
     if (!file)
         return NULL;
+    CXFile declared_in;
+    clang_getExpansionLocation(clang_getCursorLocation(declaration), &declared_in, NULL, NULL, NULL);
     FOR_EACH(s, p->options.sources)
-        if (!strcmp(file, realpath(s->path, NULL)))
+        if (clang_File_isEqual(declared_in,
+                               clang_getFile(clang_Cursor_getTranslationUnit(declaration), s->path)))
             return NULL;
     if (starts_with(file, own))
         return ends_with(file, ".hpp")                     ? "#include <kport/kernel.hpp>"
@@ -77,6 +80,9 @@ static bool is_visible(const program *p, const source *s, CXType type, words *li
     type = innermost(type);
     if ((type.kind <= CXType_LastBuiltin && type.kind >= CXType_FirstBuiltin) || type.kind == CXType_Complex)
         return true;
+    /* Without the vendor's SDK, the host could not read a header that a CUDA source has. */
+    if (is_cuda(s))
+        return false;
     if (type.kind != CXType_Typedef && type.kind != CXType_Record && type.kind != CXType_Enum)
         return false;
     const CXCursor declaration = clang_getTypeDeclaration(type);

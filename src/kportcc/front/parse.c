@@ -1,5 +1,6 @@
 /* Has libclang read a source. */
 #include "cursors.h"
+#include "edits.h"
 #include "frontend.h"
 
 #include <string.h>
@@ -12,14 +13,18 @@ static const char *own_flag(const char *name) {
     return text_of("-DKP_DETAIL_OWN_%s", name);
 }
 
-static void parse(const options *o, source *s) {
+void parse_again(const options *o, source *s) {
     words flags = {0};
     PUSH_WORDS(flags, KP_LLVM_BIN "/clang", "--no-default-config", "-w", "-resource-dir", KP_CLANG_RESOURCES);
-    push_all(&flags, frontend_flags(o, s, NATIVE_FAMILY));
+    push_all(&flags, flags_alone(o, s));
+    if (is_cuda(s))
+        PUSH_WORDS(flags, "-ferror-limit=0", "-fno-spell-checking");
     CXTranslationUnit unit = NULL;
     /* Then no function template gets its body, which is most of the work in C++. */
-    clang_parseTranslationUnit2FullArgv(clang_createIndex(0, 0), s->path, flags.items, (int)flags.count, NULL,
-                                        0, is_cpp(s) ? CXTranslationUnit_Incomplete : 0, &unit);
+    clang_parseTranslationUnit2FullArgv(
+        clang_createIndex(0, 0), s->path, flags.items, (int)flags.count, NULL, 0,
+        (is_cpp(s) ? CXTranslationUnit_Incomplete : 0) | (is_cuda(s) ? CXTranslationUnit_KeepGoing : 0),
+        &unit);
     s->parsed = unit;
 }
 
@@ -39,20 +44,60 @@ static words flags_for_own_names(const options *o, const source *s, bool only_ag
     return flags;
 }
 
-void parse_source(const options *o, source *s) {
-    parse(o, s);
-    if (!s->parsed)
-        return;
+static void find_own_names(const options *o, source *s) {
     const bool has_errors = clang_getNumDiagnostics(s->parsed);
     source without = *s;
     if (has_errors) {
         for (size_t i = 0; i < COUNT(yielded_names); i++)
             PUSH(without.own_flags, own_flag(yielded_names[i]));
-        parse(o, &without);
+        parse_again(o, &without);
     }
     s->own_flags = flags_for_own_names(o, &without, !has_errors);
     if (s->own_flags.count)
-        parse(o, s);
+        parse_again(o, s);
+}
+
+static bool has_template_for(const source *s, const wanted_instance *wanted) {
+    const char *name = wanted->expression + strspn(wanted->expression, " :");
+    name = text_of("%.*s", (int)strcspn(name, " <"), name);
+    const cursors all = s->parsed ? declarations_in(s) : (cursors){0};
+    FOR_EACH(each, all)
+        if (each->kind == CXCursor_FunctionTemplate && annotation(*each, "kp_kernel:") &&
+            clang_isCursorDefinition(*each) && !strcmp(scoped_name(*each, "::"), name))
+            return true;
+    return false;
+}
+
+static void add_instances(options *o) {
+    const char **texts = (const char **)allocate(o->sources.count, sizeof *texts);
+    FOR_EACH(wanted, o->instances) {
+        size_t owner = 0;
+        while (owner + 1 < o->sources.count && !has_template_for(&o->sources.items[owner], wanted))
+            owner++;
+        if (!is_cpp(&o->sources.items[owner]))
+            die("--instantiate: no source in C++, CUDA or HIP has the template of '%s'", wanted->expression);
+        texts[owner] = text_of("%s\n\n#line 1 \"--instantiate\"\nKP_INSTANTIATE(%s, %s)\n",
+                               texts[owner] ? texts[owner] : "", wanted->name, wanted->expression);
+    }
+    FOR_EACH(s, o->sources)
+        if (texts[s - o->sources.items] && s->parsed) {
+            append_to_source(s, texts[s - o->sources.items]);
+            parse_again(o, s);
+        }
+}
+
+void parse_sources(options *o) {
+    FOR_EACH(s, o->sources) {
+        parse_again(o, s);
+        if (s->parsed)
+            (is_cuda(s) ? skip_host_code : find_own_names)(o, s);
+    }
+    FOR_EACH(s, o->sources)
+        FOR_EACH(gone, s->skipped)
+            if (o->is_verbose)
+                inform_at(gone->place, "'%s' is skipped: %s", gone->name,
+                          gone->error ? gone->error : "it is host code");
+    add_instances(o);
 }
 
 place place_of_symbol(const source *s, const char *symbol) {

@@ -8,7 +8,8 @@
 static const char instance_prefix[] = "kp_detail_instance_";
 
 static definition definition_of(const source *s, CXCursor cursor, CXCursor named_by) {
-    return (definition){s, take_string(clang_Cursor_getMangling(cursor)), scoped_name(named_by, "::")};
+    return (definition){s, take_string(clang_Cursor_getMangling(cursor)),
+                        text_of("::%s", scoped_name(named_by, "::"))};
 }
 
 /* As where two sources include one header. */
@@ -23,19 +24,45 @@ static void refuse_clash(const char *name, place second, place first) {
     note_at(first, "the other is here");
 }
 
+static bool is_overloaded(const source *s, CXCursor function) {
+    const cursors all = declarations_in(s);
+    const char *name = spelling_of(function);
+    FOR_EACH(other, all)
+        if ((other->kind == CXCursor_FunctionDecl || other->kind == CXCursor_FunctionTemplate) &&
+            !clang_equalCursors(clang_getCanonicalCursor(*other), clang_getCanonicalCursor(function)) &&
+            !strcmp(spelling_of(*other), name))
+            return true;
+    return false;
+}
+
 /* `named_by` is the kernel itself, or what KP_INSTANTIATE declares. */
 static void add_kernel(program *p, const source *s, CXCursor cursor, CXCursor named_by, const char *name) {
     kernel k = {.spec = {.name = name, .rank = (uint32_t)(*annotation(cursor, "kp_kernel:") - '0')},
-                .place = place_of(named_by),
+                .place = place_of(is_cuda(s) ? cursor : named_by),
                 .definition = definition_of(s, cursor, named_by),
                 .shared_bytes_fn = annotation(cursor, "kp_shared_bytes_fn:"),
                 .schedule_fn = annotation(cursor, "kp_schedule_fn:")};
-    FOR_EACH(known, p->kernels)
-        if (!strcmp(known->spec.name, name)) {
-            if (!is_same_place(known->place, k.place))
-                refuse_clash(name, k.place, known->place);
-            return;
+    k.template_name = clang_equalCursors(cursor, named_by) ? NULL : scoped_name(cursor, "::");
+    int overloads = 1;
+    FOR_EACH(known, p->kernels) {
+        if (strcmp(known->spec.name, k.spec.name) != 0)
+            continue;
+        /* An unchanged CUDA source cannot rename its overloads, so they are numbered. */
+        if (is_cuda(s) && known->definition.source == s && clang_equalCursors(cursor, named_by)) {
+            k.spec.name = text_of("%s_%d", name, ++overloads);
+            continue;
         }
+        if (!is_same_place(known->place, k.place) || known->definition.source == s)
+            refuse_clash(name, k.place, known->place);
+        return;
+    }
+    if (is_cuda(s))
+        k.spec.uses |= KP_USES_THREADS;
+    if (clang_equalCursors(cursor, named_by) && is_cuda(s) && is_overloaded(s, cursor))
+        k.definition.expression =
+            text_of("static_cast<__typeof__(%s) *>(%s)",
+                    take_string(clang_getTypeSpelling(clang_getCanonicalType(clang_getCursorType(cursor)))),
+                    k.definition.expression);
     /* An entry's symbol is a little longer. */
     if (!is_identifier(name) || strlen(name) > KP_BLOB_MAX_NAME - 24)
         error_at(k.place, "a kernel's name has at most %d ASCII letters, digits and underscores",
@@ -68,7 +95,7 @@ static void add_instance(program *p, const source *s, CXCursor instance) {
         add_kernel(p, s, function, instance,
                    text_of("%.*s%s", (int)(own - scoped), scoped, own + strlen(instance_prefix)));
     else
-        error_at(place_of(instance), "KP_INSTANTIATE takes a template that has KP_KERNEL");
+        error_at(place_of(instance), "only a template that has KP_KERNEL or __global__ can be instantiated");
 }
 
 static bool is_definition(CXCursor cursor) {
@@ -106,8 +133,9 @@ static void add_variable(program *p, const source *s, CXCursor cursor) {
 }
 
 static bool is_device_variable(CXCursor cursor) {
-    return cursor.kind == CXCursor_VarDecl &&
-           (annotation(cursor, "kp_global") || annotation(cursor, "kp_constant"));
+    return cursor.kind == CXCursor_VarDecl && !annotation(cursor, "kp_shared") &&
+           (annotation(cursor, "kp_global") || annotation(cursor, "kp_constant") ||
+            annotation(cursor, "kp_device"));
 }
 
 static void refuse_marked_members(CXCursor record) {
@@ -126,6 +154,11 @@ static void add_defined(program *p, const source *s, CXCursor cursor) {
              clang_Cursor_isNull(clang_getSpecializedCursorTemplate(cursor)) &&
              cursor.kind == CXCursor_FunctionDecl)
         add_kernel(p, s, cursor, cursor, scoped_name(cursor, "_"));
+    else if (annotation(cursor, "kp_managed"))
+        error_at(
+            place_of(cursor),
+            "kport has no __managed__ variables; make it __device__, and the host gets %s_read and %s_write",
+            spelling_of(cursor), spelling_of(cursor));
     else if (cursor.kind == CXCursor_VarDecl && starts_with(spelling_of(cursor), instance_prefix))
         add_instance(p, s, cursor);
     else if (is_device_variable(cursor) && is_definition(cursor))
@@ -183,24 +216,42 @@ static void add_host_fn(program *p, CXCursor cursor) {
         PUSH(*includes, line);
 }
 
+static void note_if_unused(const program *p, CXCursor cursor) {
+    if (cursor.kind != CXCursor_FunctionTemplate || !annotation(cursor, "kp_kernel:") ||
+        !clang_isCursorDefinition(cursor))
+        return;
+    FOR_EACH(k, p->kernels)
+        if (k->template_name && !strcmp(k->template_name, scoped_name(cursor, "::")))
+            return;
+    inform_at(place_of(cursor),
+              "this template gives no kernel until you add --instantiate 'NAME=%s<ARGUMENTS>'",
+              scoped_name(cursor, "::"));
+}
+
 void scan_sources(program *p) {
     const options *o = &p->options;
-    cursors all = {0};
     FOR_EACH(s, o->sources) {
         if (!s->parsed || clang_getNumDiagnostics(s->parsed))
             die("libclang cannot read %s", s->path);
         const cursors own = declarations_in(s);
-        FOR_EACH(cursor, own) {
+        FOR_EACH(cursor, own)
             add_defined(p, s, *cursor);
-            PUSH(all, *cursor);
-        }
     }
-    FOR_EACH(cursor, all) {
-        require_definition(p, *cursor);
-        add_host_fn(p, *cursor);
+    FOR_EACH(s, o->sources) {
+        const cursors own = declarations_in(s);
+        FOR_EACH(cursor, own) {
+            /* There the host's code may be all that needs another source's. */
+            if (!is_cuda(s))
+                require_definition(p, *cursor);
+            else if (!has_word(o->warning_flags, "-w") || !p->kernels.count)
+                note_if_unused(p, *cursor);
+            add_host_fn(p, *cursor);
+        }
     }
     stop_on_errors();
     const char *subject = o->sources.count > 1 ? "the module" : o->sources.items->path;
+    if (!p->kernels.count && is_cuda(o->sources.items))
+        die("%s has no kernel: no __global__ function, or only templates", subject);
     if (!p->kernels.count)
         die("%s has no kernel; write KP_KERNEL before a function that takes a kp_acc first%s", subject,
             has_cpp(o) ? ", and KP_INSTANTIATE after a template" : "");

@@ -9,6 +9,9 @@ static void describe_type(program *p, const source *s, CXCursor cursor, CXType p
     CXType type = is_array ? passed : written;
     a->type = take_string(clang_getTypeSpelling(clang_getUnqualifiedType(type)));
     a->host_type = host_spelling(p, s, type);
+    a->is_by_address = !a->host_type && is_cuda(s);
+    if (a->is_by_address)
+        a->host_type = "const void *";
     a->is_pointer = passed.kind == CXType_Pointer;
     a->is_restrict = clang_isRestrictQualifiedType(clang_getCanonicalType(written));
     a->is_bool = passed.kind == CXType_Bool;
@@ -25,8 +28,10 @@ static void describe_type(program *p, const source *s, CXCursor cursor, CXType p
 static void add_param(program *p, kernel *k, CXCursor cursor, CXType passed) {
     place where = place_of(cursor);
     param a = {.name = spelling_of(cursor), .place = where};
-    if (passed.kind == CXType_LValueReference || passed.kind == CXType_RValueReference ||
-        passed.kind == CXType_MemberPointer) {
+    /* CUDA takes a reference to device memory, for which the host gives the address. */
+    a.is_reference = passed.kind == CXType_LValueReference && is_cuda(k->definition.source);
+    if (!a.is_reference && (passed.kind == CXType_LValueReference || passed.kind == CXType_RValueReference ||
+                            passed.kind == CXType_MemberPointer)) {
         error_at(where,
                  "a kernel takes no reference and no pointer to a member; pass '%s' by value, or as a "
                  "pointer to device memory",
@@ -34,6 +39,9 @@ static void add_param(program *p, kernel *k, CXCursor cursor, CXType passed) {
         return;
     }
     describe_type(p, k->definition.source, cursor, passed, &a);
+    if (a.is_reference)
+        a = (param){a.name,         a.type,         "const void *",     where,
+                    sizeof(void *), sizeof(void *), .is_pointer = true, .is_reference = true};
     CXType behind = a.is_pointer ? clang_getPointeeType(passed) : passed;
     check_layout(clang_getCursorType(cursor), where);
     if (check_layout(behind, where) || behind.kind == CXType_Void)
@@ -52,7 +60,9 @@ static void add_param(program *p, kernel *k, CXCursor cursor, CXType passed) {
                  "device memory",
                  k->spec.name, a.offset + a.size, KP_MAX_ARG_BYTES);
     k->spec.arg_bytes = (uint32_t)(a.offset + a.size);
-    if (k->spec.arg_bytes <= KP_MAX_ARG_BYTES && a.size <= KP_MAX_ARG_BYTES)
+    if (a.is_reference)
+        PUSH(k->pointers, (kp_blob_pointer){(uint32_t)a.offset, a.name});
+    else if (k->spec.arg_bytes <= KP_MAX_ARG_BYTES && a.size <= KP_MAX_ARG_BYTES)
         find_pointers(k, passed, a.name, a.offset);
     PUSH(k->params, a);
 }
@@ -73,11 +83,12 @@ static void fill_signature(kernel *k) {
 void read_signature(program *p, kernel *k, CXCursor cursor) {
     CXType type = clang_getCanonicalType(clang_getCursorType(cursor));
     const char *first = take_string(clang_getTypeSpelling(clang_getArgType(type, 0)));
-    if (clang_getResultType(type).kind != CXType_Void || !starts_with(first, "const ") ||
-        !ends_with(first, " kp_detail_acc *") || clang_isFunctionTypeVariadic(type))
-        error_at(k->place, "kernel '%s' must return void, take a kp_acc first, and have no `...`",
-                 k->spec.name);
-    for (int i = 1; i < clang_Cursor_getNumArguments(cursor); i++)
+    const int own = is_cuda(k->definition.source) ? 0 : 1;
+    if (clang_getResultType(type).kind != CXType_Void || clang_isFunctionTypeVariadic(type) ||
+        (own && (!starts_with(first, "const ") || !ends_with(first, " kp_detail_acc *"))))
+        error_at(k->place, "kernel '%s' must return void,%s and have no `...`", k->spec.name,
+                 own ? " take a kp_acc first," : "");
+    for (int i = own; i < clang_Cursor_getNumArguments(cursor); i++)
         add_param(p, k, clang_Cursor_getArgument(cursor, (unsigned)i), clang_getArgType(type, (unsigned)i));
     fill_signature(k);
 }

@@ -166,7 +166,8 @@ void choose_between_bytes(LLVMModuleRef module) {
     for (Instruction *choice : all<Instruction>(module)) {
         if (!isa<PHINode, SelectInst>(choice) || !choice->getType()->isPointerTy())
             continue;
-        Value *chosen = as_bytes(choice, *choice->getInsertionPointAfterDef());
+        Value *chosen = as_bytes(choice, isa<PHINode>(choice) ? choice->getParent()->getFirstInsertionPt()
+                                                              : std::next(choice->getIterator()));
         choice->replaceUsesWithIf(chosen, [&](Use &use) { return use.getUser() != chosen; });
         if (auto *phi = dyn_cast<PHINode>(choice))
             for (BasicBlock *from : phi->blocks())

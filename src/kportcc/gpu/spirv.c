@@ -57,7 +57,9 @@ static void take_twin(LLVMModuleRef module, const kernel *k, kp_entry_kind kind)
 }
 
 static bool belongs(const kernel *k, LLVMModuleRef module, variant v) {
-    uint32_t sizes = k->spec.warp_sizes ? k->spec.warp_sizes : UNMARKED_WARP_SIZES;
+    uint32_t sizes = is_cuda(k->definition.source) ? 32
+                     : k->spec.warp_sizes          ? k->spec.warp_sizes
+                                                   : UNMARKED_WARP_SIZES;
     return (k->spec.uses & CAPABILITIES) == v.features &&
            (v.features & KP_FEATURE_WARP ? sizes & v.warp_size : !v.warp_size) &&
            (!v.is_direct || direct_twin(module, k, KP_ENTRY_GENERAL) ||

@@ -20,8 +20,13 @@ static const operation_facts operations[OPERATIONS] = {
     [OP_USES_ATOMIC64] = {.symbol = "kp_detail_uses_atomic64", .uses = KP_FEATURE_ATOMIC64},
     [OP_USES_REPORT] = {.symbol = "kp_detail_uses_report", .uses = KP_USES_REPORT},
     [OP_USES_RANK1] = {.symbol = "kp_detail_uses_rank1"},
+    [OP_INDEX_ALONG] = {.symbol = "kp_detail_index_along"},
     [OP_BIND] = {.symbol = "kp_detail_bind"},
     [OP_OFFER] = {.symbol = "kp_detail_offer"},
+    [OP_CURRENT] = {.symbol = "kp_detail_current"},
+    [OP_SITE] = {.symbol = "kp_detail_site"},
+    [OP_DYNAMIC_SHARED] = {.symbol = "kp_detail_dynamic_shared"},
+    [OP_KEEP_IN_STEP] = {.symbol = "kp_detail_keep_in_step"},
     [OP_FAIL] = {.symbol = "kp_detail_fail", .uses = KP_USES_REPORT},
     [OP_INDEXED] = {.symbol = "kp_detail_indexed"},
     [OP_IS_SINGLE_THREAD_BLOCK] = {.symbol = "kp_detail_is_single_thread_block", .stays_in_entry = true},
@@ -131,6 +136,10 @@ bool is_shared_array(LLVMValueRef global) {
     return strstr(name_of(global), shared_prefix) != NULL;
 }
 
+const char *as_shared_array(const char *symbol) {
+    return text_of("%s%s", shared_prefix, symbol);
+}
+
 bool is_host_shared_array(LLVMValueRef global) {
     return is_in_section(global, "kp_shared");
 }
@@ -140,7 +149,12 @@ bool is_host_math(LLVMValueRef function) {
 }
 
 const char *source_name(LLVMValueRef value) {
-    const char *name = name_of(value), *in_cpp = demangled(text_of("%.*s", (int)strcspn(name, "."), name));
+    const char *name = name_of(value);
+    const bool is_cudas = starts_with(name, shared_prefix);
+    name += is_cudas ? strlen(shared_prefix) : 0;
+    const char *in_cpp = demangled(text_of("%.*s", (int)strcspn(name, "."), name));
+    if (is_cudas && in_cpp)
+        return strrchr(in_cpp, ':') ? strrchr(in_cpp, ':') + 1 : in_cpp;
     name = in_cpp ? in_cpp : name;
     const char *shared = strstr(name, shared_prefix), *dot = strchr(name, '.');
     if (shared)

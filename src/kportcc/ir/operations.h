@@ -20,9 +20,12 @@ typedef enum operation {
     OP_USES_ATOMIC64,
     OP_USES_REPORT,
     OP_USES_RANK1,
+    OP_INDEX_ALONG,
     /* Questions and markers, which a pass answers or takes out. */
     OP_BIND,
     OP_OFFER,
+    OP_CURRENT,
+    OP_SITE,
     OP_FAIL,
     OP_INDEXED,
     OP_IS_SINGLE_THREAD_BLOCK,
@@ -48,6 +51,8 @@ typedef enum operation {
     /* Helpers, of which a pass adds calls. */
     OP_GUARD_INDEX,
     OP_REPORT_FAILURE,
+    OP_DYNAMIC_SHARED,
+    OP_KEEP_IN_STEP,
     OP_MOVE,
     OP_FILL,
     OP_WIDEN_HALF,
@@ -98,7 +103,9 @@ bool is_commuting_atomic(LLVMValueRef function);
 
 /* The storage of a KP_SHARED, on any target. */
 bool is_shared_array(LLVMValueRef global);
-/* The same, where bind_variables() is to place it. */
+/* What a symbol needs for that. */
+const char *as_shared_array(const char *symbol);
+/* A shared array that bind_variables() is to place. */
 bool is_host_shared_array(LLVMValueRef global);
 /* A function of <math.h> that the host's libm has. */
 bool is_host_math(LLVMValueRef function);

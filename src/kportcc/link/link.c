@@ -25,15 +25,17 @@ static void pin(const program *p, const source *s, LLVMValueRef global) {
     }
 }
 
-/* Two kernels may be one function, so all are found before any is renamed. */
-static values pin_definitions(const program *p, const LLVMModuleRef *modules) {
+/* Two kernels may be one function, so all are found before any is renamed. The variables follow the kernels.
+ */
+static const LLVMValueRef *pin_definitions(const program *p, const LLVMModuleRef *modules) {
     const source *first = p->options.sources.items;
-    values found = {0};
+    LLVMValueRef *found = (LLVMValueRef *)allocate(p->kernels.count + p->variables.count, sizeof *found),
+                 *next = found;
     FOR_EACH(k, p->kernels)
-        PUSH(found, defined_as(modules[k->definition.source - first], &k->definition, kernel_handle(k)));
+        *next++ = defined_as(modules[k->definition.source - first], &k->definition, kernel_handle(k));
     FOR_EACH(v, p->variables)
-        PUSH(found, defined_as(modules[v->definition.source - first], &v->definition, variable_handle(v)));
-    const LLVMValueRef *next = found.items;
+        *next++ = defined_as(modules[v->definition.source - first], &v->definition, variable_handle(v));
+    next = found;
     FOR_EACH(k, p->kernels)
         pin(p, k->definition.source, *next++);
     FOR_EACH(v, p->variables)
@@ -43,12 +45,14 @@ static values pin_definitions(const program *p, const LLVMModuleRef *modules) {
 
 static bool is_supplied(LLVMValueRef function) {
     static const char names[] = " div ldiv lldiv memcmp memchr strlen __mulsc3 __muldc3 __divsc3 __divdc3 ";
-    static const char complex_names[] = " cabs cacos cacosh carg casin casinh catan catanh ccos ccosh cexp "
-                                        "clog cpow cproj csin csinh csqrt ctan ctanh ";
-    const char *name = name_of(function);
+    static const char math_names[] = " cabs cacos cacosh carg casin casinh catan catanh ccos ccosh cexp clog "
+                                     "cpow cproj csin csinh csqrt ctan ctanh"
+                                     " cospi cyl_bessel_i0 cyl_bessel_i1 erfcinv erfcx erfinv exp10 j0 j1 jn "
+                                     "norm normcdf normcdfinv rcbrt sinpi y0 y1 yn ";
+    const char *name = name_of(function), *word = text_of(" %s ", name);
     return LLVMIsDeclaration(function) && LLVMGetFirstUse(function) &&
-           (strstr(names, text_of(" %s ", name)) ||
-            strstr(complex_names, text_of(" %.*s ", (int)strlen(name) - ends_with(name, "f"), name)));
+           (strstr(names, word) || strstr(math_names, word) ||
+            (ends_with(name, "f") && strstr(math_names, text_of(" %.*s ", (int)strlen(name) - 1, name))));
 }
 
 /* Few modules need any of it, and the others save a run of clang. */
@@ -61,29 +65,33 @@ static void link_supplied(const options *o, LLVMModuleRef module, target_family 
 }
 
 LLVMModuleRef link_sources(program *p, target_family family, words bitcode) {
-    LIST(LLVMModuleRef) modules = {0}, in_cpp = {0};
-    FOR_EACH(path, bitcode)
-        PUSH(modules, read_module(*path));
+    LLVMModuleRef *modules = (LLVMModuleRef *)allocate(bitcode.count, sizeof *modules);
+    LIST(LLVMModuleRef) in_cpp = {0};
+    for (size_t i = 0; i < bitcode.count; i++)
+        modules[i] = read_module(bitcode.items[i]);
     FOR_EACH(s, p->options.sources)
         if (is_cpp(s))
-            PUSH(in_cpp, modules.items[s - p->options.sources.items]);
-    refuse_conflicts(p, modules.items);
+            PUSH(in_cpp, modules[s - p->options.sources.items]);
+    refuse_conflicts(p, modules);
     FOR_EACH(module, in_cpp) {
         nest_ranges(*module);
         mark_failures(*module);
     }
-    const LLVMValueRef *pinned = pin_definitions(p, modules.items).items;
+    const LLVMValueRef *pinned = pin_definitions(p, modules);
     normalise_cpp(in_cpp.items, in_cpp.count, !is_host(family));
+    FOR_EACH(s, p->options.sources)
+        if (is_cuda(s))
+            place_cuda_shared(modules[s - p->options.sources.items], !is_host(family));
     FOR_EACH(k, p->kernels)
         k->symbol = text_of("%s", name_of(*pinned++));
     FOR_EACH(v, p->variables)
         v->symbol = text_of("%s", name_of(*pinned++));
-    for (size_t i = 1; i < modules.count; i++)
-        if (LLVMLinkModules2(*modules.items, modules.items[i]))
+    for (size_t i = 1; i < bitcode.count; i++)
+        if (LLVMLinkModules2(*modules, modules[i]))
             fail_inside("the sources do not link");
-    link_supplied(&p->options, *modules.items, family);
-    order_shared_arrays(*modules.items);
-    return *modules.items;
+    link_supplied(&p->options, *modules, family);
+    order_shared_arrays(*modules);
+    return *modules;
 }
 
 void forget_source(LLVMModuleRef module) {

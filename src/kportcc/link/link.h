@@ -19,6 +19,8 @@ void refuse_conflicts(const program *p, const LLVMModuleRef *modules);
 pass resolve_pointers;
 /* Inlines C++ as far as shows what is dead, and leaves kport's own functions as they are. */
 pass tidy_cpp;
+/* An atomic on shared memory needs no more than the block's scope, which on a CPU is free. */
+void narrow_atomics(LLVMModuleRef module);
 /* Makes a launch fail where C++ would abort. */
 pass report_failures;
 

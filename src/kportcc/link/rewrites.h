@@ -16,6 +16,12 @@ void normalise_cpp(const LLVMModuleRef *modules, size_t count, bool is_for_gpu);
 /* Gives shared arrays an order that does not depend on when clang came to them. */
 void order_shared_arrays(LLVMModuleRef module);
 
+/* cuda.cpp */
+/* Gives `__shared__` its meaning, in the normalised module of one CUDA source. */
+void place_cuda_shared(LLVMModuleRef module, bool is_for_gpu);
+/* Replaces each OP_CURRENT with what its kernel is offered. */
+void hand_down_acc(LLVMModuleRef module);
+
 /* ranges.cpp: makes each loop over a range of ranges.hpp the nest that its macro is. No pass may have run. */
 void nest_ranges(LLVMModuleRef module);
 

@@ -1,4 +1,5 @@
 #include "kportcc/front/frontend.h"
+#include "kportcc/ir/origins.h"
 #include "link.h"
 
 void resolve_pointers(unit *u) {
@@ -56,6 +57,20 @@ void tidy_cpp(unit *u) {
     FOR_EACH(c, changes)
         if (is_in_set(&left, c->function))
             put_flag(c->function, c->flag, c->was_set);
+}
+
+void narrow_atomics(LLVMModuleRef module) {
+    enum { BLOCK_SCOPE = 0 };
+    FOR_FUNCTIONS(f, module)
+        for (LLVMUseRef use = has_role(f, ROLE_ATOMIC) ? LLVMGetFirstUse(f) : NULL; use;
+             use = LLVMGetNextUse(use)) {
+            LLVMValueRef call = LLVMGetUser(use), origin = origin_of(LLVMGetOperand(call, 0));
+            const unsigned last = LLVMGetNumArgOperands(call) - 1;
+            if (LLVMIsAGlobalVariable(origin) ? is_shared_array(origin)
+                                              : operation_called(origin) == OP_DYNAMIC_SHARED)
+                LLVMSetOperand(call, last,
+                               LLVMConstInt(LLVMTypeOf(LLVMGetOperand(call, last)), BLOCK_SCOPE, false));
+        }
 }
 
 static bool is_library(const void *o, const char *file) {

@@ -138,6 +138,14 @@ void inline_into_entries(unit *u) {
                                          : "globaldce,always-inline,globaldce");
 }
 
+void number_sites(LLVMModuleRef module) {
+    LLVMValueRef site = function_for(module, OP_SITE);
+    uint64_t number = UINT64_C(0xa5c396e100000000);
+    for (LLVMUseRef use = site ? LLVMGetFirstUse(site) : NULL; use; use = LLVMGetNextUse(use))
+        LLVMReplaceAllUsesWith(LLVMGetUser(use), LLVMConstInt(LLVMTypeOf(LLVMGetUser(use)), ++number, false));
+    erase_operation(module, OP_SITE);
+}
+
 bool is_apart(LLVMValueRef function) {
     return LLVMGetStringAttributeAtIndex(function, WHOLE_FUNCTION, apart_mark, sizeof apart_mark - 1) != NULL;
 }

@@ -17,6 +17,8 @@ void mend_math(LLVMModuleRef module);
 
 /* inlining.c: connect_apart() binds the helpers that were too large to inline. */
 pass plan_inlining, inline_into_entries, connect_apart;
+/* Carries out each OP_SITE. */
+void number_sites(LLVMModuleRef module);
 bool is_apart(LLVMValueRef function);
 
 /* bind.c: carries out each OP_BIND. */

@@ -41,7 +41,7 @@ static bool is_at_warp(const thread *t) {
 }
 
 static bool is_named(const thread *t, int number, int count) {
-    return number < count && is_at_warp(&threads[number]) && t->mask >> number % LANES & 1;
+    return number < count && is_at_warp(&threads[number]) && t->mask >> (unsigned)number % LANES & 1;
 }
 
 /* Each lane that it names has come with the same mask. */

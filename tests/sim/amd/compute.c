@@ -215,6 +215,9 @@ bool decode_computation(const amd_image *image, spelling *s, instruction *in) {
     in->run = run_computation;
     in->is_scalar |= strstr(s->mnemonic, "v_s_") == s->mnemonic;
     use_old_name(s);
+    /* Here the bits say which sources have a sign. */
+    if (!strcmp(s->mnemonic, "v_dot4_i32_iu8") && take_bits(s, "neg_lo:", 0, NULL) == 3)
+        replace_part(s, "_iu8", "_i8");
     if (replace_part(s, "v_pk_", "v_"))
         return decode_packed(s, in);
     in->variant = replace_part(s, "_movreld_", "_mov_")   ? RELATIVE_RESULT

@@ -20,22 +20,26 @@ static uint64_t updated(uint64_t old, bool is_wide, atomic_kind kind, uint64_t v
     case ATOMIC_FLOAT_ADD:
         return is_wide ? from_f64(to_f64(old) + to_f64(value)) : from_f32(to_f32(old) + to_f32(value));
     case ATOMIC_FLUSHING_ADD: return from_flushed(to_flushed(old) + to_flushed(value));
+    case ATOMIC_HALVES_ADD:
+        return from_f16(to_f16(old) + to_f16(value)) | from_f16(to_f16(old >> 16) + to_f16(value >> 16))
+                                                           << 16;
     default: return value;
     }
 }
 
+#define UPDATE_AS(T)                                                                                         \
+    if (bytes == sizeof(T)) {                                                                                \
+        T old = __atomic_load_n((T *)p, __ATOMIC_RELAXED);                                                   \
+        while (!__atomic_compare_exchange_n((T *)p, &old,                                                    \
+                                            (T)updated(old, bytes == 8, kind, (T)value, (T)expected), true,  \
+                                            __ATOMIC_SEQ_CST, __ATOMIC_RELAXED)) {                           \
+        }                                                                                                    \
+        return old;                                                                                          \
+    }
+
 uint64_t update_atomically(void *p, unsigned bytes, atomic_kind kind, uint64_t value, uint64_t expected) {
-    if (bytes == 8) {
-        u64 old = __atomic_load_n((u64 *)p, __ATOMIC_RELAXED);
-        while (!__atomic_compare_exchange_n((u64 *)p, &old, updated(old, true, kind, value, expected), true,
-                                            __ATOMIC_SEQ_CST, __ATOMIC_RELAXED)) {
-        }
-        return old;
-    }
-    u32 old = __atomic_load_n((u32 *)p, __ATOMIC_RELAXED);
-    while (!__atomic_compare_exchange_n((u32 *)p, &old,
-                                        (u32)updated(old, false, kind, (u32)value, (u32)expected), true,
-                                        __ATOMIC_SEQ_CST, __ATOMIC_RELAXED)) {
-    }
-    return old;
+    UPDATE_AS(u16)
+    UPDATE_AS(u32)
+    UPDATE_AS(u64)
+    fault(BAD_INSTRUCTION, "an atomic on %u bytes", bytes);
 }

@@ -11,8 +11,8 @@ enum { MOST_LANES = 64, MOST_PARAMS = 1024, MOST_PARAM_BYTES = 4096 };
 
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
 #define FOR_LANES(lane, mask)                                                                                \
-    for (uint64_t left_ = (mask), lane = 0; left_ && (lane = (uint64_t)__builtin_ctzll(left_), 1);           \
-         left_ &= left_ - 1)
+    for (uint64_t left_##lane = (mask), lane = 0;                                                            \
+         left_##lane && (lane = (uint64_t)__builtin_ctzll(left_##lane), 1); left_##lane &= left_##lane - 1)
 
 static inline uint64_t low_bits(unsigned count) {
     return count < 64 ? (UINT64_C(1) << count) - 1 : UINT64_MAX;
@@ -183,7 +183,8 @@ typedef enum atomic_kind {
     ATOMIC_INC,
     ATOMIC_DEC,
     ATOMIC_FLOAT_ADD,
-    ATOMIC_FLUSHING_ADD
+    ATOMIC_FLUSHING_ADD,
+    ATOMIC_HALVES_ADD
 } atomic_kind;
 
 /* Returns the old value. */

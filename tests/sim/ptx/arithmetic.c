@@ -1,4 +1,4 @@
-/* What each computing opcode means. `.rn`, `.ftz` and `.sat` are not part of the names. */
+/* What each computing opcode means. The rounding of a float, `.ftz` and `.sat` are not part of the names. */
 #include "ptx.h"
 
 // clang-format off
@@ -68,6 +68,26 @@ static u32 permuted(u64 bytes, u32 selectors) {
     return result;
 }
 
+#define BYTE_PRODUCT(T, at) (u32)((T)(a >> (at)) * (T)(b >> (at)))
+#define DOT(T) BYTE_PRODUCT(T, 0) + BYTE_PRODUCT(T, 8) + BYTE_PRODUCT(T, 16) + BYTE_PRODUCT(T, 24) + c
+
+OP3("dp4a.s32.s32", u32, u32, u32, u32, DOT(s8))
+OP3("dp4a.u32.u32", u32, u32, u32, u32, DOT(u8))
+OP3("sad.s32", u32, s32, s32, u32, (u32)MOST(a, b) - (u32)LEAST(a, b) + c)
+OP3("sad.u32", u32, u32, u32, u32, MOST(a, b) - LEAST(a, b) + c)
+OP2("mul24.lo.s32", u32, s32, s32, signed_field(a, 0, 24) * signed_field(b, 0, 24))
+OP2("mul24.lo.u32", u32, u32, u32, unsigned_field(a, 0, 24) * unsigned_field(b, 0, 24))
+/* The place of the nth set bit from `base` on, upwards or downwards. */
+static u32 nth_set_bit(u32 bits, u32 base, s32 n) {
+    if (n == 0)
+        return base < 32 && bits >> base & 1 ? base : UINT32_MAX;
+    for (const s32 step = n > 0 ? 1 : -1; base < 32; base += (u32)step)
+        if (bits >> base & 1 && (n -= step) == 0)
+            return base;
+    return UINT32_MAX;
+}
+
+OP3("fns.b32", u32, u32, u32, s32, nth_set_bit(a, b, c))
 OP3("prmt.b32", u32, u32, u32, u32, permuted((u64)b << 32 | a, c))
 OP4("lop3.b32", u32, u32, u32, u32, u32, by_table(a, b, c, d))
 OP3("shf.l.wrap.b32", u32, u32, u32, u32, ((u64)b << 32 | a) << (c & 31) >> 32)
@@ -141,8 +161,10 @@ OP1("sqrt.approx.f32", f32, f32, tidy_f32(faithful(sqrt((f64)a))))
 OP1("rsqrt.approx.f32", f32, f32, tidy_f32(faithful(1 / sqrt((f64)a))))
 OP1("ex2.approx.f32", f32, f32, tidy_f32(faithful(exp2((f64)a))))
 OP1("lg2.approx.f32", f32, f32, tidy_f32(faithful(log2((f64)a))))
+OP1("sin.approx.f32", f32, f32, tidy_f32(faithful(sin((f64)a))))
 OP1("rcp.approx.f64", f64, f64, roughly(1 / a))
 OP1("rsqrt.approx.f64", f64, f64, roughly(1 / sqrt(a)))
+OP1("rsqrt.f64", f64, f64, 1 / sqrt(a))
 
 /* ---- Conversions ---- */
 
@@ -158,7 +180,7 @@ OP1("rsqrt.approx.f64", f64, f64, roughly(1 / sqrt(a)))
 
 CONVERSIONS(u8) CONVERSIONS(u16) CONVERSIONS(u32) CONVERSIONS(u64)
 CONVERSIONS(s8) CONVERSIONS(s16) CONVERSIONS(s32) CONVERSIONS(s64)
-ROUNDINGS(s32, f32) ROUNDINGS(s32, f64) ROUNDINGS(s64, f32) ROUNDINGS(s64, f64)
+ROUNDINGS(s32, f32) ROUNDINGS(s32, f64) ROUNDINGS(s64, f32) ROUNDINGS(s64, f64) ROUNDINGS(u32, f32) ROUNDINGS(s32, f16)
 OP1("cvt.f16.f32", f16, f32, tidy_f16((f16)a))
 OP1("cvt.f16.f64", f16, f64, a)
 OP1("cvt.f32.f16", f32, f16, tidy_f32(a))

@@ -81,6 +81,8 @@ static operand special_register(token name) {
         if (name.length == strlen(vectors[i]) + 1 && !strncmp(name.start, vectors[i], name.length - 1) &&
             strchr("xyz", name.start[name.length - 1]))
             return (operand){THREAD_INDEX + i, .index = (u32)(name.start[name.length - 1] - 'x')};
+    if (is(name, "%lanemask_lt"))
+        return (operand){.kind = LANES_BELOW};
     if (!is(name, "%laneid"))
         refuse("unknown register", name);
     return (operand){.kind = LANE_NUMBER};

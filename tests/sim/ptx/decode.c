@@ -1,6 +1,7 @@
 /* From an opcode and its suffixes to a handler. A suffix that nothing takes makes the instruction unknown. */
 #include "ptx.h"
 
+#include <fenv.h>
 #include <stdio.h>
 
 enum { OPCODE_BYTES = 96 };
@@ -66,13 +67,18 @@ static bool decode_atomic(char *opcode, bool is_in_entry, instruction *in) {
                                         ATOMIC_AND, ATOMIC_OR,  ATOMIC_XOR,  ATOMIC_MIN,
                                         ATOMIC_MAX, ATOMIC_INC, ATOMIC_DEC};
     unsigned bytes = 0;
-    char type = take_type(opcode, &bytes);
+    const unsigned halves = take_suffix(opcode, "noftz") ? TAKE_ONE_OF(opcode, "f16", "f16x2") : 0;
+    const char type = take_type(opcode, &bytes);
     atomic_kind kind =
         kinds[TAKE_ONE_OF(opcode, "add", "exch", "cas", "and", "or", "xor", "min", "max", "inc", "dec")];
     if (type == 's' && (kind == ATOMIC_MIN || kind == ATOMIC_MAX))
         kind = kind == ATOMIC_MIN ? ATOMIC_SIGNED_MIN : ATOMIC_SIGNED_MAX;
     if (type == 'f')
         kind = kind != ATOMIC_ADD ? NOT_ATOMIC : bytes == 4 ? ATOMIC_FLUSHING_ADD : ATOMIC_FLOAT_ADD;
+    if (halves) {
+        kind = kind == ATOMIC_ADD ? ATOMIC_HALVES_ADD : NOT_ATOMIC;
+        bytes = 2 * halves;
+    }
     take_ordering(opcode);
     /* `red` is an `atom` with no result. */
     if (*opcode == 'r') {
@@ -84,7 +90,7 @@ static bool decode_atomic(char *opcode, bool is_in_entry, instruction *in) {
     in->polls = true;
     in->access = (memory_access){take_space(opcode, &in->operands[1], is_in_entry), bytes, bytes,
                                  .reads = true, .writes = true};
-    return kind && bytes >= 4;
+    return kind && bytes >= (halves || kind == ATOMIC_CAS ? 2 : 4);
 }
 
 static bool decode_barrier(char *opcode, instruction *in) {
@@ -112,14 +118,39 @@ static bool decode_warp_operation(char *opcode, instruction *in) {
     return mode && take_suffix(opcode, "sync") && TAKE_ONE_OF(opcode, "b32", "pred");
 }
 
+static bool decode_across_lanes(char *opcode, instruction *in) {
+    in->steers = true;
+    if (!take_suffix(opcode, "sync"))
+        return false;
+    if (*opcode == 'r') {
+        in->run = run_reduction;
+        return (in->operation = find_operation(opcode + strlen("redux."))) != NULL;
+    }
+    in->run = run_match;
+    in->variant = 32 * TAKE_ONE_OF(opcode, "b32", "b64") + take_suffix(opcode, "all");
+    return in->variant > 1 && (in->variant & 1 || take_suffix(opcode, "any"));
+}
+
+static bool decode_with_carry(char *opcode, token name, instruction *in) {
+    const unsigned product = TAKE_ONE_OF(opcode, "lo", "hi");
+    in->run = run_with_carry;
+    in->variant = product * ADDS_LOW_PRODUCT | (name.length == strlen("addc") ? TAKES_CARRY : 0U) |
+                  (take_suffix(opcode, "cc") ? GIVES_CARRY : 0U) | (*opcode == 's' ? SUBTRACTS : 0U);
+    return take_suffix(opcode, "u32");
+}
+
 static bool decode_arithmetic(char *opcode, instruction *in) {
     if (!strncmp(opcode, "mov.b", strlen("mov.b")) && in->count > 2) {
         in->run = in->first_list ? run_unpack : run_pack;
         return take_type(opcode, &in->variant);
     }
+    /* Only the form with .ftz is a mere seed. */
+    if (!strcmp(opcode, "rsqrt.approx.f64"))
+        take_suffix(opcode, "approx");
     in->flushes = take_suffix(opcode, "ftz");
     in->saturates = take_suffix(opcode, "sat");
-    take_suffix(opcode, "rn");
+    static const int roundings[] = {0, 0, FE_TOWARDZERO, FE_UPWARD, FE_DOWNWARD};
+    in->rounding = roundings[TAKE_ONE_OF(opcode, "rn", "rz", "rp", "rm")];
     in->run = run_operation;
     const operation *op = in->operation = find_operation(opcode);
     unsigned sources = 0;
@@ -157,6 +188,10 @@ static bool decode(char *opcode, bool is_in_entry, instruction *in) {
         is_known = decode_barrier(opcode, in);
     else if (is(name, "vote") || is(name, "shfl"))
         is_known = decode_warp_operation(opcode, in);
+    else if (is(name, "match") || is(name, "redux"))
+        return decode_across_lanes(opcode, in);
+    else if (strstr(opcode, ".cc.") || is(name, "addc") || is(name, "subc") || is(name, "madc"))
+        is_known = decode_with_carry(opcode, name, in);
     else if (is(name, "fence") || is(name, "membar"))
         is_known = (take_ordering(opcode), in->run = run_nothing);
     else

@@ -1,6 +1,8 @@
 /* The instructions that compute, that reach memory, and that pass values between lanes. */
 #include "ptx.h"
 
+#include <fenv.h>
+
 typedef u64 values[LANES] __attribute__((aligned(64)));
 
 void run_nothing(ptx_warp *s, const instruction *in, u32 mask) {
@@ -23,11 +25,33 @@ void run_operation(ptx_warp *s, const instruction *in, u32 mask) {
         if (in->flushes && op->types[i] == TYPE_f32)
             sources[i] = flush(sources[i], spares[i]);
     }
+    if (in->rounding)
+        fesetround(in->rounding);
     op->result(LANES, out, sources);
+    if (in->rounding)
+        fesetround(FE_TONEAREST);
     if (in->flushes && op->result_type == TYPE_f32)
         flush(out, out);
     for (unsigned lane = 0; in->saturates && lane < LANES; lane++)
         out[lane] = from_f32((f32)least_number(most_number(to_f32(out[lane]), 0), 1));
+    write_operand(s, &in->operands[0], out, mask);
+}
+
+void run_with_carry(ptx_warp *s, const instruction *in, u32 mask) {
+    values spares[3], out = {0};
+    const u64 *first = read_operand(s, &in->operands[1], spares[0]),
+              *second = read_operand(s, &in->operands[2], spares[1]),
+              *last = read_operand(s, &in->operands[in->count - 1], spares[2]);
+    FOR_LANES(lane, mask) {
+        const u64 product = (u64)(u32)first[lane] * (u32)second[lane];
+        const u64 a = (u32)(in->variant & ADDS_HIGH_PRODUCT  ? product >> 32
+                            : in->variant & ADDS_LOW_PRODUCT ? product
+                                                             : first[lane]);
+        const u64 b = (u64)(u32)last[lane] + (in->variant & TAKES_CARRY && s->carries >> lane & 1);
+        out[lane] = in->variant & SUBTRACTS ? a - b : a + b;
+        if (in->variant & GIVES_CARRY)
+            s->carries = (s->carries & ~(1U << lane)) | (u32)(out[lane] >> 32 & 1) << lane;
+    }
     write_operand(s, &in->operands[0], out, mask);
 }
 
@@ -157,6 +181,44 @@ void run_vote(ptx_warp *s, const instruction *in, u32 mask) {
         out[lane] = in->variant == BALLOT_VOTES ? yes
                     : in->variant == ANY_VOTES  ? yes != 0
                                                 : yes == voters || (in->variant == SAME_VOTES && !yes);
+    }
+    write_operand(s, &in->operands[0], out, mask);
+}
+
+/* match d[|p], value, members. The variant has the value's bits, and 1 more for `all`. */
+void run_match(ptx_warp *s, const instruction *in, u32 mask) {
+    const operand *sources = in->operands + in->count - 2;
+    if (!gather_lanes(s, &sources[1]))
+        return;
+    mask = s->active;
+    values spares[2], out = {0}, are_same = {0};
+    const u64 *brought = read_operand(s, &sources[0], spares[0]),
+              *members = read_operand(s, &sources[1], spares[1]);
+    FOR_LANES(lane, mask) {
+        FOR_LANES(other, mask & members[lane])
+            out[lane] |= (u64) !((brought[lane] ^ brought[other]) & low_bits(in->variant & ~1U)) << other;
+        are_same[lane] = out[lane] == (mask & members[lane]);
+        out[lane] = in->variant & 1 && !are_same[lane] ? 0 : out[lane];
+    }
+    write_operand(s, &in->operands[0], out, mask);
+    if (sources != in->operands + 1)
+        write_operand(s, &in->operands[1], are_same, mask);
+}
+
+void run_reduction(ptx_warp *s, const instruction *in, u32 mask) {
+    if (!gather_lanes(s, &in->operands[2]))
+        return;
+    mask = s->active;
+    values spares[2], out = {0};
+    const u64 *brought = read_operand(s, &in->operands[1], spares[0]),
+              *members = read_operand(s, &in->operands[2], spares[1]);
+    FOR_LANES(lane, mask) {
+        out[lane] = brought[lane];
+        FOR_LANES(other, mask & members[lane] & ~(1U << lane)) {
+            const u64 so_far = out[lane];
+            in->operation->result(1, &out[lane],
+                                  (const u64 *const[]){&so_far, &brought[other], &so_far, &so_far});
+        }
     }
     write_operand(s, &in->operands[0], out, mask);
 }

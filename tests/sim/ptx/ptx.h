@@ -85,6 +85,7 @@ typedef enum operand_kind {
     PARAMS_ADDRESS,
     DYNAMIC_SHARED_ADDRESS,
     LANE_NUMBER,
+    LANES_BELOW,
     THREAD_INDEX,
     THREAD_COUNT,
     BLOCK_INDEX,
@@ -112,6 +113,7 @@ struct instruction {
     bool has_guard, steers; /* the lanes that fail the guard of one that steers go their own way */
     bool flushes, saturates, is_signed, polls, is_implied;
     u8 count, first_list; /* operands, and how many of them stood in the first braces */
+    int rounding;         /* as <fenv.h> has it, where 0 is to the nearest */
     unsigned variant;     /* an atomic_kind, or what another handler chooses by */
     memory_access access;
     const operation *operation;
@@ -138,6 +140,7 @@ struct ptx_warp {
     u32 pc, active; /* the lanes that run now, all at one instruction */
     u32 rejoin;     /* the first place where others are ready */
     u32 living, ready, syncing, at_barrier;
+    u32 carries;
     unsigned polls;
     const instruction *barrier;
     u32 pcs[LANES];
@@ -158,6 +161,8 @@ bool gather_lanes(ptx_warp *s, const operand *members);
 /* ---- execute.c ---- */
 
 enum { SHUFFLE_INDEX, SHUFFLE_UP, SHUFFLE_DOWN, SHUFFLE_XOR };
+enum { TAKES_CARRY = 1, GIVES_CARRY = 2, SUBTRACTS = 4, ADDS_LOW_PRODUCT = 8, ADDS_HIGH_PRODUCT = 16 };
+handler run_with_carry, run_match, run_reduction;
 handler run_nothing, run_operation, run_pack, run_unpack, run_load, run_store, run_atomic, run_private_copy,
     run_shuffle, run_vote, run_warp_barrier, run_active_mask;
 

@@ -37,6 +37,9 @@ const u64 *read_operand(ptx_warp *s, const operand *o, u64 spare[LANES]) {
     } else if (o->kind == THREAD_INDEX || o->kind == LANE_NUMBER) {
         for (unsigned lane = 0; lane < LANES; lane++)
             spare[lane] = o->kind == LANE_NUMBER ? lane : thread_index(s->warp, lane, (int)o->index);
+    } else if (o->kind == LANES_BELOW) {
+        for (unsigned lane = 0; lane < LANES; lane++)
+            spare[lane] = low_bits(lane);
     } else {
         const u64 value = uniform_value(s->warp, o) + o->offset;
         for (unsigned lane = 0; lane < LANES; lane++)

@@ -41,6 +41,8 @@ KP_DETAIL_SUPPLIED size_t strlen(const char *text) {
     return length;
 }
 
+#include <kport/kernel/supplied/special.h>
+
 #define REAL float
 #define NAME(name) name##f
 #define DIGITS 24

@@ -116,6 +116,22 @@ KP_INLINE uint64_t kp_detail_ballot(kp_acc acc, uint64_t mask, bool predicate) {
     return ballot;
 }
 
+/* The lanes that are at this same place now. It waits for none. */
+KP_INLINE uint64_t kp_detail_present_lanes(kp_acc acc, uint64_t site) {
+    const uint64_t own = UINT64_C(1) << kp_detail_lane(acc), *sites;
+    if (kp_detail_is_alone(acc))
+        return own;
+    if (acc->is_split)
+        return kp_detail_lanes_ballot(true);
+    kp_detail_lanes_meeting((const void *)own);
+    uint64_t came = acc->worker->sync_warp(acc->worker, site, &sites), present = 0;
+    for (int lane = 0; lane < acc->warp_size; lane++)
+        present |= (uint64_t)(came >> lane & 1 && sites[lane] == site) << lane;
+    /* The other lanes come twice for each of their attempts. */
+    acc->worker->sync_warp(acc->worker, 0, &sites);
+    return present;
+}
+
 KP_INLINE uint64_t kp_detail_shuffle64(kp_acc acc, uint64_t mask, uint64_t value, int lane) {
     if (kp_detail_is_alone(acc))
         return value;
@@ -123,7 +139,8 @@ KP_INLINE uint64_t kp_detail_shuffle64(kp_acc acc, uint64_t mask, uint64_t value
         return kp_detail_lanes_shuffle64(value, lane);
     const uint64_t *values;
     kp_detail_lanes_meeting((const void *)mask);
-    return kp_detail_meet_on_fibers(acc, mask, value, &values) >> lane & 1 ? values[lane] : value;
+    return kp_detail_meet_on_fibers(acc, mask, value, &values) >> (unsigned)lane % 64 & 1 ? values[lane]
+                                                                                          : value;
 }
 
 KP_INLINE uint32_t kp_detail_shuffle32(kp_acc acc, uint64_t mask, uint32_t value, int lane) {

@@ -34,11 +34,12 @@ KP_INLINE void kp_detail_place(struct kp_detail_acc *acc, kp_vec block, kp_vec t
 }
 
 /* The launches that the first split function takes: one element a thread, rows that are whole warps and worth
- * a vector, and indices that fit an int. */
+ * a vector, indices that fit an int, and threads along no more than `axes` axes. */
 enum { KP_DETAIL_SHORTEST_ROW = 4, KP_DETAIL_LAST_BLOCK_START = INT32_MAX - 2047 };
 
-KP_INLINE bool kp_detail_is_usual(kp_acc acc, int warp_size) {
-    return (acc->elems.x | acc->elems.y | acc->elems.z) == 1 && acc->threads.x >= KP_DETAIL_SHORTEST_ROW &&
+KP_INLINE bool kp_detail_is_usual(kp_acc acc, int axes, int warp_size) {
+    return (axes > 1 || acc->threads.y == 1) && (axes > 2 || acc->threads.z == 1) &&
+           (acc->elems.x | acc->elems.y | acc->elems.z) == 1 && acc->threads.x >= KP_DETAIL_SHORTEST_ROW &&
            acc->threads.x % warp_size == 0 && acc->grid_threads.x <= KP_DETAIL_LAST_BLOCK_START;
 }
 
@@ -108,10 +109,10 @@ KP_INLINE kp_vec kp_detail_after(int rank, kp_vec at, kp_vec extent) {
         kp_here.warp_size = warp;                                                                            \
         kp_here.split_lane = (int)kp_x;
 
-#define KP_DETAIL_USUAL_BLOCK(name, rank, warp, masks)                                                       \
+#define KP_DETAIL_USUAL_BLOCK(name, rank, axes, warp, masks)                                                 \
     KP_DETAIL_SPLIT(kp_split_##name, name, rank, warp, masks)                                                \
-    kp_detail_place_as_usual(&kp_here, kp_block, KP_DETAIL_RANKED(rank, 1, kp_nx, kp_ny, kp_nz),             \
-                             KP_DETAIL_RANKED(rank, 0, kp_x, kp_y, kp_z));                                   \
+    kp_detail_place_as_usual(&kp_here, kp_block, KP_DETAIL_RANKED(axes, 1, kp_nx, kp_ny, kp_nz),             \
+                             KP_DETAIL_RANKED(axes, 0, kp_x, kp_y, kp_z));                                   \
     kp_detail_call_##name(&kp_here, &kp_args);                                                               \
     return true;                                                                                             \
     }
@@ -125,11 +126,11 @@ KP_INLINE kp_vec kp_detail_after(int rank, kp_vec at, kp_vec extent) {
     }
 
 /* For a kernel whose threads never wait for each other. */
-#define KP_DETAIL_LOOP_ENTRY(name, rank)                                                                     \
-    KP_DETAIL_USUAL_BLOCK(name, rank, 1, false)                                                              \
+#define KP_DETAIL_LOOP_ENTRY(name, rank, axes)                                                               \
+    KP_DETAIL_USUAL_BLOCK(name, rank, axes, 1, false)                                                        \
     KP_DETAIL_ENTRY(kp_general_##name, name, rank, false) {                                                  \
         kp_vec kp_size = kp_here.threads;                                                                    \
-        if (kp_detail_is_usual(&kp_here, 1) &&                                                               \
+        if (kp_detail_is_usual(&kp_here, axes, 1) &&                                                         \
             kp_split_##name(KP_DETAIL_ARGS(name), kp_grid, kp_worker, &kp_block, kp_size.x, kp_size.y,       \
                             kp_size.z, 0, 0, 0))                                                             \
             continue;                                                                                        \
@@ -145,11 +146,11 @@ KP_INLINE kp_vec kp_detail_after(int rank, kp_vec at, kp_vec extent) {
 
 /* Rows of 16, the usual tile, are one or two vectors: knowing that spares more than the row's own work costs.
  * This is not inlined, so that its arrays are on the stack only while it runs. */
-#define KP_DETAIL_WHOLE_BLOCK(name, rank, warp)                                                              \
+#define KP_DETAIL_WHOLE_BLOCK(name, axes, warp)                                                              \
     __attribute__((noinline)) static bool kp_whole_##name(                                                   \
         const kp_cpu_grid *kp_grid, kp_cpu_worker *kp_worker, const kp_vec *kp_block) {                      \
         kp_vec kp_size = kp_grid->div.threads;                                                               \
-        if (rank > 1 && warp <= 16 && kp_size.x == 16)                                                       \
+        if (axes > 1 && warp <= 16 && kp_size.x == 16)                                                       \
             return kp_split_##name(KP_DETAIL_ARGS(name), kp_grid, kp_worker, kp_block, 16, kp_size.y,        \
                                    kp_size.z, 0, 0, 0);                                                      \
         return kp_split_##name(KP_DETAIL_ARGS(name), kp_grid, kp_worker, kp_block, kp_size.x, kp_size.y,     \
@@ -170,15 +171,15 @@ KP_INLINE kp_vec kp_detail_after(int rank, kp_vec at, kp_vec extent) {
     }
 
 /* For a kernel whose threads do wait. Only under KPORT_CHECK may its warps have another size than `warp`. */
-#define KP_DETAIL_WAITING_ENTRY(name, rank, has_warps, warp, masks)                                          \
-    KP_DETAIL_USUAL_BLOCK(name, rank, warp, masks)                                                           \
+#define KP_DETAIL_WAITING_ENTRY(name, rank, axes, has_warps, warp, masks)                                    \
+    KP_DETAIL_USUAL_BLOCK(name, rank, axes, warp, masks)                                                     \
     KP_DETAIL_FLAT_BLOCK(name, rank, warp, masks)                                                            \
-    KP_DETAIL_WHOLE_BLOCK(name, rank, warp)                                                                  \
+    KP_DETAIL_WHOLE_BLOCK(name, axes, warp)                                                                  \
     KP_DETAIL_FIBER(name, rank, masks)                                                                       \
     KP_DETAIL_ENTRY(kp_general_##name, name, rank, false) {                                                  \
         bool kp_has_run =                                                                                    \
             (!has_warps || kp_here.warp_size == warp) &&                                                     \
-            ((kp_detail_is_usual(&kp_here, warp) && kp_whole_##name(kp_grid, kp_worker, &kp_block)) ||       \
+            ((kp_detail_is_usual(&kp_here, axes, warp) && kp_whole_##name(kp_grid, kp_worker, &kp_block)) || \
              kp_flat_##name(KP_DETAIL_ARGS(name), kp_grid, kp_worker, &kp_block,                             \
                             kp_detail_thread_count(&kp_here), 1, 1, 0, 0, 0));                               \
         if (!kp_has_run && !kp_worker->run_fibers(kp_worker, kp_fiber_##name, &kp_block))                    \

@@ -6,7 +6,13 @@
 
 #include <kport/kernel/acc.h>
 
-enum { KP_DETAIL_ENDED, KP_DETAIL_AT_BARRIER, KP_DETAIL_AT_SHUFFLE, KP_DETAIL_AT_BALLOT };
+enum {
+    KP_DETAIL_ENDED,
+    KP_DETAIL_AT_BARRIER,
+    KP_DETAIL_AT_SHUFFLE,
+    KP_DETAIL_AT_BALLOT,
+    KP_DETAIL_AT_ROLL_CALL
+};
 
 /* A thread's part in a round. Padding would stay behind on the stack. */
 struct kp_detail_turn {
@@ -47,6 +53,16 @@ KP_INLINE uint64_t kp_detail_ballot(kp_acc acc, uint64_t mask, bool predicate) {
     return acc->has_masks ? votes & mask : votes;
 }
 
+/* The lanes that are at this same place now. It waits for none. */
+KP_INLINE uint64_t kp_detail_present_lanes(kp_acc acc, uint64_t site) {
+    kp_detail_meet_lanes(acc, site, KP_DETAIL_AT_ROLL_CALL, 1);
+#ifdef __NVPTX__
+    return __nvvm_activemask();
+#else
+    return kp_detail_takes_rounds() ? acc->turn->answer : kp_detail_native_ballot(acc, UINT64_MAX, true);
+#endif
+}
+
 /* A lane that has ended gives the caller its own value. */
 KP_INLINE uint32_t kp_detail_shuffle32(kp_acc acc, uint64_t mask, uint32_t value, int lane) {
     acc->turn->lane = lane;
@@ -82,14 +98,16 @@ KP_INLINE bool kp_detail_answer_warps(kp_acc acc) {
     turn->answer = 0;
     if (turn->waits == KP_DETAIL_AT_SHUFFLE)
         turn->answer = values[has_come[first + turn->lane] ? first + turn->lane : thread];
-    if (turn->waits == KP_DETAIL_AT_BALLOT)
+    if (turn->waits >= KP_DETAIL_AT_BALLOT)
         for (int lane = 0; lane < lanes; lane++)
             turn->answer |= (uint64_t)(has_come[first + lane] & values[first + lane]) << lane;
     uint64_t elsewhere = 0;
     if (acc->has_masks && turn->waits >= KP_DETAIL_AT_SHUFFLE)
         for (int lane = 0; lane < lanes; lane++)
             elsewhere |= (uint64_t)(has_come[first + lane] & (masks[first + lane] != turn->mask)) << lane;
-    return !(elsewhere & turn->mask);
+    if (turn->waits == KP_DETAIL_AT_ROLL_CALL)
+        turn->answer &= ~elsewhere;
+    return turn->waits == KP_DETAIL_AT_ROLL_CALL || !(elsewhere & turn->mask);
 }
 
 /* False once every thread has ended. A block barrier opens when no warp has anything left to do. */

@@ -256,9 +256,10 @@ class Tester {
         for (Access &access : accesses) {
             if (!is_new || getUnderlyingObject(access.pointer) != array)
                 continue;
-            if (!footprint_of(access))
+            const std::optional<Footprint> &footprint = footprint_of(access);
+            if (!footprint)
                 return hull = std::nullopt;
-            const Range own = footprint_of(access)->whole, rest = hull.value_or(own);
+            const Range own = footprint->whole, rest = hull.value_or(own);
             hull = {b.CreateBinaryIntrinsic(Intrinsic::umin, own.low, rest.low),
                     b.CreateBinaryIntrinsic(Intrinsic::umax, own.high, rest.high)};
         }
@@ -280,15 +281,16 @@ class Tester {
         const auto *walk = dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(write.pointer));
         const SCEV *gap =
             evolution.getMinusSCEV(evolution.getSCEV(write.pointer), evolution.getSCEV(second.pointer));
+        const std::optional<Footprint> &footprint = footprint_of(write);
         if (!walk || walk->getLoop() != &loop || !is_known_before(gap) || write.bytes != second.bytes ||
-            !footprint_of(write))
+            !footprint)
             return false;
         const SCEV *step = walk->getStepRecurrence(evolution);
         if (!separate_columns.contains({evolution.getNegativeSCEV(gap), step, write.bytes}) &&
             separate_columns.insert({gap, step, write.bytes}).second) {
             Value *apart = b.CreateBinaryIntrinsic(Intrinsic::abs, expand(gap), b.getFalse()),
                   *bytes = b.getInt64(write.bytes);
-            Value *distance = footprint_of(write)->distance;
+            Value *distance = footprint->distance;
             // Both lie in the piece of one pass, or no two passes of a vector meet.
             require(b.CreateOr(
                 b.CreateICmpULE(b.CreateAdd(apart, bytes), distance),

@@ -1,0 +1,1 @@
+#include <kport/cuda/accessors.hpp>

@@ -1,0 +1,249 @@
+// CUDA's math API: C's functions with overloads for float, CUDA's own, and the fast forms.
+#ifndef KPORT_CUDA_MATH_HPP
+#define KPORT_CUDA_MATH_HPP
+
+#include <kport/cuda/declarations.hpp>
+#include <kport/kernel/libc/math.h>
+
+// <kport/kernel/supplied/special.h> has these.
+extern "C" {
+#define KP_DETAIL_SPECIAL(name)                                                                              \
+    float name##f(float);                                                                                    \
+    double name(double);
+KP_DETAIL_SPECIAL(cospi)
+KP_DETAIL_SPECIAL(sinpi)
+KP_DETAIL_SPECIAL(exp10) KP_DETAIL_SPECIAL(rcbrt) KP_DETAIL_SPECIAL(erfinv) KP_DETAIL_SPECIAL(erfcinv)
+    KP_DETAIL_SPECIAL(erfcx) KP_DETAIL_SPECIAL(normcdf) KP_DETAIL_SPECIAL(normcdfinv)
+        KP_DETAIL_SPECIAL(cyl_bessel_i0) KP_DETAIL_SPECIAL(cyl_bessel_i1) KP_DETAIL_SPECIAL(j0)
+            KP_DETAIL_SPECIAL(j1) KP_DETAIL_SPECIAL(y0) KP_DETAIL_SPECIAL(y1) float jnf(int, float),
+    ynf(int, float), normf(int, const float *);
+double jn(int, double), yn(int, double), norm(int, const double *);
+}
+
+// As templates these give way to <cmath>'s, which a source may bring into the same scope.
+#define KP_DETAIL_FOR_FLOAT template <class T, KP_DETAIL_IF(__is_same(T, float))> KP_DETAIL_CUDA auto
+#define KP_DETAIL_OVERLOAD1(name)                                                                            \
+    KP_DETAIL_FOR_FLOAT name(T x) {                                                                          \
+        return name##f(x);                                                                                   \
+    }
+#define KP_DETAIL_OVERLOAD2(name)                                                                            \
+    KP_DETAIL_FOR_FLOAT name(T x, T y) {                                                                     \
+        return name##f(x, y);                                                                                \
+    }
+
+KP_DETAIL_OVERLOAD1(acos)
+KP_DETAIL_OVERLOAD1(acosh)
+KP_DETAIL_OVERLOAD1(asin)
+KP_DETAIL_OVERLOAD1(asinh)
+KP_DETAIL_OVERLOAD1(atan)
+KP_DETAIL_OVERLOAD1(atanh)
+KP_DETAIL_OVERLOAD1(cbrt)
+KP_DETAIL_OVERLOAD1(ceil)
+KP_DETAIL_OVERLOAD1(cos)
+KP_DETAIL_OVERLOAD1(cosh)
+KP_DETAIL_OVERLOAD1(erf)
+KP_DETAIL_OVERLOAD1(erfc)
+KP_DETAIL_OVERLOAD1(exp)
+KP_DETAIL_OVERLOAD1(exp2)
+KP_DETAIL_OVERLOAD1(expm1)
+KP_DETAIL_OVERLOAD1(fabs)
+KP_DETAIL_OVERLOAD1(floor)
+KP_DETAIL_OVERLOAD1(ilogb)
+KP_DETAIL_OVERLOAD1(lgamma)
+KP_DETAIL_OVERLOAD1(llrint)
+KP_DETAIL_OVERLOAD1(llround)
+KP_DETAIL_OVERLOAD1(log)
+KP_DETAIL_OVERLOAD1(log10)
+KP_DETAIL_OVERLOAD1(log1p)
+KP_DETAIL_OVERLOAD1(log2)
+KP_DETAIL_OVERLOAD1(logb)
+KP_DETAIL_OVERLOAD1(lrint)
+KP_DETAIL_OVERLOAD1(lround)
+KP_DETAIL_OVERLOAD1(nearbyint)
+KP_DETAIL_OVERLOAD1(rint)
+KP_DETAIL_OVERLOAD1(round)
+KP_DETAIL_OVERLOAD1(sin)
+KP_DETAIL_OVERLOAD1(sinh)
+KP_DETAIL_OVERLOAD1(sqrt)
+KP_DETAIL_OVERLOAD1(tan)
+KP_DETAIL_OVERLOAD1(tanh)
+KP_DETAIL_OVERLOAD1(tgamma)
+KP_DETAIL_OVERLOAD1(trunc)
+KP_DETAIL_OVERLOAD1(cospi)
+KP_DETAIL_OVERLOAD1(sinpi)
+KP_DETAIL_OVERLOAD1(exp10)
+KP_DETAIL_OVERLOAD1(rcbrt)
+KP_DETAIL_OVERLOAD1(erfinv)
+KP_DETAIL_OVERLOAD1(erfcinv)
+KP_DETAIL_OVERLOAD1(erfcx)
+KP_DETAIL_OVERLOAD1(normcdf)
+KP_DETAIL_OVERLOAD1(normcdfinv)
+KP_DETAIL_OVERLOAD1(cyl_bessel_i0)
+KP_DETAIL_OVERLOAD1(cyl_bessel_i1)
+KP_DETAIL_OVERLOAD1(j0)
+KP_DETAIL_OVERLOAD1(j1)
+KP_DETAIL_OVERLOAD1(y0)
+KP_DETAIL_OVERLOAD1(y1)
+KP_DETAIL_OVERLOAD2(atan2)
+KP_DETAIL_OVERLOAD2(copysign)
+KP_DETAIL_OVERLOAD2(fdim)
+KP_DETAIL_OVERLOAD2(fmax)
+KP_DETAIL_OVERLOAD2(fmin)
+KP_DETAIL_OVERLOAD2(fmod)
+KP_DETAIL_OVERLOAD2(hypot)
+KP_DETAIL_OVERLOAD2(nextafter)
+KP_DETAIL_OVERLOAD2(pow)
+KP_DETAIL_OVERLOAD2(remainder)
+KP_DETAIL_FOR_FLOAT fma(T x, T y, T z) {
+    return fmaf(x, y, z);
+}
+KP_DETAIL_FOR_FLOAT ldexp(T x, int power) {
+    return ldexpf(x, power);
+}
+KP_DETAIL_FOR_FLOAT scalbn(T x, int power) {
+    return scalbnf(x, power);
+}
+KP_DETAIL_FOR_FLOAT frexp(T x, int *power) {
+    return frexpf(x, power);
+}
+KP_DETAIL_FOR_FLOAT modf(T x, T *whole) {
+    return modff(x, whole);
+}
+KP_DETAIL_FOR_FLOAT remquo(T x, T y, int *quotient) {
+    return remquof(x, y, quotient);
+}
+
+template <class T, KP_DETAIL_IF(__is_arithmetic(T))> KP_DETAIL_CUDA auto kp_detail_as_real(T x) {
+    return __builtin_choose_expr(__is_same(T, float), x, double(x));
+}
+
+// <cmath> takes the macros away, and has its functions only in std.
+#undef isnan
+#undef isinf
+#undef isfinite
+#undef signbit
+#define KP_DETAIL_CLASSIFY(name, result)                                                                     \
+    template <class T, KP_DETAIL_IF(__is_arithmetic(T))>                                                     \
+    KP_DETAIL_CUDA bool name(T x) __attribute__((enable_if(true, ""))) {                                     \
+        return result;                                                                                       \
+    }
+KP_DETAIL_CLASSIFY(isnan, x != x)
+KP_DETAIL_CLASSIFY(isinf, fabs(kp_detail_as_real(x)) == INFINITY)
+KP_DETAIL_CLASSIFY(isfinite, fabs(kp_detail_as_real(x)) < INFINITY)
+KP_DETAIL_CLASSIFY(signbit, copysign(decltype(kp_detail_as_real(x))(1), kp_detail_as_real(x)) < 0)
+
+extern "C" {
+int abs(int) noexcept;
+long labs(long) noexcept;
+long long llabs(long long) noexcept;
+}
+KP_DETAIL_FOR_FLOAT abs(T x) {
+    return fabsf(x);
+}
+template <class T, KP_DETAIL_IF(__is_same(T, double))> KP_DETAIL_CUDA T abs(T x) {
+    return fabs(x);
+}
+template <class T, KP_DETAIL_IF(__is_same(T, long) || __is_same(T, long long))> KP_DETAIL_CUDA T abs(T x) {
+    return x < 0 ? -x : x;
+}
+
+#define KP_DETAIL_MIN_MAX(R, A, B)                                                                           \
+    KP_DETAIL_CUDA constexpr R min(A a, B b) {                                                               \
+        return (R)b < (R)a ? (R)b : (R)a;                                                                    \
+    }                                                                                                        \
+    KP_DETAIL_CUDA constexpr R max(A a, B b) {                                                               \
+        return (R)b > (R)a ? (R)b : (R)a;                                                                    \
+    }
+#define KP_DETAIL_INTEGER_MIN_MAX(T)                                                                         \
+    KP_DETAIL_MIN_MAX(T, T, T)                                                                               \
+    KP_DETAIL_MIN_MAX(unsigned T, unsigned T, unsigned T)                                                    \
+    KP_DETAIL_MIN_MAX(unsigned T, T, unsigned T) KP_DETAIL_MIN_MAX(unsigned T, unsigned T, T)
+#define KP_DETAIL_REAL_MIN_MAX(R, A, B)                                                                      \
+    KP_DETAIL_CUDA R min(A a, B b) {                                                                         \
+        return fmin(R(a), R(b));                                                                             \
+    }                                                                                                        \
+    KP_DETAIL_CUDA R max(A a, B b) {                                                                         \
+        return fmax(R(a), R(b));                                                                             \
+    }
+#define KP_DETAIL_NAMED_MIN_MAX(start, T)                                                                    \
+    KP_DETAIL_CUDA T start##min(T a, T b) {                                                                  \
+        return min(a, b);                                                                                    \
+    }                                                                                                        \
+    KP_DETAIL_CUDA T start##max(T a, T b) {                                                                  \
+        return max(a, b);                                                                                    \
+    }
+
+KP_DETAIL_INTEGER_MIN_MAX(int)
+KP_DETAIL_INTEGER_MIN_MAX(long)
+KP_DETAIL_INTEGER_MIN_MAX(long long)
+KP_DETAIL_REAL_MIN_MAX(float, float, float)
+KP_DETAIL_REAL_MIN_MAX(double, double, double)
+KP_DETAIL_REAL_MIN_MAX(double, float, double)
+KP_DETAIL_REAL_MIN_MAX(double, double, float)
+KP_DETAIL_NAMED_MIN_MAX(u, unsigned)
+KP_DETAIL_NAMED_MIN_MAX(ll, long long)
+KP_DETAIL_NAMED_MIN_MAX(ull, unsigned long long)
+
+#define KP_DETAIL_DERIVED(T, f)                                                                              \
+    KP_DETAIL_CUDA void sincospi##f(T x, T *sine, T *cosine) {                                               \
+        *sine = sinpi##f(x), *cosine = cospi##f(x);                                                          \
+    }                                                                                                        \
+    KP_DETAIL_CUDA T rhypot##f(T x, T y) {                                                                   \
+        return 1 / hypot##f(x, y);                                                                           \
+    }                                                                                                        \
+    KP_DETAIL_CUDA T norm3d##f(T x, T y, T z) {                                                              \
+        return hypot##f(hypot##f(x, y), z);                                                                  \
+    }                                                                                                        \
+    KP_DETAIL_CUDA T norm4d##f(T x, T y, T z, T w) {                                                         \
+        return hypot##f(hypot##f(x, y), hypot##f(z, w));                                                     \
+    }                                                                                                        \
+    KP_DETAIL_CUDA T rnorm3d##f(T x, T y, T z) {                                                             \
+        return 1 / norm3d##f(x, y, z);                                                                       \
+    }                                                                                                        \
+    KP_DETAIL_CUDA T rnorm4d##f(T x, T y, T z, T w) {                                                        \
+        return 1 / norm4d##f(x, y, z, w);                                                                    \
+    }                                                                                                        \
+    KP_DETAIL_CUDA T rnorm##f(int count, const T *x) {                                                       \
+        return 1 / norm##f(count, x);                                                                        \
+    }                                                                                                        \
+    KP_DETAIL_CUDA T fdivide##f(T x, T y) {                                                                  \
+        return x / y;                                                                                        \
+    }
+
+KP_DETAIL_DERIVED(float, f)
+KP_DETAIL_DERIVED(double, )
+KP_DETAIL_CUDA void sincospi(float x, float *sine, float *cosine) {
+    sincospif(x, sine, cosine);
+}
+
+// The full functions are within the bounds that CUDA states for these.
+#define KP_DETAIL_FAST(name)                                                                                 \
+    KP_DETAIL_CUDA float __##name(float x) {                                                                 \
+        return name(x);                                                                                      \
+    }
+KP_DETAIL_FAST(cosf)
+KP_DETAIL_FAST(exp10f)
+KP_DETAIL_FAST(expf)
+KP_DETAIL_FAST(log10f)
+KP_DETAIL_FAST(log2f)
+KP_DETAIL_FAST(logf)
+KP_DETAIL_FAST(sinf)
+KP_DETAIL_FAST(tanf)
+KP_DETAIL_FAST(tanhf)
+KP_DETAIL_CUDA float __powf(float x, float y) {
+    return powf(x, y);
+}
+KP_DETAIL_CUDA float __fdividef(float x, float y) {
+    return x / y;
+}
+KP_DETAIL_CUDA void __sincosf(float x, float *sine, float *cosine) {
+    sincosf(x, sine, cosine);
+}
+KP_DETAIL_CUDA float __frsqrt_rn(float x) {
+    return float(1 / sqrt(double(x)));
+}
+KP_DETAIL_CUDA float __saturatef(float x) {
+    return x > 0 ? kp_min(x, 1.0F) : 0;
+}
+
+#endif

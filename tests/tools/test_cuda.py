@@ -1,0 +1,282 @@
+"""CUDA and HIP sources. Each feature is held against nvcc's PTX for the same source, on the interpreter."""
+
+import math
+import re
+import struct
+
+from support import DEVICES, EVERYWHERE, KPORT, KPORTCC, NVCC, RUN_KERNELS, SOURCE, Case, needs_cuda
+
+FOLDER = SOURCE / "tests/tools/cuda"
+FAMILIES = ["--targets", "x86-64-v3,cuda,gfx90a,gfx1100,spirv", "--check"]
+RUNS = {name: env for name, env in EVERYWHERE.items() if name != "x86-64"}
+ROOM = 64
+SHAPE = [2, 64, 129 * ROOM]
+
+
+def first_difference(found, expected, agree):
+    for at, (own, other) in enumerate(zip(found, expected, strict=True)):
+        if not agree(own, other):
+            return f"thread {at // ROOM}, result {at % ROOM}: {own}, and nvcc gives {other}"
+    return None
+
+
+def as_reals(words, code):
+    """A double stands twice, so that its place is that of its words."""
+    data = struct.pack(f"{len(words)}i", *words)
+    return [x for (x,) in struct.iter_unpack(code, data) for _ in range(struct.calcsize(code) // 4)]
+
+
+@needs_cuda
+class AgainstNvcc(Case):
+    def compare(self, name, tolerances=None):
+        source = FOLDER / name
+        kernels = re.findall(r"^KERNEL (?:\S+\(.*?\) )?(\w+)\(int", source.read_text(), re.M)
+        self.output(NVCC, "-ptx", "-arch=sm_80", "-std=c++17", "-w", source, "-o", "k.ptx")
+        packed = [word for kernel in kernels for word in ("--kernel", f"{kernel}(int *x)", "k.ptx")]
+        self.output(KPORT, "pack", "-o", "nvcc.kpb", *packed)
+        expected = self.results("nvcc.kpb", *SHAPE, kernels, {**DEVICES["cuda"], "KPORT_BACKEND": "cuda:1"})
+        self.output(*KPORTCC, *FAMILIES, "-Wall", "-Werror", source, "-o", "k.kpb", quiet=True)
+        for device, env in RUNS.items():
+            for kernel, words in self.results("k.kpb", *SHAPE, kernels, env).items():
+                with self.subTest(f"{kernel} on {device}"):
+                    self.assertTrue(any(words))
+                    if tolerances:
+                        code, most = tolerances[kernel]
+                        difference = first_difference(
+                            as_reals(words, code),
+                            as_reals(expected[kernel], code),
+                            lambda a, b, most=most: math.isclose(a, b, rel_tol=most),
+                        )
+                    else:
+                        difference = first_difference(words, expected[kernel], int.__eq__)
+                    self.assertIsNone(difference)
+
+    def test_threads(self):
+        self.compare("threads.cu")
+
+    def test_warps(self):
+        self.compare("warps.cu")
+
+    def test_numbers(self):
+        self.compare("numbers.cu")
+
+    def test_math(self):
+        self.compare("math.cu", {"floats": ("f", 2e-6), "doubles": ("d", 1e-12)})
+
+
+SOURCE_WITH_HOST_CODE = r"""#include <cuda_runtime.h>
+#include <cublas_v2.h>
+#include <thrust/device_vector.h>
+#include <torch/extension.h>
+#include <some_host_library.h>
+#include "helpers.cuh"
+#include <iostream>
+
+static cublasHandle_t handle;
+texture<float, 2> picture;
+struct settings {
+    int step;
+    settings(const char *text) : step(parse(text)) { cudaFree(0); }
+    cudaError_t upload(cudaStream_t) const { return cudaSuccess; }
+    __device__ settings(int n) : step(n) {}
+};
+struct timer { cudaEvent_t start, stop; };
+extern "C" void launch(int *x);
+
+#define BOTH(name, value) \
+    __global__ void name(int *x) { *x = value; } \
+    void launch_##name(int *x) { name<<<1, 1>>>(x); }
+BOTH(from_macro, twice(4))
+
+extern "C" void launch(int *x) {
+#define DEFINED_IN_HOST_CODE 5
+#pragma omp parallel for
+    for (int i = 0; i < 2; i++) from_macro<<<dim3(1), 1, 0, 0>>>(x);
+}
+template <class T> void run(T *x) { thrust::sort(x, x + 1); }
+template void run<int>(int *);
+PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) { m.def("launch", &launch); }
+
+extern "C"__global__ void after_it_all(int *x) { x[0] = settings(DEFINED_IN_HOST_CODE).step; x[1] = std::numeric_limits<short>::max(); }
+__global__ void overloaded(int *x) { *x = 1; }
+__global__ void overloaded(int &x) { x = 2; }
+int main() { std::cout << "host"; }
+"""
+HELPERS = """#pragma once
+inline void check(cudaError_t e) { if (e) throw e; }
+__device__ inline unsigned lane() { unsigned n; asm volatile("mov.u32 %0, %%laneid;" : "=r"(n)); return n; }
+constexpr int twice(int n) { return 2 * n; }
+"""
+
+
+class Sources(Case):
+    def command(self, text, *flags, name="k.cu", output="k.kpb"):
+        return [*KPORTCC, *(flags or ["--targets", "x86-64"]), self.write(name, text).name, "-o", output]
+
+    def test_host_code_is_skipped(self):
+        self.write("helpers.cuh", HELPERS)
+        expected = {
+            "from_macro": [8, 0],
+            "after_it_all": [5, 32767],
+            "overloaded": [1, 0],
+            "overloaded_2": [2, 0],
+        }
+        for text in (SOURCE_WITH_HOST_CODE, "\ufeff" + SOURCE_WITH_HOST_CODE.replace("\n", "\r\n")):
+            done = self.attempt(*self.command(text, "--targets", "x86-64", "-MD", name="my k.CU"))
+            self.has(
+                done.stderr,
+                r"^my k.CU:5:10: warning: 'some_host_library.h' file not found, and is skipped.*\n$",
+            )
+            self.assertEqual(self.results("k.kpb", 1, 1, 2, list(expected), DEVICES["pthreads"]), expected)
+            self.has((self.folder / "k.d").read_text(), r"my\\ k.CU", "helpers.cuh")
+
+    def test_what_kport_lacks_is_refused_by_name_at_its_line(self):
+        self.write("helpers.cuh", HELPERS)
+        start = '#include "helpers.cuh"\n#include <cub/cub.cuh>\n#include <mma.h>\nusing namespace nvcuda;\nint host() { return 1; } __global__ void child() {}\n'
+
+        def refuses(cases):
+            source = start + "".join(
+                f"__global__ void k{n}(int *x) {{ {body} }}\n" for n, body in enumerate(cases)
+            )
+            self.has(
+                self.refusal(self.command(source)),
+                *(f"k.cu:{6 + n}:\\d+: {message}" for n, message in enumerate(cases.values())),
+            )
+
+        refuses(
+            {
+                "*x = tex1Dfetch<int>(x[1], 0);": "error: kport has no textures",
+                'asm("trap;");': "error: inline PTX",
+                "wmma::fragment<wmma::accumulator, 16, 16, 16, float> f;": "error: kport has no tensor cores",
+                "child<<<1, 1>>>();": "error: a kernel cannot launch a kernel",
+                "__shared__ cub::BlockReduce<int, 64>::TempStorage room;": "error: kport has no CUB",
+                "thrust::swap(x[0], x[1]);": "error: kport has no Thrust",
+                "*x = host();": "error: .*'host'\n.*without __device__",
+            }
+        )
+        refuses(
+            {
+                "*x = *(int *)malloc(4);": "error: a kernel has no heap, so no malloc",
+                "*x = lane();": "note: kernel 'k1' gets there",
+            }
+        )
+        self.refusal(self.command("__managed__ int n; __global__ void k() {}"), "k.cu:1:", "no __managed__")
+
+    def test_a_kernel_for_later_cards_only_is_not_empty_in_silence(self):
+        source = "__global__ void k(int *x) {\n#if __CUDA_ARCH__ >= 800\n*x = 8;\n#endif\n}"
+        self.has(self.attempt(*self.command(source)).stderr, "k.cu:1:.*warning: kernel 'k' is empty")
+        self.output(*self.command(source, "--targets", "x86-64", "-D__CUDA_ARCH__=800"), quiet=True)
+        self.assertEqual(self.results("k.kpb", 1, 1, 1, ["k"], DEVICES["pthreads"]), {"k": [8]})
+
+    def test_a_template_needs_its_flag(self):
+        source = "namespace n {\ntemplate <class T, int N> __global__ void __launch_bounds__(N) fill(T *x) { x[threadIdx.x] = N; } }"
+        self.refusal(self.command(source), "k.cu:2:", "--instantiate 'NAME=n::fill<ARGUMENTS>'")
+        flags = [
+            "--targets",
+            "x86-64",
+            "--instantiate",
+            "two=n::fill<int, 2>",
+            "--instantiate=nine=n::fill<int,9>",
+        ]
+        self.output(*self.command(source, *flags), quiet=True)
+        self.assertEqual(
+            self.results("k.kpb", 1, 2, 2, ["two", "nine"], DEVICES["pthreads"]),
+            {"two": [2, 2], "nine": [9, 9]},
+        )
+        self.has(
+            self.attempt(RUN_KERNELS, "k.kpb", 1, 3, 4, "two", env=DEVICES["pthreads"]).stdout, "limit is 2"
+        )
+        for wrong, part in [
+            ("a=n::fill<int>", "--instantiate:1:"),
+            ("a b=n::fill<int, 1>", "takes a name"),
+            ("a=f); int g(", "takes a name"),
+        ]:
+            self.refusal(self.command(source, "--instantiate", wrong), part)
+
+    def test_the_host_passes_structs_and_variables_and_never_strides(self):
+        source = """#include <torch/extension.h>
+            struct step { short by; float2 pair; };
+            __constant__ int offset; __device__ int count;
+            __global__ void k(step s, at::PackedTensorAccessor32<int, 2> x, int n) {
+                const int i = blockIdx.x * blockDim.x + threadIdx.x;
+                if (i < n) x[i / 10][i % 10] = i * s.by + int(s.pair.y) + offset, atomicAdd(&count, 1);
+                if (i == 7) printf("%s %d of %u\\n", "thread", i, n), printf("100%%\\n");
+                assert(n != 1);
+            }"""
+        self.output(*self.command(source, *FAMILIES, output="k.kp.c"), quiet=True)
+        self.write(
+            "main.c",
+            r"""#include "k.kp.h"
+            #include <stdio.h>
+            int main(void) {
+                kp_device *device;
+                kp_queue *queue;
+                if (kp_device_open(NULL, &device) || kp_queue_create(device, KP_QUEUE_BLOCKING, &queue))
+                    return 1;
+                const struct { short by; _Alignas(8) float x; float y; } s = {2, 0, 5};
+                const struct { int *first, sizes[2], strides[2]; } x = {kp_alloc(device, KP_MEM_PINNED, 4000), {100, 10}, {10, 1}};
+                int count = 0;
+                if (offset_write(queue, &(int){10000}) || k_launch(queue, kp_over(1000), &s, &x, 1000) ||
+                    k_launch(queue, kp_frames(1, 5), &s, &x, 1000) || count_read(queue, &count))
+                    return puts(kp_last_error());
+                printf("%d %d\n", x.first[999], count);
+                if (k_launch(queue, kp_threads_nd(KP_VEC(1), KP_VEC(4, 3, 2)), &s, &x, 4) || count_read(queue, &count) || count != 1029)
+                    return 1;
+                puts(k_launch(queue, kp_exact((kp_workdiv){KP_VEC(1), KP_VEC(2), KP_VEC(2)}), &s, &x, 4) ? kp_last_error() : "");
+                puts(k_launch(queue, kp_frames(1, 1 << 20), &s, &x, 4) ? kp_last_error() : "");
+                puts(k_launch(queue, kp_over(1), &s, &x, 1) ? kp_last_error() : "");
+                return 0;
+            }""",
+        )
+        self.link("main.c", "k.kp.c", "-o", "program")
+        for env in RUNS.values():
+            self.has(
+                self.output("./program", env=env),
+                "^thread 7 of 1000\n100%\n",
+                "\n12003 1005\n.*one element.*\n.*threads in a block[\\s\\S]*k.cu:8.*n != 1",
+            )
+
+    def test_old_sums_in_step_and_grid_barriers(self):
+        source = """#include <cooperative_groups.h>
+            __device__ void last_steps(volatile int *s, int t) {
+                for (int half = 32; half; half /= 2) s[t] += s[t + half];
+            }
+            __global__ void in_step(int *x) {
+                __shared__ int s[64];
+                s[threadIdx.x] = threadIdx.x;
+                __syncthreads();
+                if (threadIdx.x < 32) last_steps(s, threadIdx.x);
+                if (threadIdx.x == 0) x[blockIdx.x] = s[0];
+            }
+            __global__ void whole_grid(int *x) { cooperative_groups::this_grid().sync(); }"""
+        self.output(*self.command(source, *FAMILIES), quiet=True)
+        for device, env in RUNS.items():
+            self.assertEqual(
+                self.results("k.kpb", 2, 64, 2, ["in_step"], env), {"in_step": [2016, 2016]}, device
+            )
+        self.has(
+            self.attempt(RUN_KERNELS, "k.kpb", 1, 1, 1, "whole_grid", env=DEVICES["pthreads"]).stdout,
+            "set `cooperative`",
+        )
+
+    def test_hip_has_the_devices_own_warp(self):
+        source = """#include <hip/hip_runtime.h>
+            __global__ void k(int *x) {
+                HIP_DYNAMIC_SHARED(float, largest)
+                int sum = 1;
+                for (int half = warpSize / 2; half; half /= 2) sum += __shfl_xor(sum, half);
+                const int votes = __popcll(__ballot(hipThreadIdx_x % 2));
+                if (!threadIdx.x) *largest = 0;
+                __syncthreads();
+                atomicMax(largest, float(threadIdx.x));
+                __syncthreads();
+                const int2 v = 2 * make_int2(sum, votes) - make_int2(sum, 0);
+                if (!threadIdx.x) x[0] = v.x, x[1] = v.y, x[2] = int(*largest), x[3] = v == warpSize + 0;
+            }
+            int main() { hipLaunchKernelGGL(k, dim3(1), dim3(64), 0, 0, nullptr); }"""
+        self.output(*self.command(source, *FAMILIES, name="k.hip"), quiet=True)
+        for device, env in RUNS.items():
+            lanes = 64 if device == "gfx90a" else 32
+            self.assertEqual(
+                self.results("k.kpb", 1, 64, 4, ["k"], env), {"k": [lanes, lanes, 63, 1]}, device
+            )
