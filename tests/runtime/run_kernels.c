@@ -1,6 +1,6 @@
 /* Usage: run-kernels BLOB BLOCKS THREADS WORDS KERNEL... Runs each `kernel(int *)` on zeros in device memory,
  * and prints a line of the words that it left, or of the error. On a simulated card a line of its counts
- * follows. Each block has 1024 bytes of dynamic shared memory. */
+ * follows. The variable SHARED_BYTES gives the dynamic shared memory. */
 #include <kport/kport.h>
 
 #include "sim/control.h"
@@ -54,7 +54,8 @@ int main(int argc, char **argv) {
         return 2;
     }
     kp_launch launch = kp_threads(strtol(argv[2], NULL, 10), strtol(argv[3], NULL, 10));
-    launch.shared_bytes = 1024;
+    const char *shared_bytes = getenv("SHARED_BYTES");
+    launch.shared_bytes = shared_bytes ? strtoul(shared_bytes, NULL, 10) : 0;
     bool has_failed = false;
     for (int i = 5; i < argc; i++)
         has_failed |= !run(queue, module, argv[i], launch, strtoul(argv[4], NULL, 10));

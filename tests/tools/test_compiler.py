@@ -76,7 +76,7 @@ class Refusals(Case):
 
     def test_what_only_the_host_has(self):
         self.refuse_body("*x = elsewhere;", "elsewhere", before="extern int elsewhere;")
-        self.refuse_body("*x = (int)j0(n);", "j0", before="double j0(double);")
+        self.refuse_body("*x = (int)gamma(n);", "gamma", before="double gamma(double);")
         self.refuse_body("limit = n;", "only the host", before="KP_DEVICE_CONSTANT int limit;")
         self.refuse(
             "int a;\nKP_DEVICE_GLOBAL int *p = &a; //!\nKP_KERNEL void k(kp_acc acc) {}", "lives on the host"

@@ -204,7 +204,11 @@ class Cpp(Modules):
         def test_eigen(self):
             flags = ["-I/usr/include/eigen3"]
             source = (SOURCE / "tests/tools/cpp/eigen.cpp").read_text()
-            self.everywhere({"k.cpp": source}, {"solvers": [1, 1, 1, 1], "geometry": [1, 1]}, *flags)
+            self.everywhere(
+                {"k.cpp": source},
+                {"solvers": [1, 1, 1, 1], "decompositions": [1, 1, 1], "geometry": [1, 1]},
+                *flags,
+            )
             line = source.splitlines().index("    x[0] = v(x[9] + 3);") + 1
             for env in EVERYWHERE.values():
                 self.has(self.failure("past_the_end", env), f"error: .*k.cpp:{line}", "index < size")

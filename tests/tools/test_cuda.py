@@ -8,7 +8,8 @@ from support import DEVICES, EVERYWHERE, KPORT, KPORTCC, NVCC, RUN_KERNELS, SOUR
 
 FOLDER = SOURCE / "tests/tools/cuda"
 FAMILIES = ["--targets", "x86-64-v3,cuda,gfx90a,gfx1100,spirv", "--check"]
-RUNS = {name: env for name, env in EVERYWHERE.items() if name != "x86-64"}
+SHARED = {"SHARED_BYTES": 1024}
+RUNS = {name: env | SHARED for name, env in EVERYWHERE.items() if name != "x86-64"}
 ROOM = 64
 SHAPE = [2, 64, 129 * ROOM]
 
@@ -34,7 +35,9 @@ class AgainstNvcc(Case):
         self.output(NVCC, "-ptx", "-arch=sm_80", "-std=c++17", "-w", source, "-o", "k.ptx")
         packed = [word for kernel in kernels for word in ("--kernel", f"{kernel}(int *x)", "k.ptx")]
         self.output(KPORT, "pack", "-o", "nvcc.kpb", *packed)
-        expected = self.results("nvcc.kpb", *SHAPE, kernels, {**DEVICES["cuda"], "KPORT_BACKEND": "cuda:1"})
+        expected = self.results(
+            "nvcc.kpb", *SHAPE, kernels, {**DEVICES["cuda"], **SHARED, "KPORT_BACKEND": "cuda:1"}
+        )
         self.output(*KPORTCC, *FAMILIES, "-Wall", "-Werror", source, "-o", "k.kpb", quiet=True)
         for device, env in RUNS.items():
             for kernel, words in self.results("k.kpb", *SHAPE, kernels, env).items():

@@ -22,6 +22,15 @@ KP_KERNEL void solvers(kp_acc, int *x) {
     x[2] = std::abs(solver.computeDirect(small).eigenvalues().prod() / small.determinant() - 1) < 1e-10;
 }
 
+KP_KERNEL void decompositions(kp_acc, int *x) {
+    const auto a = positive_definite<3>(x[9]);
+    const Eigen::Vector3d b(1, 2, 3);
+    x[0] = (a * a.ldlt().solve(b)).isApprox(b, 1e-10);
+    x[1] = (a * a.colPivHouseholderQr().solve(b)).isApprox(b, 1e-10);
+    x[2] =
+        std::abs(Eigen::JacobiSVD<Eigen::Matrix3d>(a).singularValues().prod() / a.determinant() - 1) < 1e-10;
+}
+
 KP_KERNEL void geometry(kp_acc, int *x) {
     const Eigen::Vector3f up = Eigen::Vector3f::UnitZ() * float(x[9] + 1);
     const Eigen::Quaternionf turn(Eigen::AngleAxisf(float(M_PI_2), up));
