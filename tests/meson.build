@@ -105,7 +105,11 @@ if get_option('b_sanitize').contains('address') and cc.get_id() == 'clang'
 endif
 if is_native and not is_sanitized
   subdir('bench')
-  foreach name : ['builds', 'barriers', 'blobs', 'checking', 'compiler', 'cpp', 'cuda', 'debugging', 'devices', 'differential', 'examples', 'guest', 'images', 'install', 'layers', 'manual', 'ordinary', 'process', 'released', 'simulation', 'vectors', 'vendors']
+  foreach name : [
+    # The slowest come first, so that the cores finish together.
+    'cuda', 'differential', 'images', 'examples', 'install', 'barriers', 'vectors', 'ordinary', 'builds', 'compiler', 'cpp',
+    'blobs', 'checking', 'debugging', 'devices', 'guest', 'layers', 'manual', 'process', 'released', 'simulation', 'vendors',
+  ]
     test(
       name, find_program('python3'),
       args: ['-B', files('tools/support.py'), 'test_' + name],

@@ -34,7 +34,9 @@ transpose = custom_target(
 executable('cuda-example', 'cuda/main.c', transpose, dependencies: kport_dep)
 
 eigen = dependency('eigen3', required: false, include_type: 'system')
-has_eigen = eigen.found() and not meson.is_cross_build() and add_languages('cpp', native: false, required: false)
+# Eigen is slow to compile, so the builds that only test the runtime leave it out.
+is_plain_build = not meson.is_cross_build() and get_option('b_sanitize') == 'none'
+has_eigen = eigen.found() and is_plain_build and add_languages('cpp', native: false, required: false)
 if has_eigen
   eigen_flags = ['-I', eigen.get_variable('prefix') / 'include/eigen3']
   kalman = custom_target(

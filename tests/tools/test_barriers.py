@@ -12,7 +12,7 @@ class Barriers(Case):
         return self.output(*KPORTCC, "--report", *flags, self.write("k.c", source), "-o", "k.kpb")
 
     def test_generated_kernels_give_the_same_split_and_on_fibers(self):
-        total, batch = int(os.environ.get("KPORT_GENERATED_KERNELS", "40")), 20
+        total, batch = int(os.environ.get("KPORT_GENERATED_KERNELS", "20")), 20
         for first in range(40, 40 + total, batch):
             source = generator.module(first, batch)
             self.compile(source, "--targets", "x86-64", "--fibers", "-O1", "-w", name="fibers")

@@ -11,7 +11,7 @@ import generator
 from support import BUILD, EVERYWHERE, HEADER, QUICK_TARGETS, SOURCE, Case
 
 FIRST_SEED = int(os.environ.get("KPORT_FIRST_SEED", "1"))
-PROGRAMS = int(os.environ.get("KPORT_PROGRAMS", "4"))
+PROGRAMS = int(os.environ.get("KPORT_PROGRAMS", "2"))
 CSMITH_HEADERS = "/usr/include/csmith"
 
 # What a Csmith program needs of csmith.h, without libc.

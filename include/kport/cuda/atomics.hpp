@@ -21,10 +21,11 @@
 #define KP_DETAIL_CUDA_INTEGER_ATOMICS(id, T)                                                                \
     KP_DETAIL_ATOMICS(atomicAdd, add_##id, T)                                                                \
     KP_DETAIL_ATOMICS(atomicExch, exchange_##id, T)                                                          \
-    KP_DETAIL_ATOMICS(atomicMin, min_##id, T) KP_DETAIL_ATOMICS(atomicMax, max_##id, T)                      \
-        KP_DETAIL_ATOMICS(atomicAnd, and_##id, T) KP_DETAIL_ATOMICS(atomicOr, or_##id, T)                    \
-            KP_DETAIL_ATOMICS(atomicXor, xor_##id, T)                                                        \
-                KP_DETAIL_IN_SCOPES(KP_DETAIL_ONE_CAS, atomicCAS, cas_##id, T)
+    KP_DETAIL_ATOMICS(atomicMin, min_##id, T)                                                                \
+    KP_DETAIL_ATOMICS(atomicMax, max_##id, T)                                                                \
+    KP_DETAIL_ATOMICS(atomicAnd, and_##id, T)                                                                \
+    KP_DETAIL_ATOMICS(atomicOr, or_##id, T)                                                                  \
+    KP_DETAIL_ATOMICS(atomicXor, xor_##id, T) KP_DETAIL_IN_SCOPES(KP_DETAIL_ONE_CAS, atomicCAS, cas_##id, T)
 
 KP_DETAIL_CUDA_INTEGER_ATOMICS(i32, int)
 KP_DETAIL_CUDA_INTEGER_ATOMICS(u32, unsigned)

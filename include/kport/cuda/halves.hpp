@@ -83,8 +83,9 @@ KP_DETAIL_CUDA KP_DETAIL_HALF KP_DETAIL_NAME(__ushort_as_, )(unsigned short x) {
     }                                                                                                        \
     KP_DETAIL_WITH_INTEGER(way, short, short)                                                                \
     KP_DETAIL_WITH_INTEGER(way, ushort, unsigned short)                                                      \
-    KP_DETAIL_WITH_INTEGER(way, int, int) KP_DETAIL_WITH_INTEGER(way, uint, unsigned)                        \
-        KP_DETAIL_WITH_INTEGER(way, ll, long long) KP_DETAIL_WITH_INTEGER(way, ull, unsigned long long)
+    KP_DETAIL_WITH_INTEGER(way, int, int)                                                                    \
+    KP_DETAIL_WITH_INTEGER(way, uint, unsigned)                                                              \
+    KP_DETAIL_WITH_INTEGER(way, ll, long long) KP_DETAIL_WITH_INTEGER(way, ull, unsigned long long)
 
 KP_DETAIL_HALF_CONVERSIONS(rn)
 KP_DETAIL_HALF_CONVERSIONS(rz)
@@ -168,8 +169,8 @@ KP_DETAIL_CUDA KP_DETAIL_PAIR __lowhigh2highlow(KP_DETAIL_PAIR v) {
 #define KP_DETAIL_HALF_OPERATOR(op, one, two)                                                                \
     KP_DETAIL_HALF2(one, two, a op b)                                                                        \
     KP_DETAIL_HALF2(one##_rn, two##_rn, a op b)                                                              \
-    KP_DETAIL_HALF2(one##_sat, two##_sat, __saturatef(a op b)) KP_DETAIL_CUDA KP_DETAIL_HALF operator op(    \
-        const KP_DETAIL_HALF &x, const KP_DETAIL_HALF &y) {                                                  \
+    KP_DETAIL_HALF2(one##_sat, two##_sat, __saturatef(a op b))                                               \
+    KP_DETAIL_CUDA KP_DETAIL_HALF operator op(const KP_DETAIL_HALF &x, const KP_DETAIL_HALF &y) {            \
         return one(x, y);                                                                                    \
     }                                                                                                        \
     KP_DETAIL_CUDA KP_DETAIL_PAIR operator op(const KP_DETAIL_PAIR &v, const KP_DETAIL_PAIR &w) {            \

@@ -32,9 +32,10 @@ KP_DETAIL_ATOMICS(atomicExch, exchange_f64, double)
 #define KP_DETAIL_HIP_REAL_ATOMICS(id, T)                                                                    \
     KP_DETAIL_ATOMICS(atomicSub, sub_##id, T)                                                                \
     KP_DETAIL_ATOMICS(atomicMin, min_##id, T)                                                                \
-    KP_DETAIL_ATOMICS(atomicMax, max_##id, T) KP_DETAIL_IN_SCOPES(KP_DETAIL_ONE_CAS, atomicCAS, cas_##id, T) \
-        KP_DETAIL_ONE_ATOMIC(safeAtomicAdd, KP_SCOPE_DEVICE, add_##id, T)                                    \
-            KP_DETAIL_ONE_ATOMIC(unsafeAtomicAdd, KP_SCOPE_DEVICE, add_##id, T)
+    KP_DETAIL_ATOMICS(atomicMax, max_##id, T)                                                                \
+    KP_DETAIL_IN_SCOPES(KP_DETAIL_ONE_CAS, atomicCAS, cas_##id, T)                                           \
+    KP_DETAIL_ONE_ATOMIC(safeAtomicAdd, KP_SCOPE_DEVICE, add_##id, T)                                        \
+    KP_DETAIL_ONE_ATOMIC(unsafeAtomicAdd, KP_SCOPE_DEVICE, add_##id, T)
 
 KP_DETAIL_HIP_REAL_ATOMICS(f32, float)
 KP_DETAIL_HIP_REAL_ATOMICS(f64, double)

@@ -108,8 +108,8 @@ template <class T, class Integer> KP_DETAIL_CUDA T kp_detail_from_integer(kp_det
     KP_DETAIL_ROUNDED_ARITHMETIC(way, f, T)                                                                  \
     KP_DETAIL_ROUNDED_CONVERSIONS(way, int, int, T)                                                          \
     KP_DETAIL_ROUNDED_CONVERSIONS(way, uint, unsigned, T)                                                    \
-        KP_DETAIL_ROUNDED_CONVERSIONS(way, ll, long long, T)                                                 \
-            KP_DETAIL_ROUNDED_CONVERSIONS(way, ull, unsigned long long, T)
+    KP_DETAIL_ROUNDED_CONVERSIONS(way, ll, long long, T)                                                     \
+    KP_DETAIL_ROUNDED_CONVERSIONS(way, ull, unsigned long long, T)
 
 #define KP_DETAIL_ROUNDED(way)                                                                               \
     KP_DETAIL_ROUNDED_FOR(way, f, float)                                                                     \

@@ -75,7 +75,7 @@ void order_shared_arrays(LLVMModuleRef module) {
         return std::pair(array->getAlign().valueOrOne().value(),
                          m.getDataLayout().getTypeAllocSize(array->getValueType()).getFixedValue());
     };
-    stable_sort(arrays, [&](const GlobalVariable *a, const GlobalVariable *b) { return rank(a) > rank(b); });
+    sort(arrays, [&](const GlobalVariable *a, const GlobalVariable *b) { return rank(a) > rank(b); });
     for (GlobalVariable *array : arrays) {
         m.removeGlobalVariable(array);
         m.insertGlobalVariable(array);

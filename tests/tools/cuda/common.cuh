@@ -18,8 +18,12 @@ struct results {
     }
 
     // The bits of a NaN differ between processors.
-    __device__ results &operator<<(float v) { return *this << (v != v ? -1 : __float_as_int(v)); }
-    __device__ results &operator<<(double v) { return *this << (v != v ? -1LL : __double_as_longlong(v)); }
+    __device__ results &operator<<(float v) {
+        return *this << (v != v ? -1 : __float_as_int(v));
+    }
+    __device__ results &operator<<(double v) {
+        return *this << (v != v ? -1LL : __double_as_longlong(v));
+    }
 };
 
 // Bits that no compiler can foresee.

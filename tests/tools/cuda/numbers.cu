@@ -113,6 +113,6 @@ KERNEL overloads(int *x) {
     results(x) << is_float<
                       decltype(sqrt(
                           1.0F))> << is_float<decltype(sqrt(1))> << is_float<decltype(pow(1.0F, 2))> << is_float<decltype(pow(1.0F, 2.0))> << is_float<decltype(pow(1.0F, 2.0F))> << is_float<decltype(pow(2, 2))> << is_float<decltype(max(1.0F, 2.0))> << is_float<decltype(fmax(1.0F, 2.0F))> << is_float<decltype(rsqrt(1.0F))> << is_float<decltype(atan2(1.0F, 2))> << abs(-1.5F)
-               << abs(-2.5) << abs(-3LL << 40) << int(isnan(any_float(x, 1))) << int(isinf(any_float(x, 1)))
+               << abs(-2.5) << abs(-(3LL << 40)) << int(isnan(any_float(x, 1))) << int(isinf(any_float(x, 1)))
                << int(isfinite(any_double(x, 1))) << !!signbit(-0.0F) << min(any_float(x, 2), 7.0F);
 }
