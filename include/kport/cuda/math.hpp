@@ -9,17 +9,23 @@
 extern "C" {
 #define KP_DETAIL_SPECIAL(name)                                                                              \
     float name##f(float);                                                                                    \
-    double name(double);
-KP_DETAIL_SPECIAL(cospi)
-KP_DETAIL_SPECIAL(sinpi)
-KP_DETAIL_SPECIAL(exp10)
-KP_DETAIL_SPECIAL(rcbrt)
-KP_DETAIL_SPECIAL(erfinv)
-KP_DETAIL_SPECIAL(erfcinv)
-KP_DETAIL_SPECIAL(erfcx) KP_DETAIL_SPECIAL(normcdf) KP_DETAIL_SPECIAL(normcdfinv)
-    KP_DETAIL_SPECIAL(cyl_bessel_i0) KP_DETAIL_SPECIAL(cyl_bessel_i1) KP_DETAIL_SPECIAL(j0)
-        KP_DETAIL_SPECIAL(j1) KP_DETAIL_SPECIAL(y0) KP_DETAIL_SPECIAL(y1) float jnf(int, float),
-    ynf(int, float), normf(int, const float *);
+    double name(double)
+KP_DETAIL_SPECIAL(cospi);
+KP_DETAIL_SPECIAL(sinpi);
+KP_DETAIL_SPECIAL(exp10);
+KP_DETAIL_SPECIAL(rcbrt);
+KP_DETAIL_SPECIAL(erfinv);
+KP_DETAIL_SPECIAL(erfcinv);
+KP_DETAIL_SPECIAL(erfcx);
+KP_DETAIL_SPECIAL(normcdf);
+KP_DETAIL_SPECIAL(normcdfinv);
+KP_DETAIL_SPECIAL(cyl_bessel_i0);
+KP_DETAIL_SPECIAL(cyl_bessel_i1);
+KP_DETAIL_SPECIAL(j0);
+KP_DETAIL_SPECIAL(j1);
+KP_DETAIL_SPECIAL(y0);
+KP_DETAIL_SPECIAL(y1);
+float jnf(int, float), ynf(int, float), normf(int, const float *);
 double jn(int, double), yn(int, double), norm(int, const double *);
 }
 
