@@ -74,7 +74,8 @@ foreach name, env : runs
     test(name + ' on fibers', selftest_on_fibers, args: '--tap', suite: 'conformance', kwargs: options)
   endif
   if name == 'pthreads'
-    test(name + ', checked', selftest_on_fibers, args: '--tap', suite: 'conformance', kwargs: options + {'env': test_env + env + {'KPORT_CHECK': '1'}})
+    is_slow = not is_native or get_option('b_sanitize') == 'thread'
+    test(name + ', checked', selftest_on_fibers, args: '--tap', suite: is_slow ? 'long' : 'conformance', kwargs: options + {'env': test_env + env + {'KPORT_CHECK': '1'}})
   endif
   if name in devices and is_native and not is_sanitized
     # The largest arrays take gigabytes, so these run one at a time.

@@ -43,7 +43,7 @@ if llvm_config.found()
     include_directories: own_include,
     cpp_pch: 'ir/precompiled.hpp',
     cpp_args: ['-isystem', llvm['includedir'], '-fno-rtti', '-fno-exceptions', '-Wshadow', '-Wconversion', '-g1'],
-    override_options: ['cpp_std=c++17', 'optimization=' + (get_option('b_sanitize') == 'none' ? '1' : '0')],
+    override_options: ['cpp_std=c++17', 'optimization=1'],
   )
   lld = [cc.find_library('lldELF', dirs: llvm['libdir']), cc.find_library('lldCommon', dirs: llvm['libdir']), dependency('zlib'), dependency('libzstd')]
   kportcc = executable(

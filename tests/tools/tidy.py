@@ -19,7 +19,9 @@ AS_KERNEL = [
     f"{ROOT}/include/kport/kernel/libc",
     f"-I{ROOT}/include",
 ]
-AS_CPP_KERNEL = ["-D__KPORTCC__", "-DEIGEN_DONT_VECTORIZE", f"-isystem{ROOT}/include/kport/kernel/libc++"]
+# kport's <math.h> comes after the C++ library's, and before libc's.
+CPP_FOLDERS = [*pathlib.Path("/usr/include/c++").glob("*"), ROOT / "include/kport/kernel/libc++"]
+AS_CPP_KERNEL = ["-D__KPORTCC__", "-DEIGEN_DONT_VECTORIZE", *(f"-isystem{folder}" for folder in CPP_FOLDERS)]
 # libstdc++ 12 trips over its own.
 FOR_LIBRARIES = ["-Wno-deprecated-declarations", "-isystem/usr/include/eigen3"]
 PRECOMPILED = ROOT / "src/kportcc/ir/precompiled.hpp"
@@ -30,6 +32,8 @@ STEPS, FEWER_STEPS = 75000, 10000
 def flags_for(source: pathlib.Path, commands: dict[pathlib.Path, list[str]]) -> list[str]:
     if source in commands:
         pattern = r"-(I|D|std|isystem|fopenmp)|/usr/.*include"
+        # Only gcc builds kportcc, so this is where clang checks its types.
+        pattern += "|-W(?!error)" * source.is_relative_to(ROOT / "src/kportcc")
         return [word for word in commands[source] if re.match(pattern, word)] + FOR_LIBRARIES
     if source.suffix == ".cpp":
         is_kernel = "KP_KERNEL" in source.read_text(encoding="utf-8")

@@ -14,7 +14,7 @@ enum { OVERFLOW_RESULTS = 60, COMPLEX_RESULTS = 19 };
     {                                                                                                        \
         R result;                                                                                            \
         *out++ = __builtin_##operation##_overflow((A)a, (B)b, &result);                                      \
-        *out++ = (uint64_t)result;                                                                           \
+        *out++ = (uint64_t)+result;                                                                          \
     }
 #define OVERFLOWS(A, B, R) ONE_OVERFLOW(add, A, B, R) ONE_OVERFLOW(sub, A, B, R) ONE_OVERFLOW(mul, A, B, R)
 
