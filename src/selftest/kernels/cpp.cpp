@@ -102,7 +102,7 @@ KP_KERNEL void library(kp_acc acc, const int *x, int *out) {
     const auto [low, high] = std::tuple(sorted.front(), sorted.back());
     out[0] = 100 * low + high;
     out[1] = std::inner_product(sorted.begin(), sorted.end(), x, 0);
-    out[2] = first_above(sorted, 10).value() + first_above(sorted, 99).value_or(1000);
+    out[2] = first_above(sorted, 10).value_or(0) + first_above(sorted, 99).value_or(1000);
     out[3] = std::popcount(unsigned(high)) + std::gcd(high + 4, 18);
     out[4] = std::bit_cast<int>(std::numeric_limits<float>::infinity()) >> 23;
     const std::complex<float> z{float(x[3]), float(x[4])};
