@@ -4,7 +4,7 @@
 #include "marks.hpp"
 
 #include <llvm/Analysis/AssumptionCache.h>
-#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
@@ -55,12 +55,22 @@ bool has_only_short_vectors(Function &f) {
     return has_any;
 }
 
-bool walks_small_array(const Loop &loop, Instruction &i, ScalarEvolution &evolution) {
+const AllocaInst *array_of(Instruction &i) {
     Value *pointer = getLoadStorePointerOperand(&i);
-    const auto *array = pointer ? dyn_cast<AllocaInst>(getUnderlyingObject(pointer)) : nullptr;
-    return array &&
-           array->getAllocationSize(i.getDataLayout()).value_or(TypeSize::getZero()) <= largest_matrix &&
-           evolution.hasComputableLoopEvolution(evolution.getSCEV(pointer), &loop);
+    return pointer ? dyn_cast<AllocaInst>(getUnderlyingObject(pointer)) : nullptr;
+}
+
+// Those that no unrolling takes out of memory, since data chooses an index, as a pivot does.
+SmallPtrSet<const Value *, 8> lasting_arrays(Function &f, ScalarEvolution &evolution) {
+    SmallPtrSet<const Value *, 8> found;
+    for (Instruction &i : instructions(f))
+        if (const AllocaInst *array = array_of(i))
+            if (array->getAllocationSize(i.getDataLayout()).value_or(TypeSize::getZero()) > largest_matrix ||
+                SCEVExprContains(evolution.getSCEV(getLoadStorePointerOperand(&i)), [&](const SCEV *part) {
+                    return isa<SCEVUnknown>(part) && cast<SCEVUnknown>(part)->getValue() != array;
+                }))
+                found.insert(array);
+    return found;
 }
 
 // As in a product of small matrices. LLVM's own limit does not count that the arrays then leave memory.
@@ -71,6 +81,7 @@ bool mark_loops_over_arrays(Function &f, size_t &added) {
     const TargetLibraryInfoImpl known(f.getParent()->getTargetTriple());
     TargetLibraryInfo library(known);
     ScalarEvolution evolution(f, library, assumptions, dominators, loops);
+    const auto lasting = lasting_arrays(f, evolution);
     const size_t before = added;
     for (Loop *loop : loops.getLoopsInPreorder()) {
         size_t size = 0;
@@ -78,7 +89,9 @@ bool mark_loops_over_arrays(Function &f, size_t &added) {
         for (BasicBlock *block : loop->blocks())
             for (Instruction &i : *block) {
                 size += evolution.getSmallConstantTripCount(loop);
-                gains |= loop->isInnermost() && walks_small_array(*loop, i, evolution);
+                gains |= loop->isInnermost() && array_of(i) && !lasting.contains(array_of(i)) &&
+                         evolution.hasComputableLoopEvolution(
+                             evolution.getSCEV(getLoadStorePointerOperand(&i)), loop);
                 has_calls |= isa<CallInst>(i) && !isa<IntrinsicInst>(i);
             }
         if (!gains || has_calls || !size || size > most_unrolled || added + size > most_added ||
