@@ -75,7 +75,7 @@ bytes results_as_chart(result_list results) {
             "font-size='12'>\n"
             "<rect width='100%%' height='100%%' fill='white'/>\n<text x='10' y='20' "
             "font-weight='bold'>kport's time over that of "
-            "OpenMP, OpenCL C, CUDA or oneTBB. Shorter is faster; a tick is the target.</text>\n",
+            "OpenMP, OpenCL C, ISPC, CUDA or oneTBB. Shorter is faster; a tick is the target.</text>\n",
             WIDTH, height);
     FOR_EACH(r, results) {
         if (!is_charted(r))
