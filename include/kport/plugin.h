@@ -175,6 +175,10 @@ typedef struct kp_backend {
     kp_status (*time_events)(void *device, void *start, void *end, double *out_seconds);
     /** Holds the stream until an event of the same device. */
     kp_status (*stream_wait_event)(void *device, void *stream, void *event);
+
+    /** Optional, for PTX: the address of a variable in the image, for copy(), or NULL if it has none of that
+     * name. */
+    kp_status (*find_variable)(void *device, void *image, const char *symbol, void **out_address);
 } kp_backend;
 
 /** Returns the plugin's static table. It starts no driver: count_devices() does. */

@@ -38,6 +38,8 @@ typedef void *gpu_address, *gpu_stream, *gpu_event, *gpu_module, *gpu_function;
       gpu_jit_option *, void **)                                                                             \
     X(unload_module, cuModuleUnload, hipModuleUnload, gpu_module)                                            \
     X(get_function, cuModuleGetFunction, hipModuleGetFunction, gpu_function *, gpu_module, const char *)     \
+    X(get_variable, cuModuleGetGlobal_v2, hipModuleGetGlobal, gpu_address *, size_t *, gpu_module,           \
+      const char *)                                                                                          \
     X(get_function_attribute, cuFuncGetAttribute, hipFuncGetAttribute, int *, gpu_function_attribute,        \
       gpu_function)                                                                                          \
     X(get_occupancy, cuOccupancyMaxActiveBlocksPerMultiprocessor,                                            \
@@ -64,6 +66,7 @@ typedef void *gpu_address, *gpu_stream, *gpu_event, *gpu_module, *gpu_function;
     X(GPU_INVALID_VALUE, CUDA_ERROR_INVALID_VALUE, hipErrorInvalidValue, 1)                                  \
     X(GPU_OUT_OF_MEMORY, CUDA_ERROR_OUT_OF_MEMORY, hipErrorOutOfMemory, 2)                                   \
     X(GPU_NO_DEVICE, CUDA_ERROR_NO_DEVICE, hipErrorNoDevice, 100)                                            \
+    X(GPU_NOT_FOUND, CUDA_ERROR_NOT_FOUND, hipErrorNotFound, 500)                                            \
     X(GPU_NOT_READY, CUDA_ERROR_NOT_READY, hipErrorNotReady, 600)                                            \
     X(GPU_NON_BLOCKING, CU_STREAM_NON_BLOCKING, hipStreamNonBlocking, 1)                                     \
     X(GPU_HOST_PORTABLE, CU_MEMHOSTALLOC_PORTABLE, hipHostMallocPortable, 1)                                 \

@@ -130,7 +130,16 @@ static void unload_entry(void *device, void *entry) {
     free(entry);
 }
 
+static kp_status find_variable(void *device, void *image, const char *symbol, void **out_address) {
+    size_t bytes = 0;
+    gpu_result code;
+    *out_address = NULL;
+    KP_GPU_ON(device, &code, gpu.get_variable(out_address, &bytes, ((kp_gpu_image *)image)->module, symbol));
+    return code == GPU_NOT_FOUND ? KP_OK : kp_gpu_check(code, "looking up a constant");
+}
+
 void kp_gpu_add_modules(kp_backend *backend) {
+    backend->find_variable = find_variable;
     backend->rank_image = kp_vendor_rank_image;
     backend->load_image = load_image;
     backend->unload_image = unload_image;

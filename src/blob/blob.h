@@ -23,6 +23,10 @@ enum { KP_RECORD_KERNEL = 1, KP_RECORD_VARIABLE = 2, KP_RECORD_IMAGE = 3, KP_REC
 enum { KP_RECORD_REQUIRED = 1 };
 enum { KP_IMAGE_PACKED = 1 };
 enum { KP_VARIABLE_CONSTANT = 1 };
+/* A simple entry that needs whole warps, if it uses any, and that may read its image's copies of the constant
+ * variables. A copy's symbol is this, and the variable's offset. */
+enum { KP_ENTRY_LEAN = 3 };
+#define KP_CONSTANT_COPY "kp_detail_constant_"
 
 typedef struct kp_blob_param {
     const char *name, *type;

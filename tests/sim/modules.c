@@ -127,6 +127,18 @@ CALL(cuModuleGetFunction, hipModuleGetFunction, function **f, module *m, const c
     RETURN(NEEDS_DEVICE, WITH(m, MODULE, c.device, get_function(f, m, symbol)));
 }
 
+static int get_variable(void **address, size_t *bytes, const module *m, const char *symbol) {
+    region found =
+        m->image && INTERPRETER.find_variable ? INTERPRETER.find_variable(m->image, symbol) : (region){0};
+    *address = (void *)found.start;
+    *bytes = found.bytes;
+    return found.bytes ? 0 : NOT_FOUND;
+}
+
+CALL(cuModuleGetGlobal_v2, hipModuleGetGlobal, void **address, size_t *bytes, module *m, const char *symbol) {
+    RETURN(NEEDS_DEVICE, WITH(m, MODULE, c.device, get_variable(address, bytes, m, symbol)));
+}
+
 CALL(cuFuncGetAttribute, hipFuncGetAttribute, int *value, int attribute, function *f) {
     RETURN(NEEDS_DEVICE, WITH(f, FUNCTION, c.device, get_attribute(value, attribute, &f->kernel)));
 }

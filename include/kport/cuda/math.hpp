@@ -225,28 +225,35 @@ KP_DETAIL_CUDA void sincospi(float x, float *sine, float *cosine) {
     sincospif(x, sine, cosine);
 }
 
-// The full functions are within the bounds that CUDA states for these.
-#define KP_DETAIL_FAST(name)                                                                                 \
+// NVIDIA has rough instructions for these. Elsewhere the full functions are within the bounds that CUDA
+// states.
+#ifdef __NVPTX__
+#define KP_DETAIL_ROUGH(on_nvidia, elsewhere) on_nvidia
+#else
+#define KP_DETAIL_ROUGH(on_nvidia, elsewhere) elsewhere
+#endif
+#define KP_DETAIL_FAST(name, on_nvidia)                                                                      \
     KP_DETAIL_CUDA float __##name(float x) {                                                                 \
-        return name(x);                                                                                      \
+        return KP_DETAIL_ROUGH(on_nvidia, name(x));                                                          \
     }
-KP_DETAIL_FAST(cosf)
-KP_DETAIL_FAST(exp10f)
-KP_DETAIL_FAST(expf)
-KP_DETAIL_FAST(log10f)
-KP_DETAIL_FAST(log2f)
-KP_DETAIL_FAST(logf)
-KP_DETAIL_FAST(sinf)
-KP_DETAIL_FAST(tanf)
-KP_DETAIL_FAST(tanhf)
-KP_DETAIL_CUDA float __powf(float x, float y) {
-    return powf(x, y);
-}
 KP_DETAIL_CUDA float __fdividef(float x, float y) {
-    return x / y;
+    return KP_DETAIL_ROUGH(__nvvm_div_approx_f(x, y), x / y);
+}
+KP_DETAIL_FAST(cosf, __nvvm_cos_approx_f(x))
+KP_DETAIL_FAST(exp10f, __nvvm_ex2_approx_f(x *float(M_LN10 / M_LN2)))
+KP_DETAIL_FAST(expf, __nvvm_ex2_approx_f(x *float(M_LOG2E)))
+KP_DETAIL_FAST(log10f, __nvvm_lg2_approx_f(x) * float(M_LN2 / M_LN10))
+KP_DETAIL_FAST(log2f, __nvvm_lg2_approx_f(x))
+KP_DETAIL_FAST(logf, __nvvm_lg2_approx_f(x) * float(M_LN2))
+KP_DETAIL_FAST(sinf, __nvvm_sin_approx_f(x))
+KP_DETAIL_FAST(tanf, __fdividef(__sinf(x), __cosf(x)))
+KP_DETAIL_FAST(tanhf, tanhf(x))
+KP_DETAIL_CUDA float __powf(float x, float y) {
+    return KP_DETAIL_ROUGH(__nvvm_ex2_approx_f(y * __log2f(x)), powf(x, y));
 }
 KP_DETAIL_CUDA void __sincosf(float x, float *sine, float *cosine) {
-    sincosf(x, sine, cosine);
+    *sine = __sinf(x);
+    *cosine = __cosf(x);
 }
 KP_DETAIL_CUDA float __frsqrt_rn(float x) {
     return float(1 / sqrt(double(x)));

@@ -20,6 +20,7 @@ struct kp_detail_acc {
     kp_cpu_worker *grid_worker;
     struct kp_detail_turn *turn; /* on a GPU, if threads meet */
     bool is_split, has_masks;    /* the block is split into loops; the kernel has a masked warp operation */
+    bool has_whole_warps;        /* in a lean entry */
     int warp_size, split_lane;
 };
 

@@ -38,8 +38,9 @@
     KP_DETAIL_ATOMIC_FN(and_##id, T, bits, KP_DETAIL_FETCH(fetch_and, "and.b" #bits, reg, p, v, scope))      \
     KP_DETAIL_ATOMIC_FN(or_##id, T, bits, KP_DETAIL_FETCH(fetch_or, "or.b" #bits, reg, p, v, scope))         \
     KP_DETAIL_ATOMIC_FN(xor_##id, T, bits, KP_DETAIL_FETCH(fetch_xor, "xor.b" #bits, reg, p, v, scope))      \
-    KP_DETAIL_ATOMIC_FN(exchange_##id, T, bits,                                                              \
-                        KP_DETAIL_FETCH(exchange_n, "exch.b" #bits, reg, p, v, scope))                       \
+    KP_DETAIL_ATOMIC_FN(exchange_##id, T, bits, KP_DETAIL_FETCH(exchange_n, "exch.b" #bits, reg, p, v, scope))
+
+#define KP_DETAIL_COUNTING_LOOPS(id, T, bits)                                                                \
     KP_DETAIL_ATOMIC_LOOP(inc_##id, T, bits, old >= v ? 0 : old + 1)                                         \
     KP_DETAIL_ATOMIC_LOOP(dec_##id, T, bits, old == 0 || old > v ? v : (T)((uint##bits##_t)old - 1))
 
@@ -47,6 +48,16 @@ KP_DETAIL_INTEGER_ATOMICS(u32, uint32_t, 32, "u", "r")
 KP_DETAIL_INTEGER_ATOMICS(i32, int32_t, 32, "s", "r")
 KP_DETAIL_INTEGER_ATOMICS(u64, uint64_t, 64, "u", "l")
 KP_DETAIL_INTEGER_ATOMICS(i64, int64_t, 64, "s", "l")
+
+KP_DETAIL_COUNTING_LOOPS(i32, int32_t, 32)
+KP_DETAIL_COUNTING_LOOPS(u64, uint64_t, 64)
+KP_DETAIL_COUNTING_LOOPS(i64, int64_t, 64)
+#ifdef KP_DETAIL_HAS_WRAPPING_COUNT
+KP_DETAIL_ATOMIC_FN(inc_u32, uint32_t, 32, KP_DETAIL_FETCH(fetch_uinc, "inc.u32", "r", p, v, scope))
+KP_DETAIL_ATOMIC_FN(dec_u32, uint32_t, 32, KP_DETAIL_FETCH(fetch_udec, "dec.u32", "r", p, v, scope))
+#else
+KP_DETAIL_COUNTING_LOOPS(u32, uint32_t, 32)
+#endif
 
 #ifdef KP_DETAIL_HAS_FLOAT_ADD
 #define KP_DETAIL_FLOAT_ADD(id, T, bits, reg)                                                                \

@@ -36,6 +36,13 @@ KP_DETAIL_LOWERED void kp_detail_report_failure(kp_acc acc, const char *texts, u
 }
 
 KP_DETAIL_LOWERED float kp_detail_widen_half(uint16_t half) {
+#ifdef __NVPTX__
+    if (!__builtin_constant_p(half)) {
+        float wide;
+        __asm__("cvt.f32.f16 %0, %1;" : "=f"(wide) : "h"(half));
+        return wide;
+    }
+#endif
     uint32_t size = half & 0x7fffU, sign = (uint32_t)(half ^ size) << 16;
     uint32_t normal = (size << 13) + (size < 0x7c00 ? 112U << 23 : 224U << 23);
     uint32_t subnormal = __builtin_bit_cast(uint32_t, (float)(int)size * 0x1p-24F);
@@ -43,6 +50,13 @@ KP_DETAIL_LOWERED float kp_detail_widen_half(uint16_t half) {
 }
 
 KP_DETAIL_LOWERED uint16_t kp_detail_narrow_half(float x) {
+#ifdef __NVPTX__
+    if (!__builtin_constant_p(x)) {
+        uint16_t half;
+        __asm__("cvt.rn.f16.f32 %0, %1;" : "=h"(half) : "f"(x));
+        return half;
+    }
+#endif
     uint32_t bits = __builtin_bit_cast(uint32_t, x), size = bits & 0x7fffffff;
     uint32_t normal = (size - (112U << 23) + 0xfff + (size >> 13 & 1)) >> 13;
     /* A float from 1/2 on has the spacing of subnormal halves, so the addition rounds. */

@@ -95,15 +95,42 @@ KP_INLINE int kp_detail_source_lane(kp_acc acc, uint64_t mask, int from, int n, 
     if (acc->has_masks && mask != kp_detail_every_lane(acc) && !(mask >> (lane + distance) & 1))
         distance = 0;
 #ifndef KP_DETAIL_CPU
-    distance = kp_detail_thread_number(acc) + distance < kp_detail_thread_count(acc) ? distance : 0;
+    if (!acc->has_whole_warps && kp_detail_thread_number(acc) + distance >= kp_detail_thread_count(acc))
+        distance = 0;
 #endif
     return lane + distance;
 }
 
-#ifndef KP_DETAIL_CPU
-KP_INLINE uint64_t kp_detail_shuffle64(kp_acc acc, uint64_t mask, uint64_t value, int lane) {
-    uint64_t low = kp_detail_shuffle32(acc, mask, (uint32_t)value, lane);
-    return (uint64_t)kp_detail_shuffle32(acc, mask, (uint32_t)(value >> 32), lane) << 32 | low;
+#ifdef KP_DETAIL_CPU
+#define KP_DETAIL_PASS(bits, acc, mask, from, value, n, width)                                               \
+    kp_detail_shuffle##bits(acc, mask, value, kp_detail_source_lane(acc, mask, from, n, width))
+#else
+#define KP_DETAIL_PASS(bits, ...) kp_detail_pass##bits(__VA_ARGS__)
+
+KP_INLINE uint32_t kp_detail_pass32(kp_acc acc, uint64_t mask, int from, uint32_t value, int n, int width) {
+    int lane = kp_detail_source_lane(acc, mask, from, n, width);
+#ifdef __NVPTX__
+    /* The instruction can find the lane itself. */
+    width = width > 0 && width < 32 ? width : 32;
+    bool is_plain = acc->has_whole_warps & (mask == UINT32_MAX) & ((unsigned)n < (unsigned)width);
+    if (__builtin_constant_p(is_plain) && is_plain) {
+        int segments = (32 - width) << 8, v = (int)value;
+        kp_detail_meet_lanes(acc, mask, KP_DETAIL_AT_SHUFFLE, value);
+        int moved = from == KP_DETAIL_FROM_INDEX   ? __nvvm_shfl_sync_idx_i32(~0U, v, n, segments | 31)
+                    : from == KP_DETAIL_FROM_BELOW ? __nvvm_shfl_sync_up_i32(~0U, v, n, segments)
+                    : from == KP_DETAIL_FROM_ABOVE ? __nvvm_shfl_sync_down_i32(~0U, v, n, segments | 31)
+                                                   : __nvvm_shfl_sync_bfly_i32(~0U, v, n, segments | 31);
+        bool has_ended =
+            kp_detail_lanes_may_end() && !((uint32_t)kp_detail_native_ballot(acc, mask, true) >> lane & 1);
+        return has_ended ? value : (uint32_t)moved;
+    }
+#endif
+    return kp_detail_shuffle32(acc, mask, value, lane);
+}
+
+KP_INLINE uint64_t kp_detail_pass64(kp_acc acc, uint64_t mask, int from, uint64_t value, int n, int width) {
+    uint64_t low = kp_detail_pass32(acc, mask, from, (uint32_t)value, n, width);
+    return (uint64_t)kp_detail_pass32(acc, mask, from, (uint32_t)(value >> 32), n, width) << 32 | low;
 }
 #endif
 
@@ -112,8 +139,7 @@ KP_INLINE uint64_t kp_detail_shuffle64(kp_acc acc, uint64_t mask, uint64_t value
                                        int width) {                                                          \
         mask = is_masked ? mask & kp_detail_every_lane(acc) : kp_detail_every_lane(acc);                     \
         return __builtin_bit_cast(                                                                           \
-            T, kp_detail_shuffle##bits(acc, mask, __builtin_bit_cast(uint##bits##_t, v),                     \
-                                       kp_detail_source_lane(acc, mask, from, n, width)));                   \
+            T, KP_DETAIL_PASS(bits, acc, mask, from, __builtin_bit_cast(uint##bits##_t, v), n, width));      \
     }
 
 KP_DETAIL_SHUFFLE_FN(i32, int32_t, 32)

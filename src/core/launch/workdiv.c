@@ -130,6 +130,9 @@ bool kp_simple_entry_takes(const kp_kernel *kernel, const kp_workdiv *div) {
         return false;
     if (!kp_has_streams(kernel->device))
         return kp_product(div->threads) == 1;
+    if (kernel->simple.is_lean && kernel->spec->uses & KP_FEATURE_WARP &&
+        kp_product(div->threads) % kernel->attrs.warp_size)
+        return false;
     return kp_product(div->elems) == 1 && (kernel->simple.entry.kind == KP_ENTRY_PLAIN ||
                                            (div->blocks.x * div->threads.x | div->blocks.y * div->threads.y |
                                             div->blocks.z * div->threads.z) <= INT32_MAX);

@@ -75,7 +75,9 @@ static int32_t warp_size_for(const kp_kernel *kernel, const kp_blob_image *image
 }
 
 static kp_loaded_entry *slot_for(kp_kernel *kernel, const kp_blob_image *image, const kp_blob_entry *entry) {
-    if (!kernel->spec || kernel->refusal || entry->kind > KP_ENTRY_PLAIN || !warp_size_for(kernel, image))
+    uint32_t last_kind =
+        kernel->spec && kernel->device->backend.find_variable ? KP_ENTRY_LEAN : KP_ENTRY_PLAIN;
+    if (!kernel->spec || kernel->refusal || entry->kind > last_kind || !warp_size_for(kernel, image))
         return NULL;
     kp_loaded_entry *slot = entry->kind == KP_ENTRY_GENERAL ? &kernel->general : &kernel->simple;
     return slot->native ? NULL : slot;
@@ -85,8 +87,9 @@ static kp_status load_entry(const loader *l, void *native_image, const kp_blob_i
                             const kp_blob_entry *entry, kp_kernel *kernel, kp_loaded_entry *slot) {
     const kp_blob_kernel *spec = kernel->spec;
     kp_device *device = kernel->device;
+    slot->is_lean = entry->kind == KP_ENTRY_LEAN;
     slot->entry = (kp_entry){.struct_size = sizeof(kp_entry),
-                             .kind = entry->kind,
+                             .kind = slot->is_lean ? KP_ENTRY_SIMPLE : entry->kind,
                              .uses = spec->uses,
                              .symbol = entry->symbol,
                              .args = spec->args,

@@ -1,9 +1,7 @@
-/* A module's life, its kernels by name, and its variables. */
+/* A module's life, and its kernels by name. */
 #include "module.h"
 #include "core/base/guest.h"
-#include "core/memory/memory.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,52 +19,12 @@ static void destroy(kp_retired *retired) {
     for (uint32_t i = 0; module->images && i < module->blob.image_count; i++)
         if (module->images[i])
             device->backend.unload_image(device->native, module->images[i]);
-    if (module->globals)
-        device->backend.free(device->native, KP_MEM_DEVICE, module->globals);
+    kp_module_free_globals(module);
     kp_blob_free(&module->blob);
     free(module->kernels);
     free((void *)module->images);
     free(module->bytes);
     free(module);
-}
-
-/* The module owns the blob's bytes, so the addresses go right into the first values there. */
-static void fill_in_addresses(const kp_module *module) {
-    const kp_blob_tables *tables = module->tables;
-    for (uint64_t i = 0; tables && i < tables->address_count; i++) {
-        uint64_t address = (uintptr_t)module->globals + tables->addresses[i].target;
-        memcpy((void *)kp_blob_address_bytes(&module->blob, tables, tables->addresses[i].at), &address,
-               sizeof address);
-    }
-}
-
-static kp_status create_globals(kp_module *module) {
-    const kp_blob *blob = &module->blob;
-    kp_device *device = module->device;
-    const kp_blob_tables *tables = module->tables;
-    size_t bytes = tables ? tables->offset + tables->size : 0;
-    for (uint32_t i = 0; i < blob->variable_count; i++)
-        if (blob->variables[i].offset + blob->variables[i].size > bytes)
-            bytes = blob->variables[i].offset + blob->variables[i].size;
-    if (bytes == 0)
-        return KP_OK;
-    void *globals = NULL, *stream = NULL;
-    KP_TRY(device->backend.alloc(device->native, KP_MEM_DEVICE, bytes, &globals));
-    module->globals = globals;
-    module->globals_bytes = bytes;
-    fill_in_addresses(module);
-    KP_TRY(kp_scratch_stream_open(device, &stream));
-    kp_status status = device->backend.fill(device->native, stream, globals, 0, 1, bytes);
-    for (uint32_t i = 0; !status && i < blob->variable_count; i++) {
-        const kp_blob_variable *variable = &blob->variables[i];
-        if (variable->initial_size)
-            status = device->backend.copy(device->native, stream, module->globals + variable->offset,
-                                          variable->initial, variable->initial_size);
-    }
-    if (!status && tables && tables->size)
-        status = device->backend.copy(device->native, stream, module->globals + tables->offset, tables->bytes,
-                                      tables->size);
-    return kp_scratch_stream_close(device, stream, status);
 }
 
 static kp_status put_on_device(kp_module *module) {
@@ -78,7 +36,7 @@ static kp_status put_on_device(kp_module *module) {
     kp_status status = kp_module_load_images(module);
     if (has_driver)
         kp_visit_end(&visit);
-    return status ? status : create_globals(module);
+    return status ? status : kp_module_create_globals(module);
 }
 
 /* The module takes `bytes`, also on failure. */
@@ -183,40 +141,4 @@ kp_status kp_kernel_attributes(const kp_kernel *kernel, kp_kernel_attrs *out_att
     KP_NEED(out_attrs);
     *out_attrs = kernel->attrs;
     return KP_OK;
-}
-
-static kp_status find_variable(const kp_queue *queue, const kp_module *module, const char *name, size_t bytes,
-                               void **out_address) {
-    if (queue->device != module->device)
-        return kp_fail(KP_ERR_INVALID, "the module and the queue belong to different devices");
-    for (uint32_t i = 0; i < module->blob.variable_count; i++) {
-        const kp_blob_variable *variable = &module->blob.variables[i];
-        if (strcmp(variable->name, name) != 0)
-            continue;
-        if (bytes > variable->size)
-            return kp_fail(KP_ERR_INVALID, "%zu bytes overrun the variable '%s', which has %" PRIu64, bytes,
-                           name, variable->size);
-        *out_address = module->globals + variable->offset;
-        return KP_OK;
-    }
-    return kp_fail(KP_ERR_NOT_FOUND, "the module has no variable '%.200s'; `kport inspect` lists them", name);
-}
-
-kp_status kp_module_read(kp_queue *queue, kp_module *module, const char *name, void *to, size_t bytes) {
-    KP_NEED(queue);
-    KP_NEED(module);
-    KP_NEED(name);
-    void *address = NULL;
-    KP_TRY(find_variable(queue, module, name, bytes, &address));
-    return kp_copy_variable(queue, to, address, bytes, false);
-}
-
-kp_status kp_module_write(kp_queue *queue, kp_module *module, const char *name, const void *from,
-                          size_t bytes) {
-    KP_NEED(queue);
-    KP_NEED(module);
-    KP_NEED(name);
-    void *address = NULL;
-    KP_TRY(find_variable(queue, module, name, bytes, &address));
-    return kp_copy_variable(queue, address, from, bytes, true);
 }

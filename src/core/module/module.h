@@ -8,7 +8,15 @@
 typedef struct kp_loaded_entry {
     kp_entry entry;
     void *native;
+    bool is_lean;
 } kp_loaded_entry;
+
+/* An image's own copy of a constant variable, which gets each write too. */
+typedef struct kp_constant_copy {
+    struct kp_constant_copy *next;
+    const kp_blob_variable *variable;
+    void *address;
+} kp_constant_copy;
 
 /* A kernel lives inside its module, and shares its reference count. It never changes after the load. */
 struct kp_kernel {
@@ -33,10 +41,15 @@ struct kp_module {
     const kp_blob_tables *tables; /* those that the loaded images need, or NULL */
     char *globals;
     size_t globals_bytes;
+    kp_constant_copy *copies;
 };
 
 /* images.c: gives each kernel the best code that the device takes, or its refusal. */
 kp_status kp_module_load_images(kp_module *module);
+
+/* variables.c */
+kp_status kp_module_create_globals(kp_module *module);
+void kp_module_free_globals(kp_module *module);
 
 /* module.c */
 kp_status kp_kernel_check(const kp_kernel *kernel);

@@ -19,7 +19,8 @@ pass settle_kernels;
 pass limit_blocks, drop_oversized, refuse_undefined;
 
 /* native.c */
-pass aim_at_nvidia, aim_at_amd, optimise_for_gpu, emit_ptx, emit_hsaco;
+pass copy_constants, place_volatile_accesses, aim_at_nvidia, aim_at_amd, optimise_for_gpu, emit_ptx,
+    emit_hsaco;
 
 /* spirv.c */
 typedef LIST(variant) variant_list;

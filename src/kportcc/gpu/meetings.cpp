@@ -27,6 +27,8 @@ struct BlockOfThreads : TargetTransformInfoImplBase {
 
     static bool differs(const CallInst &call) {
         const Function *callee = call.getCalledFunction();
+        if (call.getIntrinsicID() == Intrinsic::is_constant)
+            return false;
         if (!callee || !call.doesNotAccessMemory() || (callee->isIntrinsic() && call.isConvergent()))
             return true;
         const StringRef of_a_thread[] = {"get_local_id", "workitem.id", "mbcnt", "sreg.tid", "sreg.laneid"};

@@ -2,8 +2,25 @@
 #include "gpu.h"
 #include "kportcc/emit/codegen.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* An instruction can take an operand from the constant bank, with no load and no register. */
+void copy_constants(unit *u) {
+    uint64_t room = 60 << 10;
+    bool is_tidy = false;
+    FOR_GLOBALS(g, u->module) {
+        const variable *v = find_variable(u->program, g);
+        if (!v || !(v->spec.flags & KP_VARIABLE_CONSTANT) || v->spec.size + LLVMGetAlignment(g) > room)
+            continue;
+        if (!is_tidy)
+            run_passes(u, "function(sroa)");
+        is_tidy = true;
+        if (read_from_constant_bank(g, text_of(KP_CONSTANT_COPY "%" PRIu64, v->spec.offset)))
+            room -= v->spec.size + LLVMGetAlignment(g);
+    }
+}
 
 void aim_at_nvidia(unit *u) {
     /* The oldest ISA that has the processor, so that the oldest driver loads it. */
@@ -16,6 +33,9 @@ void aim_at_nvidia(unit *u) {
     while (isas[row].sm < strtol(u->target->name + strlen("sm_"), NULL, 10))
         row++;
     retarget(u, u->target->name, text_of("+ptx%d", isas[row].isa), u->program->options.gpu_level);
+    /* ptxas unrolls again, and is tuned to nvcc's four copies of a body. */
+    set_llvm_option("-unroll-max-count=4");
+    set_llvm_option("-unroll-partial-threshold=200");
 }
 
 /* ROCm 5 loads version 4, and a generic target needs 6, where the front end's code for 4 holds too. Copies of
@@ -55,8 +75,36 @@ void optimise_for_gpu(unit *u) {
     optimise(u, u->program->options.gpu_level, false);
 }
 
+/* LLVM would leave their addresses flat. */
+void place_volatile_accesses(unit *u) {
+    values accesses = {0};
+    FOR_FUNCTIONS(f, u->module)
+        FOR_INSTRUCTIONS(i, f)
+            if ((LLVMIsALoadInst(i) || LLVMIsAStoreInst(i)) && LLVMGetVolatile(i))
+                PUSH(accesses, i);
+    /* Without the optimiser there is dead code, which the pass may remove. */
+    if (!accesses.count || !u->program->options.gpu_level)
+        return;
+    FOR_EACH(i, accesses)
+        LLVMSetVolatile(*i, false);
+    run_passes(u, "function(infer-address-spaces)");
+    FOR_EACH(i, accesses)
+        LLVMSetVolatile(*i, true);
+}
+
+static bool is_lean(const unit *u, const kp_blob_entry *e) {
+    const kernel *k = &u->program->kernels.items[e->kernel];
+    bool found = k->spec.uses & KP_FEATURE_WARP;
+    values reached = reached_from(find_entry(u->module, k, e->kind));
+    FOR_EACH(global, reached)
+        found |= starts_with(name_of(*global), KP_CONSTANT_COPY);
+    return found && e->kind == KP_ENTRY_SIMPLE;
+}
+
 void emit_ptx(unit *u) {
     kp_blob_image image = describe_image(u, KP_IMAGE_PTX);
+    for (kp_blob_entry *e = image.entries; e < image.entries + image.entry_count; e++)
+        e->kind = is_lean(u, e) ? KP_ENTRY_LEAN : e->kind;
     image.warp_size = 32;
     add_image(u, image, emit(u->module, u->machine, LLVMAssemblyFile));
 }

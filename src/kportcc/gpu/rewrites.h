@@ -37,6 +37,13 @@ void lower_memory_types(LLVMModuleRef module);
 /* Makes each choice between pointers one between pointers to bytes. */
 void choose_between_bytes(LLVMModuleRef module);
 
+/* nvidia.cpp */
+/* Has the simple entries read a copy of the variable, named `symbol`, unless any code does more than read it.
+ */
+bool read_from_constant_bank(LLVMValueRef global, const char *symbol);
+/* No lane ends within a basic block, so one vote there on which are alive is enough. */
+void share_roll_calls(LLVMModuleRef module);
+
 /* rounds.cpp: settles what target/rounds.h leaves open, in an entry that holds all its meetings. */
 typedef enum native_meetings {
     MEET_ANYWHERE,  /* a thread may end before a meeting */

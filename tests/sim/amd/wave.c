@@ -132,4 +132,4 @@ static void run_warp(warp *w, unsigned instructions) {
     }
 }
 
-const interpreter amd_interpreter = {load_hsaco, find_amd_kernel, start_grid, start_warp, run_warp};
+const interpreter amd_interpreter = {load_hsaco, find_amd_kernel, start_grid, start_warp, run_warp, NULL};

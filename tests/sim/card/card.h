@@ -92,6 +92,8 @@ typedef struct interpreter {
     void (*start_warp)(warp *w);
     /* Stops sooner if the warp waits or ends. */
     void (*run_warp)(warp *w, unsigned instructions);
+    /* Optional. Of 0 bytes if the image has no such variable. */
+    region (*find_variable)(void *image, const char *name);
 } interpreter;
 
 extern const interpreter ptx_interpreter, amd_interpreter;

@@ -122,3 +122,9 @@ void *load_ptx(pool *memory, const void *text, const char *processor) {
     place_variables(m, r.variables);
     return m;
 }
+
+region find_ptx_variable(void *module, const char *name) {
+    const symbol *v = look_up(&((ptx_module *)module)->names, (token){name, strlen(name)});
+    return v && v->kind == CONSTANT_VARIABLE ? (region){v->address, symbol_bytes(v), CONSTANT_REGION}
+                                             : (region){0};
+}

@@ -76,6 +76,7 @@ typedef struct ptx_module {
 } ptx_module;
 
 void *load_ptx(pool *memory, const void *text, const char *processor);
+region find_ptx_variable(void *module, const char *name);
 
 /* ---- compile.c ---- */
 

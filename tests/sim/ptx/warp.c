@@ -230,4 +230,4 @@ static void run_warp(warp *w, unsigned instructions) {
     s->rejoin = lowest_place(s, s->ready);
 }
 
-const interpreter ptx_interpreter = {load_ptx, compile_ptx, NULL, start_warp, run_warp};
+const interpreter ptx_interpreter = {load_ptx, compile_ptx, NULL, start_warp, run_warp, find_ptx_variable};

@@ -4,9 +4,15 @@
 
 #include <kport/kernel/libc/math.h>
 
+#ifdef __NVPTX__
+#define KP_DETAIL_RSQRT(x, ptx, root) __nvvm_rsqrt_approx_##ptx(x)
+#else
+#define KP_DETAIL_RSQRT(x, ptx, root) (1 / root(x))
+#endif
+
 #if !defined(rsqrtf) && !defined(KP_DETAIL_OWN_rsqrtf)
 KP_INLINE float rsqrtf(float x) {
-    return 1 / sqrtf(x);
+    return KP_DETAIL_RSQRT(x, f, sqrtf);
 }
 #endif
 
@@ -19,11 +25,11 @@ KP_INLINE void sincosf(float x, float *sine, float *cosine) {
 
 #if !defined(rsqrt) && !defined(KP_DETAIL_OWN_rsqrt)
 KP_INLINE double rsqrt(double x) {
-    return 1 / sqrt(x);
+    return KP_DETAIL_RSQRT(x, d, sqrt);
 }
 #ifdef __cplusplus
 template <class T> KP_INLINE __attribute__((enable_if(__is_same(T, float), ""))) float rsqrt(T x) {
-    return 1 / sqrtf(x);
+    return KP_DETAIL_RSQRT(x, f, sqrtf);
 }
 #endif
 #endif

@@ -3,33 +3,9 @@
 #ifndef KPORT_KERNEL_MATH_MENDS_H
 #define KPORT_KERNEL_MATH_MENDS_H
 
-#include <kport/kernel/libc/math.h>
+#include <kport/kernel/math/fits.h>
 
 #define KP_DETAIL_MEND(mangled) kp_detail_mend##mangled
-
-/* The polynomials are minimax fits of (1 / gamma(1 + r) - 1) / r for r in -1/2..1/2. */
-KP_INLINE float kp_detail_gamma_fitf(float r) {
-    static const float terms[] = {-0.00110136776F, 0.00710791955F, -0.00963192899F, -0.0421802253F,
-                                  0.166539103F,    -0.0420035124F, -0.655878067F,   0.577215672F};
-    float sum = 0;
-#pragma clang loop unroll(full)
-    for (size_t i = 0; i < sizeof terms / sizeof *terms; i++)
-        sum = fmaf(sum, r, terms[i]);
-    return sum;
-}
-
-KP_INLINE double kp_detail_gamma_fit(double r) {
-    static const double terms[] = {5.012871942505546e-09,   -2.0089029426546426e-07, 1.1334404156830634e-06,
-                                   -1.2522789061953959e-06, -2.0134933638703093e-05, 0.00012805062395872252,
-                                   -0.00021524166605274466, -0.0011651676268270008,  0.007218943246239921,
-                                   -0.009621971526040088,   -0.04219773455553454,    0.16653861138224896,
-                                   -0.0420026350340953,     -0.6558780715202536,     0.5772156649015329};
-    double sum = 0;
-#pragma clang loop unroll(full)
-    for (size_t i = 0; i < sizeof terms / sizeof *terms; i++)
-        sum = fma(sum, r, terms[i]);
-    return sum;
-}
 
 /* Steps from x to within 1/2 of 1. Each factor is exact, and their product has twice the precision. Beyond
  * `limit` the result is out of range, and `small` keeps the product within it. */
@@ -54,45 +30,21 @@ KP_INLINE double kp_detail_gamma_fit(double r) {
 KP_DETAIL_TGAMMA(float, f, f, 44, 0x1p-64F)
 KP_DETAIL_TGAMMA(double, , d, 190, 0x1p-256)
 
-/* For a function that has the sign of a zero argument, or of a tiny one. */
-#define KP_DETAIL_KEEP_SIGN(T, f, mangled, name)                                                             \
-    T KP_DETAIL_MEND(mangled)(T x) {                                                                         \
-        T result = name##f(x);                                                                               \
-        return result == 0 ? copysign##f(0, x) : result;                                                     \
-    }
-
 #ifdef __SPIRV__
-KP_DETAIL_KEEP_SIGN(float, f, _Z5log1pf, log1p)
-KP_DETAIL_KEEP_SIGN(double, , _Z5log1pd, log1p)
+/* The result has the sign of a zero argument, or of a tiny one. */
+float KP_DETAIL_MEND(_Z5log1pf)(float x) {
+    return copysignf(log1pf(x), x);
+}
+
+double KP_DETAIL_MEND(_Z5log1pd)(double x) {
+    return copysign(log1p(x), x);
+}
 #else
-KP_DETAIL_KEEP_SIGN(double, , _Z4asind, asin)
-KP_DETAIL_KEEP_SIGN(double, , _Z4atand, atan)
-KP_DETAIL_KEEP_SIGN(double, , _Z3erfd, erf)
-KP_DETAIL_KEEP_SIGN(double, , _Z5expm1d, expm1)
-KP_DETAIL_KEEP_SIGN(double, , _Z3sind, sin)
-KP_DETAIL_KEEP_SIGN(double, , _Z3tand, tan)
+#include <kport/kernel/math/gpu.h>
 
-/* A NaN would index a table. */
-double KP_DETAIL_MEND(_Z4coshd)(double x) {
-    return isnan(x) ? x : cosh(x);
-}
-
-/* These three flush a subnormal result, so it is made from a normal one. */
-#define KP_DETAIL_EXP_MINUS_32 1.26641655e-14F
-float KP_DETAIL_MEND(_Z3expf)(float x) {
-    return expf(x < -80 ? x + 32 : x) * (x < -80 ? KP_DETAIL_EXP_MINUS_32 : 1);
-}
-
-float KP_DETAIL_MEND(_Z4exp2f)(float x) {
-    return exp2f(x < -100 ? x + 64 : x) * (x < -100 ? 0x1p-64F : 1);
-}
-
-float KP_DETAIL_MEND(_Z4erfcf)(float x) {
-    if (!(x > 9 && x < 11))
-        return erfcf(x);
-    float whole = rintf(x * x), u = 0.5F / (x * x), series = 1 - u * (1 - 3 * u * (1 - 5 * u * (1 - 7 * u)));
-    return expf(32 - whole) * expf(fmaf(-x, x, whole)) * (series * (float)(M_2_SQRTPI / 2) / x) *
-           KP_DETAIL_EXP_MINUS_32;
+/* A larger power gives the same result, but overflows on the way. */
+double KP_DETAIL_MEND(_Z3powdd)(double x, double y) {
+    return pow(x, fabs(y) > 0x1p64 ? copysign(0x1p64, y) : y);
 }
 
 float KP_DETAIL_MEND(_Z6lgammaf)(float x) {
@@ -102,10 +54,6 @@ float KP_DETAIL_MEND(_Z6lgammaf)(float x) {
 #define KP_DETAIL_MENDS_OF(T, f, code, mantissa_bits)                                                        \
     T KP_DETAIL_MEND(_Z5ldexp##code##i)(T x, int n) {                                                        \
         return __builtin_elementwise_ldexp(x, n);                                                            \
-    }                                                                                                        \
-    /* A larger power gives the same result, but overflows on the way. */                                    \
-    T KP_DETAIL_MEND(_Z3pow##code##code)(T x, T y) {                                                         \
-        return pow##f(x, fabs##f(y) > (T)0x1p64 ? copysign##f((T)0x1p64, y) : y);                            \
     }                                                                                                        \
     /* Long division, by as many digits at a time as leave an exact rest. */                                 \
     T KP_DETAIL_MEND(_Z4fmod##code##code)(T x, T y) {                                                        \

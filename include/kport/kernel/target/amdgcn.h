@@ -11,6 +11,7 @@
 #define KP_DETAIL_GRID_THREADS(axis, number) __builtin_amdgcn_grid_size_##axis()
 #define KP_DETAIL_WARP_SIZE (int)__builtin_amdgcn_wavefrontsize()
 #define KP_DETAIL_HAS_FLOAT_ADD 1
+#define KP_DETAIL_HAS_WRAPPING_COUNT 1
 
 /* To LLVM's passes on machine code, neither a fence nor the barrier writes to memory, so without this they
  * sink loads past both. */

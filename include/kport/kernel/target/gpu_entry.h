@@ -57,6 +57,12 @@ extern KP_DETAIL_LOCAL __attribute__((aligned(256))) unsigned char kp_dynamic_sh
 #define KP_DETAIL_ENTER_MEETING()
 #endif
 
+#ifdef __NVPTX__
+#define KP_DETAIL_SIMPLE_IS_LEAN true
+#else
+#define KP_DETAIL_SIMPLE_IS_LEAN false
+#endif
+
 /* `kp_wide` is the type that a thread's place in the grid is worked out in. */
 #define KP_DETAIL_GRID_THREAD(axis, n)                                                                       \
     ((kp_wide)KP_DETAIL_BLOCK(axis, n) * KP_DETAIL_THREADS(axis, n) + KP_DETAIL_THREAD(axis, n))
@@ -80,6 +86,7 @@ extern KP_DETAIL_LOCAL __attribute__((aligned(256))) unsigned char kp_dynamic_sh
     kp_here.grid_thread = KP_DETAIL_READ(KP_DETAIL_GRID_THREAD, rank, 0);                                    \
     kp_here.dynamic_shared = KP_DETAIL_DYNAMIC_SHARED;                                                       \
     kp_here.report = (kp_report *)kp_report_at;                                                              \
+    kp_here.has_whole_warps = KP_DETAIL_SIMPLE_IS_LEAN && sizeof(kp_wide) == sizeof(uint32_t);               \
     kp_here.warp_size = KP_DETAIL_WARP_SIZE
 
 #define KP_DETAIL_ENTER_SIMPLE(rank) KP_DETAIL_ENTER(rank, uint32_t, KP_VEC(1))

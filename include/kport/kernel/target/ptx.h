@@ -10,6 +10,7 @@
 #define KP_DETAIL_BLOCKS(axis, number) (uint32_t)__nvvm_read_ptx_sreg_nctaid_##axis()
 #define KP_DETAIL_WARP_SIZE 32
 #define KP_DETAIL_HAS_FLOAT_ADD 1
+#define KP_DETAIL_HAS_WRAPPING_COUNT 1
 
 KP_INLINE void kp_detail_native_sync(void) {
     __syncthreads();
@@ -20,7 +21,7 @@ KP_INLINE int kp_detail_sync_count(kp_acc acc, bool predicate) {
     return __nvvm_bar0_popc(predicate);
 }
 
-/* clang's portable fences and atomics ignore the scope on this target. */
+/* clang's portable fences ignore the scope on this target. */
 KP_INLINE void kp_detail_fence(kp_scope scope) {
     if (scope == KP_SCOPE_BLOCK)
         __asm__ volatile("fence.acq_rel.cta;" ::: "memory");
@@ -30,30 +31,27 @@ KP_INLINE void kp_detail_fence(kp_scope scope) {
         __asm__ volatile("fence.acq_rel.sys;" ::: "memory");
 }
 
-#define KP_DETAIL_ATOM(ptx, constraint, p, scope, ...)                                                       \
+/* So do its atomics. They get the device's, which also serves a block, and LLVM finds their address space,
+ * which it cannot for assembly. As with nvcc, no other access moves past one. */
+#define KP_DETAIL_ATOM(portable, ptx, constraint, p, scope, ...)                                             \
     __extension__({                                                                                          \
         __typeof__(*(p)) kp_detail_old;                                                                      \
-        if ((scope) == KP_SCOPE_BLOCK)                                                                       \
-            __asm__ volatile("atom.relaxed.cta." ptx                                                         \
-                             : "=" constraint(kp_detail_old)                                                 \
-                             : "l"(p), __VA_ARGS__                                                           \
-                             : "memory");                                                                    \
-        else if ((scope) == KP_SCOPE_DEVICE)                                                                 \
-            __asm__ volatile("atom.relaxed.gpu." ptx                                                         \
-                             : "=" constraint(kp_detail_old)                                                 \
-                             : "l"(p), __VA_ARGS__                                                           \
-                             : "memory");                                                                    \
+        __asm__ volatile("" ::: "memory");                                                                   \
+        if ((scope) == KP_SCOPE_SYSTEM)                                                                      \
+            __asm__ volatile("atom.relaxed.sys." ptx : "=" constraint(kp_detail_old) : "l"(p), __VA_ARGS__); \
         else                                                                                                 \
-            __asm__ volatile("atom.relaxed.sys." ptx                                                         \
-                             : "=" constraint(kp_detail_old)                                                 \
-                             : "l"(p), __VA_ARGS__                                                           \
-                             : "memory");                                                                    \
+            kp_detail_old = portable;                                                                        \
+        __asm__ volatile("" ::: "memory");                                                                   \
         kp_detail_old;                                                                                       \
     })
 #define KP_DETAIL_FETCH(op, ptx, constraint, p, v, scope)                                                    \
-    KP_DETAIL_ATOM(ptx " %0, [%1], %2;", constraint, p, scope, constraint(v))
+    KP_DETAIL_ATOM(__scoped_atomic_##op(p, v, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE),                      \
+                   ptx " %0, [%1], %2;", constraint, p, scope, constraint(v))
 #define KP_DETAIL_CAS(ptx, constraint, p, expected, v, scope)                                                \
-    KP_DETAIL_ATOM(ptx " %0, [%1], %2, %3;", constraint, p, scope, constraint(expected), constraint(v))
+    KP_DETAIL_ATOM((__scoped_atomic_compare_exchange_n(p, &(expected), v, false, __ATOMIC_RELAXED,           \
+                                                       __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE),             \
+                    (expected)),                                                                             \
+                   ptx " %0, [%1], %2, %3;", constraint, p, scope, constraint(expected), constraint(v))
 
 /* LLVM drops the hint on this target. */
 #define KP_DETAIL_STREAM(bits, constraint, p, v)                                                             \
