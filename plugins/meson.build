@@ -3,10 +3,10 @@ cpu_sources = level_sources + files(
   'cpu/affinity.c', 'cpu/backend.c',
   'cpu/check/access.c', 'cpu/check/checker.c', 'cpu/check/meetings.c', 'cpu/check/scopes.c', 'cpu/check/shadow.c', 'cpu/cooperative.c',
   'cpu/debug_file.c', 'cpu/fibers.c', 'cpu/library.c', 'cpu/memory.c', 'cpu/ranks.c', 'cpu/schedule.c',
-  'cpu/stack.c', 'cpu/worker.c', 'cpu/workers.c', 'user_cache.c',
+  'cpu/stack.c', 'cpu/steps.c', 'cpu/worker.c', 'cpu/workers.c', 'user_cache.c',
 )
 pool_sources = files('pthreads/board.c', 'pthreads/pool.c', 'pthreads/roster.c', 'pthreads/tree.c')
-gpu_sources = files('gpu/driver.c', 'gpu/launch.c', 'gpu/library.c', 'gpu/memory.c', 'gpu/module.c', 'gpu/stream.c')
+gpu_sources = files('gpu/driver.c', 'gpu/graph.c', 'gpu/launch.c', 'gpu/library.c', 'gpu/memory.c', 'gpu/module.c', 'gpu/stream.c')
 
 hwloc = dependency('hwloc', version: '>=2.1', required: get_option('pthreads'))
 # Meson's own search fails on an OpenMP that is newer than it.

@@ -62,6 +62,7 @@ typedef struct kp_event kp_event;
 typedef struct kp_module kp_module;
 typedef struct kp_kernel kp_kernel;
 typedef struct kp_task kp_task;
+typedef struct kp_graph kp_graph;
 
 KP_API kp_device *kp_device_retain(kp_device *device);
 KP_API kp_queue *kp_queue_retain(kp_queue *queue);
@@ -69,12 +70,14 @@ KP_API kp_event *kp_event_retain(kp_event *event);
 KP_API kp_module *kp_module_retain(kp_module *module);
 KP_API kp_kernel *kp_kernel_retain(kp_kernel *kernel);
 KP_API kp_task *kp_task_retain(kp_task *task);
+KP_API kp_graph *kp_graph_retain(kp_graph *graph);
 KP_API void kp_device_release(kp_device *device);
 KP_API void kp_queue_release(kp_queue *queue);
 KP_API void kp_event_release(kp_event *event);
 KP_API void kp_module_release(kp_module *module);
 KP_API void kp_kernel_release(kp_kernel *kernel);
 KP_API void kp_task_release(kp_task *task);
+KP_API void kp_graph_release(kp_graph *graph);
 
 /* ---- Devices ---- */
 
@@ -328,6 +331,20 @@ KP_API kp_status kp_task_create(kp_kernel *kernel, const kp_launch *launch, size
                                 const void *const *args, const size_t *sizes, kp_task **out_task);
 /** Enqueues a task, which may then be released or enqueued again. */
 KP_API kp_status kp_enqueue(kp_queue *queue, kp_task *task);
+
+/* ---- Graphs ---- */
+
+/** From now on the queue records its launches, copies, fills and host tasks, and runs none. Another queue of
+ * the device joins by waiting for an event recorded meanwhile. A wait for one of these queues, and any call
+ * that one of them refuses, fails the capture. @retval KP_ERR_INVALID the queue is capturing already. */
+KP_API kp_status kp_queue_capture_begin(kp_queue *queue);
+/** Ends the capture that the queue began, for all its queues, which are usable again even if this fails. The
+ * graph keeps its kernels, and owns what kp_queue_alloc() gave during the capture. The caller releases it.
+ *  Returns the capture's first error. @retval KP_ERR_INVALID a queue that joined was not waited for. */
+KP_API kp_status kp_queue_capture_end(kp_queue *queue, kp_graph **out_graph);
+/** Enqueues a replay in any queue of the graph's device. Replays of one graph never overlap. Each reads and
+ * writes the memory that the capture named, which must still be valid. */
+KP_API kp_status kp_enqueue_graph(kp_queue *queue, kp_graph *graph);
 
 /* ---- For the code that kportcc generates ---- */
 

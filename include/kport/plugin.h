@@ -120,6 +120,15 @@ typedef struct kp_dispatch {
     const kp_check *check; /**< NULL but under KPORT_CHECK, on a backend without streams */
 } kp_dispatch;
 
+/** A launch of a graph. It is not cooperative, has no report, no check and the default schedule, and its
+ * arguments are aligned to 64 bytes. */
+typedef struct kp_step {
+    const kp_dispatch *dispatch;
+    uint32_t
+        starts_level; /**< if 0, it may run beside the steps before it, back to the last that starts one */
+    uint32_t note;    /**< starts as 0, and is the plugin's from one replay to the next */
+} kp_step;
+
 typedef struct kp_backend {
     uint32_t abi_major, struct_size;
 
@@ -179,6 +188,19 @@ typedef struct kp_backend {
     /** Optional, for PTX: the address of a variable in the image, for copy(), or NULL if it has none of that
      * name. */
     kp_status (*find_variable)(void *device, void *image, const char *symbol, void **out_address);
+
+    /** Optional, without streams: does what launch() would do for each, and returns when all are done. */
+    kp_status (*launch_steps)(void *device, kp_step *steps, size_t count);
+
+    /* Optional, with streams: all four or none. If one of the first two fails, the core replays the graph
+     * itself. */
+    /** From now on the stream, and each that waits for an event of it, records its work. */
+    kp_status (*begin_capture)(void *device, void *stream);
+    /** Ends that, also if it fails. */
+    kp_status (*end_capture)(void *device, void *stream, void **out_graph);
+    kp_status (*launch_graph)(void *device, void *stream, void *graph);
+    /** No work is using it any more. */
+    void (*destroy_graph)(void *device, void *graph);
 } kp_backend;
 
 /** Returns the plugin's static table. It starts no driver: count_devices() does. */

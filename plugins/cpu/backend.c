@@ -178,9 +178,14 @@ static kp_status launch(void *device, void *stream, const kp_dispatch *dispatch)
     (void)stream;
     _Alignas(64) unsigned char args[KP_MAX_ARG_BYTES];
     _Alignas(64) kp_cpu_job job;
-    kp_job_init(&job, dispatch, args);
+    kp_job_init(&job, dispatch,
+                memcpy(args, dispatch->args, ((kp_cpu_code *)dispatch->entry)->spec->arg_bytes));
     return dispatch->check ? kp_run_checked(&job, dispatch, device, run_job)
                            : run_job(device, &job, dispatch);
+}
+
+static kp_status launch_steps(void *device, kp_step *steps, size_t count) {
+    return kp_run_steps(((cpu_device *)device)->workers, steps, count);
 }
 
 const kp_backend *kp_backend_query(const kp_core *core) {
@@ -203,6 +208,7 @@ const kp_backend *kp_backend_query(const kp_core *core) {
         .copy = kp_cpu_copy,
         .copy_rows = kp_cpu_copy_rows,
         .fill = kp_cpu_fill,
+        .launch_steps = launch_steps,
     };
     kp_services = core;
     return &backend;

@@ -3,7 +3,6 @@
 
 #include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* A kernel that declares more stack than this gets one of kport's, since the caller's may be small. */
 enum { BORROWED_STACK_BYTES = 8 << 10, SHARED_ALIGNMENT = 4096, DYNAMIC_ALIGNMENT = 256 };
@@ -78,10 +77,9 @@ void kp_run_blocks(void *argument, kp_idx first, kp_idx end) {
     }
 }
 
-void kp_job_init(kp_cpu_job *job, const kp_dispatch *dispatch, unsigned char *aligned_args) {
+void kp_job_init(kp_cpu_job *job, const kp_dispatch *dispatch, const void *aligned_args) {
     const kp_cpu_code *code = dispatch->entry;
     const kp_entry *spec = code->spec;
-    memcpy(aligned_args, dispatch->args, spec->arg_bytes);
     job->entry = code->entry;
     job->grid =
         (kp_cpu_grid){dispatch->div, aligned_args, dispatch->globals, dispatch->report, spec->warp_size};

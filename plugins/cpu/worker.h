@@ -48,10 +48,13 @@ typedef struct kp_worker {
 } kp_worker;
 
 /* worker.c */
-void kp_job_init(kp_cpu_job *job, const kp_dispatch *dispatch, unsigned char *aligned_args);
+void kp_job_init(kp_cpu_job *job, const kp_dispatch *dispatch, const void *aligned_args);
 /* Runs blocks of a kp_cpu_job on this thread. */
 void kp_run_blocks(void *job, kp_idx first, kp_idx end);
 kp_status kp_job_status(kp_cpu_job *job);
+
+/* steps.c */
+kp_status kp_run_steps(int workers, kp_step *steps, size_t count);
 
 /* fibers.c */
 bool kp_run_fibers(kp_cpu_worker *services, kp_cpu_thread_fn *fn, const kp_vec *block);

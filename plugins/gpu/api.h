@@ -9,9 +9,9 @@
 #ifndef KP_VENDOR_HEADERS
 #define KP_ENUMERATOR(name, value) name = (value),
 
-typedef int gpu_result, gpu_attribute, gpu_function_attribute, gpu_jit_option;
+typedef int gpu_result, gpu_attribute, gpu_function_attribute, gpu_jit_option, gpu_capture_mode;
 typedef unsigned gpu_word;
-typedef void *gpu_address, *gpu_stream, *gpu_event, *gpu_module, *gpu_function;
+typedef void *gpu_address, *gpu_stream, *gpu_event, *gpu_module, *gpu_function, *gpu_graph, *gpu_ready_graph;
 #endif
 
 #define KP_GPU_GRID                                                                                          \
@@ -61,6 +61,16 @@ typedef void *gpu_address, *gpu_stream, *gpu_event, *gpu_module, *gpu_function;
 #define KP_GPU_OPTIONAL_CALLS(X)                                                                             \
     X(launch_cooperative, cuLaunchCooperativeKernel, hipModuleLaunchCooperativeKernel, KP_GPU_GRID, void **)
 
+/* CUDA has all of these from 11.4 on. */
+#define KP_GPU_GRAPH_CALLS(X)                                                                                \
+    X(begin_capture, cuStreamBeginCapture_v2, hipStreamBeginCapture, gpu_stream, gpu_capture_mode)           \
+    X(end_capture, cuStreamEndCapture, hipStreamEndCapture, gpu_stream, gpu_graph *)                         \
+    X(destroy_graph, cuGraphDestroy, hipGraphDestroy, gpu_graph)                                             \
+    X(ready_graph, cuGraphInstantiateWithFlags, hipGraphInstantiateWithFlags, gpu_ready_graph *, gpu_graph,  \
+      unsigned long long)                                                                                    \
+    X(launch_graph, cuGraphLaunch, hipGraphLaunch, gpu_ready_graph, gpu_stream)                              \
+    X(destroy_ready_graph, cuGraphExecDestroy, hipGraphExecDestroy, gpu_ready_graph)
+
 /* The numbers that both share: kport's name, CUDA's, HIP's, and the value. */
 #define KP_GPU_CONSTANTS(X)                                                                                  \
     X(GPU_INVALID_VALUE, CUDA_ERROR_INVALID_VALUE, hipErrorInvalidValue, 1)                                  \
@@ -69,6 +79,7 @@ typedef void *gpu_address, *gpu_stream, *gpu_event, *gpu_module, *gpu_function;
     X(GPU_NOT_FOUND, CUDA_ERROR_NOT_FOUND, hipErrorNotFound, 500)                                            \
     X(GPU_NOT_READY, CUDA_ERROR_NOT_READY, hipErrorNotReady, 600)                                            \
     X(GPU_NON_BLOCKING, CU_STREAM_NON_BLOCKING, hipStreamNonBlocking, 1)                                     \
+    X(GPU_CAPTURE_RELAXED, CU_STREAM_CAPTURE_MODE_RELAXED, hipStreamCaptureModeRelaxed, 2)                   \
     X(GPU_HOST_PORTABLE, CU_MEMHOSTALLOC_PORTABLE, hipHostMallocPortable, 1)                                 \
     X(GPU_HOST_MAPPED, CU_MEMHOSTALLOC_DEVICEMAP, hipHostMallocMapped, 2)                                    \
     X(GPU_ATTACH_GLOBAL, CU_MEM_ATTACH_GLOBAL, hipMemAttachGlobal, 1)                                        \

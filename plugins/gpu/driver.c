@@ -39,6 +39,8 @@ static kp_status start(void) {
 #define TRY_TO_FIND(field, cuda, hip, ...)                                                                   \
     kp_driver_find(library, kp_vendor.is_hip ? #hip : #cuda, (void *)&gpu.field, &optional);
     KP_GPU_CALLS(FIND)
+    KP_GPU_GRAPH_CALLS(TRY_TO_FIND)
+    gpu.has_graphs = !optional;
     KP_GPU_OPTIONAL_CALLS(TRY_TO_FIND)
     kp_vendor_find_calls(library, &missing);
     if (missing)
@@ -131,5 +133,6 @@ const kp_backend *kp_backend_query(const kp_core *core) {
     kp_gpu_add_modules(&backend);
     kp_gpu_add_launches(&backend);
     kp_gpu_add_streams(&backend);
+    kp_gpu_add_graphs(&backend);
     return &backend;
 }

@@ -7,7 +7,8 @@
 
 #define KP_GPU_POINTER(name, cuda, hip, ...) gpu_result (*name)(__VA_ARGS__);
 extern struct kp_gpu_calls {
-    KP_GPU_CALLS(KP_GPU_POINTER) KP_GPU_OPTIONAL_CALLS(KP_GPU_POINTER)
+    KP_GPU_CALLS(KP_GPU_POINTER)
+    KP_GPU_OPTIONAL_CALLS(KP_GPU_POINTER) KP_GPU_GRAPH_CALLS(KP_GPU_POINTER) bool has_graphs;
 } gpu;
 
 typedef struct kp_gpu_device {
@@ -127,5 +128,6 @@ void kp_gpu_add_memory(kp_backend *backend);
 void kp_gpu_add_modules(kp_backend *backend);
 void kp_gpu_add_launches(kp_backend *backend);
 void kp_gpu_add_streams(kp_backend *backend);
+void kp_gpu_add_graphs(kp_backend *backend);
 
 #endif

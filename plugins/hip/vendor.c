@@ -56,6 +56,8 @@ const char *kp_vendor_error_name(gpu_result code) {
 
 kp_status kp_vendor_start(const char *library_name) {
     KP_TRY(kp_gpu_check(hip.hipRuntimeGetVersion(&hip.version), "asking for HIP's version"));
+    /* HIP 5 calls its graphs unfinished. */
+    gpu.has_graphs &= hip.version >= 6 * VERSION_MAJOR;
     if (hip.version < 5 * VERSION_MAJOR)
         return kp_fail(KP_ERR_UNAVAILABLE, "%s is HIP %d; %s", library_name, hip.version / VERSION_MAJOR,
                        kp_vendor.advice);

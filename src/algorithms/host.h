@@ -37,6 +37,9 @@ key_order order_of(kp_type type);
 /* At most `most` parts, unless they would outgrow a block's 32-bit counts. */
 partition cut(kp_idx n, kp_idx most);
 kp_launch block_each(partition parts);
+/* Whether the kernels for cuda and hip serve the queue. Only there may a block wait for one that has started.
+ */
+bool can_look_back(kp_queue *queue);
 
 /* NULL with the error set, as kp_queue_alloc(). */
 static inline void *scratch(kp_queue *queue, kp_idx count, size_t width) {

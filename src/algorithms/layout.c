@@ -2,6 +2,7 @@
 #include "host.h"
 
 #include <kport/kernel.h>
+#include <string.h>
 
 enum { LEAST_PART = 8192, LARGEST_PART = 1 << 30 };
 
@@ -31,4 +32,9 @@ partition cut(kp_idx n, kp_idx most) {
 
 kp_launch block_each(partition parts) {
     return kp_frames(parts.count, FRAME);
+}
+
+bool can_look_back(kp_queue *queue) {
+    const char *backend = kp_device_backend(kp_queue_device(queue));
+    return !strcmp(backend, "cuda") || !strcmp(backend, "hip");
 }

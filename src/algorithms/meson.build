@@ -9,6 +9,20 @@ foreach name : ['compact', 'reduce', 'scan', 'sort']
   )]
 endforeach
 
+gpu_targets = []
+foreach target : built_in_targets.replace('default', 'cuda,hip').split(',')
+  gpu_targets += target in ['cuda', 'hip'] or target.startswith('sm_') or target.startswith('gfx') ? [target] : []
+endforeach
+foreach name : ['gpu_scan', 'gpu_sort']
+  algorithm_sources += custom_target(
+    name + '.kp.c',
+    input: 'kernels' / name + '.c',
+    output: [name + '.kp.c', name + '.kp.h'],
+    command: compile_kernels['command'] + ['--targets', gpu_targets.length() > 0 ? ','.join(gpu_targets) : 'cuda'],
+    depfile: '@BASENAME@.d',
+  )
+endforeach
+
 libkport_algorithms = shared_library(
   'kport_algorithms', algorithm_sources,
   dependencies: kport_dep,

@@ -1,4 +1,6 @@
-/* A scan sums each part, scans those sums, and then scans each part from its carry. */
+/* A scan sums each part, scans those sums, and then scans each part from its carry. On cuda and hip integers
+ * take one pass. */
+#include "gpu_scan.kp.h"
 #include "host.h"
 #include "reduce.kp.h"
 #include "scan.kp.h"
@@ -17,6 +19,12 @@ typedef struct scan {
 /* A CPU goes a batch at a time, so that its second reading comes from the cache. Its one thread adds the
  * parts' sums in order, so the result does not depend on the number of workers. */
 static kp_status plan(scan *s) {
+    s->part_size = cut(s->n, MOST_PARTS).size;
+    s->batch_size = s->n;
+    if (can_look_back(s->queue)) {
+        s->part_size = kp_round_up(s->part_size, SCAN_TILE_BYTES / (kp_idx)width_of(s->type));
+        return KP_OK;
+    }
     kp_device *device = kp_queue_device(s->queue);
     kp_kernel *kernel;
     kp_workdiv div;
@@ -27,10 +35,36 @@ static kp_status plan(scan *s) {
     kp_status status = kp_launch_resolve(kernel, &one_block, &div);
     kp_kernel_release(kernel);
     KP_TRY(status);
-    bool is_cpu = div.threads.x == 1;
-    s->part_size = is_cpu ? CPU_PART_BYTES / (kp_idx)width_of(s->type) : cut(s->n, MOST_PARTS).size;
-    s->batch_size = is_cpu ? s->part_size * CPU_PARTS_PER_WORKER * info.compute_units : s->n;
+    if (div.threads.x == 1) {
+        s->part_size = CPU_PART_BYTES / (kp_idx)width_of(s->type);
+        s->batch_size = s->part_size * CPU_PARTS_PER_WORKER * info.compute_units;
+    }
     return KP_OK;
+}
+
+static kp_status scan_parts(const scan *s, partition parts, void *to, const void *from, const void *carries,
+                            kp_idx ahead) {
+    kp_launch launch = block_each(parts);
+    if (!can_look_back(s->queue))
+        return LAUNCH_FOR_SUMS(scan, s->type, s->queue, launch, parts, to, from, carries, ahead,
+                               s->is_inclusive);
+    return s->type == KP_TYPE_FLOAT
+               ? scan_tiles_float_launch(s->queue, launch, parts, to, from, carries, s->is_inclusive)
+               : scan_tiles_double_launch(s->queue, launch, parts, to, from, carries, s->is_inclusive);
+}
+
+static kp_status scan_at_once(const scan *s, void *to, const void *from) {
+    kp_idx width = (kp_idx)width_of(s->type), tiles = kp_divide_up(s->n * width, SCAN_TILE_BYTES),
+           words = 1 + tiles * width / 4;
+    uint64_t *board = scratch(s->queue, words, sizeof *board);
+    if (!board)
+        return kp_last_status();
+    kp_status status = kp_memset(s->queue, board, 0, (size_t)words * sizeof *board);
+    if (!status)
+        status = LAUNCH_FOR_WIDTH(scan_at_once, s->type, s->queue, kp_threads(tiles, FRAME), s->n, to, from,
+                                  board, s->is_inclusive);
+    kp_queue_free(s->queue, board);
+    return status;
 }
 
 /* Each batch leaves its last carry where the next one starts. */
@@ -43,8 +77,7 @@ static kp_status scan_batches(const scan *s, char *to, const char *from, char *c
         const void *source = from + (size_t)done * width;
         KP_TRY(LAUNCH_FOR_SUMS(sum, s->type, s->queue, block_each(parts), parts, sums, source));
         KP_TRY(LAUNCH_FOR_SUMS(carry, s->type, s->queue, kp_frames(1, FRAME), parts, own, done == 0));
-        KP_TRY(LAUNCH_FOR_SUMS(scan, s->type, s->queue, block_each(parts), parts, target, source, own,
-                               kp_min(n, s->n - done - n), s->is_inclusive));
+        KP_TRY(scan_parts(s, parts, target, source, own, kp_min(n, s->n - done - n)));
         carries += (size_t)parts.count * width;
     }
     return KP_OK;
@@ -56,10 +89,11 @@ static kp_status run(const char *function, scan s, void *to, const void *from) {
                         (const array[]){{"to", to, width}, {to == from ? NULL : "from", from, width}, {0}}));
     if (s.n == 0)
         return KP_OK;
+    if (can_look_back(s.queue) && s.type != KP_TYPE_FLOAT && s.type != KP_TYPE_DOUBLE)
+        return scan_at_once(&s, to, from);
     KP_TRY(plan(&s));
     if (s.n <= s.part_size)
-        return LAUNCH_FOR_SUMS(scan, s.type, s.queue, kp_frames(1, FRAME), (partition){s.n, s.n, 1}, to, from,
-                               NULL, 0, s.is_inclusive);
+        return scan_parts(&s, (partition){s.n, s.n, 1}, to, from, NULL, 0);
     void *carries = scratch(s.queue, 1 + kp_divide_up(s.n, s.part_size), width);
     if (!carries)
         return kp_last_status();

@@ -1,10 +1,12 @@
 /* A radix sort from the lowest digit up. An even number of passes ends in the caller's arrays. */
+#include "gpu_sort.kp.h"
 #include "host.h"
 #include "sort.kp.h"
 
 #include <kport/kernel.h>
 
-enum { PARTS_PER_UNIT = 8 };
+/* A block that counts every digit ends with an atomic for each, which a short part would not repay. */
+enum { PARTS_PER_UNIT = 8, LEAST_COUNTED_PART = 1 << 16 };
 
 static void exchange(void **a, void **b) {
     void *first = *a;
@@ -12,15 +14,48 @@ static void exchange(void **a, void **b) {
     *b = first;
 }
 
+static void turn_round(sort_pass *pass) {
+    exchange(&pass->to_keys, &pass->from_keys);
+    exchange(&pass->to_values, &pass->from_values);
+}
+
 static kp_status run_passes(kp_queue *queue, size_t key_bytes, partition parts, sort_pass pass) {
-    for (pass.shift = 0; pass.shift < 8 * (int)key_bytes; pass.shift += DIGIT_BITS) {
+    for (pass.shift = 0; pass.shift < 8 * (int)key_bytes; pass.shift += DIGIT_BITS, turn_round(&pass)) {
         KP_TRY((key_bytes == 4 ? count_digits_4_launch : count_digits_8_launch)(queue, block_each(parts),
                                                                                 parts, pass));
         KP_TRY(kp_scan_exclusive(queue, KP_TYPE_UINT64, pass.table, pass.table, DIGITS * parts.count));
         KP_TRY((key_bytes == 4 ? scatter_4_launch : scatter_8_launch)(queue, block_each(parts), parts, pass));
-        exchange(&pass.to_keys, &pass.from_keys);
-        exchange(&pass.to_values, &pass.from_values);
     }
+    return KP_OK;
+}
+
+static bool has_narrow_keys_alone(kp_type type, sort_pass pass) {
+    return width_of(type) == 4 && !pass.value_bytes;
+}
+
+static kp_idx sweep_tiles(kp_type type, kp_idx n, sort_pass pass) {
+    return kp_divide_up(n, has_narrow_keys_alone(type, pass) ? NARROW_SWEEP_TILE : WIDE_SWEEP_TILE);
+}
+
+/* Rows of DIGITS words: the tickets, the totals of each place, and the posts of each tile. */
+static size_t sweep_bytes(kp_type type, kp_idx tiles) {
+    return (1 + width_of(type) + (size_t)tiles) * DIGITS * sizeof(uint32_t);
+}
+
+static kp_status run_sweeps(kp_queue *queue, kp_type type, partition parts, sort_pass pass) {
+    kp_idx tiles = sweep_tiles(type, parts.n, pass);
+    uint32_t *words = (uint32_t *)pass.table;
+    sweep s = {parts.n,          words, words + DIGITS,  words + (1 + width_of(type)) * DIGITS, pass.order,
+               ~pass.order.flip, 0,     pass.value_bytes};
+    KP_TRY(kp_memset(queue, words, 0, sweep_bytes(type, tiles)));
+    KP_TRY(LAUNCH_FOR_WIDTH(count_all_digits, type, queue, block_each(parts), parts, s.totals, pass.from_keys,
+                            s.order));
+    kp_launch launch = kp_threads(tiles, SWEEP_THREADS);
+    for (; s.place < (int)width_of(type); s.place++, turn_round(&pass))
+        KP_TRY(has_narrow_keys_alone(type, pass)
+                   ? sweep_narrow_keys_launch(queue, launch, s, pass.to_keys, pass.from_keys, NULL, NULL)
+                   : LAUNCH_FOR_WIDTH(sweep, type, queue, launch, s, pass.to_keys, pass.from_keys,
+                                      pass.to_values, pass.from_values));
     return KP_OK;
 }
 
@@ -29,13 +64,19 @@ static kp_status sort(kp_queue *queue, kp_type type, void *keys, size_t value_by
     if (n < 2)
         return KP_OK;
     KP_TRY(kp_device_get_info(kp_queue_device(queue), &info));
-    partition parts = cut(n, kp_max(info.compute_units, 1) * (kp_idx)PARTS_PER_UNIT);
+    bool sweeps = can_look_back(queue) && n < 1 << SWEEP_COUNT_BITS;
+    kp_idx most_parts = kp_max(info.compute_units, 1) * (kp_idx)PARTS_PER_UNIT;
+    partition parts = cut(n, sweeps ? kp_min(most_parts, kp_divide_up(n, LEAST_COUNTED_PART)) : most_parts);
     sort_pass pass = {
         .from_keys = keys, .from_values = values, .order = order_of(type), .value_bytes = (int)value_bytes};
-    bool has_memory = (pass.table = scratch(queue, DIGITS * parts.count, sizeof *pass.table)) &&
+    size_t table_bytes = sweeps ? sweep_bytes(type, sweep_tiles(type, n, pass))
+                                : (size_t)parts.count * DIGITS * sizeof *pass.table;
+    bool has_memory = (pass.table = scratch(queue, 1, table_bytes)) &&
                       (pass.to_keys = scratch(queue, n, width_of(type))) &&
                       (!values || (pass.to_values = scratch(queue, n, value_bytes)));
-    kp_status status = has_memory ? run_passes(queue, width_of(type), parts, pass) : kp_last_status();
+    kp_status status = !has_memory ? kp_last_status()
+                       : sweeps    ? run_sweeps(queue, type, parts, pass)
+                                   : run_passes(queue, width_of(type), parts, pass);
     kp_queue_free(queue, pass.to_values);
     kp_queue_free(queue, pass.to_keys);
     kp_queue_free(queue, pass.table);

@@ -25,4 +25,28 @@ typedef struct sort_pass {
     int shift, value_bytes;
 } sort_pass;
 
+/* ---- For cuda and hip ---- */
+
+enum {
+    PACK_BYTES = 16,
+    SCAN_ROWS = 6,
+    SCAN_TILE_BYTES = FRAME * SCAN_ROWS * PACK_BYTES,
+    COMPACTION_TILE = 16 * FRAME,
+    SWEEP_THREADS = 512,
+    NARROW_SWEEP_TILE = 18 * SWEEP_THREADS, /* for 32-bit keys alone */
+    WIDE_SWEEP_TILE = 8 * SWEEP_THREADS,
+    SWEEP_COUNT_BITS = 30
+};
+
+/* A pass of the sort, for the digit at one `place`. The three arrays start as zeros. */
+typedef struct sweep {
+    kp_idx n;
+    uint32_t *tickets; /* for each place */
+    uint32_t *totals;  /* for each place and digit */
+    uint32_t *posts;   /* for each tile and digit */
+    key_order order;
+    uint64_t last_key; /* bits that come last in the order */
+    int place, value_bytes;
+} sweep;
+
 #endif

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 /* Around a warp of either size, a block, a tile, and one and two parts of each size. */
-static const kp_idx edges[] = {1, 32, 64, 256, 1792, 8192, 16384};
+static const kp_idx edges[] = {1, 32, 64, 256, 1792, 6144, 8192, 9216, 16384};
 
 typedef struct numbers {
     kp_type type;
@@ -83,12 +83,15 @@ static uint64_t add(kp_type type, uint64_t a, uint64_t b) {
 }
 
 static numbers make(kp_type type, kp_idx n, uint64_t (*draw_one)(kp_type)) {
-    char *host = host_zeros((size_t)n * width(type));
+    char *host = (char *)host_zeros((size_t)(n + 1) * width(type)) + width(type);
     for (kp_idx i = 0; draw_one && i < n; i++) {
         uint64_t bits = draw_one(type);
         memcpy(host + (size_t)i * width(type), &bits, width(type));
     }
-    return (numbers){type, n, host, device_copy(host, (size_t)n * width(type))};
+    /* Some arrays start off the alignment that wide accesses need. */
+    size_t skipped = draw(0, 3) ? 0 : width(type);
+    return (numbers){type, n, host,
+                     (char *)device_copy(host - skipped, (size_t)n * width(type) + skipped) + skipped};
 }
 
 static const void *now(numbers x) {
@@ -216,10 +219,12 @@ CASE(scans_match_a_loop) {
 
 CASE(compaction_matches_a_loop) {
     at_edges(check_compaction);
+    for_types(check_compaction, 300004, 6);
 }
 
 CASE(sorts_are_stable) {
     at_edges(check_sorts);
+    for_types(check_sorts, 50004, 6);
 }
 
 CASE_OF_KIND(algorithms_take_2_to_the_26, LONG_CASE) {

@@ -161,3 +161,54 @@ CASE(a_nan_loses_in_a_block_and_sorts_last) {
     CHECK(sorted[0] == -1 && sorted[1] == 2 && isnan(sorted[2]) && isnan(sorted[3]));
     CHECK(isnan(results[0]) && results[1] == -1 && results[2] == 2);
 }
+
+CASE(a_block_sorts_pairs_stably) {
+    static const kp_idx shapes[][2] = {{1, 0}, {7, 7}, {33, 1000}, {1, 2049}, {64, 4100}};
+    for (size_t s = 0; s < COUNT(shapes); s++) {
+        kp_idx n = shapes[s][1];
+        float *keys = HOST(float, n);
+        int64_t *origins = HOST(int64_t, n);
+        /* They fall, so that keys have to cross every window. */
+        for (kp_idx i = 0; i < n; origins[i] = i, i++)
+            keys[i] = draw(0, 20)
+                          ? (float)(draw(0, 3) - (draw(0, 1) ? (i + 50) / 100 : 0)) * (draw(0, 9) ? 1 : -0.0F)
+                          : NAN;
+        float *sorted = UPLOAD(keys, n);
+        origins = UPLOAD(origins, n);
+        OK(block_pairs_launch(queue, kp_threads(1, shapes[s][0]), n, sorted, origins));
+        sorted = FETCH(sorted, n);
+        origins = FETCH(origins, n);
+        for (kp_idx i = 0; i < n; i++) {
+            float a = sorted[i - (i > 0)], b = sorted[i], given = keys[origins[i]];
+            CHECK(isnan(b) ? isnan(given) : b == given && signbit(b) == signbit(given));
+            CHECK(i == 0 ||
+                  (a == b || (isnan(a) && isnan(b)) ? origins[i - 1] < origins[i] : a < b || isnan(b)));
+        }
+    }
+}
+
+CASE(a_block_scans_narrow_integers) {
+    for (size_t s = 0; s < COUNT(threads_and_keys); s++) {
+        kp_idx n = threads_and_keys[s][1];
+        int8_t *bytes = HOST(int8_t, n), byte_sum = 0;
+        uint16_t *shorts = HOST(uint16_t, n), short_sum = 0;
+        for (kp_idx i = 0; i < n; i++) {
+            bytes[i] = (int8_t)draw(INT8_MIN, INT8_MAX);
+            shorts[i] = (uint16_t)draw(0, UINT16_MAX);
+        }
+        int8_t *inclusive = device_copy(bytes, (size_t)n);
+        uint16_t *exclusive = device_copy(shorts, 2 * (size_t)n);
+        int *totals = ZEROS(int, 2);
+        OK(block_narrow_launch(queue, kp_threads(1, threads_and_keys[s][0]), n, inclusive, exclusive,
+                               totals));
+        inclusive = FETCH(inclusive, n);
+        exclusive = FETCH(exclusive, n);
+        for (kp_idx i = 0; i < n; i++) {
+            byte_sum = (int8_t)(byte_sum + bytes[i]);
+            CHECK(inclusive[i] == byte_sum && exclusive[i] == short_sum);
+            short_sum = (uint16_t)(short_sum + shorts[i]);
+        }
+        totals = FETCH(totals, 2);
+        CHECK(totals[0] == byte_sum && totals[1] == short_sum);
+    }
+}

@@ -1,4 +1,4 @@
-// The baselines for cuda. Each is the loop of kernels.c, which holds for any grid.
+// The baselines for cuda. Those here are the loops of kernels.c, which hold for any grid.
 #define EACH(i, axis, first, end)                                                                            \
     for (long i = (first) + blockIdx.axis * (long)blockDim.axis + threadIdx.axis; i < (end);                 \
          i += (long)gridDim.axis * blockDim.axis)
@@ -23,3 +23,5 @@ extern "C" __global__ void stencil(long n, double *__restrict__ to, const double
             to[i] = 0.2 * (u[i] + u[i - 1] + u[i + 1] + u[i - n] + u[i + n]);
         }
 }
+
+#include "in_cuda.cu"

@@ -5,19 +5,19 @@
 #include "branching.h"
 #undef inline
 
-__global__ void saxpy_by_threads(long n, float *y, const float *x) {
+extern "C" __global__ void saxpy_by_threads(long n, float *y, const float *x) {
     const int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i < n)
         y[i] += 0.5F * x[i];
 }
 
-__global__ void escape_by_threads(long n, int *steps) {
+extern "C" __global__ void escape_by_threads(long n, int *steps) {
     const int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i < n)
         steps[i] = escape_time(i);
 }
 
-__global__ void tree_sum(long n, float *sums, const float *x) {
+extern "C" __global__ void tree_sum(long n, float *sums, const float *x) {
     __shared__ float partial[BLOCK];
     const int thread = threadIdx.x, i = blockIdx.x * blockDim.x + thread;
     partial[thread] = i < n ? x[i] : 0;
@@ -31,7 +31,7 @@ __global__ void tree_sum(long n, float *sums, const float *x) {
         sums[blockIdx.x] = partial[0];
 }
 
-__global__ void tiled_matmul(long n, float *c, const float *a, const float *b) {
+extern "C" __global__ void tiled_matmul(long n, float *c, const float *a, const float *b) {
     __shared__ float left[TILE][TILE], right[TILE][TILE];
     const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
     float sum = 0;
@@ -46,7 +46,7 @@ __global__ void tiled_matmul(long n, float *c, const float *a, const float *b) {
     c[y * n + x] = sum;
 }
 
-__global__ void sum_by_first_warp(long n, float *sums, const float *x) {
+extern "C" __global__ void sum_by_first_warp(long n, float *sums, const float *x) {
     __shared__ float partial[BLOCK];
     const int thread = threadIdx.x, i = blockIdx.x * blockDim.x + thread;
     partial[thread] = i < n ? x[i] : 0;

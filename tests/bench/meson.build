@@ -1,4 +1,4 @@
-# Only what goes into the bundle is built by default, since a test runs that.
+# Only the quick parts of the bundle are built by default, since a test runs that.
 on_demand = {'build_by_default': false}
 bench_kernels = custom_target('kernels.kp.c', input: 'kernels.c', output: ['kernels.kp.c', 'kernels.kp.h'], kwargs: compile_kernels)
 barrier_kernels = custom_target('barriers.kp.c', input: 'barriers.c', output: ['barriers.kp.c', 'barriers.kp.h'], kwargs: compile_kernels)
@@ -15,14 +15,15 @@ on_fibers = custom_target(
 fused_kernels = custom_target('fused.kp.c', input: 'fused.c', output: ['fused.kp.c', 'fused.kp.h'], kwargs: compile_kernels + on_demand)
 source_folder = '-DKP_SOURCE="@0@"'.format(meson.project_source_root())
 
+algorithms_contender = executable(
+  'kport-bench-algorithms', 'contender.c', 'on_device.c', 'with_algorithms.c', fused_kernels,
+  dependencies: [kport_algorithms_dep, libm],
+  kwargs: on_demand,
+)
 bench = [
   executable('kport-bench', 'main.c', 'report.c', 'rows.c', dependencies: [tool_dep, libm]),
   executable('kport-bench-kport', kport_contender, barrier_kernels, dependencies: [kport_dep, libm]),
-  executable(
-    'kport-bench-algorithms', 'contender.c', 'on_device.c', 'with_algorithms.c', fused_kernels,
-    dependencies: [kport_algorithms_dep, libm],
-    kwargs: on_demand,
-  ),
+  algorithms_contender,
   executable(
     'kport-bench-probe', 'probes.c', bench_kernels, conformance_kernels['numerics'],
     include_directories: include_directories('../../src/selftest'),
@@ -125,13 +126,39 @@ if ispc.found() and openmp.found() and host_machine.cpu_family() == 'x86_64'
   endforeach
 endif
 
+highway = dependency('libhwy-contrib', required: false)
+foreach name, flags : highway.found() ? {'vqsort': [], 'vqsort-avx2': ['-DONLY_AVX2']} : {}
+  bench += executable(
+    'kport-bench-' + name, 'contender.c', 'host_memory.c', 'with_vqsort.cpp',
+    cpp_args: flags,
+    dependencies: [highway.as_system(), dependency('libhwy').as_system(), libm],
+    kwargs: on_demand,
+  )
+endforeach
+
 opencl = dependency('OpenCL', required: false)
 if opencl.found()
   bench += executable('kport-bench-opencl', 'contender.c', 'with_opencl.c', c_args: source_folder, dependencies: [opencl, tool_dep, libm])
 endif
 
 if nvcc.found()
-  nvcc_ptx = custom_target(input: 'by_hand.cu', output: 'nvcc.ptx', command: [nvcc, '-ptx', '-arch=sm_75', '@INPUT@', '-o', '@OUTPUT@'])
+  nvcc_ptx = custom_target(
+    input: 'by_hand.cu',
+    output: 'nvcc.ptx',
+    depend_files: ['in_cuda.cu', 'branching.h', 'sizes.h'],
+    command: [nvcc, '-ptx', '-arch=sm_75', '@INPUT@', '-o', '@OUTPUT@'],
+  )
+  # Machine code for the usual cards, since a driver refuses PTX from a newer toolkit.
+  cub_cards = []
+  foreach card : ['75', '80', '90']
+    cub_cards += '-gencode=arch=compute_@0@,code=[sm_@0@,compute_@0@]'.format(card)
+  endforeach
+  cub_contender = custom_target(
+    'kport-bench-cub',
+    input: ['contender.c', 'with_cub.cu'],
+    output: 'kport-bench-cub',
+    command: [nvcc, '-O3', '-D_GNU_SOURCE', '--threads=0', cub_cards, '@INPUT@', '-o', '@OUTPUT@'],
+  )
   # nvcc states its own PTX version, which older drivers refuse though this code needs nothing new.
   by_hand_ptx = custom_target(input: nvcc_ptx, output: 'by_hand.ptx', command: ['sed', 's/^.version .*/.version 7.0/', '@INPUT@'], capture: true)
   bench_blob = custom_target('kernels.kpb', input: 'kernels.c', output: 'kernels.kpb', command: compile_kernels['command'], depfile: 'kernels.kpb.d')
@@ -150,4 +177,11 @@ if nvcc.found()
   ]
 endif
 
+# These are counts, so they can be tests too.
+traffic = executable('traffic', 'gpu_code/traffic.c', include_directories: test_include, dependencies: system + [kport_algorithms_dep, cmocka])
+foreach name, env : {'cuda': devices['cuda'], 'hip': runs['hip with warps of 64']}
+  test('traffic on ' + name, traffic, env: test_env + env, protocol: 'tap', suite: 'runtime', timeout: 600)
+endforeach
+
 alias_target('bench', bench, plugins)
+alias_target('gpu-bench', algorithms_contender, nvcc.found() ? [cub_contender] : [])

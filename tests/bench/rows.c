@@ -70,10 +70,20 @@
 #define IN_CUDA(label, work)                                                                                 \
     {"CUDA: " label ", against C", "pthreads", "dialect " work, {"kport " work}, 1.05, TIMES_BASELINE}
 
+#define ON_GPU(label, work) {label, "cuda", "kport " work, {"cuda " work}, 1.02, TIMES_BASELINE}
+#define AGAINST_CUB(label, work)                                                                             \
+    {label ", against CUB", "cuda", "algorithms " work, {"cub " work}, 1.15, TIMES_BASELINE}
+
 const row rows[] = {
     ON("pthreads", "blocking launch, 64 empty blocks", "blocking", 0.6),
     ON("pthreads", "async launch and wait", "async", 1.5),
     {"async enqueue", "pthreads", "kport enqueue", OPENMP("blocking"), 0.25, TIMES_BASELINE},
+    {"graph of 100 tiny kernels, against launching them",
+     "pthreads",
+     "kport tiny-graph",
+     {"kport tiny-launches"},
+     0.4,
+     TIMES_BASELINE},
     ON_BOTH("triad, 2^25", "triad"),
     {"triad, 2^25, streaming", "pthreads", "kport streaming", OPENMP("triad"), 0.85, TIMES_BASELINE},
     ON("pthreads", "triad, 2^14", "small", 0.9),
@@ -140,6 +150,12 @@ const row rows[] = {
     ALGORITHM("algorithm: sort, 2^21 floats", "sort"),
     ALGORITHM("algorithm: sort, 2^14 floats", "small-sort"),
     ALGORITHM("algorithm: sort, 2^21 doubles with values", "sort-pairs"),
+    {"algorithm: sort, 2^22 floats, against vqsort on one core",
+     "pthreads",
+     "algorithms large-sort",
+     {"vqsort large-sort", "vqsort-avx2 large-sort"},
+     1,
+     TIMES_BASELINE},
     CHECKED("tree reduction", "tree-sum"),
     CHECKED("tiled matmul", "matmul"),
     CHECKED("transpose", "transpose"),
@@ -155,6 +171,16 @@ const row rows[] = {
      0.25,
      TIMES_BASELINE},
     BY_HAND("cuda", "cuda", 1.02),
+    ON_GPU("escape time", "escape_by_threads"),
+    ON_GPU("tree sum", "tree-sum"),
+    ON_GPU("tree sum by the first warp", "sum_by_first_warp"),
+    ON_GPU("tiled matmul", "matmul"),
+    AGAINST_CUB("sum, 2^25 doubles", "sum"),
+    AGAINST_CUB("minimum, 2^25 floats", "minimum"),
+    AGAINST_CUB("inclusive scan, 2^24 doubles", "scan"),
+    AGAINST_CUB("exclusive scan, 2^24 integers", "offsets"),
+    AGAINST_CUB("compaction, half of 2^24", "compact"),
+    AGAINST_CUB("sort, 2^22 floats", "large-sort"),
     {"launch, over cuLaunchKernel", "cuda", "kport enqueue", {"cuda enqueue"}, 0.3e-6, OVER_BASELINE},
     {"kportcc on saxpy, CPU time", "pthreads", "probe compile", {NULL}, 2, SECONDS},
     {"kportcc on a kernel with math, CPU time", "pthreads", "probe compile-math", {NULL}, 3.5, SECONDS},

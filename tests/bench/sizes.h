@@ -5,6 +5,8 @@
 enum sizes {
     LARGE = 1 << 25,
     SMALL = 1 << 14,
+    TINY = 32,
+    TINY_LAUNCHES = 100,
     SQUARE = 4096,
     CUBE = 256,
     OPTIONS = 1 << 20,

@@ -9,7 +9,8 @@
 #include <stdlib.h>
 
 static kp_status (*launch)(const work *, kp_launch, void *const *);
-static bool is_blocking;
+static bool is_blocking, replays;
+static int launches;
 
 #define LAUNCHERS(X)                                                                                         \
     X(saxpy, b[0], b[1])                                                                                     \
@@ -60,12 +61,14 @@ void start_contender(const work *w) {
     setenv("KPORT_CHECK", "1", 1);
 #endif
     is_blocking = !is_named(w->name, "async") && !is_named(w->name, "enqueue");
+    launches = w->n == TINY ? TINY_LAUNCHES : 1;
+    replays = is_named(w->name, "tiny-graph");
     open_queue(is_blocking ? KP_QUEUE_BLOCKING : KP_QUEUE_ASYNC);
 #define CHOOSE(name, ...) launch = is_named(w->kernel, #name) ? launch_##name : launch;
     LAUNCHERS(CHOOSE)
 }
 
-void start_work(const work *w, void *const *buffers) {
+static void launch_once(const work *w, void *const *buffers) {
     kp_idx inner = w->n - 2;
     if (!launch)
         check(empty_launch(queue, kp_frames(w->n, 1)));
@@ -78,6 +81,18 @@ void start_work(const work *w, void *const *buffers) {
         check(launch(
             w, w->rank == 1 ? kp_over(w->n) : kp_over_nd(KP_VEC(inner, inner, w->rank == 3 ? inner : 1)),
             buffers));
+}
+
+void start_work(const work *w, void *const *buffers) {
+    static kp_graph *graph;
+    if (replays && !graph)
+        check(kp_queue_capture_begin(queue));
+    for (int i = 0; i < launches && !graph; i++)
+        launch_once(w, buffers);
+    if (replays && !graph)
+        check(kp_queue_capture_end(queue, &graph));
+    if (replays)
+        check(kp_enqueue_graph(queue, graph));
 }
 
 void finish_work(void) {

@@ -12,6 +12,29 @@ static kp_status do_nothing(void *unused) {
     return KP_OK;
 }
 
+static kp_status replay_two_branches(kp_queue *queue, kp_queue *other, kp_event *event, kp_kernel *kernel,
+                                     int *x) {
+    kp_graph *graph = NULL;
+    kp_launch launch = kp_threads(1, 64);
+    kp_idx n = N;
+    int step = 1;
+    if (kp_queue_capture_begin(queue))
+        return kp_last_status();
+    void *own = kp_queue_alloc(queue, KP_MEM_DEVICE, 64);
+    (void)(!own || kp_event_record(event, queue) || kp_queue_wait_event(other, event) ||
+           kp_memset(queue, own, 0, 64) ||
+           kp_enqueue_kernel(other, kernel, &launch, 3, (const void *[]){&n, &step, (void *)&x},
+                             (size_t[]){8, 4, 8}) ||
+           kp_event_record(event, other) || kp_queue_wait_event(queue, event));
+    bool has_failed = kp_queue_capture_end(queue, &graph) || kp_enqueue_graph(other, graph) ||
+                      kp_enqueue_graph(queue, graph);
+    kp_status status = has_failed ? kp_last_status() : KP_OK;
+    char message[256];
+    snprintf(message, sizeof message, "%s", kp_last_error());
+    kp_graph_release(graph);
+    return status ? kp_set_last_error(status, message) : KP_OK;
+}
+
 /* Goes through every slot of the plugin. It stops at the first failure, and gives all back. */
 static kp_status use_everything(int index) {
     char selector[16];
@@ -40,11 +63,12 @@ static kp_status use_everything(int index) {
                  kp_fill(queue, x, &(int){1000}, sizeof *x, N * sizeof *x) ||
                  kp_enqueue_kernel(queue, kernel, &launch, 3, (const void *[]){&n, &step, (void *)&x},
                                    (size_t[]){8, 4, 8}) ||
+                 kp_queue_wait(queue) || replay_two_branches(queue, other, event, kernel, x) ||
                  kp_event_record(event, queue) || kp_queue_wait_event(other, event) ||
                  kp_copy_2d(other, pinned, 400, x, 400, 40, 10) || kp_event_wait(event) ||
                  kp_event_elapsed(event, event, &seconds) || kp_enqueue_host(queue, do_nothing, NULL) ||
                  kp_copy(queue, pinned, x, 8) || kp_queue_wait(queue);
-    kp_status status = has_failed ? kp_last_status() : pinned[909] == 1005 ? KP_OK : KP_ERR_TASK;
+    kp_status status = has_failed ? kp_last_status() : pinned[909] == 1007 ? KP_OK : KP_ERR_TASK;
     if (status && !strstr(kp_last_error(), "error 999") && !strstr(kp_last_error(), "pending"))
         status = KP_ERR_TASK;
     if (device) {
@@ -81,7 +105,9 @@ TEST(each_driver_call_fails_in_turn) {
         failures += status != KP_OK;
     }
     assert_in_range(failures, 40, 10000);
+    long before = control()->graph_launches;
     assert_ok(use_everything(0));
+    assert_int_equal(control()->graph_launches - before, 2);
 }
 
 static void *use_a_device(void *index) {

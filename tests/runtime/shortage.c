@@ -32,6 +32,18 @@ static bool launch_all(kp_queue *queue, kp_task **task, int *x) {
              assert_below_launch(queue, kp_threads(1, 1), 5, x + 32));
 }
 
+static bool replay_two_branches(kp_queue *queue, kp_queue *other, kp_event *event, int *x) {
+    kp_graph *graph = NULL;
+    if (kp_queue_capture_begin(queue))
+        return false;
+    (void)(!kp_queue_alloc(queue, KP_MEM_DEVICE, 64) || kp_event_record(event, queue) ||
+           kp_queue_wait_event(other, event) || add_launch(other, kp_frames(1, 1), 1, 100, x + 8) ||
+           kp_event_record(event, other) || kp_queue_wait_event(queue, event));
+    bool is_fine = !kp_queue_capture_end(queue, &graph) && !kp_enqueue_graph(queue, graph);
+    kp_graph_release(graph);
+    return is_fine;
+}
+
 static void *use_everything(void *out_status) {
     kp_device *device = NULL;
     kp_queue *blocking = NULL, *queue = NULL;
@@ -44,11 +56,11 @@ static void *use_everything(void *out_status) {
                      kp_module_load_file(device, SMALL_BLOB, &module));
     x = is_fine ? kp_alloc(device, KP_MEM_DEVICE, 256) : NULL;
     cached = x ? kp_queue_alloc(queue, KP_MEM_DEVICE, 256) : NULL;
-    is_fine = cached && launch_all(blocking, &task, x) &&
+    is_fine = cached && launch_all(blocking, &task, x) && replay_two_branches(blocking, queue, event, x) &&
               !(kp_enqueue_host(queue, do_nothing, NULL) || kp_copy(queue, &total, x + 8, sizeof total) ||
                 kp_memset(queue, outside, 0, sizeof outside) || kp_event_record(event, queue) ||
                 kp_queue_wait_event(blocking, event) || kp_queue_wait(queue));
-    *(kp_status *)out_status = !is_fine ? kp_last_status() : total == 24 ? KP_OK : KP_ERR_TASK;
+    *(kp_status *)out_status = !is_fine ? kp_last_status() : total == 124 ? KP_OK : KP_ERR_TASK;
     if (!is_fine && kp_last_status() != KP_ERR_NOMEM)
         fprintf(stderr, "%s\n", kp_last_error());
     if (device)

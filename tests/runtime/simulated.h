@@ -16,7 +16,7 @@ static inline const char *backend(void) {
 }
 
 static inline bool is_hip(void) {
-    return !strcmp(backend(), "hip");
+    return !strncmp(backend(), "hip", 3);
 }
 
 static inline void *driver_symbol(const char *name) {

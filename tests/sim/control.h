@@ -20,10 +20,11 @@ typedef struct kp_sim_control {
     const char *(*take_violation)(void);
     /* Fails the call that many calls from now. Returns how many of the last order were still to go. */
     long (*fail_call)(long calls_before);
-    /* Allocations, modules, streams and events. */
+    /* Allocations, modules, streams, events and graphs. */
     long (*live_objects)(void);
     /* Of the launches that have ended since the last call. */
     void (*take_counts)(kp_sim_counts *out);
+    long graph_launches;
 } kp_sim_control;
 
 #endif

@@ -143,6 +143,12 @@ static uint64_t next_seed(void) {
     return ((chosen ? strtoull(chosen, NULL, 0) : 0) << 32) + launches++;
 }
 
+static int hold_launch(work *w) {
+    launch *l = (launch *)w;
+    l->seed = next_seed();
+    return WITH(l->function, FUNCTION, -1, (l->function->module->pending++, 0));
+}
+
 static int add_launch(function *f, void *stream, shape s, void **params, void **extra) {
     const layout *own = &f->kernel.layout;
     int code = check_shape(f, &s);
@@ -151,14 +157,16 @@ static int add_launch(function *f, void *stream, shape s, void **params, void **
     if (code)
         return code;
     launch *l = allocate(sizeof *l + own->bytes);
-    *l = (launch){
-        .head = {.run = run_launch, .finish = finish_launch}, .function = f, .shape = s, .seed = next_seed()};
+    *l = (launch){.head = {.run = run_launch,
+                           .finish = finish_launch,
+                           .hold = hold_launch,
+                           .graph_bytes = s.is_cooperative ? 0 : sizeof *l + own->bytes},
+                  .function = f,
+                  .shape = s};
     for (uint32_t i = 0; (params || extra) && i < own->count; i++)
         memcpy(l->params + own->params[i].offset,
                params ? params[i] : (char *)extra[1] + f->in_buffer.params[i].offset, own->params[i].size);
-    f->module->pending++;
-    add_work(stream, &l->head);
-    return 0;
+    return add_work(stream, &l->head);
 }
 
 #define GRID                                                                                                 \

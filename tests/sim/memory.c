@@ -182,6 +182,22 @@ static void finish_transfer(work *w) {
             ((transfer *)w)->sides[side]->pending--;
 }
 
+static int hold_transfer(work *w) {
+    transfer *t = (transfer *)w;
+    for (int side = 0; side < 2; side++)
+        if (t->sides[side] && t->sides[side] != find(side ? t->from : t->to))
+            return violation(INVALID_VALUE, "a graph whose memory was freed");
+    for (int side = 0; side < 2; side++)
+        if (t->sides[side])
+            t->sides[side]->pending++;
+    return 0;
+}
+
+/* A graph may not copy from or to the host's ordinary memory. */
+static bool is_pageable(const transfer *t, int side) {
+    return !t->sides[side] && !is_in_module(side ? t->from : t->to);
+}
+
 static int add_transfer(int device, void *stream, transfer t) {
     stream = stream_of(stream, device);
     int code = check_handle(stream, STREAM, device);
@@ -196,12 +212,11 @@ static int add_transfer(int device, void *stream, transfer t) {
     }
     if (code)
         return code;
-    for (int side = 0; side < 2; side++)
-        if (t.sides[side])
-            t.sides[side]->pending++;
-    t.head = (work){.run = run_transfer, .finish = finish_transfer};
-    add_work(stream, memcpy(allocate(sizeof t), &t, sizeof t));
-    return 0;
+    t.head = (work){.run = run_transfer,
+                    .finish = finish_transfer,
+                    .hold = hold_transfer,
+                    .graph_bytes = is_pageable(&t, 0) || (t.from && is_pageable(&t, 1)) ? 0 : sizeof t};
+    return add_work(stream, memcpy(allocate(sizeof t), &t, sizeof t));
 }
 
 int copy_rows(int device, void *stream, void *to, size_t to_pitch, const void *from, size_t from_pitch,

@@ -23,7 +23,7 @@ amd_interpreter = static_library(
   kwargs: interpreter_options,
 )
 
-sim_sources = files('cubin.c', 'launch.c', 'memory.c', 'modules.c', 'state.c', 'streams.c')
+sim_sources = files('cubin.c', 'graphs.c', 'launch.c', 'memory.c', 'modules.c', 'state.c', 'streams.c')
 sim_flags = ['-DPTXAS="@0@"'.format(nvcc.found() ? cuda_folder / 'bin/ptxas' : 'ptxas')]
 sim_options = {'include_directories': [own_include, include_directories('.')], 'gnu_symbol_visibility': 'hidden'}
 cuda_options = sim_options + {'link_whole': [card, ptx_interpreter], 'dependencies': system + [libm]}

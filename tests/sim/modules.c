@@ -127,12 +127,26 @@ CALL(cuModuleGetFunction, hipModuleGetFunction, function **f, module *m, const c
     RETURN(NEEDS_DEVICE, WITH(m, MODULE, c.device, get_function(f, m, symbol)));
 }
 
-static int get_variable(void **address, size_t *bytes, const module *m, const char *symbol) {
+static int get_variable(void **address, size_t *bytes, module *m, const char *symbol) {
     region found =
         m->image && INTERPRETER.find_variable ? INTERPRETER.find_variable(m->image, symbol) : (region){0};
+    if (found.bytes) {
+        uint64_t end = found.start + found.bytes, old_end = m->constants.start + m->constants.bytes;
+        m->constants.start =
+            m->constants.bytes && m->constants.start < found.start ? m->constants.start : found.start;
+        m->constants.bytes = (end > old_end ? end : old_end) - m->constants.start;
+    }
     *address = (void *)found.start;
     *bytes = found.bytes;
     return found.bytes ? 0 : NOT_FOUND;
+}
+
+bool is_in_module(const void *p) {
+    for (const object *o = objects; o; o = o->next)
+        if (o->kind == MODULE &&
+            (uintptr_t)p - ((const module *)o)->constants.start < ((const module *)o)->constants.bytes)
+            return true;
+    return false;
 }
 
 CALL(cuModuleGetGlobal_v2, hipModuleGetGlobal, void **address, size_t *bytes, module *m, const char *symbol) {

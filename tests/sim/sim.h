@@ -45,6 +45,8 @@ enum {
     NOT_READY = 600,
     COOPERATIVE_TOO_LARGE = 720,
     NOT_PERMITTED = 800,
+    NOT_IN_CAPTURE = 900,
+    CAPTURE_UNJOINED = 904,
     UNKNOWN = 999
 };
 
@@ -60,6 +62,7 @@ enum {
 
 /* ---- state.c ---- */
 
+extern EXPORTED kp_sim_control kp_sim;
 extern pthread_mutex_t sim_lock;
 extern pthread_cond_t sim_changed;
 extern _Thread_local bool is_in_callback;
@@ -92,6 +95,8 @@ typedef enum object_kind {
     EVENT,
     MODULE,
     FUNCTION,
+    GRAPH,
+    READY_GRAPH,
     DEVICE_MEMORY,
     PINNED_MEMORY,
     MANAGED_MEMORY
@@ -140,16 +145,35 @@ typedef struct work {
     /* Runs with the lock, also when the work was skipped. */
     void (*finish)(struct work *);
     bool is_callback;
+    /* Optional: checks and holds what the work needs, each time that it goes into a stream. */
+    int (*hold)(struct work *);
+    size_t graph_bytes; /* the size of the whole, or 0 if a graph cannot have it */
 } work;
 
 /* Takes over work from allocate(). The stream must have passed check_handle(). */
-void add_work(void *stream, work *added);
+int add_work(void *stream, work *added);
+
+/* Where a capturing stream, or an event that it recorded, stands. */
+typedef struct capture_place {
+    uint64_t graph; /* its number, or 0 */
+    size_t node;
+} capture_place;
+
+capture_place *place_of(void *stream);
 
 /* Turns NULL, and the handle of the legacy stream, into the device's own stream. */
 void *stream_of(void *handle, int device);
 bool is_legacy_stream(const void *handle);
 #define WITH_STREAM(handle, work)                                                                            \
     ((handle) = stream_of(handle, c.device), WITH(handle, STREAM, c.device, work))
+
+/* ---- graphs.c ---- */
+
+bool is_capturing(capture_place place);
+int capture_work(capture_place *place, work *added);
+int capture_wait(capture_place *place, capture_place awaited);
+/* For a stream that is destroyed. */
+void abandon_capture(const void *stream);
 
 /* ---- cubin.c ---- */
 
@@ -164,7 +188,10 @@ typedef struct module {
     const char *bytes;
     void *image; /* the interpreter's; NULL for a cubin */
     long pending;
+    region constants; /* spans those that were looked up */
 } module;
+
+bool is_in_module(const void *p);
 
 typedef struct function {
     object head;

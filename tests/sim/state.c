@@ -43,7 +43,7 @@ static long live_objects(void) {
     return count;
 }
 
-EXPORTED kp_sim_control kp_sim = {false, take_violation, fail_call, live_objects, take_counts};
+EXPORTED kp_sim_control kp_sim = {false, take_violation, fail_call, live_objects, take_counts, 0};
 
 int violation(int code, const char *format, ...) {
     va_list values;

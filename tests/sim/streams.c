@@ -10,6 +10,7 @@ typedef struct stream {
     uint64_t added, done;
     int waiters;
     bool is_destroyed;
+    capture_place place;
 } stream;
 
 /* One recording of an event. */
@@ -22,6 +23,7 @@ typedef struct record {
 typedef struct event {
     object head;
     record *record;
+    capture_place place;
 } event;
 
 typedef struct marker {
@@ -67,12 +69,28 @@ static void *serve(void *argument) {
     return NULL;
 }
 
-void add_work(void *handle, work *added) {
+capture_place *place_of(void *handle) {
+    return &((stream *)handle)->place;
+}
+
+int add_work(void *handle, work *added) {
     stream *s = handle;
+    if (is_capturing(s->place))
+        return capture_work(&s->place, added);
+    int code = added->hold ? added->hold(added) : 0;
+    if (code) {
+        free(added);
+        return code;
+    }
     *(s->first ? &s->last->next : &s->first) = added;
     s->last = added;
     s->added++;
-    pthread_cond_broadcast(&sim_changed);
+    return pthread_cond_broadcast(&sim_changed);
+}
+
+static int refuse_in_capture(void) {
+    return violation(NOT_IN_CAPTURE,
+                     "a question about a capturing stream, or about an event that one recorded");
 }
 
 static int create_stream(int device, void **out_stream, unsigned flags) {
@@ -100,12 +118,15 @@ bool is_legacy_stream(const void *handle) {
 }
 
 static int destroy_stream(stream *s) {
+    abandon_capture(s);
     unlist_object(s);
     s->is_destroyed = true;
     return pthread_cond_broadcast(&sim_changed);
 }
 
 static int wait_stream(stream *s) {
+    if (is_capturing(s->place))
+        return refuse_in_capture();
     s->waiters++;
     for (uint64_t position = s->added; s->done < position;)
         pthread_cond_wait(&sim_changed, &sim_lock);
@@ -128,7 +149,9 @@ CALL(cuStreamSynchronize, hipStreamSynchronize, stream *s) {
 }
 
 CALL(cuStreamQuery, hipStreamQuery, stream *s) {
-    RETURN(NEEDS_DEVICE, WITH_STREAM(s, s->first ? NOT_READY : 0));
+    RETURN(NEEDS_DEVICE, WITH_STREAM(s, is_capturing(s->place) ? refuse_in_capture()
+                                        : s->first             ? NOT_READY
+                                                               : 0));
 }
 
 static int add_marker(stream *s, marker m) {
@@ -136,8 +159,7 @@ static int add_marker(stream *s, marker m) {
         m.record->references++;
     marker *added = allocate(sizeof *added);
     *added = m;
-    add_work(s, &added->head);
-    return 0;
+    return add_work(s, &added->head);
 }
 
 static int run_callback(work *w) {
@@ -183,6 +205,10 @@ static int record_event(event *e, stream *s) {
     if (IS_HIP && is_pending(e))
         return violation(INVALID_VALUE, "a pending event was recorded again");
     drop(e->record);
+    e->record = NULL;
+    e->place = is_capturing(s->place) ? s->place : (capture_place){0};
+    if (e->place.graph)
+        return 0;
     e->record = allocate(sizeof *e->record);
     e->record->references = 1;
     return add_marker(s, (marker){.head.finish = finish_record, .record = e->record});
@@ -197,6 +223,8 @@ static int destroy_event(event *e) {
 
 static int wait_event(const event *e) {
     int device = e->head.device;
+    if (e->place.graph)
+        return refuse_in_capture();
     if (e->record) {
         e->record->references++;
         await(e->record);
@@ -231,7 +259,10 @@ CALL(cuEventSynchronize, hipEventSynchronize, event *e) {
 }
 
 CALL(cuEventQuery, hipEventQuery, event *e) {
-    RETURN(NEEDS_DEVICE, WITH(e, EVENT, -1, is_pending(e) ? NOT_READY : 0));
+    RETURN(NEEDS_DEVICE, WITH(e, EVENT, -1,
+                              e->place.graph  ? refuse_in_capture()
+                              : is_pending(e) ? NOT_READY
+                                              : 0));
 }
 
 CALL(cuEventElapsedTime, hipEventElapsedTime, float *milliseconds, event *start, event *end) {
@@ -239,10 +270,12 @@ CALL(cuEventElapsedTime, hipEventElapsedTime, float *milliseconds, event *start,
            WITH(start, EVENT, c.device, WITH(end, EVENT, c.device, time_events(milliseconds, start, end))));
 }
 
+static int add_wait(stream *s, const event *e) {
+    if (e->place.graph || is_capturing(s->place))
+        return capture_wait(&s->place, e->place);
+    return e->record ? add_marker(s, (marker){.head.finish = finish_wait, .record = e->record}) : 0;
+}
+
 CALL(cuStreamWaitEvent, hipStreamWaitEvent, stream *s, event *e, unsigned flags) {
-    RETURN(NEEDS_DEVICE,
-           WITH_STREAM(s, WITH(e, EVENT, -1,
-                               flags ? INVALID_VALUE
-                                     : e->record && add_marker(s, (marker){.head.finish = finish_wait,
-                                                                           .record = e->record}))));
+    RETURN(NEEDS_DEVICE, WITH_STREAM(s, WITH(e, EVENT, -1, flags ? INVALID_VALUE : add_wait(s, e))));
 }

@@ -1,5 +1,6 @@
 /* Solves the heat equation on each backend that there is, or on the one that KPORT_BACKEND names, and checks
- * the result against the analytic solution. Usage: kport-demo [--simulated] [PICTURE.bmp]
+ * the result against the analytic solution. Usage: kport-demo [--simulated] [--graph] [PICTURE.bmp]
+ * --graph captures a few steps once, and replays them.
  * --simulated is for the simulated cards: a small problem on the CPU, cuda and hip, which must all agree. */
 #include "heat.kp.h"
 
@@ -9,10 +10,11 @@
 #include <string.h>
 #include <time.h>
 
-enum { MOST_SIZE = 1024, MOST_CELLS = MOST_SIZE * MOST_SIZE };
+enum { STEPS_IN_GRAPH = 20, MOST_SIZE = 1024, MOST_CELLS = MOST_SIZE * MOST_SIZE };
 static const double rate = 0.2, tolerance = 1e-3, rounding = 1e-6;
 
 static int size = MOST_SIZE, steps = 400;
+static bool uses_graph;
 static float start[MOST_CELLS], exact[MOST_CELLS], result[MOST_CELLS], on_cpu[MOST_CELLS];
 
 static size_t grid_bytes(void) {
@@ -48,17 +50,32 @@ static double seconds_now(void) {
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
+static bool launch_steps(kp_queue *queue, float *u[2], int count) {
+    for (int step = 0; step < count; step++)
+        if (heat_step_launch(queue, kp_over_nd(KP_VEC(size - 2, size - 2)), size, (float)rate, u[step % 2],
+                             u[1 - step % 2]))
+            return false;
+    return true;
+}
+
+static bool replay_steps(kp_queue *queue, float *u[2]) {
+    kp_graph *graph = NULL;
+    bool is_fine = !kp_queue_capture_begin(queue) && launch_steps(queue, u, STEPS_IN_GRAPH) &&
+                   !kp_queue_capture_end(queue, &graph);
+    for (int step = 0; is_fine && step < steps; step += STEPS_IN_GRAPH)
+        is_fine = !kp_enqueue_graph(queue, graph);
+    kp_graph_release(graph);
+    return is_fine;
+}
+
 static bool solve(kp_queue *queue, float *u[2], double *out_seconds) {
-    kp_launch launch = kp_over_nd(KP_VEC(size - 2, size - 2));
     /* The first launch loads the module, so it is done once before the clock starts. */
     if (kp_copy(queue, u[0], start, grid_bytes()) || kp_copy(queue, u[1], start, grid_bytes()) ||
-        heat_step_launch(queue, launch, size, (float)rate, u[0], u[1]) || kp_queue_wait(queue))
+        !launch_steps(queue, u, 1) || kp_queue_wait(queue))
         return false;
     double begun = seconds_now();
-    for (int step = 0; step < steps; step++)
-        if (heat_step_launch(queue, launch, size, (float)rate, u[step % 2], u[1 - step % 2]))
-            return false;
-    if (kp_copy(queue, result, u[steps % 2], grid_bytes()) || kp_queue_wait(queue))
+    if (!(uses_graph ? replay_steps(queue, u) : launch_steps(queue, u, steps)) ||
+        kp_copy(queue, result, u[steps % 2], grid_bytes()) || kp_queue_wait(queue))
         return false;
     *out_seconds = seconds_now() - begun;
     return true;
@@ -138,9 +155,13 @@ static bool solve_on_each(void) {
 }
 
 int main(int argc, char **argv) {
-    bool is_simulated = argc > 1 && !strcmp(argv[1], "--simulated");
-    const char *picture = argc > 1 + is_simulated ? argv[1 + is_simulated] : "heat.bmp",
-               *chosen = getenv("KPORT_BACKEND");
+    bool is_simulated = false;
+    const char *picture = "heat.bmp", *chosen = getenv("KPORT_BACKEND");
+    for (int i = 1; i < argc; i++) {
+        is_simulated |= !strcmp(argv[i], "--simulated");
+        uses_graph |= !strcmp(argv[i], "--graph");
+        picture = *argv[i] == '-' ? picture : argv[i];
+    }
     if (is_simulated) {
         size = 128;
         steps = 100;

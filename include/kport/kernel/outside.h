@@ -49,6 +49,7 @@ int kp_detail_only_in_kernels(kp_acc acc, ...);
 #define kp_assert(...) KP_DETAIL_OUTSIDE(__VA_ARGS__)
 #define kp_printf(...) KP_DETAIL_OUTSIDE(__VA_ARGS__)
 #define kp_block_sort(...) KP_DETAIL_OUTSIDE(__VA_ARGS__)
+#define kp_block_sort_pairs(...) KP_DETAIL_OUTSIDE(__VA_ARGS__)
 #define kp_warp_ballot(...) ((uint64_t)KP_DETAIL_OUTSIDE(__VA_ARGS__))
 #define kp_warp_ballot_masked(...) ((uint64_t)KP_DETAIL_OUTSIDE(__VA_ARGS__))
 #define kp_warp_active_mask(...) ((uint64_t)KP_DETAIL_OUTSIDE(__VA_ARGS__))

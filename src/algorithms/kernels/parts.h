@@ -24,6 +24,18 @@ KP_INLINE range own_range(kp_acc acc, partition parts) {
     for (kp_idx i = (first) + kp_index(acc, KP_BLOCK_THREADS).x; i < (end);                                  \
          i += kp_extent(acc, KP_BLOCK_THREADS).x)
 
+/* Elements of 4 or 8 bytes. */
+KP_INLINE uint64_t load(const void *array, kp_idx i, int bytes) {
+    return bytes == 4 ? ((const uint32_t *)array)[i] : ((const uint64_t *)array)[i];
+}
+
+KP_INLINE void store(void *array, uint64_t i, uint64_t bits, int bytes) {
+    if (bytes == 4)
+        ((uint32_t *)array)[i] = (uint32_t)bits;
+    else
+        ((uint64_t *)array)[i] = bits;
+}
+
 #define DEFINE_KEYS(U, S)                                                                                    \
     KP_INLINE U flip_negative_##U(U bits, key_order order) {                                                 \
         return (S)bits < 0 ? bits ^ (U)order.flip_if_negative : bits;                                        \

@@ -4,16 +4,9 @@
 
 enum { WORD_BITS = 32, WORDS = FRAME / WORD_BITS };
 
-/* Arguments that are constant after inlining pick the width. */
-KP_INLINE uint64_t load(const void *array, kp_idx i, int bytes) {
-    return bytes == 4 ? ((const uint32_t *)array)[i] : ((const uint64_t *)array)[i];
-}
-
 KP_INLINE void move(void *to, uint64_t at, const void *from, kp_idx i, int bytes) {
-    if (bytes == 4)
-        ((uint32_t *)to)[at] = ((const uint32_t *)from)[i];
-    else if (bytes == 8)
-        ((uint64_t *)to)[at] = ((const uint64_t *)from)[i];
+    if (bytes)
+        store(to, at, load(from, i, bytes), bytes);
 }
 
 /* A loop of its own, which on a CPU vectorises. */

@@ -92,8 +92,9 @@ kp_status kp_enqueue_kernel(kp_queue *queue, kp_kernel *kernel, const kp_launch 
     kp_status status = build(kernel, launch, count, args, sizes, &command);
     const kp_observers *observers = &kernel->device->observers;
     if (status)
-        return observers->launch_refused ? observers->launch_refused(queue, kernel, status) : status;
-    return submit(queue, &command);
+        return kp_enqueued(queue, observers->launch_refused ? observers->launch_refused(queue, kernel, status)
+                                                            : status);
+    return kp_enqueued(queue, submit(queue, &command));
 }
 
 kp_status kp_task_create(kp_kernel *kernel, const kp_launch *launch, size_t count, const void *const *args,
@@ -118,7 +119,7 @@ kp_status kp_task_create(kp_kernel *kernel, const kp_launch *launch, size_t coun
 kp_status kp_enqueue(kp_queue *queue, kp_task *task) {
     KP_NEED(queue);
     KP_NEED(task);
-    return submit(queue, &task->command);
+    return kp_enqueued(queue, submit(queue, &task->command));
 }
 
 kp_task *kp_task_retain(kp_task *task) {

@@ -114,8 +114,11 @@ static void keep(kp_allocation *block) {
 }
 
 void *kp_queue_alloc(kp_queue *queue, kp_mem_kind kind, size_t bytes) {
-    if (!KP_HAS(queue) || kp_check_alloc(queue->device, kind, bytes))
+    if (!KP_HAS(queue) || kp_enqueued(queue, kp_check_alloc(queue->device, kind, bytes)))
         return NULL;
+    const kp_recorder *recorder = queue->recorder;
+    if (recorder)
+        return recorder->alloc(queue, kind, bytes);
     kp_device *device = queue->device;
     unsigned size_class = class_covering(bytes);
     pthread_mutex_lock(&device->lock);
@@ -139,6 +142,9 @@ kp_status kp_queue_free(kp_queue *queue, void *p) {
     KP_NEED(queue);
     if (!p)
         return KP_OK;
+    const kp_recorder *recorder = queue->recorder;
+    if (recorder)
+        return kp_enqueued(queue, recorder->free(queue, p));
     kp_device *device = queue->device;
     kp_allocation *block = NULL;
     KP_TRY(kp_registry_take(device, p, &block));

@@ -38,24 +38,25 @@ static kp_status fill(kp_queue *queue, kp_box to, const void *pattern, size_t pa
 kp_status kp_memset(kp_queue *queue, void *p, int byte, size_t bytes) {
     KP_NEED(queue);
     unsigned char pattern = (unsigned char)byte;
-    return fill(queue, (kp_box){.start = p}, &pattern, 1, (kp_box_size){bytes, 1, 1});
+    return kp_enqueued(queue, fill(queue, (kp_box){.start = p}, &pattern, 1, (kp_box_size){bytes, 1, 1}));
 }
 
 kp_status kp_fill(kp_queue *queue, void *p, const void *pattern, size_t pattern_bytes, size_t bytes) {
     KP_NEED(queue);
-    return fill(queue, (kp_box){.start = p}, pattern, pattern_bytes, (kp_box_size){bytes, 1, 1});
+    return kp_enqueued(queue,
+                       fill(queue, (kp_box){.start = p}, pattern, pattern_bytes, (kp_box_size){bytes, 1, 1}));
 }
 
 kp_status kp_fill_2d(kp_queue *queue, void *p, size_t pitch, const void *pattern, size_t pattern_bytes,
                      size_t row_bytes, size_t rows) {
     KP_NEED(queue);
-    return fill(queue, (kp_box){.start = p, .pitch = pitch}, pattern, pattern_bytes,
-                (kp_box_size){row_bytes, rows, 1});
+    return kp_enqueued(queue, fill(queue, (kp_box){.start = p, .pitch = pitch}, pattern, pattern_bytes,
+                                   (kp_box_size){row_bytes, rows, 1}));
 }
 
 kp_status kp_fill_3d(kp_queue *queue, void *p, size_t pitch, size_t slice_pitch, const void *pattern,
                      size_t pattern_bytes, size_t row_bytes, size_t rows, size_t slices) {
     KP_NEED(queue);
-    return fill(queue, (kp_box){p, pitch, slice_pitch, NULL}, pattern, pattern_bytes,
-                (kp_box_size){row_bytes, rows, slices});
+    return kp_enqueued(queue, fill(queue, (kp_box){p, pitch, slice_pitch, NULL}, pattern, pattern_bytes,
+                                   (kp_box_size){row_bytes, rows, slices}));
 }

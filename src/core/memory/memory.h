@@ -10,6 +10,7 @@ struct kp_allocation {
     char *base;
     size_t bytes, capacity;
     kp_mem_kind kind;
+    bool is_of_graph;
     kp_device *device;
     kp_retired retired;
     uint64_t number, free_number; /* the observers' own */

@@ -41,6 +41,10 @@ static kp_status check_free(const kp_device *device, const char *p, const kp_all
         return kp_fail(KP_ERR_INVALID, "cannot free %p on %s:%d: it belongs to %s:%d", (const void *)p,
                        device->info.backend, device->info.index, found->device->info.backend,
                        found->device->info.index);
+    if (found->is_of_graph)
+        return kp_fail(KP_ERR_INVALID,
+                       "cannot free %p: it was allocated in a capture, and goes with its graph",
+                       (const void *)p);
     return KP_OK;
 }
 

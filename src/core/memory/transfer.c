@@ -34,21 +34,23 @@ static kp_status copy(kp_queue *queue, kp_box to, kp_box from, kp_box_size size)
 
 kp_status kp_copy(kp_queue *queue, void *to, const void *from, size_t bytes) {
     KP_NEED(queue);
-    return copy(queue, (kp_box){.start = to}, (kp_box){.start = (char *)from}, (kp_box_size){bytes, 1, 1});
+    return kp_enqueued(queue, copy(queue, (kp_box){.start = to}, (kp_box){.start = (char *)from},
+                                   (kp_box_size){bytes, 1, 1}));
 }
 
 kp_status kp_copy_2d(kp_queue *queue, void *to, size_t to_pitch, const void *from, size_t from_pitch,
                      size_t row_bytes, size_t rows) {
     KP_NEED(queue);
-    return copy(queue, (kp_box){.start = to, .pitch = to_pitch},
-                (kp_box){.start = (char *)from, .pitch = from_pitch}, (kp_box_size){row_bytes, rows, 1});
+    return kp_enqueued(queue, copy(queue, (kp_box){.start = to, .pitch = to_pitch},
+                                   (kp_box){.start = (char *)from, .pitch = from_pitch},
+                                   (kp_box_size){row_bytes, rows, 1}));
 }
 
 kp_status kp_copy_3d(kp_queue *queue, void *to, size_t to_pitch, size_t to_slice_pitch, const void *from,
                      size_t from_pitch, size_t from_slice_pitch, size_t row_bytes, size_t rows,
                      size_t slices) {
     KP_NEED(queue);
-    return copy(queue, (kp_box){to, to_pitch, to_slice_pitch, NULL},
-                (kp_box){(char *)from, from_pitch, from_slice_pitch, NULL},
-                (kp_box_size){row_bytes, rows, slices});
+    return kp_enqueued(queue, copy(queue, (kp_box){to, to_pitch, to_slice_pitch, NULL},
+                                   (kp_box){(char *)from, from_pitch, from_slice_pitch, NULL},
+                                   (kp_box_size){row_bytes, rows, slices}));
 }

@@ -99,13 +99,26 @@ static kp_status find_variable(const kp_queue *queue, const kp_module *module, c
     return kp_fail(KP_ERR_NOT_FOUND, "the module has no variable '%.200s'; `kport inspect` lists them", name);
 }
 
+static kp_status copy_variable(kp_queue *queue, kp_module *module, const char *name, void *host, size_t bytes,
+                               bool is_write) {
+    void *address = NULL;
+    KP_TRY(find_variable(queue, module, name, bytes, &address));
+    const kp_recorder *recorder = queue->recorder;
+    if (recorder)
+        KP_TRY(recorder->keep_module(queue, module));
+    if (!is_write)
+        return kp_copy_variable(queue, host, address, bytes, false);
+    for (const kp_constant_copy *copy = module->copies; copy; copy = copy->next)
+        if (module->globals + copy->variable->offset == address)
+            KP_TRY(kp_copy_variable(queue, copy->address, host, bytes, true));
+    return kp_copy_variable(queue, address, host, bytes, true);
+}
+
 kp_status kp_module_read(kp_queue *queue, kp_module *module, const char *name, void *to, size_t bytes) {
     KP_NEED(queue);
     KP_NEED(module);
     KP_NEED(name);
-    void *address = NULL;
-    KP_TRY(find_variable(queue, module, name, bytes, &address));
-    return kp_copy_variable(queue, to, address, bytes, false);
+    return kp_enqueued(queue, copy_variable(queue, module, name, to, bytes, false));
 }
 
 kp_status kp_module_write(kp_queue *queue, kp_module *module, const char *name, const void *from,
@@ -113,10 +126,5 @@ kp_status kp_module_write(kp_queue *queue, kp_module *module, const char *name, 
     KP_NEED(queue);
     KP_NEED(module);
     KP_NEED(name);
-    void *address = NULL;
-    KP_TRY(find_variable(queue, module, name, bytes, &address));
-    for (const kp_constant_copy *copy = module->copies; copy; copy = copy->next)
-        if (module->globals + copy->variable->offset == address)
-            KP_TRY(kp_copy_variable(queue, copy->address, from, bytes, true));
-    return kp_copy_variable(queue, address, from, bytes, true);
+    return kp_enqueued(queue, copy_variable(queue, module, name, (void *)from, bytes, true));
 }

@@ -9,6 +9,7 @@ typedef enum kp_command_kind {
     KP_COMMAND_LAUNCH,    /* kp_launch_command */
     KP_COMMAND_COPY,      /* kp_copy_command */
     KP_COMMAND_FILL,      /* kp_fill_command */
+    KP_COMMAND_GRAPH,     /* kp_graph_command */
     KP_COMMAND_HOST_TASK, /* kp_host_command */
     KP_COMMAND_CALLBACK,  /* kp_host_command */
     KP_COMMAND_RECORD,    /* kp_mark_command */
@@ -48,6 +49,13 @@ typedef struct kp_fill_command {
     size_t pattern_bytes;
     unsigned char pattern[KP_MOST_PATTERN_BYTES];
 } kp_fill_command;
+
+typedef struct kp_graph_command {
+    kp_command head;
+    kp_status (*replay)(kp_queue *queue, kp_graph *graph, uint64_t stamp);
+    kp_graph *graph;
+    uint64_t stamp; /* for each of its launches */
+} kp_graph_command;
 
 typedef struct kp_host_command {
     kp_command head;

@@ -56,7 +56,7 @@ kp_status kp_event_record(kp_event *event, kp_queue *queue) {
             event->device->info.backend, event->device->info.index, queue->device->info.backend,
             queue->device->info.index);
     kp_mark *mark = NULL;
-    KP_TRY(kp_mark_record(queue, &mark));
+    KP_TRY(kp_enqueued(queue, kp_mark_record(queue, &mark)));
     pthread_mutex_lock(&event->lock);
     kp_mark *earlier = event->mark;
     event->mark = mark;
@@ -87,6 +87,8 @@ bool kp_event_is_done(kp_event *event) {
 static kp_status time_marks(kp_device *device, kp_mark *start, kp_mark *end, double *out_seconds) {
     if (!start || !end)
         return kp_fail(KP_ERR_INVALID, "the %s event was never recorded", start ? "end" : "start");
+    KP_TRY(kp_mark_need_real(start));
+    KP_TRY(kp_mark_need_real(end));
     if (!kp_mark_is_done(start) || !kp_mark_is_done(end))
         return kp_fail(KP_ERR_NOT_READY, "an event is still pending; call kp_event_wait first");
     KP_TRY(kp_need_driver(device));

@@ -52,7 +52,10 @@ kp_status kp_mark_record(kp_queue *queue, kp_mark **out_mark) {
     atomic_init(&mark->refs, 1);
     kp_ref(&queue->refs);
     mark->queue = queue;
-    kp_status status = submit(queue, KP_COMMAND_RECORD, kp_report_is_unread(queue), mark, &mark->position);
+    mark->recorder = queue->recorder;
+    kp_status status =
+        mark->recorder ? mark->recorder->record(queue, mark)
+                       : submit(queue, KP_COMMAND_RECORD, kp_report_is_unread(queue), mark, &mark->position);
     if (status)
         kp_mark_release(mark);
     else
@@ -81,8 +84,17 @@ bool kp_mark_is_done(kp_mark *mark) {
     return status ? status == KP_ERR_DEVICE_LOST : is_done;
 }
 
+kp_status kp_mark_need_real(const kp_mark *mark) {
+    return mark->recorder ? kp_enqueued(mark->queue,
+                                        kp_fail(KP_ERR_INVALID,
+                                                "the event was recorded in a capture, so only that capture's "
+                                                "queues can wait for it; record it after kp_enqueue_graph"))
+                          : KP_OK;
+}
+
 kp_status kp_mark_wait(kp_mark *mark) {
     kp_device *device = mark->queue->device;
+    KP_TRY(kp_mark_need_real(mark));
     KP_TRY(kp_queue_reach(mark->queue, mark->position));
     KP_TRY(kp_need_driver(device));
     if (mark->native)
@@ -112,6 +124,9 @@ kp_status kp_perform_wait(kp_queue *queue, kp_mark *mark) {
 }
 
 kp_status kp_mark_enqueue_wait(kp_queue *queue, kp_mark *mark) {
+    const kp_recorder *recorder = mark->recorder ? mark->recorder : queue->recorder;
+    if (recorder)
+        return kp_enqueued(queue, recorder->wait(queue, mark));
     uint64_t position;
     return submit(queue, KP_COMMAND_WAIT, !stream_can_wait(queue, mark), mark, &position);
 }

@@ -56,6 +56,10 @@ kp_status kp_perform(kp_queue *queue, const kp_command *command) {
     switch (command->kind) {
     case KP_COMMAND_RECORD: return kp_perform_record(queue, ((const kp_mark_command *)command)->mark);
     case KP_COMMAND_WAIT: return kp_perform_wait(queue, ((const kp_mark_command *)command)->mark);
+    case KP_COMMAND_GRAPH: {
+        const kp_graph_command *replayed = (const kp_graph_command *)command;
+        return replayed->replay(queue, replayed->graph, replayed->stamp);
+    }
     case KP_COMMAND_HOST_TASK:
     case KP_COMMAND_CALLBACK: return call_host(queue, command);
     default:

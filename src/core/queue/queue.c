@@ -70,10 +70,20 @@ kp_status kp_queue_wrap(kp_device *device, kp_queue_kind kind, void *native, kp_
     return create(device, kind, native, out_queue);
 }
 
+static kp_status need_running(kp_queue *queue, const char *function) {
+    return queue->recorder
+               ? kp_enqueued(
+                     queue, kp_fail(KP_ERR_INVALID,
+                                    "%s: the queue is capturing, and runs nothing until kp_queue_capture_end",
+                                    function))
+               : KP_OK;
+}
+
 kp_status kp_queue_native(kp_queue *queue, void **out_native) {
     KP_NEED(queue);
     KP_NEED(out_native);
     KP_TRY(need_streams(queue->device));
+    KP_TRY(need_running(queue, __func__));
     if (!kp_is_inside(queue))
         KP_TRY(kp_queue_reach(queue, atomic_load(&queue->pushed)));
     atomic_store(&queue->has_outside_work, true);
@@ -137,6 +147,9 @@ static void leave_wrapped_stream(kp_queue *queue) {
 void kp_queue_release(kp_queue *queue) {
     if (!queue || !kp_unref(&queue->users) || !kp_is_running())
         return;
+    const kp_recorder *recorder = queue->recorder;
+    if (recorder)
+        recorder->leave(queue);
     if (queue->stream && !queue->owns_stream && atomic_load(&queue->executed) == atomic_load(&queue->pushed))
         leave_wrapped_stream(queue);
     /* Without a thread to see the work out, the only safe thing left is to wait for it here. */
@@ -210,6 +223,7 @@ static kp_status wait(kp_queue *queue, bool clear) {
 
 kp_status kp_queue_wait(kp_queue *queue) {
     KP_NEED(queue);
+    KP_TRY(need_running(queue, __func__));
     kp_ref(&queue->refs);
     kp_status status = wait(queue, true);
     kp_queue_unref(queue);

@@ -7,6 +7,21 @@
 
 enum { KP_MAX_PENDING = 1 << 20 };
 
+/* What a capturing queue does in place of its usual work. The graph layer fills it in. */
+typedef struct kp_recorder {
+    kp_status (*add)(kp_queue *queue, const kp_command *command);
+    kp_status (*record)(kp_queue *queue, struct kp_mark *mark);
+    /* Also for a queue that does not capture yet, if the mark is a capture's. */
+    kp_status (*wait)(kp_queue *queue, const struct kp_mark *mark);
+    void *(*alloc)(kp_queue *queue, kp_mem_kind kind, size_t bytes);
+    kp_status (*free)(kp_queue *queue, void *p);
+    kp_status (*keep_module)(kp_queue *queue, kp_module *module);
+    /* Fails the capture with this thread's last error. */
+    void (*spoil)(kp_queue *queue);
+    /* For when the program lets go of the queue. */
+    void (*leave)(kp_queue *queue);
+} kp_recorder;
+
 struct kp_queue {
     kp_refs users; /* the program's references, which together hold one of `refs` */
     kp_refs refs;
@@ -15,6 +30,8 @@ struct kp_queue {
     _Atomic(void *) stream;
     bool owns_stream;
     atomic_bool has_outside_work; /* the program knows the stream, and may add work that the plugin misses */
+
+    _Atomic(const kp_recorder *) recorder; /* while it captures */
 
     /* Under the device's lock. */
     kp_queue *next;
@@ -41,6 +58,14 @@ struct kp_queue {
     _Atomic(struct kp_reports *) reports; /* once a kernel may have asserted or printed */
     void *observed;                       /* the observers' own */
 };
+
+/* Closes a public function that enqueues: a graph must not lack a command without a word. */
+static inline kp_status kp_enqueued(kp_queue *queue, kp_status status) {
+    const kp_recorder *recorder = status ? queue->recorder : NULL;
+    if (recorder)
+        recorder->spoil(queue);
+    return status;
+}
 
 /* queue.c */
 void kp_queue_unref(kp_queue *queue);

@@ -216,7 +216,7 @@ static uint64_t back_pressure(kp_queue *queue, uint64_t pushed) {
 
 /* Nobody sees these happen, but by a later command or a wait. */
 static bool can_wait_for_nap(const kp_command *command) {
-    return !command->is_on_host && command->kind <= KP_COMMAND_FILL;
+    return !command->is_on_host && command->kind <= KP_COMMAND_GRAPH;
 }
 
 /* Under the submit lock. Sets `*out_wait` instead of submitting if the queue is full. */
@@ -247,6 +247,9 @@ static kp_status submit_async(kp_queue *queue, const kp_command *command, uint64
 }
 
 kp_status kp_submit_at(kp_queue *queue, const kp_command *command, uint64_t *out_position) {
+    const kp_recorder *recorder = queue->recorder;
+    if (recorder)
+        return kp_enqueued(queue, recorder->add(queue, command));
     if (queue->kind == KP_QUEUE_BLOCKING)
         return submit_blocking(queue, command, out_position);
     /* The command may release the queue before this call is out of it. */

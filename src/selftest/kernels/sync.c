@@ -154,3 +154,16 @@ KP_KERNEL void take_list(kp_acc acc, node **head, int *out) {
     }
 BLOCK_KERNEL(int)
 BLOCK_KERNEL(double)
+
+KP_KERNEL void block_pairs(kp_acc acc, kp_idx n, float *keys, int64_t *origins) {
+    kp_block_sort_pairs(acc, keys, origins, n);
+}
+
+KP_KERNEL void block_narrow(kp_acc acc, kp_idx n, int8_t *bytes, uint16_t *shorts, int *totals) {
+    int byte_total = (int)kp_block_scan_inclusive(acc, bytes, bytes, n),
+        short_total = kp_block_scan_exclusive(acc, shorts, shorts, n);
+    if (kp_once_per_block(acc)) {
+        totals[0] = byte_total;
+        totals[1] = short_total;
+    }
+}

@@ -136,7 +136,8 @@ static bool decode_with_carry(char *opcode, token name, instruction *in) {
     in->run = run_with_carry;
     in->variant = product * ADDS_LOW_PRODUCT | (name.length == strlen("addc") ? TAKES_CARRY : 0U) |
                   (take_suffix(opcode, "cc") ? GIVES_CARRY : 0U) | (*opcode == 's' ? SUBTRACTS : 0U);
-    return take_suffix(opcode, "u32");
+    in->variant |= TAKE_ONE_OF(opcode, "u64", "s64") ? HAS_64_BITS : 0U;
+    return in->variant & HAS_64_BITS ? !product : take_suffix(opcode, "u32");
 }
 
 static bool decode_arithmetic(char *opcode, instruction *in) {

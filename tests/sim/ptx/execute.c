@@ -44,13 +44,16 @@ void run_with_carry(ptx_warp *s, const instruction *in, u32 mask) {
               *last = read_operand(s, &in->operands[in->count - 1], spares[2]);
     FOR_LANES(lane, mask) {
         const u64 product = (u64)(u32)first[lane] * (u32)second[lane];
-        const u64 a = (u32)(in->variant & ADDS_HIGH_PRODUCT  ? product >> 32
-                            : in->variant & ADDS_LOW_PRODUCT ? product
-                                                             : first[lane]);
-        const u64 b = (u64)(u32)last[lane] + (in->variant & TAKES_CARRY && s->carries >> lane & 1);
-        out[lane] = in->variant & SUBTRACTS ? a - b : a + b;
+        const unsigned bits = in->variant & HAS_64_BITS ? 64 : 32;
+        const u128 a = low_bits(bits) & (in->variant & ADDS_HIGH_PRODUCT  ? product >> 32
+                                         : in->variant & ADDS_LOW_PRODUCT ? product
+                                                                          : first[lane]);
+        const u128 b =
+            (u128)(last[lane] & low_bits(bits)) + (in->variant & TAKES_CARRY && s->carries >> lane & 1);
+        const u128 sum = in->variant & SUBTRACTS ? a - b : a + b;
+        out[lane] = (u64)sum;
         if (in->variant & GIVES_CARRY)
-            s->carries = (s->carries & ~(1U << lane)) | (u32)(out[lane] >> 32 & 1) << lane;
+            s->carries = (s->carries & ~(1U << lane)) | (u32)(sum >> bits & 1) << lane;
     }
     write_operand(s, &in->operands[0], out, mask);
 }

@@ -162,7 +162,14 @@ bool gather_lanes(ptx_warp *s, const operand *members);
 /* ---- execute.c ---- */
 
 enum { SHUFFLE_INDEX, SHUFFLE_UP, SHUFFLE_DOWN, SHUFFLE_XOR };
-enum { TAKES_CARRY = 1, GIVES_CARRY = 2, SUBTRACTS = 4, ADDS_LOW_PRODUCT = 8, ADDS_HIGH_PRODUCT = 16 };
+enum {
+    TAKES_CARRY = 1,
+    GIVES_CARRY = 2,
+    SUBTRACTS = 4,
+    ADDS_LOW_PRODUCT = 8,
+    ADDS_HIGH_PRODUCT = 16,
+    HAS_64_BITS = 32
+};
 handler run_with_carry, run_match, run_reduction;
 handler run_nothing, run_operation, run_pack, run_unpack, run_load, run_store, run_atomic, run_private_copy,
     run_shuffle, run_vote, run_warp_barrier, run_active_mask;

@@ -1,6 +1,6 @@
 """Counts the machine code that kportcc and nvcc make of one text. These are counts, not timings.
 
-Usage: count.py KPORT KPORTCC [SOURCE...], with nvcc and ptxas on the PATH."""
+Usage: instructions.py KPORT KPORTCC [SOURCE...], with nvcc and ptxas on the PATH."""
 
 import dataclasses
 import pathlib
