@@ -130,6 +130,7 @@ highway = dependency('libhwy-contrib', required: false)
 foreach name, flags : highway.found() ? {'vqsort': [], 'vqsort-avx2': ['-DONLY_AVX2']} : {}
   bench += executable(
     'kport-bench-' + name, 'contender.c', 'host_memory.c', 'with_vqsort.cpp',
+    c_args: '-Wno-unknown-pragmas',
     cpp_args: flags,
     dependencies: [highway.as_system(), dependency('libhwy').as_system(), libm],
     kwargs: on_demand,

@@ -4,13 +4,9 @@
 /* A CPU's core fetches more at once from several places than from one. */
 enum { STREAMS = 4, STREAM_STEP = 64 };
 
-/* Runs the statement on each `value` of the block's part. */
-#define FOR_PART(value, T, acc, from, own, ...)                                                              \
+/* As FOR_PACKED, for a block of one thread. */
+#define FOR_STREAMED(value, T, from, own, ...)                                                               \
     do {                                                                                                     \
-        if (!KP_SINGLE_THREAD_BLOCK) {                                                                       \
-            FOR_PACKED(value, T, acc, from, own, __VA_ARGS__);                                               \
-            break;                                                                                           \
-        }                                                                                                    \
         kp_idx length = ((own).end - (own).first) / (STREAMS * STREAM_STEP) * STREAM_STEP;                   \
         for (kp_idx i = (own).first; i < (own).first + length; i++)                                          \
             FOR_ITEMS(stream, STREAMS) {                                                                     \
@@ -24,15 +20,14 @@ enum { STREAMS = 4, STREAM_STEP = 64 };
     } while (0)
 
 #define DEFINE_SUM(T)                                                                                        \
-    KP_INLINE T add_in_any_order_##T(T a, T b) {                                                             \
-        KP_FP_REASSOCIATE                                                                                    \
-        return a + b;                                                                                        \
-    }                                                                                                        \
     KP_KERNEL void sum_##T(kp_acc acc, partition parts, T *results, const T *from) {                         \
         range own = own_range(acc, parts);                                                                   \
         T sum = 0;                                                                                           \
-        FOR_PART(value, T, acc, from, own,                                                                   \
-                 sum = KP_SINGLE_THREAD_BLOCK ? add_in_any_order_##T(sum, value) : sum + value);             \
+        if (KP_SINGLE_THREAD_BLOCK) {                                                                        \
+            KP_FP_REASSOCIATE                                                                                \
+            FOR_STREAMED(value, T, from, own, sum += value);                                                 \
+        } else                                                                                               \
+            FOR_PACKED(value, T, acc, from, own, sum += value);                                              \
         sum = kp_block_sum(acc, sum);                                                                        \
         if (kp_once_per_block(acc))                                                                          \
             results[part_number(acc)] = sum;                                                                 \
@@ -45,8 +40,12 @@ enum { STREAMS = 4, STREAM_STEP = 64 };
         range own = own_range(acc, parts);                                                                   \
         U flip = (U)order.flip, nans_below = (U)(order.flip_if_negative & ~order.most_magnitude);            \
         U key = ~(U)0;                                                                                       \
-        FOR_PART(bits, U, acc, from, own,                                                                    \
-                 key = kp_min(key, (flip_negative_##U(bits, order) ^ flip) - nans_below));                   \
+        if (KP_SINGLE_THREAD_BLOCK)                                                                          \
+            FOR_STREAMED(bits, U, from, own,                                                                 \
+                         key = kp_min(key, (flip_negative_##U(bits, order) ^ flip) - nans_below));           \
+        else                                                                                                 \
+            FOR_PACKED(bits, U, acc, from, own,                                                              \
+                       key = kp_min(key, (flip_negative_##U(bits, order) ^ flip) - nans_below));             \
         key = kp_block_min(acc, key);                                                                        \
         if (kp_once_per_block(acc))                                                                          \
             results[part_number(acc)] = flip_negative_##U((key + nans_below) ^ flip, order);                 \

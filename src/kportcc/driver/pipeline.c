@@ -94,6 +94,7 @@ static const step image_steps[] = {
     {SPIRV, RUN(keep_variant)},
     {SPIRV, RUN(aim_at_spirv)},
     {SPIRV, "tidy_for_spirv", .llvm_passes = tidy_for_spirv},
+    {SPIRV, RUN(peel_strides)},
     {AMD | SPIRV, RUN(make_reducible)},
 
     {AMD, RUN(expose_all_joins)},

@@ -25,7 +25,7 @@ pass copy_constants, place_volatile_accesses, aim_at_nvidia, aim_at_amd, optimis
 /* spirv.c */
 typedef LIST(variant) variant_list;
 variant_list spirv_variants(const unit *u);
-pass keep_variant, aim_at_spirv, emit_spirv;
+pass keep_variant, aim_at_spirv, peel_strides, emit_spirv;
 
 /* validate.c: ends in fail_inside() if SPIRV-Tools refuses the module. */
 void validate_spirv(bytes code);

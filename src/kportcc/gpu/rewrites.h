@@ -44,6 +44,9 @@ bool read_from_constant_bank(LLVMValueRef global, const char *symbol);
 /* No lane ends within a basic block, so one vote there on which are alive is enough. */
 void share_roll_calls(LLVMModuleRef module);
 
+/* strides.cpp: takes the first pass out of each short loop over elements. */
+void peel_stride_loops(LLVMValueRef simple_entry);
+
 /* rounds.cpp: settles what target/rounds.h leaves open, in an entry that holds all its meetings. */
 typedef enum native_meetings {
     MEET_ANYWHERE,  /* a thread may end before a meeting */

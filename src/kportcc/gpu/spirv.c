@@ -112,6 +112,12 @@ void aim_at_spirv(unit *u) {
         LLVMGetOrInsertNamedMetadata(u->module, fuses, sizeof fuses - 1);
 }
 
+void peel_strides(unit *u) {
+    FOR_FUNCTIONS(f, u->module)
+        if (has_role(f, ROLE_SIMPLE_ENTRY))
+            peel_stride_loops(f);
+}
+
 void emit_spirv(unit *u) {
     kp_blob_image image = describe_image(u, KP_IMAGE_SPIRV);
     if (u->variant.is_direct)
