@@ -25,7 +25,18 @@ foreach from : ['bindir', 'libdir', 'libexecdir']
   endforeach
 endforeach
 
-library_version = '1.0.0'
+is_wheel = get_option('wheel')
+folders = {'bin': get_option('bindir'), 'lib': get_option('libdir'), 'include': get_option('includedir'), 'package': ''}
+library_version = {'version': '1.0.0'}
+if is_wheel
+  python = import('python').find_installation(pure: false)
+  package = python.get_install_dir() / 'kport'
+  folders = {'bin': package / 'bin', 'lib': package / 'lib', 'include': package / 'include', 'package': package}
+  relative += {'libdir from bindir': '../lib', 'includedir from bindir': '../include'}
+  # A wheel holds no links.
+  library_version = {'soversion': '1'}
+endif
+
 public_include = include_directories('include')
 own_include = include_directories('include', 'src', 'plugins')
 system = [dependency('threads'), dependency('dl')]
@@ -43,6 +54,7 @@ foreach name, parts : plugin_parts
     dependencies: system + parts.get('dependencies', []),
     gnu_symbol_visibility: 'hidden',
     install: true,
+    install_dir: folders['lib'],
   )
 endforeach
 
@@ -54,8 +66,9 @@ libkport = shared_library(
   link_args: '-Wl,-z,nodelete',
   # So that another project gets the plugins with whichever target it builds.
   link_depends: meson.is_subproject() ? plugins : [],
-  version: library_version,
   install: true,
+  install_dir: folders['lib'],
+  kwargs: library_version,
 )
 kport_dep = declare_dependency(link_with: libkport, include_directories: public_include, variables: {'kportcc': 'kportcc'})
 meson.override_dependency('kport', kport_dep)
@@ -66,11 +79,16 @@ kport_cli = executable(
   c_args: '-DKP_LIBEXEC_FROM_BIN="@0@"'.format(relative['libexecdir from bindir']),
   dependencies: [kport_dep, tool_dep],
   install: true,
+  install_dir: folders['bin'],
   install_rpath: '$ORIGIN' / relative['libdir from bindir'],
 )
 
-install_subdir('include/kport', install_dir: get_option('includedir'))
-install_man('docs/man/kport.1', llvm_config.found() ? ['docs/man/kportcc.1'] : [])
+if llvm_config.found() or not is_wheel
+  install_subdir('include/kport', install_dir: folders['include'])
+endif
+if not is_wheel
+  install_man('docs/man/kport.1', llvm_config.found() ? ['docs/man/kportcc.1'] : [])
+endif
 
 if is_variable('kportcc')
   baseline_target = host_machine.cpu_family() == 'x86_64' ? 'x86-64' : 'aarch64'
@@ -89,8 +107,11 @@ if is_variable('kportcc')
     'build_by_default': true,
   }
   subdir('src/algorithms')
-  # Another project's build is spared the self-test, unless it asks for the tests.
-  if not meson.is_subproject() or get_option('tests').enabled()
+  if is_wheel or (get_option('tests').enabled() and llvm_config.found())
+    subdir('src/python')
+  endif
+  # A wheel and another project's build are spared the self-test, unless they ask for the tests.
+  if not (meson.is_subproject() or is_wheel) or get_option('tests').enabled()
     subdir('src/selftest')
     cmocka = dependency('cmocka', required: get_option('tests'))
     if cmocka.found()
@@ -101,4 +122,6 @@ if is_variable('kportcc')
   endif
 endif
 
-subdir('packaging')
+if not is_wheel
+  subdir('packaging')
+endif

@@ -106,6 +106,7 @@ if get_option('b_sanitize').contains('address') and cc.get_id() == 'clang'
 endif
 if is_native and not is_sanitized
   subdir('bench')
+  subdir('python')
   foreach name : [
     # The slowest come first, so that the cores finish together.
     'cuda', 'differential', 'images', 'examples', 'install', 'barriers', 'vectors', 'ordinary', 'builds', 'compiler', 'cpp',

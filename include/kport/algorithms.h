@@ -15,6 +15,7 @@
 extern "C" {
 #endif
 
+/** The type of an array's elements. */
 typedef enum kp_type {
     KP_TYPE_INT32 = 1,
     KP_TYPE_UINT32 = 2,
@@ -24,6 +25,7 @@ typedef enum kp_type {
     KP_TYPE_DOUBLE = 6
 } kp_type;
 
+/** How kp_reduce() combines them. */
 typedef enum kp_reduction { KP_REDUCE_SUM = 1, KP_REDUCE_MIN = 2, KP_REDUCE_MAX = 3 } kp_reduction;
 
 /** Sums of integers wrap. In a minimum or maximum a NaN loses, and -0 is below +0. Of no elements the result

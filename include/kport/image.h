@@ -7,8 +7,10 @@
 
 /* ---- A queue's report: device memory that kp_assert, kp_printf and kp_sync_grid write to ---- */
 
+/** The sizes of a report's parts. */
 enum { KP_REPORT_TEXT_BYTES = 128, KP_REPORT_PRINT_WORDS = 1 << 17 };
 
+/** The first failed assertion, the counts of the output, and the grid barrier. */
 typedef struct kp_report_head {
     uint32_t failed; /**< whoever sets it describes the failure below */
     uint32_t line;
@@ -28,6 +30,7 @@ typedef enum kp_print_tag {
     KP_PRINT_STRING = 4
 } kp_print_tag;
 
+/** Device memory of a queue's, which kernels write to. */
 typedef struct kp_report {
     kp_report_head head;
     uint64_t print[KP_REPORT_PRINT_WORDS];
@@ -53,6 +56,7 @@ typedef struct kp_cpu_grid {
     kp_idx warp_size;
 } kp_cpu_grid;
 
+/** What a checked image is about to do. */
 typedef enum kp_site_kind {
     KP_SITE_READ = 0,
     KP_SITE_WRITE = 1,
@@ -83,7 +87,9 @@ typedef struct kp_shared_array {
     const char *name;
 } kp_shared_array;
 
+/** The OS thread that runs a block. */
 typedef struct kp_cpu_worker kp_cpu_worker;
+/** One thread of a block, for kp_cpu_worker.run_fibers. */
 typedef void kp_cpu_thread_fn(const kp_cpu_grid *grid, kp_cpu_worker *worker, const kp_vec *block,
                               const kp_vec *thread);
 

@@ -16,10 +16,12 @@
 extern "C" {
 #endif
 
+/** Marks a function that a library or a plugin exports. */
 #define KP_API __attribute__((visibility("default")))
 
 /* ---- Errors ---- */
 
+/** What a call returns. */
 typedef enum kp_status {
     KP_OK = 0,
     KP_ERR_INVALID = 1,     /**< an argument or an environment variable makes no sense */
@@ -56,31 +58,53 @@ KP_API kp_status kp_set_last_error(kp_status status, const char *message);
  * Each kp_*_retain adds a reference and returns its argument. Each kp_*_release drops one, and never waits
  * for pending work, which still runs. Both accept NULL. Handles may be released in any order. */
 
+/** A GPU, or the CPU under one backend. */
 typedef struct kp_device kp_device;
+/** Runs the work that it is given, in order. */
 typedef struct kp_queue kp_queue;
+/** A position in a queue. */
 typedef struct kp_event kp_event;
+/** A fat binary that is loaded on a device. */
 typedef struct kp_module kp_module;
+/** One kernel of a module. */
 typedef struct kp_kernel kp_kernel;
+/** A launch with its arguments, checked and packed. */
 typedef struct kp_task kp_task;
+/** Recorded work that can be replayed. */
 typedef struct kp_graph kp_graph;
 
+/** Adds a reference, and returns `device`. NULL is fine. */
 KP_API kp_device *kp_device_retain(kp_device *device);
+/** Adds a reference, and returns `queue`. NULL is fine. */
 KP_API kp_queue *kp_queue_retain(kp_queue *queue);
+/** Adds a reference, and returns `event`. NULL is fine. */
 KP_API kp_event *kp_event_retain(kp_event *event);
+/** Adds a reference, and returns `module`. NULL is fine. */
 KP_API kp_module *kp_module_retain(kp_module *module);
+/** Adds a reference, and returns `kernel`. NULL is fine. */
 KP_API kp_kernel *kp_kernel_retain(kp_kernel *kernel);
+/** Adds a reference, and returns `task`. NULL is fine. */
 KP_API kp_task *kp_task_retain(kp_task *task);
+/** Adds a reference, and returns `graph`. NULL is fine. */
 KP_API kp_graph *kp_graph_retain(kp_graph *graph);
+/** Drops a reference, and never waits. NULL is fine. */
 KP_API void kp_device_release(kp_device *device);
+/** Drops a reference, and never waits. NULL is fine. */
 KP_API void kp_queue_release(kp_queue *queue);
+/** Drops a reference, and never waits. NULL is fine. */
 KP_API void kp_event_release(kp_event *event);
+/** Drops a reference, and never waits. NULL is fine. */
 KP_API void kp_module_release(kp_module *module);
+/** Drops a reference, and never waits. NULL is fine. */
 KP_API void kp_kernel_release(kp_kernel *kernel);
+/** Drops a reference, and never waits. NULL is fine. */
 KP_API void kp_task_release(kp_task *task);
+/** Drops a reference, and never waits. NULL is fine. */
 KP_API void kp_graph_release(kp_graph *graph);
 
 /* ---- Devices ---- */
 
+/** What a device may lack. */
 typedef enum kp_feature {
     KP_FEATURE_DOUBLE = 1,
     KP_FEATURE_ATOMIC64 = 2,
@@ -89,6 +113,7 @@ typedef enum kp_feature {
     KP_FEATURE_COOPERATIVE = 16
 } kp_feature;
 
+/** A device and its limits. */
 typedef struct kp_device_info {
     char backend[32];
     char name[128];
@@ -138,9 +163,12 @@ KP_API kp_status kp_device_trim(kp_device *device);
 
 /* ---- Queues ---- */
 
+/** Whether a call that enqueues returns at once, or after the work. */
 typedef enum kp_queue_kind { KP_QUEUE_ASYNC = 0, KP_QUEUE_BLOCKING = 1 } kp_queue_kind;
 
+/** A host task, for kp_enqueue_host(). */
 typedef kp_status kp_host_fn(void *user);
+/** A callback, for kp_enqueue_callback(). `so_far` is the queue's error, or KP_OK. */
 typedef void kp_callback_fn(void *user, kp_status so_far);
 
 /** Creates an in-order queue. The caller releases it. */
@@ -185,12 +213,14 @@ KP_API kp_status kp_queue_wait_event(kp_queue *queue, kp_event *event);
 
 /* ---- Memory ---- */
 
+/** Who can touch an allocation. */
 typedef enum kp_mem_kind {
     KP_MEM_DEVICE = 0, /**< for kernels and copies only */
     KP_MEM_PINNED = 1, /**< host memory that kernels can reach */
     KP_MEM_MANAGED = 2 /**< moves to whichever side uses it */
 } kp_mem_kind;
 
+/** An allocation, as kp_pointer_query() finds it. */
 typedef struct kp_pointer_info {
     kp_device *device; /**< borrowed */
     void *base;
@@ -239,6 +269,7 @@ KP_API kp_status kp_fill_3d(kp_queue *queue, void *p, size_t pitch, size_t slice
 
 /* ---- Modules and kernels ---- */
 
+/** What a kernel uses and allows on its device. */
 typedef struct kp_kernel_attrs {
     uint64_t static_shared_bytes;
     uint64_t constant_bytes; /**< the module's KP_DEVICE_CONSTANT variables */
@@ -273,6 +304,77 @@ KP_API kp_module *kp_kernel_module(const kp_kernel *kernel);
 /** Copies out what the kernel uses and allows on its device. */
 KP_API kp_status kp_kernel_attributes(const kp_kernel *kernel, kp_kernel_attrs *out_attrs);
 
+/* ---- What a module holds ----
+ * The strings and the types belong to the module, and last as long as it does. */
+
+/** What a type is. A later kport may add kinds; treat one that you do not know as KP_VALUE_OPAQUE. */
+typedef enum kp_value_kind {
+    KP_VALUE_OPAQUE = 0,  /**< void, a type that is only declared, or one that the blob does not describe */
+    KP_VALUE_BOOL = 1,    /**< `bool` */
+    KP_VALUE_INT = 2,     /**< a signed integer. An enum counts as its integer type */
+    KP_VALUE_UINT = 3,    /**< an unsigned integer */
+    KP_VALUE_FLOAT = 4,   /**< IEEE floating point, of 2, 4 or 8 bytes */
+    KP_VALUE_BFLOAT = 5,  /**< bfloat16 */
+    KP_VALUE_COMPLEX = 6, /**< two floats or two doubles */
+    KP_VALUE_POINTER = 7, /**< an address of `target`s */
+    KP_VALUE_ARRAY = 8,   /**< `size` bytes of `target`s, as an array or a vector */
+    KP_VALUE_STRUCT = 9,  /**< `fields`, with those of any base classes first */
+    KP_VALUE_UNION = 10   /**< one of `fields` */
+} kp_value_kind;
+
+/** A kernel's parameter, or a member of a struct or a union. */
+typedef struct kp_field {
+    const char *name;                /**< "" if it has none */
+    const char *spelling;            /**< its type, as the source writes it */
+    const struct kp_type_info *type; /**< never NULL */
+    uint64_t offset;                 /**< in bytes. Parameters lie as the members of a struct would */
+    uint64_t size;                   /**< in bytes, also where the type is opaque */
+    uint32_t first_bit;              /**< of a bit-field, from the lowest of the byte at `offset` */
+    uint32_t bit_count;              /**< of a bit-field, else 0 */
+    uint64_t reserved[2];
+} kp_field;
+
+/** A type. A struct that points to its own kind leads back to itself. */
+typedef struct kp_type_info {
+    kp_value_kind kind;                /**< which of the other members apply */
+    bool points_to_const;              /**< whether a pointer's target is `const` */
+    const char *name;                  /**< as C or C++ spells it, or "" */
+    uint64_t size;                     /**< in bytes; 0 if it is not known */
+    uint64_t alignment;                /**< in bytes; 1 if it is not known */
+    const struct kp_type_info *target; /**< of a pointer or an array, else NULL */
+    const kp_field *fields;            /**< of a struct or a union */
+    size_t field_count;                /**< how many `fields` there are */
+} kp_type_info;
+
+/** A kernel's signature. */
+typedef struct kp_kernel_info {
+    const char *name;       /**< for kp_module_kernel() */
+    const char *source;     /**< "file:line", or "" for a packed kernel */
+    const kp_field *params; /**< without the kp_acc */
+    size_t param_count;     /**< how many `params` there are */
+    int32_t rank;           /**< 1, 2 or 3 */
+    uint64_t reserved[8];
+} kp_kernel_info;
+
+/** A device variable. */
+typedef struct kp_variable_info {
+    const char *name;         /**< for kp_module_read() and kp_module_write() */
+    const kp_type_info *type; /**< never NULL */
+    uint64_t size;            /**< in bytes */
+    bool is_constant;         /**< whether it is a KP_DEVICE_CONSTANT */
+    uint64_t reserved[8];
+} kp_variable_info;
+
+/** How many kernels the module has, whether or not its device can run them; 0 for a NULL module. */
+KP_API size_t kp_module_kernel_count(const kp_module *module);
+/** How many device variables the module has; 0 for a NULL module. */
+KP_API size_t kp_module_variable_count(const kp_module *module);
+/** Describes kernel number `index`. @retval KP_ERR_NOT_FOUND `index` is past the last. */
+KP_API kp_status kp_module_describe_kernel(const kp_module *module, size_t index, kp_kernel_info *out_info);
+/** Describes variable number `index`. @retval KP_ERR_NOT_FOUND `index` is past the last. */
+KP_API kp_status kp_module_describe_variable(const kp_module *module, size_t index,
+                                             kp_variable_info *out_info);
+
 /* ---- Work division ---- */
 
 /** How to run a kernel: a plain value from one of the constructors below, which cannot fail. */
@@ -287,16 +389,20 @@ typedef struct kp_launch {
 
 /** kport picks a fast division. It may overshoot or stride, so the kernel's loop takes the bound. */
 KP_API kp_launch kp_over(kp_idx extent);
+/** As kp_over(), along each axis. */
 KP_API kp_launch kp_over_nd(kp_vec extent);
 /** Exactly these blocks of this many elements: threads on a GPU, one thread's elements on a CPU. */
 KP_API kp_launch kp_frames(kp_idx blocks, kp_idx elements);
+/** As kp_frames(), along each axis. */
 KP_API kp_launch kp_frames_nd(kp_vec blocks, kp_vec elements);
 /** Exactly these blocks and threads, with one element each. */
 KP_API kp_launch kp_threads(kp_idx blocks, kp_idx threads);
+/** As kp_threads(), along each axis. */
 KP_API kp_launch kp_threads_nd(kp_vec blocks, kp_vec threads);
 /** All three levels as given. */
 KP_API kp_launch kp_exact(kp_workdiv workdiv);
 
+/** How kp_workdiv_fit() shapes a block. */
 typedef enum kp_block_shape {
     KP_BLOCK_UNRESTRICTED = 0,
     KP_BLOCK_CLOSE_TO_EQUAL = 1,

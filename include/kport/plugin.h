@@ -13,6 +13,7 @@
 extern "C" {
 #endif
 
+/** The version that a plugin puts in its table. */
 #define KP_PLUGIN_ABI_MAJOR 1
 
 /** The most bytes that a kernel's own arguments take. */
@@ -27,6 +28,7 @@ typedef struct kp_core {
     kp_status (*fail)(kp_status status, const char *format, ...) __attribute__((format(printf, 2, 3)));
 } kp_core;
 
+/** The kind of code in an image. */
 typedef enum kp_image_kind {
     KP_IMAGE_HOST = 1,
     KP_IMAGE_PTX = 2,
@@ -48,12 +50,15 @@ typedef struct kp_image {
     size_t size;
 } kp_image;
 
+/** Whether an argument is an address. */
 typedef enum kp_arg_kind { KP_ARG_VALUE = 0, KP_ARG_POINTER = 1 } kp_arg_kind;
 
+/** Where an argument lies among the packed ones. */
 typedef struct kp_arg {
     uint32_t kind, offset, size;
 } kp_arg;
 
+/** Which launches an entry takes. */
 typedef enum kp_entry_kind {
     KP_ENTRY_GENERAL = 0, /**< takes any division */
     /** Host: one thread a block. GPU: one element a thread, and under 2^31 threads along each axis. */
@@ -81,8 +86,10 @@ typedef struct kp_entry {
     uint64_t static_shared_bytes, stack_bytes;
 } kp_entry;
 
+/** Whether a kernel may touch an address. */
 typedef enum kp_reach { KP_REACH_UNKNOWN = 0, KP_REACH_ALLOWED = 1, KP_REACH_FORBIDDEN = 2 } kp_reach;
 
+/** The kinds of fault that checking finds. */
 typedef enum kp_finding_kind {
     KP_FINDING_BOUNDS = 0,
     KP_FINDING_POINTER = 1,
@@ -129,6 +136,7 @@ typedef struct kp_step {
     uint32_t note;    /**< starts as 0, and is the plugin's from one replay to the next */
 } kp_step;
 
+/** A plugin's table. */
 typedef struct kp_backend {
     uint32_t abi_major, struct_size;
 

@@ -6,11 +6,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/** The headers' version. kp_version() gives the library's. */
+/** The first number of the headers' version. kp_version() gives the library's. */
 #define KP_VERSION_MAJOR 0
+/** The second. */
 #define KP_VERSION_MINOR 1
+/** The third. */
 #define KP_VERSION_PATCH 0
 
+/** An index or a count. */
 typedef int64_t kp_idx;
 
 /** An extent or a position. x varies fastest. */
@@ -23,6 +26,7 @@ typedef struct kp_workdiv {
     kp_vec blocks, threads, elems;
 } kp_workdiv;
 
+/** What is counted, and within what: KP_BLOCK_THREADS is the threads of a block. */
 typedef enum kp_level {
     KP_GRID_BLOCKS = 0,
     KP_GRID_THREADS = 1,
@@ -32,6 +36,7 @@ typedef enum kp_level {
     KP_THREAD_ELEMS = 5
 } kp_level;
 
+/** An axis of a kp_vec. */
 typedef enum kp_axis { KP_X = 0, KP_Y = 1, KP_Z = 2 } kp_axis;
 
 /** How a CPU backend deals out blocks. Other backends ignore it. */
@@ -44,6 +49,7 @@ typedef enum kp_schedule_kind {
     KP_SCHEDULE_RUNTIME = 5 /**< from OMP_SCHEDULE */
 } kp_schedule_kind;
 
+/** A kind of schedule, and how many blocks it deals out at once. */
 typedef struct kp_schedule {
     kp_schedule_kind kind;
     int32_t chunk; /**< in blocks; 0 is the kind's default */

@@ -27,9 +27,10 @@ libkport_algorithms = shared_library(
   'kport_algorithms', algorithm_sources,
   dependencies: kport_dep,
   gnu_symbol_visibility: 'hidden',
-  version: library_version,
   install: true,
+  install_dir: folders['lib'],
   install_rpath: '$ORIGIN',
+  kwargs: library_version,
 )
 kport_algorithms_dep = declare_dependency(link_with: libkport_algorithms, dependencies: kport_dep, variables: {'kportcc': 'kportcc'})
 meson.override_dependency('kport-algorithms', kport_algorithms_dep)

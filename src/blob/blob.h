@@ -11,6 +11,7 @@ enum {
     KP_BLOB_MAX_KERNELS = 16384,
     KP_BLOB_MAX_VARIABLES = 16384,
     KP_BLOB_MAX_IMAGES = 1024,
+    KP_BLOB_MAX_TYPES = 16384,
     KP_BLOB_MAX_NAME = 1024,
     KP_BLOB_MAX_VARIABLE_BYTES = 1 << 30,
     KP_BLOB_MAX_ARG_ALIGNMENT = 64,
@@ -19,7 +20,13 @@ enum {
 
 #define KP_BLOB_MAGIC "\x89KPB\r\n\x1a\n"
 
-enum { KP_RECORD_KERNEL = 1, KP_RECORD_VARIABLE = 2, KP_RECORD_IMAGE = 3, KP_RECORD_TABLES = 4 };
+enum {
+    KP_RECORD_KERNEL = 1,
+    KP_RECORD_VARIABLE = 2,
+    KP_RECORD_IMAGE = 3,
+    KP_RECORD_TABLES = 4,
+    KP_RECORD_TYPE = 5
+};
 enum { KP_RECORD_REQUIRED = 1 };
 enum { KP_IMAGE_PACKED = 1 };
 enum { KP_VARIABLE_CONSTANT = 1 };
@@ -27,10 +34,6 @@ enum { KP_VARIABLE_CONSTANT = 1 };
  * variables. A copy's symbol is this, and the variable's offset. */
 enum { KP_ENTRY_LEAN = 3 };
 #define KP_CONSTANT_COPY "kp_detail_constant_"
-
-typedef struct kp_blob_param {
-    const char *name, *type;
-} kp_blob_param;
 
 /* A pointer among the arguments, or inside one. */
 typedef struct kp_blob_pointer {
@@ -45,7 +48,7 @@ typedef struct kp_blob_kernel {
     uint64_t max_block, static_shared_bytes;
     uint32_t arg_count, arg_bytes;
     kp_arg *args;
-    kp_blob_param *params;
+    kp_field *params;
     const char *place; /* "file:line"; NULL or "" for a packed kernel */
     uint32_t pointer_count;
     kp_blob_pointer *pointers;
@@ -58,6 +61,7 @@ typedef struct kp_blob_variable {
     uint64_t offset, size;
     uint64_t initial_size; /* the rest starts as zero */
     const void *initial;
+    const kp_type_info *type;
 } kp_blob_variable;
 
 /* The 8 bytes at `at` in the module's globals start as the address of the byte at `target`. */
@@ -96,6 +100,8 @@ typedef struct kp_blob {
     kp_blob_variable *variables;
     kp_blob_image *images;
     kp_blob_tables *tables;
+    uint32_t type_count;
+    kp_type_info *types; /* A field or a variable may also have a type from kp_spelled_type(). */
 } kp_blob;
 
 /* Checks all of a blob. Its strings and images point into `bytes`; kp_blob_free() frees the rest. */
@@ -104,6 +110,10 @@ void kp_blob_free(kp_blob *blob);
 
 /* Where the blob has the first value of these 8 bytes of the globals, or NULL. */
 const void *kp_blob_address_bytes(const kp_blob *blob, const kp_blob_tables *tables, uint64_t at);
+
+/* spelled.c: the type of a parameter that the blob only spells. One that is not plainly a number, or a
+ * pointer to numbers, is opaque or points to that. */
+const kp_type_info *kp_spelled_type(const char *spelling, bool is_pointer, uint64_t size);
 
 /* Returns bytes to free(), or NULL when out of memory. */
 void *kp_blob_write(const kp_blob *blob, size_t *out_size);
@@ -116,6 +126,17 @@ uint32_t kp_blob_checksum(const void *bytes, size_t size);
 
 /* NULL for a kind that this version does not know. */
 const char *kp_image_kind_name(uint32_t kind);
+const char *kp_value_kind_name(kp_value_kind kind);
+
+/* From 1, or 0 for a type that is not one of the blob's. */
+static inline uint32_t kp_type_number(const kp_blob *blob, const kp_type_info *type) {
+    uintptr_t index = ((uintptr_t)type - (uintptr_t)blob->types) / sizeof *type;
+    return index < blob->type_count ? (uint32_t)index + 1 : 0;
+}
+
+static inline bool kp_has_fields(const kp_type_info *type) {
+    return type->kind == KP_VALUE_STRUCT || type->kind == KP_VALUE_UNION;
+}
 
 static inline bool kp_image_has_checks(const kp_image *code) {
     return code->kind == KP_IMAGE_CHECKED || code->kind == KP_IMAGE_GUARDED;

@@ -75,6 +75,69 @@ static void *new_array(reader *r, size_t count, size_t size) {
     return array;
 }
 
+/* Number 0, which a record that ends before it has too, leaves the type to its spelling. */
+static const kp_type_info *take_type(reader *r, const kp_blob *blob, const kp_type_info *otherwise) {
+    uint32_t number = blob->type_count && r->at < r->end ? take_u32(r) : 0;
+    require(r, number <= blob->type_count, "a type's number is out of range");
+    return number && !r->status ? &blob->types[number - 1] : otherwise;
+}
+
+static bool is_read_before(const kp_blob *blob, const kp_type_info *part, const kp_type_info *whole) {
+    return kp_type_number(blob, part) < kp_type_number(blob, whole);
+}
+
+static void read_field(reader *r, const kp_blob *blob, const kp_type_info *whole, kp_field *field) {
+    field->name = take_string(r);
+    field->spelling = take_string(r);
+    field->offset = take_u64(r);
+    field->size = take_u64(r);
+    field->first_bit = take_u32(r);
+    field->bit_count = take_u32(r);
+    field->type = take_type(r, blob, kp_spelled_type("", false, 0));
+    require(r,
+            is_read_before(blob, field->type, whole) && field->offset <= whole->size &&
+                field->first_bit < 8 && field->bit_count <= 64 &&
+                (field->bit_count ? (field->first_bit + field->bit_count + 7) / 8 : field->size) <=
+                    whole->size - field->offset &&
+                (!field->type->size || field->type->size == field->size),
+            "a field does not lie within its type");
+}
+
+/* What a type holds comes before it. Only a pointer may look ahead, and only to a type with fields, so every
+ * way round passes one of those. */
+static void read_type(reader *r, const kp_blob *blob, kp_type_info *type) {
+    uint32_t kind = take_u32(r);
+    type->kind = kind <= KP_VALUE_UNION ? (kp_value_kind)kind : KP_VALUE_OPAQUE;
+    type->points_to_const = take_u32(r) & 1;
+    type->name = take_string(r);
+    type->size = take_u64(r);
+    type->alignment = take_u64(r);
+    const kp_type_info *target = take_type(r, blob, kp_spelled_type("", false, 0));
+    type->target = kind == KP_VALUE_POINTER || kind == KP_VALUE_ARRAY ? target : NULL;
+    uint32_t count = take_u32(r);
+    require(r, count <= (size_t)(r->end - r->at) / 32, "a type has too many fields");
+    require(r, type->alignment && !(type->alignment & (type->alignment - 1)), "a type has a wrong alignment");
+    require(r, kind != KP_VALUE_POINTER || type->size == 8, "a pointer has a wrong size");
+    require(r,
+            kind != KP_VALUE_ARRAY ||
+                (is_read_before(blob, target, type) && target->size && type->size % target->size == 0),
+            "an array has a wrong size");
+    kp_field *fields = kp_has_fields(type) ? new_array(r, count, sizeof *fields) : NULL;
+    type->fields = fields;
+    for (; fields && !r->status && type->field_count < count; type->field_count++)
+        read_field(r, blob, type, &fields[type->field_count]);
+}
+
+/* Once all the types are read. */
+static void check_types(reader *r, const kp_blob *blob) {
+    for (const kp_type_info *type = blob->types; !r->status && type < blob->types + blob->type_count; type++)
+        require(r, !type->target || kp_has_fields(type->target) || is_read_before(blob, type->target, type),
+                "a pointer leads to itself");
+    for (const kp_blob_kernel *k = blob->kernels; !r->status && k < blob->kernels + blob->kernel_count; k++)
+        for (const kp_field *p = k->params; p < k->params + k->arg_count; p++)
+            require(r, !p->type->size || p->type->size == p->size, "an argument's type has another size");
+}
+
 static void read_pointers(reader *r, kp_blob_kernel *kernel) {
     kernel->pointer_count = take_u32(r);
     limit(r, kernel->pointer_count, KP_MAX_ARG_BYTES / sizeof(void *), "pointers in one kernel's arguments");
@@ -87,7 +150,7 @@ static void read_pointers(reader *r, kp_blob_kernel *kernel) {
     }
 }
 
-static void read_kernel(reader *r, kp_blob_kernel *kernel) {
+static void read_kernel(reader *r, const kp_blob *blob, kp_blob_kernel *kernel) {
     kernel->name = take_string(r);
     kernel->rank = take_u32(r);
     kernel->uses = take_u32(r);
@@ -111,7 +174,9 @@ static void read_kernel(reader *r, kp_blob_kernel *kernel) {
         arg->offset = take_u32(r);
         arg->size = take_u32(r);
         kernel->params[i].name = take_string(r);
-        kernel->params[i].type = take_string(r);
+        kernel->params[i].spelling = take_string(r);
+        kernel->params[i].offset = arg->offset;
+        kernel->params[i].size = arg->size;
         require(r, arg->kind == KP_ARG_POINTER ? arg->size == 8 : arg->kind == KP_ARG_VALUE && arg->size > 0,
                 "an argument has a wrong kind or size");
         require(r, arg->offset >= kernel->arg_bytes, "arguments overlap");
@@ -120,15 +185,21 @@ static void read_kernel(reader *r, kp_blob_kernel *kernel) {
     }
     kernel->place = take_string(r);
     read_pointers(r, kernel);
+    for (uint32_t i = 0; !r->status && i < kernel->arg_count; i++) {
+        kp_field *param = &kernel->params[i];
+        param->type = take_type(
+            r, blob, kp_spelled_type(param->spelling, kernel->args[i].kind == KP_ARG_POINTER, param->size));
+    }
 }
 
-static void read_variable(reader *r, kp_blob_variable *variable) {
+static void read_variable(reader *r, const kp_blob *blob, kp_blob_variable *variable) {
     variable->name = take_string(r);
     variable->flags = take_u32(r);
     variable->offset = take_u64(r);
     variable->size = take_u64(r);
     variable->initial_size = take_u64(r);
     variable->initial = take(r, variable->initial_size);
+    variable->type = take_type(r, blob, kp_spelled_type("", false, 0));
     require(r, variable->initial_size <= variable->size && variable->size <= UINT64_MAX - variable->offset,
             "a variable has a wrong size");
     limit(r, variable->offset + variable->size, KP_BLOB_MAX_VARIABLE_BYTES, "bytes of device variables");
@@ -232,11 +303,11 @@ static void read_records(reader *r, kp_blob *seen, kp_blob *blob) {
         r->end = payload + length;
         if (tag == KP_RECORD_KERNEL) {
             if (blob)
-                read_kernel(r, &blob->kernels[seen->kernel_count]);
+                read_kernel(r, blob, &blob->kernels[seen->kernel_count]);
             seen->kernel_count++;
         } else if (tag == KP_RECORD_VARIABLE) {
             if (blob)
-                read_variable(r, &blob->variables[seen->variable_count]);
+                read_variable(r, blob, &blob->variables[seen->variable_count]);
             seen->variable_count++;
         } else if (tag == KP_RECORD_IMAGE) {
             if (blob)
@@ -246,6 +317,10 @@ static void read_records(reader *r, kp_blob *seen, kp_blob *blob) {
             if (blob)
                 read_tables(r, blob, &blob->tables[seen->tables_count]);
             seen->tables_count++;
+        } else if (tag == KP_RECORD_TYPE) {
+            if (blob)
+                read_type(r, blob, &blob->types[seen->type_count]);
+            seen->type_count++;
         } else if (flags & KP_RECORD_REQUIRED) {
             refuse(r, KP_ERR_BAD_BLOB, "the blob needs record type %u of a later kport; upgrade kport", tag);
         } else {
@@ -267,11 +342,14 @@ kp_status kp_blob_read(const void *bytes, size_t size, kp_blob *out, char error[
     limit(&r, blob.variable_count, KP_BLOB_MAX_VARIABLES, "device variables");
     limit(&r, blob.image_count, KP_BLOB_MAX_IMAGES, "images");
     limit(&r, blob.tables_count, KP_BLOB_MAX_IMAGES, "sets of tables");
+    limit(&r, blob.type_count, KP_BLOB_MAX_TYPES, "types");
+    blob.types = new_array(&r, blob.type_count, sizeof *blob.types);
     blob.tables = new_array(&r, blob.tables_count, sizeof *blob.tables);
     blob.kernels = new_array(&r, blob.kernel_count, sizeof *blob.kernels);
     blob.variables = new_array(&r, blob.variable_count, sizeof *blob.variables);
     blob.images = new_array(&r, blob.image_count, sizeof *blob.images);
     read_records(&r, &seen, &blob);
+    check_types(&r, &blob);
     if (r.status)
         kp_blob_free(&blob);
     else
@@ -289,6 +367,9 @@ void kp_blob_free(kp_blob *blob) {
         free(blob->images[i].entries);
     for (uint32_t i = 0; blob->tables && i < blob->tables_count; i++)
         free(blob->tables[i].addresses);
+    for (uint32_t i = 0; blob->types && i < blob->type_count; i++)
+        free((void *)blob->types[i].fields);
+    free(blob->types);
     free(blob->tables);
     free(blob->kernels);
     free(blob->variables);
@@ -303,4 +384,10 @@ const char *kp_image_kind_name(uint32_t kind) {
         [KP_IMAGE_GUARDED] = "checked",
     };
     return kind < sizeof names / sizeof *names ? names[kind] : NULL;
+}
+
+const char *kp_value_kind_name(kp_value_kind kind) {
+    static const char *const names[] = {"opaque",  "bool",    "int",   "uint",   "float", "bfloat",
+                                        "complex", "pointer", "array", "struct", "union"};
+    return names[kind];
 }

@@ -30,7 +30,7 @@ static void put_string(writer *w, const char *text) {
 
 static void begin_record(writer *w, uint32_t tag) {
     put_u32(w, tag);
-    put_u32(w, KP_RECORD_REQUIRED);
+    put_u32(w, tag == KP_RECORD_TYPE ? 0 : KP_RECORD_REQUIRED);
     put_u64(w, 0);
     w->payload = w->size;
 }
@@ -41,7 +41,29 @@ static void end_record(writer *w) {
         memcpy(w->bytes + w->payload - sizeof length, &length, sizeof length);
 }
 
-static void put_kernel(writer *w, const kp_blob_kernel *kernel) {
+static void put_type(writer *w, const kp_blob *blob, const kp_type_info *type) {
+    begin_record(w, KP_RECORD_TYPE);
+    put_u32(w, type->kind);
+    put_u32(w, type->points_to_const);
+    put_string(w, type->name);
+    put_u64(w, type->size);
+    put_u64(w, type->alignment);
+    put_u32(w, kp_type_number(blob, type->target));
+    put_u32(w, (uint32_t)type->field_count);
+    for (size_t i = 0; i < type->field_count; i++) {
+        const kp_field *field = &type->fields[i];
+        put_string(w, field->name);
+        put_string(w, field->spelling);
+        put_u64(w, field->offset);
+        put_u64(w, field->size);
+        put_u32(w, field->first_bit);
+        put_u32(w, field->bit_count);
+        put_u32(w, kp_type_number(blob, field->type));
+    }
+    end_record(w);
+}
+
+static void put_kernel(writer *w, const kp_blob *blob, const kp_blob_kernel *kernel) {
     begin_record(w, KP_RECORD_KERNEL);
     put_string(w, kernel->name);
     put_u32(w, kernel->rank);
@@ -57,7 +79,7 @@ static void put_kernel(writer *w, const kp_blob_kernel *kernel) {
         put_u32(w, kernel->args[i].offset);
         put_u32(w, kernel->args[i].size);
         put_string(w, kernel->params[i].name);
-        put_string(w, kernel->params[i].type);
+        put_string(w, kernel->params[i].spelling);
     }
     put_string(w, kernel->place ? kernel->place : "");
     put_u32(w, kernel->pointer_count);
@@ -65,10 +87,12 @@ static void put_kernel(writer *w, const kp_blob_kernel *kernel) {
         put_u32(w, kernel->pointers[i].offset);
         put_string(w, kernel->pointers[i].name);
     }
+    for (uint32_t i = 0; blob->type_count && i < kernel->arg_count; i++)
+        put_u32(w, kp_type_number(blob, kernel->params[i].type));
     end_record(w);
 }
 
-static void put_variable(writer *w, const kp_blob_variable *variable) {
+static void put_variable(writer *w, const kp_blob *blob, const kp_blob_variable *variable) {
     begin_record(w, KP_RECORD_VARIABLE);
     put_string(w, variable->name);
     put_u32(w, variable->flags);
@@ -76,6 +100,8 @@ static void put_variable(writer *w, const kp_blob_variable *variable) {
     put_u64(w, variable->size);
     put_u64(w, variable->initial_size);
     put(w, variable->initial, variable->initial_size);
+    if (blob->type_count)
+        put_u32(w, kp_type_number(blob, variable->type));
     end_record(w);
 }
 
@@ -119,10 +145,12 @@ static void put_blob(writer *w, const kp_blob *blob, size_t total) {
     put_u32(w, KP_BLOB_VERSION);
     put_u32(w, 0);
     put_u64(w, total);
+    for (uint32_t i = 0; i < blob->type_count; i++)
+        put_type(w, blob, &blob->types[i]);
     for (uint32_t i = 0; i < blob->kernel_count; i++)
-        put_kernel(w, &blob->kernels[i]);
+        put_kernel(w, blob, &blob->kernels[i]);
     for (uint32_t i = 0; i < blob->variable_count; i++)
-        put_variable(w, &blob->variables[i]);
+        put_variable(w, blob, &blob->variables[i]);
     for (uint32_t i = 0; i < blob->tables_count; i++)
         put_tables(w, &blob->tables[i]);
     for (uint32_t i = 0; i < blob->image_count; i++)

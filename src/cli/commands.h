@@ -5,6 +5,7 @@
 #include "tool/tool.h"
 
 int run_devices(words arguments);
+int describe_in_json(const kp_blob *blob);
 int run_inspect(words arguments);
 int run_extract(words arguments);
 int run_pack(words arguments);

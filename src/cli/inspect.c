@@ -12,9 +12,9 @@ static const char *joined(const char *list, const char *item) {
 
 const char *signature_text(const kp_blob_kernel *kernel) {
     const char *list = "";
-    for (const kp_blob_param *p = kernel->params; p < kernel->params + kernel->arg_count; p++)
-        list = joined(list,
-                      text_of("%s%s%s", p->type, ends_with(p->type, "*") || !*p->name ? "" : " ", p->name));
+    for (const kp_field *p = kernel->params; p < kernel->params + kernel->arg_count; p++)
+        list = joined(list, text_of("%s%s%s", p->spelling,
+                                    ends_with(p->spelling, "*") || !*p->name ? "" : " ", p->name));
     return text_of("%s(%s)", kernel->name, list);
 }
 
@@ -67,7 +67,12 @@ static void print_image(const kp_blob *blob, const kp_blob_image *image) {
 }
 
 int run_inspect(words arguments) {
-    kp_blob blob = read_blob(arguments.items[0]);
+    const bool wants_json = has_word(arguments, "--json");
+    if (arguments.count != 1U + wants_json)
+        die("inspect takes one file, and --json if you like");
+    kp_blob blob = read_blob(arguments.items[!strcmp(arguments.items[0], "--json")]);
+    if (wants_json)
+        return describe_in_json(&blob);
     printf("format version %d\n", KP_BLOB_VERSION);
     for (uint32_t i = 0; i < blob.kernel_count; i++)
         print_kernel(&blob.kernels[i]);

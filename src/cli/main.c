@@ -7,7 +7,8 @@
 
 static const char usage[] =
     "usage: kport devices                  list each backend's devices, or why it has none\n"
-    "       kport inspect FILE.kpb         list a blob's kernels, variables and images\n"
+    "       kport inspect FILE.kpb         list a blob's kernels, variables and images; --json adds their "
+    "types\n"
     "       kport extract FILE.kpb DIR     write each image to a file of its own\n"
     "       kport pack -o OUT.kpb ...      wrap binaries that other compilers made; see `kport pack --help`\n"
     "       kport selftest [SELECTOR]      test and time a device, or all of them\n"
@@ -27,7 +28,7 @@ static int run_command(const char *name, words arguments) {
         int (*run)(words);
         size_t least, most;
     } commands[] = {{"devices", run_devices, 0, 0},
-                    {"inspect", run_inspect, 1, 1},
+                    {"inspect", run_inspect, 1, 2},
                     {"extract", run_extract, 2, 2},
                     {"pack", run_pack, 0, SIZE_MAX},
                     {"selftest", run_selftest, 0, SIZE_MAX}};

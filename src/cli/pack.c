@@ -127,7 +127,9 @@ int run_pack(words arguments) {
                     .variables = p.base.variables,
                     .images = p.images.items,
                     .tables_count = p.base.tables_count,
-                    .tables = p.base.tables};
+                    .tables = p.base.tables,
+                    .type_count = p.base.type_count,
+                    .types = p.base.types};
     stage_output(p.output, write_blob(blob));
     commit_outputs();
     return 0;

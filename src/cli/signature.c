@@ -70,7 +70,7 @@ static void add_param(kp_blob_kernel *kernel, const char *text) {
     kernel->args[kernel->arg_count] = (kp_arg){is_pointer ? KP_ARG_POINTER : KP_ARG_VALUE, offset, size};
     if (is_pointer)
         kernel->pointers[kernel->pointer_count++] = (kp_blob_pointer){offset, name};
-    kernel->params[kernel->arg_count++] = (kp_blob_param){name, type};
+    kernel->params[kernel->arg_count++] = (kp_field){.name = name, .spelling = type};
 }
 
 kp_blob_kernel parse_signature(const char *text) {

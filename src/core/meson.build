@@ -5,7 +5,7 @@ core_sources = files(
   'queue/copy.c', 'queue/event.c', 'queue/fifo.c', 'queue/fill.c', 'queue/host_task.c', 'queue/mark.c',
   'queue/perform.c', 'queue/print.c', 'queue/queue.c', 'queue/report.c', 'queue/retire.c', 'queue/runner.c',
   'memory/box.c', 'memory/cache.c', 'memory/fill.c', 'memory/memory.c', 'memory/registry.c', 'memory/transfer.c',
-  'module/embedded.c', 'module/images.c', 'module/module.c', 'module/variables.c',
+  'module/describe.c', 'module/embedded.c', 'module/images.c', 'module/module.c', 'module/variables.c',
   'launch/divide.c', 'launch/fit.c', 'launch/launch.c', 'launch/task.c', 'launch/workdiv.c',
   'graph/capture.c', 'graph/graph.c', 'graph/native.c', 'graph/replay.c',
   'check/install.c', 'check/ledger.c', 'check/limits.c', 'check/policy.c', 'check/reach.c',

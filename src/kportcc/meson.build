@@ -2,7 +2,7 @@
 c_stages = files(
   'base/diagnostics.c', 'base/process.c', 'base/remarks.c', 'base/targets.c',
   'ir/constants.c', 'ir/ir.c', 'ir/operations.c', 'ir/origins.c', 'ir/symbols.c', 'ir/unit.c',
-  'front/cursors.c', 'front/dialect.c', 'front/edits.c', 'front/entries.c', 'front/flags.c', 'front/frontend.c',
+  'front/cursors.c', 'front/describe.c', 'front/dialect.c', 'front/edits.c', 'front/entries.c', 'front/flags.c', 'front/frontend.c',
   'front/host_code.c', 'front/host_types.c', 'front/includes.c', 'front/parse.c', 'front/scan.c', 'front/signature.c', 'front/types.c',
   'link/definitions.c', 'link/link.c', 'link/settle.c',
   'analyse/analysis.c', 'analyse/blame.c', 'analyse/marks.c', 'analyse/refusals.c', 'analyse/variables.c',
@@ -28,15 +28,54 @@ cpp_stages = files(
 )
 
 llvm_major = '22'
-llvm_config = find_program('llvm-config-' + llvm_major, 'llvm-config', version: ['>=22', '<23'], required: get_option('compiler'))
+llvm_config = find_program(
+  'llvm-config-' + llvm_major, 'llvm-config',
+  version: ['>=22', '<23'],
+  required: get_option('compiler').disabled() ? get_option('compiler') : false,
+)
+what_to_install = '''kportcc needs LLVM 22 with clang, lld and libclc, and SPIRV-Tools. On Debian:
+    apt install g++ pkgconf libhwloc-dev clang-22 libclang-22-dev llvm-22-dev liblld-22-dev libclc-22 spirv-tools
+docs/installing.md has other systems, and the wheels and the tarball that need none of these.'''
+if get_option('compiler').enabled() and not llvm_config.found()
+  error('no llvm-config of version 22 is on the PATH. ' + what_to_install)
+endif
 
 if llvm_config.found()
   llvm = {}
   foreach part : ['bindir', 'includedir', 'libdir']
     llvm += {part: run_command(llvm_config, '--' + part, check: true).stdout().strip()}
   endforeach
-  clang = find_program(llvm['bindir'] / 'clang')
+  clang = find_program(llvm['bindir'] / 'clang', required: false)
+  spirv_tools = dependency('SPIRV-Tools', required: false)
+  foreach header : ['llvm-c/Core.h', 'clang-c/Index.h', 'lld/Common/Driver.h']
+    if not fs.exists(llvm['includedir'] / header)
+      error(header + ' is missing. ' + what_to_install)
+    endif
+  endforeach
+  if not clang.found() or not spirv_tools.found()
+    error((clang.found() ? 'SPIRV-Tools' : 'clang') + ' is missing. ' + what_to_install)
+  endif
   libclc = dependency('libclc', required: false)
+  usual_libclc = libclc.found() ? libclc.get_variable('libexecdir') : '/usr/lib/clc'
+  toolchain = {
+    'LLVM_BIN': llvm['bindir'],
+    'CLANG_RESOURCES': run_command(clang, '-print-resource-dir', check: true).stdout().strip(),
+    'LIBCLC': get_option('libclc') != '' ? get_option('libclc') : usual_libclc,
+    'BUNDLED_HEADERS': '',
+  }
+  bundled = get_option('toolchain')
+  if bundled != ''
+    toolchain = {
+      'LLVM_BIN': bundled / 'bin',
+      'CLANG_RESOURCES': bundled / 'lib/clang' / llvm_major,
+      'LIBCLC': bundled / 'libclc',
+      'BUNDLED_HEADERS': bundled / 'include',
+    }
+  endif
+  toolchain_flags = []
+  foreach name, path : toolchain
+    toolchain_flags += '-DKP_@0@="@1@"'.format(name, path)
+  endforeach
   add_languages('cpp', native: false)
   cpp_parts = static_library(
     'cpp-parts', cpp_stages,
@@ -51,14 +90,13 @@ if llvm_config.found()
     c_args: [
       '-isystem', llvm['includedir'],
       '-DKP_LLVM_MAJOR="@0@"'.format(llvm_major),
-      '-DKP_LLVM_BIN="@0@"'.format(llvm['bindir']),
-      '-DKP_CLANG_RESOURCES="@0@"'.format(run_command(clang, '-print-resource-dir', check: true).stdout().strip()),
-      '-DKP_LIBCLC="@0@"'.format(libclc.found() ? libclc.get_variable('libexecdir') : '/usr/lib/clc'),
+      toolchain_flags,
       '-DKP_INCLUDE_FROM_BIN="@0@"'.format(relative['includedir from bindir']),
     ],
-    dependencies: [tool_dep, lld, dependency('SPIRV-Tools'), cc.find_library('LLVM', dirs: llvm['libdir']), cc.find_library('clang', dirs: llvm['libdir'])],
+    dependencies: [tool_dep, lld, spirv_tools, cc.find_library('LLVM', dirs: llvm['libdir']), cc.find_library('clang', dirs: llvm['libdir'])],
     link_with: cpp_parts,
     install: true,
+    install_dir: folders['bin'],
     # On Debian, that folder has only links, which the development package owns.
     install_rpath: fs.parent(run_command('realpath', llvm['libdir'] / 'libLLVM.so', check: true).stdout().strip()),
   )

@@ -205,6 +205,26 @@ CASE(wrong_arguments_are_refused) {
     EQUAL(*FETCH(x, 1), 4);
 }
 
+CASE(a_module_describes_itself) {
+    const kp_module *module = kp_kernel_module(kernel_of(add_kernel));
+    kp_kernel_info kernel = {.name = ""};
+    kp_variable_info variable = {.name = ""};
+    for (size_t i = 0; strcmp(kernel.name, "saxpy") != 0; i++)
+        OK(kp_module_describe_kernel(module, i, &kernel));
+    for (size_t i = 0; strcmp(variable.name, "weights") != 0; i++)
+        OK(kp_module_describe_variable(module, i, &variable));
+    EQUAL(kernel.param_count, 4);
+    CHECK(kernel.params[0].type->kind == KP_VALUE_INT && kernel.params[0].size == sizeof(kp_idx));
+    CHECK(kernel.params[2].type->points_to_const && kernel.params[2].type->target->kind == KP_VALUE_FLOAT);
+    CHECK(!kernel.params[3].type->points_to_const && !strcmp(kernel.params[3].name, "y"));
+    CHECK(variable.is_constant && variable.type->kind == KP_VALUE_ARRAY &&
+          variable.size == 3 * variable.type->target->size);
+    FAILS(kp_module_describe_kernel(module, kp_module_kernel_count(module), &kernel), KP_ERR_NOT_FOUND,
+          "kernel");
+    FAILS(kp_module_describe_variable(module, kp_module_variable_count(module), &variable), KP_ERR_NOT_FOUND,
+          "variable");
+}
+
 CASE(device_variables_follow_queue_order) {
     int *first = ZEROS(int, 4), *second = ZEROS(int, 4), *counts = HOST(int, 2);
     const float original[] = {1, 2, 3}, changed[] = {10, 20, 30};

@@ -178,6 +178,15 @@ if nvcc.found()
   ]
 endif
 
+if is_variable('python_core')
+  configure_file(
+    input: 'with_python.in',
+    output: 'kport-bench-python',
+    configuration: {'build': meson.project_build_root(), 'source': meson.project_source_root()},
+  )
+  bench += python_core
+endif
+
 # These are counts, so they can be tests too.
 traffic = executable('traffic', 'gpu_code/traffic.c', include_directories: test_include, dependencies: system + [kport_algorithms_dep, cmocka])
 foreach name, env : {'cuda': devices['cuda'], 'hip': runs['hip with warps of 64']}

@@ -1,6 +1,7 @@
 #include "rows.h"
 
 #include <math.h>
+#include <string.h>
 
 static const char *time_text(double seconds) {
     double size = fabs(seconds);
@@ -56,40 +57,86 @@ bytes results_as_json(result_list results) {
     return text;
 }
 
-/* Only the rows that hold kport against code by hand. */
-static bool is_charted(const result *r) {
-    return !r->problem && r->row->kind == TIMES_BASELINE &&
-           (starts_with(r->row->own, "kport") || starts_with(r->row->own, "algorithms")) &&
-           !starts_with(r->row->baselines[0], "kport");
+/* A row belongs to the first whose baseline starts so, and whose device is its own or not given. */
+static const struct peer {
+    const char *name, *baseline, *device;
+} peers[] = {
+    {"OpenMP, launches", "gcc blocking", NULL},
+    {"OpenMP, launches", "gcc async", NULL},
+    {"OpenMP, loops", "gcc", NULL},
+    {"Eigen under OpenMP", "eigen", NULL},
+    {"ISPC", "ispc", NULL},
+    {"OpenCL C, both on PoCL", "opencl", "pocl"},
+    {"OpenCL C, both on Intel's runtime", "opencl", "intel"},
+    {"Intel's OpenCL runtime", "opencl", NULL},
+    {"C++ algorithms on oneTBB", "tbb", NULL},
+    {"vqsort on one core", "vqsort", NULL},
+    {"Numba", "python numba", NULL},
+    {"NumPy", "python numpy", NULL},
+    {"CUDA by hand", "cuda", NULL},
+    {"CUB", "cub", NULL},
+};
+
+static const char *peer_of(const result *r) {
+    for (const struct peer *p = peers;
+         !r->problem && r->row->kind == TIMES_BASELINE && p < peers + COUNT(peers); p++)
+        if (starts_with(r->row->baselines[0], p->baseline) &&
+            (!p->device || !strcmp(p->device, r->row->device)))
+            return p->name;
+    return "";
+}
+
+enum { LEFT = 240, ONE = 560, DECADE = 150, RIGHT = 640, ROW = 28, TOP = 56, WIDTH = 700 };
+
+static double place_of(double figure) {
+    return fmin(RIGHT, fmax(LEFT, ONE + DECADE * log10(figure)));
+}
+
+/* False if no row has that peer. */
+static bool draw_peer(FILE *out, result_list results, const char *name, int y) {
+    double sum = 0, count = 0;
+    FOR_EACH(r, results) {
+        if (strcmp(peer_of(r), name) != 0)
+            continue;
+        fprintf(out, "<circle cx='%.0f' cy='%d' r='4' fill='%s' opacity='0.6'/>", place_of(r->figure), y,
+                r->figure <= 1 ? "#2a7ab0" : "#d9822b");
+        sum += log(r->figure), count++;
+    }
+    if (count > 0)
+        fprintf(out,
+                "<text x='%d' y='%d' text-anchor='end'>%s</text><rect x='%.0f' y='%d' width='2' height='18'/>"
+                "<text x='%d' y='%d'>%.2f</text>\n",
+                LEFT - 12, y + 4, name, place_of(exp(sum / count)) - 1, y - 9, RIGHT + 16, y + 4,
+                exp(sum / count));
+    return count > 0;
 }
 
 bytes results_as_chart(result_list results) {
-    enum { LEFT = 350, UNIT = 200, ROW = 20, TOP = 36, WIDTH = 810 };
-    int y = TOP, height = TOP + 10;
-    FOR_EACH(r, results)
-        height += is_charted(r) ? ROW : 0;
-    bytes text;
-    FILE *out = open_text(&text);
+    bytes marks, text;
+    FILE *out = open_text(&marks);
+    int y = TOP;
+    for (size_t i = 0; i < COUNT(peers); i++)
+        if ((i == 0 || strcmp(peers[i].name, peers[i - 1].name) != 0) &&
+            draw_peer(out, results, peers[i].name, y))
+            y += ROW;
+    close_text(out);
+    out = open_text(&text);
     fprintf(out,
-            "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' font-family='sans-serif' "
-            "font-size='12'>\n"
-            "<rect width='100%%' height='100%%' fill='white'/>\n<text x='10' y='20' "
-            "font-weight='bold'>kport's time over that of "
-            "OpenMP, OpenCL C, ISPC, CUDA or oneTBB. Shorter is faster; a tick is the target.</text>\n",
-            WIDTH, height);
-    FOR_EACH(r, results) {
-        if (!is_charted(r))
-            continue;
-        fprintf(out, "<text x='%d' y='%d' text-anchor='end'>%s (%s)</text>", LEFT - 8, y + 12, r->row->label,
-                r->row->device);
-        fprintf(out, "<rect x='%d' y='%d' width='%.0f' height='15' fill='%s'/>", LEFT, y,
-                fmin(r->figure, 2) * UNIT, r->figure <= r->row->target ? "#2a7ab0" : "#d9822b");
-        fprintf(out, "<rect x='%.0f' y='%d' width='2' height='15'/>", LEFT + r->row->target * UNIT, y);
-        fprintf(out, "<text x='%d' y='%d'>%.2f</text>\n", WIDTH - 45, y + 12, r->figure);
-        y += ROW;
-    }
-    fprintf(out, "<path d='M%d %d V%d' stroke='gray' stroke-dasharray='3'/>\n</svg>\n", LEFT + UNIT, TOP - 4,
-            y);
+            "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' viewBox='0 0 %d %d' "
+            "font-family='sans-serif' "
+            "font-size='13'>\n<rect width='100%%' height='100%%' fill='white'/>\n"
+            "<text x='10' y='18' font-weight='bold'>kport's time over each peer's. Left of 1, kport is "
+            "faster.</text>\n"
+            "<text x='10' y='35'>A dot is a row of the benchmark. The bar and the number are their geometric "
+            "mean.</text>\n",
+            WIDTH, y + 16, WIDTH, y + 16);
+    static const double ticks[] = {0.01, 0.03, 0.1, 0.3, 1, 3};
+    for (const double *tick = ticks; tick < ticks + COUNT(ticks); tick++)
+        fprintf(out,
+                "<path d='M%.0f %d V%d' stroke='%s'/><text x='%.0f' y='%d' text-anchor='middle'>%g</text>\n",
+                place_of(*tick), TOP - 12, y - 12, *tick == 1 ? "gray" : "gainsboro", place_of(*tick), y + 4,
+                *tick);
+    fprintf(out, "%s</svg>\n", marks.data);
     close_text(out);
     return text;
 }

@@ -130,4 +130,26 @@ TEST(each_shortage_is_an_error_that_leaks_nothing) {
     assert_in_range(reported, 50, 10000);
 }
 
-RUN_TESTS(T(each_shortage_is_an_error_that_leaks_nothing))
+TEST(a_replay_on_a_cpu_allocates_nothing) {
+    kp_device *device = NULL;
+    kp_queue *queue = NULL;
+    kp_graph *graph = NULL;
+    assert_int_equal(kp_device_open("pthreads", &device), KP_OK);
+    int *x = kp_alloc(device, KP_MEM_PINNED, sizeof *x);
+    *x = 0;
+    assert_false(kp_queue_create(device, KP_QUEUE_BLOCKING, &queue) || kp_queue_capture_begin(queue) ||
+                 add_launch(queue, kp_frames(1, 1), 1, 1, x) || add_launch(queue, kp_frames(1, 1), 1, 2, x) ||
+                 kp_queue_capture_end(queue, &graph) || kp_enqueue_graph(queue, graph));
+    fail_libc_call(0);
+    for (int replay = 0; replay < 1000; replay++)
+        assert_int_equal(kp_enqueue_graph(queue, graph), KP_OK);
+    assert_int_equal(fail_libc_call(-1), 0);
+    assert_int_equal(*x, 3003);
+    kp_graph_release(graph);
+    kp_free(device, x);
+    kp_queue_release(queue);
+    kp_device_release(device);
+}
+
+/* The first forks, so it must come before a device is opened. */
+RUN_TESTS(T(each_shortage_is_an_error_that_leaks_nothing), T(a_replay_on_a_cpu_allocates_nothing))

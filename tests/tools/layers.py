@@ -19,6 +19,7 @@ USES: dict[str, list[str]] = {
     "src/core": ["src/blob", "src/os"],
     "src/kportcc": ["src/blob", "src/tool"],
     "src/os": [],
+    "src/python": ["src/blob"],
     "src/selftest": [],
     "src/tool": ["src/blob"],
     "plugins/cpu": ["src/os"],

@@ -1,5 +1,6 @@
 """Choosing images, refusing damaged blobs, and the `kport` command's work on them."""
 
+import json
 import re
 import struct
 
@@ -291,3 +292,49 @@ class Blobs(Case):
             [99] * 4,
         )
         self.assertEqual(self.load("both.kpb"), 1)
+
+    def test_inspect_describes_types_in_json(self):
+        source = (
+            HEADER
+            + """typedef struct node { const struct node *next; short grid[2][3]; unsigned low : 3, high : 9; } node;
+enum mode { OFF = -1 };
+KP_DEVICE_CONSTANT double table[4];
+KP_KERNEL_2D void k(kp_acc acc, enum mode mode, const float *restrict x, node first, void *any, bool flag) {}"""
+        )
+        blob = self.compile(source, "--targets", "x86-64", name="a\\\té")
+        self.output(
+            KPORT,
+            "pack",
+            "-o",
+            "more.kpb",
+            "--into",
+            blob,
+            "--kernel",
+            "own(long n, const double *x)",
+            self.images(blob)["x86-64.so"],
+        )
+        described = json.loads(self.output(KPORT, "inspect", "--json", "more.kpb"))
+        kernel, packed = described["kernels"]
+        self.assertEqual((kernel["name"], kernel["rank"], kernel["source"]), ("k", 2, "a\\\té.c:5"))
+        mode, x, first, anything, flag = (param["type"] for param in kernel["params"])
+        self.assertEqual(
+            [(each["kind"], each["size"]) for each in (mode, x["target"], first, anything["target"], flag)],
+            [("int", 4), ("float", 4), ("struct", 24), ("opaque", 0), ("bool", 1)],
+        )
+        self.assertEqual((x["points_to_const"], anything["points_to_const"]), (True, False))
+        following, grid, _, high = described["structs"][first["struct"]]["fields"]
+        self.assertEqual(following["type"]["target"]["struct"], first["struct"])
+        self.assertEqual(
+            (grid["offset"], grid["type"]["target"]["size"], grid["type"]["target"]["target"]["kind"]),
+            (8, 6, "int"),
+        )
+        self.assertEqual((high["offset"], high["first_bit"], high["bit_count"]), (20, 3, 9))
+        (table,) = described["variables"]
+        self.assertEqual(
+            (table["is_constant"], table["type"]["kind"], table["type"]["target"]["size"]), (True, "array", 8)
+        )
+        self.assertEqual(packed["params"][1]["type"]["target"], {"kind": "float", "size": 8, "alignment": 8})
+        old = json.loads(self.output(KPORT, "inspect", SOURCE / "tests/released/version-1.kpb", "--json"))
+        self.assertEqual(
+            [param["type"]["kind"] for param in old["kernels"][0]["params"]], ["int", "int", "opaque"]
+        )

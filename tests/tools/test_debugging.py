@@ -38,7 +38,7 @@ static kp_status nap(void *unused) {
     return unused || usleep(20000) ? KP_ERR_TASK : KP_OK;
 }
 
-/* Usage: program LAUNCHES THREADS [crash|abort|fork|hold] */
+/* Usage: program LAUNCHES THREADS [crash|abort|fork|hold|graph] */
 int main(int argc, char **argv) {
     enum { N = 4096 };
     static float host[N];
@@ -53,8 +53,13 @@ int main(int argc, char **argv) {
         kp_fill(first, x, &(float){4}, sizeof *x, sizeof host);
     else
         signal(SIGSEGV, on_crash);
+    kp_graph *graph = NULL;
+    if (!strcmp(twist, "graph") &&
+        (kp_queue_capture_begin(first) || scale_launch(first, kp_threads(8, atoi(argv[2])), N + (argc > 4), 0.5F, x) ||
+         kp_queue_capture_end(first, &graph)))
+        return fputs(kp_last_error(), stderr) >= 0;
     for (int i = atoi(argv[1]); i > 0; i--)
-        scale_launch(first, kp_threads(8, atoi(argv[2])), N, 0.5F, x);
+        graph ? kp_enqueue_graph(first, graph) : scale_launch(first, kp_threads(8, atoi(argv[2])), N, 0.5F, x);
     kp_enqueue_host(first, nap, NULL);
     if (kp_queue_wait(first))
         return fputs(kp_last_error(), stderr) >= 0;
@@ -239,6 +244,16 @@ class Debugging(Case):
                 "kernel 'scale' on .* takes the .* image",
             )
             self.assertEqual(done.stderr.count("as blocks {8, 1, 1} threads {32, 1, 1}"), 1)
+
+    def test_the_trace_and_the_checks_see_each_replay(self):
+        self.build("--check")
+        for env in DEVICES.values():
+            self.output("./program", 3, 32, "graph", env={**env, "KPORT_TRACE": "trace.json"})
+            self.assertEqual([event["name"] for event in self.trace()].count("scale"), 3)
+        self.output("./program", 3, 1, "graph", env={**self.env, "KPORT_CHECK": 1}, quiet=True)
+        self.refusal(
+            ["./program", 3, 1, "graph", "one too many"], "k.c:4", env={**self.env, "KPORT_CHECK": 1}
+        )
 
     def test_the_trace_is_json_whatever_the_names(self):
         name = "a\\b\t'é€\udcff\udcc3\udced\udca0\udc80 %s.c"

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import sys
 import unittest
 
 from support import BUILD, CARDS, DEVICES, EXAMPLES, KPORTCC, NVCC, SIM, Case, code_blocks, needs_cuda
@@ -29,9 +28,9 @@ class Examples(Case):
         self.expect([BUILT / "reduction-example"], "the sum is 4950000, and 4950000; x[42] is nearest")
 
     def test_the_demo_on_simulated_cards(self):
-        for general in (0, 1):
+        for general, flags in ((0, ["--graph"]), (1, [])):
             env = {"LD_LIBRARY_PATH": SIM, "KPORT_GENERAL_ENTRIES": general}
-            report = self.output(BUILT / "kport-demo", "--simulated", env=env)
+            report = self.output(BUILT / "kport-demo", "--simulated", *flags, env=env)
             self.has(report, *(f"from the CPU's, .*: right +simulated {card}" for card in CARDS))
             self.assertNotIn(" ms", report)
 
@@ -69,12 +68,9 @@ class Examples(Case):
         self.assertAlmostEqual(float(line.split()[-1]), 3.1416, delta=0.003)
         self.expect([BUILT / "monte-carlo-example"], line)
 
-    def test_a_blob_from_c_and_from_python(self):
+    def test_a_blob_without_generated_code(self):
         self.output(*KPORTCC, "--check", EXAMPLES / "first/saxpy.c", "-o", "saxpy.kpb")
-        script = [sys.executable, EXAMPLES / "python/saxpy.py"]
-        for command in ([BUILT / "blob-example"], [*script, "saxpy.kpb", BUILD / "libkport.so.1"]):
-            self.expect(command, "y[999] = 2997 on {}")
-        self.refusal([*script, "absent.kpb", BUILD / "libkport.so.1"], "absent.kpb")
+        self.expect([BUILT / "blob-example"], "y[999] = 2997 on {}")
 
     def test_the_plugin_passes_the_self_test(self):
         prefix = self.install()

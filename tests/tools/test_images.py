@@ -1,8 +1,10 @@
 """The code in each image. These read what an interpreter cannot show, and ask the vendors' compilers."""
 
+import os
 import re
+import sys
 
-from support import BUILD, CUDA, HEADER, LLVM, NVCC, SOURCE, Case, embedded_blob, needs_cuda
+from support import BUILD, CUDA, HEADER, KPORT, KPORTCC, LLVM, SOURCE, Case, embedded_blob, needs_cuda
 
 SAXPY = (SOURCE / "docs/examples/first/saxpy.c").read_text()
 AMD = [
@@ -27,16 +29,16 @@ FEATURES = [
     ("kp_fence(acc, KP_SCOPE_SYSTEM);", r"fence\.acq_rel\.sys", r"buffer_wbl2 sc0 sc1"),
     (
         "KP_SHARED(int, s, 9); *x = kp_atomic_max(acc, s + *x, 3, KP_SCOPE_BLOCK);",
-        r"atom\.relaxed\.cta\.max\.s32",
+        r"atom\.shared\.max\.s32",
         "ds_max_rtn_i32",
     ),
-    ("kp_atomic_add(acc, x + x[1], 3);", r"atom\.relaxed\.gpu\.add\.u32", r"global_atomic_add (?!.*sc1)"),
+    ("kp_atomic_add(acc, x + x[1], 3);", r"atom\.global\.add\.u32", r"global_atomic_add (?!.*sc1)"),
     (
         "kp_atomic_add(acc, x + x[1], 3, KP_SCOPE_SYSTEM);",
         r"atom\.relaxed\.sys\.add\.u32",
         r"global_atomic_add .*sc1",
     ),
-    ("kp_atomic_add(acc, (double *)x, 3);", r"atom\.relaxed\.gpu\.add\.f64", "global_atomic_add_f64"),
+    ("kp_atomic_add(acc, (double *)x, 3);", r"atom\.global\.add\.f64", "global_atomic_add_f64"),
     # PCIe carries no such atomic, so on the host's memory only a loop around a compare-and-swap works.
     ("kp_atomic_or(acc, x + x[1], 3, KP_SCOPE_SYSTEM);", r"atom\.relaxed\.sys\.or", "global_atomic_cmpswap"),
     (
@@ -44,13 +46,17 @@ FEATURES = [
         r"atom\.relaxed\.sys\.max",
         "global_atomic_cmpswap",
     ),
-    ("kp_atomic_cas(acc, (void **)x, NULL, x);", r"atom\.relaxed\.gpu\.cas\.b64", "global_atomic_cmpswap_x2"),
+    (
+        "kp_atomic_cas(acc, (void **)x, NULL, x);",
+        r"atom\.relaxed\.gpu\.global\.cas\.b64",
+        "global_atomic_cmpswap_x2",
+    ),
     (
         "*x = (int)kp_warp_ballot(acc, x[kp_warp_lane(acc)]);",
         r"vote\.sync\.ballot",
         r"v_mbcnt_hi[\s\S]*v_cmp",
     ),
-    ("*x = kp_warp_shuffle_down(acc, x[kp_warp_lane(acc)], 1);", r"shfl\.sync\.idx", "ds_bpermute_b32"),
+    ("*x = kp_warp_shuffle_down(acc, x[kp_warp_lane(acc)], 1);", r"shfl\.sync\.down", "ds_bpermute_b32"),
     ("int *s = kp_shared_dynamic(acc); s[*x] = 1; *x = s[x[1]];", r"st\.shared", "ds_write_b32"),
     (
         "*x = kp_block_sum(acc, *x);",
@@ -60,16 +66,16 @@ FEATURES = [
     ("kp_block_sort(acc, x, 99); kp_block_scan_inclusive(acc, x, x, 9);", r"bar\.sync", "s_barrier"),
     (
         "kp_sync_grid(acc);",
-        r"fence\.acq_rel\.gpu[\s\S]*atom\.relaxed\.gpu",
+        r"fence\.acq_rel\.gpu[\s\S]*atom\.global",
         r"buffer_wbl2 sc1[\s\S]*global_atomic",
     ),
-    ("counter = table[*x];", r"ld\.global[\s\S]*st\.global", "global_store_dword"),
+    ("counter = table[*x];", r"ld\.const[\s\S]*st\.global", "global_store_dword"),
     (
         "kp_assert(acc, *x);",
-        r"atom\.relaxed\.gpu\.exch(?![\s\S]*trap)",
+        r"atom\.global\.exch(?![\s\S]*trap)",
         r"global_atomic_swap(?![\s\S]*s_trap)",
     ),
-    ('kp_printf(acc, "%d", *x);', r"atom\.relaxed\.gpu\.add", "global_atomic_add"),
+    ('kp_printf(acc, "%d", *x);', r"atom\.global\.add", "global_atomic_add"),
     ("kp_store_streaming(x, 1);", r"st\.cs\.b32", r"global_store_dword .* nt"),
     (
         "*(float *)x = sqrtf(*(float *)x) / (float)x[1];",
@@ -224,32 +230,19 @@ class Images(Case):
             ["Float64" in self.output("spirv-dis", path) for path in images.values()], [False, True]
         )
 
-    def registers(self, ptx):
-        report = self.attempt(CUDA / "bin/ptxas", "-v", "-arch=sm_90", ptx, "-o", "out.cubin").stderr
-        return {
-            name: (int(stack), int(count))
-            for name, stack, count in re.findall(
-                r"properties for (\w+)\n +(\d+) bytes stack.*\n.*Used (\d+) reg", report
-            )
-        }
-
     @needs_cuda
-    def test_gpu_code_is_as_lean_as_by_hand(self):
-        images = self.images(
-            self.compile(
-                (SOURCE / "tests/bench/kernels.c").read_text(),
-                "-I",
-                SOURCE / "tests/bench",
-                "--targets",
-                "cuda,hip",
-            )
+    def test_gpu_code_is_as_lean_as_nvccs(self):
+        script = SOURCE / "tests/bench/gpu_code/instructions.py"
+        table = self.output(
+            sys.executable, script, KPORT, KPORTCC[0], env={"PATH": f"{CUDA}/bin:{os.environ['PATH']}"}
         )
-        self.output(NVCC, "-ptx", "-arch=sm_75", SOURCE / "tests/bench/by_hand.cu", "-o", "hand.ptx")
-        own, by_hand = self.registers(images["sm_70.ptx"]), self.registers("hand.ptx")
-        for kernel in ("saxpy", "triad", "stencil"):
-            entry = "kp_simple_" + kernel
-            self.assertEqual(own[entry][0], 0)
-            self.assertLessEqual(own[entry][1], by_hand[kernel][1] + 6, kernel)
+        self.assertNotIn("**", table)
+        self.assertGreater(table.count("\n"), 25)
+
+    def test_streaming_kernels_have_no_stack_call_or_generic_access(self):
+        source = (SOURCE / "tests/bench/kernels.c").read_text()
+        images = self.images(self.compile(source, "-I", SOURCE / "tests/bench", "--targets", "cuda,hip"))
+        for entry in ("kp_simple_saxpy", "kp_simple_triad", "kp_simple_stencil"):
             self.assertNotRegex(
                 ptx_entry(images["sm_70.ptx"].read_text(), entry),
                 r"\bcall|\.local|\t(ld|st)\.(?!global|param)",
@@ -258,3 +251,8 @@ class Images(Case):
                 self.has(
                     self.amd_kernel(images[target + ".hsaco"], entry), r"private_segment_fixed_size: 0\n"
                 )
+
+    def test_spirv_takes_the_first_pass_out_of_a_stride_loop(self):
+        text = self.output("spirv-dis", self.images(self.compile(SAXPY, "--targets", "spirv"))["spirv.spv"])
+        simple, general = re.findall(r"= OpFunction [\s\S]*?OpFunctionEnd", text)
+        self.assertEqual((simple.count("OpStore"), general.count("OpStore")), (2, 1))

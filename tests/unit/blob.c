@@ -4,10 +4,11 @@
 #include <stdlib.h>
 
 static kp_arg args[] = {{KP_ARG_VALUE, 0, 4}, {KP_ARG_POINTER, 8, 8}};
-static kp_blob_param params[] = {{"n", "int"}, {"x", "float *"}};
+static kp_type_info types[3];
+static kp_field fields[2], params[2];
 static kp_blob_pointer pointer;
 static kp_blob_kernel kernel;
-static kp_blob_variable variable = {"table", KP_VARIABLE_CONSTANT, 16, 40, 3, "abc"};
+static kp_blob_variable variable = {"table", KP_VARIABLE_CONSTANT, 16, 40, 3, "abc", NULL};
 static kp_blob_entry entry;
 static kp_blob_image images[] = {{{0, KP_IMAGE_PTX, "sm_75", "code", 4}, 0, 1, 32, 1, &entry, 1},
                                  {{0, 77, "later", "?", 1}, 0, 0, 0, 1, &entry, 0}};
@@ -23,7 +24,14 @@ static void reset(void) {
     pointer = (kp_blob_pointer){8, "x"};
     entry = (kp_blob_entry){0, KP_ENTRY_SIMPLE, 99, "kp_simple_scale"};
     address = (kp_blob_address){72, 16};
-    sample = (kp_blob){1, 1, 2, 1, 0, &kernel, &variable, images, &tables};
+    types[0] = (kp_type_info){KP_VALUE_INT, false, "int", 4, 4, NULL, NULL, 0};
+    types[1] = (kp_type_info){KP_VALUE_POINTER, true, "const node *", 8, 8, &types[2], NULL, 0};
+    types[2] = (kp_type_info){KP_VALUE_STRUCT, false, "node", 16, 8, NULL, fields, 2};
+    fields[0] = (kp_field){"bits", "int", &types[0], 1, 4, 2, .bit_count = 5};
+    fields[1] = (kp_field){"next", "const node *", &types[1], 8, .size = 8};
+    params[0] = (kp_field){.name = "n", .spelling = "int"};
+    params[1] = (kp_field){"x", "const node *", .type = &types[1]};
+    sample = (kp_blob){1, 1, 2, 1, 0, &kernel, &variable, images, &tables, 3, types};
 }
 
 static kp_status try_read(const void *bytes, size_t size) {
@@ -58,7 +66,12 @@ TEST(what_is_written_is_read_back) {
     void *bytes = kp_blob_write(&sample, &size);
     kp_blob blob;
     assert_int_equal(kp_blob_read(bytes, size, &blob, error), KP_OK);
-    assert_string_equal(blob.kernels->params[1].type, "float *");
+    const kp_type_info *to_node = blob.kernels->params[1].type;
+    assert_string_equal(blob.kernels->params[1].spelling, "const node *");
+    assert_true(to_node->points_to_const && to_node->target->fields[1].type == to_node);
+    assert_int_equal(to_node->target->fields->bit_count, 5);
+    assert_int_equal(blob.kernels->params[0].type->kind, KP_VALUE_INT);
+    assert_int_equal(blob.variables->type->kind, KP_VALUE_OPAQUE);
     assert_int_equal(blob.kernels->arg_bytes, 16);
     assert_int_equal(blob.kernels->schedule.chunk, 5);
     assert_string_equal(blob.kernels->place, "scale.c:3");
@@ -161,7 +174,30 @@ TEST(limits_are_kept_and_named) {
     assert_has(error, "16385 kernels");
 }
 
-RUN_TESTS(T(what_is_written_is_read_back), T(a_pointer_outside_the_arguments_is_refused),
+TEST(a_type_that_holds_itself_or_does_not_fit_is_refused) {
+    reset();
+    types[1].target = &types[1];
+    assert_int_equal(try_sample(), KP_ERR_BAD_BLOB);
+    fields[1] = (kp_field){"self", "node", &types[2], .size = 16};
+    assert_int_equal(try_sample(), KP_ERR_BAD_BLOB);
+    fields[1].offset = 9;
+    assert_int_equal(try_sample(), KP_ERR_BAD_BLOB);
+    params[0].type = &types[2];
+    assert_int_equal(try_sample(), KP_ERR_BAD_BLOB);
+    assert_int_equal(try_sample(), KP_OK);
+}
+
+TEST(a_spelling_gives_only_a_plain_type) {
+    const kp_type_info *type = kp_spelled_type("const unsigned long long *restrict", true, 8);
+    assert_true(type->points_to_const && type->target->kind == KP_VALUE_UINT && type->target->size == 8);
+    assert_false(kp_spelled_type("const float **", true, 8)->points_to_const);
+    assert_int_equal(kp_spelled_type("floats *", true, 8)->target->kind, KP_VALUE_OPAQUE);
+    assert_int_equal(kp_spelled_type("kp_idx", false, 8)->kind, KP_VALUE_INT);
+    assert_int_equal(kp_spelled_type("long", false, 4)->kind, KP_VALUE_OPAQUE);
+}
+
+RUN_TESTS(T(a_type_that_holds_itself_or_does_not_fit_is_refused), T(a_spelling_gives_only_a_plain_type),
+          T(what_is_written_is_read_back), T(a_pointer_outside_the_arguments_is_refused),
           T(an_address_outside_the_tables_is_refused), T(the_checksum_is_crc_32),
           T(every_cut_and_every_flipped_bit_is_refused), T(a_later_record_is_skipped_unless_required),
           T(nonsense_behind_a_right_checksum_is_refused), T(limits_are_kept_and_named))

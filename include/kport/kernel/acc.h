@@ -5,6 +5,7 @@
 #include <kport/image.h>
 
 #ifdef __KPORTCC__
+/** Declares a helper that is always inlined, and that host code may share. */
 #define KP_INLINE static inline __attribute__((always_inline, nodebug, unused))
 #else
 #define KP_INLINE static inline __attribute__((unused))
@@ -24,8 +25,10 @@ struct kp_detail_acc {
     int warp_size, split_lane;
 };
 
+/** A kernel's first parameter, which tells where the thread is in its launch. */
 typedef const struct kp_detail_acc *kp_acc;
 
+/** Which threads an atomic or a fence concerns: the block's, the device's, or the host's too. */
 typedef enum kp_scope { KP_SCOPE_BLOCK = 0, KP_SCOPE_DEVICE = 1, KP_SCOPE_SYSTEM = 2 } kp_scope;
 
 /* kportcc learns what a kernel uses from which of these it reaches. */
@@ -46,6 +49,7 @@ KP_INLINE kp_vec kp_detail_times(kp_vec a, kp_vec b) {
     return KP_VEC(a.x * b.x, a.y * b.y, a.z * b.z);
 }
 
+/** How many there are at a level, along each axis. */
 KP_INLINE kp_vec kp_extent(kp_acc acc, kp_level level) {
     return level == KP_GRID_BLOCKS     ? acc->blocks
            : level == KP_GRID_THREADS  ? acc->grid_threads
@@ -55,7 +59,7 @@ KP_INLINE kp_vec kp_extent(kp_acc acc, kp_level level) {
                                        : acc->elems;
 }
 
-/** An index in elements is that of the thread's first. */
+/** This thread's position at a level. An index in elements is that of the thread's first. */
 KP_INLINE kp_vec kp_index(kp_acc acc, kp_level level) {
     return level == KP_GRID_BLOCKS     ? acc->block
            : level == KP_GRID_THREADS  ? acc->grid_thread
@@ -74,10 +78,12 @@ KP_INLINE int kp_detail_thread_number(kp_acc acc) {
            (int)acc->thread.x;
 }
 
+/** True in one thread of each block. */
 KP_INLINE bool kp_once_per_block(kp_acc acc) {
     return (acc->thread.x | acc->thread.y | acc->thread.z) == 0;
 }
 
+/** True in one thread of the launch. */
 KP_INLINE bool kp_once_per_grid(kp_acc acc) {
     return (acc->grid_thread.x | acc->grid_thread.y | acc->grid_thread.z) == 0;
 }
@@ -92,6 +98,7 @@ KP_INLINE kp_idx kp_divide_up(kp_idx n, kp_idx divisor) {
     return n > 0 ? (kp_idx)((uint64_t)(n - 1) / (uint64_t)divisor) + 1 : n / divisor;
 }
 
+/** The least multiple that is not below n, for a positive `multiple`. */
 KP_INLINE kp_idx kp_round_up(kp_idx n, kp_idx multiple) {
     return kp_divide_up(n, multiple) * multiple;
 }
@@ -124,7 +131,6 @@ KP_DETAIL_ORDER(i64, int64_t)
 KP_DETAIL_ORDER(u64, uint64_t)
 KP_DETAIL_ORDER(f64, double)
 
-/** For any two numbers, each evaluated once. */
 #ifdef __cplusplus
 template <class A, class B> KP_INLINE auto kp_min(A a, B b) -> decltype(a + b) {
     return b < a ? b : a;
@@ -133,7 +139,9 @@ template <class A, class B> KP_INLINE auto kp_max(A a, B b) -> decltype(a + b) {
     return b > a ? b : a;
 }
 #else
+/** The lesser of any two numbers, each evaluated once. */
 #define kp_min(a, b) _Generic((a) + (b), KP_DETAIL_NUMBERS(kp_detail_min))(a, b)
+/** The greater of any two numbers, each evaluated once. */
 #define kp_max(a, b) _Generic((a) + (b), KP_DETAIL_NUMBERS(kp_detail_max))(a, b)
 #endif
 

@@ -103,18 +103,29 @@ KP_INLINE void *kp_detail_atomic_cas_ptr(volatile void *address, const void *exp
 #define KP_DETAIL_ATOMIC2(acc, p, expected, v, scope, ...)                                                   \
     KP_DETAIL_ATOMIC(KP_DETAIL_SCALARS, cas, acc, p, expected, v, scope)
 
+/** `(acc, p, v[, scope])` adds `v` to `*p`. Gives the old value. For numbers. */
 #define kp_atomic_add(...) KP_DETAIL_ATOMIC1(KP_DETAIL_NUMBERS, add, __VA_ARGS__, KP_SCOPE_DEVICE, 0)
+/** `(acc, p, v[, scope])` subtracts `v` from `*p`. Gives the old value. For numbers. */
 #define kp_atomic_sub(...) KP_DETAIL_ATOMIC1(KP_DETAIL_NUMBERS, sub, __VA_ARGS__, KP_SCOPE_DEVICE, 0)
+/** `(acc, p, v[, scope])` sets `*p` to the lesser of it and `v`. Gives the old value. For numbers. */
 #define kp_atomic_min(...) KP_DETAIL_ATOMIC1(KP_DETAIL_NUMBERS, min, __VA_ARGS__, KP_SCOPE_DEVICE, 0)
+/** `(acc, p, v[, scope])` sets `*p` to the greater of it and `v`. Gives the old value. For numbers. */
 #define kp_atomic_max(...) KP_DETAIL_ATOMIC1(KP_DETAIL_NUMBERS, max, __VA_ARGS__, KP_SCOPE_DEVICE, 0)
+/** `(acc, p, v[, scope])` sets `*p` to `v`. Gives the old value. For numbers and pointers. */
 #define kp_atomic_exchange(...)                                                                              \
     KP_DETAIL_ATOMIC1(KP_DETAIL_SCALARS, exchange, __VA_ARGS__, KP_SCOPE_DEVICE, 0)
+/** `(acc, p, v[, scope])` does `*p &= v`. Gives the old value. For integers. */
 #define kp_atomic_and(...) KP_DETAIL_ATOMIC1(KP_DETAIL_INTEGERS, and, __VA_ARGS__, KP_SCOPE_DEVICE, 0)
+/** `(acc, p, v[, scope])` does `*p |= v`. Gives the old value. For integers. */
 #define kp_atomic_or(...) KP_DETAIL_ATOMIC1(KP_DETAIL_INTEGERS, or, __VA_ARGS__, KP_SCOPE_DEVICE, 0)
+/** `(acc, p, v[, scope])` does `*p ^= v`. Gives the old value. For integers. */
 #define kp_atomic_xor(...) KP_DETAIL_ATOMIC1(KP_DETAIL_INTEGERS, xor, __VA_ARGS__, KP_SCOPE_DEVICE, 0)
-/** As CUDA's, the next two count within 0..v, and wrap. */
+/** `(acc, p, v[, scope])` counts `*p` up within 0..v, and wraps. Gives the old value. For integers. */
 #define kp_atomic_inc(...) KP_DETAIL_ATOMIC1(KP_DETAIL_INTEGERS, inc, __VA_ARGS__, KP_SCOPE_DEVICE, 0)
+/** `(acc, p, v[, scope])` counts `*p` down within 0..v, and wraps. Gives the old value. For integers. */
 #define kp_atomic_dec(...) KP_DETAIL_ATOMIC1(KP_DETAIL_INTEGERS, dec, __VA_ARGS__, KP_SCOPE_DEVICE, 0)
+/** `(acc, p, expected, v[, scope])` sets `*p` to `v` if it is `expected`. Gives the old value. For numbers
+ * and pointers. */
 #define kp_atomic_cas(...) KP_DETAIL_ATOMIC2(__VA_ARGS__, KP_SCOPE_DEVICE, 0)
 
 #endif

@@ -176,9 +176,11 @@ KP_DETAIL_BLOCK_FNS(u64, uint64_t)
 KP_DETAIL_BLOCK_FNS(f32, float)
 KP_DETAIL_BLOCK_FNS(f64, double)
 
-/** Every thread brings a value and gets the block's result. A NaN loses in the minimum and the maximum. */
+/** Gives each thread the sum of the block's `v`. */
 #define kp_block_sum(acc, v) _Generic(+(v), KP_DETAIL_NUMBERS(kp_detail_block_sum))(acc, v)
+/** Gives each thread the least of the block's `v`. A NaN loses. */
 #define kp_block_min(acc, v) _Generic(+(v), KP_DETAIL_NUMBERS(kp_detail_block_min))(acc, v)
+/** Gives each thread the greatest of the block's `v`. A NaN loses. */
 #define kp_block_max(acc, v) _Generic(+(v), KP_DETAIL_NUMBERS(kp_detail_block_max))(acc, v)
 
 #define KP_DETAIL_SCAN(acc, to, from, n, inclusive)                                                          \
@@ -197,6 +199,7 @@ KP_DETAIL_BLOCK_FNS(f64, double)
 /** Prefix sums of `from[0..n-1]` into `to`, which may be the same array. Every thread gets the total.
  * Integers may have 8 to 64 bits, and wrap. */
 #define kp_block_scan_inclusive(acc, to, from, n) KP_DETAIL_SCAN(acc, to, from, n, true)
+/** As kp_block_scan_inclusive(), and each sum leaves its own element out. */
 #define kp_block_scan_exclusive(acc, to, from, n) KP_DETAIL_SCAN(acc, to, from, n, false)
 
 /** Sorts `keys[0..n-1]` in place, upwards, with NaNs last. */

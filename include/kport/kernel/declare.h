@@ -11,17 +11,23 @@
 #define KP_DETAIL_MARK(...) __attribute__((annotate(__VA_ARGS__)))
 #endif
 
+/** Declares a kernel of rank 1: `KP_KERNEL void name(kp_acc acc, ...)`. Marks stand between it and `void`. */
 #define KP_KERNEL __attribute__((used)) KP_DETAIL_MARK("kp_kernel:1")
+/** Declares a kernel of rank 2. */
 #define KP_KERNEL_2D __attribute__((used)) KP_DETAIL_MARK("kp_kernel:2")
+/** Declares a kernel of rank 3. */
 #define KP_KERNEL_3D __attribute__((used)) KP_DETAIL_MARK("kp_kernel:3")
 
+/** A mark: the most elements in a block. kp_over() obeys it, and other launches are held to it. */
 #define KP_MAX_BLOCK(n) KP_DETAIL_MARK("kp_max_block", (int64_t)(n))
+/** A mark: the warp sizes that the kernel accepts. A device with none of them refuses this kernel alone. */
 #define KP_WARP_SIZE(...) KP_DETAIL_MARK("kp_warp_size", __VA_ARGS__)
+/** A mark: how a CPU backend deals out the blocks, as a kp_schedule_kind and a chunk. */
 #define KP_SCHEDULE(kind, chunk) KP_DETAIL_MARK("kp_schedule", (int64_t)(kind), (int64_t)(chunk))
 #define KP_DETAIL_NAMING(what, f) KP_DETAIL_MARK(what #f)
-/** size_t f(const kp_workdiv *workdiv, the kernel's arguments) */
+/** A mark: the host function `size_t f(const kp_workdiv *, arguments...)` gives the dynamic shared memory. */
 #define KP_SHARED_BYTES_FN(f) KP_DETAIL_NAMING("kp_shared_bytes_fn:", f)
-/** kp_schedule f(const kp_workdiv *workdiv, the kernel's arguments) */
+/** A mark: the host function `kp_schedule f(const kp_workdiv *, arguments...)` gives the schedule. */
 #define KP_SCHEDULE_FN(f) KP_DETAIL_NAMING("kp_schedule_fn:", f)
 
 /* No constructor ever runs for a device variable. */
@@ -34,7 +40,10 @@
 #define KP_DETAIL_DEVICE                                                                                     \
     _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wignored-attributes\"")            \
         __attribute__((used)) _Pragma("clang diagnostic pop") KP_DETAIL_STARTS_CONSTANT
+/** Declares a variable that exists once for each module and device. The host gets `NAME_read` and
+ * `NAME_write`. */
 #define KP_DEVICE_GLOBAL KP_DETAIL_DEVICE KP_DETAIL_MARK("kp_global")
+/** As KP_DEVICE_GLOBAL, for a variable that kernels only read. */
 #define KP_DEVICE_CONSTANT KP_DETAIL_DEVICE KP_DETAIL_MARK("kp_constant")
 
 #ifdef __cplusplus
@@ -49,6 +58,7 @@ template <class... Types> constexpr auto kp_detail_instance(void (*kernel)(Types
         kp_detail_instance(&__VA_ARGS__);
 #endif
 
+/** In any function, makes `name` point to `count` uninitialised objects, one set for each block. */
 #define KP_SHARED(type, name, count)                                                                         \
     typedef __typeof__(type) kp_detail_type_##name;                                                          \
     KP_DETAIL_SHARED unsigned char                                                                           \
@@ -60,8 +70,11 @@ template <class... Types> constexpr auto kp_detail_instance(void (*kernel)(Types
 
 /* kportcc replaces each call with a constant. */
 __attribute__((const)) int kp_detail_is_single_thread_block(void);
+/** 1 in the code that a CPU runs for blocks of one thread, else 0. The other branch costs nothing. */
 #define KP_SINGLE_THREAD_BLOCK kp_detail_is_single_thread_block()
 
+/** At the start of a compound statement, lets its floating-point operations be reordered, so that a sum can
+ * vectorise. */
 #define KP_FP_REASSOCIATE _Pragma("clang fp reassociate(on)")
 
 #endif

@@ -84,19 +84,29 @@ KP_INLINE kp_detail_runs kp_detail_block_runs1(int axis, kp_acc acc) {
     for (kp_idx i __attribute__((unused)) = kp_detail_run_first(&r), r##_left = kp_detail_run_length(&r);    \
          (r.in_body = r##_left != 0); ++i, --r##_left)
 
+/** kp_for_elements() along a kp_axis, in a kernel of any rank. */
 #define kp_for_elements_along(axis, i, ...)                                                                  \
     KP_DETAIL_FOR_RUNS(i, kp_detail_loop_##i, KP_DETAIL_BY_COUNT(kp_detail_grid_runs, axis, __VA_ARGS__))
+/** `(i, acc[[, first], n])` visits each of `first..n-1`, once in the grid. */
 #define kp_for_elements(...) kp_for_elements_along(KP_DETAIL_RANK1, __VA_ARGS__)
+/** kp_for_elements() along x. */
 #define kp_for_elements_x(...) kp_for_elements_along(KP_X, __VA_ARGS__)
+/** kp_for_elements() along y. */
 #define kp_for_elements_y(...) kp_for_elements_along(KP_Y, __VA_ARGS__)
+/** kp_for_elements() along z. */
 #define kp_for_elements_z(...) kp_for_elements_along(KP_Z, __VA_ARGS__)
 
+/** kp_for_independent_group_elements() along a kp_axis, in a kernel of any rank. */
 #define kp_for_independent_group_elements_along(axis, i, ...)                                                \
     KP_DETAIL_FOR_RUNS(i, kp_detail_loop_##i, KP_DETAIL_BY_COUNT(kp_detail_block_runs, axis, __VA_ARGS__))
+/** `(i, acc[[, first], n])` visits each of `first..n-1`, once in every block. */
 #define kp_for_independent_group_elements(...)                                                               \
     kp_for_independent_group_elements_along(KP_DETAIL_RANK1, __VA_ARGS__)
+/** kp_for_independent_group_elements() along x. */
 #define kp_for_independent_group_elements_x(...) kp_for_independent_group_elements_along(KP_X, __VA_ARGS__)
+/** kp_for_independent_group_elements() along y. */
 #define kp_for_independent_group_elements_y(...) kp_for_independent_group_elements_along(KP_Y, __VA_ARGS__)
+/** kp_for_independent_group_elements() along z. */
 #define kp_for_independent_group_elements_z(...) kp_for_independent_group_elements_along(KP_Z, __VA_ARGS__)
 
 /* ---- A box: z and y go one index at a time, and x in runs ---- */
@@ -146,6 +156,7 @@ KP_INLINE void kp_detail_step(kp_detail_runs *runs, uint64_t *step) {
                   b##_left = {kp_detail_run_length(&b.x), 0, 0};                                             \
          (b.x.in_body = b##_left.x != 0); ++p.x, --b##_left.x)
 
+/** `(p, acc[[, first], end])` visits each `kp_vec p` of a box, once in the grid. */
 #define kp_for_elements_nd(p, ...)                                                                           \
     KP_DETAIL_FOR_BOX(p, kp_detail_loop_##p, KP_DETAIL_BY_COUNT(kp_detail_box, 0, __VA_ARGS__))
 
@@ -174,23 +185,35 @@ KP_INLINE kp_detail_runs kp_detail_groups1(int axis, kp_acc acc) {
         KP_DETAIL_NO_UNROLL                                                                                  \
     for (kp_idx g __attribute__((unused)) = (kp_idx)r.at; r.at < r.count; g = (kp_idx)(r.at += r.stride))
 
+/** kp_for_groups() along a kp_axis, in a kernel of any rank. */
 #define kp_for_groups_along(axis, g, ...)                                                                    \
     KP_DETAIL_FOR_GROUPS(g, kp_detail_loop_##g, KP_DETAIL_BY_COUNT(kp_detail_groups, axis, __VA_ARGS__))
+/** `(g, acc[, n])` visits the block-sized groups that cover `n` elements. A block's threads agree, so
+ * barriers are safe inside. */
 #define kp_for_groups(...) kp_for_groups_along(KP_DETAIL_RANK1, __VA_ARGS__)
+/** kp_for_groups() along x. */
 #define kp_for_groups_x(...) kp_for_groups_along(KP_X, __VA_ARGS__)
+/** kp_for_groups() along y. */
 #define kp_for_groups_y(...) kp_for_groups_along(KP_Y, __VA_ARGS__)
+/** kp_for_groups() along z. */
 #define kp_for_groups_z(...) kp_for_groups_along(KP_Z, __VA_ARGS__)
 
+/** kp_for_independent_groups() along a kp_axis, in a kernel of any rank. */
 #define kp_for_independent_groups_along(axis, g, ...)                                                        \
     KP_DETAIL_FOR_GROUPS(g, kp_detail_loop_##g,                                                              \
                          KP_DETAIL_BY_COUNT(kp_detail_independent_groups, axis, __VA_ARGS__))
+/** `(g, acc[, groups])` visits `0..groups-1`, dealt to the blocks. */
 #define kp_for_independent_groups(...) kp_for_independent_groups_along(KP_DETAIL_RANK1, __VA_ARGS__)
+/** kp_for_independent_groups() along x. */
 #define kp_for_independent_groups_x(...) kp_for_independent_groups_along(KP_X, __VA_ARGS__)
+/** kp_for_independent_groups() along y. */
 #define kp_for_independent_groups_y(...) kp_for_independent_groups_along(KP_Y, __VA_ARGS__)
+/** kp_for_independent_groups() along z. */
 #define kp_for_independent_groups_z(...) kp_for_independent_groups_along(KP_Z, __VA_ARGS__)
 
 /* ---- One group's elements: a single run ---- */
 
+/** An element's index in the grid, and in its group. */
 typedef struct kp_element {
     kp_idx global, local;
 } kp_element;
@@ -213,12 +236,17 @@ KP_INLINE kp_detail_runs kp_detail_group_elements2(int axis, kp_acc acc, kp_idx 
                       r##_left = {kp_detail_run_length(&r), 0};                                              \
          r##_left.global != 0; ++e.global, ++e.local, --r##_left.global)
 
+/** kp_for_group_elements() along a kp_axis, in a kernel of any rank. */
 #define kp_for_group_elements_along(axis, e, ...)                                                            \
     KP_DETAIL_FOR_GROUP(e, kp_detail_loop_##e,                                                               \
                         KP_DETAIL_BY_COUNT(kp_detail_group_elements, axis, __VA_ARGS__))
+/** `(e, acc, g[, n])` visits group `g`'s elements below `n`, each as a kp_element. */
 #define kp_for_group_elements(...) kp_for_group_elements_along(KP_DETAIL_RANK1, __VA_ARGS__)
+/** kp_for_group_elements() along x. */
 #define kp_for_group_elements_x(...) kp_for_group_elements_along(KP_X, __VA_ARGS__)
+/** kp_for_group_elements() along y. */
 #define kp_for_group_elements_y(...) kp_for_group_elements_along(KP_Y, __VA_ARGS__)
+/** kp_for_group_elements() along z. */
 #define kp_for_group_elements_z(...) kp_for_group_elements_along(KP_Z, __VA_ARGS__)
 
 #endif

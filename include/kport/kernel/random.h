@@ -11,6 +11,7 @@
 #include <math.h>
 #endif
 
+/** 128 bits. */
 typedef struct kp_philox_block {
     uint32_t word[4];
 } kp_philox_block;
@@ -62,6 +63,7 @@ KP_INLINE kp_philox kp_philox_init(uint64_t seed, uint64_t stream, uint64_t skip
     return rng;
 }
 
+/** The next 32 random bits. */
 KP_INLINE uint32_t kp_random_u32(kp_philox *rng) {
     if (rng->position % 4 == 0)
         rng->unread = kp_detail_philox_block(rng);
@@ -69,6 +71,7 @@ KP_INLINE uint32_t kp_random_u32(kp_philox *rng) {
     return kp_detail_philox_shift(&rng->unread);
 }
 
+/** The next 64 random bits. */
 KP_INLINE uint64_t kp_random_u64(kp_philox *rng) {
     uint64_t low = kp_random_u32(rng);
     return (uint64_t)kp_random_u32(rng) << 32 | low;
@@ -79,6 +82,7 @@ KP_INLINE float kp_random_float(kp_philox *rng) {
     return (float)(kp_random_u32(rng) >> 8) * (1.0F / 16777216.0F);
 }
 
+/** Uniform in [0, 1). */
 KP_INLINE double kp_random_double(kp_philox *rng) {
     return (double)(kp_random_u64(rng) >> 11) * (1.0 / 9007199254740992.0);
 }
@@ -89,6 +93,7 @@ KP_INLINE float kp_random_normal_float(kp_philox *rng) {
     return radius * cosf(6.2831853F * kp_random_float(rng));
 }
 
+/** As kp_random_normal_float(), in double precision. */
 KP_INLINE double kp_random_normal_double(kp_philox *rng) {
     double radius = sqrt(-2 * log(1 - kp_random_double(rng)));
     return radius * cos(6.283185307179586 * kp_random_double(rng));

@@ -132,41 +132,53 @@ struct groups {
 } // namespace detail
 
 #define KP_DETAIL_RANGES(suffix, axis)                                                                       \
+    /** The range of kp_for_elements(), or of its form for an axis. */                                       \
     KP_INLINE detail::range<detail::indices> uniform_elements##suffix(kp_acc acc) {                          \
         return {{kp_detail_grid_runs1(axis, acc)}};                                                          \
     }                                                                                                        \
+    /** The range of kp_for_elements(), or of its form for an axis. */                                       \
     KP_INLINE detail::range<detail::indices> uniform_elements##suffix(kp_acc acc, kp_idx end) {              \
         return {{kp_detail_grid_runs2(axis, acc, end)}};                                                     \
     }                                                                                                        \
+    /** The range of kp_for_elements(), or of its form for an axis. */                                       \
     KP_INLINE detail::range<detail::indices> uniform_elements##suffix(kp_acc acc, kp_idx first,              \
                                                                       kp_idx end) {                          \
         return {{kp_detail_grid_runs3(axis, acc, first, end)}};                                              \
     }                                                                                                        \
+    /** The range of kp_for_independent_group_elements(), or of its form for an axis. */                     \
     KP_INLINE detail::range<detail::indices> independent_group_elements##suffix(kp_acc acc) {                \
         return {{kp_detail_block_runs1(axis, acc)}};                                                         \
     }                                                                                                        \
+    /** The range of kp_for_independent_group_elements(), or of its form for an axis. */                     \
     KP_INLINE detail::range<detail::indices> independent_group_elements##suffix(kp_acc acc, kp_idx end) {    \
         return {{kp_detail_block_runs2(axis, acc, end)}};                                                    \
     }                                                                                                        \
+    /** The range of kp_for_independent_group_elements(), or of its form for an axis. */                     \
     KP_INLINE detail::range<detail::indices> independent_group_elements##suffix(kp_acc acc, kp_idx first,    \
                                                                                 kp_idx end) {                \
         return {{kp_detail_block_runs3(axis, acc, first, end)}};                                             \
     }                                                                                                        \
+    /** The range of kp_for_groups(), or of its form for an axis. */                                         \
     KP_INLINE detail::groups uniform_groups##suffix(kp_acc acc) {                                            \
         return {kp_detail_groups1(axis, acc)};                                                               \
     }                                                                                                        \
+    /** The range of kp_for_groups(), or of its form for an axis. */                                         \
     KP_INLINE detail::groups uniform_groups##suffix(kp_acc acc, kp_idx n) {                                  \
         return {kp_detail_groups2(axis, acc, n)};                                                            \
     }                                                                                                        \
+    /** The range of kp_for_independent_groups(), or of its form for an axis. */                             \
     KP_INLINE detail::groups independent_groups##suffix(kp_acc acc) {                                        \
         return {kp_detail_independent_groups1(axis, acc)};                                                   \
     }                                                                                                        \
+    /** The range of kp_for_independent_groups(), or of its form for an axis. */                             \
     KP_INLINE detail::groups independent_groups##suffix(kp_acc acc, kp_idx count) {                          \
         return {kp_detail_independent_groups2(axis, acc, count)};                                            \
     }                                                                                                        \
+    /** The range of kp_for_group_elements(), or of its form for an axis. */                                 \
     KP_INLINE detail::range<detail::group> uniform_group_elements##suffix(kp_acc acc, kp_idx group) {        \
         return {{kp_detail_group_elements2(axis, acc, group)}};                                              \
     }                                                                                                        \
+    /** The range of kp_for_group_elements(), or of its form for an axis. */                                 \
     KP_INLINE detail::range<detail::group> uniform_group_elements##suffix(kp_acc acc, kp_idx group,          \
                                                                           kp_idx n) {                        \
         return {{kp_detail_group_elements3(axis, acc, group, n)}};                                           \
@@ -177,12 +189,15 @@ KP_DETAIL_RANGES(_x, KP_X)
 KP_DETAIL_RANGES(_y, KP_Y)
 KP_DETAIL_RANGES(_z, KP_Z)
 
+/** The range of kp_for_elements_nd(), over the grid's elements. */
 KP_INLINE detail::range<detail::box> uniform_elements_nd(kp_acc acc) {
     return {{kp_detail_box1(0, acc)}};
 }
+/** The same, over the box below `end`. */
 KP_INLINE detail::range<detail::box> uniform_elements_nd(kp_acc acc, kp_vec end) {
     return {{kp_detail_box2(0, acc, end)}};
 }
+/** The same, over the box from `first`. */
 KP_INLINE detail::range<detail::box> uniform_elements_nd(kp_acc acc, kp_vec first, kp_vec end) {
     return {{kp_detail_box3(0, acc, first, end)}};
 }

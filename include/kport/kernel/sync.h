@@ -5,12 +5,14 @@
 #include <kport/kernel/atomic.h>
 #include <kport/kernel/declare.h>
 
+/** Acquire and release: orders this thread's accesses around its atomics, for the threads in the scope. */
 KP_INLINE void kp_fence(kp_acc acc, kp_scope scope) {
     (void)acc;
     kp_detail_uses_fence();
     kp_detail_fence(scope);
 }
 
+/** A barrier, which every thread of the block that has not ended must reach. */
 KP_INLINE void kp_sync_block(kp_acc acc) {
     kp_detail_uses_barrier();
     kp_detail_sync(acc);
@@ -45,10 +47,12 @@ KP_INLINE int kp_sync_block_count(kp_acc acc, bool predicate) {
 #endif
 }
 
+/** A barrier that returns whether every thread passed true. An ended thread has no vote. */
 KP_INLINE bool kp_sync_block_and(kp_acc acc, bool predicate) {
     return kp_sync_block_count(acc, !predicate) == 0;
 }
 
+/** A barrier that returns whether any thread passed true. */
 KP_INLINE bool kp_sync_block_or(kp_acc acc, bool predicate) {
     return kp_sync_block_count(acc, predicate) != 0;
 }

@@ -11,6 +11,8 @@ void *kp_detail_indexed(const volatile void *element, kp_idx index, kp_idx exten
 
 namespace kp {
 
+/** A pointer with extents and strides, of rank 1 to 8. The host can make one, and checking holds each index
+ * to its extent. */
 template <class T, int Rank> struct view {
     static_assert(Rank >= 1 && Rank <= 8, "a view has a rank from 1 to 8");
 
@@ -29,6 +31,7 @@ template <class T, int Rank> struct view {
             strides[axis - 1] = strides[axis] * extents[axis];
     }
 
+    /** With these strides, in elements. */
     KP_DETAIL_METHOD constexpr view(T *first, const kp_idx (&sizes)[Rank], const kp_idx (&steps)[Rank])
         : data(first), extents{}, strides{} {
         for (int axis = 0; axis < Rank; axis++) {
@@ -37,16 +40,20 @@ template <class T, int Rank> struct view {
         }
     }
 
+    /** The same elements, to read. */
     KP_DETAIL_METHOD constexpr operator view<const T, Rank>() const {
         return {data, extents, strides};
     }
+    /** How many indices the axis has. */
     KP_DETAIL_METHOD constexpr kp_idx extent(int axis) const {
         return extents[axis];
     }
+    /** The elements from one index of the axis to the next. */
     KP_DETAIL_METHOD constexpr kp_idx stride(int axis) const {
         return strides[axis];
     }
 
+    /** How many elements it has. */
     KP_DETAIL_METHOD constexpr kp_idx size() const {
         kp_idx product = 1;
         for (kp_idx each : extents)
@@ -54,6 +61,7 @@ template <class T, int Rank> struct view {
         return product;
     }
 
+    /** The element at one index for each axis. */
     template <class... Indices> KP_DETAIL_METHOD T &operator()(Indices... indices) const {
         static_assert(sizeof...(indices) == Rank, "a view takes as many indices as its rank");
         return *along<0>(data, kp_idx(indices)...);

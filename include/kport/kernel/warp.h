@@ -9,11 +9,13 @@
 /* kportcc replaces each call, once it is inlined, with a number of its own that is like no mask. */
 uint64_t kp_detail_site(void);
 
+/** How many lanes a warp has. On a CPU that is 1, unless KP_WARP_SIZE asks for more. */
 KP_INLINE int kp_warp_size(kp_acc acc) {
     kp_detail_uses_warp();
     return acc->warp_size;
 }
 
+/** This thread's number in its warp. */
 KP_INLINE int kp_warp_lane(kp_acc acc) {
     kp_detail_uses_warp();
     return kp_detail_lane(acc);
@@ -33,34 +35,42 @@ KP_INLINE void kp_warp_sync(kp_acc acc) {
     kp_detail_sync_warp(acc, kp_detail_every_lane(acc));
 }
 
+/** kp_warp_sync() among the lanes of the mask. */
 KP_INLINE void kp_warp_sync_masked(kp_acc acc, uint64_t mask) {
     kp_detail_sync_warp(acc, kp_detail_named_lanes(acc, mask));
 }
 
+/** A bit for each lane that passed true. */
 KP_INLINE uint64_t kp_warp_ballot(kp_acc acc, bool predicate) {
     return kp_detail_ballot(acc, kp_detail_every_lane(acc), predicate);
 }
 
+/** kp_warp_ballot() among the lanes of the mask. */
 KP_INLINE uint64_t kp_warp_ballot_masked(kp_acc acc, uint64_t mask, bool predicate) {
     return kp_detail_ballot(acc, kp_detail_named_lanes(acc, mask), predicate);
 }
 
+/** A bit for each lane that has not ended. */
 KP_INLINE uint64_t kp_warp_active_mask(kp_acc acc) {
     return kp_warp_ballot(acc, true);
 }
 
+/** Whether every lane passed true. */
 KP_INLINE bool kp_warp_all(kp_acc acc, bool predicate) {
     return kp_warp_ballot(acc, !predicate) == 0;
 }
 
+/** Whether any lane passed true. */
 KP_INLINE bool kp_warp_any(kp_acc acc, bool predicate) {
     return kp_warp_ballot(acc, predicate) != 0;
 }
 
+/** kp_warp_all() among the lanes of the mask. */
 KP_INLINE bool kp_warp_all_masked(kp_acc acc, uint64_t mask, bool predicate) {
     return kp_warp_ballot_masked(acc, mask, !predicate) == 0;
 }
 
+/** kp_warp_any() among the lanes of the mask. */
 KP_INLINE bool kp_warp_any_masked(kp_acc acc, uint64_t mask, bool predicate) {
     return kp_warp_ballot_masked(acc, mask, predicate) != 0;
 }
@@ -169,16 +179,23 @@ KP_INLINE void kp_detail_mind_order(bool has_mask) __attribute__((diagnose_if(
     (kp_detail_uses_masks(),                                                                                 \
      _Generic(+(v), KP_DETAIL_NUMBERS(kp_detail_shuffle))(acc, true, mask, from, v, (int)(n), (int)(width)))
 
-/** (acc, value, lane[, width]). A width, which is a power of two, cuts the warp into segments. */
+/** `(acc, v, lane[, width])` gives that lane's `v`, or the caller's own if the lane is out of range or has
+ * ended. A width, which is a power of two, cuts the warp into segments. */
 #define kp_warp_shuffle(...) KP_DETAIL_SHUFFLE(KP_DETAIL_FROM_INDEX, __VA_ARGS__, (const void *)0, 0)
+/** `(acc, v, distance[, width])` is kp_warp_shuffle() from the lane that far below. */
 #define kp_warp_shuffle_up(...) KP_DETAIL_SHUFFLE(KP_DETAIL_FROM_BELOW, __VA_ARGS__, (const void *)0, 0)
+/** `(acc, v, distance[, width])` is kp_warp_shuffle() from the lane that far above. */
 #define kp_warp_shuffle_down(...) KP_DETAIL_SHUFFLE(KP_DETAIL_FROM_ABOVE, __VA_ARGS__, (const void *)0, 0)
+/** `(acc, v, bits[, width])` is kp_warp_shuffle() from the lane whose number differs in those bits. */
 #define kp_warp_shuffle_xor(...) KP_DETAIL_SHUFFLE(KP_DETAIL_FROM_XOR, __VA_ARGS__, (const void *)0, 0)
 
-/** (acc, mask, value, lane[, width]) */
+/** `(acc, mask, v, lane[, width])` is kp_warp_shuffle() among the lanes of the mask. */
 #define kp_warp_shuffle_masked(...) KP_DETAIL_SHUFFLE_MASKED(KP_DETAIL_FROM_INDEX, __VA_ARGS__, 0, 0)
+/** `(acc, mask, v, distance[, width])` is kp_warp_shuffle_up() among the lanes of the mask. */
 #define kp_warp_shuffle_up_masked(...) KP_DETAIL_SHUFFLE_MASKED(KP_DETAIL_FROM_BELOW, __VA_ARGS__, 0, 0)
+/** `(acc, mask, v, distance[, width])` is kp_warp_shuffle_down() among the lanes of the mask. */
 #define kp_warp_shuffle_down_masked(...) KP_DETAIL_SHUFFLE_MASKED(KP_DETAIL_FROM_ABOVE, __VA_ARGS__, 0, 0)
+/** `(acc, mask, v, bits[, width])` is kp_warp_shuffle_xor() among the lanes of the mask. */
 #define kp_warp_shuffle_xor_masked(...) KP_DETAIL_SHUFFLE_MASKED(KP_DETAIL_FROM_XOR, __VA_ARGS__, 0, 0)
 
 #endif

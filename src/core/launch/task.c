@@ -12,7 +12,7 @@ struct kp_task {
 __attribute__((cold)) static kp_status fail_arguments(const kp_blob_kernel *spec, const char *problem) {
     char signature[KP_MESSAGE_BYTES] = "";
     for (uint32_t i = 0; i < spec->arg_count; i++)
-        kp_append(signature, sizeof signature, "%s%s %s", i ? ", " : "", spec->params[i].type,
+        kp_append(signature, sizeof signature, "%s%s %s", i ? ", " : "", spec->params[i].spelling,
                   spec->params[i].name);
     return kp_fail(KP_ERR_INVALID, "kernel '%s': %s; pass (%s), without the kp_acc", spec->name, problem,
                    signature);

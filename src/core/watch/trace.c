@@ -1,4 +1,5 @@
 /* KPORT_TRACE: Chrome's trace format, with a process for each device and a thread for each queue. */
+#include "json.h"
 #include "os/file.h"
 #include "os/thread.h"
 #include "span.h"
@@ -31,28 +32,8 @@ __attribute__((format(printf, 1, 2))) static void put(const char *format, ...) {
     va_end(values);
 }
 
-/* 0 if no well-formed character of several bytes starts here. */
-static int utf8_length(const unsigned char *c) {
-    int length = *c < 0xc2 ? 0 : *c < 0xe0 ? 2 : *c < 0xf0 ? 3 : *c < 0xf5 ? 4 : 0;
-    for (int i = 1; i < length; i++)
-        if ((c[i] & 0xc0) != 0x80)
-            return 0;
-    bool is_out_of_range = (*c == 0xe0 && c[1] < 0xa0) || (*c == 0xed && c[1] > 0x9f) ||
-                           (*c == 0xf0 && c[1] < 0x90) || (*c == 0xf4 && c[1] > 0x8f);
-    return is_out_of_range ? 0 : length;
-}
-
 static void put_string(const char *text) {
-    put("\"");
-    for (const unsigned char *c = (const unsigned char *)text; *c;) {
-        int length = *c >= ' ' && *c < 0x7f && *c != '"' && *c != '\\' ? 1 : utf8_length(c);
-        if (length)
-            used = (size_t)((char *)mempcpy(buffer + used, c, (size_t)length) - buffer);
-        else
-            put("\\u%04x", *c < 0x80 ? *c : 0xfffd);
-        c += length ? length : 1;
-    }
-    put("\"");
+    used = (size_t)(kp_put_json(buffer + used, text) - buffer);
 }
 
 /* Not with %f, which follows the program's locale. */

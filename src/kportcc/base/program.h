@@ -21,6 +21,7 @@ typedef struct param {
     size_t class_size; /* of the C++ class that it points to, else 0 */
     bool is_pointer, is_reference, is_restrict, is_bool, is_view;
     bool is_by_address; /* the host cannot name its type, and so points to its bytes */
+    const kp_type_info *description;
 } param;
 
 typedef struct kernel {
@@ -60,6 +61,8 @@ typedef struct program {
     options options;
     LIST(kernel) kernels;
     LIST(variable) variables;
+    kp_type_info *types;
+    uint32_t type_count;
     words type_includes; /* the lines that the generated header needs */
     words host_fn_includes, defined_host_fns;
     words source_includes; /* of the sources that define a mark's host function themselves */

@@ -18,7 +18,9 @@ static kp_blob blob_of(const program *p, image_list images, tables_list tables) 
                     .images = images.items,
                     .image_count = (uint32_t)images.count,
                     .tables = tables.items,
-                    .tables_count = (uint32_t)tables.count};
+                    .tables_count = (uint32_t)tables.count,
+                    .type_count = p->type_count,
+                    .types = p->types};
     FOR_EACH(k, p->kernels)
         blob.kernels[blob.kernel_count++] = k->spec;
     FOR_EACH(v, p->variables)

@@ -1,6 +1,7 @@
 /* How clang reads a source. */
 #include "frontend.h"
 #include "kportcc/base/process.h"
+#include "kportcc/base/toolchain.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -38,8 +39,13 @@ static words system_folders(void) {
     static words folders;
     if (folders.count)
         return folders;
+    if (*KP_BUNDLED_HEADERS) {
+        PUSH_WORDS(folders, toolchain_path(KP_BUNDLED_HEADERS "/c++/library"),
+                   toolchain_path(KP_BUNDLED_HEADERS "/c"), "/usr/local/include", "/usr/include");
+        return folders;
+    }
     words command = {0};
-    PUSH_WORDS(command, KP_LLVM_BIN "/clang", "--no-default-config", "-xc++", "-nobuiltininc",
+    PUSH_WORDS(command, toolchain_path(KP_LLVM_BIN "/clang"), "--no-default-config", "-xc++", "-nobuiltininc",
                "-fsyntax-only", "-v", "/dev/null");
     char *rest = strstr(text_of("%s", output_of(command)), "<...> search starts here:\n");
     strsep(&rest, "\n");
@@ -125,7 +131,7 @@ words flags_alone(const options *o, const source *s) {
 bool is_library_file(const options *o, const char *path) {
     const char *file = realpath(path, NULL);
     words folders = {0};
-    PUSH_WORDS(folders, text_of("%s/kport", o->include_folder), KP_CLANG_RESOURCES);
+    PUSH_WORDS(folders, text_of("%s/kport", o->include_folder), toolchain_path(KP_CLANG_RESOURCES));
     if (has_cpp(o))
         push_all(&folders, system_folders());
     FOR_EACH(flag, o->source_flags)

@@ -1,12 +1,13 @@
 #include "frontend.h"
 #include "kportcc/base/process.h"
+#include "kportcc/base/toolchain.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 static const char *compile(words flags, const char *file, const char *output) {
     words command = {0};
-    PUSH_WORDS(command, KP_LLVM_BIN "/clang", "--no-default-config");
+    PUSH_WORDS(command, toolchain_path(KP_LLVM_BIN "/clang"), "--no-default-config");
     push_all(&command, flags);
     PUSH_WORDS(command, "-Xclang", "-disable-llvm-passes", "-fno-ident", "-emit-llvm", "-c", file, "-o",
                output);

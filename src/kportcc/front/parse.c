@@ -2,6 +2,7 @@
 #include "cursors.h"
 #include "edits.h"
 #include "frontend.h"
+#include "kportcc/base/toolchain.h"
 
 #include <string.h>
 
@@ -15,7 +16,8 @@ static const char *own_flag(const char *name) {
 
 void parse_again(const options *o, source *s) {
     words flags = {0};
-    PUSH_WORDS(flags, KP_LLVM_BIN "/clang", "--no-default-config", "-w", "-resource-dir", KP_CLANG_RESOURCES);
+    PUSH_WORDS(flags, toolchain_path(KP_LLVM_BIN "/clang"), "--no-default-config", "-w", "-resource-dir",
+               toolchain_path(KP_CLANG_RESOURCES));
     push_all(&flags, flags_alone(o, s));
     if (is_cuda(s))
         PUSH_WORDS(flags, "-ferror-limit=0", "-fno-spell-checking");

@@ -123,6 +123,7 @@ static void add_variable(program *p, const source *s, CXCursor cursor) {
             note_at(v.place, "declare it extern in the header, and define it in one source");
         return;
     }
+    v.spec.type = describe_for_blob(p, type);
     if (clang_getArrayElementType(type).kind != CXType_Invalid)
         type = clang_getArrayElementType(type);
     /* A pointer that the host stores here is in no launch's arguments. */

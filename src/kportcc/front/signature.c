@@ -42,6 +42,7 @@ static void add_param(program *p, kernel *k, CXCursor cursor, CXType passed) {
     if (a.is_reference)
         a = (param){a.name,         a.type,         "const void *",     where,
                     sizeof(void *), sizeof(void *), .is_pointer = true, .is_reference = true};
+    a.description = describe_for_blob(p, passed);
     CXType behind = a.is_pointer ? clang_getPointeeType(passed) : passed;
     check_layout(clang_getCursorType(cursor), where);
     if (check_layout(behind, where) || behind.kind == CXType_Void)
@@ -76,7 +77,7 @@ static void fill_signature(kernel *k) {
     FOR_EACH(a, k->params) {
         k->spec.args[k->spec.arg_count] =
             (kp_arg){a->is_pointer ? KP_ARG_POINTER : KP_ARG_VALUE, (uint32_t)a->offset, (uint32_t)a->size};
-        k->spec.params[k->spec.arg_count++] = (kp_blob_param){a->name, a->type};
+        k->spec.params[k->spec.arg_count++] = (kp_field){a->name, a->type, .type = a->description};
     }
 }
 

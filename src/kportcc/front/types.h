@@ -18,6 +18,9 @@ bool check_layout(CXType type, place where);
 /* Notes each pointer in a value that lies at `offset` of the kernel's arguments. */
 void find_pointers(kernel *k, CXType type, const char *name, size_t offset);
 
+/* describe.c: adds the type, and each that it leads to, to the program's. */
+const kp_type_info *describe_for_blob(program *p, CXType type);
+
 /* signature.c */
 void read_signature(program *p, kernel *k, CXCursor cursor);
 

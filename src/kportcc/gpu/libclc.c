@@ -1,4 +1,5 @@
 #include "gpu.h"
+#include "kportcc/base/toolchain.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -69,8 +70,8 @@ static bool calls_math(const program *p, LLVMModuleRef module) {
 void link_libclc(unit *u) {
     if (!calls_math(u->program, u->module))
         return;
-    const char *path =
-        u->family == FAMILY_PTX ? KP_LIBCLC "/nvptx64--nvidiacl.bc" : KP_LIBCLC "/amdgcn-amd-amdhsa.bc";
+    const char *path = toolchain_path(u->family == FAMILY_PTX ? KP_LIBCLC "/nvptx64--nvidiacl.bc"
+                                                              : KP_LIBCLC "/amdgcn-amd-amdhsa.bc");
     if (access(path, R_OK))
         die("GPU math needs %s; install libclc " KP_LLVM_MAJOR ", or leave cuda and hip out of --targets",
             path);

@@ -1,0 +1,195 @@
+"""Checks Python's values against C's types, and turns them into bytes."""
+
+from __future__ import annotations
+
+import math
+import numbers
+import struct
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from . import _core
+from ._device import Queue
+from ._transfer import Use, use_of
+from ._types import Field, Type, number_of
+
+FLOAT_FORMATS = {2: "<e", 4: "<f", 8: "<d"}
+
+
+def plain_parameter(field: Field) -> _core.PlainParameter:
+    """What the extension can take without this file."""
+    kind = field.type.kind
+    if kind != "pointer":
+        return kind[0] if kind in ("int", "uint", "float") else "?", field.size, 0, False, ""
+    target = field.type.target
+    if not target.size:
+        return "?", field.size, 0, False, ""
+    buffer_format = np.empty(1, target.dtype).data.format if target.dtype.kind in "biufc" else ""
+    return "*", target.alignment, number_of(target.dtype), not field.type.points_to_const, buffer_format
+
+
+def refusal(what: str, wanted: str, value: object) -> TypeError:
+    return TypeError(f"{what} takes {wanted}, not {type(value).__name__}")
+
+
+def integer_bits(value: Any, kind: str, bits: int, what: str) -> int:
+    if not isinstance(value, numbers.Integral | np.bool_):
+        raise refusal(what, "an integer", value)
+    low, high = (
+        (-(1 << bits - 1), 1 << bits - 1) if kind == "int" else (0, 2 if kind == "bool" else 1 << bits)
+    )
+    if not low <= int(value) < high:
+        raise OverflowError(f"{what} takes {low} to {high - 1}, not {value}")
+    return int(value) % (1 << bits)
+
+
+def real_bytes(value: Any, kind: str, size: int, what: str) -> bytes:
+    if not isinstance(value, numbers.Real):
+        raise refusal(what, "a real number", value)
+    try:
+        real = float(value)
+        if kind != "bfloat":
+            return struct.pack(FLOAT_FORMATS[size], real)
+        # Its 8 bits of mantissa, with a float's least exponent.
+        step = 2.0 ** max(math.frexp(real)[1] - 8, -133)
+        return struct.pack(
+            "<f", math.copysign(round(real / step) * step, real) if math.isfinite(real) else real
+        )[2:]
+    except OverflowError:
+        raise OverflowError(f"{what} cannot hold {value}") from None
+
+
+class Packer:
+    """One value's bytes. Its pointers stay open in `places` until their arrays are within the device's reach."""
+
+    def __init__(self, queue: Queue, size: int) -> None:
+        self.queue = queue
+        self.bytes = bytearray(size)
+        self.places: list[tuple[int, Use]] = []
+
+    def put(self, value: Any, wanted: Type, offset: int, size: int, what: str) -> None:
+        if isinstance(value, np.ndarray) and value.ndim == 0 and wanted.kind != "pointer":
+            value = value[()]
+        if wanted.kind == "pointer":
+            self.put_pointer(value, wanted, offset, what)
+        elif wanted.kind == "array":
+            self.put_array(value, wanted, offset, what)
+        elif wanted.name.startswith("kp::view<") and not isinstance(value, tuple | Mapping | np.void):
+            self.put_view(value, wanted, offset, what)
+        elif wanted.kind in ("struct", "union"):
+            self.put_struct(value, wanted, offset, what)
+        else:
+            self.bytes[offset : offset + size] = self.scalar(value, wanted.kind, size, what)
+
+    @staticmethod
+    def scalar(value: Any, kind: str, size: int, what: str) -> bytes:
+        if kind in ("bool", "int", "uint"):
+            return integer_bits(value, kind, 8 * size, what).to_bytes(size, "little")
+        if kind in ("float", "bfloat"):
+            return real_bytes(value, kind, size, what)
+        if kind == "complex":
+            if not isinstance(value, numbers.Complex):
+                raise refusal(what, "a number", value)
+            return b"".join(real_bytes(part, "float", size // 2, what) for part in (value.real, value.imag))
+        raw = value.tobytes() if isinstance(value, np.generic | np.ndarray) else value
+        if not isinstance(raw, bytes) or len(raw) != size:
+            raise TypeError(
+                f"the blob gives only the size of {what}, so it takes a NumPy value or bytes of size {size}"
+            )
+        return raw
+
+    def put_pointer(self, value: Any, wanted: Type, offset: int, what: str) -> None:
+        if value is None:
+            return
+        target = wanted.target
+        use = use_of(value, self.queue, not wanted.points_to_const, what)
+        dtype = use.array.dtype
+        is_flags = dtype == np.bool_ and target.dtype == np.uint8 and wanted.points_to_const
+        if not is_flags and not target._is_held_by(dtype, use.array.shape):
+            raise TypeError(
+                f"{what} takes an array of {target.dtype}, not of {dtype} with shape {use.array.shape}"
+            )
+        if use.array.size and use.address % target.alignment:
+            raise ValueError(
+                f"{what} needs an array that is aligned to {target.alignment} bytes; pass a copy"
+            )
+        self.places.append((offset, use))
+
+    def put_array(self, value: Any, wanted: Type, offset: int, what: str) -> None:
+        element, count = wanted.target, wanted.size // wanted.target.size
+        if isinstance(value, np.ndarray) and (value.dtype, value.shape) == (
+            wanted.dtype.base,
+            wanted.dtype.shape,
+        ):
+            self.bytes[offset : offset + wanted.size] = value.tobytes()
+            return
+        if not isinstance(value, Sequence | np.ndarray):
+            raise refusal(what, f"{count} values", value)
+        if len(value) != count:
+            raise ValueError(f"{what} takes {count} values, not {len(value)}")
+        for index, item in enumerate(value):
+            self.put(item, element, offset + index * element.size, element.size, f"{what}[{index}]")
+
+    def put_view(self, value: Any, wanted: Type, offset: int, what: str) -> None:
+        array = use_of(value, self.queue, False, what).array
+        shape = array.shape
+        data, extents, _ = wanted.fields
+        # The last axis of an array of numbers may make up each element, as of a float4.
+        if data.type.target.kind in ("array", "struct") and data.type.target.size != array.dtype.itemsize:
+            shape = shape[: -max(1, len(data.type.target.dtype.shape))]
+        if len(shape) != extents.size // 8:
+            raise ValueError(f"{what} takes an array of {extents.size // 8} axes, not of {len(shape)}")
+        self.put_struct(
+            (value, shape, [math.prod(shape[axis + 1 :]) for axis in range(len(shape))]), wanted, offset, what
+        )
+
+    def put_struct(self, value: Any, wanted: Type, offset: int, what: str) -> None:
+        if isinstance(value, np.void) and value.dtype == wanted.dtype:
+            self.bytes[offset : offset + wanted.size] = value.tobytes()
+            return
+        for field, item in members(value, wanted, what):
+            start, inner = offset + field.offset, f"{what}.{field.name}" if field.name else what
+            if not field.bit_count:
+                self.put(item, field.type, start, field.size, inner)
+                continue
+            bits = integer_bits(item, field.type.kind, field.bit_count, inner) << field.first_bit
+            for index in range((field.first_bit + field.bit_count + 7) // 8):
+                self.bytes[start + index] |= bits >> 8 * index & 255
+
+
+def names_in(field: Field) -> list[str]:
+    """A member without a name goes by those of its own members."""
+    return [field.name] if field.name else [name for inner in field.type.fields for name in names_in(inner)]
+
+
+def members(value: Any, wanted: Type, what: str) -> list[tuple[Field, Any]]:
+    fields = wanted.fields
+    if isinstance(value, np.void) and value.dtype.names:
+        value = {name: value[name] for name in value.dtype.names}
+    elif isinstance(value, tuple) and hasattr(value, "_asdict"):
+        value = value._asdict()
+    names = [name for field in fields for name in names_in(field)]
+    if isinstance(value, tuple | list) and wanted.kind == "struct":
+        if len(value) != len(fields):
+            raise ValueError(f"{what} takes {len(fields)} values ({', '.join(names)}), not {len(value)}")
+        return list(zip(fields, value, strict=True))
+    if not isinstance(value, Mapping):
+        raise refusal(
+            what, "a dict" if wanted.kind == "union" else "a tuple, a dict or a NumPy record", value
+        )
+    given = [field for field in fields if any(name in value for name in names_in(field))]
+    if not set(value) <= set(names) or len(given) != (1 if wanted.kind == "union" else len(fields)):
+        raise ValueError(
+            f"{what} takes {'one' if wanted.kind == 'union' else 'each'} of {', '.join(names)}, not {', '.join(map(str, value))}"
+        )
+    return [
+        (
+            field,
+            value[field.name]
+            if field.name
+            else {name: value[name] for name in names_in(field) if name in value},
+        )
+        for field in given
+    ]

@@ -1,0 +1,27 @@
+# ./dev makes this environment, with NumPy and the other libraries that the tests use.
+test_python = find_program(meson.project_source_root() / '.deps/python/bin/python', required: false)
+python_runs = {
+  'Python: compiling': ['test_compiling', devices['pthreads']],
+  'Python: lifetimes': ['test_lifetimes', devices['pthreads']],
+}
+foreach name : ['pthreads', 'cuda', 'hip', 'pocl']
+  python_runs += name in devices ? {'Python: arrays on ' + name: ['test_arrays', devices[name]]} : {}
+endforeach
+
+foreach name, run : python_runs
+  if not test_python.found() or not is_variable('python_core')
+    test(name + ' needs .deps/python and the headers of Python', find_program('sh'), args: ['-c', 'exit 77'], suite: 'python')
+    continue
+  endif
+  test(
+    name, test_python,
+    args: ['-B', files('../tools/support.py'), run[0]],
+    env: test_env + run[1] + {
+      'KPORT_BUILD': meson.project_build_root(),
+      'PYTHONPATH': meson.project_build_root() / 'src/python:' + meson.current_source_dir(),
+    },
+    protocol: 'tap',
+    suite: 'python',
+    timeout: 600,
+  )
+endforeach
