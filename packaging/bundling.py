@@ -6,6 +6,7 @@ import pathlib
 import re
 import shutil
 import subprocess
+import sys
 from collections.abc import Iterable
 
 Path = pathlib.Path
@@ -13,9 +14,10 @@ GLIBC = re.compile(r"(ld-linux[\w-]*|lib(c|m|dl|rt|pthread|util))\.so")
 
 
 def run(*command: object) -> str:
-    return subprocess.run(
-        [str(word) for word in command], stdout=subprocess.PIPE, text=True, check=True
-    ).stdout
+    done = subprocess.run([str(word) for word in command], stdout=subprocess.PIPE, text=True, check=False)
+    if done.returncode:
+        sys.exit(f"{done.stdout}dist: this failed: {' '.join(map(str, command))}")
+    return done.stdout
 
 
 def is_elf(path: Path) -> bool:

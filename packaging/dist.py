@@ -59,6 +59,7 @@ def make_install(environment: Path, build: Path, top: Path) -> None:
         "-Dtests=disabled",
         f"-Dtoolchain=../{TOOLCHAIN}",
     ]
+    options += [f"-Dllvm-config={environment}/bin/llvm-config"]
     run("meson", "setup", *["--reconfigure"] * (build / "build.ninja").exists(), build, SOURCE, *options)
     # The build runs its own kportcc, which looks beside its folder.
     (build / "src/libexec").unlink(missing_ok=True)
@@ -118,6 +119,11 @@ def main(environment: Path, folder: Path) -> None:
         "PATH": f"{environment}/bin:/usr/bin:/bin",
         "PKG_CONFIG_LIBDIR": f"{environment}/lib/pkgconfig",
     }
+    # hwloc's own file asks for libxml2's, which only the build with ICU has.
+    folder.mkdir(parents=True, exist_ok=True)
+    described = (environment / "lib/pkgconfig/hwloc.pc").read_text()
+    (folder / "hwloc.pc").write_text(re.sub("Requires.private.*", "", described))
+    os.environ["PKG_CONFIG_PATH"] = str(folder)
     version = json.loads(run("meson", "introspect", "--projectinfo", SOURCE / "meson.build"))["version"]
     work = folder / "work"
     shutil.rmtree(work, ignore_errors=True)

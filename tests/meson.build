@@ -110,7 +110,7 @@ if is_native and not is_sanitized
   foreach name : [
     # The slowest come first, so that the cores finish together.
     'cuda', 'differential', 'images', 'examples', 'install', 'barriers', 'vectors', 'ordinary', 'builds', 'compiler', 'cpp',
-    'blobs', 'checking', 'debugging', 'devices', 'guest', 'layers', 'manual', 'process', 'released', 'simulation', 'vendors',
+    'blobs', 'checking', 'debugging', 'devices', 'guest', 'layers', 'manual', 'process', 'released', 'simulation', 'tutorial', 'vendors',
   ]
     test(
       name, find_program('python3'),
@@ -124,6 +124,7 @@ if is_native and not is_sanitized
   foreach name, chosen : {
     'builds from the tarball': {'args': ['test_builds', 'tarball'], 'env': {'KPORT_LONG_TESTS': '1'}},
     'builds as a subproject': {'args': ['test_builds', 'git_url'], 'env': {'KPORT_LONG_TESTS': '1'}},
+    'pip, the wheels and the tarball': {'args': ['test_dist'], 'env': {}},
     'more of Eigen': {'args': ['test_cpp', 'eigen'], 'env': {'KPORT_LONG_TESTS': '1'}},
     '60 programs of each kind, against gcc': {'args': ['test_differential'], 'env': {'KPORT_FIRST_SEED': '100', 'KPORT_PROGRAMS': '60'}},
     '400 bodies, against plain C': {'args': ['test_vectors', 'generated'], 'env': {'KPORT_FIRST_SEED': '100', 'KPORT_PROGRAMS': '100'}},

@@ -286,15 +286,17 @@ typedef struct kp_kernel_attrs {
 
 /** Checks a fat binary and loads its best code for the device, which may block for a driver's compiler. A
  *  blob holds native code: trust it as you would a shared library. The caller releases the module.
- *  @retval KP_ERR_BAD_BLOB, KP_ERR_NO_IMAGE */
+ *  @retval KP_ERR_BAD_BLOB it is damaged, or no blob.
+ *  @retval KP_ERR_NO_IMAGE it has no code for the device, and the message names the target to add. */
 KP_API kp_status kp_module_load(kp_device *device, const void *bytes, size_t size, kp_module **out_module);
-/** As kp_module_load(), from a `.kpb` file. @retval KP_ERR_IO */
+/** As kp_module_load(), from a `.kpb` file. @retval KP_ERR_IO the file cannot be read. */
 KP_API kp_status kp_module_load_file(kp_device *device, const char *path, kp_module **out_module);
 /** Finds a kernel, which keeps its module alive. The caller releases it.
- *  @retval KP_ERR_NOT_FOUND @retval KP_ERR_UNSUPPORTED the device cannot run this kernel of the module. */
+ *  @retval KP_ERR_NOT_FOUND the message lists those that it has.
+ *  @retval KP_ERR_UNSUPPORTED the device cannot run this kernel of the module. */
 KP_API kp_status kp_module_kernel(kp_module *module, const char *name, kp_kernel **out_kernel);
 /** Enqueues a copy of the first `bytes` of a KP_DEVICE_GLOBAL or KP_DEVICE_CONSTANT variable, as kp_copy().
- *  @retval KP_ERR_NOT_FOUND */
+ *  @retval KP_ERR_NOT_FOUND the module has no such variable. */
 KP_API kp_status kp_module_read(kp_queue *queue, kp_module *module, const char *name, void *to, size_t bytes);
 /** As kp_module_read(), the other way. */
 KP_API kp_status kp_module_write(kp_queue *queue, kp_module *module, const char *name, const void *from,

@@ -29,12 +29,12 @@ cpp_stages = files(
 
 llvm_major = '22'
 llvm_config = find_program(
-  'llvm-config-' + llvm_major, 'llvm-config',
+  get_option('llvm-config') != '' ? [get_option('llvm-config')] : ['llvm-config-' + llvm_major, 'llvm-config'],
   version: ['>=22', '<23'],
   required: get_option('compiler').disabled() ? get_option('compiler') : false,
 )
 what_to_install = '''kportcc needs LLVM 22 with clang, lld and libclc, and SPIRV-Tools. On Debian:
-    apt install g++ pkgconf libhwloc-dev clang-22 libclang-22-dev llvm-22-dev liblld-22-dev libclc-22 spirv-tools
+    apt install g++ pkgconf python3-dev libhwloc-dev clang-22 libclang-22-dev llvm-22-dev liblld-22-dev libclc-22 spirv-tools
 docs/installing.md has other systems, and the wheels and the tarball that need none of these.'''
 if get_option('compiler').enabled() and not llvm_config.found()
   error('no llvm-config of version 22 is on the PATH. ' + what_to_install)

@@ -311,6 +311,8 @@ KP_KERNEL_2D void k(kp_acc acc, enum mode mode, const float *restrict x, node fi
             blob,
             "--kernel",
             "own(long n, const double *x)",
+            "--symbol",
+            "kp_general_k",
             self.images(blob)["x86-64.so"],
         )
         described = json.loads(self.output(KPORT, "inspect", "--json", "more.kpb"))

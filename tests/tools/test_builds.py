@@ -119,7 +119,7 @@ class Builds(Case):
 
     def test_meson_builds_kport_from_a_git_url(self):
         self.copy_first()
-        wrap = code_blocks("docs/getting-started.md", "ini")[0]
+        wrap = code_blocks("docs/building.md", "ini")[0]
         self.write("first/subprojects/kport.wrap", wrap.replace("URL", self.commit_source().as_uri()))
         self.output("meson", "setup", "out", "first", "--force-fallback-for=kport")
         self.has(

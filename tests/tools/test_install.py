@@ -17,12 +17,7 @@ class Install(Case):
         readme = (SOURCE / "README.md").read_text()
         kernel, host = re.findall(r"```c\n([\s\S]*?)```", readme)[:2]
         self.write("saxpy.c", kernel)
-        include, body = re.search(r"(#include.*)\n([\s\S]*)", host).groups()
-        self.write(
-            "main.c",
-            f"{include}\n#include <stdio.h>\nint main(void) {{\nfloat host_x[] = {{1, 2}}, host_y[] = {{5, 5}};\n"
-            f'kp_idx n = 2;\nsize_t bytes = sizeof host_x;\n{body}\nprintf("%g %s", host_y[1], kp_device_backend(device));\n}}',
-        )
+        self.write("main.c", host)
         commands = [line for line in readme.splitlines() if line.startswith(("kportcc saxpy.c", "cc main.c"))]
         self.output(
             "sh",
@@ -32,7 +27,7 @@ class Install(Case):
             quiet=True,
         )
         for env in DEVICES.values():
-            self.assertEqual(self.output("./a.out", env=env), "9 " + env["KPORT_BACKEND"])
+            self.assertEqual(self.output("./a.out", env=env), f"7 on {env['KPORT_BACKEND']}\n")
         shutil.copy(SOURCE / "docs/examples/first/main.c", self.folder)
         self.output("sh", "-ec", commands[1], env={"PKG_CONFIG_PATH": prefix / "lib/pkgconfig"})
         self.assertEqual(self.output("./a.out", env=DEVICES["omp"]), "y[999] = 2997 on omp\n")
@@ -93,6 +88,11 @@ class Install(Case):
                     SOURCE / "include",
                     source,
                 )
+
+    def test_a_build_that_lacks_llvm_says_what_to_install(self):
+        done = self.attempt("meson", "setup", "out", SOURCE, "-Dllvm-config=absent")
+        self.assertEqual(done.returncode, 1)
+        self.has(done.stdout, "apt install .*llvm-22-dev")
 
     def test_the_runtime_builds_without_llvm(self):
         self.output(

@@ -5,11 +5,12 @@ import re
 from support import EXAMPLES, HEADER, KPORT, KPORTCC, SELFTEST, SOURCE, Case, code_blocks
 
 PAGES = ["README.md", *(f"docs/{page.name}" for page in sorted((SOURCE / "docs").glob("*.md")))]
-# What a page's fragments take for granted. The README's host code is run by the tests of an install.
+# Other tests run their code.
+FOLLOWED = ("README.md", "docs/tutorial.md")
+# What a page's fragments take for granted.
 FRAMES = {
     "docs/barriers.md": HEADER
     + "KP_KERNEL void k(kp_acc acc, float *partial, float *x, int i, int block, int thread, int threads) {\n%s}",
-    "README.md": None,
 }
 
 
@@ -25,7 +26,7 @@ def text_of(*patterns):
 class Manual(Case):
     def test_its_code_is_an_examples_or_compiles(self):
         examples = squeezed(text_of("docs/examples/**/*"))
-        for page in PAGES:
+        for page in (page for page in PAGES if page not in FOLLOWED):
             for code in code_blocks(page, "(?:make|cmake|meson)"):
                 self.assertTrue(squeezed(code) in examples, f"{page}:\n{code}")
             for code in code_blocks(page, "cpp"):
@@ -39,7 +40,7 @@ class Manual(Case):
                     self.link("-c", self.write("host.c", code))
                 elif page not in FRAMES:
                     self.assertTrue(squeezed(code) in examples, f"{page}:\n{code}")
-                elif FRAMES[page]:
+                else:
                     self.compile(FRAMES[page] % code, "--targets", "host")
 
     def test_the_names_that_it_uses_exist(self):
@@ -48,7 +49,7 @@ class Manual(Case):
                 r"\w+",
                 text_of(
                     "include/**/*.h",
-                    "src/**/*.c",
+                    "src/**/*.[ch]",
                     "plugins/**/*.c",
                     "packaging/*",
                     "tests/sim/*.c",
@@ -69,9 +70,16 @@ class Manual(Case):
                 if anchor:
                     self.has(target.read_text().lower(), f"\n#+ {anchor.replace('-', '.')}\n")
 
+    def test_the_files_that_contributors_are_sent_to_exist(self):
+        paths = re.findall(
+            r"`((?:src|include|plugins|tests|docs)/[\w./-]+)`", (SOURCE / "docs/contributing.md").read_text()
+        )
+        self.assertGreater(len(paths), 15)
+        self.assertEqual([path for path in paths if not (SOURCE / path).exists()], [])
+
     def test_it_lists_each_example_and_page(self):
         for folder in EXAMPLES.glob("*/"):
-            self.assertIn(f"(examples/{folder.name})", (SOURCE / "docs/getting-started.md").read_text())
+            self.assertIn(f"(examples/{folder.name})", (SOURCE / "docs/building.md").read_text())
         for page in PAGES[1:]:
             self.assertIn(f"({page})", (SOURCE / "README.md").read_text())
 

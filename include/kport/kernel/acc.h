@@ -132,16 +132,16 @@ KP_DETAIL_ORDER(u64, uint64_t)
 KP_DETAIL_ORDER(f64, double)
 
 #ifdef __cplusplus
+/** The lesser of any two numbers, each evaluated once. */
 template <class A, class B> KP_INLINE auto kp_min(A a, B b) -> decltype(a + b) {
     return b < a ? b : a;
 }
+/** The greater of any two numbers, each evaluated once. */
 template <class A, class B> KP_INLINE auto kp_max(A a, B b) -> decltype(a + b) {
     return b > a ? b : a;
 }
 #else
-/** The lesser of any two numbers, each evaluated once. */
 #define kp_min(a, b) _Generic((a) + (b), KP_DETAIL_NUMBERS(kp_detail_min))(a, b)
-/** The greater of any two numbers, each evaluated once. */
 #define kp_max(a, b) _Generic((a) + (b), KP_DETAIL_NUMBERS(kp_detail_max))(a, b)
 #endif
 

@@ -19,6 +19,7 @@ template <class T, int Rank> struct view {
     T *data;
     kp_idx extents[Rank], strides[Rank]; // in elements
 
+    /** Uninitialised, as a pointer would be. */
     view() = default;
 
     /** Without gaps, and the last index varies fastest, as in a C array. */

@@ -76,12 +76,14 @@ KP_INLINE bool kp_warp_any_masked(kp_acc acc, uint64_t mask, bool predicate) {
 }
 
 /* CUDA has the mask first in every form. */
+/** @cond */
 #define KP_DETAIL_TAKES_NO_MASK(name)                                                                        \
     __attribute__((overloadable, unavailable("with a mask it is " #name "_masked")))
 KP_DETAIL_TAKES_NO_MASK(kp_warp_sync) void kp_warp_sync(kp_acc, uint64_t);
 KP_DETAIL_TAKES_NO_MASK(kp_warp_ballot) uint64_t kp_warp_ballot(kp_acc, uint64_t, bool);
 KP_DETAIL_TAKES_NO_MASK(kp_warp_all) bool kp_warp_all(kp_acc, uint64_t, bool);
 KP_DETAIL_TAKES_NO_MASK(kp_warp_any) bool kp_warp_any(kp_acc, uint64_t, bool);
+/** @endcond */
 
 enum { KP_DETAIL_FROM_INDEX, KP_DETAIL_FROM_BELOW, KP_DETAIL_FROM_ABOVE, KP_DETAIL_FROM_XOR };
 

@@ -78,7 +78,7 @@ def named_files(rules: str) -> set[str]:
 def with_rivals(files: set[str], flags: Sequence[str], includers: set[str]) -> set[str]:
     """Adds the places where a new file would be found before one of these."""
     folders = set(includers)
-    for flag, following in zip(flags, [*flags[1:], ""], strict=True):
+    for flag, following in zip(flags, [*flags, ""][1:], strict=True):
         folders |= {
             os.path.abspath(flag.removeprefix(name) or following)
             for name in SEARCH_FLAGS
