@@ -9,6 +9,8 @@ import subprocess
 import sys
 from collections.abc import Iterable
 
+from versions import make_private
+
 Path = pathlib.Path
 GLIBC = re.compile(r"(ld-linux[\w-]*|lib(c|m|dl|rt|pthread|util))\.so")
 
@@ -91,5 +93,6 @@ class Bundle:
                 run("patchelf", "--set-soname", name, self.take(f"lib/{needed}", folder / name))
                 self.link(folder / name, folder)
             run("patchelf", "--replace-needed", needed, name, binary)
+        make_private(binary)
         places = [os.path.relpath(each, binary.parent) for each in (own, folder) if each]
         run("patchelf", "--set-rpath", ":".join(f"$ORIGIN/{place}" for place in places), binary)

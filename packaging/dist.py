@@ -5,6 +5,7 @@ ENVIRONMENT has conda-forge's compilers, with a system root of that glibc, and i
 import json
 import os
 import re
+import shlex
 import shutil
 import sys
 
@@ -119,6 +120,7 @@ def main(environment: Path, folder: Path) -> None:
         "PATH": f"{environment}/bin:/usr/bin:/bin",
         "PKG_CONFIG_LIBDIR": f"{environment}/lib/pkgconfig",
     }
+    os.environ |= dict.fromkeys(("CFLAGS", "CXXFLAGS"), shlex.quote(f"-ffile-prefix-map={SOURCE}/="))
     # hwloc's own file asks for libxml2's, which only the build with ICU has.
     folder.mkdir(parents=True, exist_ok=True)
     described = (environment / "lib/pkgconfig/hwloc.pc").read_text()

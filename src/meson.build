@@ -6,6 +6,7 @@ cli_sources = files(
 tool_dep = declare_dependency(
   link_with: static_library('tool', 'tool/base.c', 'tool/files.c', blob_sources, include_directories: own_include),
   include_directories: own_include,
+  dependencies: system,
 )
 
 subdir('kportcc')

@@ -14,6 +14,7 @@ from support import (
     SCENARIOS,
     SELFTEST,
     SIM,
+    SOURCE,
     Case,
     mark_kernel,
     needs_cuda,

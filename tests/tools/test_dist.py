@@ -53,7 +53,7 @@ class Dist(Case):
             system / "lib64",
             root / "lib64",
             ignore=shutil.ignore_patterns("*.a", "gconv", "locale"),
-            ignore_dangling_symlinks=True,
+            symlinks=True,
         )
         for folder in ("proc", "sys", "dev", "tmp", "python", "any where"):
             (root / folder).mkdir()

@@ -6,7 +6,7 @@ python_core = shared_module(
   '_core.abi3', extension_sources, blob_sources,
   name_prefix: '',
   include_directories: own_include,
-  dependencies: [kport_algorithms_dep, python_headers.as_system()],
+  dependencies: [kport_algorithms_dep, python_headers.as_system()] + system,
   gnu_symbol_visibility: 'hidden',
   install: is_wheel,
   install_dir: folders['package'],
