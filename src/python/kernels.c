@@ -44,7 +44,7 @@ typedef union value {
     void *address;
 } value;
 
-static PyTypeObject *array_type, *call_type;
+static PyTypeObject *array_type, *call_type, *numpy_array_type;
 
 static bool take_integer(const param *p, PyObject *argument, value *out) {
     int overflow = 0;
@@ -68,13 +68,13 @@ static bool take_real(const param *p, PyObject *argument, value *out) {
 /* The caller's reference keeps the memory of a host array. */
 static bool take_host_array(const param *p, PyObject *argument, value *out) {
     Py_buffer view;
-    if (!*p->format || !PyObject_CheckBuffer(argument))
+    if (!*p->format || !Py_IS_TYPE(argument, numpy_array_type))
         return false;
     if (PyObject_GetBuffer(argument, &view, PyBUF_C_CONTIGUOUS | PyBUF_FORMAT)) {
         PyErr_Clear();
         return false;
     }
-    const bool fits = view.ndim && !strcmp(view.format, p->format) && !(view.readonly && p->is_written);
+    const bool fits = !strcmp(view.format, p->format) && !(view.readonly && p->is_written);
     out->address = view.buf;
     PyBuffer_Release(&view);
     return fits;
@@ -125,7 +125,7 @@ static PyObject *run_call(PyObject *self, PyObject *args, PyObject *keywords) {
     const call_object *call = (call_object *)self;
     const kernel_object *k = (kernel_object *)call->kernel;
     queue_object *queue = current_queue();
-    if (keywords || !queue || queue->is_capturing || queue->device != k->device ||
+    if ((keywords && PyDict_Size(keywords)) || !queue || queue->is_capturing || queue->device != k->device ||
         PyTuple_Size(args) != k->count)
         return launch_in_python(call, args, keywords);
     value values[MOST_PARAMS];
@@ -210,7 +210,10 @@ int add_kernels(PyObject *module) {
                                  kernel_slots};
     static PyType_Spec call = {"kport._core.Call", sizeof(call_object), 0, Py_TPFLAGS_DISALLOW_INSTANTIATION,
                                call_slots};
-    array_type = add_type(module, &array);
+    PyObject *numpy = PyImport_ImportModule("numpy");
+    numpy_array_type = numpy ? (PyTypeObject *)PyObject_GetAttrString(numpy, "ndarray") : NULL;
+    Py_XDECREF(numpy);
+    array_type = numpy_array_type ? add_type(module, &array) : NULL;
     call_type = array_type ? add_type(module, &call) : NULL;
     return call_type && add_type(module, &kernel) ? 0 : -1;
 }

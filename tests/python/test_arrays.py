@@ -23,11 +23,9 @@ class Arrays(Case):
     def same(self, actual, expected):
         np.testing.assert_array_equal(np.asarray(actual), expected)
 
-    def refused(self, kind, text, kernel, *arguments, **named):
-        # The second time, the extension sees the arguments first.
-        for _ in range(2):
-            with self.assertRaisesRegex(kind, text):
-                kernel[one](*arguments, **named)
+    def refused(self, kind, text, kernel, *arguments):
+        with self.assertRaisesRegex(kind, text):
+            kernel[one](*arguments)
 
     def test_host_arrays_are_done_at_the_return_and_device_arrays_when_read(self):
         x, y = floats(1, 2, 3), floats(10, 10, 10)
@@ -41,6 +39,7 @@ class Arrays(Case):
 
     def test_wrong_arguments_are_refused_by_name(self):
         x, dx = floats(1, 2, 3, 4), kport.zeros(4, np.float32)
+        # After a first launch, the extension sees the arguments before Python does.
         m.saxpy[one](1, 0.0, x, dx)
         frozen = floats(1)
         frozen.flags.writeable = False

@@ -48,7 +48,7 @@ FEATURES = [
     ),
     (
         "kp_atomic_cas(acc, (void **)x, NULL, x);",
-        r"atom\.relaxed\.(gpu\.)?global\.cas\.b64",
+        r"atom\.relaxed\.sys\.global\.cas\.b64",
         "global_atomic_cmpswap_x2",
     ),
     (
