@@ -128,9 +128,9 @@ KP_INLINE const uint32_t *find_offsets(kp_acc acc, sweep s, kp_idx tile, share o
     KP_INLINE uint32_t digit_in_##name(sweep s, U bits) {                                                    \
         return key_of_##U(bits, s.order) >> s.place * DIGIT_BITS & (DIGITS - 1);                             \
     }                                                                                                        \
-    KP_KERNEL KP_MAX_BLOCK(2 * SWEEP_THREADS) void name(kp_acc acc, sweep s, U *restrict to,                 \
-                                                        const U *restrict from, void *restrict to_values,    \
-                                                        const void *restrict from_values) {                  \
+    KP_KERNEL KP_MAX_BLOCK(SWEEP_THREADS) void name(kp_acc acc, sweep s, U *restrict to,                     \
+                                                    const U *restrict from, void *restrict to_values,        \
+                                                    const void *restrict from_values) {                      \
         enum { ITEMS = (TILE) / SWEEP_THREADS, MOST_WARPS = SWEEP_THREADS / LEAST_LANES };                   \
         KP_SHARED(SLOT, slots, TILE);                                                                        \
         KP_SHARED(uint16_t[DIGITS], counts, MOST_WARPS);                                                     \
