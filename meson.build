@@ -117,6 +117,9 @@ if is_variable('kportcc')
     if cmocka.found()
       subdir('tests/fibers')
       subdir('docs/examples')
+      if is_plain_build
+        subdir('docs/tutorial')
+      endif
       subdir('tests')
     endif
   endif

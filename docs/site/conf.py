@@ -19,6 +19,7 @@ breathe_default_members = ("members", "undoc-members")
 breathe_show_include = False
 breathe_projects = {"kport": "../xml"}
 
+python_use_unqualified_type_names = True
 autoapi_dirs = ["../python/kport"]
 autoapi_file_patterns = ["*.pyi", "*.py"]
 autoapi_options = ["members", "undoc-members", "imported-members"]

@@ -1,4 +1,6 @@
-"""Kernels in C, C++, CUDA and HIP, on any of kport's backends."""
+"""Kernels in C, C++, CUDA and HIP, on any of kport's backends.
+
+Only kport makes an `Array`, a `Graph`, a `Kernel`, a `Type` or a `Variable`, and their constructors may change."""
 
 from ._algorithms import compact, reduce, scan, sort
 from ._array import Array, empty, zeros
