@@ -125,8 +125,12 @@ if is_native and not is_sanitized
     'builds from the tarball': {'args': ['test_builds', 'tarball'], 'env': {'KPORT_LONG_TESTS': '1'}},
     'builds as a subproject': {'args': ['test_builds', 'git_url'], 'env': {'KPORT_LONG_TESTS': '1'}},
     'pip, the wheels and the tarball': {'args': ['test_dist'], 'env': {}},
+    'all of the images': {'args': ['test_images', 'built_in'], 'env': {'KPORT_LONG_TESTS': '1'}},
+    'CUDA on every device': {'args': ['test_cuda', 'AgainstNvcc'], 'env': {'KPORT_LONG_TESTS': '1'}},
+    'examples through every entry': {'args': ['test_examples'], 'env': {'KPORT_LONG_TESTS': '1'}},
+    'the bundle': {'args': ['test_install', 'bundle'], 'env': {'KPORT_LONG_TESTS': '1'}},
     'more of Eigen': {'args': ['test_cpp', 'eigen'], 'env': {'KPORT_LONG_TESTS': '1'}},
-    '60 programs of each kind, against gcc': {'args': ['test_differential'], 'env': {'KPORT_FIRST_SEED': '100', 'KPORT_PROGRAMS': '60'}},
+    '60 programs of each kind, against gcc': {'args': ['test_differential'], 'env': {'KPORT_FIRST_SEED': '100', 'KPORT_PROGRAMS': '60', 'KPORT_LONG_TESTS': '1'}},
     '400 bodies, against plain C': {'args': ['test_vectors', 'generated'], 'env': {'KPORT_FIRST_SEED': '100', 'KPORT_PROGRAMS': '100'}},
     '500 kernels, split and on fibers': {'args': ['test_barriers', 'generated'], 'env': {'KPORT_GENERATED_KERNELS': '500'}},
   }
@@ -136,7 +140,7 @@ if is_native and not is_sanitized
       env: test_env + {'KPORT_BUILD': meson.project_build_root()} + chosen['env'],
       protocol: 'tap',
       suite: 'long',
-      timeout: 1800,
+      timeout: 3600,
     )
   endforeach
 endif

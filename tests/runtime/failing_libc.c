@@ -17,7 +17,7 @@ void *real_realloc(void *, size_t) __asm__("__libc_realloc");
 void *real_memalign(size_t, size_t) __asm__("__libc_memalign");
 void real_free(void *) __asm__("__libc_free");
 
-enum { MOST_BLOCKS = 512 };
+enum { MOST_BLOCKS = 1024 };
 
 static atomic_long calls_to_failure = -1;
 static _Atomic(void *) blocks[MOST_BLOCKS];

@@ -7,6 +7,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -113,11 +114,17 @@ static int exit_status(pid_t child) {
 }
 
 TEST(each_shortage_is_an_error_that_leaks_nothing) {
+    long *staying = mmap(NULL, sizeof *staying, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     pid_t child = fork();
-    if (child == 0)
-        _exit(in_a_thread() ? 0 : (int)blocks_that_stay(0));
-    int expected_blocks = exit_status(child), reported = 0;
-    assert_in_range(expected_blocks, 1, 250);
+    if (child == 0) {
+        kp_status status = in_a_thread();
+        *staying = blocks_that_stay(0);
+        _exit((int)status);
+    }
+    assert_int_equal(exit_status(child), KP_OK);
+    const long expected_blocks = *staying;
+    int reported = 0;
+    assert_in_range(expected_blocks, 1, 500);
     for (long calls = 0, outcome = 0; outcome != NOT_REACHED; calls++) {
         child = fork();
         if (child == 0)

@@ -26,6 +26,7 @@ NVCC = shutil.which("nvcc", path=f"{os.environ['PATH']}:/usr/local/cuda/bin:{SOU
 CUDA = pathlib.Path(NVCC).resolve().parents[1] if NVCC else None
 CUDA_FILES = CUDA / f"targets/{platform.machine()}-linux" if NVCC else None
 EXAMPLES = SOURCE / "docs/examples"
+IS_LONG = bool(os.environ.get("KPORT_LONG_TESTS"))
 HEADER = "#include <kport/kernel.h>\n"
 
 DEVICES = {
@@ -56,6 +57,11 @@ EVERYWHERE = {
 
 needs_cuda = unittest.skipUnless(CUDA, "the CUDA toolkit is not installed")
 needs_opencl = unittest.skipUnless("pocl" in DEVICES, "PoCL 7 is not installed")
+
+
+def long_test(test):
+    """Leaves the test to `./dev test --long`."""
+    return test if IS_LONG else None
 
 
 def code_blocks(page, language):

@@ -4,12 +4,13 @@ import math
 import re
 import struct
 
-from support import DEVICES, EVERYWHERE, KPORT, KPORTCC, NVCC, RUN_KERNELS, SOURCE, Case, needs_cuda
+from support import DEVICES, EVERYWHERE, IS_LONG, KPORT, KPORTCC, NVCC, RUN_KERNELS, SOURCE, Case, needs_cuda
 
 FOLDER = SOURCE / "tests/tools/cuda"
 FAMILIES = ["--targets", "x86-64-v3,cuda,gfx90a,gfx1100,spirv", "--check"]
 SHARED = {"SHARED_BYTES": 1024}
 RUNS = {name: env | SHARED for name, env in EVERYWHERE.items() if name != "x86-64"}
+FOR_LARGE_SOURCES = RUNS if IS_LONG else {name: RUNS[name] for name in ("pthreads", "sm_75", "gfx90a")}
 ROOM = 64
 SHAPE = [2, 64, 129 * ROOM]
 
@@ -29,7 +30,7 @@ def as_reals(words, code):
 
 @needs_cuda
 class AgainstNvcc(Case):
-    def compare(self, name, tolerances=None):
+    def compare(self, name, tolerances=None, runs=RUNS):
         source = FOLDER / name
         kernels = re.findall(r"^KERNEL (?:\S+\(.*?\) )?(\w+)\(int", source.read_text(), re.M)
         self.output(NVCC, "-ptx", "-arch=sm_80", "-std=c++17", "-w", source, "-o", "k.ptx")
@@ -38,8 +39,9 @@ class AgainstNvcc(Case):
         expected = self.results(
             "nvcc.kpb", *SHAPE, kernels, {**DEVICES["cuda"], **SHARED, "KPORT_BACKEND": "cuda:1"}
         )
-        self.output(*KPORTCC, *FAMILIES, "-Wall", "-Werror", source, "-o", "k.kpb", quiet=True)
-        for device, env in RUNS.items():
+        families = FAMILIES if runs is RUNS else ["--targets", "x86-64-v3,cuda,gfx90a"]
+        self.output(*KPORTCC, *families, "-Wall", "-Werror", source, "-o", "k.kpb", quiet=True)
+        for device, env in runs.items():
             for kernel, words in self.results("k.kpb", *SHAPE, kernels, env).items():
                 with self.subTest(f"{kernel} on {device}"):
                     self.assertTrue(any(words))
@@ -61,10 +63,10 @@ class AgainstNvcc(Case):
         self.compare("warps.cu")
 
     def test_numbers(self):
-        self.compare("numbers.cu")
+        self.compare("numbers.cu", runs=FOR_LARGE_SOURCES)
 
     def test_math(self):
-        self.compare("math.cu", {"floats": ("f", 2e-6), "doubles": ("d", 1e-12)})
+        self.compare("math.cu", {"floats": ("f", 2e-6), "doubles": ("d", 1e-12)}, FOR_LARGE_SOURCES)
 
 
 SOURCE_WITH_HOST_CODE = r"""#include <cuda_runtime.h>

@@ -8,7 +8,7 @@ import subprocess
 import zlib
 
 import generator
-from support import BUILD, EVERYWHERE, HEADER, QUICK_TARGETS, SOURCE, Case
+from support import BUILD, EVERYWHERE, HEADER, QUICK_TARGETS, SOURCE, Case, long_test
 
 FIRST_SEED = int(os.environ.get("KPORT_FIRST_SEED", "1"))
 PROGRAMS = int(os.environ.get("KPORT_PROGRAMS", "2"))
@@ -88,6 +88,7 @@ class Differential(Case):
     def test_csmith_programs(self):
         self.compare_csmith(FIRST_SEED, PROGRAMS)
 
+    @long_test
     def test_a_choice_between_pointers_of_different_guessed_types(self):
         self.compare_csmith(8489, 1)
 
@@ -133,10 +134,12 @@ class Differential(Case):
     def test_a_branch_to_two_entries_of_a_loop(self):
         self.compare_generated(generator.JumpingKernel, 1, start=15, count=1)
 
+    @long_test
     def test_loops_that_pocl_takes_for_uniform(self):
         self.compare_generated(generator.ShortKernel, 1, start=5088, count=1)
         self.compare_generated(generator.WildKernel, 1, start=5011, count=1)
 
+    @long_test
     def test_a_barrier_and_a_shuffle_under_nested_branches(self):
         self.compare_generated(generator.WildKernel, 1, start=6124, count=1)
 

@@ -4,13 +4,25 @@ import os
 import shutil
 import unittest
 
-from support import BUILD, CARDS, DEVICES, EXAMPLES, KPORTCC, NVCC, SIM, Case, code_blocks, needs_cuda
+from support import (
+    BUILD,
+    CARDS,
+    DEVICES,
+    EXAMPLES,
+    IS_LONG,
+    KPORTCC,
+    NVCC,
+    SIM,
+    Case,
+    code_blocks,
+    needs_cuda,
+)
 
 BUILT = BUILD / "docs/examples"
 EVERYWHERE = [
     *DEVICES.values(),
     CARDS["gfx90a"],
-    *({**env, "KPORT_GENERAL_ENTRIES": 1} for env in CARDS.values()),
+    *({**env, "KPORT_GENERAL_ENTRIES": 1} for env in CARDS.values() if IS_LONG),
     {"KPORT_BACKEND": "pthreads", "KPORT_CHECK": 1},
 ]
 CPUS = sorted(os.sched_getaffinity(0))

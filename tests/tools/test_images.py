@@ -4,7 +4,19 @@ import os
 import re
 import sys
 
-from support import BUILD, CUDA, HEADER, KPORT, KPORTCC, LLVM, SOURCE, Case, embedded_blob, needs_cuda
+from support import (
+    BUILD,
+    CUDA,
+    HEADER,
+    IS_LONG,
+    KPORT,
+    KPORTCC,
+    LLVM,
+    SOURCE,
+    Case,
+    embedded_blob,
+    needs_cuda,
+)
 
 SAXPY = (SOURCE / "docs/examples/first/saxpy.c").read_text()
 AMD = [
@@ -112,10 +124,11 @@ class Images(Case):
             elif name.endswith(".ptx"):
                 self.assertNotIn(".extern .func", path.read_text())
 
-    def built_in_images(self):
-        """Those of the self-test and of the algorithms."""
+    def built_in_images(self, in_ci=""):
+        """Those of the self-test and of the algorithms. A pattern narrows them, but not in the long tests."""
         sources = [*BUILD.glob("src/selftest/*.kp.c"), *BUILD.glob("src/algorithms/*.kp.c")]
         self.assertGreater(len(sources), 10)
+        sources = [source for source in sources if IS_LONG or re.match(in_ci, source.name)]
         return [self.images(self.write(source.stem + ".kpb", embedded_blob(source))) for source in sources]
 
     def test_a_default_blob_holds_every_target(self):
@@ -132,12 +145,15 @@ class Images(Case):
 
     @needs_cuda
     def test_ptxas_accepts_each_built_in_image(self):
-        for images in self.built_in_images():
+        for images in self.built_in_images("atomics|basics|gpu_|sync|warps"):
             self.output(CUDA / "bin/ptxas", "-O1", "-arch=sm_90", images["sm_70.ptx"], "-o", "out.cubin")
 
     def test_intels_gpu_compiler_accepts_each_built_in_image(self):
         paths = [
-            path for images in self.built_in_images() for path in images.values() if path.suffix == ".spv"
+            path
+            for images in self.built_in_images("reduce|warps")
+            for path in images.values()
+            if path.suffix == ".spv"
         ]
         for path in paths:
             text = self.output("spirv-dis", path)

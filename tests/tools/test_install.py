@@ -3,7 +3,7 @@
 import re
 import shutil
 
-from support import BUILD, CARDS, DEVICES, SOURCE, Case, needs_cuda
+from support import BUILD, CARDS, DEVICES, SOURCE, Case, long_test, needs_cuda
 
 PLUGINS = ["cuda", "hip", "omp", "opencl", "pthreads"]
 
@@ -123,6 +123,7 @@ class Install(Case):
             )
             self.assertEqual((self.folder / (name + ".bmp")).stat().st_size, 54 + 3 * 1024 * 1024)
 
+    @long_test
     @needs_cuda
     def test_the_bundle_is_small_and_runs_elsewhere(self):
         self.output(SOURCE / "tests/bundle/make", BUILD, self.folder / "made")
