@@ -69,7 +69,10 @@ endforeach
 foreach name, env : runs
   options = {'env': test_env + env, 'protocol': 'tap', 'timeout': 900}
   is_quick = name in ['pthreads', 'omp', 'cuda', 'hip with warps of 64', 'intel']
-  test(name, selftest, args: '--tap', suite: ['conformance'] + (is_quick ? ['quick'] : []), kwargs: options)
+  # An interpreter is slow under a sanitizer, so each sanitizer gets one way through each GPU plugin.
+  left_to_long = {'none': [], 'thread': ['second cuda device, traced', 'hip']}.get(get_option('b_sanitize'), ['cuda', 'hip'])
+  suites = ['conformance'] + (is_quick ? ['quick'] : [])
+  test(name, selftest, args: '--tap', suite: name in left_to_long ? ['long'] : suites, kwargs: options)
   if name in ['pthreads', 'omp']
     test(name + ' on fibers', selftest_on_fibers, args: '--tap', suite: 'conformance', kwargs: options)
   endif

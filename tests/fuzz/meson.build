@@ -2,9 +2,12 @@
 corpus = meson.current_build_dir() / 'corpus'
 run_fuzzer = ['-c', 'mkdir -p "$2" && "$0" -seed=1 -max_len=2048 -timeout=20 "$@"']
 
+fuzzed_core = static_library('core', core_sources, blob_sources, include_directories: own_include, c_args: '-fsanitize=fuzzer')
+
 foreach name : ['blob', 'selector', 'workdiv']
   fuzzer = executable(
-    name, name + '.c', core_sources, blob_sources,
+    name, name + '.c',
+    link_whole: fuzzed_core,
     include_directories: own_include,
     dependencies: system,
     c_args: '-fsanitize=fuzzer',

@@ -64,7 +64,8 @@ class Manual(Case):
 
     def test_its_links_lead_somewhere(self):
         for page in PAGES:
-            for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", (SOURCE / page).read_text()):
+            prose = re.sub(r"```[\s\S]*?```|`.*?`", "", (SOURCE / page).read_text())
+            for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
                 target = (SOURCE / page).parent / path if path else SOURCE / page
                 self.assertTrue(target.exists(), f"{page}: {path}")
                 if anchor:
