@@ -69,7 +69,7 @@ class Manual(Case):
                 target = (SOURCE / page).parent / path if path else SOURCE / page
                 self.assertTrue(target.exists(), f"{page}: {path}")
                 if anchor:
-                    self.has(target.read_text().lower(), f"\n#+ {anchor.replace('-', '.')}\n")
+                    self.has(target.read_text().lower(), f"\n#+ {anchor.replace('-', '.')}[?]?\n")
 
     def test_the_files_that_contributors_are_sent_to_exist(self):
         paths = re.findall(
