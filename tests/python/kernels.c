@@ -35,7 +35,7 @@ KP_KERNEL void scalars(kp_acc acc, int8_t a, uint16_t b, uint64_t c, bool d, _Fl
 
 KP_KERNEL void integers(kp_acc acc, int8_t a, uint32_t b, uint64_t c, int64_t *out) {
     if (kp_once_per_grid(acc))
-        out[0] = a, out[1] = b, out[2] = (int64_t)c;
+        out[0] = (int64_t)a, out[1] = b, out[2] = (int64_t)c;
 }
 
 KP_KERNEL void move(kp_acc acc, kp_idx n, track *tracks, track by) {
@@ -49,7 +49,7 @@ KP_KERNEL void move(kp_acc acc, kp_idx n, track *tracks, track by) {
 
 KP_KERNEL void follow(kp_acc acc, node from, float *out) {
     if (kp_once_per_grid(acc))
-        *out = from.values[from.small] + (float)from.negative + from.real + (from.next ? 1000 : 0);
+        *out = from.values[from.small] + (float)from.negative + from.real + (from.next ? 1000.0F : 0);
 }
 
 KP_KERNEL void write_then_read(kp_acc acc, int *to, const int *from, int *seen) {

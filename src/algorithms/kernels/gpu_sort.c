@@ -14,7 +14,7 @@ _Static_assert((int)DIGITS == (int)FRAME, "a frame has a thread for each digit")
         FOR_ITEMS(place, PLACES) counts[place][own_thread(acc)] = 0;                                         \
         kp_sync_block(acc);                                                                                  \
         FOR_PACKED(bits, U, acc, keys, own,                                                                  \
-                   FOR_ITEMS(place, PLACES) kp_atomic_add(                                                   \
+                   FOR_ITEMS(place, PLACES)(void) kp_atomic_add(                                             \
                        acc, &counts[place][key_of_##U(bits, order) >> place * DIGIT_BITS & (DIGITS - 1)], 1, \
                        KP_SCOPE_BLOCK));                                                                     \
         kp_sync_block(acc);                                                                                  \

@@ -228,7 +228,7 @@ static kp_status give_back(kp_queue *queue, void *p) {
 /* ---- The beginning and the end ---- */
 
 /* Goes back from the end, and follows each wait that the end depends on. */
-static kp_status check_joins(branch *const *all, const kp_graph *graph) {
+static kp_status check_joins(const branch *taken, branch *const *all, const kp_graph *graph) {
     all[0]->joined_end = graph->node_count;
     for (size_t i = graph->node_count; i-- > 0;) {
         const kp_node *node = &graph->nodes[i];
@@ -237,8 +237,8 @@ static kp_status check_joins(branch *const *all, const kp_graph *graph) {
             source->joined_end <= node->awaited)
             source->joined_end = node->awaited + 1;
     }
-    for (size_t i = 1; i < graph->branch_count; i++)
-        if (all[i]->work_end > all[i]->joined_end)
+    for (const branch *b = taken; b; b = b->next)
+        if (b->work_end > b->joined_end)
             return kp_fail(KP_ERR_INVALID,
                            "a queue joined the capture and was not waited for; record an event at its end, "
                            "and have the first queue wait for that");
@@ -272,7 +272,7 @@ static kp_status finish(branch *taken) {
         return kp_fail_memory("a graph");
     for (branch *b = taken; b; b = b->next)
         all[b->number] = b;
-    kp_status status = check_joins(all, graph);
+    kp_status status = check_joins(taken, all, graph);
     free((void *)all);
     KP_TRY(status ? status : kp_graph_plan(graph));
     kp_graph_offer_to_driver(graph);

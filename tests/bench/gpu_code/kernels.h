@@ -167,9 +167,11 @@ KERNEL(n_body, int n, float *restrict pull, const body *restrict bodies) {
 
 KERNEL(escape_time, int *steps, const float *re, const float *im) {
     int i = GRID_THREAD(x), step = 0;
-    for (float x = 0, y = 0, next; step < 256 && x * x + y * y < 4; step++, x = next) {
-        next = x * x - y * y + re[i];
+    float x = 0, y = 0;
+    for (; step < 256 && x * x + y * y < 4; step++) {
+        float next = x * x - y * y + re[i];
         y = 2 * x * y + im[i];
+        x = next;
     }
     steps[i] = step;
 }
