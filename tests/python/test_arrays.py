@@ -154,6 +154,8 @@ class Arrays(Case):
         self.same(kport.zeros((0, 3)), np.zeros((0, 3)))
         self.assertIs(kport.asarray(a), a)
         self.assertRaises(ValueError, lambda: a[::2])
+        self.assertRaisesRegex(TypeError, "comparisons", lambda: a == 9)
+        self.assertEqual(pickle.loads(pickle.dumps(m.saxpy)).rank, 1)
         self.assertRaises(IndexError, lambda: a[3])
         self.assertRaises(TypeError, kport.empty, 1, object)
         self.assertRaises(MemoryError, kport.empty, 1 << 50)

@@ -119,6 +119,11 @@ class Array(_core.Array):
     def __bool__(self) -> bool:
         return bool(self.numpy())
 
+    def __eq__(self, other: object) -> bool:
+        raise TypeError("a kport array has no comparisons; compare its numpy()")
+
+    __hash__ = object.__hash__
+
     def __repr__(self) -> str:
         return f"<kport.Array of {self._dtype}, shape {self._shape}, on {self._device}>"
 

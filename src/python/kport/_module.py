@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 import os
 import pathlib
 from collections.abc import Iterator, Mapping
@@ -55,6 +56,9 @@ class Kernel(_core.Kernel):
 
     def __repr__(self) -> str:
         return f"<kport.Kernel {self._signature}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return operator.getitem, (Module(self._code.blob), self.name)
 
     def __call__(self, *arguments: object, **named: object) -> None:
         raise TypeError(f"a kernel needs a launch, as in {self.name}[kport.over(n)](...)")
