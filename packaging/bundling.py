@@ -96,3 +96,6 @@ class Bundle:
         make_private(binary)
         places = [os.path.relpath(each, binary.parent) for each in (own, folder) if each]
         run("patchelf", "--set-rpath", ":".join(f"$ORIGIN/{place}" for place in places), binary)
+        # The search path that this replaced may still lie in the file, unused.
+        old = os.fsencode(self.environment / "lib")
+        binary.write_bytes(binary.read_bytes().replace(old, b"X" * len(old)))
