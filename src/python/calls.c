@@ -1,6 +1,8 @@
 /* libkport's functions, one for one. A handle is a capsule, and an address is an int. */
 #include "core.h"
 
+#include <kport/plugin.h>
+
 #define FUNCTION(name) static PyObject *name(PyObject *module __attribute__((unused)), PyObject *args)
 #define TAKE(...)                                                                                            \
     if (!PyArg_ParseTuple(args, __VA_ARGS__))                                                                \
@@ -9,8 +11,6 @@
     static void release_##kind(void *handle) {                                                               \
         kp_##kind##_release(handle);                                                                         \
     }
-
-enum { MOST_ARGUMENT_BYTES = 896 };
 
 RELEASER(device)
 RELEASER(event)
@@ -167,9 +167,9 @@ FUNCTION(launch) {
     kp_kernel *kernel = NULL;
     PyObject *how = NULL, *values = NULL;
     TAKE("O&O&O!O!", to_queue, &q, to_pointer, &kernel, launch_type, &how, &PyTuple_Type, &values);
-    const void *places[MOST_ARGUMENT_BYTES];
-    size_t sizes[MOST_ARGUMENT_BYTES], count = 0;
-    for (; count < MOST_ARGUMENT_BYTES && (Py_ssize_t)count < PyTuple_Size(values); count++)
+    const void *places[KP_MAX_ARG_BYTES];
+    size_t sizes[KP_MAX_ARG_BYTES], count = 0;
+    for (; count < KP_MAX_ARG_BYTES && (Py_ssize_t)count < PyTuple_Size(values); count++)
         if (!PyArg_Parse(PyTuple_GetItem(values, (Py_ssize_t)count), "y#", &places[count], &sizes[count]))
             return NULL;
     return none_or_raise(WITHOUT_GIL(

@@ -1,10 +1,9 @@
 """Other projects' builds: make, meson and CMake, on an install and on kport as a subproject."""
 
-import os
 import shutil
 import time
 
-from support import DEVICES, EXAMPLES, SOURCE, Case, code_blocks
+from support import DEVICES, EXAMPLES, IS_LONG, SOURCE, Case, code_blocks
 
 FIRST_RESULT = "y[999] = 2997 on pthreads\n"
 
@@ -126,10 +125,10 @@ class Builds(Case):
             self.output("ninja", "-C", "out", "-t", "commands", "main"),
             "subprojects/kport/.*kportcc .*saxpy.c",
         )
-        if os.environ.get("KPORT_LONG_TESTS"):
+        if IS_LONG:
             self.check_first(["ninja", "-C", "out", "main"], "out/main")
 
-    if os.environ.get("KPORT_LONG_TESTS"):
+    if IS_LONG:
 
         def test_each_route_works_from_the_tarball(self):
             self.output("meson", "setup", "dist", self.commit_source(), "-Dtests=disabled")

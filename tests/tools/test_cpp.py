@@ -1,8 +1,6 @@
 """Kernels in C++, and modules of several sources. The conformance suite runs more of both."""
 
-import os
-
-from support import DEVICES, EVERYWHERE, HEADER, KPORT, KPORTCC, RUN_KERNELS, SOURCE, Case
+from support import DEVICES, EVERYWHERE, HEADER, IS_LONG, KPORT, KPORTCC, RUN_KERNELS, SOURCE, Case
 
 CPP_HEADER = "#include <kport/kernel.hpp>\n"
 HOST = ["--targets", "x86-64"]
@@ -199,7 +197,7 @@ class Cpp(Modules):
         for device, env in EVERYWHERE.items():
             self.assertEqual(self.output("./program", env=env), "1017 2 1012 -5", device)
 
-    if os.environ.get("KPORT_LONG_TESTS"):
+    if IS_LONG:
 
         def test_eigen(self):
             flags = ["-I/usr/include/eigen3"]
