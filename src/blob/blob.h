@@ -111,7 +111,9 @@ void kp_blob_free(kp_blob *blob);
 /* Where the blob has the first value of these 8 bytes of the globals, or NULL. */
 const void *kp_blob_address_bytes(const kp_blob *blob, const kp_blob_tables *tables, uint64_t at);
 
-/* spelled.c: the type of a parameter that the blob only spells. One that is not plainly a number, or a
+/* spelled.c */
+const kp_type_info *kp_unknown_type(void);
+/* The type of a parameter that the blob only spells. One that is not plainly a number, or a
  * pointer to numbers, is opaque or points to that. */
 const kp_type_info *kp_spelled_type(const char *spelling, bool is_pointer, uint64_t size);
 

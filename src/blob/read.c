@@ -93,7 +93,7 @@ static void read_field(reader *r, const kp_blob *blob, const kp_type_info *whole
     field->size = take_u64(r);
     field->first_bit = take_u32(r);
     field->bit_count = take_u32(r);
-    field->type = take_type(r, blob, kp_spelled_type("", false, 0));
+    field->type = take_type(r, blob, kp_unknown_type());
     require(r,
             is_read_before(blob, field->type, whole) && field->offset <= whole->size &&
                 field->first_bit < 8 && field->bit_count <= 64 &&
@@ -112,7 +112,7 @@ static void read_type(reader *r, const kp_blob *blob, kp_type_info *type) {
     type->name = take_string(r);
     type->size = take_u64(r);
     type->alignment = take_u64(r);
-    const kp_type_info *target = take_type(r, blob, kp_spelled_type("", false, 0));
+    const kp_type_info *target = take_type(r, blob, kp_unknown_type());
     type->target = kind == KP_VALUE_POINTER || kind == KP_VALUE_ARRAY ? target : NULL;
     uint32_t count = take_u32(r);
     require(r, count <= (size_t)(r->end - r->at) / 32, "a type has too many fields");
@@ -199,7 +199,7 @@ static void read_variable(reader *r, const kp_blob *blob, kp_blob_variable *vari
     variable->size = take_u64(r);
     variable->initial_size = take_u64(r);
     variable->initial = take(r, variable->initial_size);
-    variable->type = take_type(r, blob, kp_spelled_type("", false, 0));
+    variable->type = take_type(r, blob, kp_unknown_type());
     require(r, variable->initial_size <= variable->size && variable->size <= UINT64_MAX - variable->offset,
             "a variable has a wrong size");
     limit(r, variable->offset + variable->size, KP_BLOB_MAX_VARIABLE_BYTES, "bytes of device variables");

@@ -39,6 +39,10 @@ static const known_type *find(const char *name, size_t length) {
     return known;
 }
 
+const kp_type_info *kp_unknown_type(void) {
+    return &known->value;
+}
+
 const kp_type_info *kp_spelled_type(const char *spelling, bool is_pointer, uint64_t size) {
     static const char qualifier[] = "const ";
     const bool is_const = !strncmp(spelling, qualifier, sizeof qualifier - 1);
@@ -47,5 +51,5 @@ const kp_type_info *kp_spelled_type(const char *spelling, bool is_pointer, uint6
         return star && !strchr(star + 1, '*') ? &find(name, (size_t)(star - name))->pointers[is_const]
                                               : &known->pointers[0];
     const kp_type_info *value = &find(name, strlen(name))->value;
-    return value->size == size ? value : &known->value;
+    return value->size == size ? value : kp_unknown_type();
 }

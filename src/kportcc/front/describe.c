@@ -138,7 +138,7 @@ static const kp_type_info *describe(describer *d, CXType type) {
         info.field_count = r.fields.count;
     }
     if (p->type_count == KP_BLOB_MAX_TYPES)
-        return kp_spelled_type("", false, 0);
+        return kp_unknown_type();
     PUSH(described, type);
     p->types[p->type_count] = info;
     if (stays_open)

@@ -8,7 +8,7 @@ import re
 import sys
 import time
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal
 
 from . import _cache, _core
@@ -23,23 +23,22 @@ SEARCH_FLAGS = ("-I", "-isystem", "-iquote")
 SEARCH_VARIABLES = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH")
 
 
-def find_compiler() -> str:
-    if chosen := os.environ.get("KPORT_COMPILER"):
-        places = (
-            [chosen] if os.sep in chosen else [os.path.join(folder, chosen) for folder in os.get_exec_path()]
-        )
+def places_for_compiler(chosen: str | None) -> Iterator[str]:
+    if chosen and os.sep in chosen:
+        yield chosen
+    elif chosen:
+        yield from (os.path.join(folder, chosen) for folder in os.get_exec_path())
     else:
-        places = [os.path.join(os.path.dirname(__file__), "bin", "kportcc")]
-        places += [
-            os.path.join(folder, "kport_compiler", "bin", "kportcc")
-            for folder in sys.path
-            if os.path.isabs(folder)
-        ]
+        yield os.path.join(os.path.dirname(__file__), "bin", "kportcc")
+        for folder in filter(os.path.isabs, sys.path):
+            yield os.path.join(folder, "kport_compiler", "bin", "kportcc")
         # This package's own command of that name would only come back here.
-        places += [
-            path for folder in os.get_exec_path() if is_binary(path := os.path.join(folder, "kportcc"))
-        ]
-    for place in places:
+        yield from filter(is_binary, (os.path.join(folder, "kportcc") for folder in os.get_exec_path()))
+
+
+def find_compiler() -> str:
+    chosen = os.environ.get("KPORT_COMPILER")
+    for place in places_for_compiler(chosen):
         if os.path.isfile(place) and os.access(place, os.X_OK):
             return os.path.abspath(place)
     if chosen:
