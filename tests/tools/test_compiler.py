@@ -82,6 +82,18 @@ class Refusals(Case):
             "int a;\nKP_DEVICE_GLOBAL int *p = &a; //!\nKP_KERNEL void k(kp_acc acc) {}", "lives on the host"
         )
 
+    def test_a_computed_goto(self):
+        self.refuse_body("void *to[] = {&&a, &&b}; goto *to[n]; a: *x = 1; b:;", "addresses of labels")
+
+    def test_a_call_that_does_not_fit_its_function(self):
+        for call in ("one(2.5)", "((int (*)(void))one)()"):
+            with self.subTest(call):
+                self.refuse(
+                    f"static int one();\nKP_KERNEL void k(kp_acc acc, int *x) {{\n*x = {call}; //!\n}}\n"
+                    "static int one(int n) { return n; }",
+                    "'one' is called with other types",
+                )
+
     def test_recursion_in_a_helper(self):
         self.refuse(
             "static int odd(int n);\nstatic int even(int n) { return !n || odd(n - 1); }\nstatic int odd(int n) {\n"
@@ -126,6 +138,12 @@ class Refusals(Case):
             self.assertEqual(len(errors.splitlines()), 1, errors)
             self.refusal([*command, "--verbose"], detail, env=env)
             self.assertFalse((self.folder / "k.kpb").exists())
+
+    def test_so_is_a_crash_before_the_back_ends(self):
+        self.write("k.c", mark_kernel(1))
+        self.write("crash.c", "void clang_createIndex(void) { *(volatile int *)0 = 0; }")
+        env = {"LD_PRELOAD": "./" + self.shared_object("crash.so", "crash.c")}
+        self.refusal([*KPORTCC, "k.c", "-o", "k.kpb"], "The fault is kport's", env=env)
 
     def test_897_bytes_of_arguments(self):
         source = HEADER + "struct big { char bytes[SIZE]; };\nKP_KERNEL void k(kp_acc acc, struct big b) {}"

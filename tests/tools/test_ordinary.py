@@ -110,6 +110,35 @@ class Ordinary(Case):
     def test_meetings(self):
         self.check_file("meetings.c", MEETINGS, threads=64)
 
+    def test_declarations_in_the_old_style(self):
+        other = "int across(kp_acc acc, int n) { return kp_sync_block_count(acc, n); }"
+        source = """typedef enum colour colour;
+            enum colour { RED, GREEN = 7 };
+            KP_DEVICE_GLOBAL struct { colour of; } paint = {GREEN};
+            static double half();
+            int across();
+            static sum(a, b) short a; float b; { return a + (int)b + later(3); }
+            KP_KERNEL void k(kp_acc acc, int *x) {
+                x[0] = paint.of, x[1] = (int)half(9.0F * 2), x[2] = sum(2, 40.5), x[3] = across(acc, 5);
+            }
+            static double half(double n) { return n / 2; }
+            int later(int n) { return 100 * n; }"""
+        flags = ["-w", "-Wno-implicit-int", "-Wno-implicit-function-declaration"]
+        self.check(HEADER + source, {"k": [7, 9, 342, 1]}, *flags, self.write("other.c", HEADER + other))
+
+    def test_flags_that_define_what_c_does_not(self):
+        source = """KP_KERNEL void aliases(kp_acc acc, int *x) {
+                float *same = (float *)x + x[9];
+                *x = 1, *same = 2;
+                x[1] = *x;
+            }
+            KP_KERNEL void wraps(kp_acc acc, int *x) {
+                int most = x[9] ^ 0x7fffffff;
+                *x = 5 + (most + 1 < most);
+            }"""
+        expected = {"aliases": [0x40000000] * 2, "wraps": [6]}
+        self.check(HEADER + source, expected, "-fno-strict-aliasing", "-fwrapv")
+
     @needs_opencl
     def test_pocl_asked_for_code_for_one_shape(self):
         """Such code is wrong for this kernel, so the plugin overrules the variable."""

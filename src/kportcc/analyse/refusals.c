@@ -105,12 +105,11 @@ static void check_callee(const culprit *c, LLVMValueRef callee) {
         blame(c, "a GPU cannot run a function with `...`");
     else if (is_missing(callee))
         check_missing(c, callee);
-    if (c->program->options.sources.count > 1 && !LLVMIsDeclaration(callee) &&
+    if (!LLVMIsDeclaration(callee) &&
         LLVMGetCalledFunctionType(c->instruction) != LLVMGlobalGetValueType(callee)) {
-        blame(c,
-              "'%s' is called with other types than it is defined with; declare it in a header that both "
-              "sources include",
-              source_name(callee));
+        blame(c, "'%s' is called with other types than it is defined with; %s", source_name(callee),
+              c->program->options.sources.count > 1 ? "declare it in a header that both sources include"
+                                                    : "give it a prototype, and call it without a cast");
         note_at(place_in_ir(callee, k->place), "it is defined here");
     }
 }
@@ -168,6 +167,14 @@ static void check_store(const culprit *c) {
         blame(c, "only the host can write '%s'; make it KP_DEVICE_GLOBAL", v->spec.name);
 }
 
+/* All of a function's lead to one jump, which has no line. */
+static void refuse_computed_goto(culprit c) {
+    LLVMUseRef use = LLVMGetFirstUse(LLVMBasicBlockAsValue(LLVMGetInstructionParent(c.instruction)));
+    if (use)
+        c.instruction = LLVMGetUser(use);
+    blame(&c, "a GPU has no addresses of labels; use a switch");
+}
+
 static void check_instruction(const culprit *c) {
     LLVMValueRef i = c->instruction, callee = callee_of(i);
     if (LLVMIsAAllocaInst(i) && (!LLVMIsAConstantInt(LLVMGetOperand(i, 0)) || LLVMGetDebugLocLine(i)))
@@ -183,7 +190,9 @@ static void check_instruction(const culprit *c) {
     else if (LLVMIsACallInst(i) && is_cpp(c->kernel->definition.source))
         blame(c, "a GPU cannot make a virtual call, or one through a function pointer, unless inlining shows "
                  "its target; use a template or a switch");
-    else if (LLVMIsACallInst(i) || LLVMIsAIndirectBrInst(i))
+    else if (LLVMIsAIndirectBrInst(i))
+        refuse_computed_goto(*c);
+    else if (LLVMIsACallInst(i))
         blame(c,
               "a GPU cannot call through a function pointer, unless inlining shows its target; use a switch");
     values named = globals_in(i);

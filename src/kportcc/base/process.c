@@ -41,6 +41,11 @@ static void make_scratch(void) {
             strerror(errno));
 }
 
+static bool is_crash(int number) {
+    return number == SIGSEGV || number == SIGABRT || number == SIGBUS || number == SIGILL ||
+           number == SIGFPE || number == SIGTRAP;
+}
+
 static _Noreturn void supervise(pid_t worker, const sigset_t *awaited) {
     int status = 0;
     while (waitpid(worker, &status, WNOHANG) == 0) {
@@ -52,6 +57,9 @@ static _Noreturn void supervise(pid_t worker, const sigset_t *awaited) {
     while (wait(NULL) > 0) {
     }
     nftw(scratch, remove_one, 4, FTW_DEPTH | FTW_PHYS);
+    if (WIFSIGNALED(status) && is_crash(WTERMSIG(status)))
+        die("the compiler crashed. The fault is kport's, not the kernel's: please report it, with "
+            "the source");
     if (WIFSIGNALED(status)) {
         signal(WTERMSIG(status), SIG_DFL);
         sigprocmask(SIG_UNBLOCK, awaited, NULL);

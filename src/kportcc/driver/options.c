@@ -26,6 +26,7 @@ static const char usage[] =
     "  --verbose           show LLVM's own words where kportcc fails by a fault of its own\n"
     "  --print-before PASS show the IR that a pass of kportcc gets; their names may change in any release\n"
     "  -ffp-contract=off   never fuse a multiplication and an addition\n"
+    "  -fwrapv -fno-strict-aliasing -fstrict-aliasing   as in a C compiler\n"
     "  -O0 to -O3          as in a C compiler; the default is -O3\n"
     "  -g                  debug information in host images, which are then -O0 unless -O is given\n"
     "  -I -isystem -iquote -include -D -U -std= -W -w -MD -MMD -MF -MT -MQ -MP   as in a C compiler\n"
@@ -151,6 +152,9 @@ static bool take_switch(options *o, const char *flag) {
     else if (!strcmp(flag, "-ffp-contract=off") || !strcmp(flag, "-ffp-contract=on") ||
              !strcmp(flag, "-ffp-contract=fast"))
         o->fuses = !ends_with(flag, "off");
+    else if (!strcmp(flag, "-fno-strict-aliasing") || !strcmp(flag, "-fstrict-aliasing") ||
+             !strcmp(flag, "-fwrapv"))
+        PUSH(o->source_flags, flag);
     else if (starts_with(flag, "-std="))
         *(strstr(flag, "++") ? &o->cpp_standard : &o->c_standard) = flag;
     else if (!strcmp(flag, "-Wno-fibers") || !strcmp(flag, "-Wno-assumed-lanes"))
@@ -235,14 +239,10 @@ static void check_pass(const char *name) {
 }
 
 options parse_options(char **arguments) {
-    parser p = {.at = arguments,
-                .options = {.prefix = "",
-                            .c_standard = "-std=gnu11",
-
-                            .print_before = "",
-                            .level = -1,
-                            .fuses = true},
-                .targets = "default"};
+    parser p = {
+        .at = arguments,
+        .options = {.prefix = "", .c_standard = "-std=gnu11", .print_before = "", .level = -1, .fuses = true},
+        .targets = "default"};
     options *o = &p.options;
     for (; *p.at; p.at++)
         take_argument(&p);

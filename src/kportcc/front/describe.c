@@ -30,6 +30,12 @@ static const char *short_spelling(CXType type) {
     return text_of("%.200s", take_string(clang_getTypeSpelling(type)));
 }
 
+/* In C, an enum's declaration ahead of its definition has none. */
+static CXType integer_type_of(CXCursor enumeration) {
+    const CXCursor defined = clang_getCursorDefinition(enumeration);
+    return clang_getEnumDeclIntegerType(clang_Cursor_isNull(defined) ? enumeration : defined);
+}
+
 static kp_value_kind kind_of(CXType type) {
     if (type.kind >= CXType_Char_U && type.kind <= CXType_LongLong && type.kind != CXType_UInt128)
         return type.kind < CXType_Char_S ? KP_VALUE_UINT : KP_VALUE_INT;
@@ -50,8 +56,7 @@ static kp_value_kind kind_of(CXType type) {
                        clang_getElementType(type).kind == CXType_Double
                    ? KP_VALUE_COMPLEX
                    : KP_VALUE_OPAQUE;
-    case CXType_Enum:
-        return kind_of(clang_getCanonicalType(clang_getEnumDeclIntegerType(clang_getTypeDeclaration(type))));
+    case CXType_Enum: return kind_of(clang_getCanonicalType(integer_type_of(clang_getTypeDeclaration(type))));
     case CXType_LValueReference:
     case CXType_Pointer: return KP_VALUE_POINTER;
     case CXType_ConstantArray:

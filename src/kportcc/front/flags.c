@@ -61,6 +61,9 @@ static void add_c_flags(words *flags, const options *o, target_family family) {
         PUSH_WORDS(*flags, "-U__STDC_HOSTED__", "-D__STDC_HOSTED__=0");
     else
         PUSH(*flags, "-ffreestanding");
+    /* With SPIR-V's own convention, clang refuses `int f();`. Linking puts that convention back. */
+    if (family == FAMILY_SPIRV)
+        PUSH_WORDS(*flags, "-Xclang", "-fdefault-calling-conv=cdecl");
 }
 
 static void add_cpp_flags(words *flags, const options *o, const source *s) {
@@ -87,6 +90,8 @@ static void add_cpp_flags(words *flags, const options *o, const source *s) {
 static void add_cuda_flags(words *flags, const options *o, const source *s) {
     PUSH_WORDS(*flags, "-fdeclspec", "-Wno-register", "-Wno-c++11-narrowing", "-I",
                text_of("%s/kport/cuda/include", o->include_folder));
+    /* nvcc does not tell pointers apart by their types, and sources count on that. */
+    PUSH(*flags, "-fno-strict-aliasing");
     /* The headers of the host's code must read alike for every target. */
     PUSH_WORDS(*flags, "-D__linux__=1", "-D__unix__=1", "-D__gnu_linux__=1");
     if (s->language == LANGUAGE_HIP)
@@ -115,6 +120,10 @@ words frontend_flags(const options *o, const source *s, target_family family) {
             PUSH_WORDS(flags, "-Xclang", "-remap-file", "-Xclang", text_of("%s;%s", file->path, file->copy));
         push_all(&flags, s->own_flags);
         push_all(&flags, o->source_flags);
+        /* The quiet readings need these too, since -w leaves a warning that is an error by default. */
+        FOR_EACH(flag, o->warning_flags)
+            if (starts_with(*flag, "-Wno-"))
+                PUSH(flags, *flag);
     }
     return flags;
 }

@@ -12,8 +12,9 @@ namespace {
 bool points_into_shared(const Constant *value) {
     if (isa<GlobalValue>(value))
         return is_shared_array(wrap(value));
-    return any_of(value->operands(),
-                  [](const Use &part) { return points_into_shared(cast<Constant>(part)); });
+    return !isa<BlockAddress>(value) && any_of(value->operands(), [](const Use &part) {
+        return points_into_shared(cast<Constant>(part));
+    });
 }
 
 void store_each_part(IRBuilder<> &b, Constant *value, Value *to, Align alignment) {

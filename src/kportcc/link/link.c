@@ -90,6 +90,9 @@ LLVMModuleRef link_sources(program *p, target_family family, words bitcode) {
         if (LLVMLinkModules2(*modules, modules[i]))
             fail_inside("the sources do not link");
     link_supplied(&p->options, *modules, family);
+    adopt_prototypes(*modules);
+    if (family == FAMILY_SPIRV)
+        restore_spirv_convention(*modules);
     order_shared_arrays(*modules);
     return *modules;
 }

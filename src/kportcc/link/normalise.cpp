@@ -65,6 +65,26 @@ void normalise_cpp(const LLVMModuleRef *modules, size_t count, bool is_for_gpu) 
         }
 }
 
+void adopt_prototypes(LLVMModuleRef module) {
+    for (CallInst *call : all<CallInst>(module)) {
+        const auto *callee = dyn_cast<Function>(call->getCalledOperand());
+        if (callee && !callee->isVarArg() && call->getType() == callee->getReturnType() &&
+            equal(call->args(), callee->args(), [](const Use &given, const Argument &wanted) {
+                return given->getType() == wanted.getType();
+            }))
+            call->mutateFunctionType(callee->getFunctionType());
+    }
+}
+
+void restore_spirv_convention(LLVMModuleRef module) {
+    for (Function &f : *unwrap(module))
+        if (!f.isIntrinsic() && f.getCallingConv() == CallingConv::C)
+            f.setCallingConv(CallingConv::SPIR_FUNC);
+    for (CallInst *call : all<CallInst>(module))
+        if (call->getIntrinsicID() == Intrinsic::not_intrinsic && call->getCallingConv() == CallingConv::C)
+            call->setCallingConv(CallingConv::SPIR_FUNC);
+}
+
 void order_shared_arrays(LLVMModuleRef module) {
     Module &m = *unwrap(module);
     SmallVector<GlobalVariable *> arrays;

@@ -13,6 +13,10 @@ extern "C" {
 /* normalise.cpp */
 /* Readies the modules of C++ sources for linking: kport's functions get the names that they have in C. */
 void normalise_cpp(const LLVMModuleRef *modules, size_t count, bool is_for_gpu);
+/* Gives a call that had no prototype the type of its callee, where the arguments fit. */
+void adopt_prototypes(LLVMModuleRef module);
+/* Gives functions and calls from C the calling convention that those from C++ have. */
+void restore_spirv_convention(LLVMModuleRef module);
 /* Gives shared arrays an order that does not depend on when clang came to them. */
 void order_shared_arrays(LLVMModuleRef module);
 

@@ -118,3 +118,15 @@ int main() {
     places<<<2, 64>>>(x);
     return cudaDeviceSynchronize();
 }
+
+// nvcc lets pointers of any two types name the same memory.
+KERNEL punned(int *x) {
+    int *own = results(x).next;
+    const int zero = x[128 * ROOM];
+    own[0] = 1;
+    reinterpret_cast<float *>(own)[zero] = 2;
+    own[1] = own[0];
+    own[2] = 3;
+    reinterpret_cast<short *>(own)[4 + zero] = 4;
+    own[3] = own[2];
+}
