@@ -25,6 +25,7 @@ INTEGERS = {
         64,
     ],
     "vectors": [1, 6, 10, 1, 146, 127],
+    "odd_signatures": [14, 0x12, -3, 41],
     "jumps": [2333],
     "atomic_builtins": [21, 1, 21, 4],
     "narrowed_twice": [0x55667788, 0x88, 0x110],

@@ -4,6 +4,7 @@
 #include "rewrites.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
@@ -193,11 +194,20 @@ void mask_truncations(Function &f) {
     }
 }
 
+// A cast between constant vectors stays an expression until something folds it, and the back end has no such.
+void fold_constants(Function &f) {
+    for (Instruction &i : instructions(f))
+        for (Use &operand : i.operands())
+            if (isa<ConstantExpr, ConstantVector>(operand) && !operand->getType()->isPointerTy())
+                operand = ConstantFoldConstant(cast<Constant>(operand), f.getDataLayout());
+}
+
 } // namespace
 
 void lower_integers(LLVMModuleRef module) {
     for (Function &f : *unwrap(module))
         if (!f.isDeclaration()) {
+            fold_constants(f);
             Widener(f).run();
             mask_truncations(f);
         }

@@ -38,11 +38,18 @@ static bool belongs_in_entry(LLVMValueRef global) {
     return facts_of(operation_of(global))->stays_in_entry || is_shared_array(global);
 }
 
-/* SPIR-V has no such integer to pass. */
-static bool passes_odd_integer(LLVMValueRef function) {
-    bool found = is_odd_integer(LLVMGetReturnType(LLVMGlobalGetValueType(function)));
+static bool is_foreign_to_spirv(LLVMTypeRef type) {
+    if (LLVMGetTypeKind(type) != LLVMVectorTypeKind)
+        return is_odd_integer(type);
+    const unsigned count = LLVMGetVectorSize(type);
+    return count < 2 || (count > 4 && count != 8 && count != 16);
+}
+
+static bool has_odd_signature(LLVMValueRef function) {
+    LLVMTypeRef type = LLVMGlobalGetValueType(function);
+    bool found = LLVMIsFunctionVarArg(type) || is_foreign_to_spirv(LLVMGetReturnType(type));
     for (unsigned n = 0; n < LLVMCountParams(function); n++)
-        found |= is_odd_integer(LLVMTypeOf(LLVMGetParam(function, n)));
+        found |= is_foreign_to_spirv(LLVMTypeOf(LLVMGetParam(function, n)));
     return found;
 }
 
@@ -50,7 +57,7 @@ static bool stays_apart(const planner *plan, const summary *s) {
     LLVMUseRef use = LLVMGetFirstUse(s->function);
     return plan->saves_space && !s->is_needed && s->size > LARGE_HELPER && use && LLVMGetNextUse(use) &&
            !has_role(s->function, ROLE_KPORT) && !is_kernel(plan->p, s->function) &&
-           !passes_odd_integer(s->function);
+           !has_odd_signature(s->function);
 }
 
 static const summary *summarise(planner *plan, LLVMValueRef function) {
@@ -61,7 +68,7 @@ static const summary *summarise(planner *plan, LLVMValueRef function) {
     summary *s = allocate(1, sizeof *s);
     *s = (summary){function,
                    plan->p->is_checked || has_role(function, ROLE_KPORT) || is_kernel(plan->p, function) ||
-                       has_flag(function, "alwaysinline") || passes_odd_integer(function),
+                       has_flag(function, "alwaysinline") || has_odd_signature(function),
                    belongs_in_entry(function), 0};
     if (!tsearch(s, &plan->summaries, compare))
         die("out of memory");

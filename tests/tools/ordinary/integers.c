@@ -103,6 +103,32 @@ KP_KERNEL void vectors(kp_acc acc, int *x) {
     x[5] = ((four)(__builtin_convertvector(a, float __attribute__((vector_size(16))))))[x[63]] >> 23;
 }
 
+typedef unsigned long long four_longs __attribute__((vector_size(32)));
+typedef int one_int __attribute__((vector_size(4)));
+
+__attribute__((noinline)) static thirty_two doubled(thirty_two bytes) {
+    return bytes + bytes;
+}
+
+__attribute__((noinline)) static four second_byte(void) {
+    return (four){(int)((four_longs)(thirty_two){((thirty_two)(four_longs){0x1234})[1]})[0], 9};
+}
+
+__attribute__((noinline)) static one_int negated(one_int n) {
+    return -n;
+}
+
+__attribute__((noinline)) static int ignores_the_rest(int n, ...) {
+    return n + 1;
+}
+
+KP_KERNEL void odd_signatures(kp_acc acc, int *x) {
+    x[0] = doubled((thirty_two){5, 6, 7})[x[63] + 2];
+    x[1] = second_byte()[x[63]];
+    x[2] = negated((one_int){x[63] + 3})[0];
+    x[3] = ignores_the_rest(x[63] + 40, 2.5, x);
+}
+
 KP_KERNEL void jumps(kp_acc acc, int *x) {
     int n = x[63] + 11, sum = 0;
     switch (n % 4) {
