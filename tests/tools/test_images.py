@@ -88,6 +88,17 @@ FEATURES = [
         r"global_atomic_swap(?![\s\S]*s_trap)",
     ),
     ('kp_printf(acc, "%d", *x);', r"atom\.global\.add", "global_atomic_add"),
+    (
+        "struct { _Alignas(16) int four[4]; } *q = (void *)x; q[kp_warp_lane(acc)] = q[99 + kp_warp_lane(acc)];",
+        r"ld\.global\.v(4\.b32|2\.b64)[\s\S]*st\.global\.v(4\.b32|2\.b64)",
+        r"global_load_dwordx4[\s\S]*global_store_dwordx4",
+    ),
+    (
+        "typedef struct { _Alignas(16) int four[4]; } quad; KP_SHARED(int, s, 999);"
+        "*(quad *)&s[4 * *x] = ((quad *)x)[9]; *x = s[x[1]];",
+        r"st\.shared\.v(4\.b32|2\.b64)",
+        "ds_write",
+    ),
     ("kp_store_streaming(x, 1);", r"st\.cs\.b32", r"global_store_dword .* nt"),
     (
         "*(float *)x = sqrtf(*(float *)x) / (float)x[1];",

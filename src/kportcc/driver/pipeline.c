@@ -86,6 +86,7 @@ static const step image_steps[] = {
     {PTX | AMD, RUN(optimise_for_gpu)},
     {PTX | AMD, RUN(drop_oversized)},
     {PTX | AMD, RUN(refuse_undefined)},
+    {PTX, RUN(widen_copies)},
     {PTX, RUN(share_roll_calls)},
     {PTX, RUN(emit_ptx)},
     {AMD, RUN(place_volatile_accesses)},

@@ -41,6 +41,8 @@ void choose_between_bytes(LLVMModuleRef module);
 /* Has the simple entries read a copy of the variable, named `symbol`, unless any code does more than read it.
  */
 bool read_from_constant_bank(LLVMValueRef global, const char *symbol);
+/* Copies a short struct, such as a float4, 16 bytes at a time where it is so aligned. LLVM takes 8. */
+void widen_copies(LLVMModuleRef module);
 /* No lane ends within a basic block, so one vote there on which are alive is enough. */
 void share_roll_calls(LLVMModuleRef module);
 

@@ -130,3 +130,22 @@ KERNEL punned(int *x) {
     reinterpret_cast<short *>(own)[4 + zero] = 4;
     own[3] = own[2];
 }
+
+KERNEL wide_copies(int *x) {
+    struct eight {
+        int4 low, high;
+    };
+    __shared__ eight staged[64];
+    auto *own = reinterpret_cast<eight *>(results(x).next);
+    for (unsigned n = 0; n < 8; n++)
+        results(x).next[n] = int(scrambled(x, n));
+    staged[threadIdx.x] = own[0];
+    __syncthreads();
+    own[1] = staged[63 - threadIdx.x];
+    own[2].high = staged[threadIdx.x ^ 1].low;
+    // Only the source is aligned to 16 bytes.
+    __shared__ int words[64 * 6];
+    memcpy(&words[6 * threadIdx.x + 1], &own[1].low, sizeof(int4));
+    __syncthreads();
+    own[2].low.x = words[6 * (threadIdx.x ^ 1) + 1 + threadIdx.x % 4];
+}
