@@ -66,15 +66,21 @@ foreach mode : 'pocl' in devices and is_variable('opencl_layer') ? ['strict', 'u
   runs += {'pocl made ' + mode: devices['pocl'] + {'OPENCL_LAYERS': opencl_layer.full_path(), 'KPORT_TEST_LAYER': mode} + (mode == 'usm' ? general : {})}
 endforeach
 
+# An interpreter is slow, so the builds share out its runs. The two GPU plugins have nearly all their code in common.
+left_to_long = {
+  'none': ['second cuda device, traced', 'hip with warps of 64, general entries'],
+  'thread': ['second cuda device, traced', 'cuda', 'hip'],
+}.get(get_option('b_sanitize'), ['cuda', 'hip'])
+
+in_ci_if_native = is_native ? 'conformance' : 'long'
+
 foreach name, env : runs
   options = {'env': test_env + env, 'protocol': 'tap', 'timeout': 900}
   is_quick = name in ['pthreads', 'omp', 'cuda', 'hip with warps of 64', 'intel']
-  # An interpreter is slow under a sanitizer, so each sanitizer gets one way through each GPU plugin.
-  left_to_long = {'none': [], 'thread': ['second cuda device, traced', 'hip']}.get(get_option('b_sanitize'), ['cuda', 'hip'])
-  suites = ['conformance'] + (is_quick ? ['quick'] : [])
+  suites = is_quick ? ['conformance', 'quick'] : [in_ci_if_native]
   test(name, selftest, args: '--tap', suite: name in left_to_long ? ['long'] : suites, kwargs: options)
   if name in ['pthreads', 'omp']
-    test(name + ' on fibers', selftest_on_fibers, args: '--tap', suite: 'conformance', kwargs: options)
+    test(name + ' on fibers', selftest_on_fibers, args: '--tap', suite: in_ci_if_native, kwargs: options)
   endif
   if name == 'pthreads'
     is_slow = not is_native or get_option('b_sanitize') == 'thread'

@@ -32,7 +32,8 @@ endif
 
 runtime_test = {'protocol': 'tap', 'timeout': 600}
 foreach backend : ['cuda', 'hip']
-  test(backend + ' driver', drivers, env: test_env + devices[backend], suite: ['runtime', 'quick'], kwargs: runtime_test)
+  suites = is_sanitized and backend == 'cuda' ? ['long'] : ['runtime', 'quick']
+  test(backend + ' driver', drivers, env: test_env + devices[backend], suite: suites, kwargs: runtime_test)
   test(backend + ' contracts', contracts, env: test_env + devices[backend], suite: 'runtime', kwargs: runtime_test)
 endforeach
 

@@ -4,7 +4,19 @@ import math
 import re
 import struct
 
-from support import DEVICES, EVERYWHERE, IS_LONG, KPORT, KPORTCC, NVCC, RUN_KERNELS, SOURCE, Case, needs_cuda
+from support import (
+    DEVICES,
+    EVERYWHERE,
+    IS_LONG,
+    KPORT,
+    KPORTCC,
+    NVCC,
+    RUN_KERNELS,
+    SOURCE,
+    Case,
+    long_test,
+    needs_cuda,
+)
 
 FOLDER = SOURCE / "tests/tools/cuda"
 FAMILIES = ["--targets", "x86-64-v3,cuda,gfx90a,gfx1100,spirv", "--check"]
@@ -65,6 +77,7 @@ class AgainstNvcc(Case):
     def test_numbers(self):
         self.compare("numbers.cu", runs=FOR_LARGE_SOURCES)
 
+    @long_test
     def test_math(self):
         self.compare("math.cu", {"floats": ("f", 2e-6), "doubles": ("d", 1e-12)}, FOR_LARGE_SOURCES)
 

@@ -93,6 +93,7 @@ class Differential(Case):
         self.compare_csmith(8489, 1)
 
     def compare_generated(self, kind, batch, start=FIRST_SEED, count=PROGRAMS):
+        batch = min(batch, count)
         for first in range(start, start + count, batch):
             source = generator.module(first, batch, kind)
             names = [f"{kind.prefix}{seed}" for seed in range(first, first + batch)]

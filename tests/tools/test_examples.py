@@ -103,7 +103,8 @@ class Ranks(Case):
             results = [self.launch(count, BUILT / "mpi-example", env=env) for count in (1, 2, 4)]
             self.has(results[0], ": right")
             self.assertEqual(results, results[:1] * 3)
-        for env in EVERYWHERE:
+        # Ranks that outnumber the cores spin as they wait.
+        for env in EVERYWHERE if IS_LONG else [DEVICES["omp"]]:
             self.has(self.launch(3, BUILT / "mpi-example", env=env), ": right")
 
     def shares(self, count, *wrapper, **options):

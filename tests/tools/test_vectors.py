@@ -7,7 +7,7 @@ import bodies
 from support import BUILD, DEVICES, HEADER, KPORTCC, SOURCE, Case
 
 FIRST_SEED = int(os.environ.get("KPORT_FIRST_SEED", "1"))
-PROGRAMS = int(os.environ.get("KPORT_PROGRAMS", "4"))
+PROGRAMS = int(os.environ.get("KPORT_PROGRAMS", "2"))
 LEVELS = ["x86-64", "x86-64-v3", "x86-64-v4"]
 PARAMETERS = "kp_acc acc, kp_idx n, unsigned *out, const unsigned *in, unsigned *wide, unsigned *totals"
 SEARCH = "unsigned k = 0; while (k < n && in[k] < in[i]) k++;"

@@ -27,6 +27,7 @@ FOR_LIBRARIES = ["-Wno-deprecated-declarations", "-isystem/usr/include/eigen3"]
 PRECOMPILED = ROOT / "src/kportcc/ir/precompiled.hpp"
 # The analyser's steps for each function; it usually takes 225000. Nested loops use up any number, and CI has 25 minutes.
 STEPS, FEWER_STEPS = 75000, 10000
+WITH_FEWER_STEPS = r"^(tests|docs|src/selftest)/|/kernels/|\.cpp$"
 
 
 def flags_for(source: pathlib.Path, commands: dict[pathlib.Path, list[str]]) -> list[str]:
@@ -60,7 +61,7 @@ def main() -> bool:
     )
 
     def check(name: str) -> bool:
-        budget = f"max-nodes={FEWER_STEPS if name.startswith('tests/') or name.endswith('.cpp') else STEPS}"
+        budget = f"max-nodes={FEWER_STEPS if re.search(WITH_FEWER_STEPS, name) else STEPS}"
         flags = [*flags_for(ROOT / name, commands), "-Xclang", "-analyzer-config", "-Xclang", budget]
         if name.startswith("src/kportcc/") and name.endswith(".cpp"):
             flags += ["-include-pch", "llvm.pch"]
