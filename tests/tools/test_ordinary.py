@@ -68,8 +68,10 @@ MEETINGS = {
     "barrier_on_one_side_and_return_on_the_other": [11, 1] * 32,
     "index_after_a_barrier_in_a_branch": [3] * 64,
     "return_in_a_branch_between_barriers": [1] * 64,
+    "set_by_one_lane": [t & 32 for t in THREADS] + [1, 1],
+    "unset_values_cross_calls": [{5: 50, 7: 68}.get(t, 9) for t in THREADS] + [1, 1],
 }
-NEED_32_LANES = {"first_warp_only", "warps_take_their_time"}
+NEED_32_LANES = {"first_warp_only", "warps_take_their_time", "set_by_one_lane"}
 
 
 def call_tree(depth, leaf, parameters="", arguments=""):

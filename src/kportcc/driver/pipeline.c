@@ -49,6 +49,7 @@ static const step family_steps[] = {
     {SPIRV, RUN(lower_long_fills)},
     {ALL, RUN(mend_math)},
     {PTX | AMD, RUN(link_libclc)},
+    {PTX | AMD, RUN(allow_unset_values)},
 
     {ALL, RUN(inline_into_entries)},
     {ALL, RUN(number_sites)},
@@ -101,6 +102,7 @@ static const step image_steps[] = {
     {AMD, RUN(expose_all_joins)},
     {AMD, RUN(emit_hsaco)},
 
+    {SPIRV, RUN(zero_unset_values)},
     {SPIRV, RUN(lower_builtins)},
     {SPIRV, RUN(lower_integers)},
     {SPIRV, RUN(align_variables)},

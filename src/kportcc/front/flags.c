@@ -90,8 +90,8 @@ static void add_cpp_flags(words *flags, const options *o, const source *s) {
 static void add_cuda_flags(words *flags, const options *o, const source *s) {
     PUSH_WORDS(*flags, "-fdeclspec", "-Wno-register", "-Wno-c++11-narrowing", "-I",
                text_of("%s/kport/cuda/include", o->include_folder));
-    /* nvcc does not tell pointers apart by their types, and sources count on that. */
-    PUSH(*flags, "-fno-strict-aliasing");
+    /* Under nvcc, pointers of any types may alias and a function may end without its value. */
+    PUSH_WORDS(*flags, "-fno-strict-aliasing", "-fno-strict-return");
     /* The headers of the host's code must read alike for every target. */
     PUSH_WORDS(*flags, "-D__linux__=1", "-D__unix__=1", "-D__gnu_linux__=1");
     if (s->language == LANGUAGE_HIP)

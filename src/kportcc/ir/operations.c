@@ -105,6 +105,11 @@ bool has_role(LLVMValueRef function, role r) {
     return starts_with(name_of(function), prefixes[r]);
 }
 
+bool is_entry(LLVMValueRef function) {
+    return has_role(function, ROLE_SIMPLE_ENTRY) || has_role(function, ROLE_GENERAL_ENTRY) ||
+           has_role(function, ROLE_FIBER);
+}
+
 const char *symbol_in_role(role r, const char *subject) {
     return text_of("%s%s", prefixes[r], subject);
 }

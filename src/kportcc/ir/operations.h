@@ -94,6 +94,8 @@ typedef enum role {
 } role;
 
 bool has_role(LLVMValueRef function, role r);
+/* Whether the runtime calls it. */
+bool is_entry(LLVMValueRef function);
 const char *symbol_in_role(role r, const char *subject);
 const char *subject_of(LLVMValueRef function, role r);
 

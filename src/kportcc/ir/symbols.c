@@ -6,11 +6,6 @@ const char *entry_symbol(const kernel *k, kp_entry_kind kind) {
     return symbol_in_role(kind == KP_ENTRY_SIMPLE ? ROLE_SIMPLE_ENTRY : ROLE_GENERAL_ENTRY, k->spec.name);
 }
 
-bool is_entry(LLVMValueRef function) {
-    return has_role(function, ROLE_SIMPLE_ENTRY) || has_role(function, ROLE_GENERAL_ENTRY) ||
-           has_role(function, ROLE_FIBER);
-}
-
 LLVMValueRef find_entry(LLVMModuleRef module, const kernel *k, kp_entry_kind kind) {
     return LLVMGetNamedFunction(module, entry_symbol(k, kind));
 }

@@ -5,8 +5,6 @@
 #include "ir.h"
 
 const char *entry_symbol(const kernel *k, kp_entry_kind kind);
-/* Whether the runtime calls it. */
-bool is_entry(LLVMValueRef function);
 LLVMValueRef find_entry(LLVMModuleRef module, const kernel *k, kp_entry_kind kind);
 void drop_fiber(LLVMModuleRef module, const kernel *k);
 void drop_kernel(LLVMModuleRef module, const kernel *k);

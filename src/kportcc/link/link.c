@@ -79,9 +79,12 @@ LLVMModuleRef link_sources(program *p, target_family family, words bitcode) {
     }
     const LLVMValueRef *pinned = pin_definitions(p, modules);
     normalise_cpp(in_cpp.items, in_cpp.count, !is_host(family));
-    FOR_EACH(s, p->options.sources)
+    FOR_EACH(s, p->options.sources) {
         if (is_cuda(s))
             place_cuda_shared(modules[s - p->options.sources.items], !is_host(family));
+        if (s->language == LANGUAGE_CUDA)
+            clamp_shifts(modules[s - p->options.sources.items]);
+    }
     FOR_EACH(k, p->kernels)
         k->symbol = text_of("%s", name_of(*pinned++));
     FOR_EACH(v, p->variables)
@@ -91,6 +94,7 @@ LLVMModuleRef link_sources(program *p, target_family family, words bitcode) {
             fail_inside("the sources do not link");
     link_supplied(&p->options, *modules, family);
     adopt_prototypes(*modules);
+    allow_unset_values(*modules);
     if (family == FAMILY_SPIRV)
         restore_spirv_convention(*modules);
     order_shared_arrays(*modules);

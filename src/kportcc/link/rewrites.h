@@ -32,6 +32,15 @@ void nest_ranges(LLVMModuleRef module);
 /* pointers.cpp: afterwards the address of a function is only a number. A call with no one target stays. */
 void resolve_calls(LLVMValueRef *kernels, size_t count);
 
+/* undefined.cpp */
+/* Lets a thread pass or return a variable that only others have set, as to a shuffle. LLVM would conclude
+ * that every thread takes the branch that sets it. */
+void allow_unset_values(LLVMModuleRef module);
+/* Keeps a driver's compiler from that conclusion. */
+void zero_unset_values(LLVMModuleRef module);
+/* As on an NVIDIA card, a shift by the width or more moves every bit out. */
+void clamp_shifts(LLVMModuleRef module);
+
 /* failures.cpp */
 /* Turns each call that would end the program into OP_FAIL. */
 void mark_failures(LLVMModuleRef module);

@@ -149,3 +149,25 @@ KERNEL wide_copies(int *x) {
     __syncthreads();
     own[2].low.x = words[6 * (threadIdx.x ^ 1) + 1 + threadIdx.x % 4];
 }
+
+#pragma clang diagnostic ignored "-Wreturn-type"
+#pragma clang diagnostic ignored "-Wsometimes-uninitialized"
+
+__device__ int ends_without_a_value(int *own) {
+    *own = 7;
+}
+
+__device__ int drawn_by_the_first_lane(int *counter) {
+    int ticket;
+    if (threadIdx.x % 32 == 0)
+        ticket = atomicAdd(counter, 5) + 1;
+    return ticket;
+}
+
+KERNEL what_cpp_leaves_undefined(int *x) {
+    const unsigned bits = scrambled(x, 4), far = threadIdx.x + unsigned(x[128 * ROOM]);
+    int *own = results(x).next;
+    ends_without_a_value(own + 20);
+    results(x) << (bits >> far) << (bits << far) << (int(bits) >> far) << (bits * 77777ULL << 2 * far)
+               << __shfl_sync(~0U, drawn_by_the_first_lane(own + 21), 0);
+}

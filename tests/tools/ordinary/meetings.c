@@ -165,3 +165,33 @@ KP_KERNEL void return_in_a_branch_between_barriers(kp_acc acc, int *x) {
     kp_sync_block(acc);
     x[t] = *last;
 }
+
+/* NOLINTBEGIN(clang-analyzer-core.*,clang-diagnostic-sometimes-uninitialized): only some threads set these.
+ */
+KP_KERNEL KP_WARP_SIZE(32) void set_by_one_lane(kp_acc acc, int *x) {
+    int t = THREAD, first;
+    if (t % 32 == 0)
+        first = kp_atomic_add(acc, x + 64 + t / 32, 1) + t;
+    x[t] = kp_warp_shuffle(acc, first, 0);
+}
+
+static int drawn_if(kp_acc acc, bool draws, int *counter) {
+    int ticket;
+    if (draws)
+        ticket = kp_atomic_add(acc, counter, 1);
+    return ticket;
+}
+
+static float root_if(bool is_set, float v) {
+    return is_set ? sqrtf(v) : 9;
+}
+
+KP_KERNEL void unset_values_cross_calls(kp_acc acc, int *x) {
+    int t = THREAD, ticket = drawn_if(acc, t == 5, x + 64);
+    float v;
+    if (t == 7)
+        v = (float)kp_atomic_add(acc, x + 65, 1) + 16;
+    const float power = powf(v, 1.5F);
+    x[t] = t == 5 ? ticket + 50 : (int)root_if(t == 7, v) + (t == 7 ? (int)(power + 0.5F) : 0);
+}
+/* NOLINTEND(clang-analyzer-core.*,clang-diagnostic-sometimes-uninitialized) */
