@@ -4,7 +4,7 @@ python_runs = {
   'Python: compiling': ['test_compiling', devices['pthreads']],
   'Python: lifetimes': ['test_lifetimes', devices['pthreads']],
 }
-foreach name : ['pthreads', 'cuda', 'hip', 'pocl']
+foreach name : ['pthreads', 'omp', 'cuda', 'hip', 'pocl', 'intel']
   python_runs += name in devices ? {'Python: arrays on ' + name: ['test_arrays', devices[name]]} : {}
 endforeach
 
@@ -21,7 +21,7 @@ foreach name, run : python_runs
       'PYTHONPATH': meson.project_build_root() / 'src/python:' + meson.current_source_dir(),
     },
     protocol: 'tap',
-    suite: 'python',
+    suite: name.endswith('on omp') or name.endswith('on intel') ? 'long' : 'python',
     timeout: 600,
   )
 endforeach
