@@ -22,6 +22,8 @@ typedef struct kp_observers {
     kp_status (*launch_refused)(kp_queue *queue, const kp_kernel *kernel, kp_status status);
     /* What a launch is to remember of the moment when it was enqueued. */
     uint64_t (*stamp_launch)(void);
+    /* Asked at that moment too, since a free that is enqueued later makes its allocation unknown at once. */
+    size_t (*bytes_in_reach)(const struct kp_launch_command *command);
     /* Stands in for kp_start_launch(). */
     kp_status (*start_launch)(kp_queue *queue, const struct kp_launch_command *command);
 

@@ -52,6 +52,7 @@ static kp_status build(const kp_kernel *kernel, const kp_launch *launch, size_t 
     out->name = kernel->spec->name;
     out->may_report = kernel->spec->uses & KP_USES_REPORT;
     out->stamp = 0;
+    out->bytes_in_reach = 0;
     KP_TRY(pack(kernel->spec, count, args, sizes, out->args));
     KP_TRY(kp_prepare(kernel, launch, &out->dispatch));
     if (kernel->spec->uses & KP_USES_SHARED_BYTES_FN && !launch->shared_bytes && out->dispatch.entry)
@@ -64,9 +65,13 @@ static kp_status build(const kp_kernel *kernel, const kp_launch *launch, size_t 
 
 /* A task's command is shared, so this changes a copy. */
 static kp_status submit_stamped(kp_queue *queue, const kp_launch_command *command) {
+    const kp_observers *observers = &queue->device->observers;
     kp_launch_command stamped;
     memcpy(&stamped, command, command->head.size);
-    stamped.stamp = queue->device->observers.stamp_launch();
+    if (observers->stamp_launch)
+        stamped.stamp = observers->stamp_launch();
+    if (observers->bytes_in_reach)
+        stamped.bytes_in_reach = observers->bytes_in_reach(command);
     return kp_submit(queue, &stamped.head);
 }
 
@@ -80,7 +85,8 @@ static kp_status submit(kp_queue *queue, const kp_launch_command *command) {
             queue->device->info.index);
     if (!command->dispatch.entry)
         return KP_OK;
-    return home->observers.stamp_launch ? submit_stamped(queue, command) : kp_submit(queue, &command->head);
+    return home->observers.stamp_launch || home->observers.bytes_in_reach ? submit_stamped(queue, command)
+                                                                          : kp_submit(queue, &command->head);
 }
 
 kp_status kp_enqueue_kernel(kp_queue *queue, kp_kernel *kernel, const kp_launch *launch, size_t count,

@@ -27,8 +27,9 @@ typedef struct kp_launch_command {
     kp_command head;
     const kp_kernel *kernel;
     const char *name;
-    bool may_report; /* by kp_assert or kp_printf */
-    uint64_t stamp;  /* from kp_observers.stamp_launch */
+    bool may_report;       /* by kp_assert or kp_printf */
+    uint64_t stamp;        /* from kp_observers.stamp_launch */
+    size_t bytes_in_reach; /* from the observer of that name */
     kp_dispatch dispatch;
     unsigned char args[KP_MAX_ARG_BYTES];
 } kp_launch_command;

@@ -25,12 +25,13 @@ static void log_division(const kp_kernel *kernel, const kp_dispatch *dispatch) {
 }
 
 /* The size of the allocations that the arguments point into, each counted once. */
-static size_t bytes_in_reach(const kp_blob_kernel *spec, const unsigned char *args) {
+static size_t bytes_in_reach(const kp_launch_command *command) {
+    const kp_blob_kernel *spec = command->kernel->spec;
     void *counted[KP_MAX_ARG_BYTES / sizeof(void *)];
     size_t bytes = 0, count = 0;
     for (uint32_t i = 0; i < spec->pointer_count; i++) {
         const void *p;
-        memcpy((void *)&p, args + spec->pointers[i].offset, sizeof p);
+        memcpy((void *)&p, command->args + spec->pointers[i].offset, sizeof p);
         kp_pointer_info info;
         bool is_new = kp_registry_find(p, 1, &info);
         for (size_t j = 0; is_new && j < count; j++)
@@ -53,8 +54,7 @@ static void *log_command(kp_queue *queue, const kp_command *command) {
 
 static kp_span *time_launch(kp_queue *queue, const kp_launch_command *command) {
     const kp_blob_kernel *spec = command->kernel->spec;
-    kp_span *span =
-        kp_span_create(queue, KP_SPAN_KERNEL, spec->name, spec->place, bytes_in_reach(spec, command->args));
+    kp_span *span = kp_span_create(queue, KP_SPAN_KERNEL, spec->name, spec->place, command->bytes_in_reach);
     if (span)
         span->div = command->dispatch.div;
     return span;
@@ -86,6 +86,7 @@ kp_status kp_install_watch(const kp_settings *settings, kp_observers *observers)
         return KP_OK;
     }
     observers->command_began = settings->logs ? log_and_time_command : time_command;
+    observers->bytes_in_reach = bytes_in_reach;
     observers->command_ended = kp_span_close;
     observers->queue_waited = kp_spans_collect;
     observers->queue_finished = kp_spans_forget;
