@@ -1,6 +1,7 @@
 """Fork, exit, unloading, privileges and floods."""
 
 import os
+import re
 import shutil
 import signal
 import struct
@@ -103,6 +104,18 @@ class Process(Case):
         self.link("-fopenmp", self.write("main.c", IN_PARALLEL_REGION), "k.kp.c")
         for name in ("omp", "pthreads"):
             self.output("./a.out", env=DEVICES[name])
+
+    def test_a_kernel_gets_stack_for_what_it_spills(self):
+        """Each vector lives in a register or a spill slot, so the kernel has no variable in memory."""
+        count = 80
+        source = HEADER + "typedef int wide __attribute__((vector_size(1024)));\n"
+        source += "KP_KERNEL void k(kp_acc acc, volatile wide *x) {\n"
+        source += "".join(f"wide v{n} = x[{n}];\n" for n in range(count))
+        source += "".join(f"x[{n}] = v{count - 1 - n};\n" for n in range(count)) + "}"
+        report = self.output(
+            *KPORTCC, "--report", "--targets", "x86-64-v3", self.write("k.c", source), "-o", "k.kpb"
+        )
+        self.assertGreater(int(re.search(r"at most (\d+) of stack", report)[1]), 1000 * count)
 
     def test_an_overflowing_stack_hits_its_guard(self):
         """The blob is made to understate its kernel's stack."""

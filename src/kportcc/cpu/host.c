@@ -75,5 +75,10 @@ void emit_shared_object(unit *u) {
                stand_in(u, "libm.so.6"));
     if (calls_any(u->module, "_ZGV"))
         PUSH(flags, stand_in(u, "libmvec.so.1"));
-    add_image(u, image, link_shared(u->target->name, emit(u->module, u->machine, LLVMObjectFile), flags));
+    const bytes object = emit(u->module, u->machine, LLVMObjectFile);
+    /* Spilled vectors can take far more than the variables. A checked image's figure is held to a GPU's
+     * limit. */
+    if (!u->program->is_checked)
+        image = describe_image(u, KP_IMAGE_HOST);
+    add_image(u, image, link_shared(u->target->name, object, flags));
 }

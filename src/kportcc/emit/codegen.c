@@ -5,6 +5,7 @@
 #include "machine_code.h"
 
 #include <llvm-c/Analysis.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 void retarget(unit *u, const char *cpu, const char *features, int level) {
@@ -28,7 +29,20 @@ void retarget(unit *u, const char *cpu, const char *features, int level) {
                                          LLVMRelocPIC, LLVMCodeModelDefault);
 }
 
-/* The variables along the deepest chain of calls. The runtime adds room for spills and for libc. */
+/* 0 until its code is generated. */
+static uint64_t frame_bytes(LLVMValueRef function) {
+    LLVMAttributeRef frame =
+        LLVMIsAFunction(function)
+            ? LLVMGetStringAttributeAtIndex(function, WHOLE_FUNCTION, FRAME_BYTES, sizeof FRAME_BYTES - 1)
+            : NULL;
+    unsigned length;
+    return frame ? strtoull(LLVMGetStringAttributeValue(frame, &length), NULL, 10) : 0;
+}
+
+enum { ORDINARY_SPILL_BYTES = 16 << 10 };
+
+/* The variables along the deepest chain of calls, or the whole frame of a function that spills much. The
+ * runtime adds room for other spills and for libc. */
 static uint64_t stack_bytes(LLVMValueRef function, number_map *known) {
     uint64_t *total = number_for(known, function);
     if (*total)
@@ -44,6 +58,7 @@ static uint64_t stack_bytes(LLVMValueRef function, number_map *known) {
             deepest = below > deepest ? below : deepest;
         }
     }
+    own = frame_bytes(function) > own + ORDINARY_SPILL_BYTES ? frame_bytes(function) : own;
     *total = own + deepest + 1;
     return own + deepest;
 }
@@ -76,7 +91,6 @@ bytes emit(LLVMModuleRef module, LLVMTargetMachineRef machine, LLVMCodeGenFileTy
     LLVMMemoryBufferRef buffer = generate_code(module, machine, type);
     if (!buffer)
         fail_inside("LLVM cannot write this target's code");
-    LLVMDisposeModule(module);
     return (bytes){(char *)LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer)};
 }
 

@@ -3,6 +3,7 @@
 // and each `or` has one while it runs.
 #include "machine_code.h"
 
+#include <llvm/CodeGen/MachineFrameInfo.h>
 #include <llvm/CodeGen/MachineFunctionPass.h>
 #include <llvm/CodeGen/MachineRegisterInfo.h>
 #include <llvm/CodeGen/TargetInstrInfo.h>
@@ -36,6 +37,10 @@ class StepPass : public MachineFunctionPass {
     explicit StepPass(MachineStep what) : MachineFunctionPass(id), step(std::move(what)) {}
 };
 
+void note_frame(MachineFunction &f) {
+    f.getFunction().addFnAttr(FRAME_BYTES, std::to_string(f.getFrameInfo().getStackSize()));
+}
+
 class GuardedPasses : public legacy::PassManager {
     SmallVector<Register> second_results;
 
@@ -66,6 +71,8 @@ class GuardedPasses : public legacy::PassManager {
         PassManager::add(pass);
         if (folds)
             PassManager::add(new StepPass([this](MachineFunction &f) { remove_guards(f); }));
+        if (info && info->getPassArgument() == "prologepilog")
+            PassManager::add(new StepPass(note_frame));
     }
 };
 

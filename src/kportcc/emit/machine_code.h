@@ -8,6 +8,9 @@
 extern "C" {
 #endif
 
+/* generate_code() leaves each function with the size of its frame, in this attribute. */
+#define FRAME_BYTES "kport-frame-bytes"
+
 /* NULL if the target cannot write that type of file. */
 LLVMMemoryBufferRef generate_code(LLVMModuleRef module, LLVMTargetMachineRef machine,
                                   LLVMCodeGenFileType type);
