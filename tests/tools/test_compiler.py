@@ -28,8 +28,9 @@ DAMAGED_BACK_END = """
 #include <stdlib.h>
 #define FROM_LLVM(type, name) ((type (*)())dlsym(RTLD_NEXT, name))
 static int is_unlucky;
-void LLVMDisposeModule(void *module) {
+int LLVMVerifyModule(void *module, int action, char **message) {
     is_unlucky = !!FROM_LLVM(void *, "LLVMGetNamedFunction")(module, "kp_simple_unlucky");
+    return FROM_LLVM(int, "LLVMVerifyModule")(module, action, message);
 }
 void *LLVMGetBufferStart(void *buffer) {
     unsigned *start = FROM_LLVM(unsigned *, "LLVMGetBufferStart")(buffer);
