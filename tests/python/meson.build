@@ -4,8 +4,10 @@ python_runs = {
   'Python: compiling': ['test_compiling', devices['pthreads']],
   'Python: lifetimes': ['test_lifetimes', devices['pthreads']],
 }
+# Intel's runtime needs a newer C++ library than the system's, which NumPy would load first.
+preloads = {'intel': {'LD_PRELOAD': meson.project_source_root() / '.deps/intel/lib/libstdc++.so.6'}}
 foreach name : ['pthreads', 'omp', 'cuda', 'hip', 'pocl', 'intel']
-  python_runs += name in devices ? {'Python: arrays on ' + name: ['test_arrays', devices[name]]} : {}
+  python_runs += name in devices ? {'Python: arrays on ' + name: ['test_arrays', devices[name] + preloads.get(name, {})]} : {}
 endforeach
 
 foreach name, run : python_runs
