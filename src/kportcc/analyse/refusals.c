@@ -167,7 +167,7 @@ static void check_store(const culprit *c) {
         blame(c, "only the host can write '%s'; make it KP_DEVICE_GLOBAL", v->spec.name);
 }
 
-/* All of a function's lead to one jump, which has no line. */
+/* A function's computed gotos share one jump, which has no line, so a branch to it is blamed. */
 static void refuse_computed_goto(culprit c) {
     LLVMUseRef use = LLVMGetFirstUse(LLVMBasicBlockAsValue(LLVMGetInstructionParent(c.instruction)));
     if (use)
