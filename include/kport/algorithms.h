@@ -30,49 +30,51 @@ typedef enum kp_reduction { KP_REDUCE_SUM = 1, KP_REDUCE_MIN = 2, KP_REDUCE_MAX 
 
 /** Sums of integers wrap. In a minimum or maximum a NaN loses, and -0 is below +0. Of no elements the result
  *  is 0, or the type's greatest or least value, which for floating point is an infinity. */
-KP_API kp_status kp_reduce(kp_queue *queue, kp_reduction reduction, kp_type type, void *result,
-                           const void *from, kp_idx n);
+KP_API kp_status kp_reduce(kp_queue *__queue, kp_reduction __reduction, kp_type __type, void *__result,
+                           const void *__from, kp_idx __n);
 /** `to[i]` is the sum of `from[0..i]`. They may be the same array. */
-KP_API kp_status kp_scan_inclusive(kp_queue *queue, kp_type type, void *to, const void *from, kp_idx n);
+KP_API kp_status kp_scan_inclusive(kp_queue *__queue, kp_type __type, void *__to, const void *__from,
+                                   kp_idx __n);
 /** `to[i]` is the sum of `from[0..i-1]`. They may be the same array. */
-KP_API kp_status kp_scan_exclusive(kp_queue *queue, kp_type type, void *to, const void *from, kp_idx n);
+KP_API kp_status kp_scan_exclusive(kp_queue *__queue, kp_type __type, void *__to, const void *__from,
+                                   kp_idx __n);
 /** Copies, in order, each `from[i]` whose `keep[i]` is not 0, and gives their number unless `count` is NULL.
  *  `to` has room for `n`; what lies past the count is left as it was. */
-KP_API kp_status kp_compact(kp_queue *queue, kp_type type, void *to, kp_idx *count, const void *from,
-                            const uint8_t *keep, kp_idx n);
+KP_API kp_status kp_compact(kp_queue *__queue, kp_type __type, void *__to, kp_idx *__count,
+                            const void *__from, const uint8_t *__keep, kp_idx __n);
 /** A stable sort, upwards and in place. -0 equals +0, and NaNs come last and equal each other. */
-KP_API kp_status kp_sort(kp_queue *queue, kp_type type, void *keys, kp_idx n);
+KP_API kp_status kp_sort(kp_queue *__queue, kp_type __type, void *__keys, kp_idx __n);
 /** As kp_sort(), and each value moves with its key. */
-KP_API kp_status kp_sort_pairs(kp_queue *queue, kp_type key_type, void *keys, kp_type value_type,
-                               void *values, kp_idx n);
+KP_API kp_status kp_sort_pairs(kp_queue *__queue, kp_type __key_type, void *__keys, kp_type __value_type,
+                               void *__values, kp_idx __n);
 
 /* ---- Reductions of your own, which need only libkport ---- */
 
 typedef struct kp_detail_reduction {
-    kp_status status;
-    kp_queue *queue;
-    kp_idx n, parts;
-    void *scratch; /* a result for each part, and then the whole's */
+    kp_status __status;
+    kp_queue *__queue;
+    kp_idx __n, __parts;
+    void *__scratch; /* a result for each part, and then the whole's */
 } kp_detail_reduction;
 
 /* The parts depend on n alone, so no device changes the order of combining. */
 static inline kp_detail_reduction kp_detail_begin_reduction(kp_queue *kp_on, kp_idx kp_n, size_t kp_bytes) {
     kp_detail_reduction kp_r = {KP_OK, kp_on, kp_n, kp_n < (1 << 23) ? kp_n / 8192 + 1 : 1024, NULL};
     if (kp_n < 0)
-        kp_r.status = kp_set_last_error(KP_ERR_INVALID, "kp_transform_reduce: the count is negative");
-    else if (!(kp_r.scratch = kp_queue_alloc(kp_on, KP_MEM_DEVICE, (size_t)(kp_r.parts + 1) * kp_bytes)))
-        kp_r.status = kp_last_status();
+        kp_r.__status = kp_set_last_error(KP_ERR_INVALID, "kp_transform_reduce: the count is negative");
+    else if (!(kp_r.__scratch = kp_queue_alloc(kp_on, KP_MEM_DEVICE, (size_t)(kp_r.__parts + 1) * kp_bytes)))
+        kp_r.__status = kp_last_status();
     return kp_r;
 }
 
 static inline kp_status kp_detail_end_reduction(kp_detail_reduction kp_r, void *kp_to, size_t kp_bytes) {
-    if (!kp_r.scratch) /* a static analyser cannot see that the status is set */
-        return kp_r.status ? kp_r.status : KP_ERR_NOMEM;
-    if (!kp_r.status)
-        kp_r.status =
-            kp_copy(kp_r.queue, kp_to, (char *)kp_r.scratch + (size_t)kp_r.parts * kp_bytes, kp_bytes);
-    kp_queue_free(kp_r.queue, kp_r.scratch);
-    return kp_r.status;
+    if (!kp_r.__scratch) /* a static analyser cannot see that the status is set */
+        return kp_r.__status ? kp_r.__status : KP_ERR_NOMEM;
+    if (!kp_r.__status)
+        kp_r.__status =
+            kp_copy(kp_r.__queue, kp_to, (char *)kp_r.__scratch + (size_t)kp_r.__parts * kp_bytes, kp_bytes);
+    kp_queue_free(kp_r.__queue, kp_r.__scratch);
+    return kp_r.__status;
 }
 
 /* C would only warn of a result of another type. An integer of the same size does no harm. */
@@ -99,13 +101,13 @@ static inline kp_status kp_detail_end_reduction(kp_detail_reduction kp_r, void *
         __typeof__(&*(result)) kp_result_ = (result), kp_parts_;                                             \
         KP_DETAIL_REQUIRE_RESULT(name##_finish_launch, __typeof__(*kp_result_));                             \
         kp_detail_reduction kp_r_ = kp_detail_begin_reduction(on_queue, count, sizeof *kp_result_);          \
-        kp_parts_ = (__typeof__(kp_result_))kp_r_.scratch;                                                   \
+        kp_parts_ = (__typeof__(kp_result_))kp_r_.__scratch;                                                 \
         if (kp_parts_)                                                                                       \
-            kp_r_.status =                                                                                   \
-                name##_launch(kp_r_.queue, kp_frames(kp_r_.parts, 256), kp_parts_, kp_r_.n, __VA_ARGS__);    \
-        if (kp_parts_ && !kp_r_.status)                                                                      \
-            kp_r_.status = name##_finish_launch(kp_r_.queue, kp_frames(1, 256), kp_parts_ + kp_r_.parts,     \
-                                                kp_r_.parts, kp_parts_);                                     \
+            kp_r_.__status = name##_launch(kp_r_.__queue, kp_frames(kp_r_.__parts, 256), kp_parts_,          \
+                                           kp_r_.__n, __VA_ARGS__);                                          \
+        if (kp_parts_ && !kp_r_.__status)                                                                    \
+            kp_r_.__status = name##_finish_launch(kp_r_.__queue, kp_frames(1, 256),                          \
+                                                  kp_parts_ + kp_r_.__parts, kp_r_.__parts, kp_parts_);      \
         kp_detail_end_reduction(kp_r_, kp_result_, sizeof *kp_result_);                                      \
     })
 

@@ -6,61 +6,65 @@
 
 namespace at {
 
-template <class T> struct DefaultPtrTraits {
-    using PtrType = T *;
+template <class __T> struct DefaultPtrTraits {
+    using PtrType = __T *;
 };
-template <class T> struct RestrictPtrTraits {
-    using PtrType = T *__restrict;
+template <class __T> struct RestrictPtrTraits {
+    using PtrType = __T *__restrict;
 };
 
-template <class T, size_t Rank, template <class> class Traits = DefaultPtrTraits, class Index = int64_t>
+template <class __T, size_t __Rank, template <class> class __Traits = DefaultPtrTraits,
+          class __Index = int64_t>
 struct TensorAccessor {
-    T *first;
-    const Index *sizes, *strides;
+    __T *__first;
+    const __Index *__sizes, *__strides;
 
-    KP_DETAIL_CUDA T *data() const {
-        return first;
+    KP_DETAIL_CUDA __T *data() const {
+        return __first;
     }
-    KP_DETAIL_CUDA Index size(Index axis) const {
-        return sizes[axis];
+    KP_DETAIL_CUDA __Index size(__Index __axis) const {
+        return __sizes[__axis];
     }
-    KP_DETAIL_CUDA Index stride(Index axis) const {
-        return strides[axis];
+    KP_DETAIL_CUDA __Index stride(__Index __axis) const {
+        return __strides[__axis];
     }
 
-    KP_DETAIL_CUDA decltype(auto) operator[](Index i) const {
-        if constexpr (Rank == 1)
-            return first[i * *strides];
+    KP_DETAIL_CUDA decltype(auto) operator[](__Index __i) const {
+        if constexpr (__Rank == 1)
+            return __first[__i * *__strides];
         else
-            return TensorAccessor<T, Rank - 1, Traits, Index>{first + i * *strides, sizes + 1, strides + 1};
+            return TensorAccessor<__T, __Rank - 1, __Traits, __Index>{__first + __i * *__strides, __sizes + 1,
+                                                                      __strides + 1};
     }
 };
 
-template <class T, size_t Rank, template <class> class Traits = DefaultPtrTraits, class Index = int64_t>
+template <class __T, size_t __Rank, template <class> class __Traits = DefaultPtrTraits,
+          class __Index = int64_t>
 struct GenericPackedTensorAccessor {
-    T *first;
-    Index sizes[Rank], strides[Rank];
+    __T *__first;
+    __Index __sizes[__Rank], __strides[__Rank];
 
-    KP_DETAIL_CUDA T *data() const {
-        return first;
+    KP_DETAIL_CUDA __T *data() const {
+        return __first;
     }
-    KP_DETAIL_CUDA Index size(Index axis) const {
-        return sizes[axis];
+    KP_DETAIL_CUDA __Index size(__Index __axis) const {
+        return __sizes[__axis];
     }
-    KP_DETAIL_CUDA Index stride(Index axis) const {
-        return strides[axis];
+    KP_DETAIL_CUDA __Index stride(__Index __axis) const {
+        return __strides[__axis];
     }
-    KP_DETAIL_CUDA decltype(auto) operator[](Index i) const {
-        return TensorAccessor<T, Rank, Traits, Index>{first, sizes, strides}[i];
+    KP_DETAIL_CUDA decltype(auto) operator[](__Index __i) const {
+        return TensorAccessor<__T, __Rank, __Traits, __Index>{__first, __sizes, __strides}[__i];
     }
 };
 
-template <class T, size_t Rank, template <class> class Traits = DefaultPtrTraits, class Index = int64_t>
-using PackedTensorAccessor = GenericPackedTensorAccessor<T, Rank, Traits, Index>;
-template <class T, size_t Rank, template <class> class Traits = DefaultPtrTraits>
-using PackedTensorAccessor32 = GenericPackedTensorAccessor<T, Rank, Traits, int32_t>;
-template <class T, size_t Rank, template <class> class Traits = DefaultPtrTraits>
-using PackedTensorAccessor64 = GenericPackedTensorAccessor<T, Rank, Traits, int64_t>;
+template <class __T, size_t __Rank, template <class> class __Traits = DefaultPtrTraits,
+          class __Index = int64_t>
+using PackedTensorAccessor = GenericPackedTensorAccessor<__T, __Rank, __Traits, __Index>;
+template <class __T, size_t __Rank, template <class> class __Traits = DefaultPtrTraits>
+using PackedTensorAccessor32 = GenericPackedTensorAccessor<__T, __Rank, __Traits, int32_t>;
+template <class __T, size_t __Rank, template <class> class __Traits = DefaultPtrTraits>
+using PackedTensorAccessor64 = GenericPackedTensorAccessor<__T, __Rank, __Traits, int64_t>;
 
 } // namespace at
 

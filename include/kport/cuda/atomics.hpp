@@ -9,58 +9,61 @@
         define(name##_system, KP_SCOPE_SYSTEM, __VA_ARGS__)
 
 #define KP_DETAIL_ONE_ATOMIC(name, scope, own, T)                                                            \
-    KP_DETAIL_CUDA T name(T *p, T v) {                                                                       \
-        return (T)kp_detail_atomic_##own(p, v, scope);                                                       \
+    KP_DETAIL_CUDA T name(T *__p, T __v) {                                                                   \
+        return (T)own(__p, __v, scope);                                                                      \
     }
 #define KP_DETAIL_ONE_CAS(name, scope, own, T)                                                               \
-    KP_DETAIL_CUDA T name(T *p, T expected, T v) {                                                           \
-        return (T)kp_detail_atomic_##own(p, expected, v, scope);                                             \
+    KP_DETAIL_CUDA T name(T *__p, T __expected, T __v) {                                                     \
+        return (T)own(__p, __expected, __v, scope);                                                          \
     }
 #define KP_DETAIL_ATOMICS(...) KP_DETAIL_IN_SCOPES(KP_DETAIL_ONE_ATOMIC, __VA_ARGS__)
 
 #define KP_DETAIL_CUDA_INTEGER_ATOMICS(id, T)                                                                \
-    KP_DETAIL_ATOMICS(atomicAdd, add_##id, T)                                                                \
-    KP_DETAIL_ATOMICS(atomicExch, exchange_##id, T)                                                          \
-    KP_DETAIL_ATOMICS(atomicMin, min_##id, T)                                                                \
-    KP_DETAIL_ATOMICS(atomicMax, max_##id, T)                                                                \
-    KP_DETAIL_ATOMICS(atomicAnd, and_##id, T)                                                                \
-    KP_DETAIL_ATOMICS(atomicOr, or_##id, T)                                                                  \
-    KP_DETAIL_ATOMICS(atomicXor, xor_##id, T) KP_DETAIL_IN_SCOPES(KP_DETAIL_ONE_CAS, atomicCAS, cas_##id, T)
+    KP_DETAIL_ATOMICS(atomicAdd, kp_detail_atomic_add_##id, T)                                               \
+    KP_DETAIL_ATOMICS(atomicExch, kp_detail_atomic_exchange_##id, T)                                         \
+    KP_DETAIL_ATOMICS(atomicMin, kp_detail_atomic_min_##id, T)                                               \
+    KP_DETAIL_ATOMICS(atomicMax, kp_detail_atomic_max_##id, T)                                               \
+    KP_DETAIL_ATOMICS(atomicAnd, kp_detail_atomic_and_##id, T)                                               \
+    KP_DETAIL_ATOMICS(atomicOr, kp_detail_atomic_or_##id, T)                                                 \
+    KP_DETAIL_ATOMICS(atomicXor, kp_detail_atomic_xor_##id, T)                                               \
+    KP_DETAIL_IN_SCOPES(KP_DETAIL_ONE_CAS, atomicCAS, kp_detail_atomic_cas_##id, T)
 
 KP_DETAIL_CUDA_INTEGER_ATOMICS(i32, int)
 KP_DETAIL_CUDA_INTEGER_ATOMICS(u32, unsigned)
 KP_DETAIL_CUDA_INTEGER_ATOMICS(u64, unsigned long long)
-KP_DETAIL_ATOMICS(atomicMin, min_i64, long long)
-KP_DETAIL_ATOMICS(atomicMax, max_i64, long long)
-KP_DETAIL_ATOMICS(atomicAnd, and_i64, long long)
-KP_DETAIL_ATOMICS(atomicOr, or_i64, long long)
-KP_DETAIL_ATOMICS(atomicXor, xor_i64, long long)
-KP_DETAIL_ATOMICS(atomicSub, sub_i32, int)
-KP_DETAIL_ATOMICS(atomicSub, sub_u32, unsigned)
-KP_DETAIL_ATOMICS(atomicInc, inc_u32, unsigned)
-KP_DETAIL_ATOMICS(atomicDec, dec_u32, unsigned)
-KP_DETAIL_ATOMICS(atomicAdd, add_f32, float)
-KP_DETAIL_ATOMICS(atomicAdd, add_f64, double)
-KP_DETAIL_ATOMICS(atomicExch, exchange_f32, float)
+KP_DETAIL_ATOMICS(atomicMin, kp_detail_atomic_min_i64, long long)
+KP_DETAIL_ATOMICS(atomicMax, kp_detail_atomic_max_i64, long long)
+KP_DETAIL_ATOMICS(atomicAnd, kp_detail_atomic_and_i64, long long)
+KP_DETAIL_ATOMICS(atomicOr, kp_detail_atomic_or_i64, long long)
+KP_DETAIL_ATOMICS(atomicXor, kp_detail_atomic_xor_i64, long long)
+KP_DETAIL_ATOMICS(atomicSub, kp_detail_atomic_sub_i32, int)
+KP_DETAIL_ATOMICS(atomicSub, kp_detail_atomic_sub_u32, unsigned)
+KP_DETAIL_ATOMICS(atomicInc, kp_detail_atomic_inc_u32, unsigned)
+KP_DETAIL_ATOMICS(atomicDec, kp_detail_atomic_dec_u32, unsigned)
+KP_DETAIL_ATOMICS(atomicAdd, kp_detail_atomic_add_f32, float)
+KP_DETAIL_ATOMICS(atomicAdd, kp_detail_atomic_add_f64, double)
+KP_DETAIL_ATOMICS(atomicExch, kp_detail_atomic_exchange_f32, float)
 
 // Replaces a value of 2 or 4 bytes by `next` of it, through the aligned word that holds it. Returns the old
 // one.
-template <class T, class Next> KP_DETAIL_CUDA T kp_detail_update(T *p, Next next) {
-    using bits = kp_detail_bits<sizeof(T)>;
-    const unsigned offset = uintptr_t(p) & 2;
-    auto *word = (uint32_t *)((char *)p - offset);
-    for (uint32_t seen = KP_DETAIL_PEEK((volatile uint32_t *)word);;) {
-        const auto old = bits(seen >> 8 * offset);
-        const uint32_t expected = seen,
-                       change = old ^ __builtin_bit_cast(bits, T(next(__builtin_bit_cast(T, old))));
-        seen = kp_detail_atomic_cas_u32(word, expected, expected ^ change << 8 * offset, KP_SCOPE_DEVICE);
-        if (seen == expected)
-            return __builtin_bit_cast(T, old);
+template <class __T, class __Next> KP_DETAIL_CUDA __T kp_detail_update(__T *__p, __Next __next) {
+    using __bits = kp_detail_bits<sizeof(__T)>;
+    const unsigned __offset = uintptr_t(__p) & 2;
+    auto *__word = (uint32_t *)((char *)__p - __offset);
+    for (uint32_t __seen = KP_DETAIL_PEEK((volatile uint32_t *)__word);;) {
+        const auto __old = __bits(__seen >> 8 * __offset);
+        const uint32_t __expected = __seen,
+                       __change =
+                           __old ^ __builtin_bit_cast(__bits, __T(__next(__builtin_bit_cast(__T, __old))));
+        __seen = kp_detail_atomic_cas_u32(__word, __expected, __expected ^ __change << 8 * __offset,
+                                          KP_SCOPE_DEVICE);
+        if (__seen == __expected)
+            return __builtin_bit_cast(__T, __old);
     }
 }
 
-KP_DETAIL_CUDA unsigned short atomicCAS(unsigned short *p, unsigned short expected, unsigned short v) {
-    return kp_detail_update(p, [=](unsigned short old) { return old == expected ? v : old; });
+KP_DETAIL_CUDA unsigned short atomicCAS(unsigned short *__p, unsigned short __expected, unsigned short __v) {
+    return kp_detail_update(__p, [=](unsigned short __old) { return __old == __expected ? __v : __old; });
 }
 
 #endif

@@ -30,19 +30,19 @@
     KP_DETAIL_CUDA Z cu##Cmul##f(Z z, Z w) {                                                                 \
         return {z.x * w.x - z.y * w.y, z.x * w.y + z.y * w.x};                                               \
     }                                                                                                        \
-    KP_DETAIL_CUDA Z cu##Cfma##f(Z z, Z w, Z more) {                                                         \
-        return cu##Cadd##f(cu##Cmul##f(z, w), more);                                                         \
+    KP_DETAIL_CUDA Z cu##Cfma##f(Z z, Z w, Z __more) {                                                       \
+        return cu##Cadd##f(cu##Cmul##f(z, w), __more);                                                       \
     }                                                                                                        \
     KP_DETAIL_CUDA Z cu##Cdiv##f(Z z, Z w) {                                                                 \
-        const T size = kp_max(fabs##f(w.x), fabs##f(w.y));                                                   \
-        const Z small{w.x / size, -w.y / size}, product = cu##Cmul##f({z.x / size, z.y / size}, small);      \
-        const T square = small.x * small.x + small.y * small.y;                                              \
-        return {product.x / square, product.y / square};                                                     \
+        const T __size = kp_max(fabs##f(w.x), fabs##f(w.y));                                                 \
+        const Z __small{w.x / __size, -w.y / __size},                                                        \
+            __product = cu##Cmul##f({z.x / __size, z.y / __size}, __small);                                  \
+        const T __square = __small.x * __small.x + __small.y * __small.y;                                    \
+        return {__product.x / __square, __product.y / __square};                                             \
     }
 
 #define KP_DETAIL_COMPLEX_NAMES(cu)                                                                          \
-    KP_DETAIL_COMPLEX_OF(cu, f, float, cu##FloatComplex)                                                     \
-    KP_DETAIL_COMPLEX_OF(cu, , double, cu##DoubleComplex) using cu##Complex = float2;                        \
+    using cu##Complex = float2;                                                                              \
     KP_DETAIL_CUDA float2 make_##cu##Complex(float x, float y) {                                             \
         return {x, y};                                                                                       \
     }                                                                                                        \

@@ -25,23 +25,23 @@ KP_DETAIL_CUDA unsigned __lane_id() {
 }
 
 KP_DETAIL_CUDA_INTEGER_ATOMICS(u64, unsigned long)
-KP_DETAIL_ATOMICS(atomicSub, sub_u64, unsigned long)
-KP_DETAIL_ATOMICS(atomicSub, sub_u64, unsigned long long)
-KP_DETAIL_ATOMICS(atomicExch, exchange_f64, double)
+KP_DETAIL_ATOMICS(atomicSub, kp_detail_atomic_sub_u64, unsigned long)
+KP_DETAIL_ATOMICS(atomicSub, kp_detail_atomic_sub_u64, unsigned long long)
+KP_DETAIL_ATOMICS(atomicExch, kp_detail_atomic_exchange_f64, double)
 
 #define KP_DETAIL_HIP_REAL_ATOMICS(id, T)                                                                    \
-    KP_DETAIL_ATOMICS(atomicSub, sub_##id, T)                                                                \
-    KP_DETAIL_ATOMICS(atomicMin, min_##id, T)                                                                \
-    KP_DETAIL_ATOMICS(atomicMax, max_##id, T)                                                                \
-    KP_DETAIL_IN_SCOPES(KP_DETAIL_ONE_CAS, atomicCAS, cas_##id, T)                                           \
-    KP_DETAIL_ONE_ATOMIC(safeAtomicAdd, KP_SCOPE_DEVICE, add_##id, T)                                        \
-    KP_DETAIL_ONE_ATOMIC(unsafeAtomicAdd, KP_SCOPE_DEVICE, add_##id, T)
+    KP_DETAIL_ATOMICS(atomicSub, kp_detail_atomic_sub_##id, T)                                               \
+    KP_DETAIL_ATOMICS(atomicMin, kp_detail_atomic_min_##id, T)                                               \
+    KP_DETAIL_ATOMICS(atomicMax, kp_detail_atomic_max_##id, T)                                               \
+    KP_DETAIL_IN_SCOPES(KP_DETAIL_ONE_CAS, atomicCAS, kp_detail_atomic_cas_##id, T)                          \
+    KP_DETAIL_ONE_ATOMIC(safeAtomicAdd, KP_SCOPE_DEVICE, kp_detail_atomic_add_##id, T)                       \
+    KP_DETAIL_ONE_ATOMIC(unsafeAtomicAdd, KP_SCOPE_DEVICE, kp_detail_atomic_add_##id, T)
 
 KP_DETAIL_HIP_REAL_ATOMICS(f32, float)
 KP_DETAIL_HIP_REAL_ATOMICS(f64, double)
 
 // HIP's vectors have operators. As templates they give way to any that a source has from its days in CUDA.
-template <class V> constexpr int kp_detail_length = 0;
+template <class __V> constexpr int kp_detail_length = 0;
 #define KP_DETAIL_LENGTHS(name, T)                                                                           \
     template <> inline constexpr int kp_detail_length<name##1> = 1;                                          \
     template <> inline constexpr int kp_detail_length<name##2> = 2;                                          \
@@ -50,39 +50,40 @@ template <class V> constexpr int kp_detail_length = 0;
 KP_DETAIL_EACH_VECTOR(KP_DETAIL_LENGTHS)
 
 // Calls `visit` with each pair of elements. A number stands for a vector of itself.
-template <class V, class W, class Visit> KP_DETAIL_CUDA void kp_detail_zip(V &v, const W &w, Visit visit) {
-    using T = decltype(v.x);
-    if constexpr (!kp_detail_length<W>) {
-        V all;
-        kp_detail_zip(all, v, [&](T &each, T) { each = T(w); });
-        kp_detail_zip(v, all, visit);
+template <class __V, class __W, class __Visit>
+KP_DETAIL_CUDA void kp_detail_zip(__V &__v, const __W &w, __Visit __visit) {
+    using __T = decltype(__v.x);
+    if constexpr (!kp_detail_length<__W>) {
+        __V __all;
+        kp_detail_zip(__all, __v, [&](__T &__each, __T) { __each = __T(w); });
+        kp_detail_zip(__v, __all, __visit);
     } else {
-        visit(v.x, w.x);
-        if constexpr (kp_detail_length<V> > 1)
-            visit(v.y, w.y);
-        if constexpr (kp_detail_length<V> > 2)
-            visit(v.z, w.z);
-        if constexpr (kp_detail_length<V> > 3)
-            visit(v.w, w.w);
+        __visit(__v.x, w.x);
+        if constexpr (kp_detail_length<__V> > 1)
+            __visit(__v.y, w.y);
+        if constexpr (kp_detail_length<__V> > 2)
+            __visit(__v.z, w.z);
+        if constexpr (kp_detail_length<__V> > 3)
+            __visit(__v.w, w.w);
     }
 }
 
 #define KP_DETAIL_WITH_VECTOR                                                                                \
-    template <class V, class W,                                                                              \
-              KP_DETAIL_IF(kp_detail_length<V> && (__is_same(V, W) || __is_arithmetic(W)))>                  \
+    template <class __V, class __W,                                                                          \
+              KP_DETAIL_IF(kp_detail_length<__V> && (__is_same(__V, __W) || __is_arithmetic(__W)))>          \
     KP_DETAIL_CUDA
 #define KP_DETAIL_VECTOR_OPERATOR(op)                                                                        \
-    KP_DETAIL_WITH_VECTOR V &operator op## = (V & v, W w) {                                                  \
-        kp_detail_zip(v, w, [](auto &a, auto b) { a op## = b; });                                            \
-        return v;                                                                                            \
+    KP_DETAIL_WITH_VECTOR __V &operator op## = (__V & __v, __W w) {                                          \
+        kp_detail_zip(__v, w, [](auto &__a, auto __b) { __a op## = __b; });                                  \
+        return __v;                                                                                          \
     }                                                                                                        \
-    KP_DETAIL_WITH_VECTOR V operator op(V v, W w) {                                                          \
-        return v op## = w;                                                                                   \
+    KP_DETAIL_WITH_VECTOR __V operator op(__V __v, __W w) {                                                  \
+        return __v op## = w;                                                                                 \
     }                                                                                                        \
-    template <class T, class V, KP_DETAIL_IF(__is_arithmetic(T) && kp_detail_length<V>)>                     \
-    KP_DETAIL_CUDA V operator op(T x, V v) {                                                                 \
-        kp_detail_zip(v, x, [](auto &a, auto b) { a = b op a; });                                            \
-        return v;                                                                                            \
+    template <class __T, class __V, KP_DETAIL_IF(__is_arithmetic(__T) && kp_detail_length<__V>)>             \
+    KP_DETAIL_CUDA __V operator op(__T x, __V __v) {                                                         \
+        kp_detail_zip(__v, x, [](auto &__a, auto __b) { __a = __b op __a; });                                \
+        return __v;                                                                                          \
     }
 
 KP_DETAIL_VECTOR_OPERATOR(+)
@@ -96,18 +97,18 @@ KP_DETAIL_VECTOR_OPERATOR(^)
 KP_DETAIL_VECTOR_OPERATOR(<<)
 KP_DETAIL_VECTOR_OPERATOR(>>)
 
-template <class V, KP_DETAIL_IF(kp_detail_length<V> > 0)> KP_DETAIL_CUDA V operator-(V v) {
-    return v * -1;
+template <class __V, KP_DETAIL_IF(kp_detail_length<__V> > 0)> KP_DETAIL_CUDA __V operator-(__V __v) {
+    return __v * -1;
 }
 
-KP_DETAIL_WITH_VECTOR bool operator==(V v, W w) {
-    bool are_same = true;
-    kp_detail_zip(v, w, [&](auto a, auto b) { are_same &= a == b; });
-    return are_same;
+KP_DETAIL_WITH_VECTOR bool operator==(__V __v, __W w) {
+    bool __are_same = true;
+    kp_detail_zip(__v, w, [&](auto __a, auto __b) { __are_same &= __a == __b; });
+    return __are_same;
 }
 
-KP_DETAIL_WITH_VECTOR bool operator!=(V v, W w) {
-    return !(v == w);
+KP_DETAIL_WITH_VECTOR bool operator!=(__V __v, __W w) {
+    return !(__v == w);
 }
 
 #endif

@@ -30,28 +30,29 @@ KP_DETAIL_CUDA unsigned long long __brevll(unsigned long long x) {
     return __builtin_bitreverse64(x);
 }
 
-KP_INLINE uint64_t kp_detail_joined(unsigned low, unsigned high) {
-    return uint64_t(high) << 32 | low;
+KP_INLINE uint64_t kp_detail_joined(unsigned __low, unsigned __high) {
+    return uint64_t(__high) << 32 | __low;
 }
 
-KP_DETAIL_CUDA unsigned __byte_perm(unsigned low, unsigned high, unsigned selector) {
-    unsigned result = 0;
-    for (int i = 0; i < 4; i++)
-        result |= unsigned(kp_detail_joined(low, high) >> 8 * (selector >> 4 * i & 7) & 255) << 8 * i;
-    return result;
+KP_DETAIL_CUDA unsigned __byte_perm(unsigned __low, unsigned __high, unsigned __selector) {
+    unsigned __result = 0;
+    for (int __i = 0; __i < 4; __i++)
+        __result |= unsigned(kp_detail_joined(__low, __high) >> 8 * (__selector >> 4 * __i & 7) & 255)
+                    << 8 * __i;
+    return __result;
 }
 
-KP_DETAIL_CUDA unsigned __funnelshift_lc(unsigned low, unsigned high, unsigned n) {
-    return unsigned(kp_detail_joined(low, high) << kp_min(n, 32U) >> 32);
+KP_DETAIL_CUDA unsigned __funnelshift_lc(unsigned __low, unsigned __high, unsigned __n) {
+    return unsigned(kp_detail_joined(__low, __high) << kp_min(__n, 32U) >> 32);
 }
-KP_DETAIL_CUDA unsigned __funnelshift_rc(unsigned low, unsigned high, unsigned n) {
-    return unsigned(kp_detail_joined(low, high) >> kp_min(n, 32U));
+KP_DETAIL_CUDA unsigned __funnelshift_rc(unsigned __low, unsigned __high, unsigned __n) {
+    return unsigned(kp_detail_joined(__low, __high) >> kp_min(__n, 32U));
 }
-KP_DETAIL_CUDA unsigned __funnelshift_l(unsigned low, unsigned high, unsigned n) {
-    return __funnelshift_lc(low, high, n & 31);
+KP_DETAIL_CUDA unsigned __funnelshift_l(unsigned __low, unsigned __high, unsigned __n) {
+    return __funnelshift_lc(__low, __high, __n & 31);
 }
-KP_DETAIL_CUDA unsigned __funnelshift_r(unsigned low, unsigned high, unsigned n) {
-    return __funnelshift_rc(low, high, n & 31);
+KP_DETAIL_CUDA unsigned __funnelshift_r(unsigned __low, unsigned __high, unsigned __n) {
+    return __funnelshift_rc(__low, __high, __n & 31);
 }
 
 KP_DETAIL_CUDA int __mul24(int x, int y) {
@@ -68,9 +69,9 @@ KP_DETAIL_CUDA unsigned __umulhi(unsigned x, unsigned y) {
 }
 
 KP_DETAIL_CUDA unsigned long long __umul64hi(unsigned long long x, unsigned long long y) {
-    const uint64_t first = (x >> 32) * uint32_t(y) + __umulhi(uint32_t(x), uint32_t(y));
-    const uint64_t second = uint32_t(x) * (y >> 32) + uint32_t(first);
-    return (x >> 32) * (y >> 32) + (first >> 32) + (second >> 32);
+    const uint64_t __first = (x >> 32) * uint32_t(y) + __umulhi(uint32_t(x), uint32_t(y));
+    const uint64_t __second = uint32_t(x) * (y >> 32) + uint32_t(__first);
+    return (x >> 32) * (y >> 32) + (__first >> 32) + (__second >> 32);
 }
 
 KP_DETAIL_CUDA long long __mul64hi(long long x, long long y) {
@@ -84,19 +85,20 @@ KP_DETAIL_CUDA long long __mul64hi(long long x, long long y) {
     KP_DETAIL_CUDA T __##u##rhadd(T x, T y) {                                                                \
         return (x | y) - ((x ^ y) >> 1);                                                                     \
     }                                                                                                        \
-    KP_DETAIL_CUDA unsigned __##u##sad(T x, T y, unsigned more) {                                            \
-        return unsigned(kp_max(x, y)) - unsigned(kp_min(x, y)) + more;                                       \
+    KP_DETAIL_CUDA unsigned __##u##sad(T x, T y, unsigned __more) {                                          \
+        return unsigned(kp_max(x, y)) - unsigned(kp_min(x, y)) + __more;                                     \
     }
 
 KP_DETAIL_AVERAGES(, int)
 KP_DETAIL_AVERAGES(u, unsigned)
 
 #define KP_DETAIL_DOT(T, Bytes)                                                                              \
-    KP_DETAIL_CUDA T __dp4a(Bytes a, Bytes b, T more) {                                                      \
-        return (T)(unsigned(a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w) + unsigned(more));                \
+    KP_DETAIL_CUDA T __dp4a(Bytes __a, Bytes __b, T __more) {                                                \
+        return (T)(unsigned(__a.x * __b.x + __a.y * __b.y + __a.z * __b.z + __a.w * __b.w) +                 \
+                   unsigned(__more));                                                                        \
     }                                                                                                        \
-    KP_DETAIL_CUDA T __dp4a(T a, T b, T more) {                                                              \
-        return __dp4a(__builtin_bit_cast(Bytes, a), __builtin_bit_cast(Bytes, b), more);                     \
+    KP_DETAIL_CUDA T __dp4a(T __a, T __b, T __more) {                                                        \
+        return __dp4a(__builtin_bit_cast(Bytes, __a), __builtin_bit_cast(Bytes, __b), __more);               \
     }
 
 KP_DETAIL_DOT(int, char4)
@@ -119,18 +121,18 @@ KP_DETAIL_CUDA int __double2hiint(double x) {
 KP_DETAIL_CUDA int __double2loint(double x) {
     return int(__double_as_longlong(x));
 }
-KP_DETAIL_CUDA double __hiloint2double(int high, int low) {
-    return __builtin_bit_cast(double, kp_detail_joined(unsigned(low), unsigned(high)));
+KP_DETAIL_CUDA double __hiloint2double(int __high, int __low) {
+    return __builtin_bit_cast(double, kp_detail_joined(unsigned(__low), unsigned(__high)));
 }
 
 // These only give hints to a cache.
 #define KP_DETAIL_LOAD(name)                                                                                 \
-    template <class T> KP_DETAIL_CUDA T name(const T *p) {                                                   \
-        return *p;                                                                                           \
+    template <class __T> KP_DETAIL_CUDA __T name(const __T *__p) {                                           \
+        return *__p;                                                                                         \
     }
 #define KP_DETAIL_STORE(name)                                                                                \
-    template <class T, class U = T> KP_DETAIL_CUDA void name(T *p, U v) {                                    \
-        *p = v;                                                                                              \
+    template <class __T, class __U = __T> KP_DETAIL_CUDA void name(__T *__p, __U __v) {                      \
+        *__p = __v;                                                                                          \
     }
 KP_DETAIL_LOAD(__ldg)
 KP_DETAIL_LOAD(__ldca)
@@ -142,18 +144,18 @@ KP_DETAIL_STORE(__stcs)
 KP_DETAIL_STORE(__stwt)
 
 // These two see what another block has written since.
-template <class T> KP_DETAIL_CUDA T __ldcv(const T *p) {
-    using word = kp_detail_bits<alignof(T)>;
+template <class __T> KP_DETAIL_CUDA __T __ldcv(const __T *__p) {
+    using __word = kp_detail_bits<alignof(__T)>;
     struct {
-        word words[sizeof(T) / sizeof(word)];
-    } read;
-    for (size_t i = 0; i < sizeof(T) / sizeof(word); i++)
-        read.words[i] = ((const volatile word *)p)[i];
-    return __builtin_bit_cast(T, read);
+        __word __words[sizeof(__T) / sizeof(__word)];
+    } __read;
+    for (size_t __i = 0; __i < sizeof(__T) / sizeof(__word); __i++)
+        __read.__words[__i] = ((const volatile __word *)__p)[__i];
+    return __builtin_bit_cast(__T, __read);
 }
 
-template <class T> KP_DETAIL_CUDA T __ldcg(const T *p) {
-    return __ldcv(p);
+template <class __T> KP_DETAIL_CUDA __T __ldcg(const __T *__p) {
+    return __ldcv(__p);
 }
 
 #endif

@@ -30,13 +30,13 @@ double jn(int, double), yn(int, double), norm(int, const double *);
 }
 
 // As templates these give way to <cmath>'s, which a source may bring into the same scope.
-#define KP_DETAIL_FOR_FLOAT template <class T, KP_DETAIL_IF(__is_same(T, float))> KP_DETAIL_CUDA auto
+#define KP_DETAIL_FOR_FLOAT template <class __T, KP_DETAIL_IF(__is_same(__T, float))> KP_DETAIL_CUDA auto
 #define KP_DETAIL_OVERLOAD1(name)                                                                            \
-    KP_DETAIL_FOR_FLOAT name(T x) {                                                                          \
+    KP_DETAIL_FOR_FLOAT name(__T x) {                                                                        \
         return name##f(x);                                                                                   \
     }
 #define KP_DETAIL_OVERLOAD2(name)                                                                            \
-    KP_DETAIL_FOR_FLOAT name(T x, T y) {                                                                     \
+    KP_DETAIL_FOR_FLOAT name(__T x, __T y) {                                                                 \
         return name##f(x, y);                                                                                \
     }
 
@@ -103,27 +103,27 @@ KP_DETAIL_OVERLOAD2(hypot)
 KP_DETAIL_OVERLOAD2(nextafter)
 KP_DETAIL_OVERLOAD2(pow)
 KP_DETAIL_OVERLOAD2(remainder)
-KP_DETAIL_FOR_FLOAT fma(T x, T y, T z) {
+KP_DETAIL_FOR_FLOAT fma(__T x, __T y, __T z) {
     return fmaf(x, y, z);
 }
-KP_DETAIL_FOR_FLOAT ldexp(T x, int power) {
-    return ldexpf(x, power);
+KP_DETAIL_FOR_FLOAT ldexp(__T x, int __power) {
+    return ldexpf(x, __power);
 }
-KP_DETAIL_FOR_FLOAT scalbn(T x, int power) {
-    return scalbnf(x, power);
+KP_DETAIL_FOR_FLOAT scalbn(__T x, int __power) {
+    return scalbnf(x, __power);
 }
-KP_DETAIL_FOR_FLOAT frexp(T x, int *power) {
-    return frexpf(x, power);
+KP_DETAIL_FOR_FLOAT frexp(__T x, int *__power) {
+    return frexpf(x, __power);
 }
-KP_DETAIL_FOR_FLOAT modf(T x, T *whole) {
-    return modff(x, whole);
+KP_DETAIL_FOR_FLOAT modf(__T x, __T *__whole) {
+    return modff(x, __whole);
 }
-KP_DETAIL_FOR_FLOAT remquo(T x, T y, int *quotient) {
-    return remquof(x, y, quotient);
+KP_DETAIL_FOR_FLOAT remquo(__T x, __T y, int *__quotient) {
+    return remquof(x, y, __quotient);
 }
 
-template <class T, KP_DETAIL_IF(__is_arithmetic(T))> KP_DETAIL_CUDA auto kp_detail_as_real(T x) {
-    return __builtin_choose_expr(__is_same(T, float), x, double(x));
+template <class __T, KP_DETAIL_IF(__is_arithmetic(__T))> KP_DETAIL_CUDA auto kp_detail_as_real(__T x) {
+    return __builtin_choose_expr(__is_same(__T, float), x, double(x));
 }
 
 // <cmath> takes the macros away, and has its functions only in std.
@@ -132,8 +132,8 @@ template <class T, KP_DETAIL_IF(__is_arithmetic(T))> KP_DETAIL_CUDA auto kp_deta
 #undef isfinite
 #undef signbit
 #define KP_DETAIL_CLASSIFY(name, result)                                                                     \
-    template <class T, KP_DETAIL_IF(__is_arithmetic(T))>                                                     \
-    KP_DETAIL_CUDA bool name(T x) __attribute__((enable_if(true, ""))) {                                     \
+    template <class __T, KP_DETAIL_IF(__is_arithmetic(__T))>                                                 \
+    KP_DETAIL_CUDA bool name(__T x) __attribute__((__enable_if__(true, ""))) {                               \
         return result;                                                                                       \
     }
 KP_DETAIL_CLASSIFY(isnan, x != x)
@@ -146,40 +146,41 @@ int abs(int) noexcept;
 long labs(long) noexcept;
 long long llabs(long long) noexcept;
 }
-KP_DETAIL_FOR_FLOAT abs(T x) {
+KP_DETAIL_FOR_FLOAT abs(__T x) {
     return fabsf(x);
 }
-template <class T, KP_DETAIL_IF(__is_same(T, double))> KP_DETAIL_CUDA T abs(T x) {
+template <class __T, KP_DETAIL_IF(__is_same(__T, double))> KP_DETAIL_CUDA __T abs(__T x) {
     return fabs(x);
 }
-template <class T, KP_DETAIL_IF(__is_same(T, long) || __is_same(T, long long))> KP_DETAIL_CUDA T abs(T x) {
+template <class __T, KP_DETAIL_IF(__is_same(__T, long) || __is_same(__T, long long))>
+KP_DETAIL_CUDA __T abs(__T x) {
     return x < 0 ? -x : x;
 }
 
 #define KP_DETAIL_MIN_MAX(R, A, B)                                                                           \
-    KP_DETAIL_CUDA constexpr R min(A a, B b) {                                                               \
-        return (R)b < (R)a ? (R)b : (R)a;                                                                    \
+    KP_DETAIL_CUDA constexpr R min(A __a, B __b) {                                                           \
+        return (R)__b < (R)__a ? (R)__b : (R)__a;                                                            \
     }                                                                                                        \
-    KP_DETAIL_CUDA constexpr R max(A a, B b) {                                                               \
-        return (R)b > (R)a ? (R)b : (R)a;                                                                    \
+    KP_DETAIL_CUDA constexpr R max(A __a, B __b) {                                                           \
+        return (R)__b > (R)__a ? (R)__b : (R)__a;                                                            \
     }
 #define KP_DETAIL_INTEGER_MIN_MAX(T)                                                                         \
     KP_DETAIL_MIN_MAX(T, T, T)                                                                               \
     KP_DETAIL_MIN_MAX(unsigned T, unsigned T, unsigned T)                                                    \
     KP_DETAIL_MIN_MAX(unsigned T, T, unsigned T) KP_DETAIL_MIN_MAX(unsigned T, unsigned T, T)
 #define KP_DETAIL_REAL_MIN_MAX(R, A, B)                                                                      \
-    KP_DETAIL_CUDA R min(A a, B b) {                                                                         \
-        return fmin(R(a), R(b));                                                                             \
+    KP_DETAIL_CUDA R min(A __a, B __b) {                                                                     \
+        return fmin(R(__a), R(__b));                                                                         \
     }                                                                                                        \
-    KP_DETAIL_CUDA R max(A a, B b) {                                                                         \
-        return fmax(R(a), R(b));                                                                             \
+    KP_DETAIL_CUDA R max(A __a, B __b) {                                                                     \
+        return fmax(R(__a), R(__b));                                                                         \
     }
 #define KP_DETAIL_NAMED_MIN_MAX(start, T)                                                                    \
-    KP_DETAIL_CUDA T start##min(T a, T b) {                                                                  \
-        return min(a, b);                                                                                    \
+    KP_DETAIL_CUDA T start##min(T __a, T __b) {                                                              \
+        return min(__a, __b);                                                                                \
     }                                                                                                        \
-    KP_DETAIL_CUDA T start##max(T a, T b) {                                                                  \
-        return max(a, b);                                                                                    \
+    KP_DETAIL_CUDA T start##max(T __a, T __b) {                                                              \
+        return max(__a, __b);                                                                                \
     }
 
 KP_DETAIL_INTEGER_MIN_MAX(int)
@@ -194,8 +195,8 @@ KP_DETAIL_NAMED_MIN_MAX(ll, long long)
 KP_DETAIL_NAMED_MIN_MAX(ull, unsigned long long)
 
 #define KP_DETAIL_DERIVED(T, f)                                                                              \
-    KP_DETAIL_CUDA void sincospi##f(T x, T *sine, T *cosine) {                                               \
-        *sine = sinpi##f(x), *cosine = cospi##f(x);                                                          \
+    KP_DETAIL_CUDA void sincospi##f(T x, T *__sine, T *__cosine) {                                           \
+        *__sine = sinpi##f(x), *__cosine = cospi##f(x);                                                      \
     }                                                                                                        \
     KP_DETAIL_CUDA T rhypot##f(T x, T y) {                                                                   \
         return 1 / hypot##f(x, y);                                                                           \
@@ -212,8 +213,8 @@ KP_DETAIL_NAMED_MIN_MAX(ull, unsigned long long)
     KP_DETAIL_CUDA T rnorm4d##f(T x, T y, T z, T w) {                                                        \
         return 1 / norm4d##f(x, y, z, w);                                                                    \
     }                                                                                                        \
-    KP_DETAIL_CUDA T rnorm##f(int count, const T *x) {                                                       \
-        return 1 / norm##f(count, x);                                                                        \
+    KP_DETAIL_CUDA T rnorm##f(int __count, const T *x) {                                                     \
+        return 1 / norm##f(__count, x);                                                                      \
     }                                                                                                        \
     KP_DETAIL_CUDA T fdivide##f(T x, T y) {                                                                  \
         return x / y;                                                                                        \
@@ -221,8 +222,8 @@ KP_DETAIL_NAMED_MIN_MAX(ull, unsigned long long)
 
 KP_DETAIL_DERIVED(float, f)
 KP_DETAIL_DERIVED(double, )
-KP_DETAIL_CUDA void sincospi(float x, float *sine, float *cosine) {
-    sincospif(x, sine, cosine);
+KP_DETAIL_CUDA void sincospi(float x, float *__sine, float *__cosine) {
+    sincospif(x, __sine, __cosine);
 }
 
 // NVIDIA has rough instructions for these. Elsewhere the full functions are within the bounds that CUDA
@@ -251,9 +252,9 @@ KP_DETAIL_FAST(tanhf, tanhf(x))
 KP_DETAIL_CUDA float __powf(float x, float y) {
     return KP_DETAIL_ROUGH(__nvvm_ex2_approx_f(y * __log2f(x)), powf(x, y));
 }
-KP_DETAIL_CUDA void __sincosf(float x, float *sine, float *cosine) {
-    *sine = __sinf(x);
-    *cosine = __cosf(x);
+KP_DETAIL_CUDA void __sincosf(float x, float *__sine, float *__cosine) {
+    *__sine = __sinf(x);
+    *__cosine = __cosf(x);
 }
 KP_DETAIL_CUDA float __frsqrt_rn(float x) {
     return float(1 / sqrt(double(x)));

@@ -5,16 +5,16 @@
 #include <kport/cuda/declarations.hpp>
 
 // Both are preferred to the C library's, which a source may declare as well.
-template <class... Values> KP_DETAIL_CUDA int printf(const char *format, Values... values) {
-    kp_detail_print_values(kp_detail_current(), KP_DETAIL_VALUE(format), KP_DETAIL_VALUE(+values)...);
-    return sizeof...(values);
+template <class... __Values> KP_DETAIL_CUDA int printf(const char *__format, __Values... __values) {
+    kp_detail_print_values(kp_detail_current(), KP_DETAIL_VALUE(__format), KP_DETAIL_VALUE(+__values)...);
+    return sizeof...(__values);
 }
 
-KP_DETAIL_CUDA int printf(const char *format) __attribute__((enable_if(true, ""))) {
-    return printf<>(format);
+KP_DETAIL_CUDA int printf(const char *__format) __attribute__((__enable_if__(true, ""))) {
+    return printf<>(__format);
 }
 
-[[noreturn]] KP_DETAIL_CUDA void __trap() {
+[[__noreturn__]] KP_DETAIL_CUDA void __trap() {
     __builtin_trap();
 }
 

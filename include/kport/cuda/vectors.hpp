@@ -41,9 +41,9 @@ KP_DETAIL_EACH_VECTOR(KP_DETAIL_VECTORS)
 struct dim3 {
     unsigned x, y, z;
 
-    KP_DETAIL_CUDA constexpr dim3(unsigned first = 1, unsigned second = 1, unsigned third = 1)
-        : x(first), y(second), z(third) {}
-    KP_DETAIL_CUDA constexpr dim3(uint3 v) : x(v.x), y(v.y), z(v.z) {}
+    KP_DETAIL_CUDA constexpr dim3(unsigned __first = 1, unsigned __second = 1, unsigned __third = 1)
+        : x(__first), y(__second), z(__third) {}
+    KP_DETAIL_CUDA constexpr dim3(uint3 __v) : x(__v.x), y(__v.y), z(__v.z) {}
     KP_DETAIL_CUDA constexpr operator uint3() const {
         return {x, y, z};
     }

@@ -28,39 +28,39 @@ KP_INLINE int kp_detail_own_lane() {
 
 // A kernel whose masks are all plainly full is spared what other masks cost.
 struct kp_detail_mask {
-    kp_detail_lane_bits bits;
+    kp_detail_lane_bits __bits;
 
-    KP_DETAIL_CUDA kp_detail_mask(kp_detail_lane_bits all)
-        __attribute__((enable_if(all == ~kp_detail_lane_bits(), "")))
-        : bits(all) {}
-    KP_DETAIL_CUDA kp_detail_mask(kp_detail_lane_bits some) : bits(some) {
+    KP_DETAIL_CUDA kp_detail_mask(kp_detail_lane_bits __all)
+        __attribute__((__enable_if__(__all == ~kp_detail_lane_bits(), "")))
+        : __bits(__all) {}
+    KP_DETAIL_CUDA kp_detail_mask(kp_detail_lane_bits __some) : __bits(__some) {
         kp_detail_uses_masks();
     }
-    KP_DETAIL_CUDA uint64_t on_device() const {
-        return uint64_t(bits) << kp_detail_first_lane() & kp_detail_every_lane(kp_detail_current());
+    KP_DETAIL_CUDA uint64_t __on_device() const {
+        return uint64_t(__bits) << kp_detail_first_lane() & kp_detail_every_lane(kp_detail_current());
     }
 };
 
 #define KP_DETAIL_EVERY_LANE kp_detail_mask(~kp_detail_lane_bits())
 
-KP_DETAIL_CUDA void __syncwarp(kp_detail_mask mask = KP_DETAIL_EVERY_LANE) {
-    kp_detail_sync_warp(kp_detail_current(), mask.on_device());
+KP_DETAIL_CUDA void __syncwarp(kp_detail_mask __mask = KP_DETAIL_EVERY_LANE) {
+    kp_detail_sync_warp(kp_detail_current(), __mask.__on_device());
 }
 
-KP_DETAIL_CUDA kp_detail_lane_bits __ballot_sync(kp_detail_mask mask, int predicate) {
-    return kp_detail_lane_bits(kp_detail_ballot(kp_detail_current(), mask.on_device(), predicate) >>
+KP_DETAIL_CUDA kp_detail_lane_bits __ballot_sync(kp_detail_mask __mask, int __predicate) {
+    return kp_detail_lane_bits(kp_detail_ballot(kp_detail_current(), __mask.__on_device(), __predicate) >>
                                kp_detail_first_lane()) &
-           mask.bits;
+           __mask.__bits;
 }
 
-KP_DETAIL_CUDA int __any_sync(kp_detail_mask mask, int predicate) {
-    return __ballot_sync(mask, predicate) != 0;
+KP_DETAIL_CUDA int __any_sync(kp_detail_mask __mask, int __predicate) {
+    return __ballot_sync(__mask, __predicate) != 0;
 }
-KP_DETAIL_CUDA int __all_sync(kp_detail_mask mask, int predicate) {
-    return __ballot_sync(mask, !predicate) == 0;
+KP_DETAIL_CUDA int __all_sync(kp_detail_mask __mask, int __predicate) {
+    return __ballot_sync(__mask, !__predicate) == 0;
 }
-KP_DETAIL_CUDA int __uni_sync(kp_detail_mask mask, int predicate) {
-    return __all_sync(mask, predicate) | __all_sync(mask, !predicate);
+KP_DETAIL_CUDA int __uni_sync(kp_detail_mask __mask, int __predicate) {
+    return __all_sync(__mask, __predicate) | __all_sync(__mask, !__predicate);
 }
 
 KP_DETAIL_CUDA kp_detail_lane_bits __activemask() {
@@ -72,107 +72,112 @@ KP_DETAIL_CUDA kp_detail_lane_bits __activemask() {
 
 // Older sources count on a warp to run in step around volatile shared memory. kportcc adds calls of this
 // there.
-__attribute__((used)) KP_INLINE void kp_detail_keep_in_step() {
+__attribute__((__used__)) KP_INLINE void kp_detail_keep_in_step() {
     __syncwarp(__activemask());
 }
 
-template <class T> KP_DETAIL_CUDA T kp_detail_exchange(kp_detail_mask mask, int from, T v, int n, int width) {
-    const kp_acc acc = kp_detail_current();
-    if constexpr (__is_same(T, float) || __is_same(T, double) || __is_same(T, int) ||
-                  __is_same(T, unsigned)) {
-        return _Generic(v, KP_DETAIL_NUMBERS(kp_detail_shuffle))(acc, true, mask.on_device(), from, v, n,
-                                                                 width);
+template <class __T>
+KP_DETAIL_CUDA __T kp_detail_exchange(kp_detail_mask __mask, int __from, __T __v, int __n, int __width) {
+    const kp_acc __acc = kp_detail_current();
+    if constexpr (__is_same(__T, float) || __is_same(__T, double) || __is_same(__T, int) ||
+                  __is_same(__T, unsigned)) {
+        return _Generic(__v, KP_DETAIL_NUMBERS(kp_detail_shuffle))(__acc, true, __mask.__on_device(), __from,
+                                                                   __v, __n, __width);
     } else {
-        uint32_t words[(sizeof v + 3) / 4] = {};
-        __builtin_memcpy(words, (const void *)&v, sizeof v);
+        uint32_t __words[(sizeof __v + 3) / 4] = {};
+        __builtin_memcpy(__words, (const void *)&__v, sizeof __v);
 #pragma unroll
-        for (uint32_t &word : words)
-            word = kp_detail_shuffle_u32(acc, true, mask.on_device(), from, word, n, width);
-        __builtin_memcpy((void *)&v, words, sizeof v);
-        return v;
+        for (uint32_t &__word : __words)
+            __word = kp_detail_shuffle_u32(__acc, true, __mask.__on_device(), __from, __word, __n, __width);
+        __builtin_memcpy((void *)&__v, __words, sizeof __v);
+        return __v;
     }
 }
 
-template <class T> KP_DETAIL_CUDA T __shfl_sync(kp_detail_mask mask, T v, int lane, int width = warpSize) {
-    return kp_detail_exchange(mask, KP_DETAIL_FROM_INDEX, v, lane & (width - 1), width);
+template <class __T>
+KP_DETAIL_CUDA __T __shfl_sync(kp_detail_mask __mask, __T __v, int __lane, int __width = warpSize) {
+    return kp_detail_exchange(__mask, KP_DETAIL_FROM_INDEX, __v, __lane & (__width - 1), __width);
 }
 
-template <class T>
-KP_DETAIL_CUDA T __shfl_up_sync(kp_detail_mask mask, T v, unsigned distance, int width = warpSize) {
-    return kp_detail_exchange(mask, KP_DETAIL_FROM_BELOW, v, int(distance) & (warpSize - 1), width);
+template <class __T>
+KP_DETAIL_CUDA __T __shfl_up_sync(kp_detail_mask __mask, __T __v, unsigned __distance,
+                                  int __width = warpSize) {
+    return kp_detail_exchange(__mask, KP_DETAIL_FROM_BELOW, __v, int(__distance) & (warpSize - 1), __width);
 }
 
-template <class T>
-KP_DETAIL_CUDA T __shfl_down_sync(kp_detail_mask mask, T v, unsigned distance, int width = warpSize) {
-    return kp_detail_exchange(mask, KP_DETAIL_FROM_ABOVE, v, int(distance) & (warpSize - 1), width);
+template <class __T>
+KP_DETAIL_CUDA __T __shfl_down_sync(kp_detail_mask __mask, __T __v, unsigned __distance,
+                                    int __width = warpSize) {
+    return kp_detail_exchange(__mask, KP_DETAIL_FROM_ABOVE, __v, int(__distance) & (warpSize - 1), __width);
 }
 
 // A lane may read from an earlier segment, but not from a later one.
-template <class T>
-KP_DETAIL_CUDA T __shfl_xor_sync(kp_detail_mask mask, T v, int flipped, int width = warpSize) {
-    flipped &= warpSize - 1;
-    const bool is_later = flipped >= width && (kp_detail_own_lane() ^ flipped) > kp_detail_own_lane();
-    return kp_detail_exchange(mask, KP_DETAIL_FROM_XOR, v, is_later ? 0 : flipped, warpSize);
+template <class __T>
+KP_DETAIL_CUDA __T __shfl_xor_sync(kp_detail_mask __mask, __T __v, int __flipped, int __width = warpSize) {
+    __flipped &= warpSize - 1;
+    const bool __is_later = __flipped >= __width && (kp_detail_own_lane() ^ __flipped) > kp_detail_own_lane();
+    return kp_detail_exchange(__mask, KP_DETAIL_FROM_XOR, __v, __is_later ? 0 : __flipped, warpSize);
 }
 
 // Gives `visit` each lane of the mask, and that lane's value.
-template <class T, class Visit>
-KP_DETAIL_CUDA void kp_detail_visit_lanes(kp_detail_mask mask, T v, Visit visit) {
-    const kp_detail_lane_bits present = __ballot_sync(mask, 1);
-    for (int lane = 0; lane < warpSize; lane++) {
-        const T other = __shfl_sync(mask, v, lane);
-        if (present >> lane & 1)
-            visit(lane, other);
+template <class __T, class __Visit>
+KP_DETAIL_CUDA void kp_detail_visit_lanes(kp_detail_mask __mask, __T __v, __Visit __visit) {
+    const kp_detail_lane_bits __present = __ballot_sync(__mask, 1);
+    for (int __lane = 0; __lane < warpSize; __lane++) {
+        const __T __other = __shfl_sync(__mask, __v, __lane);
+        if (__present >> __lane & 1)
+            __visit(__lane, __other);
     }
 }
 
-template <class T> KP_DETAIL_CUDA kp_detail_lane_bits __match_any_sync(kp_detail_mask mask, T v) {
-    using bits = kp_detail_bits<sizeof v>;
-    bits own = 0;
-    __builtin_memcpy(&own, &v, sizeof v);
-    kp_detail_lane_bits same = 0;
-    kp_detail_visit_lanes(mask, own,
-                          [&](int lane, bits other) { same |= kp_detail_lane_bits(other == own) << lane; });
-    return same;
+template <class __T> KP_DETAIL_CUDA kp_detail_lane_bits __match_any_sync(kp_detail_mask __mask, __T __v) {
+    using __bits = kp_detail_bits<sizeof __v>;
+    __bits __own = 0;
+    __builtin_memcpy(&__own, &__v, sizeof __v);
+    kp_detail_lane_bits __same = 0;
+    kp_detail_visit_lanes(__mask, __own, [&](int __lane, __bits __other) {
+        __same |= kp_detail_lane_bits(__other == __own) << __lane;
+    });
+    return __same;
 }
 
-template <class T>
-KP_DETAIL_CUDA kp_detail_lane_bits __match_all_sync(kp_detail_mask mask, T v, int *are_same) {
-    *are_same = __match_any_sync(mask, v) == __ballot_sync(mask, 1);
-    return *are_same ? mask.bits : 0;
+template <class __T>
+KP_DETAIL_CUDA kp_detail_lane_bits __match_all_sync(kp_detail_mask __mask, __T __v, int *__are_same) {
+    *__are_same = __match_any_sync(__mask, __v) == __ballot_sync(__mask, 1);
+    return *__are_same ? __mask.__bits : 0;
 }
 
 #define KP_DETAIL_REDUCE(name, T, start, next)                                                               \
-    KP_DETAIL_CUDA T __reduce_##name##_sync(kp_detail_mask mask, T v) {                                      \
-        T all = start;                                                                                       \
-        kp_detail_visit_lanes(mask, v, [&](int, T other) { all = T(next); });                                \
-        return all;                                                                                          \
+    KP_DETAIL_CUDA T __reduce_##name##_sync(kp_detail_mask __mask, T __v) {                                  \
+        T __all = start;                                                                                     \
+        kp_detail_visit_lanes(__mask, __v, [&](int, T __other) { __all = T(next); });                        \
+        return __all;                                                                                        \
     }
 
-KP_DETAIL_REDUCE(add, int, 0, unsigned(all) + unsigned(other))
-KP_DETAIL_REDUCE(add, unsigned, 0, all + other)
-KP_DETAIL_REDUCE(min, int, v, kp_min(all, other))
-KP_DETAIL_REDUCE(min, unsigned, v, kp_min(all, other))
-KP_DETAIL_REDUCE(max, int, v, kp_max(all, other))
-KP_DETAIL_REDUCE(max, unsigned, v, kp_max(all, other))
-KP_DETAIL_REDUCE(and, unsigned, v, all &other)
-KP_DETAIL_REDUCE(or, unsigned, v, all | other)
-KP_DETAIL_REDUCE(xor, unsigned, 0, all ^ other)
+KP_DETAIL_REDUCE(add, int, 0, unsigned(__all) + unsigned(__other))
+KP_DETAIL_REDUCE(add, unsigned, 0, __all + __other)
+KP_DETAIL_REDUCE(min, int, __v, kp_min(__all, __other))
+KP_DETAIL_REDUCE(min, unsigned, __v, kp_min(__all, __other))
+KP_DETAIL_REDUCE(max, int, __v, kp_max(__all, __other))
+KP_DETAIL_REDUCE(max, unsigned, __v, kp_max(__all, __other))
+KP_DETAIL_REDUCE(and, unsigned, __v, __all &__other)
+KP_DETAIL_REDUCE(or, unsigned, __v, __all | __other)
+KP_DETAIL_REDUCE(xor, unsigned, 0, __all ^ __other)
 
 // HIP's forms, which CUDA once had too. They need every lane that has not ended.
-KP_DETAIL_CUDA kp_detail_lane_bits __ballot(int predicate) {
-    return __ballot_sync(KP_DETAIL_EVERY_LANE, predicate);
+KP_DETAIL_CUDA kp_detail_lane_bits __ballot(int __predicate) {
+    return __ballot_sync(KP_DETAIL_EVERY_LANE, __predicate);
 }
-KP_DETAIL_CUDA int __any(int predicate) {
-    return __any_sync(KP_DETAIL_EVERY_LANE, predicate);
+KP_DETAIL_CUDA int __any(int __predicate) {
+    return __any_sync(KP_DETAIL_EVERY_LANE, __predicate);
 }
-KP_DETAIL_CUDA int __all(int predicate) {
-    return __all_sync(KP_DETAIL_EVERY_LANE, predicate);
+KP_DETAIL_CUDA int __all(int __predicate) {
+    return __all_sync(KP_DETAIL_EVERY_LANE, __predicate);
 }
 
 #define KP_DETAIL_UNMASKED(name)                                                                             \
-    template <class T> KP_DETAIL_CUDA T name(T v, int n, int width = warpSize) {                             \
-        return name##_sync(KP_DETAIL_EVERY_LANE, v, n, width);                                               \
+    template <class __T> KP_DETAIL_CUDA __T name(__T __v, int __n, int __width = warpSize) {                 \
+        return name##_sync(KP_DETAIL_EVERY_LANE, __v, __n, __width);                                         \
     }
 
 KP_DETAIL_UNMASKED(__shfl)

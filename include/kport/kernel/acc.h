@@ -2,27 +2,27 @@
 #ifndef KPORT_KERNEL_ACC_H
 #define KPORT_KERNEL_ACC_H
 
-#include <kport/image.h>
+#include <kport/types.h>
 
 #ifdef __KPORTCC__
 /** Declares a helper that is always inlined, and that host code may share. */
-#define KP_INLINE static inline __attribute__((always_inline, nodebug, unused))
+#define KP_INLINE static inline __attribute__((__always_inline__, __nodebug__, __unused__))
 #else
-#define KP_INLINE static inline __attribute__((unused))
+#define KP_INLINE static inline __attribute__((__unused__))
 #endif
 
 /* Each entry fills this in, and all that reads it is inlined there, so it never exists in memory. */
 struct kp_detail_acc {
-    kp_vec blocks, threads, elems, grid_threads;
-    kp_vec block, thread, grid_thread;
-    void *dynamic_shared;
-    kp_report *report;
-    kp_cpu_worker *worker; /* NULL where a block has one thread */
-    kp_cpu_worker *grid_worker;
-    struct kp_detail_turn *turn; /* on a GPU, if threads meet */
-    bool is_split, has_masks;    /* the block is split into loops; the kernel has a masked warp operation */
-    bool has_whole_warps;        /* in a lean entry */
-    int warp_size, split_lane;
+    kp_vec __blocks, __threads, __elems, __grid_threads;
+    kp_vec __block, __thread_id, __grid_thread;
+    void *__dynamic_shared;
+    struct kp_report *__report;
+    struct kp_cpu_worker *__worker; /* NULL where a block has one thread */
+    struct kp_cpu_worker *__grid_worker;
+    struct kp_detail_turn *__turn; /* on a GPU, if threads meet */
+    bool __is_split, __has_masks;  /* the block is split into loops; the kernel has a masked warp operation */
+    bool __has_whole_warps;        /* in a lean entry */
+    int __warp_size, __split_lane;
 };
 
 /** A kernel's first parameter, which tells where the thread is in its launch. */
@@ -41,66 +41,67 @@ KP_INLINE void kp_detail_uses_masks(void) {}
 KP_INLINE void kp_detail_uses_atomic64(void) {}
 KP_INLINE void kp_detail_uses_report(void) {}
 
-KP_INLINE kp_idx kp_detail_along(kp_vec v, int axis) {
-    return axis == KP_X ? v.x : axis == KP_Y ? v.y : v.z;
+KP_INLINE kp_idx kp_detail_along(kp_vec __v, int __axis) {
+    return __axis == KP_X ? __v.x : __axis == KP_Y ? __v.y : __v.z;
 }
 
-KP_INLINE kp_vec kp_detail_times(kp_vec a, kp_vec b) {
-    return KP_VEC(a.x * b.x, a.y * b.y, a.z * b.z);
+KP_INLINE kp_vec kp_detail_times(kp_vec __a, kp_vec __b) {
+    return KP_VEC(__a.x * __b.x, __a.y * __b.y, __a.z * __b.z);
 }
 
 /** How many there are at a level, along each axis. */
-KP_INLINE kp_vec kp_extent(kp_acc acc, kp_level level) {
-    return level == KP_GRID_BLOCKS     ? acc->blocks
-           : level == KP_GRID_THREADS  ? acc->grid_threads
-           : level == KP_GRID_ELEMS    ? kp_detail_times(acc->grid_threads, acc->elems)
-           : level == KP_BLOCK_THREADS ? acc->threads
-           : level == KP_BLOCK_ELEMS   ? kp_detail_times(acc->threads, acc->elems)
-                                       : acc->elems;
+KP_INLINE kp_vec kp_extent(kp_acc __acc, kp_level __level) {
+    return __level == KP_GRID_BLOCKS     ? __acc->__blocks
+           : __level == KP_GRID_THREADS  ? __acc->__grid_threads
+           : __level == KP_GRID_ELEMS    ? kp_detail_times(__acc->__grid_threads, __acc->__elems)
+           : __level == KP_BLOCK_THREADS ? __acc->__threads
+           : __level == KP_BLOCK_ELEMS   ? kp_detail_times(__acc->__threads, __acc->__elems)
+                                         : __acc->__elems;
 }
 
 /** This thread's position at a level. An index in elements is that of the thread's first. */
-KP_INLINE kp_vec kp_index(kp_acc acc, kp_level level) {
-    return level == KP_GRID_BLOCKS     ? acc->block
-           : level == KP_GRID_THREADS  ? acc->grid_thread
-           : level == KP_GRID_ELEMS    ? kp_detail_times(acc->grid_thread, acc->elems)
-           : level == KP_BLOCK_THREADS ? acc->thread
-           : level == KP_BLOCK_ELEMS   ? kp_detail_times(acc->thread, acc->elems)
-                                       : KP_AT(0);
+KP_INLINE kp_vec kp_index(kp_acc __acc, kp_level __level) {
+    return __level == KP_GRID_BLOCKS     ? __acc->__block
+           : __level == KP_GRID_THREADS  ? __acc->__grid_thread
+           : __level == KP_GRID_ELEMS    ? kp_detail_times(__acc->__grid_thread, __acc->__elems)
+           : __level == KP_BLOCK_THREADS ? __acc->__thread_id
+           : __level == KP_BLOCK_ELEMS   ? kp_detail_times(__acc->__thread_id, __acc->__elems)
+                                         : KP_AT(0);
 }
 
-KP_INLINE int kp_detail_thread_count(kp_acc acc) {
-    return (int)acc->threads.x * (int)acc->threads.y * (int)acc->threads.z;
+KP_INLINE int kp_detail_thread_count(kp_acc __acc) {
+    return (int)__acc->__threads.x * (int)__acc->__threads.y * (int)__acc->__threads.z;
 }
 
-KP_INLINE int kp_detail_thread_number(kp_acc acc) {
-    return ((int)acc->thread.z * (int)acc->threads.y + (int)acc->thread.y) * (int)acc->threads.x +
-           (int)acc->thread.x;
+KP_INLINE int kp_detail_thread_number(kp_acc __acc) {
+    return ((int)__acc->__thread_id.z * (int)__acc->__threads.y + (int)__acc->__thread_id.y) *
+               (int)__acc->__threads.x +
+           (int)__acc->__thread_id.x;
 }
 
 /** True in one thread of each block. */
-KP_INLINE bool kp_once_per_block(kp_acc acc) {
-    return (acc->thread.x | acc->thread.y | acc->thread.z) == 0;
+KP_INLINE bool kp_once_per_block(kp_acc __acc) {
+    return (__acc->__thread_id.x | __acc->__thread_id.y | __acc->__thread_id.z) == 0;
 }
 
 /** True in one thread of the launch. */
-KP_INLINE bool kp_once_per_grid(kp_acc acc) {
-    return (acc->grid_thread.x | acc->grid_thread.y | acc->grid_thread.z) == 0;
+KP_INLINE bool kp_once_per_grid(kp_acc __acc) {
+    return (__acc->__grid_thread.x | __acc->__grid_thread.y | __acc->__grid_thread.z) == 0;
 }
 
 /** The launch's `shared_bytes`, aligned to 256. */
-KP_INLINE void *kp_shared_dynamic(kp_acc acc) {
-    return acc->dynamic_shared;
+KP_INLINE void *kp_shared_dynamic(kp_acc __acc) {
+    return __acc->__dynamic_shared;
 }
 
 /** n / divisor, rounded up, for a positive divisor. */
-KP_INLINE kp_idx kp_divide_up(kp_idx n, kp_idx divisor) {
-    return n > 0 ? (kp_idx)((uint64_t)(n - 1) / (uint64_t)divisor) + 1 : n / divisor;
+KP_INLINE kp_idx kp_divide_up(kp_idx __n, kp_idx __divisor) {
+    return __n > 0 ? (kp_idx)((uint64_t)(__n - 1) / (uint64_t)__divisor) + 1 : __n / __divisor;
 }
 
 /** The least multiple that is not below n, for a positive `multiple`. */
-KP_INLINE kp_idx kp_round_up(kp_idx n, kp_idx multiple) {
-    return kp_divide_up(n, multiple) * multiple;
+KP_INLINE kp_idx kp_round_up(kp_idx __n, kp_idx __multiple) {
+    return kp_divide_up(__n, __multiple) * __multiple;
 }
 
 #define KP_DETAIL_PASTE_(a, b) a##b
@@ -117,11 +118,11 @@ KP_INLINE kp_idx kp_round_up(kp_idx n, kp_idx multiple) {
 // clang-format on
 
 #define KP_DETAIL_ORDER(id, T)                                                                               \
-    KP_INLINE T kp_detail_min_##id(T a, T b) {                                                               \
-        return b < a ? b : a;                                                                                \
+    KP_INLINE T kp_detail_min_##id(T __a, T __b) {                                                           \
+        return __b < __a ? __b : __a;                                                                        \
     }                                                                                                        \
-    KP_INLINE T kp_detail_max_##id(T a, T b) {                                                               \
-        return b > a ? b : a;                                                                                \
+    KP_INLINE T kp_detail_max_##id(T __a, T __b) {                                                           \
+        return __b > __a ? __b : __a;                                                                        \
     }
 
 KP_DETAIL_ORDER(i32, int32_t)
@@ -133,12 +134,12 @@ KP_DETAIL_ORDER(f64, double)
 
 #ifdef __cplusplus
 /** The lesser of any two numbers, each evaluated once. */
-template <class A, class B> KP_INLINE auto kp_min(A a, B b) -> decltype(a + b) {
-    return b < a ? b : a;
+template <class __A, class __B> KP_INLINE auto kp_min(__A __a, __B __b) -> decltype(__a + __b) {
+    return __b < __a ? __b : __a;
 }
 /** The greater of any two numbers, each evaluated once. */
-template <class A, class B> KP_INLINE auto kp_max(A a, B b) -> decltype(a + b) {
-    return b > a ? b : a;
+template <class __A, class __B> KP_INLINE auto kp_max(__A __a, __B __b) -> decltype(__a + __b) {
+    return __b > __a ? __b : __a;
 }
 #else
 #define kp_min(a, b) _Generic((a) + (b), KP_DETAIL_NUMBERS(kp_detail_min))(a, b)

@@ -12,80 +12,82 @@ enum {
     KP_DETAIL_RESULT_SLOT = KP_DETAIL_TEAM_SLOTS + KP_DETAIL_TEAM
 };
 
-#define KP_DETAIL_REDUCE_FN(name, id, T, combined)                                                           \
-    KP_INLINE T kp_detail_fold_##name##_##id(const T *slots, int first, int end, int step) {                 \
-        T a = slots[first];                                                                                  \
-        for (int i = first + step; i < end; i += step) {                                                     \
-            T b = slots[i];                                                                                  \
-            a = combined;                                                                                    \
+#define KP_DETAIL_REDUCE_FN(id, T, name, combined)                                                           \
+    KP_INLINE T name##_##id##_fold(const T *__slots, int __first, int __end, int __step) {                   \
+        T __a = __slots[__first];                                                                            \
+        for (int __i = __first + __step; __i < __end; __i += __step) {                                       \
+            T __b = __slots[__i];                                                                            \
+            __a = combined;                                                                                  \
         }                                                                                                    \
-        return a;                                                                                            \
+        return __a;                                                                                          \
     }                                                                                                        \
-    KP_INLINE T kp_detail_block_##name##_##id(kp_acc acc, T v) {                                             \
+    KP_INLINE T name##_##id(kp_acc __acc, T __v) {                                                           \
         if (KP_SINGLE_THREAD_BLOCK)                                                                          \
-            return v;                                                                                        \
-        T *slots = kp_detail_slots_##id(), *teams = slots + KP_DETAIL_TEAM_SLOTS;                            \
-        int thread = kp_detail_thread_number(acc), threads = kp_detail_thread_count(acc);                    \
-        slots[thread] = v;                                                                                   \
-        kp_detail_sync_everyone(acc);                                                                        \
-        if (thread < KP_DETAIL_TEAM)                                                                         \
-            teams[thread] = kp_detail_fold_##name##_##id(slots, thread, threads, KP_DETAIL_TEAM);            \
-        kp_detail_sync_everyone(acc);                                                                        \
-        if (thread == 0)                                                                                     \
-            slots[KP_DETAIL_RESULT_SLOT] =                                                                   \
-                kp_detail_fold_##name##_##id(teams, 0, kp_min(threads, KP_DETAIL_TEAM), 1);                  \
-        kp_detail_sync_everyone(acc);                                                                        \
-        return slots[KP_DETAIL_RESULT_SLOT];                                                                 \
+            return __v;                                                                                      \
+        T *__slots = kp_detail_slots_##id(), *__teams = __slots + KP_DETAIL_TEAM_SLOTS;                      \
+        int __thread_id = kp_detail_thread_number(__acc), __threads = kp_detail_thread_count(__acc);         \
+        __slots[__thread_id] = __v;                                                                          \
+        kp_detail_sync_everyone(__acc);                                                                      \
+        if (__thread_id < KP_DETAIL_TEAM)                                                                    \
+            __teams[__thread_id] = name##_##id##_fold(__slots, __thread_id, __threads, KP_DETAIL_TEAM);      \
+        kp_detail_sync_everyone(__acc);                                                                      \
+        if (__thread_id == 0)                                                                                \
+            __slots[KP_DETAIL_RESULT_SLOT] =                                                                 \
+                name##_##id##_fold(__teams, 0, kp_min(__threads, KP_DETAIL_TEAM), 1);                        \
+        kp_detail_sync_everyone(__acc);                                                                      \
+        return __slots[KP_DETAIL_RESULT_SLOT];                                                               \
     }
 
-#define KP_DETAIL_SCAN_FN(id, T)                                                                             \
-    KP_INLINE T kp_detail_scan_range_##id(T *to, const T *from, kp_idx first, kp_idx end, T sum,             \
-                                          bool inclusive) {                                                  \
-        for (kp_idx i = first; i < end; i++) {                                                               \
-            T next = (T)(sum + from[i]);                                                                     \
-            to[i] = inclusive ? next : sum;                                                                  \
-            sum = next;                                                                                      \
+#define KP_DETAIL_SCAN_FN(id, T, ...)                                                                        \
+    KP_INLINE T kp_detail_scan_range_##id(T *__to, const T *__from, kp_idx __first, kp_idx __end, T __sum,   \
+                                          bool __inclusive) {                                                \
+        for (kp_idx __i = __first; __i < __end; __i++) {                                                     \
+            T __next = (T)(__sum + __from[__i]);                                                             \
+            __to[__i] = __inclusive ? __next : __sum;                                                        \
+            __sum = __next;                                                                                  \
         }                                                                                                    \
-        return sum;                                                                                          \
+        return __sum;                                                                                        \
     }                                                                                                        \
-    KP_INLINE T kp_detail_block_scan_##id(kp_acc acc, void *target, const void *source, kp_idx n,            \
-                                          bool inclusive) {                                                  \
-        T *to = (T *)target;                                                                                 \
-        const T *from = (const T *)source;                                                                   \
+    KP_INLINE T kp_detail_block_scan_##id(kp_acc __acc, void *__target, const void *__source, kp_idx __n,    \
+                                          bool __inclusive) {                                                \
+        T *__to = (T *)__target;                                                                             \
+        const T *__from = (const T *)__source;                                                               \
         if (KP_SINGLE_THREAD_BLOCK)                                                                          \
-            return kp_detail_scan_range_##id(to, from, 0, n, 0, inclusive);                                  \
-        T *slots = kp_detail_slots_##id(), *teams = slots + KP_DETAIL_TEAM_SLOTS, sum = 0;                   \
-        int thread = kp_detail_thread_number(acc), threads = kp_detail_thread_count(acc);                    \
-        kp_idx run = kp_divide_up(n, threads), first = thread * run, end = kp_min(first + run, n);           \
-        kp_detail_sync_everyone(acc);                                                                        \
-        for (kp_idx i = first; i < end; i++)                                                                 \
-            sum = (T)(sum + from[i]);                                                                        \
-        slots[thread] = sum;                                                                                 \
-        kp_detail_sync_everyone(acc);                                                                        \
-        int team_first = thread * KP_DETAIL_TEAM;                                                            \
-        if (team_first < threads)                                                                            \
-            teams[thread] = kp_detail_scan_range_##id(                                                       \
-                slots, slots, team_first, kp_min(team_first + KP_DETAIL_TEAM, threads), 0, false);           \
-        kp_detail_sync_everyone(acc);                                                                        \
-        if (thread == 0)                                                                                     \
-            slots[KP_DETAIL_RESULT_SLOT] =                                                                   \
-                kp_detail_scan_range_##id(teams, teams, 0, kp_divide_up(threads, KP_DETAIL_TEAM), 0, false); \
-        kp_detail_sync_everyone(acc);                                                                        \
-        kp_detail_scan_range_##id(to, from, first, end, (T)(teams[thread / KP_DETAIL_TEAM] + slots[thread]), \
-                                  inclusive);                                                                \
-        kp_detail_sync_everyone(acc);                                                                        \
-        return slots[KP_DETAIL_RESULT_SLOT];                                                                 \
+            return kp_detail_scan_range_##id(__to, __from, 0, __n, 0, __inclusive);                          \
+        T *__slots = kp_detail_slots_##id(), *__teams = __slots + KP_DETAIL_TEAM_SLOTS, __sum = 0;           \
+        int __thread_id = kp_detail_thread_number(__acc), __threads = kp_detail_thread_count(__acc);         \
+        kp_idx __run = kp_divide_up(__n, __threads), __first = __thread_id * __run,                          \
+               __end = kp_min(__first + __run, __n);                                                         \
+        kp_detail_sync_everyone(__acc);                                                                      \
+        for (kp_idx __i = __first; __i < __end; __i++)                                                       \
+            __sum = (T)(__sum + __from[__i]);                                                                \
+        __slots[__thread_id] = __sum;                                                                        \
+        kp_detail_sync_everyone(__acc);                                                                      \
+        int __team_first = __thread_id * KP_DETAIL_TEAM;                                                     \
+        if (__team_first < __threads)                                                                        \
+            __teams[__thread_id] = kp_detail_scan_range_##id(                                                \
+                __slots, __slots, __team_first, kp_min(__team_first + KP_DETAIL_TEAM, __threads), 0, false); \
+        kp_detail_sync_everyone(__acc);                                                                      \
+        if (__thread_id == 0)                                                                                \
+            __slots[KP_DETAIL_RESULT_SLOT] = kp_detail_scan_range_##id(                                      \
+                __teams, __teams, 0, kp_divide_up(__threads, KP_DETAIL_TEAM), 0, false);                     \
+        kp_detail_sync_everyone(__acc);                                                                      \
+        kp_detail_scan_range_##id(__to, __from, __first, __end,                                              \
+                                  (T)(__teams[__thread_id / KP_DETAIL_TEAM] + __slots[__thread_id]),         \
+                                  __inclusive);                                                              \
+        kp_detail_sync_everyone(__acc);                                                                      \
+        return __slots[KP_DETAIL_RESULT_SLOT];                                                               \
     }
 
 /* A bitonic network whose comparisons all point one way, so that it can leave out what lies past `n`. It
  * starts from sorted runs of `sorted`, and the statement orders `low` and `high`. */
 #define KP_DETAIL_NETWORK(acc, n, sorted, low, high, ...)                                                    \
-    for (kp_idx size = (sorted); size < (n); size *= 2)                                                      \
-        for (kp_idx half = size; half > 0; half /= 2, kp_detail_sync_everyone(acc))                          \
-            for (kp_idx pair = kp_detail_thread_number(acc); 2 * pair - (pair & (half - 1)) < (n);           \
-                 pair += kp_detail_thread_count(acc)) {                                                      \
-                kp_idx low = 2 * pair - (pair & (half - 1)),                                                 \
-                       high = low ^ (half == size ? 2 * half - 1 : half);                                    \
+    for (kp_idx __size = (sorted); __size < (n); __size *= 2)                                                \
+        for (kp_idx __half = __size; __half > 0; __half /= 2, kp_detail_sync_everyone(acc))                  \
+            for (kp_idx __pair = kp_detail_thread_number(acc); 2 * __pair - (__pair & (__half - 1)) < (n);   \
+                 __pair += kp_detail_thread_count(acc)) {                                                    \
+                kp_idx low = 2 * __pair - (__pair & (__half - 1)),                                           \
+                       high = low ^ (__half == __size ? 2 * __half - 1 : __half);                            \
                 high = high < (n) ? high : low;                                                              \
                 __VA_ARGS__                                                                                  \
             }
@@ -96,8 +98,8 @@ enum {
 enum { KP_DETAIL_SORTED_RUN = 1024, KP_DETAIL_WINDOW = 2 * KP_DETAIL_SORTED_RUN };
 
 KP_INLINE uint16_t *kp_detail_origins(void) {
-    KP_SHARED(uint16_t, origins, KP_DETAIL_WINDOW);
-    return origins;
+    KP_SHARED(uint16_t, __origins, KP_DETAIL_WINDOW);
+    return __origins;
 }
 
 #define KP_DETAIL_SWAP(T, a, b)                                                                              \
@@ -107,74 +109,77 @@ KP_INLINE uint16_t *kp_detail_origins(void) {
         b = kp_detail_kept;                                                                                  \
     } while (0)
 
-KP_INLINE void kp_detail_swap_bytes(unsigned char *a, unsigned char *b, size_t bytes, bool has_words) {
-    typedef uint32_t __attribute__((may_alias)) word;
-    for (size_t at = 0; at < bytes; at += has_words ? sizeof(word) : 1)
-        if (has_words)
-            KP_DETAIL_SWAP(word, *(word *)(void *)(a + at), *(word *)(void *)(b + at));
+KP_INLINE void kp_detail_swap_bytes(unsigned char *__a, unsigned char *__b, size_t __bytes,
+                                    bool __has_words) {
+    typedef uint32_t __attribute__((__may_alias__)) __word;
+    for (size_t __at = 0; __at < __bytes; __at += __has_words ? sizeof(__word) : 1)
+        if (__has_words)
+            KP_DETAIL_SWAP(__word, *(__word *)(void *)(__a + __at), *(__word *)(void *)(__b + __at));
         else
-            KP_DETAIL_SWAP(unsigned char, a[at], b[at]);
+            KP_DETAIL_SWAP(unsigned char, __a[__at], __b[__at]);
 }
 
 /* For pairs, the first round sorts each window, and the others merge neighbouring runs, odd and even in turn.
  */
-#define KP_DETAIL_SORT_FN(id, T)                                                                             \
-    KP_INLINE void kp_detail_block_sort_##id(kp_acc acc, void *array, kp_idx n) {                            \
-        T *keys = (T *)array;                                                                                \
-        kp_detail_sync_everyone(acc);                                                                        \
-        KP_DETAIL_NETWORK(acc, n, 1, low, high,                                                              \
-                          if (KP_DETAIL_IS_BEFORE(keys[high], keys[low]))                                    \
-                              KP_DETAIL_SWAP(T, keys[low], keys[high]);)                                     \
+#define KP_DETAIL_SORT_FN(id, T, ...)                                                                        \
+    KP_INLINE void kp_detail_block_sort_##id(kp_acc __acc, void *__array, kp_idx __n) {                      \
+        T *__keys = (T *)__array;                                                                            \
+        kp_detail_sync_everyone(__acc);                                                                      \
+        KP_DETAIL_NETWORK(__acc, __n, 1, __low, __high,                                                      \
+                          if (KP_DETAIL_IS_BEFORE(__keys[__high], __keys[__low]))                            \
+                              KP_DETAIL_SWAP(T, __keys[__low], __keys[__high]);)                             \
     }                                                                                                        \
-    KP_INLINE void kp_detail_sort_window_##id(kp_acc acc, T *keys, unsigned char *values, size_t bytes,      \
-                                              bool has_words, kp_idx n, kp_idx sorted) {                     \
-        uint16_t *origins = kp_detail_origins();                                                             \
-        for (int i = kp_detail_thread_number(acc); i < n; i += kp_detail_thread_count(acc))                  \
-            origins[i] = (uint16_t)i;                                                                        \
-        kp_detail_sync_everyone(acc);                                                                        \
+    KP_INLINE void kp_detail_sort_window_##id(kp_acc __acc, T *__keys, unsigned char *__values,              \
+                                              size_t __bytes, bool __has_words, kp_idx __n,                  \
+                                              kp_idx __sorted) {                                             \
+        uint16_t *__origins = kp_detail_origins();                                                           \
+        for (int __i = kp_detail_thread_number(__acc); __i < __n; __i += kp_detail_thread_count(__acc))      \
+            __origins[__i] = (uint16_t)__i;                                                                  \
+        kp_detail_sync_everyone(__acc);                                                                      \
         KP_DETAIL_NETWORK(                                                                                   \
-            acc, n, sorted, low, high,                                                                       \
-            if (origins[high] < origins[low] ? !KP_DETAIL_IS_BEFORE(keys[low], keys[high])                   \
-                                             : KP_DETAIL_IS_BEFORE(keys[high], keys[low])) {                 \
-                KP_DETAIL_SWAP(T, keys[low], keys[high]);                                                    \
-                KP_DETAIL_SWAP(uint16_t, origins[low], origins[high]);                                       \
-                kp_detail_swap_bytes(values + (size_t)low * bytes, values + (size_t)high * bytes, bytes,     \
-                                     has_words);                                                             \
+            __acc, __n, __sorted, __low, __high,                                                             \
+            if (__origins[__high] < __origins[__low] ? !KP_DETAIL_IS_BEFORE(__keys[__low], __keys[__high])   \
+                                                     : KP_DETAIL_IS_BEFORE(__keys[__high], __keys[__low])) { \
+                KP_DETAIL_SWAP(T, __keys[__low], __keys[__high]);                                            \
+                KP_DETAIL_SWAP(uint16_t, __origins[__low], __origins[__high]);                               \
+                kp_detail_swap_bytes(__values + (size_t)__low * __bytes,                                     \
+                                     __values + (size_t)__high * __bytes, __bytes, __has_words);             \
             })                                                                                               \
     }                                                                                                        \
-    KP_INLINE void kp_detail_block_sort_pairs_##id(kp_acc acc, void *keys, void *values, size_t bytes,       \
-                                                   bool has_words, kp_idx n) {                               \
-        kp_detail_sync_everyone(acc);                                                                        \
-        for (kp_idx round = 0; round * KP_DETAIL_SORTED_RUN < n; round++)                                    \
-            for (kp_idx first = round % 2 * KP_DETAIL_SORTED_RUN; first < n; first += KP_DETAIL_WINDOW)      \
-                kp_detail_sort_window_##id(acc, (T *)keys + first,                                           \
-                                           (unsigned char *)values + (size_t)first * bytes, bytes,           \
-                                           has_words, kp_min(n - first, (kp_idx)KP_DETAIL_WINDOW),           \
-                                           round ? KP_DETAIL_SORTED_RUN : 1);                                \
+    KP_INLINE void kp_detail_block_sort_pairs_##id(kp_acc __acc, void *__keys, void *__values,               \
+                                                   size_t __bytes, bool __has_words, kp_idx __n) {           \
+        kp_detail_sync_everyone(__acc);                                                                      \
+        for (kp_idx __round = 0; __round * KP_DETAIL_SORTED_RUN < __n; __round++)                            \
+            for (kp_idx __first = __round % 2 * KP_DETAIL_SORTED_RUN; __first < __n;                         \
+                 __first += KP_DETAIL_WINDOW)                                                                \
+                kp_detail_sort_window_##id(__acc, (T *)__keys + __first,                                     \
+                                           (unsigned char *)__values + (size_t)__first * __bytes, __bytes,   \
+                                           __has_words, kp_min(__n - __first, (kp_idx)KP_DETAIL_WINDOW),     \
+                                           __round ? KP_DETAIL_SORTED_RUN : 1);                              \
     }
 
-#define KP_DETAIL_SCAN_FNS(id, T)                                                                            \
+#define KP_DETAIL_SLOTS_FN(id, T, ...)                                                                       \
     KP_INLINE T *kp_detail_slots_##id(void) {                                                                \
-        KP_SHARED(T, slots, KP_DETAIL_RESULT_SLOT + 1);                                                      \
-        return slots;                                                                                        \
-    }                                                                                                        \
-    KP_DETAIL_SCAN_FN(id, T)
+        KP_SHARED(T, __slots, KP_DETAIL_RESULT_SLOT + 1);                                                    \
+        return __slots;                                                                                      \
+    }
 
-#define KP_DETAIL_BLOCK_FNS(id, T)                                                                           \
-    KP_DETAIL_SCAN_FNS(id, T)                                                                                \
-    KP_DETAIL_REDUCE_FN(sum, id, T, a + b)                                                                   \
-    KP_DETAIL_REDUCE_FN(min, id, T, b < a || a != a ? b : a)                                                 \
-    KP_DETAIL_REDUCE_FN(max, id, T, b > a || a != a ? b : a)                                                 \
-    KP_DETAIL_SORT_FN(id, T)
+// clang-format off
+#define KP_DETAIL_EACH_NUMBER(define, ...)                                                                   \
+    define(i32, int32_t, __VA_ARGS__) define(u32, uint32_t, __VA_ARGS__) define(f32, float, __VA_ARGS__)     \
+    define(i64, int64_t, __VA_ARGS__) define(u64, uint64_t, __VA_ARGS__) define(f64, double, __VA_ARGS__)
+// clang-format on
 
-KP_DETAIL_SCAN_FNS(u8, uint8_t)
-KP_DETAIL_SCAN_FNS(u16, uint16_t)
-KP_DETAIL_BLOCK_FNS(i32, int32_t)
-KP_DETAIL_BLOCK_FNS(u32, uint32_t)
-KP_DETAIL_BLOCK_FNS(i64, int64_t)
-KP_DETAIL_BLOCK_FNS(u64, uint64_t)
-KP_DETAIL_BLOCK_FNS(f32, float)
-KP_DETAIL_BLOCK_FNS(f64, double)
+KP_DETAIL_SLOTS_FN(u8, uint8_t, )
+KP_DETAIL_SLOTS_FN(u16, uint16_t, )
+KP_DETAIL_EACH_NUMBER(KP_DETAIL_SLOTS_FN, )
+KP_DETAIL_SCAN_FN(u8, uint8_t, )
+KP_DETAIL_SCAN_FN(u16, uint16_t, )
+KP_DETAIL_EACH_NUMBER(KP_DETAIL_SCAN_FN, )
+KP_DETAIL_EACH_NUMBER(KP_DETAIL_SORT_FN, )
+KP_DETAIL_EACH_NUMBER(KP_DETAIL_REDUCE_FN, kp_detail_block_sum, __a + __b)
+KP_DETAIL_EACH_NUMBER(KP_DETAIL_REDUCE_FN, kp_detail_block_min, __b < __a || __a != __a ? __b : __a)
+KP_DETAIL_EACH_NUMBER(KP_DETAIL_REDUCE_FN, kp_detail_block_max, __b > __a || __a != __a ? __b : __a)
 
 /** Gives each thread the sum of the block's `v`. */
 #define kp_block_sum(acc, v) _Generic(+(v), KP_DETAIL_NUMBERS(kp_detail_block_sum))(acc, v)
@@ -185,9 +190,10 @@ KP_DETAIL_BLOCK_FNS(f64, double)
 
 #define KP_DETAIL_SCAN(acc, to, from, n, inclusive)                                                          \
     __extension__({                                                                                          \
-        _Static_assert(_Generic(*(from), __typeof_unqual__(*(to)): 1, default: 0),                           \
+        typedef __typeof_unqual__(*(to)) kp_detail_scanned;                                                  \
+        _Static_assert(_Generic(*(from), kp_detail_scanned: 1, default: 0),                                  \
                        "a scan's arrays need one type");                                                     \
-        (__typeof_unqual__(*(to))) _Generic(*(to),                                                           \
+        (kp_detail_scanned) _Generic(*(to),                                                                  \
             KP_DETAIL_NUMBERS(kp_detail_block_scan),                                                         \
             char: kp_detail_block_scan_u8,                                                                   \
             signed char: kp_detail_block_scan_u8,                                                            \

@@ -8,15 +8,15 @@
 #ifdef KPORT_KERNEL_ENTRY_H
 #define KP_DETAIL_MARK(...)
 #else
-#define KP_DETAIL_MARK(...) __attribute__((annotate(__VA_ARGS__)))
+#define KP_DETAIL_MARK(...) __attribute__((__annotate__(__VA_ARGS__)))
 #endif
 
 /** Declares a kernel of rank 1: `KP_KERNEL void name(kp_acc acc, ...)`. Marks stand between it and `void`. */
-#define KP_KERNEL __attribute__((used)) KP_DETAIL_MARK("kp_kernel:1")
+#define KP_KERNEL __attribute__((__used__)) KP_DETAIL_MARK("kp_kernel:1")
 /** Declares a kernel of rank 2. */
-#define KP_KERNEL_2D __attribute__((used)) KP_DETAIL_MARK("kp_kernel:2")
+#define KP_KERNEL_2D __attribute__((__used__)) KP_DETAIL_MARK("kp_kernel:2")
 /** Declares a kernel of rank 3. */
-#define KP_KERNEL_3D __attribute__((used)) KP_DETAIL_MARK("kp_kernel:3")
+#define KP_KERNEL_3D __attribute__((__used__)) KP_DETAIL_MARK("kp_kernel:3")
 
 /** A mark: the most elements in a block. kp_over() obeys it, and other launches are held to it. */
 #define KP_MAX_BLOCK(n) KP_DETAIL_MARK("kp_max_block", (int64_t)(n))
@@ -32,14 +32,14 @@
 
 /* No constructor ever runs for a device variable. */
 #ifdef __cplusplus
-#define KP_DETAIL_STARTS_CONSTANT __attribute__((require_constant_initialization))
+#define KP_DETAIL_STARTS_CONSTANT __attribute__((__require_constant_initialization__))
 #else
 #define KP_DETAIL_STARTS_CONSTANT
 #endif
 /* The mark may stand on an extern declaration too, where clang would warn. */
 #define KP_DETAIL_DEVICE                                                                                     \
     _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wignored-attributes\"")            \
-        __attribute__((used)) _Pragma("clang diagnostic pop") KP_DETAIL_STARTS_CONSTANT
+        __attribute__((__used__)) _Pragma("clang diagnostic pop") KP_DETAIL_STARTS_CONSTANT
 /** Declares a variable that exists once for each module and device. The host gets `NAME_read` and
  * `NAME_write`. */
 #define KP_DEVICE_GLOBAL KP_DETAIL_DEVICE KP_DETAIL_MARK("kp_global")
@@ -48,23 +48,23 @@
 
 #ifdef __cplusplus
 /* It has the parameters' types laid out, which kportcc then reads. */
-template <class... Types> constexpr auto kp_detail_instance(void (*kernel)(Types...)) {
-    return (sizeof(Types) + ... + 1) ? kernel : nullptr;
+template <class... __Types> constexpr auto kp_detail_instance(void (*__kernel)(__Types...)) {
+    return (sizeof(__Types) + ... + 1) ? __kernel : nullptr;
 }
 
 /** Makes a kernel of that name from a template and its arguments. */
 #define KP_INSTANTIATE(name, ...)                                                                            \
-    static constexpr auto kp_detail_instance_##name __attribute__((unused)) =                                \
+    static constexpr auto kp_detail_instance_##name __attribute__((__unused__)) =                            \
         kp_detail_instance(&__VA_ARGS__);
 #endif
 
 /** In any function, makes `name` point to `count` uninitialised objects, one set for each block. */
 #define KP_SHARED(type, name, count)                                                                         \
     typedef __typeof__(type) kp_detail_type_##name;                                                          \
-    KP_DETAIL_SHARED unsigned char                                                                           \
-        __attribute__((aligned(_Alignof(kp_detail_type_##name)),                                             \
-                       aligned(16))) kp_detail_shared_##name[sizeof(kp_detail_type_##name[count]) +          \
-                                                             KP_DETAIL_SHARED_SLACK(kp_detail_type_##name)]; \
+    KP_DETAIL_SHARED unsigned char __attribute__((                                                           \
+        __aligned__(_Alignof(kp_detail_type_##name)),                                                        \
+        __aligned__(16))) kp_detail_shared_##name[sizeof(kp_detail_type_##name[count]) +                     \
+                                                  KP_DETAIL_SHARED_SLACK(kp_detail_type_##name)];            \
     kp_detail_type_##name *const name =                                                                      \
         (kp_detail_type_##name *)KP_DETAIL_SHARED_START(kp_detail_type_##name, kp_detail_shared_##name)
 

@@ -7,43 +7,44 @@
 
 /* kportcc replaces this call: after it, device variables lie in `globals`, a host image's shared memory lies
  * in `shared`, and KP_SINGLE_THREAD_BLOCK is `is_single`. */
-void kp_detail_bind(void *globals, void *shared, int is_single);
+void kp_detail_bind(void *__globals, void *__shared, int __is_single);
 
 /* The next call is the kernel's. It finds its acc here where it has no parameter for that, and to fail. */
-void kp_detail_offer(kp_acc acc);
+void kp_detail_offer(kp_acc __acc);
 
 #ifdef __cplusplus
 /* It picks the kernel among functions of the same name. */
-template <class... Types> constexpr auto kp_detail_kernel(void (*kernel)(kp_acc, Types...)) {
-    return kernel;
+template <class... __Types> constexpr auto kp_detail_kernel(void (*__kernel)(kp_acc, __Types...)) {
+    return __kernel;
 }
 
-template <class... Types> constexpr auto kp_detail_cuda_kernel(void (*kernel)(Types...)) {
-    return kernel;
+template <class... __Types> constexpr auto kp_detail_cuda_kernel(void (*__kernel)(__Types...)) {
+    return __kernel;
 }
 
-template <int N, class... Types> __type_pack_element<N, Types...> kp_detail_parameter(void (*)(Types...));
+template <int __N, class... __Types>
+__type_pack_element<__N, __Types...> kp_detail_parameter(void (*)(__Types...));
 
 /* An assignment of its own does no harm. */
-template <class T> constexpr bool kp_detail_is_bytes = __is_trivially_constructible(T, const T &);
+template <class __T> constexpr bool kp_detail_is_bytes = __is_trivially_constructible(__T, const __T &);
 
 /* GPUs disagree on whether an empty class takes room among the parameters. */
-template <class T, bool = __is_empty(T)> struct kp_detail_passed {
-    typedef T type;
-    __attribute__((always_inline, nodebug)) static const T &received(const T &value) {
-        return value;
+template <class __T, bool = __is_empty(__T)> struct kp_detail_passed {
+    typedef __T __type;
+    __attribute__((__always_inline__, __nodebug__)) static const __T &__received(const __T &__value) {
+        return __value;
     }
 };
-template <class T> struct kp_detail_passed<T, true> {
-    struct alignas(T) type {
-        unsigned char unused;
+template <class __T> struct kp_detail_passed<__T, true> {
+    struct alignas(__T) __type {
+        unsigned char __ignored;
     };
-    __attribute__((always_inline, nodebug)) static T received(type value) {
-        return __builtin_bit_cast(T, value);
+    __attribute__((__always_inline__, __nodebug__)) static __T __received(__type __value) {
+        return __builtin_bit_cast(__T, __value);
     }
 };
-#define KP_DETAIL_PASSED(...) kp_detail_passed<__VA_ARGS__>::type
-#define KP_DETAIL_RECEIVED(value, ...) kp_detail_passed<__VA_ARGS__>::received(value)
+#define KP_DETAIL_PASSED(...) kp_detail_passed<__VA_ARGS__>::__type
+#define KP_DETAIL_RECEIVED(value, ...) kp_detail_passed<__VA_ARGS__>::__received(value)
 #else
 #define KP_DETAIL_PASSED(...) __VA_ARGS__
 #define KP_DETAIL_RECEIVED(value, ...) value

@@ -10,9 +10,9 @@
 
 /* Unrolling a stride loop costs registers and a division, and it mostly runs once. */
 #ifdef __KPORTCC__
-#define KP_DETAIL_NO_UNROLL _Pragma("clang loop unroll(disable)")
-/* This changes nothing, and kportcc's vectoriser knows the loop by it. */
-#define KP_DETAIL_OVER_ELEMENTS _Pragma("clang loop distribute(disable)")
+#define KP_DETAIL_NO_UNROLL _Pragma("nounroll")
+/* kportcc's vectoriser knows the loop by this. `#pragma clang loop` would expand a source's macros. */
+#define KP_DETAIL_OVER_ELEMENTS _Pragma("nounroll_and_jam")
 #else
 #define KP_DETAIL_OVER_ELEMENTS
 #define KP_DETAIL_NO_UNROLL
@@ -21,54 +21,58 @@
 /* ---- Runs of `elems` indices, `stride` apart ---- */
 
 typedef struct kp_detail_runs {
-    uint64_t first, at, count, elems, stride;
-    bool in_body;
+    uint64_t __first, __at, __count, __elems, __stride;
+    bool __in_body;
 } kp_detail_runs;
 
-KP_INLINE kp_detail_runs kp_detail_make_runs(kp_idx thread, kp_idx threads, kp_idx elems, kp_idx first,
-                                             kp_idx end) {
-    kp_detail_runs runs = {
-        (uint64_t)first, (uint64_t)(thread * elems),  end > first ? (uint64_t)end - (uint64_t)first : 0,
-        (uint64_t)elems, (uint64_t)(threads * elems), false};
-    return runs;
+KP_INLINE kp_detail_runs kp_detail_make_runs(kp_idx __thread_id, kp_idx __threads, kp_idx __elems,
+                                             kp_idx __first, kp_idx __end) {
+    kp_detail_runs __runs = {(uint64_t)__first,
+                             (uint64_t)(__thread_id * __elems),
+                             __end > __first ? (uint64_t)__end - (uint64_t)__first : 0,
+                             (uint64_t)__elems,
+                             (uint64_t)(__threads * __elems),
+                             false};
+    return __runs;
 }
 
-KP_INLINE kp_idx kp_detail_run_first(const kp_detail_runs *runs) {
-    return (kp_idx)(runs->first + runs->at);
+KP_INLINE kp_idx kp_detail_run_first(const kp_detail_runs *__runs) {
+    return (kp_idx)(__runs->__first + __runs->__at);
 }
 
 /* A loop that counts this down has a trip count that is cheap enough for LLVM to unroll it. */
-KP_INLINE kp_idx kp_detail_run_length(const kp_detail_runs *runs) {
-    uint64_t left = runs->count - runs->at;
-    bool is_single = __builtin_constant_p(runs->elems) && runs->elems == 1;
-    return (kp_idx)(is_single || runs->elems < left ? runs->elems : left);
+KP_INLINE kp_idx kp_detail_run_length(const kp_detail_runs *__runs) {
+    uint64_t __left = __runs->__count - __runs->__at;
+    bool __is_single = __builtin_constant_p(__runs->__elems) && __runs->__elems == 1;
+    return (kp_idx)(__is_single || __runs->__elems < __left ? __runs->__elems : __left);
 }
 
-KP_INLINE kp_detail_runs kp_detail_grid_runs3(int axis, kp_acc acc, kp_idx first, kp_idx end) {
-    return kp_detail_make_runs(kp_detail_along(acc->grid_thread, axis),
-                               kp_detail_along(acc->grid_threads, axis), kp_detail_along(acc->elems, axis),
-                               first, end);
+KP_INLINE kp_detail_runs kp_detail_grid_runs3(int __axis, kp_acc __acc, kp_idx __first, kp_idx __end) {
+    return kp_detail_make_runs(kp_detail_along(__acc->__grid_thread, __axis),
+                               kp_detail_along(__acc->__grid_threads, __axis),
+                               kp_detail_along(__acc->__elems, __axis), __first, __end);
 }
 
-KP_INLINE kp_detail_runs kp_detail_grid_runs2(int axis, kp_acc acc, kp_idx end) {
-    return kp_detail_grid_runs3(axis, acc, 0, end);
+KP_INLINE kp_detail_runs kp_detail_grid_runs2(int __axis, kp_acc __acc, kp_idx __end) {
+    return kp_detail_grid_runs3(__axis, __acc, 0, __end);
 }
 
-KP_INLINE kp_detail_runs kp_detail_grid_runs1(int axis, kp_acc acc) {
-    return kp_detail_grid_runs2(axis, acc, kp_detail_along(kp_extent(acc, KP_GRID_ELEMS), axis));
+KP_INLINE kp_detail_runs kp_detail_grid_runs1(int __axis, kp_acc __acc) {
+    return kp_detail_grid_runs2(__axis, __acc, kp_detail_along(kp_extent(__acc, KP_GRID_ELEMS), __axis));
 }
 
-KP_INLINE kp_detail_runs kp_detail_block_runs3(int axis, kp_acc acc, kp_idx first, kp_idx end) {
-    return kp_detail_make_runs(kp_detail_along(acc->thread, axis), kp_detail_along(acc->threads, axis),
-                               kp_detail_along(acc->elems, axis), first, end);
+KP_INLINE kp_detail_runs kp_detail_block_runs3(int __axis, kp_acc __acc, kp_idx __first, kp_idx __end) {
+    return kp_detail_make_runs(kp_detail_along(__acc->__thread_id, __axis),
+                               kp_detail_along(__acc->__threads, __axis),
+                               kp_detail_along(__acc->__elems, __axis), __first, __end);
 }
 
-KP_INLINE kp_detail_runs kp_detail_block_runs2(int axis, kp_acc acc, kp_idx end) {
-    return kp_detail_block_runs3(axis, acc, 0, end);
+KP_INLINE kp_detail_runs kp_detail_block_runs2(int __axis, kp_acc __acc, kp_idx __end) {
+    return kp_detail_block_runs3(__axis, __acc, 0, __end);
 }
 
-KP_INLINE kp_detail_runs kp_detail_block_runs1(int axis, kp_acc acc) {
-    return kp_detail_block_runs2(axis, acc, kp_detail_along(kp_extent(acc, KP_BLOCK_ELEMS), axis));
+KP_INLINE kp_detail_runs kp_detail_block_runs1(int __axis, kp_acc __acc) {
+    return kp_detail_block_runs2(__axis, __acc, kp_detail_along(kp_extent(__acc, KP_BLOCK_ELEMS), __axis));
 }
 
 /* Calls name1, name2 or name3, by how many arguments follow the axis. */
@@ -79,10 +83,11 @@ KP_INLINE kp_detail_runs kp_detail_block_runs1(int axis, kp_acc acc) {
 
 #define KP_DETAIL_FOR_RUNS(i, r, start)                                                                      \
     KP_DETAIL_NO_UNROLL                                                                                      \
-    for (kp_detail_runs r = start; !r.in_body && r.at < r.count; r.at += r.stride)                           \
+    for (kp_detail_runs r = start; !r.__in_body && r.__at < r.__count; r.__at += r.__stride)                 \
         KP_DETAIL_OVER_ELEMENTS                                                                              \
-    for (kp_idx i __attribute__((unused)) = kp_detail_run_first(&r), r##_left = kp_detail_run_length(&r);    \
-         (r.in_body = r##_left != 0); ++i, --r##_left)
+    for (kp_idx i __attribute__((__unused__)) = kp_detail_run_first(&r),                                     \
+                  r##_left = kp_detail_run_length(&r);                                                       \
+         (r.__in_body = r##_left != 0); ++i, --r##_left)
 
 /** kp_for_elements() along a kp_axis, in a kernel of any rank. */
 #define kp_for_elements_along(axis, i, ...)                                                                  \
@@ -113,48 +118,49 @@ KP_INLINE kp_detail_runs kp_detail_block_runs1(int axis, kp_acc acc) {
 
 typedef struct kp_detail_box {
     kp_detail_runs x, y, z;
-    uint64_t x_start, y_start, y_step, z_step;
+    uint64_t __x_start, __y_start, __y_step, __z_step;
 } kp_detail_box;
 
-KP_INLINE kp_detail_box kp_detail_box3(int unused, kp_acc acc, kp_vec first, kp_vec end) {
-    (void)unused;
-    kp_detail_runs x = kp_detail_grid_runs3(KP_X, acc, first.x, end.x),
-                   y = kp_detail_grid_runs3(KP_Y, acc, first.y, end.y);
-    kp_detail_box box = {x, y, kp_detail_grid_runs3(KP_Z, acc, first.z, end.z), x.at, y.at, 0, 0};
+KP_INLINE kp_detail_box kp_detail_box3(int __ignored, kp_acc __acc, kp_vec __first, kp_vec __end) {
+    (void)__ignored;
+    kp_detail_runs x = kp_detail_grid_runs3(KP_X, __acc, __first.x, __end.x),
+                   y = kp_detail_grid_runs3(KP_Y, __acc, __first.y, __end.y);
+    kp_detail_box __box = {x, y, kp_detail_grid_runs3(KP_Z, __acc, __first.z, __end.z), x.__at, y.__at, 0, 0};
     /* A thread with no share of a row must not walk through all the rows to find that out. */
-    if (x.at >= x.count || y.at >= y.count)
-        box.z.count = 0;
-    return box;
+    if (x.__at >= x.__count || y.__at >= y.__count)
+        __box.z.__count = 0;
+    return __box;
 }
 
-KP_INLINE kp_detail_box kp_detail_box2(int unused, kp_acc acc, kp_vec end) {
-    return kp_detail_box3(unused, acc, KP_AT(0), end);
+KP_INLINE kp_detail_box kp_detail_box2(int __ignored, kp_acc __acc, kp_vec __end) {
+    return kp_detail_box3(__ignored, __acc, KP_AT(0), __end);
 }
 
-KP_INLINE kp_detail_box kp_detail_box1(int unused, kp_acc acc) {
-    return kp_detail_box2(unused, acc, kp_extent(acc, KP_GRID_ELEMS));
+KP_INLINE kp_detail_box kp_detail_box1(int __ignored, kp_acc __acc) {
+    return kp_detail_box2(__ignored, __acc, kp_extent(__acc, KP_GRID_ELEMS));
 }
 
 /* `*step` counts within the run. */
-KP_INLINE void kp_detail_step(kp_detail_runs *runs, uint64_t *step) {
-    bool ends_run = runs->elems == 1 || *step + 1 == runs->elems;
-    *step = ends_run ? 0 : *step + 1;
-    runs->at += ends_run ? runs->stride - runs->elems + 1 : 1;
+KP_INLINE void kp_detail_step(kp_detail_runs *__runs, uint64_t *__step) {
+    bool __ends_run = __runs->__elems == 1 || *__step + 1 == __runs->__elems;
+    *__step = __ends_run ? 0 : *__step + 1;
+    __runs->__at += __ends_run ? __runs->__stride - __runs->__elems + 1 : 1;
 }
 
 #define KP_DETAIL_FOR_BOX(p, b, start)                                                                       \
     KP_DETAIL_NO_UNROLL                                                                                      \
-    for (kp_detail_box b = start; !b.x.in_body && b.z.at < b.z.count; kp_detail_step(&b.z, &b.z_step))       \
+    for (kp_detail_box b = start; !b.x.__in_body && b.z.__at < b.z.__count;                                  \
+         kp_detail_step(&b.z, &b.__z_step))                                                                  \
         KP_DETAIL_NO_UNROLL                                                                                  \
-    for (b.y.at = b.y_start, b.y_step = 0; !b.x.in_body && b.y.at < b.y.count;                               \
-         kp_detail_step(&b.y, &b.y_step))                                                                    \
+    for (b.y.__at = b.__y_start, b.__y_step = 0; !b.x.__in_body && b.y.__at < b.y.__count;                   \
+         kp_detail_step(&b.y, &b.__y_step))                                                                  \
         KP_DETAIL_NO_UNROLL                                                                                  \
-    for (b.x.at = b.x_start; !b.x.in_body && b.x.at < b.x.count; b.x.at += b.x.stride)                       \
+    for (b.x.__at = b.__x_start; !b.x.__in_body && b.x.__at < b.x.__count; b.x.__at += b.x.__stride)         \
         KP_DETAIL_OVER_ELEMENTS                                                                              \
-    for (kp_vec p __attribute__((unused)) = {kp_detail_run_first(&b.x), kp_detail_run_first(&b.y),           \
-                                             kp_detail_run_first(&b.z)},                                     \
+    for (kp_vec p __attribute__((__unused__)) = {kp_detail_run_first(&b.x), kp_detail_run_first(&b.y),       \
+                                                 kp_detail_run_first(&b.z)},                                 \
                   b##_left = {kp_detail_run_length(&b.x), 0, 0};                                             \
-         (b.x.in_body = b##_left.x != 0); ++p.x, --b##_left.x)
+         (b.x.__in_body = b##_left.x != 0); ++p.x, --b##_left.x)
 
 /** `(p, acc[[, first], end])` visits each `kp_vec p` of a box, once in the grid. */
 #define kp_for_elements_nd(p, ...)                                                                           \
@@ -162,28 +168,29 @@ KP_INLINE void kp_detail_step(kp_detail_runs *runs, uint64_t *step) {
 
 /* ---- Groups, which are dealt to blocks as single elements are to threads ---- */
 
-KP_INLINE kp_detail_runs kp_detail_independent_groups2(int axis, kp_acc acc, kp_idx groups) {
-    return kp_detail_make_runs(kp_detail_along(acc->block, axis), kp_detail_along(acc->blocks, axis), 1, 0,
-                               groups);
+KP_INLINE kp_detail_runs kp_detail_independent_groups2(int __axis, kp_acc __acc, kp_idx __groups) {
+    return kp_detail_make_runs(kp_detail_along(__acc->__block, __axis),
+                               kp_detail_along(__acc->__blocks, __axis), 1, 0, __groups);
 }
 
-KP_INLINE kp_detail_runs kp_detail_independent_groups1(int axis, kp_acc acc) {
-    return kp_detail_independent_groups2(axis, acc, kp_detail_along(acc->blocks, axis));
+KP_INLINE kp_detail_runs kp_detail_independent_groups1(int __axis, kp_acc __acc) {
+    return kp_detail_independent_groups2(__axis, __acc, kp_detail_along(__acc->__blocks, __axis));
 }
 
-KP_INLINE kp_detail_runs kp_detail_groups2(int axis, kp_acc acc, kp_idx n) {
+KP_INLINE kp_detail_runs kp_detail_groups2(int __axis, kp_acc __acc, kp_idx __n) {
     return kp_detail_independent_groups2(
-        axis, acc, kp_divide_up(n, kp_detail_along(kp_extent(acc, KP_BLOCK_ELEMS), axis)));
+        __axis, __acc, kp_divide_up(__n, kp_detail_along(kp_extent(__acc, KP_BLOCK_ELEMS), __axis)));
 }
 
-KP_INLINE kp_detail_runs kp_detail_groups1(int axis, kp_acc acc) {
-    return kp_detail_independent_groups1(axis, acc);
+KP_INLINE kp_detail_runs kp_detail_groups1(int __axis, kp_acc __acc) {
+    return kp_detail_independent_groups1(__axis, __acc);
 }
 
 #define KP_DETAIL_FOR_GROUPS(g, r, start)                                                                    \
-    for (kp_detail_runs r = start; !r.in_body; r.in_body = true)                                             \
+    for (kp_detail_runs r = start; !r.__in_body; r.__in_body = true)                                         \
         KP_DETAIL_NO_UNROLL                                                                                  \
-    for (kp_idx g __attribute__((unused)) = (kp_idx)r.at; r.at < r.count; g = (kp_idx)(r.at += r.stride))
+    for (kp_idx g __attribute__((__unused__)) = (kp_idx)r.__at; r.__at < r.__count;                          \
+         g = (kp_idx)(r.__at += r.__stride))
 
 /** kp_for_groups() along a kp_axis, in a kernel of any rank. */
 #define kp_for_groups_along(axis, g, ...)                                                                    \
@@ -219,20 +226,22 @@ typedef struct kp_element {
 } kp_element;
 
 /* `first` is where the group starts, and `at` where this thread starts in it. */
-KP_INLINE kp_detail_runs kp_detail_group_elements3(int axis, kp_acc acc, kp_idx group, kp_idx n) {
-    uint64_t start = (uint64_t)group * (uint64_t)kp_detail_along(kp_extent(acc, KP_BLOCK_ELEMS), axis);
-    bool is_inside = n > 0 && start < (uint64_t)n;
-    return kp_detail_block_runs3(axis, acc, is_inside ? (kp_idx)start : n, n);
+KP_INLINE kp_detail_runs kp_detail_group_elements3(int __axis, kp_acc __acc, kp_idx __group, kp_idx __n) {
+    uint64_t __start =
+        (uint64_t)__group * (uint64_t)kp_detail_along(kp_extent(__acc, KP_BLOCK_ELEMS), __axis);
+    bool __is_inside = __n > 0 && __start < (uint64_t)__n;
+    return kp_detail_block_runs3(__axis, __acc, __is_inside ? (kp_idx)__start : __n, __n);
 }
 
-KP_INLINE kp_detail_runs kp_detail_group_elements2(int axis, kp_acc acc, kp_idx group) {
-    return kp_detail_group_elements3(axis, acc, group, kp_detail_along(kp_extent(acc, KP_GRID_ELEMS), axis));
+KP_INLINE kp_detail_runs kp_detail_group_elements2(int __axis, kp_acc __acc, kp_idx __group) {
+    return kp_detail_group_elements3(__axis, __acc, __group,
+                                     kp_detail_along(kp_extent(__acc, KP_GRID_ELEMS), __axis));
 }
 
 #define KP_DETAIL_FOR_GROUP(e, r, start)                                                                     \
-    for (kp_detail_runs r = start; !r.in_body && r.at < r.count; r.in_body = true)                           \
+    for (kp_detail_runs r = start; !r.__in_body && r.__at < r.__count; r.__in_body = true)                   \
         KP_DETAIL_OVER_ELEMENTS                                                                              \
-    for (kp_element e __attribute__((unused)) = {kp_detail_run_first(&r), (kp_idx)r.at},                     \
+    for (kp_element e __attribute__((__unused__)) = {kp_detail_run_first(&r), (kp_idx)r.__at},               \
                       r##_left = {kp_detail_run_length(&r), 0};                                              \
          r##_left.global != 0; ++e.global, ++e.local, --r##_left.global)
 

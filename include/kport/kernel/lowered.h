@@ -4,92 +4,94 @@
 
 #include <kport/kernel/report.h>
 
-#define KP_DETAIL_LOWERED __attribute__((always_inline, nodebug))
+#define KP_DETAIL_LOWERED __attribute__((__always_inline__, __nodebug__))
 
-KP_DETAIL_LOWERED void kp_detail_move(unsigned char *to, const unsigned char *from, size_t bytes) {
-    if ((uintptr_t)to - (uintptr_t)from >= bytes)
-        for (size_t i = 0; i < bytes; i++)
-            to[i] = from[i];
+KP_DETAIL_LOWERED void kp_detail_move(unsigned char *__to, const unsigned char *__from, size_t __bytes) {
+    if ((uintptr_t)__to - (uintptr_t)__from >= __bytes)
+        for (size_t __i = 0; __i < __bytes; __i++)
+            __to[__i] = __from[__i];
     else
-        while (bytes--)
-            to[bytes] = from[bytes];
+        while (__bytes--)
+            __to[__bytes] = __from[__bytes];
 }
 
-KP_DETAIL_LOWERED void kp_detail_fill(unsigned char *to, uint32_t byte, size_t bytes) {
-    for (size_t i = 0; i < bytes; i++)
-        to[i] = (unsigned char)byte;
+KP_DETAIL_LOWERED void kp_detail_fill(unsigned char *__to, uint32_t __byte, size_t __bytes) {
+    for (size_t __i = 0; __i < __bytes; __i++)
+        __to[__i] = (unsigned char)__byte;
 }
 
 #ifdef KP_DETAIL_CHECKED
 /* For each index into an inner array, whose site has the extent, or into a view. */
-KP_DETAIL_LOWERED bool kp_detail_guard_index(kp_cpu_worker *worker, const kp_site *site, uint64_t index,
-                                             uint64_t extent) {
-    return index < site->variable_bytes + extent ||
-           worker->allows(worker, site, NULL, (const void *)index, extent, NULL);
+KP_DETAIL_LOWERED bool kp_detail_guard_index(kp_cpu_worker *__worker, const kp_site *__site, uint64_t __index,
+                                             uint64_t __extent) {
+    return __index < __site->__variable_bytes_ + __extent ||
+           __worker->__allows_(__worker, __site, NULL, (const void *)__index, __extent, NULL);
 }
 #endif
 
 /* link/failures.cpp packs the line and two offsets into `texts` as one number. */
-KP_DETAIL_LOWERED void kp_detail_report_failure(kp_acc acc, const char *texts, uint64_t failure) {
-    kp_detail_assert(acc, false, texts + (failure & 0xfffff), texts + (failure >> 20 & 0xfffff),
-                     (uint32_t)(failure >> 40));
+KP_DETAIL_LOWERED void kp_detail_report_failure(kp_acc __acc, const char *__texts, uint64_t __failure) {
+    kp_detail_assert(__acc, false, __texts + (__failure & 0xfffff), __texts + (__failure >> 20 & 0xfffff),
+                     (uint32_t)(__failure >> 40));
 }
 
-KP_DETAIL_LOWERED float kp_detail_widen_half(uint16_t half) {
+KP_DETAIL_LOWERED float kp_detail_widen_half(uint16_t __half) {
 #ifdef __NVPTX__
-    if (!__builtin_constant_p(half)) {
-        float wide;
-        __asm__("cvt.f32.f16 %0, %1;" : "=f"(wide) : "h"(half));
-        return wide;
+    if (!__builtin_constant_p(__half)) {
+        float __wide;
+        __asm__("cvt.f32.f16 %0, %1;" : "=f"(__wide) : "h"(__half));
+        return __wide;
     }
 #endif
-    uint32_t size = half & 0x7fffU, sign = (uint32_t)(half ^ size) << 16;
-    uint32_t normal = (size << 13) + (size < 0x7c00 ? 112U << 23 : 224U << 23);
-    uint32_t subnormal = __builtin_bit_cast(uint32_t, (float)(int)size * 0x1p-24F);
-    return __builtin_bit_cast(float, sign | (size < 0x400 ? subnormal : normal));
+    uint32_t __size = __half & 0x7fffU, __sign = (uint32_t)(__half ^ __size) << 16;
+    uint32_t __normal = (__size << 13) + (__size < 0x7c00 ? 112U << 23 : 224U << 23);
+    uint32_t __subnormal = __builtin_bit_cast(uint32_t, (float)(int)__size * 0x1p-24F);
+    return __builtin_bit_cast(float, __sign | (__size < 0x400 ? __subnormal : __normal));
 }
 
 KP_DETAIL_LOWERED uint16_t kp_detail_narrow_half(float x) {
 #ifdef __NVPTX__
     if (!__builtin_constant_p(x)) {
-        uint16_t half;
-        __asm__("cvt.rn.f16.f32 %0, %1;" : "=h"(half) : "f"(x));
-        return half;
+        uint16_t __half;
+        __asm__("cvt.rn.f16.f32 %0, %1;" : "=h"(__half) : "f"(x));
+        return __half;
     }
 #endif
-    uint32_t bits = __builtin_bit_cast(uint32_t, x), size = bits & 0x7fffffff;
-    uint32_t normal = (size - (112U << 23) + 0xfff + (size >> 13 & 1)) >> 13;
+    uint32_t __bits = __builtin_bit_cast(uint32_t, x), __size = __bits & 0x7fffffff;
+    uint32_t __normal = (__size - (112U << 23) + 0xfff + (__size >> 13 & 1)) >> 13;
     /* A float from 1/2 on has the spacing of subnormal halves, so the addition rounds. */
-    uint32_t subnormal = __builtin_bit_cast(uint32_t, __builtin_bit_cast(float, size) + 0.5F) - (126U << 23);
-    uint32_t beyond = size > 0x7f800000 ? 0x7e00 : 0x7c00;
-    return (uint16_t)((bits ^ size) >> 16 | (size < 113U << 23   ? subnormal
-                                             : size < 143U << 23 ? normal
-                                                                 : beyond));
+    uint32_t __subnormal =
+        __builtin_bit_cast(uint32_t, __builtin_bit_cast(float, __size) + 0.5F) - (126U << 23);
+    uint32_t __beyond = __size > 0x7f800000 ? 0x7e00 : 0x7c00;
+    return (uint16_t)((__bits ^ __size) >> 16 | (__size < 113U << 23   ? __subnormal
+                                                 : __size < 143U << 23 ? __normal
+                                                                       : __beyond));
 }
 
-KP_DETAIL_LOWERED float kp_detail_widen_bfloat(uint16_t half) {
-    return __builtin_bit_cast(float, (uint32_t)half << 16);
+KP_DETAIL_LOWERED float kp_detail_widen_bfloat(uint16_t __half) {
+    return __builtin_bit_cast(float, (uint32_t)__half << 16);
 }
 
 KP_DETAIL_LOWERED uint16_t kp_detail_narrow_bfloat(float x) {
-    uint32_t bits = __builtin_bit_cast(uint32_t, x);
-    return (uint16_t)((x != x ? bits | 0x400000 : bits + 0x7fff + (bits >> 16 & 1)) >> 16);
+    uint32_t __bits = __builtin_bit_cast(uint32_t, x);
+    return (uint16_t)((x != x ? __bits | 0x400000 : __bits + 0x7fff + (__bits >> 16 & 1)) >> 16);
 }
 
 /* The next two round to a float whose last bit tells if anything was lost, so that a second rounding is
  * right.
  */
 KP_DETAIL_LOWERED float kp_detail_sticky_of_double(double x) {
-    float near = (float)x;
-    uint32_t bits = __builtin_bit_cast(uint32_t, near) - (__builtin_fabs(near) > __builtin_fabs(x));
-    return __builtin_bit_cast(float, bits | (near != x));
+    float __nearest = (float)x;
+    uint32_t __bits =
+        __builtin_bit_cast(uint32_t, __nearest) - (__builtin_fabs(__nearest) > __builtin_fabs(x));
+    return __builtin_bit_cast(float, __bits | (__nearest != x));
 }
 
-KP_DETAIL_LOWERED float kp_detail_sticky_of_integer(uint64_t n, uint32_t is_signed) {
-    bool is_negative = is_signed && (int64_t)n < 0;
-    uint64_t size = is_negative ? -n : n, lost = UINT64_MAX >> 24 >> __builtin_clzll(size | 1);
-    float x = (float)((size | ((size & lost) + lost)) & ~lost);
-    return is_negative ? -x : x;
+KP_DETAIL_LOWERED float kp_detail_sticky_of_integer(uint64_t __n, uint32_t __has_sign) {
+    bool __is_negative = __has_sign && (int64_t)__n < 0;
+    uint64_t __size = __is_negative ? -__n : __n, __lost = UINT64_MAX >> 24 >> __builtin_clzll(__size | 1);
+    float x = (float)((__size | ((__size & __lost) + __lost)) & ~__lost);
+    return __is_negative ? -x : x;
 }
 
 #endif

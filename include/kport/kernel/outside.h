@@ -14,7 +14,7 @@
 #define KP_SCHEDULE(kind, chunk)
 #define KP_SHARED_BYTES_FN(f)
 #define KP_SCHEDULE_FN(f)
-#define KP_DEVICE_GLOBAL static __attribute__((unused))
+#define KP_DEVICE_GLOBAL static __attribute__((__unused__))
 #define KP_DEVICE_CONSTANT KP_DEVICE_GLOBAL
 #define KP_SHARED(type, name, count)                                                                         \
     __typeof__(type) *const name = (__typeof__(type) *)(size_t)kp_detail_only_in_kernels(0, count)
@@ -23,7 +23,7 @@
 
 #define kp_store_streaming(p, v) ((void)(*(p) = (v)))
 
-int kp_detail_only_in_kernels(kp_acc acc, ...);
+int kp_detail_only_in_kernels(kp_acc __acc, ...);
 
 #define KP_DETAIL_OUTSIDE(...) kp_detail_only_in_kernels(__VA_ARGS__)
 #define KP_DETAIL_OUTSIDE_AS(like, ...)                                                                      \

@@ -5,183 +5,185 @@
 #include <kport/kernel/loops.h>
 
 #ifdef __KPORTCC__
-#define KP_DETAIL_METHOD __attribute__((always_inline, nodebug))
+#define KP_DETAIL_METHOD __attribute__((__always_inline__, __nodebug__))
 #else
 #define KP_DETAIL_METHOD
 #endif
 
 namespace kp {
-namespace detail {
+namespace __detail {
 
-struct sentinel {};
+struct __sentinel {};
 
 // A walk has runs, of which none is empty. `start` gives the next one's first value and its length.
-template <class Walk> struct range {
-    struct iterator {
-        kp_idx left; // first, for kportcc, which makes a loop over this the nest that the macros are
-        typename Walk::value at;
-        Walk walk;
+template <class __Walk> struct __range {
+    struct __iterator {
+        kp_idx __left; // first, for kportcc, which makes a loop over this the nest that the macros are
+        typename __Walk::__value __at;
+        __Walk __walk;
 
-        KP_DETAIL_METHOD typename Walk::value operator*() const {
-            return at;
+        KP_DETAIL_METHOD typename __Walk::__value operator*() const {
+            return __at;
         }
-        KP_DETAIL_METHOD iterator &operator++() {
-            Walk::step(at);
-            --left;
+        KP_DETAIL_METHOD __iterator &operator++() {
+            __Walk::__step(__at);
+            --__left;
             return *this;
         }
-        KP_DETAIL_METHOD bool operator!=(sentinel) {
-            return left != 0 || walk.start(at, left);
+        KP_DETAIL_METHOD bool operator!=(__sentinel) {
+            return __left != 0 || __walk.__start(__at, __left);
         }
     };
 
-    Walk walk;
+    __Walk __walk;
 
-    KP_DETAIL_METHOD iterator begin() const {
-        return {0, {}, walk};
+    KP_DETAIL_METHOD __iterator begin() const {
+        return {0, {}, __walk};
     }
-    KP_DETAIL_METHOD sentinel end() const {
+    KP_DETAIL_METHOD __sentinel end() const {
         return {};
     }
 };
 
-struct indices {
-    using value = kp_idx;
-    kp_detail_runs runs;
+struct __indices {
+    using __value = kp_idx;
+    kp_detail_runs __runs;
 
-    KP_DETAIL_METHOD static void step(value &at) {
-        ++at;
+    KP_DETAIL_METHOD static void __step(__value &__at) {
+        ++__at;
     }
-    KP_DETAIL_METHOD bool start(value &at, kp_idx &left) {
-        if (runs.at >= runs.count)
+    KP_DETAIL_METHOD bool __start(__value &__at, kp_idx &__left) {
+        if (__runs.__at >= __runs.__count)
             return false;
-        at = kp_detail_run_first(&runs);
-        left = kp_detail_run_length(&runs);
-        runs.at += runs.stride;
+        __at = kp_detail_run_first(&__runs);
+        __left = kp_detail_run_length(&__runs);
+        __runs.__at += __runs.__stride;
         return true;
     }
 };
 
-struct group {
-    using value = kp_element;
-    kp_detail_runs runs;
+struct __group {
+    using __value = kp_element;
+    kp_detail_runs __runs;
 
-    KP_DETAIL_METHOD static void step(value &at) {
-        ++at.global, ++at.local;
+    KP_DETAIL_METHOD static void __step(__value &__at) {
+        ++__at.global, ++__at.local;
     }
-    KP_DETAIL_METHOD bool start(value &at, kp_idx &left) {
-        if (runs.in_body || runs.at >= runs.count)
+    KP_DETAIL_METHOD bool __start(__value &__at, kp_idx &__left) {
+        if (__runs.__in_body || __runs.__at >= __runs.__count)
             return false;
-        at.global = kp_detail_run_first(&runs);
-        at.local = kp_idx(runs.at);
-        left = kp_detail_run_length(&runs);
-        runs.in_body = true;
+        __at.global = kp_detail_run_first(&__runs);
+        __at.local = kp_idx(__runs.__at);
+        __left = kp_detail_run_length(&__runs);
+        __runs.__in_body = true;
         return true;
     }
 };
 
-struct box {
-    using value = kp_vec;
-    kp_detail_box b;
+struct __box {
+    using __value = kp_vec;
+    kp_detail_box __b;
 
-    KP_DETAIL_METHOD static void step(value &at) {
-        ++at.x;
+    KP_DETAIL_METHOD static void __step(__value &__at) {
+        ++__at.x;
     }
-    KP_DETAIL_METHOD bool start(value &at, kp_idx &left) {
-        if (b.z.at >= b.z.count)
+    KP_DETAIL_METHOD bool __start(__value &__at, kp_idx &__left) {
+        if (__b.z.__at >= __b.z.__count)
             return false;
-        at.x = kp_detail_run_first(&b.x);
-        at.y = kp_detail_run_first(&b.y);
-        at.z = kp_detail_run_first(&b.z);
-        left = kp_detail_run_length(&b.x);
-        if ((b.x.at += b.x.stride) < b.x.count)
+        __at.x = kp_detail_run_first(&__b.x);
+        __at.y = kp_detail_run_first(&__b.y);
+        __at.z = kp_detail_run_first(&__b.z);
+        __left = kp_detail_run_length(&__b.x);
+        if ((__b.x.__at += __b.x.__stride) < __b.x.__count)
             return true;
-        b.x.at = b.x_start;
-        kp_detail_step(&b.y, &b.y_step);
-        if (b.y.at < b.y.count)
+        __b.x.__at = __b.__x_start;
+        kp_detail_step(&__b.y, &__b.__y_step);
+        if (__b.y.__at < __b.y.__count)
             return true;
-        b.y.at = b.y_start;
-        b.y_step = 0;
-        kp_detail_step(&b.z, &b.z_step);
+        __b.y.__at = __b.__y_start;
+        __b.__y_step = 0;
+        kp_detail_step(&__b.z, &__b.__z_step);
         return true;
     }
 };
 
 // One plain loop, in which barriers are safe.
-struct groups {
-    kp_detail_runs runs;
+struct __groups {
+    kp_detail_runs __runs;
 
-    KP_DETAIL_METHOD groups begin() const {
+    KP_DETAIL_METHOD __groups begin() const {
         return *this;
     }
-    KP_DETAIL_METHOD sentinel end() const {
+    KP_DETAIL_METHOD __sentinel end() const {
         return {};
     }
     KP_DETAIL_METHOD kp_idx operator*() const {
-        return kp_idx(runs.at);
+        return kp_idx(__runs.__at);
     }
-    KP_DETAIL_METHOD bool operator!=(sentinel) const {
-        return runs.at < runs.count;
+    KP_DETAIL_METHOD bool operator!=(__sentinel) const {
+        return __runs.__at < __runs.__count;
     }
-    KP_DETAIL_METHOD groups &operator++() {
-        runs.at += runs.stride;
+    KP_DETAIL_METHOD __groups &operator++() {
+        __runs.__at += __runs.__stride;
         return *this;
     }
 };
 
-} // namespace detail
+} // namespace __detail
 
 #define KP_DETAIL_RANGES(suffix, axis)                                                                       \
     /** The range of kp_for_elements(), or of its form for an axis. */                                       \
-    KP_INLINE detail::range<detail::indices> uniform_elements##suffix(kp_acc acc) {                          \
-        return {{kp_detail_grid_runs1(axis, acc)}};                                                          \
+    KP_INLINE __detail::__range<__detail::__indices> uniform_elements##suffix(kp_acc __acc) {                \
+        return {{kp_detail_grid_runs1(axis, __acc)}};                                                        \
     }                                                                                                        \
     /** The range of kp_for_elements(), or of its form for an axis. */                                       \
-    KP_INLINE detail::range<detail::indices> uniform_elements##suffix(kp_acc acc, kp_idx end) {              \
-        return {{kp_detail_grid_runs2(axis, acc, end)}};                                                     \
+    KP_INLINE __detail::__range<__detail::__indices> uniform_elements##suffix(kp_acc __acc, kp_idx __end) {  \
+        return {{kp_detail_grid_runs2(axis, __acc, __end)}};                                                 \
     }                                                                                                        \
     /** The range of kp_for_elements(), or of its form for an axis. */                                       \
-    KP_INLINE detail::range<detail::indices> uniform_elements##suffix(kp_acc acc, kp_idx first,              \
-                                                                      kp_idx end) {                          \
-        return {{kp_detail_grid_runs3(axis, acc, first, end)}};                                              \
+    KP_INLINE __detail::__range<__detail::__indices> uniform_elements##suffix(kp_acc __acc, kp_idx __first,  \
+                                                                              kp_idx __end) {                \
+        return {{kp_detail_grid_runs3(axis, __acc, __first, __end)}};                                        \
     }                                                                                                        \
     /** The range of kp_for_independent_group_elements(), or of its form for an axis. */                     \
-    KP_INLINE detail::range<detail::indices> independent_group_elements##suffix(kp_acc acc) {                \
-        return {{kp_detail_block_runs1(axis, acc)}};                                                         \
+    KP_INLINE __detail::__range<__detail::__indices> independent_group_elements##suffix(kp_acc __acc) {      \
+        return {{kp_detail_block_runs1(axis, __acc)}};                                                       \
     }                                                                                                        \
     /** The range of kp_for_independent_group_elements(), or of its form for an axis. */                     \
-    KP_INLINE detail::range<detail::indices> independent_group_elements##suffix(kp_acc acc, kp_idx end) {    \
-        return {{kp_detail_block_runs2(axis, acc, end)}};                                                    \
+    KP_INLINE __detail::__range<__detail::__indices> independent_group_elements##suffix(kp_acc __acc,        \
+                                                                                        kp_idx __end) {      \
+        return {{kp_detail_block_runs2(axis, __acc, __end)}};                                                \
     }                                                                                                        \
     /** The range of kp_for_independent_group_elements(), or of its form for an axis. */                     \
-    KP_INLINE detail::range<detail::indices> independent_group_elements##suffix(kp_acc acc, kp_idx first,    \
-                                                                                kp_idx end) {                \
-        return {{kp_detail_block_runs3(axis, acc, first, end)}};                                             \
+    KP_INLINE __detail::__range<__detail::__indices> independent_group_elements##suffix(                     \
+        kp_acc __acc, kp_idx __first, kp_idx __end) {                                                        \
+        return {{kp_detail_block_runs3(axis, __acc, __first, __end)}};                                       \
     }                                                                                                        \
     /** The range of kp_for_groups(), or of its form for an axis. */                                         \
-    KP_INLINE detail::groups uniform_groups##suffix(kp_acc acc) {                                            \
-        return {kp_detail_groups1(axis, acc)};                                                               \
+    KP_INLINE __detail::__groups uniform_groups##suffix(kp_acc __acc) {                                      \
+        return {kp_detail_groups1(axis, __acc)};                                                             \
     }                                                                                                        \
     /** The range of kp_for_groups(), or of its form for an axis. */                                         \
-    KP_INLINE detail::groups uniform_groups##suffix(kp_acc acc, kp_idx n) {                                  \
-        return {kp_detail_groups2(axis, acc, n)};                                                            \
+    KP_INLINE __detail::__groups uniform_groups##suffix(kp_acc __acc, kp_idx __n) {                          \
+        return {kp_detail_groups2(axis, __acc, __n)};                                                        \
     }                                                                                                        \
     /** The range of kp_for_independent_groups(), or of its form for an axis. */                             \
-    KP_INLINE detail::groups independent_groups##suffix(kp_acc acc) {                                        \
-        return {kp_detail_independent_groups1(axis, acc)};                                                   \
+    KP_INLINE __detail::__groups independent_groups##suffix(kp_acc __acc) {                                  \
+        return {kp_detail_independent_groups1(axis, __acc)};                                                 \
     }                                                                                                        \
     /** The range of kp_for_independent_groups(), or of its form for an axis. */                             \
-    KP_INLINE detail::groups independent_groups##suffix(kp_acc acc, kp_idx count) {                          \
-        return {kp_detail_independent_groups2(axis, acc, count)};                                            \
+    KP_INLINE __detail::__groups independent_groups##suffix(kp_acc __acc, kp_idx __count) {                  \
+        return {kp_detail_independent_groups2(axis, __acc, __count)};                                        \
     }                                                                                                        \
     /** The range of kp_for_group_elements(), or of its form for an axis. */                                 \
-    KP_INLINE detail::range<detail::group> uniform_group_elements##suffix(kp_acc acc, kp_idx group) {        \
-        return {{kp_detail_group_elements2(axis, acc, group)}};                                              \
+    KP_INLINE __detail::__range<__detail::__group> uniform_group_elements##suffix(kp_acc __acc,              \
+                                                                                  kp_idx __group) {          \
+        return {{kp_detail_group_elements2(axis, __acc, __group)}};                                          \
     }                                                                                                        \
     /** The range of kp_for_group_elements(), or of its form for an axis. */                                 \
-    KP_INLINE detail::range<detail::group> uniform_group_elements##suffix(kp_acc acc, kp_idx group,          \
-                                                                          kp_idx n) {                        \
-        return {{kp_detail_group_elements3(axis, acc, group, n)}};                                           \
+    KP_INLINE __detail::__range<__detail::__group> uniform_group_elements##suffix(                           \
+        kp_acc __acc, kp_idx __group, kp_idx __n) {                                                          \
+        return {{kp_detail_group_elements3(axis, __acc, __group, __n)}};                                     \
     }
 
 KP_DETAIL_RANGES(, KP_DETAIL_RANK1)
@@ -190,16 +192,16 @@ KP_DETAIL_RANGES(_y, KP_Y)
 KP_DETAIL_RANGES(_z, KP_Z)
 
 /** The range of kp_for_elements_nd(), over the grid's elements. */
-KP_INLINE detail::range<detail::box> uniform_elements_nd(kp_acc acc) {
-    return {{kp_detail_box1(0, acc)}};
+KP_INLINE __detail::__range<__detail::__box> uniform_elements_nd(kp_acc __acc) {
+    return {{kp_detail_box1(0, __acc)}};
 }
 /** The same, over the box below `end`. */
-KP_INLINE detail::range<detail::box> uniform_elements_nd(kp_acc acc, kp_vec end) {
-    return {{kp_detail_box2(0, acc, end)}};
+KP_INLINE __detail::__range<__detail::__box> uniform_elements_nd(kp_acc __acc, kp_vec __end) {
+    return {{kp_detail_box2(0, __acc, __end)}};
 }
 /** The same, over the box from `first`. */
-KP_INLINE detail::range<detail::box> uniform_elements_nd(kp_acc acc, kp_vec first, kp_vec end) {
-    return {{kp_detail_box3(0, acc, first, end)}};
+KP_INLINE __detail::__range<__detail::__box> uniform_elements_nd(kp_acc __acc, kp_vec __first, kp_vec __end) {
+    return {{kp_detail_box3(0, __acc, __first, __end)}};
 }
 
 } // namespace kp

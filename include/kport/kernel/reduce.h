@@ -14,9 +14,10 @@ enum {
 
 #define KP_DETAIL_UNWRAP(...) __VA_ARGS__
 
-/* A vector of runs would need gathers, which are slower than the runs one by one. */
+/* A vector of runs would need gathers, which are slower than the runs one by one. kportcc reads the two
+ * pragmas as one. */
 #ifdef __KPORTCC__
-#define KP_DETAIL_NO_VECTORS _Pragma("clang loop vectorize(disable) interleave(disable) unroll(disable)")
+#define KP_DETAIL_NO_VECTORS _Pragma("nounroll") _Pragma("nounroll_and_jam")
 #else
 #define KP_DETAIL_NO_VECTORS
 #endif
@@ -29,7 +30,7 @@ enum {
     do {                                                                                                     \
         T kp_folded = identity;                                                                              \
         for (kp_idx kp_step = 0; kp_step < (count); kp_step++) {                                             \
-            const kp_idx i __attribute__((unused)) = (first) + kp_step;                                      \
+            const kp_idx i __attribute__((__unused__)) = (first) + kp_step;                                  \
             kp_folded = combine(kp_folded, (__VA_ARGS__));                                                   \
         }                                                                                                    \
         into = kp_folded;                                                                                    \
@@ -45,7 +46,7 @@ enum {
     do {                                                                                                     \
         T kp_items[16 * (runs)], kp_twos[8 * (runs)], kp_fours[4 * (runs)], kp_eights[2 * (runs)];           \
         pragma for (int kp_step = 0; kp_step < 16 * (runs); kp_step++) {                                     \
-            const kp_idx i __attribute__((unused)) = (first) + kp_step;                                      \
+            const kp_idx i __attribute__((__unused__)) = (first) + kp_step;                                  \
             kp_items[kp_step] = (__VA_ARGS__);                                                               \
         }                                                                                                    \
         KP_DETAIL_HALVE(kp_twos, combine, kp_items, 8 * (runs));                                             \

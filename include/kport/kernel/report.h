@@ -5,130 +5,133 @@
 #include <kport/kernel/atomic.h>
 #include <kport/kernel/loops.h>
 
-KP_INLINE void kp_detail_copy_text(char *to, const char *from, uint32_t most) {
-    uint32_t i = 0;
+KP_INLINE void kp_detail_copy_text(char *__to, const char *__from, uint32_t __most) {
+    uint32_t __i = 0;
     KP_DETAIL_NO_UNROLL
-    for (; i + 1 < most && from[i]; i++)
-        to[i] = from[i];
-    to[i] = 0;
+    for (; __i + 1 < __most && __from[__i]; __i++)
+        __to[__i] = __from[__i];
+    __to[__i] = 0;
 }
 
 /* It does not trap: on some runtimes that would lose the very writes that describe the failure. */
-KP_INLINE bool kp_detail_assert(kp_acc acc, bool holds, const char *condition, const char *file,
-                                uint32_t line) {
+KP_INLINE bool kp_detail_assert(kp_acc __acc, bool __holds, const char *__condition, const char *__file,
+                                uint32_t __line) {
     kp_detail_uses_report();
-    kp_report_head *head = &acc->report->head;
-    if (__builtin_expect(!holds, 0) && kp_atomic_exchange(acc, &head->failed, 1) == 0) {
-        head->line = line;
-        head->block = acc->block;
-        head->thread = acc->thread;
-        kp_detail_copy_text(head->file, file, KP_REPORT_TEXT_BYTES);
-        kp_detail_copy_text(head->condition, condition, KP_REPORT_TEXT_BYTES);
+    kp_report_head *__head = &__acc->__report->__head_;
+    if (__builtin_expect(!__holds, 0) && kp_atomic_exchange(__acc, &__head->__failed_, 1) == 0) {
+        __head->__line_ = __line;
+        __head->__block_ = __acc->__block;
+        __head->__thread_ = __acc->__thread_id;
+        kp_detail_copy_text(__head->__file_, __file, KP_REPORT_TEXT_BYTES);
+        kp_detail_copy_text(__head->__condition_, __condition, KP_REPORT_TEXT_BYTES);
     }
-    return holds;
+    return __holds;
 }
 
 /** Yields the condition, and goes on. The first failure fails the launch. */
 #define kp_assert(acc, ...) kp_detail_assert(acc, (__VA_ARGS__), #__VA_ARGS__, __FILE_NAME__, __LINE__)
 
 typedef struct kp_detail_value {
-    uint32_t tag, bytes;
-    uint64_t bits;
-    const char *text;
+    uint32_t __tag, __bytes;
+    uint64_t __bits;
+    const char *__text;
 } kp_detail_value;
 
-KP_INLINE kp_detail_value kp_detail_value_integer(uint64_t v) {
-    return (kp_detail_value){KP_PRINT_INTEGER, 8, v, NULL};
+KP_INLINE kp_detail_value kp_detail_value_integer(uint64_t __v) {
+    return (kp_detail_value){KP_PRINT_INTEGER, 8, __v, NULL};
 }
 
-KP_INLINE kp_detail_value kp_detail_value_signed(int64_t v) {
-    return kp_detail_value_integer((uint64_t)v);
+KP_INLINE kp_detail_value kp_detail_value_signed(int64_t __v) {
+    return kp_detail_value_integer((uint64_t)__v);
 }
 
-KP_INLINE kp_detail_value kp_detail_value_pointer(const volatile void *v) {
-    return (kp_detail_value){KP_PRINT_INTEGER, 8, (uintptr_t)v, (const char *)v};
+KP_INLINE kp_detail_value kp_detail_value_pointer(const volatile void *__v) {
+    return (kp_detail_value){KP_PRINT_INTEGER, 8, (uintptr_t)__v, (const char *)__v};
 }
 
 /* A float is not widened, so that printing one needs no doubles. */
-KP_INLINE kp_detail_value kp_detail_value_float(float v) {
-    return (kp_detail_value){KP_PRINT_FLOAT, 8, __builtin_bit_cast(uint32_t, v), NULL};
+KP_INLINE kp_detail_value kp_detail_value_float(float __v) {
+    return (kp_detail_value){KP_PRINT_FLOAT, 8, __builtin_bit_cast(uint32_t, __v), NULL};
 }
 
-KP_INLINE kp_detail_value kp_detail_value_double(double v) {
-    return (kp_detail_value){KP_PRINT_DOUBLE, 8, __builtin_bit_cast(uint64_t, v), NULL};
+KP_INLINE kp_detail_value kp_detail_value_double(double __v) {
+    return (kp_detail_value){KP_PRINT_DOUBLE, 8, __builtin_bit_cast(uint64_t, __v), NULL};
 }
 
-KP_INLINE void kp_detail_take_string(kp_detail_value *value, uint32_t most) {
-    enum { MOST_BYTES = 4095 };
-    uint32_t length = 0;
+KP_INLINE void kp_detail_take_string(kp_detail_value *__value, uint32_t __most) {
+    enum { __MOST_BYTES = 4095 };
+    uint32_t __length = 0;
     KP_DETAIL_NO_UNROLL
-    while (value->text && length < kp_min(most, MOST_BYTES) && value->text[length])
-        length++;
+    while (__value->__text && __length < kp_min(__most, __MOST_BYTES) && __value->__text[__length])
+        __length++;
     /* A value may be printed twice, by its position. */
-    value->bytes = kp_max(length + 1, value->tag == KP_PRINT_STRING ? value->bytes : 0);
-    value->tag = KP_PRINT_STRING;
+    __value->__bytes = kp_max(__length + 1, __value->__tag == KP_PRINT_STRING ? __value->__bytes : 0);
+    __value->__tag = KP_PRINT_STRING;
 }
 
 /* Only the format tells whether a pointer is a string, and how much of it may be read. */
-KP_INLINE void kp_detail_take_strings(kp_detail_value *values, uint32_t count) {
-    enum { TEXT, CONVERSION, PRECISION } state = TEXT;
-    uint32_t next = 1, position = 0, number = 0;
-    bool has_star = false, has_position = false;
+KP_INLINE void kp_detail_take_strings(kp_detail_value *__values, uint32_t __count) {
+    enum { __TEXT, __CONVERSION, __PRECISION } __state = __TEXT;
+    uint32_t __next = 1, __position = 0, __number = 0;
+    bool __has_star = false, __has_position = false;
     KP_DETAIL_NO_UNROLL
-    for (const char *at = values->text; at && *at; at++) {
-        char c = *at;
-        if (state == TEXT || c == '%') {
-            state = state == TEXT && c == '%' ? CONVERSION : TEXT;
-            number = 0;
-            has_star = has_position = false;
-        } else if (c >= '0' && c <= '9') {
-            number = kp_min(number, 9999) * 10 + (uint32_t)(c - '0');
-        } else if (c == '$' && !has_position) {
-            position = number;
-            has_position = true;
-        } else if (c == '.' || c == '*') {
-            state = c == '.' ? PRECISION : state;
-            has_star = c == '*';
-            number = has_star && !has_position ? next++ : 0;
-        } else if ((c | 32) >= 'a' && c != 'h' && c != 'l' && c != 'j' && c != 'z' && c != 't' && c != 'I') {
-            position = has_position ? position : next++;
-            number = has_star && number < count ? (uint32_t)values[number].bits : number;
-            if (c == 's' && position < count && (values[position].text || !values[position].bits))
-                kp_detail_take_string(&values[position], state == PRECISION ? number : UINT32_MAX);
-            state = TEXT;
+    for (const char *__at = __values->__text; __at && *__at; __at++) {
+        char __c = *__at;
+        if (__state == __TEXT || __c == '%') {
+            __state = __state == __TEXT && __c == '%' ? __CONVERSION : __TEXT;
+            __number = 0;
+            __has_star = __has_position = false;
+        } else if (__c >= '0' && __c <= '9') {
+            __number = kp_min(__number, 9999) * 10 + (uint32_t)(__c - '0');
+        } else if (__c == '$' && !__has_position) {
+            __position = __number;
+            __has_position = true;
+        } else if (__c == '.' || __c == '*') {
+            __state = __c == '.' ? __PRECISION : __state;
+            __has_star = __c == '*';
+            __number = __has_star && !__has_position ? __next++ : 0;
+        } else if ((__c | 32) >= 'a' && __c != 'h' && __c != 'l' && __c != 'j' && __c != 'z' && __c != 't' &&
+                   __c != 'I') {
+            __position = __has_position ? __position : __next++;
+            __number = __has_star && __number < __count ? (uint32_t)__values[__number].__bits : __number;
+            if (__c == 's' && __position < __count &&
+                (__values[__position].__text || !__values[__position].__bits))
+                kp_detail_take_string(&__values[__position], __state == __PRECISION ? __number : UINT32_MAX);
+            __state = __TEXT;
         }
     }
-    kp_detail_take_string(values, UINT32_MAX);
+    kp_detail_take_string(__values, UINT32_MAX);
 }
 
-KP_INLINE void kp_detail_print(kp_acc acc, kp_detail_value *values, uint32_t count) {
-    kp_detail_take_strings(values, count);
+KP_INLINE void kp_detail_print(kp_acc __acc, kp_detail_value *__values, uint32_t __count) {
+    kp_detail_take_strings(__values, __count);
     kp_detail_uses_report();
-    kp_report *report = acc->report;
-    uint32_t words = 1;
-    for (uint32_t i = 0; i < count; i++)
-        words += 1 + (values[i].bytes + 7) / 8;
+    kp_report *__report = __acc->__report;
+    uint32_t __words = 1;
+    for (uint32_t __i = 0; __i < __count; __i++)
+        __words += 1 + (__values[__i].__bytes + 7) / 8;
     /* Once it is full nobody claims more, so that the counter cannot wrap. */
-    if (*(volatile uint32_t *)&report->head.print_lost)
+    if (*(volatile uint32_t *)&__report->__head_.__print_lost_)
         return;
-    uint32_t at = kp_atomic_add(acc, &report->head.print_words, words);
-    bool fits = at + words <= KP_REPORT_PRINT_WORDS;
-    if (at < KP_REPORT_PRINT_WORDS)
-        report->print[at++] = fits ? words : 0;
-    if (!fits)
-        kp_atomic_exchange(acc, &report->head.print_lost, 1);
-    for (uint32_t i = 0; fits && i < count; i++) {
-        report->print[at++] = values[i].tag | (uint64_t)values[i].bytes << 8;
-        if (values[i].tag == KP_PRINT_STRING)
-            kp_detail_copy_text((char *)&report->print[at], values[i].text, values[i].bytes);
+    uint32_t __at = kp_atomic_add(__acc, &__report->__head_.__print_words_, __words);
+    bool __fits = __at + __words <= KP_REPORT_PRINT_WORDS;
+    if (__at < KP_REPORT_PRINT_WORDS)
+        __report->__print_[__at++] = __fits ? __words : 0;
+    if (!__fits)
+        kp_atomic_exchange(__acc, &__report->__head_.__print_lost_, 1);
+    for (uint32_t __i = 0; __fits && __i < __count; __i++) {
+        __report->__print_[__at++] = __values[__i].__tag | (uint64_t)__values[__i].__bytes << 8;
+        if (__values[__i].__tag == KP_PRINT_STRING)
+            kp_detail_copy_text((char *)&__report->__print_[__at], __values[__i].__text,
+                                __values[__i].__bytes);
         else
-            report->print[at] = values[i].bits;
-        at += (values[i].bytes + 7) / 8;
+            __report->__print_[__at] = __values[__i].__bits;
+        __at += (__values[__i].__bytes + 7) / 8;
     }
 }
 
 /* Never called: it lets the compiler check the format. */
-__attribute__((format(printf, 1, 2))) int kp_detail_check_format(const char *format, ...);
+__attribute__((__format__(__printf__, 1, 2))) int kp_detail_check_format(const char *__format, ...);
 
 // clang-format off
 #define KP_DETAIL_VALUE(v)                                                                                   \
@@ -155,9 +158,9 @@ __attribute__((format(printf, 1, 2))) int kp_detail_check_format(const char *for
 #define KP_DETAIL_COUNT(...) KP_DETAIL_FOURTEENTH(__VA_ARGS__, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)
 
 #ifdef __cplusplus
-template <class... Values> KP_INLINE void kp_detail_print_values(kp_acc acc, Values... each) {
-    kp_detail_value values[] = {each...};
-    kp_detail_print(acc, values, sizeof...(each));
+template <class... __Values> KP_INLINE void kp_detail_print_values(kp_acc __acc, __Values... __each) {
+    kp_detail_value __values[] = {__each...};
+    kp_detail_print(__acc, __values, sizeof...(__each));
 }
 #define KP_DETAIL_PRINT(acc, count, ...) kp_detail_print_values(acc, __VA_ARGS__)
 #else

@@ -5,8 +5,8 @@
 #include <kport/kernel/atomic.h>
 
 #define KP_DETAIL_STREAM_FN(id, T, bits, constraint)                                                         \
-    KP_INLINE void kp_detail_stream_##id(void *p, T v) {                                                     \
-        KP_DETAIL_STREAM(bits, constraint, (T *)p, v);                                                       \
+    KP_INLINE void kp_detail_stream_##id(void *__p, T __v) {                                                 \
+        KP_DETAIL_STREAM(bits, constraint, (T *)__p, __v);                                                   \
     }
 
 KP_DETAIL_STREAM_FN(i32, int32_t, 32, "r")

@@ -2,10 +2,11 @@
 #ifndef KPORT_KERNEL_TARGET_H
 #define KPORT_KERNEL_TARGET_H
 
+#include <kport/image.h>
 #include <kport/kernel/acc.h>
 
-#define KP_DETAIL_GLOBAL __attribute__((address_space(1)))
-#define KP_DETAIL_LOCAL __attribute__((address_space(3)))
+#define KP_DETAIL_GLOBAL __attribute__((__address_space__(1)))
+#define KP_DETAIL_LOCAL __attribute__((__address_space__(3)))
 
 #if defined(__NVPTX__)
 #include <kport/kernel/target/ptx.h>
@@ -18,7 +19,7 @@
 #endif
 
 #ifndef KP_DETAIL_SHARED
-#define KP_DETAIL_SHARED static KP_DETAIL_LOCAL __attribute__((loader_uninitialized))
+#define KP_DETAIL_SHARED static KP_DETAIL_LOCAL __attribute__((__loader_uninitialized__))
 #endif
 
 #ifndef KP_DETAIL_CPU

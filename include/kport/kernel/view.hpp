@@ -6,94 +6,94 @@
 
 #ifdef KP_DETAIL_CHECKED
 // This gives `element` back, and kportcc checks the index where the element is read or written.
-void *kp_detail_indexed(const volatile void *element, kp_idx index, kp_idx extent);
+void *kp_detail_indexed(const volatile void *__element, kp_idx __index, kp_idx __extent);
 #endif
 
 namespace kp {
 
 /** A pointer with extents and strides, of rank 1 to 8. The host can make one, and checking holds each index
  * to its extent. */
-template <class T, int Rank> struct view {
-    static_assert(Rank >= 1 && Rank <= 8, "a view has a rank from 1 to 8");
+template <class __T, int __Rank> struct view {
+    static_assert(__Rank >= 1 && __Rank <= 8, "a view has a rank from 1 to 8");
 
-    T *data;
-    kp_idx extents[Rank], strides[Rank]; // in elements
+    __T *data;
+    kp_idx extents[__Rank], strides[__Rank]; // in elements
 
     /** Uninitialised, as a pointer would be. */
     view() = default;
 
     /** Without gaps, and the last index varies fastest, as in a C array. */
-    template <class... Sizes, class = decltype((kp_idx(Sizes() + 0), ...))>
-    KP_DETAIL_METHOD constexpr view(T *first, Sizes... sizes)
-        : data(first), extents{kp_idx(sizes)...}, strides{} {
-        static_assert(sizeof...(sizes) == Rank, "a view takes an extent for each index");
-        strides[Rank - 1] = 1;
-        for (int axis = Rank - 1; axis > 0; axis--)
-            strides[axis - 1] = strides[axis] * extents[axis];
+    template <class... __Sizes, class = decltype((kp_idx(__Sizes() + 0), ...))>
+    KP_DETAIL_METHOD constexpr view(__T *__first, __Sizes... __sizes)
+        : data(__first), extents{kp_idx(__sizes)...}, strides{} {
+        static_assert(sizeof...(__sizes) == __Rank, "a view takes an extent for each index");
+        strides[__Rank - 1] = 1;
+        for (int __axis = __Rank - 1; __axis > 0; __axis--)
+            strides[__axis - 1] = strides[__axis] * extents[__axis];
     }
 
     /** With these strides, in elements. */
-    KP_DETAIL_METHOD constexpr view(T *first, const kp_idx (&sizes)[Rank], const kp_idx (&steps)[Rank])
-        : data(first), extents{}, strides{} {
-        for (int axis = 0; axis < Rank; axis++) {
-            extents[axis] = sizes[axis];
-            strides[axis] = steps[axis];
+    KP_DETAIL_METHOD constexpr view(__T *__first, const kp_idx (&__sizes)[__Rank],
+                                    const kp_idx (&__steps)[__Rank])
+        : data(__first), extents{}, strides{} {
+        for (int __axis = 0; __axis < __Rank; __axis++) {
+            extents[__axis] = __sizes[__axis];
+            strides[__axis] = __steps[__axis];
         }
     }
 
     /** The same elements, to read. */
-    KP_DETAIL_METHOD constexpr operator view<const T, Rank>() const {
+    KP_DETAIL_METHOD constexpr operator view<const __T, __Rank>() const {
         return {data, extents, strides};
     }
     /** How many indices the axis has. */
-    KP_DETAIL_METHOD constexpr kp_idx extent(int axis) const {
-        return extents[axis];
+    KP_DETAIL_METHOD constexpr kp_idx extent(int __axis) const {
+        return extents[__axis];
     }
     /** The elements from one index of the axis to the next. */
-    KP_DETAIL_METHOD constexpr kp_idx stride(int axis) const {
-        return strides[axis];
+    KP_DETAIL_METHOD constexpr kp_idx stride(int __axis) const {
+        return strides[__axis];
     }
 
     /** How many elements it has. */
     KP_DETAIL_METHOD constexpr kp_idx size() const {
-        kp_idx product = 1;
-        for (kp_idx each : extents)
-            product *= each;
-        return product;
+        kp_idx __product = 1;
+        for (kp_idx __each : extents)
+            __product *= __each;
+        return __product;
     }
 
     /** The element at one index for each axis. */
-    template <class... Indices> KP_DETAIL_METHOD T &operator()(Indices... indices) const {
-        static_assert(sizeof...(indices) == Rank, "a view takes as many indices as its rank");
-        return *along<0>(data, kp_idx(indices)...);
+    template <class... __Indices> KP_DETAIL_METHOD __T &operator()(__Indices... __indices) const {
+        static_assert(sizeof...(__indices) == __Rank, "a view takes as many indices as its rank");
+        return *__along<0>(data, kp_idx(__indices)...);
     }
 
   private:
-    template <int Axis, class... Rest> KP_DETAIL_METHOD T *along(T *start, kp_idx index, Rest... rest) const {
-        T *next = start + index * strides[Axis];
+    template <int __Axis, class... __Rest>
+    KP_DETAIL_METHOD __T *__along(__T *__start, kp_idx __index, __Rest... __rest) const {
+        __T *__next = __start + __index * strides[__Axis];
 #ifdef KP_DETAIL_CHECKED
-        next = static_cast<T *>(kp_detail_indexed(next, index, extents[Axis]));
+        __next = static_cast<__T *>(kp_detail_indexed(__next, __index, extents[__Axis]));
 #endif
-        if constexpr (sizeof...(rest) == 0)
-            return next;
+        if constexpr (sizeof...(__rest) == 0)
+            return __next;
         else
-            return along<Axis + 1>(next, rest...);
+            return __along<__Axis + 1>(__next, __rest...);
     }
 };
 
-namespace detail {
+} // namespace kp
 
 // On a CPU a kernel has a copy for views whose last stride is 1, where it can use plain vector loads.
-template <class T, int Rank> KP_INLINE bool is_dense(const view<T, Rank> &v) {
-    return v.strides[Rank - 1] == 1;
+template <class __T, int __Rank> KP_INLINE bool kp_detail_is_dense(const kp::view<__T, __Rank> &__v) {
+    return __v.strides[__Rank - 1] == 1;
 }
 
-template <class T, int Rank> KP_INLINE view<T, Rank> densely(view<T, Rank> v) {
-    v.strides[Rank - 1] = 1;
-    return v;
+template <class __T, int __Rank>
+KP_INLINE kp::view<__T, __Rank> kp_detail_densely(kp::view<__T, __Rank> __v) {
+    __v.strides[__Rank - 1] = 1;
+    return __v;
 }
-
-} // namespace detail
-} // namespace kp
 
 #endif

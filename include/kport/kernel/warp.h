@@ -10,75 +10,75 @@
 uint64_t kp_detail_site(void);
 
 /** How many lanes a warp has. On a CPU that is 1, unless KP_WARP_SIZE asks for more. */
-KP_INLINE int kp_warp_size(kp_acc acc) {
+KP_INLINE int kp_warp_size(kp_acc __acc) {
     kp_detail_uses_warp();
-    return acc->warp_size;
+    return __acc->__warp_size;
 }
 
 /** This thread's number in its warp. */
-KP_INLINE int kp_warp_lane(kp_acc acc) {
+KP_INLINE int kp_warp_lane(kp_acc __acc) {
     kp_detail_uses_warp();
-    return kp_detail_lane(acc);
+    return kp_detail_lane(__acc);
 }
 
-KP_INLINE uint64_t kp_detail_every_lane(kp_acc acc) {
-    return UINT64_MAX >> (64 - kp_warp_size(acc));
+KP_INLINE uint64_t kp_detail_every_lane(kp_acc __acc) {
+    return UINT64_MAX >> (64 - kp_warp_size(__acc));
 }
 
-KP_INLINE uint64_t kp_detail_named_lanes(kp_acc acc, uint64_t mask) {
+KP_INLINE uint64_t kp_detail_named_lanes(kp_acc __acc, uint64_t __mask) {
     kp_detail_uses_masks();
-    return mask & kp_detail_every_lane(acc);
+    return __mask & kp_detail_every_lane(__acc);
 }
 
 /** A barrier for the lanes of a warp. Each then sees what those that came wrote before it. */
-KP_INLINE void kp_warp_sync(kp_acc acc) {
-    kp_detail_sync_warp(acc, kp_detail_every_lane(acc));
+KP_INLINE void kp_warp_sync(kp_acc __acc) {
+    kp_detail_sync_warp(__acc, kp_detail_every_lane(__acc));
 }
 
 /** kp_warp_sync() among the lanes of the mask. */
-KP_INLINE void kp_warp_sync_masked(kp_acc acc, uint64_t mask) {
-    kp_detail_sync_warp(acc, kp_detail_named_lanes(acc, mask));
+KP_INLINE void kp_warp_sync_masked(kp_acc __acc, uint64_t __mask) {
+    kp_detail_sync_warp(__acc, kp_detail_named_lanes(__acc, __mask));
 }
 
 /** A bit for each lane that passed true. */
-KP_INLINE uint64_t kp_warp_ballot(kp_acc acc, bool predicate) {
-    return kp_detail_ballot(acc, kp_detail_every_lane(acc), predicate);
+KP_INLINE uint64_t kp_warp_ballot(kp_acc __acc, bool __predicate) {
+    return kp_detail_ballot(__acc, kp_detail_every_lane(__acc), __predicate);
 }
 
 /** kp_warp_ballot() among the lanes of the mask. */
-KP_INLINE uint64_t kp_warp_ballot_masked(kp_acc acc, uint64_t mask, bool predicate) {
-    return kp_detail_ballot(acc, kp_detail_named_lanes(acc, mask), predicate);
+KP_INLINE uint64_t kp_warp_ballot_masked(kp_acc __acc, uint64_t __mask, bool __predicate) {
+    return kp_detail_ballot(__acc, kp_detail_named_lanes(__acc, __mask), __predicate);
 }
 
 /** A bit for each lane that has not ended. */
-KP_INLINE uint64_t kp_warp_active_mask(kp_acc acc) {
-    return kp_warp_ballot(acc, true);
+KP_INLINE uint64_t kp_warp_active_mask(kp_acc __acc) {
+    return kp_warp_ballot(__acc, true);
 }
 
 /** Whether every lane passed true. */
-KP_INLINE bool kp_warp_all(kp_acc acc, bool predicate) {
-    return kp_warp_ballot(acc, !predicate) == 0;
+KP_INLINE bool kp_warp_all(kp_acc __acc, bool __predicate) {
+    return kp_warp_ballot(__acc, !__predicate) == 0;
 }
 
 /** Whether any lane passed true. */
-KP_INLINE bool kp_warp_any(kp_acc acc, bool predicate) {
-    return kp_warp_ballot(acc, predicate) != 0;
+KP_INLINE bool kp_warp_any(kp_acc __acc, bool __predicate) {
+    return kp_warp_ballot(__acc, __predicate) != 0;
 }
 
 /** kp_warp_all() among the lanes of the mask. */
-KP_INLINE bool kp_warp_all_masked(kp_acc acc, uint64_t mask, bool predicate) {
-    return kp_warp_ballot_masked(acc, mask, !predicate) == 0;
+KP_INLINE bool kp_warp_all_masked(kp_acc __acc, uint64_t __mask, bool __predicate) {
+    return kp_warp_ballot_masked(__acc, __mask, !__predicate) == 0;
 }
 
 /** kp_warp_any() among the lanes of the mask. */
-KP_INLINE bool kp_warp_any_masked(kp_acc acc, uint64_t mask, bool predicate) {
-    return kp_warp_ballot_masked(acc, mask, predicate) != 0;
+KP_INLINE bool kp_warp_any_masked(kp_acc __acc, uint64_t __mask, bool __predicate) {
+    return kp_warp_ballot_masked(__acc, __mask, __predicate) != 0;
 }
 
 /* CUDA has the mask first in every form. */
 /** @cond */
 #define KP_DETAIL_TAKES_NO_MASK(name)                                                                        \
-    __attribute__((overloadable, unavailable("with a mask it is " #name "_masked")))
+    __attribute__((__overloadable__, __unavailable__("with a mask it is " #name "_masked")))
 KP_DETAIL_TAKES_NO_MASK(kp_warp_sync) void kp_warp_sync(kp_acc, uint64_t);
 KP_DETAIL_TAKES_NO_MASK(kp_warp_ballot) uint64_t kp_warp_ballot(kp_acc, uint64_t, bool);
 KP_DETAIL_TAKES_NO_MASK(kp_warp_all) bool kp_warp_all(kp_acc, uint64_t, bool);
@@ -89,28 +89,29 @@ enum { KP_DETAIL_FROM_INDEX, KP_DETAIL_FROM_BELOW, KP_DETAIL_FROM_ABOVE, KP_DETA
 
 /* The lane to read, which is the caller's own if the one asked for is outside its segment, its mask or its
  * block. */
-KP_INLINE int kp_detail_source_lane(kp_acc acc, uint64_t mask, int from, int n, int width) {
-    int size = kp_warp_size(acc), lane = kp_warp_lane(acc);
+KP_INLINE int kp_detail_source_lane(kp_acc __acc, uint64_t __mask, int __from, int __n, int __width) {
+    int __size = kp_warp_size(__acc), __lane = kp_warp_lane(__acc);
 #ifdef KP_DETAIL_CPU
     /* To ask for a neighbour assumes nothing. */
-    if (acc->is_split && size == 1)
-        kp_detail_lanes_assumed(from == KP_DETAIL_FROM_INDEX || from == KP_DETAIL_FROM_XOR ? 2 * (n > 0) : n,
-                                width);
+    if (__acc->__is_split && __size == 1)
+        kp_detail_lanes_assumed(
+            __from == KP_DETAIL_FROM_INDEX || __from == KP_DETAIL_FROM_XOR ? 2 * (__n > 0) : __n, __width);
 #endif
-    width = width > 0 && width < size ? width : size;
-    unsigned own = (unsigned)(lane & (width - 1)), step = (unsigned)n;
-    unsigned other = from == KP_DETAIL_FROM_INDEX   ? step
-                     : from == KP_DETAIL_FROM_BELOW ? own - step
-                     : from == KP_DETAIL_FROM_ABOVE ? own + step
-                                                    : own ^ step;
-    int distance = other < (unsigned)width ? (int)other - (int)own : 0;
-    if (acc->has_masks && mask != kp_detail_every_lane(acc) && !(mask >> (lane + distance) & 1))
-        distance = 0;
+    __width = __width > 0 && __width < __size ? __width : __size;
+    unsigned __own = (unsigned)(__lane & (__width - 1)), __step = (unsigned)__n;
+    unsigned __other = __from == KP_DETAIL_FROM_INDEX   ? __step
+                       : __from == KP_DETAIL_FROM_BELOW ? __own - __step
+                       : __from == KP_DETAIL_FROM_ABOVE ? __own + __step
+                                                        : __own ^ __step;
+    int __distance = __other < (unsigned)__width ? (int)__other - (int)__own : 0;
+    if (__acc->__has_masks && __mask != kp_detail_every_lane(__acc) && !(__mask >> (__lane + __distance) & 1))
+        __distance = 0;
 #ifndef KP_DETAIL_CPU
-    if (!acc->has_whole_warps && kp_detail_thread_number(acc) + distance >= kp_detail_thread_count(acc))
-        distance = 0;
+    if (!__acc->__has_whole_warps &&
+        kp_detail_thread_number(__acc) + __distance >= kp_detail_thread_count(__acc))
+        __distance = 0;
 #endif
-    return lane + distance;
+    return __lane + __distance;
 }
 
 #ifdef KP_DETAIL_CPU
@@ -119,39 +120,43 @@ KP_INLINE int kp_detail_source_lane(kp_acc acc, uint64_t mask, int from, int n, 
 #else
 #define KP_DETAIL_PASS(bits, ...) kp_detail_pass##bits(__VA_ARGS__)
 
-KP_INLINE uint32_t kp_detail_pass32(kp_acc acc, uint64_t mask, int from, uint32_t value, int n, int width) {
-    int lane = kp_detail_source_lane(acc, mask, from, n, width);
+KP_INLINE uint32_t kp_detail_pass32(kp_acc __acc, uint64_t __mask, int __from, uint32_t __value, int __n,
+                                    int __width) {
+    int __lane = kp_detail_source_lane(__acc, __mask, __from, __n, __width);
 #ifdef __NVPTX__
     /* The instruction can find the lane itself. */
-    width = width > 0 && width < 32 ? width : 32;
-    bool is_plain = acc->has_whole_warps & (mask == UINT32_MAX) & ((unsigned)n < (unsigned)width);
-    if (__builtin_constant_p(is_plain) && is_plain) {
-        int segments = (32 - width) << 8, v = (int)value;
-        kp_detail_meet_lanes(acc, mask, KP_DETAIL_AT_SHUFFLE, value);
-        int moved = from == KP_DETAIL_FROM_INDEX   ? __nvvm_shfl_sync_idx_i32(~0U, v, n, segments | 31)
-                    : from == KP_DETAIL_FROM_BELOW ? __nvvm_shfl_sync_up_i32(~0U, v, n, segments)
-                    : from == KP_DETAIL_FROM_ABOVE ? __nvvm_shfl_sync_down_i32(~0U, v, n, segments | 31)
-                                                   : __nvvm_shfl_sync_bfly_i32(~0U, v, n, segments | 31);
-        bool has_ended =
-            kp_detail_lanes_may_end() && !((uint32_t)kp_detail_native_ballot(acc, mask, true) >> lane & 1);
-        return has_ended ? value : (uint32_t)moved;
+    __width = __width > 0 && __width < 32 ? __width : 32;
+    bool __is_plain = __acc->__has_whole_warps & (__mask == UINT32_MAX) & ((unsigned)__n < (unsigned)__width);
+    if (__builtin_constant_p(__is_plain) && __is_plain) {
+        int __segments = (32 - __width) << 8, __v = (int)__value;
+        kp_detail_meet_lanes(__acc, __mask, KP_DETAIL_AT_SHUFFLE, __value);
+        int __moved =
+            __from == KP_DETAIL_FROM_INDEX   ? __nvvm_shfl_sync_idx_i32(~0U, __v, __n, __segments | 31)
+            : __from == KP_DETAIL_FROM_BELOW ? __nvvm_shfl_sync_up_i32(~0U, __v, __n, __segments)
+            : __from == KP_DETAIL_FROM_ABOVE ? __nvvm_shfl_sync_down_i32(~0U, __v, __n, __segments | 31)
+                                             : __nvvm_shfl_sync_bfly_i32(~0U, __v, __n, __segments | 31);
+        bool __has_ended = kp_detail_lanes_may_end() &&
+                           !((uint32_t)kp_detail_native_ballot(__acc, __mask, true) >> __lane & 1);
+        return __has_ended ? __value : (uint32_t)__moved;
     }
 #endif
-    return kp_detail_shuffle32(acc, mask, value, lane);
+    return kp_detail_shuffle32(__acc, __mask, __value, __lane);
 }
 
-KP_INLINE uint64_t kp_detail_pass64(kp_acc acc, uint64_t mask, int from, uint64_t value, int n, int width) {
-    uint64_t low = kp_detail_pass32(acc, mask, from, (uint32_t)value, n, width);
-    return (uint64_t)kp_detail_pass32(acc, mask, from, (uint32_t)(value >> 32), n, width) << 32 | low;
+KP_INLINE uint64_t kp_detail_pass64(kp_acc __acc, uint64_t __mask, int __from, uint64_t __value, int __n,
+                                    int __width) {
+    uint64_t __low = kp_detail_pass32(__acc, __mask, __from, (uint32_t)__value, __n, __width);
+    return (uint64_t)kp_detail_pass32(__acc, __mask, __from, (uint32_t)(__value >> 32), __n, __width) << 32 |
+           __low;
 }
 #endif
 
 #define KP_DETAIL_SHUFFLE_FN(id, T, bits)                                                                    \
-    KP_INLINE T kp_detail_shuffle_##id(kp_acc acc, bool is_masked, uint64_t mask, int from, T v, int n,      \
-                                       int width) {                                                          \
-        mask = is_masked ? mask & kp_detail_every_lane(acc) : kp_detail_every_lane(acc);                     \
-        return __builtin_bit_cast(                                                                           \
-            T, KP_DETAIL_PASS(bits, acc, mask, from, __builtin_bit_cast(uint##bits##_t, v), n, width));      \
+    KP_INLINE T kp_detail_shuffle_##id(kp_acc __acc, bool __is_masked, uint64_t __mask, int __from, T __v,   \
+                                       int __n, int __width) {                                               \
+        __mask = __is_masked ? __mask & kp_detail_every_lane(__acc) : kp_detail_every_lane(__acc);           \
+        return __builtin_bit_cast(T, KP_DETAIL_PASS(bits, __acc, __mask, __from,                             \
+                                                    __builtin_bit_cast(uint##bits##_t, __v), __n, __width)); \
     }
 
 KP_DETAIL_SHUFFLE_FN(i32, int32_t, 32)
@@ -161,12 +166,12 @@ KP_DETAIL_SHUFFLE_FN(i64, int64_t, 64)
 KP_DETAIL_SHUFFLE_FN(u64, uint64_t, 64)
 KP_DETAIL_SHUFFLE_FN(f64, double, 64)
 
-KP_INLINE void kp_detail_mind_order(bool has_mask) __attribute__((diagnose_if(
-    has_mask,
+KP_INLINE void kp_detail_mind_order(bool __has_mask) __attribute__((__diagnose_if__(
+    __has_mask,
     "this shuffle seems to start with a mask, as CUDA's do. For that there are kp_warp_shuffle_masked, "
     "kp_warp_shuffle_up_masked, kp_warp_shuffle_down_masked and kp_warp_shuffle_xor_masked",
     "warning"))) {
-    (void)has_mask;
+    (void)__has_mask;
 }
 
 /* Nobody shuffles a constant, or has a real number for a lane. A width that was left out is a pointer. */

@@ -44,7 +44,7 @@ static void write_lines(FILE *out, words lines) {
 }
 
 static void write_declarations(FILE *out, const program *p) {
-    const char *start = text_of("__attribute__((visibility(\"%s\")))\nkp_status %s",
+    const char *start = text_of("__attribute__((__visibility__(\"%s\")))\nkp_status %s",
                                 p->options.exports ? "default" : "hidden", p->options.prefix);
     FOR_EACH(k, p->kernels) {
         const char *name = k->spec.name, *params = param_list(k, false);
@@ -94,9 +94,8 @@ static void write_blob_words(FILE *out, bytes blob) {
         fprintf(out, "%s0x%" PRIx64 ",", at % 48 ? "" : "\n", word);
     }
     fprintf(out, "\n};\nstatic kp_embedded kp_blob = {kp_words, %zu, {NULL}};\n\n", blob.size);
-    fprintf(
-        out,
-        "__attribute__((destructor)) static void kp_unload(void) {\n    kp_embedded_release(&kp_blob);\n}\n");
+    fprintf(out, "__attribute__((__destructor__)) static void kp_unload(void) {\n    "
+                 "kp_embedded_release(&kp_blob);\n}\n");
 }
 
 static void declare_host_fn(FILE *out, const program *p, const kernel *k, const char *result,

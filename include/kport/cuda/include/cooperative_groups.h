@@ -10,21 +10,21 @@ namespace cooperative_groups {
 class thread_group {
   public:
     KP_DETAIL_CUDA unsigned size() const {
-        return count;
+        return __count;
     }
     KP_DETAIL_CUDA unsigned num_threads() const {
-        return count;
+        return __count;
     }
     KP_DETAIL_CUDA unsigned thread_rank() const {
-        return rank;
+        return __rank;
     }
     KP_DETAIL_CUDA void sync() const {
-        lanes ? __syncwarp(lanes) : __syncthreads();
+        __lanes ? __syncwarp(__lanes) : __syncthreads();
     }
 
     // The lanes of a warp, or 0 for the block.
-    kp_detail_lane_bits lanes;
-    unsigned count, rank;
+    kp_detail_lane_bits __lanes;
+    unsigned __count, __rank;
 };
 
 class thread_block : public thread_group {
@@ -58,24 +58,24 @@ class thread_block : public thread_group {
 
 class grid_group {
   public:
-    using count = unsigned long long;
+    using __count = unsigned long long;
 
     KP_DETAIL_CUDA static bool is_valid() {
         return true;
     }
-    KP_DETAIL_CUDA static count num_blocks() {
-        return count(gridDim.x) * gridDim.y * gridDim.z;
+    KP_DETAIL_CUDA static __count num_blocks() {
+        return __count(gridDim.x) * gridDim.y * gridDim.z;
     }
-    KP_DETAIL_CUDA static count block_rank() {
-        return (count(blockIdx.z) * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
+    KP_DETAIL_CUDA static __count block_rank() {
+        return (__count(blockIdx.z) * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
     }
-    KP_DETAIL_CUDA static count size() {
+    KP_DETAIL_CUDA static __count size() {
         return num_blocks() * thread_block::size();
     }
-    KP_DETAIL_CUDA static count num_threads() {
+    KP_DETAIL_CUDA static __count num_threads() {
         return size();
     }
-    KP_DETAIL_CUDA static count thread_rank() {
+    KP_DETAIL_CUDA static __count thread_rank() {
         return block_rank() * thread_block::size() + thread_block::thread_rank();
     }
     KP_DETAIL_CUDA static void sync() {
@@ -99,121 +99,122 @@ KP_DETAIL_CUDA kp_detail_lane_bits kp_detail_tile_lanes(unsigned size) {
 }
 
 // What tiles and coalesced groups share. `Group` has mask(), and ranks_of() to turn lanes into ranks.
-template <class Group> class kp_detail_part_of_warp : public thread_group {
-    KP_DETAIL_CUDA const Group &self() const {
-        return static_cast<const Group &>(*this);
+template <class __Group> class kp_detail_part_of_warp : public thread_group {
+    KP_DETAIL_CUDA const __Group &__self() const {
+        return static_cast<const __Group &>(*this);
     }
 
   public:
     KP_DETAIL_CUDA unsigned meta_group_size() const {
-        return parts;
+        return __parts;
     }
     KP_DETAIL_CUDA unsigned meta_group_rank() const {
-        return part;
+        return __part;
     }
     KP_DETAIL_CUDA void sync() const {
-        __syncwarp(self().mask());
+        __syncwarp(__self().__mask());
     }
-    KP_DETAIL_CUDA int any(int predicate) const {
-        return __any_sync(self().mask(), predicate);
+    KP_DETAIL_CUDA int any(int __predicate) const {
+        return __any_sync(__self().__mask(), __predicate);
     }
-    KP_DETAIL_CUDA int all(int predicate) const {
-        return __all_sync(self().mask(), predicate);
+    KP_DETAIL_CUDA int all(int __predicate) const {
+        return __all_sync(__self().__mask(), __predicate);
     }
-    KP_DETAIL_CUDA auto ballot(int predicate) const {
-        return self().ranks_of(__ballot_sync(self().mask(), predicate));
+    KP_DETAIL_CUDA auto ballot(int __predicate) const {
+        return __self().__ranks_of(__ballot_sync(__self().__mask(), __predicate));
     }
-    template <class T> KP_DETAIL_CUDA auto match_any(T v) const {
-        return self().ranks_of(__match_any_sync(self().mask(), v));
+    template <class __T> KP_DETAIL_CUDA auto match_any(__T __v) const {
+        return __self().__ranks_of(__match_any_sync(__self().__mask(), __v));
     }
-    template <class T> KP_DETAIL_CUDA auto match_all(T v, int &are_same) const {
-        return self().ranks_of(__match_all_sync(self().mask(), v, &are_same));
+    template <class __T> KP_DETAIL_CUDA auto match_all(__T __v, int &__are_same) const {
+        return __self().__ranks_of(__match_all_sync(__self().__mask(), __v, &__are_same));
     }
 
-    unsigned parts, part;
+    unsigned __parts, __part;
 };
 
-template <unsigned Size, class Parent = void>
-class thread_block_tile : public kp_detail_part_of_warp<thread_block_tile<Size, Parent>> {
-    static_assert(Size && !(Size & (Size - 1)) && Size <= 32,
+template <unsigned __Size, class __Parent = void>
+class thread_block_tile : public kp_detail_part_of_warp<thread_block_tile<__Size, __Parent>> {
+    static_assert(__Size && !(__Size & (__Size - 1)) && __Size <= 32,
                   "kport's tiles have 1, 2, 4, 8, 16 or 32 threads");
 
   public:
-    KP_DETAIL_CUDA thread_block_tile(unsigned of, unsigned which)
+    KP_DETAIL_CUDA thread_block_tile(unsigned __of, unsigned __which)
         : kp_detail_part_of_warp<thread_block_tile>{
-              {kp_detail_tile_lanes(Size), Size, thread_rank()}, of, which} {}
-    template <class Other>
-    KP_DETAIL_CUDA thread_block_tile(const thread_block_tile<Size, Other> &other)
-        : thread_block_tile(other.parts, other.part) {}
+              {kp_detail_tile_lanes(__Size), __Size, thread_rank()}, __of, __which} {}
+    template <class __Other>
+    KP_DETAIL_CUDA thread_block_tile(const thread_block_tile<__Size, __Other> &__other)
+        : thread_block_tile(__other.__parts, __other.__part) {}
 
     KP_DETAIL_CUDA static constexpr unsigned size() {
-        return Size;
+        return __Size;
     }
     KP_DETAIL_CUDA static constexpr unsigned num_threads() {
-        return Size;
+        return __Size;
     }
     KP_DETAIL_CUDA static unsigned thread_rank() {
-        return unsigned(kp_detail_own_lane()) & (Size - 1);
+        return unsigned(kp_detail_own_lane()) & (__Size - 1);
     }
-    template <class T> KP_DETAIL_CUDA T shfl(T v, int from) const {
-        return __shfl_sync(mask(), v, from, Size);
+    template <class __T> KP_DETAIL_CUDA __T shfl(__T __v, int __from) const {
+        return __shfl_sync(__mask(), __v, __from, __Size);
     }
-    template <class T> KP_DETAIL_CUDA T shfl_up(T v, unsigned distance) const {
-        return __shfl_up_sync(mask(), v, distance, Size);
+    template <class __T> KP_DETAIL_CUDA __T shfl_up(__T __v, unsigned __distance) const {
+        return __shfl_up_sync(__mask(), __v, __distance, __Size);
     }
-    template <class T> KP_DETAIL_CUDA T shfl_down(T v, unsigned distance) const {
-        return __shfl_down_sync(mask(), v, distance, Size);
+    template <class __T> KP_DETAIL_CUDA __T shfl_down(__T __v, unsigned __distance) const {
+        return __shfl_down_sync(__mask(), __v, __distance, __Size);
     }
-    template <class T> KP_DETAIL_CUDA T shfl_xor(T v, unsigned flipped) const {
-        return __shfl_xor_sync(mask(), v, int(flipped), Size);
+    template <class __T> KP_DETAIL_CUDA __T shfl_xor(__T __v, unsigned __flipped) const {
+        return __shfl_xor_sync(__mask(), __v, int(__flipped), __Size);
     }
 
-    KP_DETAIL_CUDA static kp_detail_mask mask() {
-        if constexpr (Size == 8 * sizeof(kp_detail_lane_bits))
+    KP_DETAIL_CUDA static kp_detail_mask __mask() {
+        if constexpr (__Size == 8 * sizeof(kp_detail_lane_bits))
             return KP_DETAIL_EVERY_LANE;
         else
-            return kp_detail_tile_lanes(Size);
+            return kp_detail_tile_lanes(__Size);
     }
 
-    KP_DETAIL_CUDA static unsigned ranks_of(kp_detail_lane_bits some) {
-        return unsigned(some >> (unsigned(kp_detail_own_lane()) & -Size));
+    KP_DETAIL_CUDA static unsigned __ranks_of(kp_detail_lane_bits __some) {
+        return unsigned(__some >> (unsigned(kp_detail_own_lane()) & -__Size));
     }
 };
 
 class coalesced_group : public kp_detail_part_of_warp<coalesced_group> {
   public:
-    KP_DETAIL_CUDA explicit coalesced_group(kp_detail_lane_bits members, unsigned of = 1, unsigned which = 0)
-        : kp_detail_part_of_warp{{members, unsigned(__popcll(members)),
-                                  unsigned(__popcll(members & ((1ULL << kp_detail_own_lane()) - 1)))},
-                                 of,
-                                 which} {}
+    KP_DETAIL_CUDA explicit coalesced_group(kp_detail_lane_bits __members, unsigned __of = 1,
+                                            unsigned __which = 0)
+        : kp_detail_part_of_warp{{__members, unsigned(__popcll(__members)),
+                                  unsigned(__popcll(__members & ((1ULL << kp_detail_own_lane()) - 1)))},
+                                 __of,
+                                 __which} {}
 
-    template <class T> KP_DETAIL_CUDA T shfl(T v, unsigned from) const {
-        return __shfl_sync(mask(), v, lane_of(from % count));
+    template <class __T> KP_DETAIL_CUDA __T shfl(__T __v, unsigned __from) const {
+        return __shfl_sync(__mask(), __v, __lane_of(__from % __count));
     }
-    template <class T> KP_DETAIL_CUDA T shfl_up(T v, unsigned distance) const {
-        return shfl(v, distance <= rank ? rank - distance : rank);
+    template <class __T> KP_DETAIL_CUDA __T shfl_up(__T __v, unsigned __distance) const {
+        return shfl(__v, __distance <= __rank ? __rank - __distance : __rank);
     }
-    template <class T> KP_DETAIL_CUDA T shfl_down(T v, unsigned distance) const {
-        return shfl(v, distance < count - rank ? rank + distance : rank);
-    }
-
-    KP_DETAIL_CUDA kp_detail_mask mask() const {
-        return lanes;
+    template <class __T> KP_DETAIL_CUDA __T shfl_down(__T __v, unsigned __distance) const {
+        return shfl(__v, __distance < __count - __rank ? __rank + __distance : __rank);
     }
 
-    KP_DETAIL_CUDA kp_detail_lane_bits ranks_of(kp_detail_lane_bits some) const {
-        kp_detail_lane_bits ranks = 0, next = 1;
-        for (kp_detail_lane_bits left = lanes; left; left &= left - 1, next *= 2)
-            ranks |= some & left & -left ? next : 0;
-        return ranks;
+    KP_DETAIL_CUDA kp_detail_mask __mask() const {
+        return __lanes;
     }
 
-    KP_DETAIL_CUDA int lane_of(unsigned wanted) const {
-        kp_detail_lane_bits left = lanes;
-        while (wanted--)
-            left &= left - 1;
-        return __builtin_ctzg(left, 0);
+    KP_DETAIL_CUDA kp_detail_lane_bits __ranks_of(kp_detail_lane_bits __some) const {
+        kp_detail_lane_bits __ranks = 0, __next = 1;
+        for (kp_detail_lane_bits __left = __lanes; __left; __left &= __left - 1, __next *= 2)
+            __ranks |= __some & __left & -__left ? __next : 0;
+        return __ranks;
+    }
+
+    KP_DETAIL_CUDA int __lane_of(unsigned __wanted) const {
+        kp_detail_lane_bits __left = __lanes;
+        while (__wanted--)
+            __left &= __left - 1;
+        return __builtin_ctzg(__left, 0);
     }
 };
 
@@ -221,8 +222,8 @@ KP_DETAIL_CUDA thread_block this_thread_block() {
     return {};
 }
 // Only tiles of several warps would need it.
-template <unsigned Threads = 1024> struct block_tile_memory {};
-template <unsigned Threads> KP_DETAIL_CUDA thread_block this_thread_block(block_tile_memory<Threads> &) {
+template <unsigned __Threads = 1024> struct block_tile_memory {};
+template <unsigned __Threads> KP_DETAIL_CUDA thread_block this_thread_block(block_tile_memory<__Threads> &) {
     return {};
 }
 KP_DETAIL_CUDA grid_group this_grid() {
@@ -235,83 +236,87 @@ KP_DETAIL_CUDA coalesced_group coalesced_threads() {
     return coalesced_group(__activemask());
 }
 
-template <unsigned Size, class Parent>
-KP_DETAIL_CUDA thread_block_tile<Size, Parent> tiled_partition(const Parent &parent) {
-    return {(parent.size() + Size - 1) / Size, parent.thread_rank() / Size};
+template <unsigned __Size, class __Parent>
+KP_DETAIL_CUDA thread_block_tile<__Size, __Parent> tiled_partition(const __Parent &__parent) {
+    return {(__parent.size() + __Size - 1) / __Size, __parent.thread_rank() / __Size};
 }
 
-KP_DETAIL_CUDA coalesced_group tiled_partition(const thread_group &parent, unsigned size) {
-    const unsigned part = parent.rank / size, parts = (parent.count + size - 1) / size;
-    const unsigned count = kp_min(size, parent.count - part * size);
-    const coalesced_group around(parent.lanes ? parent.lanes : kp_detail_tile_lanes(size));
-    const unsigned first = parent.lanes ? part * size : 0;
-    return coalesced_group(around.lanes & -(1ULL << around.lane_of(first)) &
-                               ((2ULL << around.lane_of(first + count - 1)) - 1),
-                           parts, part);
+KP_DETAIL_CUDA coalesced_group tiled_partition(const thread_group &__parent, unsigned size) {
+    const unsigned __part = __parent.__rank / size, __parts = (__parent.__count + size - 1) / size;
+    const unsigned __count = kp_min(size, __parent.__count - __part * size);
+    const coalesced_group __around(__parent.__lanes ? __parent.__lanes : kp_detail_tile_lanes(size));
+    const unsigned __first = __parent.__lanes ? __part * size : 0;
+    return coalesced_group(__around.__lanes & -(1ULL << __around.__lane_of(__first)) &
+                               ((2ULL << __around.__lane_of(__first + __count - 1)) - 1),
+                           __parts, __part);
 }
 
-template <class Group, class Label>
-KP_DETAIL_CUDA coalesced_group labeled_partition(const Group &group, Label label) {
-    return coalesced_group(__match_any_sync(group.mask(), label));
+template <class __Group, class __Label>
+KP_DETAIL_CUDA coalesced_group labeled_partition(const __Group &__group, __Label __label) {
+    return coalesced_group(__match_any_sync(__group.__mask(), __label));
 }
 
-template <class Group> KP_DETAIL_CUDA coalesced_group binary_partition(const Group &group, bool side) {
-    const kp_detail_lane_bits all = __ballot_sync(group.mask(), 1), some = __ballot_sync(group.mask(), side);
-    return coalesced_group(side ? some : all & ~some, some && some != all ? 2 : 1, side && some != all);
+template <class __Group>
+KP_DETAIL_CUDA coalesced_group binary_partition(const __Group &__group, bool __side) {
+    const kp_detail_lane_bits all = __ballot_sync(__group.__mask(), 1),
+                              __some = __ballot_sync(__group.__mask(), __side);
+    return coalesced_group(__side ? __some : all & ~__some, __some && __some != all ? 2 : 1,
+                           __side && __some != all);
 }
 
-template <class Group> KP_DETAIL_CUDA void sync(const Group &group) {
-    group.sync();
+template <class __Group> KP_DETAIL_CUDA void sync(const __Group &__group) {
+    __group.sync();
 }
-template <class Group> KP_DETAIL_CUDA void synchronize(const Group &group) {
-    group.sync();
+template <class __Group> KP_DETAIL_CUDA void synchronize(const __Group &__group) {
+    __group.sync();
 }
-template <class Group> KP_DETAIL_CUDA auto thread_rank(const Group &group) {
-    return group.thread_rank();
+template <class __Group> KP_DETAIL_CUDA auto thread_rank(const __Group &__group) {
+    return __group.thread_rank();
 }
-template <class Group> KP_DETAIL_CUDA auto group_size(const Group &group) {
-    return group.size();
+template <class __Group> KP_DETAIL_CUDA auto group_size(const __Group &__group) {
+    return __group.size();
 }
 
 #define KP_DETAIL_FUNCTOR(name, result)                                                                      \
-    template <class T> struct name {                                                                         \
-        KP_DETAIL_CUDA T operator()(T a, T b) const {                                                        \
+    template <class __T> struct name {                                                                       \
+        KP_DETAIL_CUDA __T operator()(__T __a, __T __b) const {                                              \
             return result;                                                                                   \
         }                                                                                                    \
     };
 
-KP_DETAIL_FUNCTOR(plus, a + b)
-KP_DETAIL_FUNCTOR(less, b < a ? b : a)
-KP_DETAIL_FUNCTOR(greater, a < b ? b : a)
-KP_DETAIL_FUNCTOR(bit_and, a &b)
-KP_DETAIL_FUNCTOR(bit_or, a | b)
-KP_DETAIL_FUNCTOR(bit_xor, a ^ b)
+KP_DETAIL_FUNCTOR(plus, __a + __b)
+KP_DETAIL_FUNCTOR(less, __b < __a ? __b : __a)
+KP_DETAIL_FUNCTOR(greater, __a < __b ? __b : __a)
+KP_DETAIL_FUNCTOR(bit_and, __a &__b)
+KP_DETAIL_FUNCTOR(bit_or, __a | __b)
+KP_DETAIL_FUNCTOR(bit_xor, __a ^ __b)
 
-template <class Group, class T, class Op = plus<T>>
-KP_DETAIL_CUDA T inclusive_scan(const Group &group, T v, Op op = {}) {
-    for (unsigned distance = 1; distance < group.size(); distance *= 2) {
-        const T before = group.shfl_up(v, distance);
-        v = group.thread_rank() >= distance ? T(op(before, v)) : v;
+template <class __Group, class __T, class __Op = plus<__T>>
+KP_DETAIL_CUDA __T inclusive_scan(const __Group &__group, __T __v, __Op __op = {}) {
+    for (unsigned __distance = 1; __distance < __group.size(); __distance *= 2) {
+        const __T __before = __group.shfl_up(__v, __distance);
+        __v = __group.thread_rank() >= __distance ? __T(__op(__before, __v)) : __v;
     }
-    return v;
+    return __v;
 }
 
-template <class Group, class T, class Op = plus<T>>
-KP_DETAIL_CUDA T exclusive_scan(const Group &group, T v, Op op = {}) {
-    const T before = group.shfl_up(inclusive_scan(group, v, op), 1);
-    return group.thread_rank() ? before : T();
+template <class __Group, class __T, class __Op = plus<__T>>
+KP_DETAIL_CUDA __T exclusive_scan(const __Group &__group, __T __v, __Op __op = {}) {
+    const __T __before = __group.shfl_up(inclusive_scan(__group, __v, __op), 1);
+    return __group.thread_rank() ? __before : __T();
 }
 
-template <unsigned Size, class Parent, class T, class Op>
-KP_DETAIL_CUDA T reduce(const thread_block_tile<Size, Parent> &tile, T v, Op op) {
+template <unsigned __Size, class __Parent, class __T, class __Op>
+KP_DETAIL_CUDA __T reduce(const thread_block_tile<__Size, __Parent> &__tile, __T __v, __Op __op) {
 #pragma unroll
-    for (unsigned distance = Size / 2; distance; distance /= 2)
-        v = op(v, tile.shfl_xor(v, distance));
-    return v;
+    for (unsigned __distance = __Size / 2; __distance; __distance /= 2)
+        __v = __op(__v, __tile.shfl_xor(__v, __distance));
+    return __v;
 }
 
-template <class T, class Op> KP_DETAIL_CUDA T reduce(const coalesced_group &group, T v, Op op) {
-    return group.shfl(inclusive_scan(group, v, op), group.size() - 1);
+template <class __T, class __Op>
+KP_DETAIL_CUDA __T reduce(const coalesced_group &__group, __T __v, __Op __op) {
+    return __group.shfl(inclusive_scan(__group, __v, __op), __group.size() - 1);
 }
 
 } // namespace cooperative_groups

@@ -4,6 +4,8 @@
 
 #include <kport/cuda/complex.hpp>
 
+KP_DETAIL_COMPLEX_OF(cu, f, float, cuFloatComplex)
+KP_DETAIL_COMPLEX_OF(cu, , double, cuDoubleComplex)
 KP_DETAIL_COMPLEX_NAMES(cu)
 
 #endif

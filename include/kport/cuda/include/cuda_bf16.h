@@ -2,8 +2,8 @@
 #ifndef KPORT_CUDA_CUDA_BF16_H
 #define KPORT_CUDA_CUDA_BF16_H
 
-#define KP_DETAIL_HALF __nv_bfloat16
-#define KP_DETAIL_PAIR __nv_bfloat162
+#define KP_DETAIL_TYPE(after) __nv_bfloat16##after
+#define KP_DETAIL_BOTH __bfloat162bfloat162
 #define KP_DETAIL_REAL __bf16
 #define KP_DETAIL_NAME(before, after) before##bfloat16##after
 #include <kport/cuda/halves.hpp>

@@ -2,8 +2,8 @@
 #ifndef KPORT_CUDA_CUDA_FP16_H
 #define KPORT_CUDA_CUDA_FP16_H
 
-#define KP_DETAIL_HALF __half
-#define KP_DETAIL_PAIR __half2
+#define KP_DETAIL_TYPE(after) __half##after
+#define KP_DETAIL_BOTH __half2half2
 #define KP_DETAIL_REAL _Float16
 #define KP_DETAIL_NAME(before, after) before##half##after
 #include <kport/cuda/halves.hpp>

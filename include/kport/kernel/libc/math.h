@@ -45,7 +45,7 @@ typedef double double_t;
 /* A host image calls the C library, and the section tells kportcc that it may. The others call OpenCL C's
  * functions, which libclc has for PTX and HSACO. */
 #if !defined(__NVPTX__) && !defined(__AMDGCN__) && !defined(__SPIRV__)
-#define KP_DETAIL_LIBRARY(mangled) __attribute__((section("kp_math")))
+#define KP_DETAIL_LIBRARY(mangled) __attribute__((__section__("kp_math")))
 #elif defined(__cplusplus)
 /* Here those names may be the source's own overloads, so kportcc renames the calls. */
 #define KP_DETAIL_LIBRARY(mangled) __attribute__((const))

@@ -4,14 +4,14 @@
 
 #include <kport/kernel/libc/hosted.h>
 
-KP_INLINE int abs(int n) {
-    return n < 0 ? -n : n;
+KP_INLINE int abs(int __n) {
+    return __n < 0 ? -__n : __n;
 }
-KP_INLINE long labs(long n) {
-    return n < 0 ? -n : n;
+KP_INLINE long labs(long __n) {
+    return __n < 0 ? -__n : __n;
 }
-KP_INLINE long long llabs(long long n) {
-    return n < 0 ? -n : n;
+KP_INLINE long long llabs(long long __n) {
+    return __n < 0 ? -__n : __n;
 }
 
 /* Where a source has such a name of its own, kportcc says so. */
@@ -20,8 +20,8 @@ typedef struct {
     int quot, rem;
 } div_t;
 #if !defined(div) && !defined(KP_DETAIL_OWN_div)
-KP_INLINE div_t div(int n, int by) {
-    return (div_t){n / by, n % by};
+KP_INLINE div_t div(int __n, int __by) {
+    return (div_t){__n / __by, __n % __by};
 }
 #endif
 #endif
@@ -31,8 +31,8 @@ typedef struct {
     long quot, rem;
 } ldiv_t;
 #if !defined(ldiv) && !defined(KP_DETAIL_OWN_ldiv)
-KP_INLINE ldiv_t ldiv(long n, long by) {
-    return (ldiv_t){n / by, n % by};
+KP_INLINE ldiv_t ldiv(long __n, long __by) {
+    return (ldiv_t){__n / __by, __n % __by};
 }
 #endif
 #endif
@@ -42,8 +42,8 @@ typedef struct {
     long long quot, rem;
 } lldiv_t;
 #if !defined(lldiv) && !defined(KP_DETAIL_OWN_lldiv)
-KP_INLINE lldiv_t lldiv(long long n, long long by) {
-    return (lldiv_t){n / by, n % by};
+KP_INLINE lldiv_t lldiv(long long __n, long long __by) {
+    return (lldiv_t){__n / __by, __n % __by};
 }
 #endif
 #endif

@@ -1,268 +1,281 @@
 /* The functions of gpu.h, which includes this for each type T. U is an integer of T's size, and WIDE of twice
  * that. F(name) is the function for T. */
-#ifdef T
+#ifdef __T
 
-#define TOP_DIGITS EITHER(23, 20)
-#define BIAS EITHER(127, 1023)
-#define SMALLEST_NORMAL EITHER(0x1p-126F, 0x1p-1022)
+#define __TOP_DIGITS __EITHER(23, 20)
+#define __BIAS __EITHER(127, 1023)
+#define __SMALLEST_NORMAL __EITHER(0x1p-126F, 0x1p-1022)
 /* Adding this rounds to a whole number, which is then in the low bits. */
-#define ROUNDER EITHER(0x1.8p23F, 0x1.8p52)
-#define LN2_LOW EITHER(-0x1.05c61p-29F, 0x1.abc9e3b39803fp-56)
-#define PI_2_LOW EITHER(-0x1.777a5cp-25F, 0x1.1a62633145c07p-54)
-#define FMA F(fma)
+#define __ROUNDER __EITHER(0x1.8p23F, 0x1.8p52)
+#define __LN2_LOW __EITHER(-0x1.05c61p-29F, 0x1.abc9e3b39803fp-56)
+#define __PI_2_LOW __EITHER(-0x1.777a5cp-25F, 0x1.1a62633145c07p-54)
+#define __FMA __F(fma)
 
-KP_INLINE T F(kp_detail_quotient)(T a, T b) {
-    T reciprocal = F(kp_detail_reciprocal)(b), rough = a * reciprocal;
-    return FMA(FMA(-b, rough, a), reciprocal, rough);
+KP_INLINE __T __F(kp_detail_quotient)(__T __a, __T __b) {
+    __T __reciprocal = __F(kp_detail_reciprocal)(__b), __rough = __a * __reciprocal;
+    return __FMA(__FMA(-__b, __rough, __a), __reciprocal, __rough);
 }
 
-KP_INLINE T F(kp_detail_root)(T x) {
-    T reciprocal = F(kp_detail_rsqrt)(x), rough = x * reciprocal;
-    return x == 0 ? x : FMA(FMA(-rough, rough, x), reciprocal / 2, rough);
+KP_INLINE __T __F(kp_detail_root)(__T x) {
+    __T __reciprocal = __F(kp_detail_rsqrt)(x), __rough = x * __reciprocal;
+    return x == 0 ? x : __FMA(__FMA(-__rough, __rough, x), __reciprocal / 2, __rough);
 }
 
 /* Unlike fmin, it keeps a NaN. */
-KP_INLINE T F(kp_detail_at_most)(T x, T most) {
-    return x > most ? most : x;
+KP_INLINE __T __F(kp_detail_at_most)(__T x, __T __most) {
+    return x > __most ? __most : x;
 }
 
 /* ---- Exponentials ---- */
 
-T MEND1(_Z3exp)(T x) {
-    return F(kp_detail_scaled_exp)(x, -(T)0, 0);
+__T __MEND1(_Z3exp)(__T x) {
+    return __F(kp_detail_scaled_exp)(x, -(__T)0, 0);
 }
 
 /* For x from -40 to just past where the result overflows. */
-KP_INLINE T F(kp_detail_expm1)(T x) {
-    T shifted = FMA(x, (T)M_LOG2E, ROUNDER), whole = shifted - ROUNDER;
-    T rest = FMA(whole, -LN2_LOW, FMA(whole, -(T)M_LN2, x));
-    T small = FMA(F(kp_detail_expm1_fit)(rest) * rest, rest, rest);
-    T half = F(kp_detail_with_top)(0, ((uint32_t)__builtin_bit_cast(U, shifted) + BIAS - 1) << TOP_DIGITS);
-    return whole == 0 ? small : 2 * FMA(small, half, half - (T)0.5);
+KP_INLINE __T __F(kp_detail_expm1)(__T x) {
+    __T __shifted = __FMA(x, (__T)M_LOG2E, __ROUNDER), __whole = __shifted - __ROUNDER;
+    __T __rest = __FMA(__whole, -__LN2_LOW, __FMA(__whole, -(__T)M_LN2, x));
+    __T __small = __FMA(__F(kp_detail_expm1_fit)(__rest) * __rest, __rest, __rest);
+    __T __half = __F(kp_detail_with_top)(0, ((uint32_t)__builtin_bit_cast(__U, __shifted) + __BIAS - 1)
+                                                << __TOP_DIGITS);
+    return __whole == 0 ? __small : 2 * __FMA(__small, __half, __half - (__T)0.5);
 }
 
-T MEND1(_Z5expm1)(T x) {
-    return F(copysign)(F(kp_detail_expm1)(x < -40 ? -40 : F(kp_detail_at_most)(x, EITHER(89, 710))), x);
+__T __MEND1(_Z5expm1)(__T x) {
+    return __F(copysign)(__F(kp_detail_expm1)(x < -40 ? -40 : __F(kp_detail_at_most)(x, __EITHER(89, 710))),
+                         x);
 }
 
 /* half + sign / (4 half) */
-KP_INLINE T F(kp_detail_hyperbolic)(T half, T sign) {
-    return FMA(sign / 4, F(kp_detail_reciprocal)(EITHER(half, kp_detail_at_most(half, 0x1p60))), half);
+KP_INLINE __T __F(kp_detail_hyperbolic)(__T __half, __T __sign) {
+    return __FMA(__sign / 4, __F(kp_detail_reciprocal)(__EITHER(__half, kp_detail_at_most(__half, 0x1p60))),
+                 __half);
 }
 
-T MEND1(_Z4cosh)(T x) {
-    return F(kp_detail_hyperbolic)(F(kp_detail_scaled_exp)(F(fabs)(x), -(T)0, -1), 1);
+__T __MEND1(_Z4cosh)(__T x) {
+    return __F(kp_detail_hyperbolic)(__F(kp_detail_scaled_exp)(__F(fabs)(x), -(__T)0, -1), 1);
 }
 
-T MEND1(_Z4sinh)(T x) {
-    T half =
-        EITHER(kp_detail_exp_either_way(fabsf(x), -0.0F, -1, false), kp_detail_scaled_exp(fabs(x), -0.0, -1));
-    T near = FMA(F(kp_detail_sinh_fit)(x * x) * (x * x), x, x), far = F(kp_detail_hyperbolic)(half, -1);
-    return F(fabs)(x) < (T)1.5 ? near : F(copysign)(far, x);
+__T __MEND1(_Z4sinh)(__T x) {
+    __T __half = __EITHER(kp_detail_exp_either_way(fabsf(x), -0.0F, -1, false),
+                          kp_detail_scaled_exp(fabs(x), -0.0, -1));
+    __T __nearest = __FMA(__F(kp_detail_sinh_fit)(x * x) * (x * x), x, x),
+        __far = __F(kp_detail_hyperbolic)(__half, -1);
+    return __F(fabs)(x) < (__T)1.5 ? __nearest : __F(copysign)(__far, x);
 }
 
-T MEND1(_Z4tanh)(T x) {
-    T size = F(fabs)(x), near = FMA(F(kp_detail_tanh_fit)(x * x) * (x * x), size, size);
-    T growth = EITHER(kp_detail_rough_exp2f(size * (float)(2 * M_LOG2E)),
-                      kp_detail_scaled_exp(kp_detail_at_most(2 * size, 40), -0.0, 0));
-    T far = FMA(-2, F(kp_detail_reciprocal)(growth + 1), 1);
-    return F(copysign)(size < (T)0.625 ? near : far, x);
+__T __MEND1(_Z4tanh)(__T x) {
+    __T __size = __F(fabs)(x), __nearest = __FMA(__F(kp_detail_tanh_fit)(x * x) * (x * x), __size, __size);
+    __T __growth = __EITHER(kp_detail_rough_exp2f(__size * (float)(2 * M_LOG2E)),
+                            kp_detail_scaled_exp(kp_detail_at_most(2 * __size, 40), -0.0, 0));
+    __T __far = __FMA(-2, __F(kp_detail_reciprocal)(__growth + 1), 1);
+    return __F(copysign)(__size < (__T)0.625 ? __nearest : __far, x);
 }
 
-T MEND1(_Z3erf)(T x) {
-    T size = F(kp_detail_at_most)(F(fabs)(x), EITHER(4, 6));
-    return F(copysign)(F(kp_detail_expm1)(-FMA(F(kp_detail_erf_fit)(size), size, size)), x);
+__T __MEND1(_Z3erf)(__T x) {
+    __T __size = __F(kp_detail_at_most)(__F(fabs)(x), __EITHER(4, 6));
+    return __F(copysign)(__F(kp_detail_expm1)(-__FMA(__F(kp_detail_erf_fit)(__size), __size, __size)), x);
 }
 
-T MEND1(_Z4erfc)(T x) {
-    const T centre = EITHER(2, 4);
-    T size = F(kp_detail_at_most)(F(fabs)(x), EITHER(10.1F, 27.3)), square = size * size;
-    T scaled = F(kp_detail_erfc_fit)(F(kp_detail_quotient)(size - centre, size + centre));
-    T tail = F(kp_detail_quotient)(scaled, FMA(2, size, 1)) *
-             F(kp_detail_scaled_exp)(-square, FMA(-size, size, square), 0);
-    return x < 0 ? 2 - tail : tail;
+__T __MEND1(_Z4erfc)(__T x) {
+    const __T __centre = __EITHER(2, 4);
+    __T __size = __F(kp_detail_at_most)(__F(fabs)(x), __EITHER(10.1F, 27.3)), __square = __size * __size;
+    __T __scaled = __F(kp_detail_erfc_fit)(__F(kp_detail_quotient)(__size - __centre, __size + __centre));
+    __T __tail = __F(kp_detail_quotient)(__scaled, __FMA(2, __size, 1)) *
+                 __F(kp_detail_scaled_exp)(-__square, __FMA(-__size, __size, __square), 0);
+    return x < 0 ? 2 - __tail : __tail;
 }
 
 /* ---- Logarithms ---- */
 
 /* x is 2^power (1 + fraction), unless it is not ordinary, and has `special` for every logarithm. */
-typedef struct F(kp_detail_parts) {
-    T power, fraction, special;
-    bool is_ordinary;
-} F(kp_detail_parts);
+typedef struct __F(kp_detail_parts) {
+    __T __power, __fraction, __special;
+    bool __is_ordinary;
+} __F(kp_detail_parts);
 
-KP_INLINE F(kp_detail_parts) F(kp_detail_take_apart)(T x, bool may_be_subnormal) {
-    const uint32_t least = F(kp_detail_top)(SMALLEST_NORMAL);
-    bool is_small = may_be_subnormal && x < SMALLEST_NORMAL;
-    x = is_small ? x * (T)0x1p54 : x;
-    uint32_t top = F(kp_detail_top)(x), exponent = (top - F(kp_detail_top)((T)M_SQRT1_2)) & -least;
-    return (F(kp_detail_parts)){FMA((T)(int32_t)exponent, 1 / (T)least, is_small ? -54 : 0),
-                                F(kp_detail_with_top)(x, top - exponent) - 1,
-                                EITHER(kp_detail_rough_log2f(x), x == 0  ? -INFINITY
-                                                                 : x < 0 ? NAN
-                                                                         : x),
-                                top - least < F(kp_detail_top)(INFINITY) - least};
+KP_INLINE __F(kp_detail_parts) __F(kp_detail_take_apart)(__T x, bool __may_be_subnormal) {
+    const uint32_t __least = __F(kp_detail_top)(__SMALLEST_NORMAL);
+    bool __is_small = __may_be_subnormal && x < __SMALLEST_NORMAL;
+    x = __is_small ? x * (__T)0x1p54 : x;
+    uint32_t __top = __F(kp_detail_top)(x),
+             __exponent = (__top - __F(kp_detail_top)((__T)M_SQRT1_2)) & -__least;
+    return (__F(kp_detail_parts)){__FMA((__T)(int32_t)__exponent, 1 / (__T)__least, __is_small ? -54 : 0),
+                                  __F(kp_detail_with_top)(x, __top - __exponent) - 1,
+                                  __EITHER(kp_detail_rough_log2f(x), x == 0  ? -INFINITY
+                                                                     : x < 0 ? NAN
+                                                                             : x),
+                                  __top - __least < __F(kp_detail_top)(INFINITY) - __least};
 }
 
-KP_INLINE T F(kp_detail_log)(T x, T per_power, T per_unit) {
-    F(kp_detail_parts) p = F(kp_detail_take_apart)(x, true);
-    T result = FMA(p.power, per_power, F(kp_detail_log_near_1)(p.fraction) * per_unit);
-    return p.is_ordinary ? result : p.special;
+KP_INLINE __T __F(kp_detail_log)(__T x, __T __per_power, __T __per_unit) {
+    __F(kp_detail_parts) __p = __F(kp_detail_take_apart)(x, true);
+    __T __result = __FMA(__p.__power, __per_power, __F(kp_detail_log_near_1)(__p.__fraction) * __per_unit);
+    return __p.__is_ordinary ? __result : __p.__special;
 }
 
-T MEND1(_Z3log)(T x) {
-    return F(kp_detail_log)(x, (T)M_LN2, 1);
+__T __MEND1(_Z3log)(__T x) {
+    return __F(kp_detail_log)(x, (__T)M_LN2, 1);
 }
 
-T MEND1(_Z4log2)(T x) {
-    return F(kp_detail_log)(x, 1, (T)M_LOG2E);
+__T __MEND1(_Z4log2)(__T x) {
+    return __F(kp_detail_log)(x, 1, (__T)M_LOG2E);
 }
 
 /* A power of ten must give a whole number, so the sum is rounded only once. */
-T MEND1(_Z5log10)(T x) {
-    F(kp_detail_parts) p = F(kp_detail_take_apart)(x, true);
-    T low = FMA(F(kp_detail_log_near_1)(p.fraction), (T)M_LOG10E,
-                p.power * EITHER(-1.4320989e-8F, -2.8037281277851704e-18));
-    return p.is_ordinary ? FMA(p.power, (T)0.30102999566398119521, low) : p.special;
+__T __MEND1(_Z5log10)(__T x) {
+    __F(kp_detail_parts) __p = __F(kp_detail_take_apart)(x, true);
+    __T __low = __FMA(__F(kp_detail_log_near_1)(__p.__fraction), (__T)M_LOG10E,
+                      __p.__power * __EITHER(-1.4320989e-8F, -2.8037281277851704e-18));
+    return __p.__is_ordinary ? __FMA(__p.__power, (__T)0.30102999566398119521, __low) : __p.__special;
 }
 
-KP_INLINE T F(kp_detail_log1p)(T x) {
-    T sum = 1 + x, lost = (x - (sum - 1)) * F(kp_detail_rough_reciprocal)(sum);
-    F(kp_detail_parts) p = F(kp_detail_take_apart)(sum, false);
-    T result = FMA(p.power, (T)M_LN2, F(kp_detail_log_near_1)(p.fraction) + lost);
-    return p.is_ordinary ? result : p.special;
+KP_INLINE __T __F(kp_detail_log1p)(__T x) {
+    __T __sum = 1 + x, __lost = (x - (__sum - 1)) * __F(kp_detail_rough_reciprocal)(__sum);
+    __F(kp_detail_parts) __p = __F(kp_detail_take_apart)(__sum, false);
+    __T __result = __FMA(__p.__power, (__T)M_LN2, __F(kp_detail_log_near_1)(__p.__fraction) + __lost);
+    return __p.__is_ordinary ? __result : __p.__special;
 }
 
-T MEND1(_Z5log1p)(T x) {
+__T __MEND1(_Z5log1p)(__T x) {
     /* Near 0 the rough reciprocal of a double would show. */
-    T result = EITHER(kp_detail_log1pf(x), fabs(x) < 0.25 ? kp_detail_log_near_1(x) : kp_detail_log1p(x));
-    return F(copysign)(result, x);
+    __T __result =
+        __EITHER(kp_detail_log1pf(x), fabs(x) < 0.25 ? kp_detail_log_near_1(x) : kp_detail_log1p(x));
+    return __F(copysign)(__result, x);
 }
 
-T MEND1(_Z5asinh)(T x) {
-    T size = F(fabs)(x), near = size + F(kp_detail_quotient)(x * x, 1 + F(kp_detail_root)(FMA(x, x, 1)));
-    bool is_huge = size > (T)0x1p60;
-    return F(copysign)(F(log1p)(is_huge ? size : near) + (is_huge ? (T)M_LN2 : 0), x);
+__T __MEND1(_Z5asinh)(__T x) {
+    __T __size = __F(fabs)(x),
+        __nearest = __size + __F(kp_detail_quotient)(x * x, 1 + __F(kp_detail_root)(__FMA(x, x, 1)));
+    bool __is_huge = __size > (__T)0x1p60;
+    return __F(copysign)(__F(log1p)(__is_huge ? __size : __nearest) + (__is_huge ? (__T)M_LN2 : 0), x);
 }
 
-T MEND1(_Z5acosh)(T x) {
-    T near = (x - 1) + F(kp_detail_root)(FMA(x - 1, x, x - 1));
-    bool is_huge = x > (T)0x1p60;
-    return F(log1p)(is_huge ? x : near) + (is_huge ? (T)M_LN2 : x < 1 ? NAN : 0);
+__T __MEND1(_Z5acosh)(__T x) {
+    __T __nearest = (x - 1) + __F(kp_detail_root)(__FMA(x - 1, x, x - 1));
+    bool __is_huge = x > (__T)0x1p60;
+    return __F(log1p)(__is_huge ? x : __nearest) + (__is_huge ? (__T)M_LN2 : x < 1 ? NAN : 0);
 }
 
-T MEND1(_Z5atanh)(T x) {
-    T size = F(fabs)(x), ratio = F(kp_detail_quotient)(2 * size, 1 - size);
-    return F(copysign)(F(log1p)(size < 1 ? ratio : size == 1 ? INFINITY : NAN) / 2, x);
+__T __MEND1(_Z5atanh)(__T x) {
+    __T __size = __F(fabs)(x), __ratio = __F(kp_detail_quotient)(2 * __size, 1 - __size);
+    return __F(copysign)(__F(log1p)(__size < 1 ? __ratio : __size == 1 ? INFINITY : NAN) / 2, x);
 }
 
 /* ---- Angles ---- */
 
 /* x is `quarters` right angles, modulo 4, and `rest`, which is at most about pi / 4. */
-typedef struct F(kp_detail_angle) {
-    T rest;
-    uint32_t quarters;
-} F(kp_detail_angle);
+typedef struct __F(kp_detail_angle) {
+    __T __rest;
+    uint32_t __quarters;
+} __F(kp_detail_angle);
 
 /* Payne and Hanek's method: only three words of 2 / pi matter to the product. */
-KP_INLINE F(kp_detail_angle) F(kp_detail_reduce_large)(T x) {
-    enum { BITS = 8 * sizeof(T), DIGITS = EITHER(23, 52) };
-    const U one = (U)1 << DIGITS, digits = (__builtin_bit_cast(U, x) & (one - 1)) | one;
-    uint32_t first = (F(kp_detail_top)(x) >> TOP_DIGITS & (2 * BIAS + 1)) - (BIAS + DIGITS + 2 - BITS);
-    const U *words = F(kp_detail_two_over_pi) + first / BITS;
-    U high = (U)(((WIDE)words[0] << BITS | words[1]) << first % BITS >> BITS),
-      middle = (U)(((WIDE)words[1] << BITS | words[2]) << first % BITS >> BITS),
-      low = (U)(((WIDE)words[2] << BITS | words[3]) << first % BITS >> BITS);
-    WIDE turns = ((WIDE)(digits * high) << BITS) + (WIDE)digits * middle + ((WIDE)digits * low >> BITS);
-    turns = x < 0 ? -turns : turns;
-    const T unit = EITHER(0x1p-32F, 0x1p-64);
-    T part = FMA((T)(U)(turns << 2), unit, (T)(EITHER(int32_t, int64_t))(turns << 2 >> BITS));
+KP_INLINE __F(kp_detail_angle) __F(kp_detail_reduce_large)(__T x) {
+    enum { __BITS = 8 * sizeof(__T), __DIGITS = __EITHER(23, 52) };
+    const __U __one = (__U)1 << __DIGITS, __digits = (__builtin_bit_cast(__U, x) & (__one - 1)) | __one;
+    uint32_t __first =
+        (__F(kp_detail_top)(x) >> __TOP_DIGITS & (2 * __BIAS + 1)) - (__BIAS + __DIGITS + 2 - __BITS);
+    const __U *__words = __F(kp_detail_two_over_pi) + __first / __BITS;
+    __U __high = (__U)(((__WIDE)__words[0] << __BITS | __words[1]) << __first % __BITS >> __BITS),
+        __middle = (__U)(((__WIDE)__words[1] << __BITS | __words[2]) << __first % __BITS >> __BITS),
+        __low = (__U)(((__WIDE)__words[2] << __BITS | __words[3]) << __first % __BITS >> __BITS);
+    __WIDE __turns = ((__WIDE)(__digits * __high) << __BITS) + (__WIDE)__digits * __middle +
+                     ((__WIDE)__digits * __low >> __BITS);
+    __turns = x < 0 ? -__turns : __turns;
+    const __T __unit = __EITHER(0x1p-32F, 0x1p-64);
+    __T __part =
+        __FMA((__T)(__U)(__turns << 2), __unit, (__T)(__EITHER(int32_t, int64_t))(__turns << 2 >> __BITS));
     /* An infinity becomes a NaN. */
-    T rest = FMA(part, (T)M_PI_2 * unit, FMA(part, PI_2_LOW * unit, x - x));
-    return (F(kp_detail_angle)){rest, ((uint32_t)(turns >> (2 * BITS - 3)) + 1) / 2};
+    __T __rest = __FMA(__part, (__T)M_PI_2 * __unit, __FMA(__part, __PI_2_LOW * __unit, x - x));
+    return (__F(kp_detail_angle)){__rest, ((uint32_t)(__turns >> (2 * __BITS - 3)) + 1) / 2};
 }
 
-KP_INLINE F(kp_detail_angle) F(kp_detail_reduce)(T x) {
-    if (__builtin_expect(F(fabs)(x) > EITHER(0x1p16F, 0x1p31), false))
-        return F(kp_detail_reduce_large)(x);
-    T shifted = FMA(x, (T)M_2_PI, ROUNDER), whole = shifted - ROUNDER;
-    T rest = FMA(whole, -PI_2_LOW, FMA(whole, -(T)M_PI_2, x));
-    return (F(kp_detail_angle)){FMA(whole, EITHER(0x1.ee59dap-50F, 0x1.f1976b7ed8fbcp-110), rest),
-                                (uint32_t)__builtin_bit_cast(U, shifted)};
+KP_INLINE __F(kp_detail_angle) __F(kp_detail_reduce)(__T x) {
+    if (__builtin_expect(__F(fabs)(x) > __EITHER(0x1p16F, 0x1p31), false))
+        return __F(kp_detail_reduce_large)(x);
+    __T __shifted = __FMA(x, (__T)M_2_PI, __ROUNDER), __whole = __shifted - __ROUNDER;
+    __T __rest = __FMA(__whole, -__PI_2_LOW, __FMA(__whole, -(__T)M_PI_2, x));
+    return (__F(kp_detail_angle)){__FMA(__whole, __EITHER(0x1.ee59dap-50F, 0x1.f1976b7ed8fbcp-110), __rest),
+                                  (uint32_t)__builtin_bit_cast(__U, __shifted)};
 }
 
-KP_INLINE T F(kp_detail_sine)(F(kp_detail_angle) a, uint32_t more_quarters) {
-    T square = a.rest * a.rest, cosine = FMA(F(kp_detail_cos_fit)(square), square, 1);
-    T sine = FMA(F(kp_detail_sin_fit)(square) * square, a.rest, a.rest);
-    uint32_t quarters = a.quarters + more_quarters;
-    T size = quarters & 1 ? cosine : sine;
-    return quarters & 2 ? -size : size;
+KP_INLINE __T __F(kp_detail_sine)(__F(kp_detail_angle) __a, uint32_t __more_quarters) {
+    __T __square = __a.__rest * __a.__rest, __cosine = __FMA(__F(kp_detail_cos_fit)(__square), __square, 1);
+    __T __sine = __FMA(__F(kp_detail_sin_fit)(__square) * __square, __a.__rest, __a.__rest);
+    uint32_t __quarters = __a.__quarters + __more_quarters;
+    __T __size = __quarters & 1 ? __cosine : __sine;
+    return __quarters & 2 ? -__size : __size;
 }
 
-T MEND1(_Z3sin)(T x) {
-    T sine = F(kp_detail_sine)(F(kp_detail_reduce)(x), 0);
-    return x == 0 ? x : sine;
+__T __MEND1(_Z3sin)(__T x) {
+    __T __sine = __F(kp_detail_sine)(__F(kp_detail_reduce)(x), 0);
+    return x == 0 ? x : __sine;
 }
 
-T MEND1(_Z3cos)(T x) {
-    return F(kp_detail_sine)(F(kp_detail_reduce)(x), 1);
+__T __MEND1(_Z3cos)(__T x) {
+    return __F(kp_detail_sine)(__F(kp_detail_reduce)(x), 1);
 }
 
-T MEND1(_Z3tan)(T x) {
-    F(kp_detail_angle) a = F(kp_detail_reduce)(x);
-    T tangent = F(kp_detail_quotient)(F(kp_detail_sine)(a, 0), F(kp_detail_sine)(a, 1));
-    return x == 0 ? x : tangent;
+__T __MEND1(_Z3tan)(__T x) {
+    __F(kp_detail_angle) __a = __F(kp_detail_reduce)(x);
+    __T __tangent = __F(kp_detail_quotient)(__F(kp_detail_sine)(__a, 0), __F(kp_detail_sine)(__a, 1));
+    return x == 0 ? x : __tangent;
 }
 
 /* atan(ratio) for a ratio from 0 to 1, or the rest of a right angle. */
-KP_INLINE T F(kp_detail_slope_angle)(T ratio, bool is_steep) {
-    T angle = FMA(F(kp_detail_atan_fit)(ratio * ratio) * (ratio * ratio), ratio, ratio);
-    return is_steep ? (T)M_PI_2 - angle : angle;
+KP_INLINE __T __F(kp_detail_slope_angle)(__T __ratio, bool __is_steep) {
+    __T __angle = __FMA(__F(kp_detail_atan_fit)(__ratio * __ratio) * (__ratio * __ratio), __ratio, __ratio);
+    return __is_steep ? (__T)M_PI_2 - __angle : __angle;
 }
 
-T MEND1(_Z4atan)(T x) {
-    T size = F(fabs)(x), flipped = F(kp_detail_reciprocal)(EITHER(size, kp_detail_at_most(size, 0x1p60)));
-    return F(copysign)(F(kp_detail_slope_angle)(size > 1 ? flipped : size, size > 1), x);
+__T __MEND1(_Z4atan)(__T x) {
+    __T __size = __F(fabs)(x),
+        __flipped = __F(kp_detail_reciprocal)(__EITHER(__size, kp_detail_at_most(__size, 0x1p60)));
+    return __F(copysign)(__F(kp_detail_slope_angle)(__size > 1 ? __flipped : __size, __size > 1), x);
 }
 
-T MEND2(_Z5atan2)(T y, T x) {
-    bool is_steep = F(fabs)(y) > F(fabs)(x);
-    T less = F(fabs)(is_steep ? x : y), more = F(fabs)(is_steep ? y : x), ratio = less / more;
-    T angle = F(kp_detail_slope_angle)(less == more ? (T)(more != 0) : ratio, is_steep);
-    return F(copysign)(signbit(x) ? (T)M_PI - angle : angle, y);
+__T __MEND2(_Z5atan2)(__T y, __T x) {
+    bool __is_steep = __F(fabs)(y) > __F(fabs)(x);
+    __T __less = __F(fabs)(__is_steep ? x : y), __more = __F(fabs)(__is_steep ? y : x),
+        __ratio = __less / __more;
+    __T __angle = __F(kp_detail_slope_angle)(__less == __more ? (__T)(__more != 0) : __ratio, __is_steep);
+    return __F(copysign)(signbit(x) ? (__T)M_PI - __angle : __angle, y);
 }
 
 /* asin(|x|), or half of acos(|x|). */
-KP_INLINE T F(kp_detail_arc)(T x, bool is_wide) {
-    T square = is_wide ? FMA(F(fabs)(x), (T)-0.5, (T)0.5) : x * x, root = F(kp_detail_root)(square);
-    T sine = is_wide ? root : F(fabs)(x);
-    return FMA(F(kp_detail_asin_fit)(square) * square, sine, sine);
+KP_INLINE __T __F(kp_detail_arc)(__T x, bool __is_wide) {
+    __T __square = __is_wide ? __FMA(__F(fabs)(x), (__T)-0.5, (__T)0.5) : x * x,
+        __root = __F(kp_detail_root)(__square);
+    __T __sine = __is_wide ? __root : __F(fabs)(x);
+    return __FMA(__F(kp_detail_asin_fit)(__square) * __square, __sine, __sine);
 }
 
-T MEND1(_Z4asin)(T x) {
-    bool is_wide = F(fabs)(x) > (T)0.5625;
-    T arc = F(kp_detail_arc)(x, is_wide);
-    return F(copysign)(is_wide ? FMA(-2, arc, (T)M_PI_2) : arc, x);
+__T __MEND1(_Z4asin)(__T x) {
+    bool __is_wide = __F(fabs)(x) > (__T)0.5625;
+    __T __arc = __F(kp_detail_arc)(x, __is_wide);
+    return __F(copysign)(__is_wide ? __FMA(-2, __arc, (__T)M_PI_2) : __arc, x);
 }
 
-T MEND1(_Z4acos)(T x) {
-    bool is_wide = F(fabs)(x) > (T)0.5625;
-    T arc = F(copysign)(F(kp_detail_arc)(x, is_wide), x);
-    return is_wide ? FMA(2, arc, x < 0 ? (T)M_PI : 0) : (T)M_PI_2 - arc;
+__T __MEND1(_Z4acos)(__T x) {
+    bool __is_wide = __F(fabs)(x) > (__T)0.5625;
+    __T __arc = __F(copysign)(__F(kp_detail_arc)(x, __is_wide), x);
+    return __is_wide ? __FMA(2, __arc, x < 0 ? (__T)M_PI : 0) : (__T)M_PI_2 - __arc;
 }
 
-#undef TOP_DIGITS
-#undef BIAS
-#undef SMALLEST_NORMAL
-#undef ROUNDER
-#undef LN2_LOW
-#undef PI_2_LOW
-#undef FMA
-#undef T
-#undef U
-#undef WIDE
-#undef F
-#undef EITHER
-#undef MEND1
-#undef MEND2
+#undef __TOP_DIGITS
+#undef __BIAS
+#undef __SMALLEST_NORMAL
+#undef __ROUNDER
+#undef __LN2_LOW
+#undef __PI_2_LOW
+#undef __FMA
+#undef __T
+#undef __U
+#undef __WIDE
+#undef __F
+#undef __EITHER
+#undef __MEND1
+#undef __MEND2
 #endif

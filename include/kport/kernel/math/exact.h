@@ -54,14 +54,14 @@
     KP_INLINE T fma##f(T x, T y, T z) {                                                                      \
         return __builtin_elementwise_fma(x, y, z);                                                           \
     }                                                                                                        \
-    KP_INLINE T nan##f(const char *payload) {                                                                \
-        return (void)payload, __builtin_nan##f("");                                                          \
+    KP_INLINE T nan##f(const char *__payload) {                                                              \
+        return (void)__payload, __builtin_nan##f("");                                                        \
     }                                                                                                        \
-    KP_INLINE T scalbn##f(T x, int n) {                                                                      \
-        return ldexp##f(x, n);                                                                               \
+    KP_INLINE T scalbn##f(T x, int __n) {                                                                    \
+        return ldexp##f(x, __n);                                                                             \
     }                                                                                                        \
-    KP_INLINE T scalbln##f(T x, long n) {                                                                    \
-        return ldexp##f(x, (int)kp_max(kp_min(n, 65536), -65536));                                           \
+    KP_INLINE T scalbln##f(T x, long __n) {                                                                  \
+        return ldexp##f(x, (int)kp_max(kp_min(__n, 65536), -65536));                                         \
     }                                                                                                        \
     KP_INLINE bool kp_detail_signbit##f(T x) {                                                               \
         return __builtin_bit_cast(U, x) >> (sizeof(U) * 8 - 1);                                              \
@@ -70,36 +70,39 @@
         return (int)(__builtin_bit_cast(U, x) >> mantissa_bits) & (2 * bias + 1);                            \
     }                                                                                                        \
     KP_INLINE int kp_detail_classify##f(T x) {                                                               \
-        int exponent = kp_detail_biased_exponent##f(x);                                                      \
-        bool has_fraction = __builtin_bit_cast(U, x) & (((U)1 << mantissa_bits) - 1);                        \
-        return exponent == 2 * bias + 1 ? (has_fraction ? FP_NAN : FP_INFINITE)                              \
-               : exponent               ? FP_NORMAL                                                          \
-                                        : (has_fraction ? FP_SUBNORMAL : FP_ZERO);                           \
+        int __exponent = kp_detail_biased_exponent##f(x);                                                    \
+        bool __has_fraction = __builtin_bit_cast(U, x) & (((U)1 << mantissa_bits) - 1);                      \
+        return __exponent == 2 * bias + 1 ? (__has_fraction ? FP_NAN : FP_INFINITE)                          \
+               : __exponent               ? FP_NORMAL                                                        \
+                                          : (__has_fraction ? FP_SUBNORMAL : FP_ZERO);                       \
     }                                                                                                        \
-    KP_INLINE T frexp##f(T x, int *exponent) {                                                               \
-        int kind = kp_detail_classify##f(x), shift = kind == FP_SUBNORMAL ? mantissa_bits : 0;               \
-        U bits = __builtin_bit_cast(U, shift ? x * (T)((U)1 << mantissa_bits) : x);                          \
-        U field = (U)(2 * bias + 1) << mantissa_bits;                                                        \
-        *exponent = kind < FP_SUBNORMAL ? 0 : (int)((bits & field) >> mantissa_bits) - (bias - 1) - shift;   \
-        return kind < FP_SUBNORMAL                                                                           \
+    KP_INLINE T frexp##f(T x, int *__exponent) {                                                             \
+        int __kind = kp_detail_classify##f(x), __shift = __kind == FP_SUBNORMAL ? mantissa_bits : 0;         \
+        U __bits = __builtin_bit_cast(U, __shift ? x * (T)((U)1 << mantissa_bits) : x);                      \
+        U __field = (U)(2 * bias + 1) << mantissa_bits;                                                      \
+        *__exponent =                                                                                        \
+            __kind < FP_SUBNORMAL ? 0 : (int)((__bits & __field) >> mantissa_bits) - (bias - 1) - __shift;   \
+        return __kind < FP_SUBNORMAL                                                                         \
                    ? x                                                                                       \
-                   : __builtin_bit_cast(T, (bits & ~field) | (U)(bias - 1) << mantissa_bits);                \
+                   : __builtin_bit_cast(T, (__bits & ~__field) | (U)(bias - 1) << mantissa_bits);            \
     }                                                                                                        \
     KP_INLINE int ilogb##f(T x) {                                                                            \
-        int kind = kp_detail_classify##f(x), exponent;                                                       \
-        frexp##f(x, &exponent);                                                                              \
-        return kind == FP_ZERO ? FP_ILOGB0 : kind < FP_ZERO ? FP_ILOGBNAN : exponent - 1;                    \
+        int __kind = kp_detail_classify##f(x), __exponent;                                                   \
+        frexp##f(x, &__exponent);                                                                            \
+        return __kind == FP_ZERO ? FP_ILOGB0 : __kind < FP_ZERO ? FP_ILOGBNAN : __exponent - 1;              \
     }                                                                                                        \
-    KP_INLINE T modf##f(T x, T *whole) {                                                                     \
-        *whole = trunc##f(x);                                                                                \
-        return copysign##f(x == *whole ? 0 : x - *whole, x);                                                 \
+    KP_INLINE T modf##f(T x, T *__whole) {                                                                   \
+        *__whole = trunc##f(x);                                                                              \
+        return copysign##f(x == *__whole ? 0 : x - *__whole, x);                                             \
     }                                                                                                        \
-    KP_INLINE T remquo##f(T x, T y, int *quotient) {                                                         \
-        T rest = remainder##f(x, y), size = fabs##f(y);                                                      \
-        T near = fmod##f(fabs##f(x), 8 * size), signed_rest = kp_detail_signbit##f(x) ? -rest : rest;        \
-        int low_bits = rest == rest ? (int)rint##f(near / size - signed_rest / size) & 7 : 0;                \
-        *quotient = kp_detail_signbit##f(x) == kp_detail_signbit##f(y) ? low_bits : -low_bits;               \
-        return rest;                                                                                         \
+    KP_INLINE T remquo##f(T x, T y, int *__quotient) {                                                       \
+        T __rest = remainder##f(x, y), __size = fabs##f(y);                                                  \
+        T __nearest = fmod##f(fabs##f(x), 8 * __size),                                                       \
+          __signed_rest = kp_detail_signbit##f(x) ? -__rest : __rest;                                        \
+        int __low_bits =                                                                                     \
+            __rest == __rest ? (int)rint##f(__nearest / __size - __signed_rest / __size) & 7 : 0;            \
+        *__quotient = kp_detail_signbit##f(x) == kp_detail_signbit##f(y) ? __low_bits : -__low_bits;         \
+        return __rest;                                                                                       \
     }
 
 KP_DETAIL_EXACT_MATH(float, f, uint32_t, 23, 127)

@@ -17,9 +17,9 @@ KP_INLINE float rsqrtf(float x) {
 #endif
 
 #if !defined(sincosf) && !defined(KP_DETAIL_OWN_sincosf)
-KP_INLINE void sincosf(float x, float *sine, float *cosine) {
-    *sine = sinf(x);
-    *cosine = cosf(x);
+KP_INLINE void sincosf(float x, float *__sine, float *__cosine) {
+    *__sine = sinf(x);
+    *__cosine = cosf(x);
 }
 #endif
 
@@ -28,21 +28,21 @@ KP_INLINE double rsqrt(double x) {
     return KP_DETAIL_RSQRT(x, d, sqrt);
 }
 #ifdef __cplusplus
-template <class T> KP_INLINE __attribute__((enable_if(__is_same(T, float), ""))) float rsqrt(T x) {
+template <class __T> KP_INLINE __attribute__((__enable_if__(__is_same(__T, float), ""))) float rsqrt(__T x) {
     return KP_DETAIL_RSQRT(x, f, sqrtf);
 }
 #endif
 #endif
 
 #if !defined(sincos) && !defined(KP_DETAIL_OWN_sincos)
-KP_INLINE void sincos(double x, double *sine, double *cosine) {
-    *sine = sin(x);
-    *cosine = cos(x);
+KP_INLINE void sincos(double x, double *__sine, double *__cosine) {
+    *__sine = sin(x);
+    *__cosine = cos(x);
 }
 #ifdef __cplusplus
-KP_INLINE void sincos(float x, float *sine, float *cosine) {
-    *sine = sinf(x);
-    *cosine = cosf(x);
+KP_INLINE void sincos(float x, float *__sine, float *__cosine) {
+    *__sine = sinf(x);
+    *__cosine = cosf(x);
 }
 #endif
 #endif

@@ -7,11 +7,11 @@
 
 #define KP_DETAIL_FIT(T, f, name, ...)                                                                       \
     KP_INLINE T kp_detail_##name##_fit##f(T x) {                                                             \
-        static const T terms[] = {__VA_ARGS__};                                                              \
-        T sum = terms[0];                                                                                    \
-        _Pragma("clang loop unroll(full)") for (size_t i = 1; i < sizeof terms / sizeof *terms; i++) sum =   \
-            fma##f(sum, x, terms[i]);                                                                        \
-        return sum;                                                                                          \
+        static const T __terms[] = {__VA_ARGS__};                                                            \
+        T __sum = __terms[0];                                                                                \
+        _Pragma("unroll") for (size_t __i = 1; __i < sizeof __terms / sizeof *__terms; __i++) __sum =        \
+            fma##f(__sum, x, __terms[__i]);                                                                  \
+        return __sum;                                                                                        \
     }
 
 /* (expm1(r) - r) / r^2, for |r| to ln(2) / 2 */

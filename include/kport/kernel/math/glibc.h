@@ -6,8 +6,8 @@
 
 /* With a subnormal y, a result of zero may have the wrong sign. */
 double kp_detail_mendremainder(double x, double y) {
-    double r = remainder(x, y);
-    return r == 0 ? copysign(0, x) : r;
+    double __r = remainder(x, y);
+    return __r == 0 ? copysign(0, x) : __r;
 }
 
 #endif

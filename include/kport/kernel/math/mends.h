@@ -11,21 +11,22 @@
  * `limit` the result is out of range, and `small` keeps the product within it. */
 #define KP_DETAIL_TGAMMA(T, f, code, limit, small)                                                           \
     T KP_DETAIL_MEND(_Z6tgamma##code)(T x) {                                                                 \
-        T whole = rint##f(x), r = x - whole;                                                                 \
+        T __whole = rint##f(x), __r = x - __whole;                                                           \
         if (!(x < (limit)))                                                                                  \
             return x * (T)INFINITY;                                                                          \
-        if (x < 0 && x == whole)                                                                             \
+        if (x < 0 && x == __whole)                                                                           \
             return (T)NAN;                                                                                   \
         if (x < -(limit))                                                                                    \
-            return copysign##f(0, whole / 2 == trunc##f(whole / 2) ? r : -r);                                \
-        T scale = fabs##f(x) > 10 ? (small) : 1, high = whole > 0 ? scale : x * scale, low = 0;              \
-        for (int step = 1; step < (whole > 0 ? (int)whole : 1 - (int)whole); step++) {                       \
-            T factor = x - copysign##f((T)step, x), product = high * factor;                                 \
-            low = fma##f(low, factor, fma##f(high, factor, -product));                                       \
-            high = product;                                                                                  \
+            return copysign##f(0, __whole / 2 == trunc##f(__whole / 2) ? __r : -__r);                        \
+        T __scale = fabs##f(x) > 10 ? (small) : 1, __high = __whole > 0 ? __scale : x * __scale, __low = 0;  \
+        for (int __step = 1; __step < (__whole > 0 ? (int)__whole : 1 - (int)__whole); __step++) {           \
+            T __factor = x - copysign##f((T)__step, x), __product = __high * __factor;                       \
+            __low = fma##f(__low, __factor, fma##f(__high, __factor, -__product));                           \
+            __high = __product;                                                                              \
         }                                                                                                    \
-        T reciprocal = fma##f(r, kp_detail_gamma_fit##f(r), 1), all = copysign##f(high + low, high);         \
-        return whole > 0 ? all / reciprocal / scale : scale / reciprocal / all;                              \
+        T __reciprocal = fma##f(__r, kp_detail_gamma_fit##f(__r), 1),                                        \
+          __all = copysign##f(__high + __low, __high);                                                       \
+        return __whole > 0 ? __all / __reciprocal / __scale : __scale / __reciprocal / __all;                \
     }
 KP_DETAIL_TGAMMA(float, f, f, 44, 0x1p-64F)
 KP_DETAIL_TGAMMA(double, , d, 190, 0x1p-256)
@@ -52,28 +53,29 @@ float KP_DETAIL_MEND(_Z6lgammaf)(float x) {
 }
 
 #define KP_DETAIL_MENDS_OF(T, f, code, mantissa_bits)                                                        \
-    T KP_DETAIL_MEND(_Z5ldexp##code##i)(T x, int n) {                                                        \
-        return __builtin_elementwise_ldexp(x, n);                                                            \
+    T KP_DETAIL_MEND(_Z5ldexp##code##i)(T x, int __n) {                                                      \
+        return __builtin_elementwise_ldexp(x, __n);                                                          \
     }                                                                                                        \
     /* Long division, by as many digits at a time as leave an exact rest. */                                 \
     T KP_DETAIL_MEND(_Z4fmod##code##code)(T x, T y) {                                                        \
-        T rest = fabs##f(x), size = fabs##f(y);                                                              \
-        if (!(rest < (T)INFINITY && size > 0))                                                               \
+        T __rest = fabs##f(x), __size = fabs##f(y);                                                          \
+        if (!(__rest < (T)INFINITY && __size > 0))                                                           \
             return (T)NAN;                                                                                   \
-        while (rest >= size) {                                                                               \
-            T step = ldexp##f(size, kp_max(ilogb##f(rest) - ilogb##f(size) - ((mantissa_bits) - 2), 0));     \
-            rest = fma##f(-trunc##f(rest / step), step, rest);                                               \
-            rest = rest < 0 ? rest + step : rest;                                                            \
+        while (__rest >= __size) {                                                                           \
+            T __step =                                                                                       \
+                ldexp##f(__size, kp_max(ilogb##f(__rest) - ilogb##f(__size) - ((mantissa_bits) - 2), 0));    \
+            __rest = fma##f(-trunc##f(__rest / __step), __step, __rest);                                     \
+            __rest = __rest < 0 ? __rest + __step : __rest;                                                  \
         }                                                                                                    \
-        return copysign##f(rest, x);                                                                         \
+        return copysign##f(__rest, x);                                                                       \
     }                                                                                                        \
     T KP_DETAIL_MEND(_Z9remainder##code##code)(T x, T y) {                                                   \
-        T size = fabs##f(y), rest = fmod##f(fabs##f(x), 2 * size);                                           \
-        if (rest > size - rest) {                                                                            \
-            rest -= size;                                                                                    \
-            rest = rest >= size - rest ? rest - size : rest;                                                 \
+        T __size = fabs##f(y), __rest = fmod##f(fabs##f(x), 2 * __size);                                     \
+        if (__rest > __size - __rest) {                                                                      \
+            __rest -= __size;                                                                                \
+            __rest = __rest >= __size - __rest ? __rest - __size : __rest;                                   \
         }                                                                                                    \
-        return signbit(x) ? -rest : rest;                                                                    \
+        return signbit(x) ? -__rest : __rest;                                                                \
     }
 KP_DETAIL_MENDS_OF(float, f, f, 23)
 KP_DETAIL_MENDS_OF(double, , d, 52)

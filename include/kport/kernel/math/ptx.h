@@ -18,8 +18,8 @@
         return log##f(x);                                                                                    \
     }                                                                                                        \
     T __nv_sinpi##f(T x) {                                                                                   \
-        T whole = rint##f(x), sine = sin##f((T)M_PI * (x - whole));                                          \
-        return x == whole ? x * 0 : whole / 2 == trunc##f(whole / 2) ? sine : -sine;                         \
+        T __whole = rint##f(x), __sine = sin##f((T)M_PI * (x - __whole));                                    \
+        return x == __whole ? x * 0 : __whole / 2 == trunc##f(__whole / 2) ? __sine : -__sine;               \
     }
 
 KP_DETAIL_LIBDEVICE(float, f, f)

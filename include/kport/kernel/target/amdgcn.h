@@ -26,34 +26,34 @@ KP_INLINE void kp_detail_native_sync(void) {
     __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
 }
 
-KP_INLINE void kp_detail_fence(kp_scope scope) {
+KP_INLINE void kp_detail_fence(kp_scope __scope) {
     kp_detail_hold_loads();
-    if (scope == KP_SCOPE_BLOCK)
+    if (__scope == KP_SCOPE_BLOCK)
         __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "workgroup");
-    else if (scope == KP_SCOPE_DEVICE)
+    else if (__scope == KP_SCOPE_DEVICE)
         __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "agent");
     else
         __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "");
 }
 
-KP_INLINE int kp_detail_lane(kp_acc acc) {
-    uint32_t low = __builtin_amdgcn_mbcnt_lo(~0U, 0);
-    return (int)(acc->warp_size == 32 ? low : __builtin_amdgcn_mbcnt_hi(~0U, low));
+KP_INLINE int kp_detail_lane(kp_acc __acc) {
+    uint32_t __low = __builtin_amdgcn_mbcnt_lo(~0U, 0);
+    return (int)(__acc->__warp_size == 32 ? __low : __builtin_amdgcn_mbcnt_hi(~0U, __low));
 }
 
 /* A warp runs in step, so the lanes of a mask are there. */
-KP_INLINE uint64_t kp_detail_native_ballot(kp_acc acc, uint64_t mask, bool predicate) {
-    (void)acc, (void)mask;
-    return __builtin_amdgcn_ballot_w64(predicate);
+KP_INLINE uint64_t kp_detail_native_ballot(kp_acc __acc, uint64_t __mask, bool __predicate) {
+    (void)__acc, (void)__mask;
+    return __builtin_amdgcn_ballot_w64(__predicate);
 }
 
-KP_INLINE uint32_t kp_detail_native_shuffle(uint64_t mask, uint32_t value, int lane) {
-    (void)mask;
-    return (uint32_t)__builtin_amdgcn_ds_bpermute(lane << 2, (int)value);
+KP_INLINE uint32_t kp_detail_native_shuffle(uint64_t __mask, uint32_t __value, int __lane) {
+    (void)__mask;
+    return (uint32_t)__builtin_amdgcn_ds_bpermute(__lane << 2, (int)__value);
 }
 
-KP_INLINE void kp_detail_native_sync_warp(uint64_t mask) {
-    (void)mask;
+KP_INLINE void kp_detail_native_sync_warp(uint64_t __mask) {
+    (void)__mask;
     kp_detail_hold_loads();
     __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
     __builtin_amdgcn_wave_barrier();

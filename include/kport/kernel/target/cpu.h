@@ -2,20 +2,21 @@
 #ifndef KPORT_KERNEL_TARGET_CPU_H
 #define KPORT_KERNEL_TARGET_CPU_H
 
+#include <kport/image.h>
 #include <kport/kernel/acc.h>
 
 #define KP_DETAIL_CPU 1
 
 /* kportcc moves these into the worker's memory. */
-#define KP_DETAIL_SHARED static __attribute__((section("kp_shared")))
+#define KP_DETAIL_SHARED static __attribute__((__section__("kp_shared")))
 
 #ifdef KP_DETAIL_CHECKED
 /* kportcc turns each of these calls into one to the checker. */
 void kp_detail_meeting(void);
-void kp_detail_lanes_meeting(const void *mask);
-void kp_detail_lanes_ordering(const void *mask);
+void kp_detail_lanes_meeting(const void *__mask);
+void kp_detail_lanes_ordering(const void *__mask);
 void kp_detail_everyone(void);
-void kp_detail_block_scope(const volatile void *p);
+void kp_detail_block_scope(const volatile void *__p);
 #define KP_DETAIL_NOTE_SCOPE(p, scope) ((scope) == KP_SCOPE_BLOCK ? kp_detail_block_scope(p) : (void)0)
 #define KP_DETAIL_FETCH(op, ptx, constraint, p, v, scope)                                                    \
     (KP_DETAIL_NOTE_SCOPE(p, scope), __atomic_##op(p, v, __ATOMIC_RELAXED))
@@ -55,109 +56,114 @@ void kp_detail_block_scope(const volatile void *p);
 #endif
 
 /* kportcc's barrier pass takes these calls out. */
-__attribute__((convergent, noduplicate, nothrow)) void kp_detail_split_barrier(void);
+__attribute__((__convergent__, __noduplicate__, __nothrow__)) void kp_detail_split_barrier(void);
 
-KP_INLINE void kp_detail_sync(kp_acc acc) {
+KP_INLINE void kp_detail_sync(kp_acc __acc) {
     kp_detail_meeting();
-    if (acc->is_split)
+    if (__acc->__is_split)
         kp_detail_split_barrier();
-    else if (acc->worker)
-        acc->worker->sync_block(acc->worker);
+    else if (__acc->__worker)
+        __acc->__worker->__sync_block_(__acc->__worker);
 }
 
-KP_INLINE void kp_detail_fence(kp_scope scope) {
-    if (scope == KP_SCOPE_BLOCK)
+KP_INLINE void kp_detail_fence(kp_scope __scope) {
+    if (__scope == KP_SCOPE_BLOCK)
         __atomic_signal_fence(__ATOMIC_ACQ_REL);
     else
         __atomic_thread_fence(__ATOMIC_SEQ_CST);
 }
 
-KP_INLINE int kp_detail_lane(kp_acc acc) {
-    return (acc->is_split ? acc->split_lane : kp_detail_thread_number(acc)) & (acc->warp_size - 1);
+KP_INLINE int kp_detail_lane(kp_acc __acc) {
+    return (__acc->__is_split ? __acc->__split_lane : kp_detail_thread_number(__acc)) &
+           (__acc->__warp_size - 1);
 }
 
 /* In a split block a warp is one vector, and the vectoriser carries these out. */
-__attribute__((convergent, nothrow)) uint64_t kp_detail_lanes_ballot(bool predicate);
-__attribute__((convergent, nothrow)) uint32_t kp_detail_lanes_shuffle32(uint32_t value, int lane);
-__attribute__((convergent, nothrow)) uint64_t kp_detail_lanes_shuffle64(uint64_t value, int lane);
-__attribute__((convergent, nothrow)) void kp_detail_lanes_sync(void);
+__attribute__((__convergent__, __nothrow__)) uint64_t kp_detail_lanes_ballot(bool __predicate);
+__attribute__((__convergent__, __nothrow__)) uint32_t kp_detail_lanes_shuffle32(uint32_t __value, int __lane);
+__attribute__((__convergent__, __nothrow__)) uint64_t kp_detail_lanes_shuffle64(uint64_t __value, int __lane);
+__attribute__((__convergent__, __nothrow__)) void kp_detail_lanes_sync(void);
 /* kportcc warns where either is a constant above 1, and the warp has one lane. */
-__attribute__((nothrow)) void kp_detail_lanes_assumed(int by_lane, int by_width);
+__attribute__((__nothrow__)) void kp_detail_lanes_assumed(int __by_lane, int __by_width);
 
-KP_INLINE bool kp_detail_is_alone(kp_acc acc) {
-    return !acc->worker || acc->warp_size == 1;
+KP_INLINE bool kp_detail_is_alone(kp_acc __acc) {
+    return !__acc->__worker || __acc->__warp_size == 1;
 }
 
 /* As kp_cpu_worker.sync_warp, which lets all go that wait anywhere. So with masks the lanes first compare
  * theirs, and come again until those that they name name them. */
-KP_INLINE uint64_t kp_detail_meet_on_fibers(kp_acc acc, uint64_t mask, uint64_t value,
-                                            const uint64_t **values) {
+KP_INLINE uint64_t kp_detail_meet_on_fibers(kp_acc __acc, uint64_t __mask, uint64_t __value,
+                                            const uint64_t **__values) {
     for (;;) {
-        bool is_ready = true;
-        uint64_t named = acc->has_masks ? mask & acc->worker->sync_warp(acc->worker, mask, values) : 0;
-        for (; named; named &= named - 1)
-            is_ready &= (*values)[__builtin_ctzll(named)] == mask;
-        uint64_t came = acc->worker->sync_warp(acc->worker, value, values);
-        if (is_ready)
-            return came & mask;
+        bool __is_ready = true;
+        uint64_t __named = __acc->__has_masks
+                               ? __mask & __acc->__worker->__sync_warp_(__acc->__worker, __mask, __values)
+                               : 0;
+        for (; __named; __named &= __named - 1)
+            __is_ready &= (*__values)[__builtin_ctzll(__named)] == __mask;
+        uint64_t __came = __acc->__worker->__sync_warp_(__acc->__worker, __value, __values);
+        if (__is_ready)
+            return __came & __mask;
     }
 }
 
-KP_INLINE uint64_t kp_detail_ballot(kp_acc acc, uint64_t mask, bool predicate) {
-    if (kp_detail_is_alone(acc))
-        return predicate & mask;
-    if (acc->is_split)
-        return kp_detail_lanes_ballot(predicate) & mask;
-    const uint64_t *votes;
-    kp_detail_lanes_meeting((const void *)mask);
-    uint64_t came = kp_detail_meet_on_fibers(acc, mask, predicate, &votes), ballot = 0;
-    for (int lane = 0; lane < acc->warp_size; lane++)
-        ballot |= (came >> lane & votes[lane] & 1) << lane;
-    return ballot;
+KP_INLINE uint64_t kp_detail_ballot(kp_acc __acc, uint64_t __mask, bool __predicate) {
+    if (kp_detail_is_alone(__acc))
+        return __predicate & __mask;
+    if (__acc->__is_split)
+        return kp_detail_lanes_ballot(__predicate) & __mask;
+    const uint64_t *__votes;
+    kp_detail_lanes_meeting((const void *)__mask);
+    uint64_t __came = kp_detail_meet_on_fibers(__acc, __mask, __predicate, &__votes), __ballot = 0;
+    for (int __lane = 0; __lane < __acc->__warp_size; __lane++)
+        __ballot |= (__came >> __lane & __votes[__lane] & 1) << __lane;
+    return __ballot;
 }
 
 /* The lanes that are at this same place now. It waits for none. */
-KP_INLINE uint64_t kp_detail_present_lanes(kp_acc acc, uint64_t site) {
-    const uint64_t own = UINT64_C(1) << kp_detail_lane(acc), *sites;
-    if (kp_detail_is_alone(acc))
-        return own;
-    if (acc->is_split)
+KP_INLINE uint64_t kp_detail_present_lanes(kp_acc __acc, uint64_t __site) {
+    const uint64_t __own = UINT64_C(1) << kp_detail_lane(__acc), *__sites;
+    if (kp_detail_is_alone(__acc))
+        return __own;
+    if (__acc->__is_split)
         return kp_detail_lanes_ballot(true);
-    kp_detail_lanes_meeting((const void *)own);
-    uint64_t came = acc->worker->sync_warp(acc->worker, site, &sites), present = 0;
-    for (int lane = 0; lane < acc->warp_size; lane++)
-        present |= (uint64_t)(came >> lane & 1 && sites[lane] == site) << lane;
+    kp_detail_lanes_meeting((const void *)__own);
+    uint64_t __came = __acc->__worker->__sync_warp_(__acc->__worker, __site, &__sites), __present = 0;
+    for (int __lane = 0; __lane < __acc->__warp_size; __lane++)
+        __present |= (uint64_t)(__came >> __lane & 1 && __sites[__lane] == __site) << __lane;
     /* The other lanes come twice for each of their attempts. */
-    acc->worker->sync_warp(acc->worker, 0, &sites);
-    return present;
+    __acc->__worker->__sync_warp_(__acc->__worker, 0, &__sites);
+    return __present;
 }
 
-KP_INLINE uint64_t kp_detail_shuffle64(kp_acc acc, uint64_t mask, uint64_t value, int lane) {
-    if (kp_detail_is_alone(acc))
-        return value;
-    if (acc->is_split)
-        return kp_detail_lanes_shuffle64(value, lane);
-    const uint64_t *values;
-    kp_detail_lanes_meeting((const void *)mask);
-    return kp_detail_meet_on_fibers(acc, mask, value, &values) >> (unsigned)lane % 64 & 1 ? values[lane]
-                                                                                          : value;
+KP_INLINE uint64_t kp_detail_shuffle64(kp_acc __acc, uint64_t __mask, uint64_t __value, int __lane) {
+    if (kp_detail_is_alone(__acc))
+        return __value;
+    if (__acc->__is_split)
+        return kp_detail_lanes_shuffle64(__value, __lane);
+    const uint64_t *__values;
+    kp_detail_lanes_meeting((const void *)__mask);
+    return kp_detail_meet_on_fibers(__acc, __mask, __value, &__values) >> (unsigned)__lane % 64 & 1
+               ? __values[__lane]
+               : __value;
 }
 
-KP_INLINE uint32_t kp_detail_shuffle32(kp_acc acc, uint64_t mask, uint32_t value, int lane) {
-    return acc->is_split && acc->warp_size > 1 ? kp_detail_lanes_shuffle32(value, lane)
-                                               : (uint32_t)kp_detail_shuffle64(acc, mask, value, lane);
+KP_INLINE uint32_t kp_detail_shuffle32(kp_acc __acc, uint64_t __mask, uint32_t __value, int __lane) {
+    return __acc->__is_split && __acc->__warp_size > 1
+               ? kp_detail_lanes_shuffle32(__value, __lane)
+               : (uint32_t)kp_detail_shuffle64(__acc, __mask, __value, __lane);
 }
 
-KP_INLINE void kp_detail_sync_warp(kp_acc acc, uint64_t mask) {
-    if (kp_detail_is_alone(acc))
+KP_INLINE void kp_detail_sync_warp(kp_acc __acc, uint64_t __mask) {
+    if (kp_detail_is_alone(__acc))
         return;
-    if (acc->is_split) {
+    if (__acc->__is_split) {
         kp_detail_lanes_sync();
         return;
     }
-    const uint64_t *unused;
-    kp_detail_lanes_ordering((const void *)mask);
-    kp_detail_meet_on_fibers(acc, mask, 0, &unused);
+    const uint64_t *__ignored;
+    kp_detail_lanes_ordering((const void *)__mask);
+    kp_detail_meet_on_fibers(__acc, __mask, 0, &__ignored);
 }
 
 #endif

@@ -4,80 +4,82 @@
 
 #include <kport/kernel/entry.h>
 
-KP_INLINE kp_vec kp_detail_ranked(int rank, kp_idx rest, kp_vec v) {
-    return KP_DETAIL_RANKED(rank, rest, v.x, v.y, v.z);
+KP_INLINE kp_vec kp_detail_ranked(int __rank, kp_idx __rest, kp_vec __v) {
+    return KP_DETAIL_RANKED(__rank, __rest, __v.x, __v.y, __v.z);
 }
 
-KP_INLINE struct kp_detail_acc kp_detail_cpu_acc(int rank, bool is_single, const kp_cpu_grid *grid,
-                                                 kp_cpu_worker *worker) {
-    kp_vec blocks = kp_detail_ranked(rank, 1, grid->div.blocks);
-    kp_vec threads = is_single ? KP_VEC(1) : kp_detail_ranked(rank, 1, grid->div.threads);
-    kp_vec elems = kp_detail_ranked(rank, 1, grid->div.elems);
-    __builtin_assume(elems.x > 0);
-    __builtin_assume(is_single || worker != NULL);
-    return (struct kp_detail_acc){.blocks = blocks,
-                                  .threads = threads,
-                                  .elems = elems,
-                                  .grid_threads = kp_detail_times(blocks, threads),
-                                  .dynamic_shared = worker->dynamic_shared,
-                                  .report = grid->report,
-                                  .worker = is_single ? NULL : worker,
-                                  .grid_worker = worker,
-                                  .warp_size = (int)grid->warp_size};
+KP_INLINE struct kp_detail_acc kp_detail_cpu_acc(int __rank, bool __is_single, const kp_cpu_grid *__grid,
+                                                 kp_cpu_worker *__worker) {
+    kp_vec __blocks = kp_detail_ranked(__rank, 1, __grid->__div_.blocks);
+    kp_vec __threads = __is_single ? KP_VEC(1) : kp_detail_ranked(__rank, 1, __grid->__div_.threads);
+    kp_vec __elems = kp_detail_ranked(__rank, 1, __grid->__div_.elems);
+    __builtin_assume(__elems.x > 0);
+    __builtin_assume(__is_single || __worker != NULL);
+    return (struct kp_detail_acc){.__blocks = __blocks,
+                                  .__threads = __threads,
+                                  .__elems = __elems,
+                                  .__grid_threads = kp_detail_times(__blocks, __threads),
+                                  .__dynamic_shared = __worker->__dynamic_shared_,
+                                  .__report = __grid->__report_,
+                                  .__worker = __is_single ? NULL : __worker,
+                                  .__grid_worker = __worker,
+                                  .__warp_size = (int)__grid->__warp_size_};
 }
 
-KP_INLINE void kp_detail_place(struct kp_detail_acc *acc, kp_vec block, kp_vec thread) {
-    kp_vec first = kp_detail_times(block, acc->threads);
-    acc->block = block;
-    acc->thread = thread;
-    acc->grid_thread = KP_AT(first.x + thread.x, first.y + thread.y, first.z + thread.z);
+KP_INLINE void kp_detail_place(struct kp_detail_acc *__acc, kp_vec __block, kp_vec __thread_id) {
+    kp_vec __first = kp_detail_times(__block, __acc->__threads);
+    __acc->__block = __block;
+    __acc->__thread_id = __thread_id;
+    __acc->__grid_thread =
+        KP_AT(__first.x + __thread_id.x, __first.y + __thread_id.y, __first.z + __thread_id.z);
 }
 
 /* The launches that the first split function takes: one element a thread, rows that are whole warps and worth
  * a vector, indices that fit an int, and threads along no more than `axes` axes. */
 enum { KP_DETAIL_SHORTEST_ROW = 4, KP_DETAIL_LAST_BLOCK_START = INT32_MAX - 2047 };
 
-KP_INLINE bool kp_detail_is_usual(kp_acc acc, int axes, int warp_size) {
-    return (axes > 1 || acc->threads.y == 1) && (axes > 2 || acc->threads.z == 1) &&
-           (acc->elems.x | acc->elems.y | acc->elems.z) == 1 && acc->threads.x >= KP_DETAIL_SHORTEST_ROW &&
-           acc->threads.x % warp_size == 0 && acc->grid_threads.x <= KP_DETAIL_LAST_BLOCK_START;
+KP_INLINE bool kp_detail_is_usual(kp_acc __acc, int __axes, int __warp_size) {
+    return (__axes > 1 || __acc->__threads.y == 1) && (__axes > 2 || __acc->__threads.z == 1) &&
+           (__acc->__elems.x | __acc->__elems.y | __acc->__elems.z) == 1 &&
+           __acc->__threads.x >= KP_DETAIL_SHORTEST_ROW && __acc->__threads.x % __warp_size == 0 &&
+           __acc->__grid_threads.x <= KP_DETAIL_LAST_BLOCK_START;
 }
 
 /* What this repeats of the above, the optimiser would not know. */
-KP_INLINE void kp_detail_place_as_usual(struct kp_detail_acc *acc, kp_vec block, kp_vec threads,
-                                        kp_vec thread) {
-    acc->threads = KP_VEC(threads.x & -acc->warp_size, threads.y, threads.z);
-    acc->elems = KP_VEC(1);
-    acc->grid_threads = kp_detail_times(acc->blocks, acc->threads);
-    kp_detail_place(acc, block, thread);
-    acc->grid_thread.x = (kp_idx)__builtin_elementwise_min((uint64_t)(block.x * acc->threads.x),
-                                                           (uint64_t)KP_DETAIL_LAST_BLOCK_START) +
-                         thread.x;
+KP_INLINE void kp_detail_place_as_usual(struct kp_detail_acc *__acc, kp_vec __block, kp_vec __threads,
+                                        kp_vec __thread_id) {
+    __acc->__threads = KP_VEC(__threads.x & -__acc->__warp_size, __threads.y, __threads.z);
+    __acc->__elems = KP_VEC(1);
+    __acc->__grid_threads = kp_detail_times(__acc->__blocks, __acc->__threads);
+    kp_detail_place(__acc, __block, __thread_id);
+    __acc->__grid_thread.x = (kp_idx)__builtin_elementwise_min((uint64_t)(__block.x * __acc->__threads.x),
+                                                               (uint64_t)KP_DETAIL_LAST_BLOCK_START) +
+                             __thread_id.x;
 }
 
-KP_INLINE kp_vec kp_detail_position(int rank, kp_idx number, kp_vec extent) {
-    if (rank == 1)
-        return KP_AT(number);
-    kp_idx row = number / extent.x;
-    return rank == 2 ? KP_AT(number % extent.x, row)
-                     : KP_AT(number % extent.x, row % extent.y, row / extent.y);
+KP_INLINE kp_vec kp_detail_position(int __rank, kp_idx __number, kp_vec __extent) {
+    if (__rank == 1)
+        return KP_AT(__number);
+    kp_idx __row = __number / __extent.x;
+    return __rank == 2 ? KP_AT(__number % __extent.x, __row)
+                       : KP_AT(__number % __extent.x, __row % __extent.y, __row / __extent.y);
 }
 
-KP_INLINE kp_vec kp_detail_after(int rank, kp_vec at, kp_vec extent) {
-    if (rank == 1 || at.x + 1 < extent.x)
-        return KP_AT(at.x + 1, at.y, at.z);
-    return rank == 2 || at.y + 1 < extent.y ? KP_AT(0, at.y + 1, at.z) : KP_AT(0, 0, at.z + 1);
+KP_INLINE kp_vec kp_detail_after(int __rank, kp_vec __at, kp_vec __extent) {
+    if (__rank == 1 || __at.x + 1 < __extent.x)
+        return KP_AT(__at.x + 1, __at.y, __at.z);
+    return __rank == 2 || __at.y + 1 < __extent.y ? KP_AT(0, __at.y + 1, __at.z) : KP_AT(0, 0, __at.z + 1);
 }
 
 /* Opens an entry, and ends in the head of its loop over blocks. */
 #define KP_DETAIL_ENTRY(symbol, name, rank, is_single)                                                       \
     void symbol(const kp_cpu_grid *kp_grid, kp_cpu_worker *kp_worker, kp_idx kp_first, kp_idx kp_end) {      \
-        kp_detail_bind(kp_grid->globals, kp_worker->static_shared, is_single);                               \
-        const kp_detail_args_##name kp_args = *(const kp_detail_args_##name *)kp_grid->args;                 \
+        kp_detail_bind(kp_grid->__globals_, kp_worker->__static_shared_, is_single);                         \
+        const kp_detail_args_##name kp_args = *(const kp_detail_args_##name *)kp_grid->__args_;              \
         struct kp_detail_acc kp_here = kp_detail_cpu_acc(rank, is_single, kp_grid, kp_worker);               \
-        kp_vec kp_block = kp_detail_position(rank, kp_first, kp_here.blocks);                                \
+        kp_vec kp_block = kp_detail_position(rank, kp_first, kp_here.__blocks);                              \
         KP_DETAIL_NO_UNROLL                                                                                  \
-        for (; kp_first < kp_end; kp_first++, kp_block = kp_detail_after(rank, kp_block, kp_here.blocks))
+        for (; kp_first < kp_end; kp_first++, kp_block = kp_detail_after(rank, kp_block, kp_here.__blocks))
 
 #define KP_DETAIL_SIMPLE_ENTRY(name, rank)                                                                   \
     KP_DETAIL_ENTRY(kp_simple_##name, name, rank, true) {                                                    \
@@ -89,10 +91,10 @@ KP_INLINE kp_vec kp_detail_after(int rank, kp_vec at, kp_vec extent) {
 /* The parameter's type tells the optimiser that all of it may be read. */
 #ifdef __cplusplus
 #define KP_DETAIL_ARGS_PARAMETER(name) const kp_detail_args_##name(&kp_from)[1]
-#define KP_DETAIL_ARGS(name) *(const kp_detail_args_##name(*)[1])kp_grid->args
+#define KP_DETAIL_ARGS(name) *(const kp_detail_args_##name(*)[1])kp_grid->__args_
 #else
 #define KP_DETAIL_ARGS_PARAMETER(name) const kp_detail_args_##name kp_from[static 1]
-#define KP_DETAIL_ARGS(name) kp_grid->args
+#define KP_DETAIL_ARGS(name) kp_grid->__args_
 #endif
 
 /* Opens one thread's code, which kportcc turns into the whole block's, or else into `return false`. */
@@ -100,14 +102,14 @@ KP_INLINE kp_vec kp_detail_after(int rank, kp_vec at, kp_vec extent) {
     bool symbol(KP_DETAIL_ARGS_PARAMETER(name), const kp_cpu_grid *kp_grid, kp_cpu_worker *kp_worker,        \
                 const kp_vec *kp_at, kp_idx kp_nx, kp_idx kp_ny, kp_idx kp_nz, kp_idx kp_x, kp_idx kp_y,     \
                 kp_idx kp_z) {                                                                               \
-        kp_detail_bind(kp_grid->globals, kp_worker->static_shared, false);                                   \
+        kp_detail_bind(kp_grid->__globals_, kp_worker->__static_shared_, false);                             \
         const kp_detail_args_##name kp_args = *kp_from;                                                      \
         const kp_vec kp_block = kp_detail_ranked(rank, 0, *kp_at);                                           \
         struct kp_detail_acc kp_here = kp_detail_cpu_acc(rank, false, kp_grid, kp_worker);                   \
-        kp_here.is_split = true;                                                                             \
-        kp_here.has_masks = masks;                                                                           \
-        kp_here.warp_size = warp;                                                                            \
-        kp_here.split_lane = (int)kp_x;
+        kp_here.__is_split = true;                                                                           \
+        kp_here.__has_masks = masks;                                                                         \
+        kp_here.__warp_size = warp;                                                                          \
+        kp_here.__split_lane = (int)kp_x;
 
 #define KP_DETAIL_USUAL_BLOCK(name, rank, axes, warp, masks)                                                 \
     KP_DETAIL_SPLIT(kp_split_##name, name, rank, warp, masks)                                                \
@@ -119,8 +121,8 @@ KP_INLINE kp_vec kp_detail_after(int rank, kp_vec at, kp_vec extent) {
 
 /* Any other block is one row of threads. */
 #define KP_DETAIL_FLAT_BLOCK(name, rank, warp, masks)                                                        \
-    __attribute__((noinline)) KP_DETAIL_SPLIT(kp_flat_##name, name, rank, warp, masks)                       \
-        kp_detail_place(&kp_here, kp_block, kp_detail_position(rank, kp_x, kp_here.threads));                \
+    __attribute__((__noinline__)) KP_DETAIL_SPLIT(kp_flat_##name, name, rank, warp, masks)                   \
+        kp_detail_place(&kp_here, kp_block, kp_detail_position(rank, kp_x, kp_here.__threads));              \
     kp_detail_call_##name(&kp_here, &kp_args);                                                               \
     return true;                                                                                             \
     }
@@ -129,7 +131,7 @@ KP_INLINE kp_vec kp_detail_after(int rank, kp_vec at, kp_vec extent) {
 #define KP_DETAIL_LOOP_ENTRY(name, rank, axes)                                                               \
     KP_DETAIL_USUAL_BLOCK(name, rank, axes, 1, false)                                                        \
     KP_DETAIL_ENTRY(kp_general_##name, name, rank, false) {                                                  \
-        kp_vec kp_size = kp_here.threads;                                                                    \
+        kp_vec kp_size = kp_here.__threads;                                                                  \
         if (kp_detail_is_usual(&kp_here, axes, 1) &&                                                         \
             kp_split_##name(KP_DETAIL_ARGS(name), kp_grid, kp_worker, &kp_block, kp_size.x, kp_size.y,       \
                             kp_size.z, 0, 0, 0))                                                             \
@@ -144,12 +146,16 @@ KP_INLINE kp_vec kp_detail_after(int rank, kp_vec at, kp_vec extent) {
     }                                                                                                        \
     }
 
+KP_INLINE kp_vec kp_detail_threads_of(const kp_cpu_grid *__grid) {
+    return __grid->__div_.threads;
+}
+
 /* Rows of 16, the usual tile, are one or two vectors: knowing that spares more than the row's own work costs.
  * This is not inlined, so that its arrays are on the stack only while it runs. */
 #define KP_DETAIL_WHOLE_BLOCK(name, axes, warp)                                                              \
-    __attribute__((noinline)) static bool kp_whole_##name(                                                   \
+    __attribute__((__noinline__)) static bool kp_whole_##name(                                               \
         const kp_cpu_grid *kp_grid, kp_cpu_worker *kp_worker, const kp_vec *kp_block) {                      \
-        kp_vec kp_size = kp_grid->div.threads;                                                               \
+        kp_vec kp_size = kp_detail_threads_of(kp_grid);                                                      \
         if (axes > 1 && warp <= 16 && kp_size.x == 16)                                                       \
             return kp_split_##name(KP_DETAIL_ARGS(name), kp_grid, kp_worker, kp_block, 16, kp_size.y,        \
                                    kp_size.z, 0, 0, 0);                                                      \
@@ -159,12 +165,12 @@ KP_INLINE kp_vec kp_detail_after(int rank, kp_vec at, kp_vec extent) {
 
 /* It is exported, since a backtrace on a fiber ends here, and should name the kernel. */
 #define KP_DETAIL_FIBER(name, rank, masks)                                                                   \
-    __attribute__((visibility("protected"))) void kp_fiber_##name(                                           \
+    __attribute__((__visibility__("protected"))) void kp_fiber_##name(                                       \
         const kp_cpu_grid *kp_grid, kp_cpu_worker *kp_worker, const kp_vec *kp_block,                        \
         const kp_vec *kp_thread) {                                                                           \
-        kp_detail_bind(kp_grid->globals, kp_worker->static_shared, false);                                   \
+        kp_detail_bind(kp_grid->__globals_, kp_worker->__static_shared_, false);                             \
         struct kp_detail_acc kp_here = kp_detail_cpu_acc(rank, false, kp_grid, kp_worker);                   \
-        kp_here.has_masks = masks;                                                                           \
+        kp_here.__has_masks = masks;                                                                         \
         kp_detail_place(&kp_here, kp_detail_ranked(rank, 0, *kp_block),                                      \
                         kp_detail_ranked(rank, 0, *kp_thread));                                              \
         kp_detail_call_##name(&kp_here, KP_DETAIL_ARGS(name));                                               \
@@ -178,11 +184,11 @@ KP_INLINE kp_vec kp_detail_after(int rank, kp_vec at, kp_vec extent) {
     KP_DETAIL_FIBER(name, rank, masks)                                                                       \
     KP_DETAIL_ENTRY(kp_general_##name, name, rank, false) {                                                  \
         bool kp_has_run =                                                                                    \
-            (!has_warps || kp_here.warp_size == warp) &&                                                     \
+            (!has_warps || kp_here.__warp_size == warp) &&                                                   \
             ((kp_detail_is_usual(&kp_here, axes, warp) && kp_whole_##name(kp_grid, kp_worker, &kp_block)) || \
              kp_flat_##name(KP_DETAIL_ARGS(name), kp_grid, kp_worker, &kp_block,                             \
                             kp_detail_thread_count(&kp_here), 1, 1, 0, 0, 0));                               \
-        if (!kp_has_run && !kp_worker->run_fibers(kp_worker, kp_fiber_##name, &kp_block))                    \
+        if (!kp_has_run && !kp_worker->__run_fibers_(kp_worker, kp_fiber_##name, &kp_block))                 \
             return;                                                                                          \
     }                                                                                                        \
     }
@@ -190,7 +196,7 @@ KP_INLINE kp_vec kp_detail_after(int rank, kp_vec at, kp_vec extent) {
 #define KP_DETAIL_CHECKED_ENTRY(name, rank, masks)                                                           \
     KP_DETAIL_FIBER(name, rank, masks)                                                                       \
     KP_DETAIL_ENTRY(kp_general_##name, name, rank, false)                                                    \
-    if (!kp_worker->run_fibers(kp_worker, kp_fiber_##name, &kp_block))                                       \
+    if (!kp_worker->__run_fibers_(kp_worker, kp_fiber_##name, &kp_block))                                    \
         return;                                                                                              \
     }
 

@@ -5,7 +5,7 @@
 
 #include <kport/kernel/entry.h>
 
-#define KP_DETAIL_ENTRY __attribute__((device_kernel, visibility("protected"))) void
+#define KP_DETAIL_ENTRY __attribute__((__device_kernel__, __visibility__("protected"))) void
 
 #define KP_DETAIL_GPU_TAIL                                                                                   \
     kp_idx kp_elems_x, kp_idx kp_elems_y, kp_idx kp_elems_z, KP_DETAIL_GLOBAL char *kp_globals,              \
@@ -19,36 +19,38 @@
 
 /* Runtimes form sub-groups from a block of several rows in different ways, so a kernel with warps gets its
  * block as one row, and this gives it its shape back. */
-KP_INLINE void kp_detail_unflatten(struct kp_detail_acc *acc, int rank, uint32_t threads_x,
-                                   uint32_t threads_y) {
-    uint32_t thread = (uint32_t)acc->thread.x, row = thread / threads_x;
-    acc->warp_size = (int)kp_detail_sub_group_size();
-    if (rank == 1)
+KP_INLINE void kp_detail_unflatten(struct kp_detail_acc *__acc, int __rank, uint32_t __threads_x,
+                                   uint32_t __threads_y) {
+    uint32_t __thread_id = (uint32_t)__acc->__thread_id.x, __row = __thread_id / __threads_x;
+    __acc->__warp_size = (int)kp_detail_sub_group_size();
+    if (__rank == 1)
         return;
-    acc->threads = KP_VEC(threads_x, threads_y, (uint32_t)acc->threads.x / threads_x / threads_y);
-    acc->thread = KP_AT(thread % threads_x, row % threads_y, row / threads_y);
-    acc->grid_threads = kp_detail_times(acc->blocks, acc->threads);
-    kp_vec first = kp_detail_times(acc->block, acc->threads);
-    acc->grid_thread = KP_AT(first.x + acc->thread.x, first.y + acc->thread.y, first.z + acc->thread.z);
+    __acc->__threads =
+        KP_VEC(__threads_x, __threads_y, (uint32_t)__acc->__threads.x / __threads_x / __threads_y);
+    __acc->__thread_id = KP_AT(__thread_id % __threads_x, __row % __threads_y, __row / __threads_y);
+    __acc->__grid_threads = kp_detail_times(__acc->__blocks, __acc->__threads);
+    kp_vec __first = kp_detail_times(__acc->__block, __acc->__threads);
+    __acc->__grid_thread = KP_AT(__first.x + __acc->__thread_id.x, __first.y + __acc->__thread_id.y,
+                                 __first.z + __acc->__thread_id.z);
 }
 #define KP_DETAIL_ENTER_WARPS(rank) kp_detail_unflatten(&kp_here, rank, kp_threads_x, kp_threads_y)
 
 /* Intel's runtime makes faster code from get_global_id than from its parts. It is only for kernels whose
  * threads never meet: after a barrier in a branch, PoCL 7.1's is stale. */
-#define KP_DETAIL_ENTER_UNMET(rank) kp_here.grid_thread = KP_DETAIL_READ(KP_DETAIL_GLOBAL_ID, rank, 0)
+#define KP_DETAIL_ENTER_UNMET(rank) kp_here.__grid_thread = KP_DETAIL_READ(KP_DETAIL_GLOBAL_ID, rank, 0)
 
 /* Where PoCL 7.1 finds that all threads run a block of code, it adds barriers and shares their values, and it
  * finds that wrongly. Its search stops at a branch that varies and has code on both ways, as this one does.
  * No thread makes either access. */
-KP_INLINE void kp_detail_hide_uniformity(volatile KP_DETAIL_GLOBAL char *anywhere) {
+KP_INLINE void kp_detail_hide_uniformity(volatile KP_DETAIL_GLOBAL char *__anywhere) {
     if (kp_detail_local_id(0) == UINT32_MAX)
-        *anywhere = 0;
+        *__anywhere = 0;
     else if (kp_detail_local_id(1) == UINT32_MAX)
-        (void)*anywhere;
+        (void)*__anywhere;
 }
 #define KP_DETAIL_ENTER_MEETING() kp_detail_hide_uniformity(kp_report_at)
 #else
-extern KP_DETAIL_LOCAL __attribute__((aligned(256))) unsigned char kp_dynamic_shared[];
+extern KP_DETAIL_LOCAL __attribute__((__aligned__(256))) unsigned char kp_dynamic_shared[];
 #define KP_DETAIL_TAIL KP_DETAIL_GPU_TAIL
 #define KP_DETAIL_WARP_TAIL KP_DETAIL_TAIL
 #define KP_DETAIL_DYNAMIC_SHARED (void *)kp_dynamic_shared
@@ -77,17 +79,17 @@ extern KP_DETAIL_LOCAL __attribute__((aligned(256))) unsigned char kp_dynamic_sh
     typedef wide kp_wide;                                                                                    \
     kp_detail_bind((void *)kp_globals, NULL, false);                                                         \
     struct kp_detail_acc kp_here;                                                                            \
-    kp_here.blocks = KP_DETAIL_READ(KP_DETAIL_BLOCKS, rank, 1);                                              \
-    kp_here.threads = KP_DETAIL_READ(KP_DETAIL_THREADS, rank, 1);                                            \
-    kp_here.elems = elements;                                                                                \
-    kp_here.grid_threads = KP_DETAIL_READ(KP_DETAIL_GRID_THREADS, rank, 1);                                  \
-    kp_here.block = KP_DETAIL_READ(KP_DETAIL_BLOCK, rank, 0);                                                \
-    kp_here.thread = KP_DETAIL_READ(KP_DETAIL_THREAD, rank, 0);                                              \
-    kp_here.grid_thread = KP_DETAIL_READ(KP_DETAIL_GRID_THREAD, rank, 0);                                    \
-    kp_here.dynamic_shared = KP_DETAIL_DYNAMIC_SHARED;                                                       \
-    kp_here.report = (kp_report *)kp_report_at;                                                              \
-    kp_here.has_whole_warps = KP_DETAIL_SIMPLE_IS_LEAN && sizeof(kp_wide) == sizeof(uint32_t);               \
-    kp_here.warp_size = KP_DETAIL_WARP_SIZE
+    kp_here.__blocks = KP_DETAIL_READ(KP_DETAIL_BLOCKS, rank, 1);                                            \
+    kp_here.__threads = KP_DETAIL_READ(KP_DETAIL_THREADS, rank, 1);                                          \
+    kp_here.__elems = elements;                                                                              \
+    kp_here.__grid_threads = KP_DETAIL_READ(KP_DETAIL_GRID_THREADS, rank, 1);                                \
+    kp_here.__block = KP_DETAIL_READ(KP_DETAIL_BLOCK, rank, 0);                                              \
+    kp_here.__thread_id = KP_DETAIL_READ(KP_DETAIL_THREAD, rank, 0);                                         \
+    kp_here.__grid_thread = KP_DETAIL_READ(KP_DETAIL_GRID_THREAD, rank, 0);                                  \
+    kp_here.__dynamic_shared = KP_DETAIL_DYNAMIC_SHARED;                                                     \
+    kp_here.__report = (kp_report *)kp_report_at;                                                            \
+    kp_here.__has_whole_warps = KP_DETAIL_SIMPLE_IS_LEAN && sizeof(kp_wide) == sizeof(uint32_t);             \
+    kp_here.__warp_size = KP_DETAIL_WARP_SIZE
 
 #define KP_DETAIL_ENTER_SIMPLE(rank) KP_DETAIL_ENTER(rank, uint32_t, KP_VEC(1))
 #define KP_DETAIL_ENTER_GENERAL(rank)                                                                        \

@@ -16,16 +16,16 @@ KP_INLINE void kp_detail_native_sync(void) {
     __syncthreads();
 }
 
-KP_INLINE int kp_detail_sync_count(kp_acc acc, bool predicate) {
-    (void)acc;
-    return __nvvm_bar0_popc(predicate);
+KP_INLINE int kp_detail_sync_count(kp_acc __acc, bool __predicate) {
+    (void)__acc;
+    return __nvvm_bar0_popc(__predicate);
 }
 
 /* clang's portable fences ignore the scope on this target. */
-KP_INLINE void kp_detail_fence(kp_scope scope) {
-    if (scope == KP_SCOPE_BLOCK)
+KP_INLINE void kp_detail_fence(kp_scope __scope) {
+    if (__scope == KP_SCOPE_BLOCK)
         __asm__ volatile("fence.acq_rel.cta;" ::: "memory");
-    else if (scope == KP_SCOPE_DEVICE)
+    else if (__scope == KP_SCOPE_DEVICE)
         __asm__ volatile("fence.acq_rel.gpu;" ::: "memory");
     else
         __asm__ volatile("fence.acq_rel.sys;" ::: "memory");
@@ -57,24 +57,24 @@ KP_INLINE void kp_detail_fence(kp_scope scope) {
 #define KP_DETAIL_STREAM(bits, constraint, p, v)                                                             \
     __asm__ volatile("st.cs.b" #bits " [%0], %1;" ::"l"(p), constraint(v) : "memory")
 
-KP_INLINE int kp_detail_lane(kp_acc acc) {
-    (void)acc;
+KP_INLINE int kp_detail_lane(kp_acc __acc) {
+    (void)__acc;
     return __nvvm_read_ptx_sreg_laneid();
 }
 
 /* A mask waits for each of its lanes that has not exited; `activemask` would take whoever happens to be
  * there. */
-KP_INLINE uint64_t kp_detail_native_ballot(kp_acc acc, uint64_t mask, bool predicate) {
-    (void)acc;
-    return __nvvm_vote_ballot_sync((uint32_t)mask, predicate);
+KP_INLINE uint64_t kp_detail_native_ballot(kp_acc __acc, uint64_t __mask, bool __predicate) {
+    (void)__acc;
+    return __nvvm_vote_ballot_sync((uint32_t)__mask, __predicate);
 }
 
-KP_INLINE uint32_t kp_detail_native_shuffle(uint64_t mask, uint32_t value, int lane) {
-    return (uint32_t)__nvvm_shfl_sync_idx_i32((uint32_t)mask, (int)value, lane, 31);
+KP_INLINE uint32_t kp_detail_native_shuffle(uint64_t __mask, uint32_t __value, int __lane) {
+    return (uint32_t)__nvvm_shfl_sync_idx_i32((uint32_t)__mask, (int)__value, __lane, 31);
 }
 
-KP_INLINE void kp_detail_native_sync_warp(uint64_t mask) {
-    __nvvm_bar_warp_sync((uint32_t)mask);
+KP_INLINE void kp_detail_native_sync_warp(uint64_t __mask) {
+    __nvvm_bar_warp_sync((uint32_t)__mask);
 }
 
 #endif

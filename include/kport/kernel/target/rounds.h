@@ -16,10 +16,10 @@ enum {
 
 /* A thread's part in a round. Padding would stay behind on the stack. */
 struct kp_detail_turn {
-    uint64_t answer, mask;
-    uint32_t round, value;
-    int waits, lane;
-    int64_t may_run;
+    uint64_t __answer, __mask;
+    uint32_t __round, __value;
+    int __waits, __lane;
+    int64_t __may_run;
 };
 
 /* kportcc replaces each call of these with a constant. */
@@ -32,109 +32,115 @@ void kp_detail_meet_warp(void);
 void kp_detail_pause(void);
 void kp_detail_resume(void);
 
-KP_INLINE void kp_detail_sync(kp_acc acc) {
-    acc->turn->waits = KP_DETAIL_AT_BARRIER;
+KP_INLINE void kp_detail_sync(kp_acc __acc) {
+    __acc->__turn->__waits = KP_DETAIL_AT_BARRIER;
     kp_detail_meet_block();
     if (!kp_detail_takes_rounds())
         kp_detail_native_sync();
 }
 
-KP_INLINE void kp_detail_meet_lanes(kp_acc acc, uint64_t mask, int purpose, uint32_t value) {
-    acc->turn->waits = purpose;
-    acc->turn->mask = mask;
-    acc->turn->value = value;
+KP_INLINE void kp_detail_meet_lanes(kp_acc __acc, uint64_t __mask, int __purpose, uint32_t __value) {
+    __acc->__turn->__waits = __purpose;
+    __acc->__turn->__mask = __mask;
+    __acc->__turn->__value = __value;
     kp_detail_meet_warp();
 }
 
-KP_INLINE uint64_t kp_detail_ballot(kp_acc acc, uint64_t mask, bool predicate) {
-    kp_detail_meet_lanes(acc, mask, KP_DETAIL_AT_BALLOT, predicate);
-    uint64_t votes =
-        kp_detail_takes_rounds() ? acc->turn->answer : kp_detail_native_ballot(acc, mask, predicate);
-    return acc->has_masks ? votes & mask : votes;
+KP_INLINE uint64_t kp_detail_ballot(kp_acc __acc, uint64_t __mask, bool __predicate) {
+    kp_detail_meet_lanes(__acc, __mask, KP_DETAIL_AT_BALLOT, __predicate);
+    uint64_t __votes = kp_detail_takes_rounds() ? __acc->__turn->__answer
+                                                : kp_detail_native_ballot(__acc, __mask, __predicate);
+    return __acc->__has_masks ? __votes & __mask : __votes;
 }
 
 /* The lanes that are at this same place now. It waits for none. */
-KP_INLINE uint64_t kp_detail_present_lanes(kp_acc acc, uint64_t site) {
-    kp_detail_meet_lanes(acc, site, KP_DETAIL_AT_ROLL_CALL, 1);
+KP_INLINE uint64_t kp_detail_present_lanes(kp_acc __acc, uint64_t __site) {
+    kp_detail_meet_lanes(__acc, __site, KP_DETAIL_AT_ROLL_CALL, 1);
 #ifdef __NVPTX__
     return __nvvm_activemask();
 #else
-    return kp_detail_takes_rounds() ? acc->turn->answer : kp_detail_native_ballot(acc, UINT64_MAX, true);
+    return kp_detail_takes_rounds() ? __acc->__turn->__answer
+                                    : kp_detail_native_ballot(__acc, UINT64_MAX, true);
 #endif
 }
 
 /* A lane that has ended gives the caller its own value. */
-KP_INLINE uint32_t kp_detail_shuffle32(kp_acc acc, uint64_t mask, uint32_t value, int lane) {
-    acc->turn->lane = lane;
-    kp_detail_meet_lanes(acc, mask, KP_DETAIL_AT_SHUFFLE, value);
+KP_INLINE uint32_t kp_detail_shuffle32(kp_acc __acc, uint64_t __mask, uint32_t __value, int __lane) {
+    __acc->__turn->__lane = __lane;
+    kp_detail_meet_lanes(__acc, __mask, KP_DETAIL_AT_SHUFFLE, __value);
     if (kp_detail_takes_rounds())
-        return (uint32_t)acc->turn->answer;
+        return (uint32_t)__acc->__turn->__answer;
     if (kp_detail_lanes_may_end())
-        lane = kp_detail_native_ballot(acc, mask, true) >> lane & 1 ? lane : kp_detail_lane(acc);
-    return kp_detail_native_shuffle(mask, value, lane);
+        __lane = kp_detail_native_ballot(__acc, __mask, true) >> __lane & 1 ? __lane : kp_detail_lane(__acc);
+    return kp_detail_native_shuffle(__mask, __value, __lane);
 }
 
-KP_INLINE void kp_detail_sync_warp(kp_acc acc, uint64_t mask) {
-    acc->turn->lane = 0;
-    kp_detail_meet_lanes(acc, mask, KP_DETAIL_AT_SHUFFLE, 0);
+KP_INLINE void kp_detail_sync_warp(kp_acc __acc, uint64_t __mask) {
+    __acc->__turn->__lane = 0;
+    kp_detail_meet_lanes(__acc, __mask, KP_DETAIL_AT_SHUFFLE, 0);
     if (!kp_detail_takes_rounds())
-        kp_detail_native_sync_warp(mask);
+        kp_detail_native_sync_warp(__mask);
 }
 
 /* The barrier of a round, for a kernel with warps. False if a lane of this one's mask is still at another
  * operation. */
-KP_INLINE bool kp_detail_answer_warps(kp_acc acc) {
-    KP_DETAIL_SHARED uint32_t values[1024];
-    KP_DETAIL_SHARED unsigned char has_come[1024];
-    KP_DETAIL_SHARED uint64_t masks[1024];
-    struct kp_detail_turn *turn = acc->turn;
-    int thread = kp_detail_thread_number(acc), first = thread - kp_detail_lane(acc);
-    int lanes = kp_min(acc->warp_size, kp_detail_thread_count(acc) - first);
-    values[thread] = turn->value;
-    has_come[thread] = turn->waits >= KP_DETAIL_AT_SHUFFLE;
-    if (acc->has_masks)
-        masks[thread] = turn->mask;
+KP_INLINE bool kp_detail_answer_warps(kp_acc __acc) {
+    KP_DETAIL_SHARED uint32_t __values[1024];
+    KP_DETAIL_SHARED unsigned char __has_come[1024];
+    KP_DETAIL_SHARED uint64_t __masks[1024];
+    struct kp_detail_turn *__turn = __acc->__turn;
+    int __thread_id = kp_detail_thread_number(__acc), __first = __thread_id - kp_detail_lane(__acc);
+    int __lanes = kp_min(__acc->__warp_size, kp_detail_thread_count(__acc) - __first);
+    __values[__thread_id] = __turn->__value;
+    __has_come[__thread_id] = __turn->__waits >= KP_DETAIL_AT_SHUFFLE;
+    if (__acc->__has_masks)
+        __masks[__thread_id] = __turn->__mask;
     kp_detail_native_sync();
-    turn->answer = 0;
-    if (turn->waits == KP_DETAIL_AT_SHUFFLE)
-        turn->answer = values[has_come[first + turn->lane] ? first + turn->lane : thread];
-    if (turn->waits >= KP_DETAIL_AT_BALLOT)
-        for (int lane = 0; lane < lanes; lane++)
-            turn->answer |= (uint64_t)(has_come[first + lane] & values[first + lane]) << lane;
-    uint64_t elsewhere = 0;
-    if (acc->has_masks && turn->waits >= KP_DETAIL_AT_SHUFFLE)
-        for (int lane = 0; lane < lanes; lane++)
-            elsewhere |= (uint64_t)(has_come[first + lane] & (masks[first + lane] != turn->mask)) << lane;
-    if (turn->waits == KP_DETAIL_AT_ROLL_CALL)
-        turn->answer &= ~elsewhere;
-    return turn->waits == KP_DETAIL_AT_ROLL_CALL || !(elsewhere & turn->mask);
+    __turn->__answer = 0;
+    if (__turn->__waits == KP_DETAIL_AT_SHUFFLE)
+        __turn->__answer =
+            __values[__has_come[__first + __turn->__lane] ? __first + __turn->__lane : __thread_id];
+    if (__turn->__waits >= KP_DETAIL_AT_BALLOT)
+        for (int __lane = 0; __lane < __lanes; __lane++)
+            __turn->__answer |= (uint64_t)(__has_come[__first + __lane] & __values[__first + __lane])
+                                << __lane;
+    uint64_t __elsewhere = 0;
+    if (__acc->__has_masks && __turn->__waits >= KP_DETAIL_AT_SHUFFLE)
+        for (int __lane = 0; __lane < __lanes; __lane++)
+            __elsewhere |=
+                (uint64_t)(__has_come[__first + __lane] & (__masks[__first + __lane] != __turn->__mask))
+                << __lane;
+    if (__turn->__waits == KP_DETAIL_AT_ROLL_CALL)
+        __turn->__answer &= ~__elsewhere;
+    return __turn->__waits == KP_DETAIL_AT_ROLL_CALL || !(__elsewhere & __turn->__mask);
 }
 
 /* False once every thread has ended. A block barrier opens when no warp has anything left to do. */
-KP_INLINE bool kp_detail_next_round(kp_acc acc, bool has_warps) {
+KP_INLINE bool kp_detail_next_round(kp_acc __acc, bool __has_warps) {
     /* The last even and odd round in which a thread had ended, was at a barrier, or was at a warp operation.
      * What these start as can cost an idle round at most. */
-    KP_DETAIL_SHARED volatile uint32_t last_seen[2][4];
-    struct kp_detail_turn *turn = acc->turn;
-    uint32_t round = ++turn->round;
-    last_seen[round & 1][kp_min(turn->waits, KP_DETAIL_AT_SHUFFLE)] = round;
-    bool is_answered = !has_warps || kp_detail_answer_warps(acc);
+    KP_DETAIL_SHARED volatile uint32_t __last_seen[2][4];
+    struct kp_detail_turn *__turn = __acc->__turn;
+    uint32_t __round = ++__turn->__round;
+    __last_seen[__round & 1][kp_min(__turn->__waits, KP_DETAIL_AT_SHUFFLE)] = __round;
+    bool __is_answered = !__has_warps || kp_detail_answer_warps(__acc);
     kp_detail_native_sync();
-    bool warps_are_busy = has_warps && last_seen[round & 1][KP_DETAIL_AT_SHUFFLE] == round;
-    turn->may_run = is_answered & (turn->waits > (warps_are_busy ? KP_DETAIL_AT_BARRIER : KP_DETAIL_ENDED));
-    return warps_are_busy | (last_seen[round & 1][KP_DETAIL_AT_BARRIER] == round);
+    bool __warps_are_busy = __has_warps && __last_seen[__round & 1][KP_DETAIL_AT_SHUFFLE] == __round;
+    __turn->__may_run =
+        __is_answered & (__turn->__waits > (__warps_are_busy ? KP_DETAIL_AT_BARRIER : KP_DETAIL_ENDED));
+    return __warps_are_busy | (__last_seen[__round & 1][KP_DETAIL_AT_BARRIER] == __round);
 }
 
 /* An entry's call of a kernel whose threads meet. */
 #define KP_DETAIL_RUN_MEETING(has_warps, masks, call)                                                        \
-    struct kp_detail_turn kp_turn = {.may_run = true};                                                       \
-    kp_here.has_masks = masks;                                                                               \
-    kp_here.turn = &kp_turn;                                                                                 \
+    struct kp_detail_turn kp_turn = {.__may_run = true};                                                     \
+    kp_here.__has_masks = masks;                                                                             \
+    kp_here.__turn = &kp_turn;                                                                               \
     do                                                                                                       \
-        if (kp_turn.may_run) {                                                                               \
+        if (kp_turn.__may_run) {                                                                             \
             kp_detail_resume();                                                                              \
             call;                                                                                            \
-            kp_turn.waits = KP_DETAIL_ENDED;                                                                 \
+            kp_turn.__waits = KP_DETAIL_ENDED;                                                               \
             kp_detail_pause();                                                                               \
         }                                                                                                    \
     while (kp_detail_takes_rounds() && kp_detail_next_round(&kp_here, has_warps))

@@ -37,8 +37,8 @@ uint64_t kp_detail_cas64(uint64_t *, int, int, int, uint64_t,
      : (scope) == KP_SCOPE_DEVICE ? KP_DETAIL_CAS_AT(p, 1, expected, v)                                      \
                                   : KP_DETAIL_CAS_AT(p, 0, expected, v))
 
-KP_INLINE void *kp_detail_align(unsigned char *p, size_t alignment) {
-    return p + (-(uintptr_t)p & (alignment - 1));
+KP_INLINE void *kp_detail_align(unsigned char *__p, size_t __alignment) {
+    return __p + (-(uintptr_t)__p & (__alignment - 1));
 }
 
 /* Runtimes do not honour a large alignment of local memory. */
@@ -51,60 +51,61 @@ KP_INLINE void kp_detail_native_sync(void) {
 }
 
 /* A fence orders only the kinds of memory that it names, and clang's own names none. */
-KP_INLINE void kp_detail_fence(kp_scope scope) {
-    enum { ACQUIRE_RELEASE = 0x8, LOCAL_MEMORY = 0x100, GLOBAL_MEMORY = 0x200 };
-    if (scope == KP_SCOPE_BLOCK)
-        kp_detail_memory_barrier(2, ACQUIRE_RELEASE | LOCAL_MEMORY | GLOBAL_MEMORY);
-    else if (scope == KP_SCOPE_DEVICE)
-        kp_detail_memory_barrier(1, ACQUIRE_RELEASE | LOCAL_MEMORY | GLOBAL_MEMORY);
+KP_INLINE void kp_detail_fence(kp_scope __scope) {
+    enum { __ACQUIRE_RELEASE = 0x8, __LOCAL_MEMORY = 0x100, __GLOBAL_MEMORY = 0x200 };
+    if (__scope == KP_SCOPE_BLOCK)
+        kp_detail_memory_barrier(2, __ACQUIRE_RELEASE | __LOCAL_MEMORY | __GLOBAL_MEMORY);
+    else if (__scope == KP_SCOPE_DEVICE)
+        kp_detail_memory_barrier(1, __ACQUIRE_RELEASE | __LOCAL_MEMORY | __GLOBAL_MEMORY);
     else
-        kp_detail_memory_barrier(0, ACQUIRE_RELEASE | LOCAL_MEMORY | GLOBAL_MEMORY);
+        kp_detail_memory_barrier(0, __ACQUIRE_RELEASE | __LOCAL_MEMORY | __GLOBAL_MEMORY);
 }
 
-KP_INLINE int kp_detail_lane(kp_acc acc) {
-    return kp_detail_thread_number(acc) & (acc->warp_size - 1);
+KP_INLINE int kp_detail_lane(kp_acc __acc) {
+    return kp_detail_thread_number(__acc) & (__acc->__warp_size - 1);
 }
 
 /* Outside rounds every thread of the block comes to each warp operation, whatever its mask. */
-KP_INLINE void kp_detail_native_sync_warp(uint64_t mask) {
-    (void)mask;
+KP_INLINE void kp_detail_native_sync_warp(uint64_t __mask) {
+    (void)__mask;
     kp_detail_native_sync();
 }
 
-KP_INLINE uint32_t kp_detail_native_shuffle(uint64_t mask, uint32_t value, int lane) {
-    (void)mask;
-    return kp_detail_sub_group_shuffle(value, (unsigned)lane);
+KP_INLINE uint32_t kp_detail_native_shuffle(uint64_t __mask, uint32_t __value, int __lane) {
+    (void)__mask;
+    return kp_detail_sub_group_shuffle(__value, (unsigned)__lane);
 }
 
 /* The bits of 32 lanes, in the first of them. */
-KP_INLINE uint32_t kp_detail_gather_bits(kp_acc acc, uint32_t bits) {
-    int lane = kp_detail_lane(acc);
-    int lanes = kp_min(acc->warp_size, kp_detail_thread_count(acc) - (kp_detail_thread_number(acc) - lane));
+KP_INLINE uint32_t kp_detail_gather_bits(kp_acc __acc, uint32_t __bits) {
+    int __lane = kp_detail_lane(__acc);
+    int __lanes =
+        kp_min(__acc->__warp_size, kp_detail_thread_count(__acc) - (kp_detail_thread_number(__acc) - __lane));
 #define KP_DETAIL_GATHER(step)                                                                               \
-    if (step < acc->warp_size)                                                                               \
-    bits |= kp_detail_sub_group_shuffle(                                                                     \
-        bits, (unsigned)(lane % 32 + step < 32 && lane + step < lanes ? lane + step : lane))
+    if (step < __acc->__warp_size)                                                                           \
+    __bits |= kp_detail_sub_group_shuffle(                                                                   \
+        __bits, (unsigned)(__lane % 32 + step < 32 && __lane + step < __lanes ? __lane + step : __lane))
     KP_DETAIL_GATHER(1);
     KP_DETAIL_GATHER(2);
     KP_DETAIL_GATHER(4);
     KP_DETAIL_GATHER(8);
     KP_DETAIL_GATHER(16);
-    return bits;
+    return __bits;
 }
 
 /* The ballot instruction is an extension, and in a warp that is not full PoCL's sums take in the lanes that
  * are missing. No shuffle here is under a branch that is left at run time: PoCL takes each for a barrier. */
-KP_INLINE uint64_t kp_detail_native_ballot(kp_acc acc, uint64_t mask, bool predicate) {
-    (void)mask;
-    int lane = kp_detail_lane(acc);
-    uint32_t bits = kp_detail_gather_bits(acc, (uint32_t)predicate << lane % 32);
-    uint64_t ballot = kp_detail_sub_group_shuffle(bits, 0);
-    if (acc->warp_size == 64) {
-        bool has_upper = kp_detail_thread_number(acc) - lane + 32 < kp_detail_thread_count(acc);
-        uint64_t upper = kp_detail_sub_group_shuffle(bits, has_upper ? 32 : 0);
-        ballot |= has_upper ? upper << 32 : 0;
+KP_INLINE uint64_t kp_detail_native_ballot(kp_acc __acc, uint64_t __mask, bool __predicate) {
+    (void)__mask;
+    int __lane = kp_detail_lane(__acc);
+    uint32_t __bits = kp_detail_gather_bits(__acc, (uint32_t)__predicate << __lane % 32);
+    uint64_t __ballot = kp_detail_sub_group_shuffle(__bits, 0);
+    if (__acc->__warp_size == 64) {
+        bool __has_upper = kp_detail_thread_number(__acc) - __lane + 32 < kp_detail_thread_count(__acc);
+        uint64_t __upper = kp_detail_sub_group_shuffle(__bits, __has_upper ? 32 : 0);
+        __ballot |= __has_upper ? __upper << 32 : 0;
     }
-    return ballot;
+    return __ballot;
 }
 
 #endif

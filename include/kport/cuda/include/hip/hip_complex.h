@@ -4,6 +4,8 @@
 
 #include <kport/cuda/complex.hpp>
 
+KP_DETAIL_COMPLEX_OF(hip, f, float, hipFloatComplex)
+KP_DETAIL_COMPLEX_OF(hip, , double, hipDoubleComplex)
 KP_DETAIL_COMPLEX_NAMES(hip)
 
 #endif
