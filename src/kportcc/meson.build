@@ -14,7 +14,7 @@ c_stages = files(
 )
 cpp_stages = files(
   'ir/initialisers.cpp', 'ir/names.cpp', 'ir/parameters.cpp',
-  'link/cuda.cpp', 'link/failures.cpp', 'link/normalise.cpp', 'link/pointers.cpp', 'link/ranges.cpp', 'link/undefined.cpp',
+  'link/cuda.cpp', 'link/failures.cpp', 'link/hints.cpp', 'link/normalise.cpp', 'link/pointers.cpp', 'link/ranges.cpp', 'link/undefined.cpp',
   'lower/context.cpp', 'lower/halves.cpp', 'lower/overflow.cpp',
   'emit/linker.cpp', 'emit/machine_code.cpp',
   'cpu/lanes/calls.cpp', 'cpu/lanes/carried.cpp', 'cpu/lanes/chunks.cpp', 'cpu/lanes/control.cpp', 'cpu/lanes/cost.cpp',

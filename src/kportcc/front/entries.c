@@ -70,7 +70,7 @@ static const char *host_call(const kernel *k, bool are_views_dense) {
     const char *arguments = "";
     FOR_EACH(a, k->params) {
         const char *value = argument(k, a, text_of("kp_args->kp_%zu", a->offset));
-        arguments = text_of(a->is_view && are_views_dense ? "%s, kp::detail::densely(%s)" : "%s, %s",
+        arguments = text_of(a->is_view && are_views_dense ? "%s, kp_detail_densely(%s)" : "%s, %s",
                             arguments, value);
     }
     return call_of(k, "kp_here", arguments);
@@ -82,7 +82,7 @@ static void write_host_call(FILE *out, const program *p, const kernel *k) {
     FOR_EACH(a, k->params) {
         fprintf(out, "    %s kp_%zu;\n", a->is_pointer ? "void *" : type_of(k, a), a->offset);
         if (a->is_view)
-            are_dense = text_of("%s & kp::detail::is_dense(kp_args->kp_%zu)", are_dense, a->offset);
+            are_dense = text_of("%s & kp_detail_is_dense(kp_args->kp_%zu)", are_dense, a->offset);
     }
     fprintf(out, "} kp_detail_args_%s;\n", name);
     fprintf(out, "KP_INLINE void kp_detail_call_%s(kp_acc kp_here, const kp_detail_args_%s *kp_args) {\n",
@@ -168,7 +168,8 @@ bytes entry_source(const program *p, const source *s, target_family family, bool
                          : "",
             include_line(s->path, NULL));
     if (is_cpp(s)) {
-        fprintf(out, "extern \"C\" {\n");
+        /* The dialect makes that word nothing, and the entries need the attribute. */
+        fprintf(out, "#undef __noinline__\nextern \"C\" {\n");
         write_handles(out, p, s);
     }
     FOR_EACH(k, p->kernels) {

@@ -92,6 +92,7 @@ LLVMModuleRef link_sources(program *p, target_family family, words bitcode) {
     for (size_t i = 1; i < bitcode.count; i++)
         if (LLVMLinkModules2(*modules, modules[i]))
             fail_inside("the sources do not link");
+    respell_loop_hints(*modules);
     link_supplied(&p->options, *modules, family);
     adopt_prototypes(*modules);
     allow_unset_values(*modules);

@@ -14,8 +14,8 @@ namespace {
 
 bool is_range_test(const CallInst &call) {
     const Function *callee = call.getCalledFunction();
-    return callee && callee->getName().starts_with("_ZN2kp6detail5range") &&
-           callee->getName().contains("8iteratorne");
+    return callee && callee->getName().starts_with("_ZN2kp8__detail7__range") &&
+           callee->getName().contains("10__iteratorne");
 }
 
 // Whether a pass within a run may skip the block.

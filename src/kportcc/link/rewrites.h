@@ -26,6 +26,9 @@ void place_cuda_shared(LLVMModuleRef module, bool is_for_gpu);
 /* Replaces each OP_CURRENT with what its kernel is offered. */
 void hand_down_acc(LLVMModuleRef module);
 
+/* hints.cpp: gives the loops of <kport/kernel> the hints that their pragmas stand for. */
+void respell_loop_hints(LLVMModuleRef module);
+
 /* ranges.cpp: makes each loop over a range of ranges.hpp the nest that its macro is. No pass may have run. */
 void nest_ranges(LLVMModuleRef module);
 
