@@ -2,6 +2,7 @@
 #include "cpu.h"
 #include "kportcc/base/process.h"
 #include "kportcc/emit/codegen.h"
+#include "kportcc/quirks/quirks.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -33,7 +34,7 @@ void optimise_for_cpu(unit *u) {
      * addresses, which costs a tenth of the memory bandwidth. Sums still get several, to hide their latency.
      */
     set_llvm_option("-small-loop-cost=0");
-    optimise(u, u->program->options.level, u->program->options.vectors != VECTORS_NEVER);
+    optimise(u->module, u->machine, u->program->options.level, u->program->options.vectors != VECTORS_NEVER);
 }
 
 int x86_level(const target *t) {

@@ -2,6 +2,7 @@
 // 64-bit value, so no rewriting of the IR is safe. The pass leaves alone an instruction with a second result,
 // and each `or` has one while it runs.
 #include "machine_code.h"
+#include "kportcc/quirks/list.hpp"
 
 #include <llvm/CodeGen/MachineFrameInfo.h>
 #include <llvm/CodeGen/MachineFunctionPass.h>
@@ -37,6 +38,22 @@ class StepPass : public MachineFunctionPass {
     explicit StepPass(MachineStep what) : MachineFunctionPass(id), step(std::move(what)) {}
 };
 
+class RewritePass : public FunctionPass {
+    static inline char id;
+    kport::Rewrite *rewrite;
+
+    void getAnalysisUsage(AnalysisUsage &usage) const override {
+        usage.setPreservesCFG();
+    }
+
+    bool runOnFunction(Function &f) override {
+        return rewrite(f);
+    }
+
+  public:
+    explicit RewritePass(kport::Rewrite *what) : FunctionPass(id), rewrite(what) {}
+};
+
 void note_frame(MachineFunction &f) {
     f.getFunction().addFnAttr(FRAME_BYTES, std::to_string(f.getFrameInfo().getStackSize()));
 }
@@ -65,13 +82,17 @@ class GuardedPasses : public legacy::PassManager {
 
     void add(Pass *pass) override {
         const PassInfo *info = Pass::lookupPassInfo(pass->getPassID());
-        const bool folds = info && info->getPassArgument() == "si-fold-operands";
+        const StringRef name = info ? info->getPassArgument() : "";
+        for (const kport::BackEndQuirk &quirk : kport::back_end_quirks())
+            if (quirk.pass == name)
+                PassManager::add(new RewritePass(quirk.before));
+        const bool folds = name == "si-fold-operands";
         if (folds)
             PassManager::add(new StepPass([this](MachineFunction &f) { guard_ors(f); }));
         PassManager::add(pass);
         if (folds)
             PassManager::add(new StepPass([this](MachineFunction &f) { remove_guards(f); }));
-        if (info && info->getPassArgument() == "prologepilog")
+        if (name == "prologepilog")
             PassManager::add(new StepPass(note_frame));
     }
 };

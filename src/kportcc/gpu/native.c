@@ -1,6 +1,7 @@
 /* PTX and HSACO images. */
 #include "gpu.h"
 #include "kportcc/emit/codegen.h"
+#include "kportcc/quirks/quirks.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -72,7 +73,7 @@ void optimise_for_gpu(unit *u) {
         set_attribute(f, "denormal-fp-math", NULL);
         set_attribute(f, "denormal-fp-math-f32", NULL);
     }
-    optimise(u, u->program->options.gpu_level, false);
+    optimise(u->module, u->machine, u->program->options.gpu_level, false);
 }
 
 /* LLVM would leave their addresses flat. */

@@ -31,8 +31,6 @@ typedef struct unit {
 typedef void pass(unit *u);
 
 void run_passes(const unit *u, const char *passes);
-/* LLVM's usual passes for -O`level`. */
-void optimise(const unit *u, int level, bool vectorises);
 void set_llvm_option(const char *option);
 
 #endif

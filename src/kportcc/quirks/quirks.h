@@ -1,0 +1,22 @@
+/* Workarounds for faults of LLVM, and of the OpenCL runtimes that are built on it. list.cpp says when each
+ * runs. */
+#ifndef KPORTCC_QUIRKS_H
+#define KPORTCC_QUIRKS_H
+
+#include <llvm-c/TargetMachine.h>
+#include <stdbool.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* LLVM's usual passes for -O`level`, with the quirks between them. */
+void optimise(LLVMModuleRef module, LLVMTargetMachineRef machine, int level, bool vectorises);
+
+/* Rewrites what the compiler of an OpenCL runtime would get wrong. */
+void spare_runtimes(LLVMModuleRef module);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,48 @@
+"""Each input on which LLVM goes wrong without kportcc's quirks gives gcc's result, from every image."""
+
+from support import DEVICES, EVERYWHERE, HEADER, KPORTCC, SOURCE, Case
+
+CASES = SOURCE / "tests/tools/quirks"
+TARGETS = ["--targets", "x86-64,x86-64-v3,x86-64-v4,cuda,gfx90a,gfx1100,spirv"]
+WAYS = {
+    **{name: env for name, env in EVERYWHERE.items() if name != "checked"},
+    "x86-64-v3": {**DEVICES["pthreads"], "KPORT_CPU_LEVEL": "x86-64-v3"},
+}
+
+
+class Quirks(Case):
+    def check(self, name):
+        source = CASES / name
+        self.output(*KPORTCC, *TARGETS, source, "-o", "cases.kpb")
+        self.link("-Wno-unused", "-Wno-unused-parameter", source, CASES / "compare.c", "-lm", "-o", "compare")
+        count = source.read_text().count("\nCASE(")
+        for way, env in WAYS.items():
+            with self.subTest(way):
+                self.assertEqual(self.output("./compare", "cases.kpb", env=env), f"{count} cases\n")
+
+    def test_optimiser(self):
+        self.check("optimiser.c")
+
+    def test_back_ends(self):
+        self.check("back_ends.c")
+
+    def test_long_chains_that_all_lanes_share(self):
+        """Each of these would take days to compile."""
+        steps = {
+            "root": ("float", "x[0]", "(r + x[1] / r) / 2"),
+            "by_rows": ("float", "x[i / 64]", "(r + 4 / r) / 2"),
+            "mixed": ("unsigned", "x[0]", "(r ^ r >> 7) * 2654435761U"),
+            "chosen": ("unsigned", "x[0]", "r % 2 ? 3 * r + 1 : r / 2"),
+        }
+        source = HEADER + "".join(
+            f"""KP_KERNEL void {name}(kp_acc acc, kp_idx n, const {kind} *x, {kind} *y) {{
+                kp_for_elements(i, acc, n) {{ {kind} r = {start}; {f"r = {step};" * 45} y[i] *= r; }}
+            }}"""
+            for name, (kind, start, step) in steps.items()
+        )
+        source += f"""KP_KERNEL void sums(kp_acc acc, float *y) {{
+            const kp_idx t = kp_index(acc, KP_BLOCK_THREADS).x;
+            float v = y[t]; {"v += kp_block_sum(acc, v);" * 30} y[t] = v;
+        }}"""
+        path = self.write("chains.c", source)
+        self.output(*KPORTCC, "--targets", "x86-64-v3,aarch64", path, "-o", "chains.kpb", timeout=120)
