@@ -118,7 +118,7 @@ if is_native and not is_sanitized
   subdir('python')
   foreach name : [
     # The slowest come first, so that the cores finish together.
-    'cuda', 'differential', 'images', 'examples', 'install', 'barriers', 'vectors', 'ordinary', 'builds', 'compiler', 'cpp',
+    'cuda', 'differential', 'images', 'examples', 'install', 'barriers', 'vectors', 'ordinary', 'quirks', 'builds', 'compiler', 'cpp',
     'blobs', 'checking', 'debugging', 'devices', 'guest', 'layers', 'manual', 'names', 'process', 'released', 'simulation', 'tutorial', 'vendors',
   ]
     test(

@@ -14,6 +14,8 @@ c_stages = files(
 )
 cpp_stages = files(
   'ir/initialisers.cpp', 'ir/names.cpp', 'ir/parameters.cpp',
+  'quirks/list.cpp', 'quirks/masked_loads.cpp', 'quirks/narrow_divisions.cpp', 'quirks/optimiser.cpp', 'quirks/shifted_products.cpp',
+  'quirks/uniform_chains.cpp', 'quirks/wrapping_indices.cpp',
   'link/cuda.cpp', 'link/failures.cpp', 'link/hints.cpp', 'link/normalise.cpp', 'link/pointers.cpp', 'link/ranges.cpp', 'link/undefined.cpp',
   'lower/context.cpp', 'lower/halves.cpp', 'lower/overflow.cpp',
   'emit/linker.cpp', 'emit/machine_code.cpp',

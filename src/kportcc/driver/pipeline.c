@@ -5,6 +5,7 @@
 #include "kportcc/ir/initialisers.h"
 #include "kportcc/link/link.h"
 #include "kportcc/lower/lower.h"
+#include "kportcc/quirks/quirks.h"
 
 #include <string.h>
 
@@ -96,6 +97,7 @@ static const step image_steps[] = {
     {SPIRV, RUN(keep_variant)},
     {SPIRV, RUN(aim_at_spirv)},
     {SPIRV, "tidy_for_spirv", .llvm_passes = tidy_for_spirv},
+    {SPIRV, RUN(spare_runtimes)},
     {SPIRV, RUN(peel_strides)},
     {AMD | SPIRV, RUN(make_reducible)},
 
