@@ -151,6 +151,28 @@ static const kp_idx threads_and_keys[][2] = {{1, 0},   {1, 77},    {7, 7},  {33,
 BLOCK_CASE(a_block_sums_scans_and_sorts_ints, int, 0U, 1)
 BLOCK_CASE(a_block_sums_scans_and_sorts_doubles, double, KP_FEATURE_DOUBLE, 0.25)
 
+CASE(block_operations_of_any_types_follow_each_other) {
+    const kp_idx sizes[] = {31, 33, 512, 513, 993, 1024};
+    const kp_idx most = attrs_of(kernel_of(block_mixed_kernel)).max_block_threads;
+    for (size_t s = 0; s < COUNT(sizes); s++) {
+        const kp_idx n = sizes[s] < most ? sizes[s] : most, sum = n * (n - 1) / 2;
+        int64_t *wide = HOST(int64_t, n), *results = ZEROS(int64_t, 6 * n);
+        uint8_t *narrow = HOST(uint8_t, n);
+        int *keys = HOST(int, n);
+        for (kp_idx i = 0; i < n; i++)
+            wide[i] = i << 32, narrow[i] = 3, keys[i] = (int)-i;
+        wide = UPLOAD(wide, n), narrow = device_copy(narrow, (size_t)n);
+        OK(block_mixed_launch(queue, kp_threads(1, n), wide, narrow, UPLOAD(keys, n), results));
+        wide = FETCH(wide, n), narrow = FETCH(narrow, n), results = FETCH(results, 6 * n);
+        const int64_t expected[] = {(sum << 32) + n, n - 1, sum << 32, 1, n - 1, 3 * n % 256};
+        for (kp_idx i = 0; i < n; i++) {
+            CHECK(!memcmp(&results[6 * i], expected, sizeof expected));
+            EQUAL(wide[n - 1 - i], i * (i + 1) / 2 << 32);
+            EQUAL(narrow[i], 3 * i % 256);
+        }
+    }
+}
+
 CASE(a_nan_loses_in_a_block_and_sorts_last) {
     need_features(KP_FEATURE_DOUBLE);
     const double keys[] = {NAN, 2, NAN, -1};

@@ -172,3 +172,5 @@ class Macros(Case):
         self.write("late.c", '#include "k.kp.h"\n#include <kport/algorithms.h>\n#include "k.kp.c"\n')
         for compiler in "gcc", LLVM / "clang":
             self.output(compiler, "-fsyntax-only", "-I", INCLUDE.parent, "-include", "early.h", "late.c")
+        self.write("host.cpp", "#include <kport/kernel.hpp>\n" + EVERY_MACRO)
+        self.output("g++", "-fsyntax-only", "-Wall", "-Werror", "-I", INCLUDE.parent, "host.cpp")

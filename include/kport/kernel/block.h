@@ -5,40 +5,55 @@
 
 #include <kport/kernel/sync.h>
 
-/* A slot for each thread, then one for each team of threads, then the result. */
-enum {
-    KP_DETAIL_TEAM = 32,
-    KP_DETAIL_TEAM_SLOTS = 1024,
-    KP_DETAIL_RESULT_SLOT = KP_DETAIL_TEAM_SLOTS + KP_DETAIL_TEAM
-};
+enum { KP_DETAIL_TEAM = 32, KP_DETAIL_SCRATCH_BYTES = 4096 };
 
+/* They all share it. One may still read its result from the first 8 bytes while the next one starts. */
+KP_INLINE void *kp_detail_scratch(void) {
+    KP_SHARED(unsigned char, __scratch, KP_DETAIL_SCRATCH_BYTES);
+    return __scratch;
+}
+
+/* Each of the first threads leads a team, of every 32nd. The others hand in their values, as many at a time
+ * as fit. */
 #define KP_DETAIL_REDUCE_FN(id, T, name, combined)                                                           \
-    KP_INLINE T name##_##id##_fold(const T *__slots, int __first, int __end, int __step) {                   \
-        T __a = __slots[__first];                                                                            \
-        for (int __i = __first + __step; __i < __end; __i += __step) {                                       \
-            T __b = __slots[__i];                                                                            \
-            __a = combined;                                                                                  \
-        }                                                                                                    \
-        return __a;                                                                                          \
+    KP_INLINE T name##_##id##_pair(T __a, T __b) {                                                           \
+        return combined;                                                                                     \
     }                                                                                                        \
     KP_INLINE T name##_##id(kp_acc __acc, T __v) {                                                           \
         if (KP_SINGLE_THREAD_BLOCK)                                                                          \
             return __v;                                                                                      \
-        T *__slots = kp_detail_slots_##id(), *__teams = __slots + KP_DETAIL_TEAM_SLOTS;                      \
+        typedef T __attribute__((__may_alias__)) __slot;                                                     \
+        __slot *__teams = (__slot *)kp_detail_scratch(), *__handed = __teams + KP_DETAIL_TEAM;               \
+        const int __room = KP_DETAIL_SCRATCH_BYTES / sizeof(T) - KP_DETAIL_TEAM;                             \
         int __thread_id = kp_detail_thread_number(__acc), __threads = kp_detail_thread_count(__acc);         \
-        __slots[__thread_id] = __v;                                                                          \
+        int __first = KP_DETAIL_TEAM;                                                                        \
+        do {                                                                                                 \
+            if ((unsigned)(__thread_id - __first) < (unsigned)__room)                                        \
+                __handed[__thread_id - __first] = __v;                                                       \
+            kp_detail_sync_everyone(__acc);                                                                  \
+            if (__thread_id < KP_DETAIL_TEAM) {                                                              \
+                T __all = __first == KP_DETAIL_TEAM ? __v : __teams[__thread_id];                            \
+                for (int __i = __thread_id; __i < kp_min(__threads - __first, __room);                       \
+                     __i += KP_DETAIL_TEAM)                                                                  \
+                    __all = name##_##id##_pair(__all, __handed[__i]);                                        \
+                __teams[__thread_id] = __all;                                                                \
+            }                                                                                                \
+            kp_detail_sync_everyone(__acc);                                                                  \
+        } while (sizeof(T) > 4 && (__first += __room) < __threads);                                          \
+        if (__thread_id == 0) {                                                                              \
+            T __all = *__teams;                                                                              \
+            for (int __i = 1; __i < kp_min(__threads, (int)KP_DETAIL_TEAM); __i++)                           \
+                __all = name##_##id##_pair(__all, __teams[__i]);                                             \
+            *__teams = __all;                                                                                \
+        }                                                                                                    \
         kp_detail_sync_everyone(__acc);                                                                      \
-        if (__thread_id < KP_DETAIL_TEAM)                                                                    \
-            __teams[__thread_id] = name##_##id##_fold(__slots, __thread_id, __threads, KP_DETAIL_TEAM);      \
-        kp_detail_sync_everyone(__acc);                                                                      \
-        if (__thread_id == 0)                                                                                \
-            __slots[KP_DETAIL_RESULT_SLOT] =                                                                 \
-                name##_##id##_fold(__teams, 0, kp_min(__threads, KP_DETAIL_TEAM), 1);                        \
-        kp_detail_sync_everyone(__acc);                                                                      \
-        return __slots[KP_DETAIL_RESULT_SLOT];                                                               \
+        return *__teams;                                                                                     \
     }
 
+/* Each thread that has a slot takes a run, and neighbours form teams. An exclusive scan of slots starts with
+ * 0, so its first slot is free to hold the total. */
 #define KP_DETAIL_SCAN_FN(id, T, ...)                                                                        \
+    typedef T __attribute__((__may_alias__)) kp_detail_slot_##id;                                            \
     KP_INLINE T kp_detail_scan_range_##id(T *__to, const T *__from, kp_idx __first, kp_idx __end, T __sum,   \
                                           bool __inclusive) {                                                \
         for (kp_idx __i = __first; __i < __end; __i++) {                                                     \
@@ -48,35 +63,51 @@ enum {
         }                                                                                                    \
         return __sum;                                                                                        \
     }                                                                                                        \
+    KP_INLINE void kp_detail_scan_slots_##id(kp_detail_slot_##id *__slots, int __first, int __end,           \
+                                             int __step) {                                                   \
+        T __sum = __slots[__first];                                                                          \
+        for (int __i = __first + __step; __i < __end; __i += __step) {                                       \
+            T __next = (T)(__sum + __slots[__i]);                                                            \
+            __slots[__i] = __sum;                                                                            \
+            __sum = __next;                                                                                  \
+        }                                                                                                    \
+        __slots[__first] = __sum;                                                                            \
+    }                                                                                                        \
     KP_INLINE T kp_detail_block_scan_##id(kp_acc __acc, void *__target, const void *__source, kp_idx __n,    \
                                           bool __inclusive) {                                                \
-        T *__to = (T *)__target;                                                                             \
+        T *__to = (T *)__target, __sum = 0;                                                                  \
         const T *__from = (const T *)__source;                                                               \
         if (KP_SINGLE_THREAD_BLOCK)                                                                          \
             return kp_detail_scan_range_##id(__to, __from, 0, __n, 0, __inclusive);                          \
-        T *__slots = kp_detail_slots_##id(), *__teams = __slots + KP_DETAIL_TEAM_SLOTS, __sum = 0;           \
+        kp_detail_slot_##id *__slots = (kp_detail_slot_##id *)kp_detail_scratch();                           \
         int __thread_id = kp_detail_thread_number(__acc), __threads = kp_detail_thread_count(__acc);         \
+        if (sizeof(T) > 4)                                                                                   \
+            __threads = kp_min(__threads, (int)(KP_DETAIL_SCRATCH_BYTES / sizeof(T)));                       \
         kp_idx __run = kp_divide_up(__n, __threads), __first = __thread_id * __run,                          \
                __end = kp_min(__first + __run, __n);                                                         \
+        bool __has_slot = sizeof(T) <= 4 || __thread_id < __threads;                                         \
         kp_detail_sync_everyone(__acc);                                                                      \
         for (kp_idx __i = __first; __i < __end; __i++)                                                       \
             __sum = (T)(__sum + __from[__i]);                                                                \
-        __slots[__thread_id] = __sum;                                                                        \
+        if (__has_slot)                                                                                      \
+            __slots[__thread_id] = __sum;                                                                    \
         kp_detail_sync_everyone(__acc);                                                                      \
         int __team_first = __thread_id * KP_DETAIL_TEAM;                                                     \
         if (__team_first < __threads)                                                                        \
-            __teams[__thread_id] = kp_detail_scan_range_##id(                                                \
-                __slots, __slots, __team_first, kp_min(__team_first + KP_DETAIL_TEAM, __threads), 0, false); \
+            kp_detail_scan_slots_##id(__slots, __team_first,                                                 \
+                                      kp_min(__team_first + KP_DETAIL_TEAM, __threads), 1);                  \
         kp_detail_sync_everyone(__acc);                                                                      \
         if (__thread_id == 0)                                                                                \
-            __slots[KP_DETAIL_RESULT_SLOT] = kp_detail_scan_range_##id(                                      \
-                __teams, __teams, 0, kp_divide_up(__threads, KP_DETAIL_TEAM), 0, false);                     \
+            kp_detail_scan_slots_##id(__slots, 0, __threads, KP_DETAIL_TEAM);                                \
         kp_detail_sync_everyone(__acc);                                                                      \
-        kp_detail_scan_range_##id(__to, __from, __first, __end,                                              \
-                                  (T)(__teams[__thread_id / KP_DETAIL_TEAM] + __slots[__thread_id]),         \
-                                  __inclusive);                                                              \
+        if (__has_slot) {                                                                                    \
+            int __leader = __thread_id & -KP_DETAIL_TEAM;                                                    \
+            T __before_team = __slots[__leader], __in_team = __slots[__thread_id];                           \
+            __sum = (T)((__leader ? __before_team : 0) + (__leader == __thread_id ? 0 : __in_team));         \
+        }                                                                                                    \
+        kp_detail_scan_range_##id(__to, __from, __first, __end, __sum, __inclusive);                         \
         kp_detail_sync_everyone(__acc);                                                                      \
-        return __slots[KP_DETAIL_RESULT_SLOT];                                                               \
+        return *__slots;                                                                                     \
     }
 
 /* A bitonic network whose comparisons all point one way, so that it can leave out what lies past `n`. It
@@ -95,12 +126,11 @@ enum {
 #define KP_DETAIL_IS_BEFORE(a, b) (a < b || (b != b && a == a))
 
 /* A stable sort tells equal keys apart by where they started, which is kept for a window of two runs. */
-enum { KP_DETAIL_SORTED_RUN = 1024, KP_DETAIL_WINDOW = 2 * KP_DETAIL_SORTED_RUN };
-
-KP_INLINE uint16_t *kp_detail_origins(void) {
-    KP_SHARED(uint16_t, __origins, KP_DETAIL_WINDOW);
-    return __origins;
-}
+typedef uint16_t __attribute__((__may_alias__)) kp_detail_origin;
+enum {
+    KP_DETAIL_WINDOW = KP_DETAIL_SCRATCH_BYTES / sizeof(kp_detail_origin),
+    KP_DETAIL_SORTED_RUN = KP_DETAIL_WINDOW / 2
+};
 
 #define KP_DETAIL_SWAP(T, a, b)                                                                              \
     do {                                                                                                     \
@@ -132,7 +162,7 @@ KP_INLINE void kp_detail_swap_bytes(unsigned char *__a, unsigned char *__b, size
     KP_INLINE void kp_detail_sort_window_##id(kp_acc __acc, T *__keys, unsigned char *__values,              \
                                               size_t __bytes, bool __has_words, kp_idx __n,                  \
                                               kp_idx __sorted) {                                             \
-        uint16_t *__origins = kp_detail_origins();                                                           \
+        kp_detail_origin *__origins = (kp_detail_origin *)kp_detail_scratch();                               \
         for (int __i = kp_detail_thread_number(__acc); __i < __n; __i += kp_detail_thread_count(__acc))      \
             __origins[__i] = (uint16_t)__i;                                                                  \
         kp_detail_sync_everyone(__acc);                                                                      \
@@ -158,21 +188,12 @@ KP_INLINE void kp_detail_swap_bytes(unsigned char *__a, unsigned char *__b, size
                                            __round ? KP_DETAIL_SORTED_RUN : 1);                              \
     }
 
-#define KP_DETAIL_SLOTS_FN(id, T, ...)                                                                       \
-    KP_INLINE T *kp_detail_slots_##id(void) {                                                                \
-        KP_SHARED(T, __slots, KP_DETAIL_RESULT_SLOT + 1);                                                    \
-        return __slots;                                                                                      \
-    }
-
 // clang-format off
 #define KP_DETAIL_EACH_NUMBER(define, ...)                                                                   \
     define(i32, int32_t, __VA_ARGS__) define(u32, uint32_t, __VA_ARGS__) define(f32, float, __VA_ARGS__)     \
     define(i64, int64_t, __VA_ARGS__) define(u64, uint64_t, __VA_ARGS__) define(f64, double, __VA_ARGS__)
 // clang-format on
 
-KP_DETAIL_SLOTS_FN(u8, uint8_t, )
-KP_DETAIL_SLOTS_FN(u16, uint16_t, )
-KP_DETAIL_EACH_NUMBER(KP_DETAIL_SLOTS_FN, )
 KP_DETAIL_SCAN_FN(u8, uint8_t, )
 KP_DETAIL_SCAN_FN(u16, uint16_t, )
 KP_DETAIL_EACH_NUMBER(KP_DETAIL_SCAN_FN, )

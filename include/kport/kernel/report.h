@@ -29,7 +29,7 @@ KP_INLINE bool kp_detail_assert(kp_acc __acc, bool __holds, const char *__condit
 }
 
 /** Yields the condition, and goes on. The first failure fails the launch. */
-#define kp_assert(acc, ...) kp_detail_assert(acc, (__VA_ARGS__), #__VA_ARGS__, __FILE_NAME__, __LINE__)
+#define kp_assert(acc, ...) kp_detail_assert(acc, (bool)(__VA_ARGS__), #__VA_ARGS__, __FILE_NAME__, __LINE__)
 
 typedef struct kp_detail_value {
     uint32_t __tag, __bytes;

@@ -8,7 +8,7 @@ KP_KERNEL void empty(kp_acc acc) {
     (void)acc;
 }
 
-KP_KERNEL void saxpy(kp_acc acc, kp_idx n, float a, const float *restrict x, float *restrict y) {
+KP_KERNEL void saxpy(kp_acc acc, kp_idx n, float a, const float *__restrict x, float *__restrict y) {
     kp_for_elements(i, acc, n)
         y[i] += a * x[i];
 }
@@ -58,9 +58,9 @@ KP_KERNEL void double_stored_view(kp_acc acc, const view *v) {
 static void record_place(kp_acc acc, thread_place *places) {
     kp_vec at = kp_index(acc, KP_GRID_THREADS), size = kp_extent(acc, KP_GRID_THREADS);
     thread_place *own = &places[(at.z * size.y + at.y) * size.x + at.x];
-    for (kp_level level = KP_GRID_BLOCKS; level <= KP_THREAD_ELEMS; level++) {
-        own->extent[level] = kp_extent(acc, level);
-        own->index[level] = kp_index(acc, level);
+    for (int level = KP_GRID_BLOCKS; level <= KP_THREAD_ELEMS; level++) {
+        own->extent[level] = kp_extent(acc, (kp_level)level);
+        own->index[level] = kp_index(acc, (kp_level)level);
     }
 }
 

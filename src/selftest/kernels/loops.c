@@ -183,7 +183,7 @@ static kp_schedule in_pairs(const kp_workdiv *div, kp_idx last, int *out) {
 
 KP_KERNEL KP_SHARED_BYTES_FN(two_words_each)
     KP_SCHEDULE_FN(in_pairs) void sized_by_host(kp_acc acc, kp_idx last, int *out) {
-    int *words = kp_shared_dynamic(acc);
+    int *words = (int *)kp_shared_dynamic(acc);
     kp_for_independent_group_elements(i, acc, last + 1)
         words[i] = (int)i;
     kp_sync_block(acc);

@@ -15,8 +15,8 @@
 
 #define T float
 #define F(name) name##f
-KP_KERNEL void math_float(kp_acc acc, int function, kp_idx n, const T *restrict xs, const T *restrict ys,
-                          T *restrict out) {
+KP_KERNEL void math_float(kp_acc acc, int function, kp_idx n, const T *__restrict xs, const T *__restrict ys,
+                          T *__restrict out) {
     switch (function) {
         MATH_FUNCTIONS(APPLY)
     default: break;
@@ -27,8 +27,8 @@ KP_KERNEL void math_float(kp_acc acc, int function, kp_idx n, const T *restrict 
 
 #define T double
 #define F(name) name
-KP_KERNEL void math_double(kp_acc acc, int function, kp_idx n, const T *restrict xs, const T *restrict ys,
-                           T *restrict out) {
+KP_KERNEL void math_double(kp_acc acc, int function, kp_idx n, const T *__restrict xs, const T *__restrict ys,
+                           T *__restrict out) {
     switch (function) {
         MATH_FUNCTIONS(APPLY)
     default: break;

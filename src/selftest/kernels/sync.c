@@ -10,7 +10,7 @@ static int threads_of(kp_acc acc) {
     return (int)kp_extent(acc, KP_BLOCK_THREADS).x;
 }
 
-KP_KERNEL void tree_sum(kp_acc acc, kp_idx n, const int *restrict x, int *restrict total) {
+KP_KERNEL void tree_sum(kp_acc acc, kp_idx n, const int *__restrict x, int *__restrict total) {
     KP_SHARED(int, partial, 1024);
     int own = 0, thread = thread_of(acc);
     kp_for_elements(i, acc, n)
@@ -25,7 +25,7 @@ KP_KERNEL void tree_sum(kp_acc acc, kp_idx n, const int *restrict x, int *restri
         kp_atomic_add(acc, total, partial[0]);
 }
 
-KP_KERNEL_2D void transpose(kp_acc acc, kp_vec size, const int *restrict from, int *restrict to) {
+KP_KERNEL_2D void transpose(kp_acc acc, kp_vec size, const int *__restrict from, int *__restrict to) {
     KP_SHARED(int[16], tile, 16);
     kp_for_groups_y(row, acc, size.y)
         kp_for_groups_x(column, acc, size.x) {
@@ -47,7 +47,7 @@ typedef struct page {
 KP_KERNEL void shared_layout(kp_acc acc, int dynamic_bytes, int *wrong) {
     KP_SHARED(unsigned char, byte, 1);
     KP_SHARED(page, aligned, 1);
-    unsigned char *dynamic = kp_shared_dynamic(acc);
+    unsigned char *dynamic = (unsigned char *)kp_shared_dynamic(acc);
     if (kp_once_per_block(acc))
         *byte = 1;
     kp_for_independent_group_elements(i, acc, 256)
@@ -66,7 +66,7 @@ KP_KERNEL void shared_layout(kp_acc acc, int dynamic_bytes, int *wrong) {
     kp_atomic_add(acc, &wrong[1], 1);
 }
 
-static int pass_on(kp_acc acc, int *restrict cell, int value) {
+static int pass_on(kp_acc acc, int *__restrict cell, int value) {
     int before = *cell;
     kp_sync_block(acc);
     if (thread_of(acc) == threads_of(acc) - 1)
@@ -75,7 +75,7 @@ static int pass_on(kp_acc acc, int *restrict cell, int value) {
     return *cell - before;
 }
 
-KP_KERNEL void broadcast(kp_acc acc, int *restrict cells, int *restrict out) {
+KP_KERNEL void broadcast(kp_acc acc, int *__restrict cells, int *__restrict out) {
     out[kp_index(acc, KP_GRID_THREADS).x] = pass_on(acc, &cells[kp_index(acc, KP_GRID_BLOCKS).x], 77);
 }
 
@@ -154,6 +154,19 @@ KP_KERNEL void take_list(kp_acc acc, node **head, int *out) {
     }
 BLOCK_KERNEL(int)
 BLOCK_KERNEL(double)
+
+/* Each operation takes over the scratch of one with another type. */
+KP_KERNEL void block_mixed(kp_acc acc, int64_t *wide, uint8_t *narrow, int *keys, int64_t *results) {
+    const int thread = thread_of(acc), n = threads_of(acc);
+    int64_t *own = &results[6 * (kp_idx)thread];
+    own[0] = kp_block_sum(acc, ((int64_t)thread << 32) + 1);
+    own[1] = kp_block_max(acc, thread);
+    own[2] = kp_block_scan_inclusive(acc, wide, wide, n);
+    own[3] = kp_block_min(acc, n - thread);
+    kp_block_sort_pairs(acc, keys, wide, n);
+    own[4] = kp_block_max(acc, (int64_t)thread);
+    own[5] = kp_block_scan_exclusive(acc, narrow, narrow, n);
+}
 
 KP_KERNEL void block_pairs(kp_acc acc, kp_idx n, float *keys, int64_t *origins) {
     kp_block_sort_pairs(acc, keys, origins, n);
