@@ -116,6 +116,7 @@ if is_variable('kportcc')
     cmocka = dependency('cmocka', required: get_option('tests'))
     if cmocka.found()
       subdir('tests/fibers')
+      subdir('tests/in-cpp')
       subdir('docs/examples')
       if is_plain_build
         subdir('docs/tutorial')

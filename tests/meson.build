@@ -83,6 +83,7 @@ foreach name, env : runs
     test(name + ' on fibers', selftest_on_fibers, args: '--tap', suite: in_ci_if_native, kwargs: options)
   endif
   if name == 'pthreads'
+    test(name + ', in C++', selftest_in_cpp, args: '--tap', suite: in_ci_if_native, kwargs: options)
     is_slow = not is_native or get_option('b_sanitize') == 'thread'
     test(name + ', checked', selftest_on_fibers, args: '--tap', suite: is_slow ? 'long' : 'conformance', kwargs: options + {'env': test_env + env + {'KPORT_CHECK': '1'}})
   endif
@@ -119,7 +120,7 @@ if is_native and not is_sanitized
   foreach name : [
     # The slowest come first, so that the cores finish together.
     'cuda', 'differential', 'images', 'examples', 'install', 'barriers', 'vectors', 'ordinary', 'quirks', 'builds', 'compiler', 'cpp',
-    'blobs', 'checking', 'debugging', 'devices', 'guest', 'layers', 'manual', 'names', 'process', 'released', 'simulation', 'tutorial', 'vendors',
+    'blobs', 'checking', 'debugging', 'devices', 'growth', 'guest', 'layers', 'manual', 'names', 'process', 'released', 'simulation', 'tutorial', 'vendors',
   ]
     test(
       name, find_program('python3'),

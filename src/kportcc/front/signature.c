@@ -22,7 +22,8 @@ static void describe_type(program *p, const source *s, CXCursor cursor, CXType p
         !ends_with(a->host_type, "void *"))
         a->class_size = (size_t)clang_Type_getSizeOf(behind);
     a->size = (size_t)clang_Type_getSizeOf(type);
-    a->alignment = (size_t)clang_Type_getAlignOf(type);
+    /* In C++ a function's type forgets the alignment that a typedef gives. */
+    a->alignment = (size_t)clang_Type_getAlignOf(is_cpp(s) ? clang_getCanonicalType(type) : type);
 }
 
 static void add_param(program *p, kernel *k, CXCursor cursor, CXType passed) {
