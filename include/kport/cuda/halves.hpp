@@ -26,6 +26,13 @@ struct __align__(2) KP_DETAIL_HALF {
     KP_DETAIL_CUDA operator float() const {
         return float(__builtin_bit_cast(KP_DETAIL_REAL, __x));
     }
+    // It saturates at the integer's own width, where a cast of the float would wrap.
+    template <class __T, KP_DETAIL_IF(__is_integral(__T))> KP_DETAIL_CUDA operator __T() const {
+        if constexpr (__is_same(__T, bool))
+            return __x & 0x7fff;
+        else
+            return kp_detail_to_integer<__T>(kp_detail_rz, float(*this));
+    }
     // A template, so that the assignment that the class has anyway wins wherever both would do.
     template <class __T> KP_DETAIL_CUDA void operator=(const __T &x) volatile {
         __x = KP_DETAIL_HALF(x).__x;
@@ -57,6 +64,12 @@ KP_DETAIL_CUDA KP_DETAIL_HALF KP_DETAIL_NAME(__double2, )(double x) {
     return x;
 }
 KP_DETAIL_CUDA float KP_DETAIL_NAME(__, 2float)(KP_DETAIL_HALF x) {
+    return x;
+}
+KP_DETAIL_CUDA signed char KP_DETAIL_NAME(__, 2char_rz)(KP_DETAIL_HALF x) {
+    return x;
+}
+KP_DETAIL_CUDA unsigned char KP_DETAIL_NAME(__, 2uchar_rz)(KP_DETAIL_HALF x) {
     return x;
 }
 KP_DETAIL_CUDA short KP_DETAIL_NAME(__, _as_short)(KP_DETAIL_HALF x) {

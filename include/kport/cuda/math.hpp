@@ -112,6 +112,15 @@ KP_DETAIL_FOR_FLOAT ldexp(__T x, int __power) {
 KP_DETAIL_FOR_FLOAT scalbn(__T x, int __power) {
     return scalbnf(x, __power);
 }
+KP_DETAIL_FOR_FLOAT scalbln(__T x, long __power) {
+    return scalblnf(x, __power);
+}
+KP_DETAIL_FOR_FLOAT jn(int __order, __T x) {
+    return jnf(__order, x);
+}
+KP_DETAIL_FOR_FLOAT yn(int __order, __T x) {
+    return ynf(__order, x);
+}
 KP_DETAIL_FOR_FLOAT frexp(__T x, int *__power) {
     return frexpf(x, __power);
 }
@@ -194,12 +203,18 @@ KP_DETAIL_NAMED_MIN_MAX(u, unsigned)
 KP_DETAIL_NAMED_MIN_MAX(ll, long long)
 KP_DETAIL_NAMED_MIN_MAX(ull, unsigned long long)
 
+// With this factor, a norm whose reciprocal is in range neither overflows nor is subnormal.
+template <class __T> KP_DETAIL_CUDA __T kp_detail_scale_for(__T __sum) {
+    return __sum < 1 ? __T(0x1p32F) : __T(0x1p-32F);
+}
+
 #define KP_DETAIL_DERIVED(T, f)                                                                              \
     KP_DETAIL_CUDA void sincospi##f(T x, T *__sine, T *__cosine) {                                           \
         *__sine = sinpi##f(x), *__cosine = cospi##f(x);                                                      \
     }                                                                                                        \
     KP_DETAIL_CUDA T rhypot##f(T x, T y) {                                                                   \
-        return 1 / hypot##f(x, y);                                                                           \
+        const T __scale = kp_detail_scale_for(fabs##f(x) + fabs##f(y));                                      \
+        return __scale / hypot##f(x * __scale, y * __scale);                                                 \
     }                                                                                                        \
     KP_DETAIL_CUDA T norm3d##f(T x, T y, T z) {                                                              \
         return hypot##f(hypot##f(x, y), z);                                                                  \
@@ -208,13 +223,21 @@ KP_DETAIL_NAMED_MIN_MAX(ull, unsigned long long)
         return hypot##f(hypot##f(x, y), hypot##f(z, w));                                                     \
     }                                                                                                        \
     KP_DETAIL_CUDA T rnorm3d##f(T x, T y, T z) {                                                             \
-        return 1 / norm3d##f(x, y, z);                                                                       \
+        const T __scale = kp_detail_scale_for(fabs##f(x) + fabs##f(y) + fabs##f(z));                         \
+        return __scale / norm3d##f(x * __scale, y * __scale, z * __scale);                                   \
     }                                                                                                        \
     KP_DETAIL_CUDA T rnorm4d##f(T x, T y, T z, T w) {                                                        \
-        return 1 / norm4d##f(x, y, z, w);                                                                    \
+        const T __scale = kp_detail_scale_for(fabs##f(x) + fabs##f(y) + fabs##f(z) + fabs##f(w));            \
+        return __scale / norm4d##f(x * __scale, y * __scale, z * __scale, w * __scale);                      \
     }                                                                                                        \
     KP_DETAIL_CUDA T rnorm##f(int __count, const T *x) {                                                     \
-        return 1 / norm##f(__count, x);                                                                      \
+        T __sum = 0, __size = 0;                                                                             \
+        for (int __i = 0; __i < __count; __i++)                                                              \
+            __sum += fabs##f(x[__i]);                                                                        \
+        const T __scale = kp_detail_scale_for(__sum);                                                        \
+        for (int __i = 0; __i < __count; __i++)                                                              \
+            __size = hypot##f(__size, x[__i] * __scale);                                                     \
+        return __scale / __size;                                                                             \
     }                                                                                                        \
     KP_DETAIL_CUDA T fdivide##f(T x, T y) {                                                                  \
         return x / y;                                                                                        \

@@ -8,14 +8,20 @@ namespace cooperative_groups {
 
 // Any group but the grid, where its type is not known.
 class thread_group {
+#ifdef KP_DETAIL_HIP
+    using __number = unsigned;
+#else
+    using __number = unsigned long long;
+#endif
+
   public:
-    KP_DETAIL_CUDA unsigned size() const {
+    KP_DETAIL_CUDA __number size() const {
         return __count;
     }
-    KP_DETAIL_CUDA unsigned num_threads() const {
+    KP_DETAIL_CUDA __number num_threads() const {
         return __count;
     }
-    KP_DETAIL_CUDA unsigned thread_rank() const {
+    KP_DETAIL_CUDA __number thread_rank() const {
         return __rank;
     }
     KP_DETAIL_CUDA void sync() const {
@@ -60,7 +66,9 @@ class grid_group {
   public:
     using __count = unsigned long long;
 
+    // A kernel that asks needs a cooperative launch.
     KP_DETAIL_CUDA static bool is_valid() {
+        kp_detail_uses_grid();
         return true;
     }
     KP_DETAIL_CUDA static __count num_blocks() {
@@ -90,6 +98,13 @@ class grid_group {
     KP_DETAIL_CUDA static dim3 group_dim() {
         return gridDim;
     }
+    KP_DETAIL_CUDA static dim3 dim_threads() {
+        return {gridDim.x * blockDim.x, gridDim.y * blockDim.y, gridDim.z * blockDim.z};
+    }
+    KP_DETAIL_CUDA static dim3 thread_index() {
+        return {blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y,
+                blockIdx.z * blockDim.z + threadIdx.z};
+    }
 };
 
 // The lanes of the caller's tile of that size.
@@ -117,8 +132,9 @@ template <class __Group> class kp_detail_part_of_warp : public thread_group {
     KP_DETAIL_CUDA int any(int __predicate) const {
         return __any_sync(__self().__mask(), __predicate);
     }
+    // A member that has ended, or that the block lacks, counts as false.
     KP_DETAIL_CUDA int all(int __predicate) const {
-        return __all_sync(__self().__mask(), __predicate);
+        return __ballot_sync(__self().__mask(), __predicate) == __lanes;
     }
     KP_DETAIL_CUDA auto ballot(int __predicate) const {
         return __self().__ranks_of(__ballot_sync(__self().__mask(), __predicate));
@@ -189,6 +205,15 @@ class coalesced_group : public kp_detail_part_of_warp<coalesced_group> {
                                  __of,
                                  __which} {}
 
+    KP_DETAIL_CUDA unsigned size() const {
+        return __count;
+    }
+    KP_DETAIL_CUDA unsigned num_threads() const {
+        return __count;
+    }
+    KP_DETAIL_CUDA unsigned thread_rank() const {
+        return __rank;
+    }
     template <class __T> KP_DETAIL_CUDA __T shfl(__T __v, unsigned __from) const {
         return __shfl_sync(__mask(), __v, __lane_of(__from % __count));
     }
@@ -230,7 +255,7 @@ KP_DETAIL_CUDA grid_group this_grid() {
     return {};
 }
 KP_DETAIL_CUDA thread_block_tile<1> this_thread() {
-    return {thread_block::size(), thread_block::thread_rank()};
+    return {1, 0};
 }
 KP_DETAIL_CUDA coalesced_group coalesced_threads() {
     return coalesced_group(__activemask());
@@ -251,9 +276,10 @@ KP_DETAIL_CUDA coalesced_group tiled_partition(const thread_group &__parent, uns
                            __parts, __part);
 }
 
-template <class __Group, class __Label>
-KP_DETAIL_CUDA coalesced_group labeled_partition(const __Group &__group, __Label __label) {
-    return coalesced_group(__match_any_sync(__group.__mask(), __label));
+// A group that is small enough keeps its place in its own parent.
+KP_DETAIL_CUDA coalesced_group tiled_partition(const coalesced_group &__parent, unsigned size) {
+    return __parent.size() <= size ? __parent
+                                   : tiled_partition(static_cast<const thread_group &>(__parent), size);
 }
 
 template <class __Group>
@@ -262,6 +288,18 @@ KP_DETAIL_CUDA coalesced_group binary_partition(const __Group &__group, bool __s
                               __some = __ballot_sync(__group.__mask(), __side);
     return coalesced_group(__side ? __some : all & ~__some, __some && __some != all ? 2 : 1,
                            __side && __some != all);
+}
+
+// The parts are in the order of their first lanes.
+template <class __Group, class __Label>
+KP_DETAIL_CUDA coalesced_group labeled_partition(const __Group &__group, __Label __label) {
+    if constexpr (__is_same(__Label, bool))
+        return binary_partition(__group, __label);
+    const kp_detail_lane_bits __alike = __match_any_sync(__group.__mask(), __label),
+                              __first = __alike & -__alike;
+    const kp_detail_lane_bits __firsts = __ballot_sync(__group.__mask(), __first >> kp_detail_own_lane() & 1);
+    return coalesced_group(__alike, unsigned(__popcll(__firsts)),
+                           unsigned(__popcll(__firsts & (__first - 1))));
 }
 
 template <class __Group> KP_DETAIL_CUDA void sync(const __Group &__group) {
@@ -291,11 +329,12 @@ KP_DETAIL_FUNCTOR(bit_and, __a &__b)
 KP_DETAIL_FUNCTOR(bit_or, __a | __b)
 KP_DETAIL_FUNCTOR(bit_xor, __a ^ __b)
 
+// As in CUDA, the operation gets a thread's own value first.
 template <class __Group, class __T, class __Op = plus<__T>>
 KP_DETAIL_CUDA __T inclusive_scan(const __Group &__group, __T __v, __Op __op = {}) {
     for (unsigned __distance = 1; __distance < __group.size(); __distance *= 2) {
         const __T __before = __group.shfl_up(__v, __distance);
-        __v = __group.thread_rank() >= __distance ? __T(__op(__before, __v)) : __v;
+        __v = __group.thread_rank() >= __distance ? __T(__op(__v, __before)) : __v;
     }
     return __v;
 }
@@ -316,7 +355,16 @@ KP_DETAIL_CUDA __T reduce(const thread_block_tile<__Size, __Parent> &__tile, __T
 
 template <class __T, class __Op>
 KP_DETAIL_CUDA __T reduce(const coalesced_group &__group, __T __v, __Op __op) {
-    return __group.shfl(inclusive_scan(__group, __v, __op), __group.size() - 1);
+    // A whole warp combines in the order that a tile does.
+    const bool __is_whole = __group.size() == 32;
+    for (unsigned __step = 1; __step < __group.size(); __step *= 2) {
+        const bool __has_other = __is_whole || __group.__rank >= __step;
+        const unsigned __from =
+            __is_whole ? __group.__rank ^ 16 / __step : __group.__rank - (__has_other ? __step : 0);
+        const __T __other = __group.shfl(__v, __from);
+        __v = __has_other ? __T(__op(__v, __other)) : __v;
+    }
+    return __group.shfl(__v, __is_whole ? __group.__rank : __group.size() - 1);
 }
 
 } // namespace cooperative_groups

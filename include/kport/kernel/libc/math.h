@@ -33,7 +33,11 @@ typedef double double_t;
 #define FP_SUBNORMAL 3
 #define FP_NORMAL 4
 #define FP_ILOGB0 (-2147483647 - 1)
+#ifdef KP_DETAIL_HIP
 #define FP_ILOGBNAN 2147483647
+#else
+#define FP_ILOGBNAN FP_ILOGB0 /* as in CUDA */
+#endif
 
 #define isgreater(x, y) __builtin_isgreater(x, y)
 #define isgreaterequal(x, y) __builtin_isgreaterequal(x, y)

@@ -89,7 +89,10 @@
     KP_INLINE int ilogb##f(T x) {                                                                            \
         int __kind = kp_detail_classify##f(x), __exponent;                                                   \
         frexp##f(x, &__exponent);                                                                            \
-        return __kind == FP_ZERO ? FP_ILOGB0 : __kind < FP_ZERO ? FP_ILOGBNAN : __exponent - 1;              \
+        return __kind == FP_ZERO       ? FP_ILOGB0                                                           \
+               : __kind == FP_NAN      ? FP_ILOGBNAN                                                         \
+               : __kind == FP_INFINITE ? INT32_MAX                                                           \
+                                       : __exponent - 1;                                                     \
     }                                                                                                        \
     KP_INLINE T modf##f(T x, T *__whole) {                                                                   \
         *__whole = trunc##f(x);                                                                              \

@@ -178,6 +178,7 @@ float KP_DETAIL_MEND(_Z3powff)(float x, float y) {
     float __size = fabsf(x) == 1 && (x > 0 || y == y) ? 1 : kp_detail_positive_power(fabsf(x), y);
     bool __is_whole = truncf(y) == y, __is_odd = __is_whole && truncf(y / 2) != y / 2;
     return y == 0                                  ? 1
+           : y == 1                                ? x
            : __is_odd                              ? copysignf(__size, x)
            : x < 0 && x > -INFINITY && !__is_whole ? NAN
                                                    : __size;

@@ -40,6 +40,17 @@ float KP_DETAIL_MEND(_Z5log1pf)(float x) {
 double KP_DETAIL_MEND(_Z5log1pd)(double x) {
     return copysign(log1p(x), x);
 }
+
+/* Intel's gives back a subnormal that it should divide by itself. */
+float KP_DETAIL_MEND(_Z4fmodff)(float x, float y) {
+    const float __rest = fmodf(x, y);
+    return fabsf(__rest) == fabsf(y) ? copysignf(0, x) : __rest;
+}
+
+double KP_DETAIL_MEND(_Z4fmoddd)(double x, double y) {
+    const double __rest = fmod(x, y);
+    return fabs(__rest) == fabs(y) ? copysign(0, x) : __rest;
+}
 #else
 #include <kport/kernel/math/gpu.h>
 

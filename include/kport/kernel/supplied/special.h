@@ -97,8 +97,8 @@ KP_DETAIL_PART double __modified_bessel(int __order, double x) {
     double __sums[4], __sum = 1;
     if (x > 20) {
         __hankel_sums(__order, x, __sums);
-        return isinf(x)
-                   ? x
+        return x > 1000
+                   ? INFINITY
                    : exp(x / 2) * ((__sums[0] - __sums[1] + __sums[2] - __sums[3]) / sqrt(2 * M_PI * x)) *
                          exp(x / 2);
     }
@@ -147,7 +147,7 @@ KP_DETAIL_PART __bessel_values __bessel(double x) {
     double __a[4], __b[4];
     __hankel_sums(0, x, __a);
     __hankel_sums(1, x, __b);
-    const double __size = 1 / sqrt(M_PI * x), __s = isinf(x) ? 0 : __size * (sin(x) - cos(x)),
+    const double __size = M_2_SQRTPI / 2 / sqrt(x), __s = isinf(x) ? 0 : __size * (sin(x) - cos(x)),
                  __c = isinf(x) ? 0 : __size * (sin(x) + cos(x));
     return (__bessel_values){(__a[0] - __a[2]) * __c - (__a[1] - __a[3]) * __s,
                              (__b[0] - __b[2]) * __s + (__b[1] - __b[3]) * __c,
