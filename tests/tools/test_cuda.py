@@ -74,12 +74,36 @@ class AgainstNvcc(Case):
     def test_warps(self):
         self.compare("warps.cu")
 
+    def test_edges(self):
+        self.compare("edges.cu", runs=FOR_LARGE_SOURCES)
+
     def test_numbers(self):
         self.compare("numbers.cu", runs=FOR_LARGE_SOURCES)
 
     @long_test
     def test_math(self):
         self.compare("math.cu", {"floats": ("f", 2e-6), "doubles": ("d", 1e-12)}, FOR_LARGE_SOURCES)
+
+
+class Halves(Case):
+    def test_casts_to_integers_saturate_at_their_own_width(self):
+        def cast(x, bits, is_signed):
+            least = -(1 << bits - 1) * is_signed
+            whole = (bits == 64) << 63 if math.isnan(x) else int(max(least, min(x, least + (1 << bits) - 1)))
+            return whole - (whole >= 1 << 63) * (1 << 64)
+
+        sizes = [0.0, 0.75, 127.0, 128.0, 300.0, 40960.0, 2.0**31, 2.0**32, 2.0**63, 2.0**64, math.inf]
+        numbers = [*sizes, *(-x for x in sizes), math.nan]
+        types = [(bits, is_signed) for bits in (8, 8, 16, 32, 64) for is_signed in (True, False)]
+        expected = []
+        for x in numbers:
+            for real in x * math.inf if abs(x) > 65504 else x, x:
+                expected += [cast(real, *each) for each in types] + [real != 0]
+        listed = ", ".join(map(repr, numbers)).replace("inf", "INFINITY").replace("nan", "NAN")
+        self.output(*KPORTCC, *FAMILIES, f"-DHALVES={listed}", FOLDER / "half_casts.cu", "-o", "k.kpb")
+        for device, env in RUNS.items():
+            words = self.results("k.kpb", 1, len(numbers), 2 * len(expected), ["k"], env)["k"]
+            self.assertEqual(as_reals(words, "q")[::2], expected, device)
 
 
 SOURCE_WITH_HOST_CODE = r"""#include <cuda_runtime.h>
