@@ -6,7 +6,8 @@
 
 /* Each has given the right values on every family. */
 static const char portable_intrinsics[] =
-    " abs assume bitreverse bswap ceil copysign ctlz ctpop cttz expect fabs floor fma fmuladd fshl fshr "
+    " abs assume bitreverse bswap ceil copysign ctlz ctpop cttz expect fabs floor fma fmuladd fptosi.sat "
+    "fptoui.sat fshl fshr "
     "is.constant"
     " is.fpclass lifetime maxnum memcpy memmove memset minnum nearbyint objectsize prefetch ptrmask rint "
     "round"

@@ -1,0 +1,163 @@
+"""Where C leaves a result open and devices differ, every image has the one that the manual gives."""
+
+import math
+import struct
+
+from support import EVERYWHERE, HEADER, KPORTCC, QUICK_TARGETS, SOURCE, Case, long_test
+
+THREADS = 64
+INTEGERS = {
+    "int8_t": (8, True),
+    "uint8_t": (8, False),
+    "int16_t": (16, True),
+    "uint16_t": (16, False),
+    "int32_t": (32, True),
+    "uint32_t": (32, False),
+    "int64_t": (64, True),
+    "uint64_t": (64, False),
+    "signed _BitInt(5)": (5, True),
+    "signed _BitInt(40)": (40, True),
+    "unsigned _BitInt(40)": (40, False),
+}
+FORMATS = {"float": "f", "double": "d", "_Float16": "e"}
+EDGES = [0.75, 1.5, 300.5, 40000, 65504, 2**31 - 128, 2**31 - 0.5, 2**31, 3e9, 2**32 - 0.5, 2**32, 2**39]
+REALS = [sign * x for x in [*EDGES, 2**40, 2**63 - 2**39, 2**63, 2**64, 1e30, math.inf] for sign in (1, -1)]
+REALS += [math.nan] * 2 + [0.0] * (THREADS - len(REALS) - 2)
+# The low bits of the second number are those of the least integer of any width.
+PAIRS = [(n, d) for n in (10, None, -10, 0, -1, 99, 1, -77) for d in (0, -1, 1, 3, -3, 7, 2, -2)]
+
+
+def wrapped(n, bits, is_signed):
+    return (n + (is_signed << bits - 1)) % 2**bits - (is_signed << bits - 1)
+
+
+def rounded(x, real):
+    try:
+        return struct.unpack(FORMATS[real], struct.pack(FORMATS[real], float(x)))[0]
+    except OverflowError:
+        return math.copysign(math.inf, x)
+
+
+def cast(x, bits, is_signed):
+    least = -(is_signed << max(bits, 32) - 1)
+    inside = 0 if math.isnan(x) else int(min(max(x, least), least + 2 ** max(bits, 32) - 1))
+    return wrapped(inside, bits, is_signed)
+
+
+def divided(n, d, bits, is_signed):
+    """The quotient and the remainder."""
+    n, d = wrapped(2 ** (bits - 1) if n is None else n, bits, is_signed), wrapped(d, bits, is_signed)
+    quotient = abs(n) // abs(d) * (1 if (n < 0) == (d < 0) else -1) if d else -1
+    return wrapped(quotient, bits, is_signed), n - quotient * d
+
+
+def literal(x):
+    return {"inf": "__builtin_inf()", "-inf": "-__builtin_inf()", "nan": '__builtin_nan("")'}.get(
+        str(x), float(x).hex()
+    )
+
+
+def kernel(name, rows):
+    """Each row is an expression, and what it is in each thread."""
+    lines = "".join(f"    y[{n * THREADS} + t] = {text};\n" for n, (text, _) in enumerate(rows))
+    return (
+        f"KP_KERNEL void {name}(kp_acc acc, int *x) {{\n"
+        "    int64_t *y = (int64_t *)x;\n"
+        "    const int t = (int)kp_index(acc, KP_BLOCK_THREADS).x;\n"
+        f"{lines}}}\n"
+    )
+
+
+def casts():
+    for real in FORMATS:
+        for name, kind in INTEGERS.items():
+            yield f"({name})({real})reals[t]", [cast(rounded(x, real), *kind) for x in REALS]
+    yield "(int)(__bf16)(t ? 3e38F : -3e38F)", [-(2**31)] + [2**31 - 1] * (THREADS - 1)
+    for name in ("int32_t", "uint8_t", "uint64_t"):
+        text = f"__builtin_convertvector(spread_float((float)reals[t]), four_{name})[t % 4]"
+        yield text, [cast(rounded(x, "float"), *INTEGERS[name]) for x in REALS]
+    yield "(uint32_t)(float)(int16_t)dividends[t]", [max(n or 0, 0) for n, _ in PAIRS]
+    for name in ("uint8_t", "int32_t", "uint32_t", "int64_t"):
+        for x in (300.5, -1e30, math.nan):
+            yield f"({name}){literal(x)}", [cast(x, *INTEGERS[name])] * THREADS
+
+
+def divisions():
+    for name, kind in INTEGERS.items():
+        if kind[0] in (8, 16):
+            continue
+        n = f"({name})(t / 8 == 1 ? 1ULL << {kind[0] - 1} : dividends[t])"
+        for part, sign in enumerate("/%"):
+            yield f"{n} {sign} ({name})divisors[t]", [divided(*pair, *kind)[part] for pair in PAIRS]
+            for d in (0, -1) if kind[0] in (32, 64) else ():
+                right = [divided(dividend, d, *kind)[part] for dividend, _ in PAIRS]
+                yield f"{n} {sign} ({name}){d}", right
+    n = "(t / 8 == 1 ? INT32_MIN : dividends[t])"
+    for part, (sign, member) in enumerate([("/", "quot"), ("%", "rem")]):
+        right = [divided(*pair, 32, True)[part] for pair in PAIRS]
+        yield f"div({n}, divisors[t]).{member}", right
+        yield f"(spread_int32_t({n}) {sign} spread_int32_t(divisors[t]))[t % 4]", right
+        # The lanes go together here, and the divisor is the same for all.
+        for d in (0, -1, 48):
+            yield f"t {sign} (x[8191] + {d})", [divided(t, d, 32, True)[part] for t in range(THREADS)]
+    yield "kp_round_up(t, x[8191])", [0] * THREADS
+
+
+ROWS = {"casts": list(casts()), "divisions": list(divisions())}
+ARITHMETIC = (
+    f"""#include <stdlib.h>
+static const double reals[] = {{{", ".join(map(literal, REALS))}}};
+static const int dividends[] = {{{", ".join(str(n or 0) for n, _ in PAIRS)}}};
+static const int divisors[] = {{{", ".join(str(d) for _, d in PAIRS)}}};
+#define FOUR(T) typedef T four_##T __attribute__((vector_size(4 * sizeof(T)))); \\
+    static four_##T spread_##T(T x) {{ four_##T all = {{x, x, x, x}}; return all; }}
+FOUR(float) FOUR(int32_t) FOUR(uint8_t) FOUR(uint64_t)
+"""
+) + "".join(kernel(name, rows) for name, rows in ROWS.items())
+
+# What the threads that have set the variable leave, and the others.
+UNSET = {
+    "as_a_divisor": (20, 1),
+    "as_a_shift_count": (3200, 1),
+    "in_a_cast": (5, 1),
+    "as_a_condition": (7, 1),
+    "as_a_bound": (10, 1),
+    "in_a_switch": (50, 1),
+    "never_set_where_tested": (5, 1),
+    "in_a_large_array": (5, 1),
+    "in_a_struct_that_a_helper_tests": (5, 1),
+    "as_a_pointer_that_is_tested": (5, 1),
+}
+
+
+class Defined(Case):
+    def check_arithmetic(self, *flags, suffix=".c", devices=EVERYWHERE):
+        self.output(*KPORTCC, "-w", *flags, self.write("k" + suffix, HEADER + ARITHMETIC), "-o", "k.kpb")
+        for device in devices:
+            found = self.results("k.kpb", 1, THREADS, 8192, list(ROWS), EVERYWHERE[device])
+            for name, rows in ROWS.items():
+                longs = struct.unpack("4096q", struct.pack("8192i", *found[name]))
+                for n, (text, right) in enumerate(rows):
+                    with self.subTest(f"{text} on {device}"):
+                        got = list(longs[n * THREADS : (n + 1) * THREADS])
+                        self.assertEqual(got, [wrapped(value, 64, True) for value in right])
+
+    def test_casts_and_divisions(self):
+        self.check_arithmetic(*QUICK_TARGETS, "--check", "--vectors=always")
+
+    def test_casts_and_divisions_in_cpp_without_the_optimiser(self):
+        self.check_arithmetic("--targets", "x86-64", "-O0", suffix=".cpp", devices=["pthreads"])
+
+    @long_test
+    def test_casts_and_divisions_at_each_level(self):
+        for level in "013":
+            self.check_arithmetic(*QUICK_TARGETS, "--check", f"-O{level}", suffix=".cpp")
+
+    def test_an_unset_value_harms_no_other_lane(self):
+        source = (SOURCE / "tests/tools/ordinary/unset.c").read_text()
+        blob = self.compile(source, *QUICK_TARGETS, "--check", "--vectors=always", "-w")
+        for device, env in EVERYWHERE.items():
+            found = self.results(blob, 1, THREADS, 3 * THREADS, list(UNSET), env)
+            for name, (setters, others) in UNSET.items():
+                with self.subTest(f"{name} on {device}"):
+                    self.assertEqual(found[name][:THREADS], [setters, others, others, others] * 16)
