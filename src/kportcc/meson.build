@@ -16,7 +16,7 @@ cpp_stages = files(
   'ir/initialisers.cpp', 'ir/names.cpp', 'ir/parameters.cpp',
   'quirks/list.cpp', 'quirks/masked_loads.cpp', 'quirks/narrow_divisions.cpp', 'quirks/optimiser.cpp', 'quirks/shifted_products.cpp',
   'quirks/uniform_chains.cpp', 'quirks/wrapping_indices.cpp',
-  'link/cuda.cpp', 'link/failures.cpp', 'link/hints.cpp', 'link/normalise.cpp', 'link/pointers.cpp', 'link/ranges.cpp', 'link/undefined.cpp',
+  'link/cuda.cpp',  'link/arithmetic.cpp', 'link/cuda.cpp', 'link/failures.cpp', 'link/hints.cpp', 'link/normalise.cpp', 'link/pointers.cpp', 'link/ranges.cpp', 'link/undefined.cpp',
   'lower/context.cpp', 'lower/halves.cpp', 'lower/overflow.cpp',
   'emit/linker.cpp', 'emit/machine_code.cpp',
   'cpu/lanes/calls.cpp', 'cpu/lanes/carried.cpp', 'cpu/lanes/chunks.cpp', 'cpu/lanes/control.cpp', 'cpu/lanes/cost.cpp',
@@ -25,7 +25,7 @@ cpp_stages = files(
   'cpu/lanes/values.cpp', 'cpu/lanes/vectorise.cpp', 'cpu/lanes/watch.cpp', 'cpu/lanes/wide_masks.cpp',
   'cpu/split/carry.cpp', 'cpu/split/divergence.cpp', 'cpu/split/leaving.cpp', 'cpu/split/loops.cpp',
   'cpu/split/rounds.cpp', 'cpu/split/split.cpp', 'cpu/split/stretches.cpp',
-  'gpu/builtins.cpp', 'gpu/edges.cpp', 'gpu/integers.cpp', 'gpu/meetings.cpp',
+  'gpu/builtins.cpp', 'gpu/casts.cpp', 'gpu/edges.cpp', 'gpu/integers.cpp', 'gpu/meetings.cpp',
   'gpu/memory.cpp', 'gpu/nvidia.cpp', 'gpu/rounds.cpp', 'gpu/strides.cpp',
 )
 

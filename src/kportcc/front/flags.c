@@ -106,6 +106,8 @@ words frontend_flags(const options *o, const source *s, target_family family) {
     /* Each operation on half floats rounds, on every target. */
     PUSH_WORDS(flags, "-Xclang", "-ffloat16-excess-precision=none", "-Xclang",
                "-fbfloat16-excess-precision=none");
+    /* Else clang folds the cast of a constant that does not fit into no value at all. */
+    PUSH(flags, "-fno-strict-float-cast-overflow");
     add_family_flags(&flags, family);
     if (s && is_cpp(s)) {
         add_cpp_flags(&flags, o, s);

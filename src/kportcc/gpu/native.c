@@ -74,6 +74,7 @@ void optimise_for_gpu(unit *u) {
         set_attribute(f, "denormal-fp-math-f32", NULL);
     }
     optimise(u->module, u->machine, u->program->options.gpu_level, false);
+    use_native_casts(u->module, u->program->options.gpu_level > 0);
 }
 
 /* LLVM would leave their addresses flat. */

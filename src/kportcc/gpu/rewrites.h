@@ -22,6 +22,9 @@ void lower_integers(LLVMModuleRef module);
 /* builtins.cpp: writes out, in plain arithmetic, those that SPIR-V lacks. None may work on a vector. */
 void lower_builtins(LLVMModuleRef module);
 
+/* casts.cpp: comes after the optimiser, which would take the range of a float from its cast. */
+void use_native_casts(LLVMModuleRef module, bool is_optimised);
+
 /* memory.cpp */
 /* Turns each memmove into a call of OP_MOVE, and drops prefetches. */
 void lower_memory_calls(LLVMModuleRef module);

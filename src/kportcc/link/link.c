@@ -95,6 +95,8 @@ LLVMModuleRef link_sources(program *p, target_family family, words bitcode) {
     respell_loop_hints(*modules);
     link_supplied(&p->options, *modules, family);
     adopt_prototypes(*modules);
+    settle_unset_variables(*modules);
+    define_arithmetic(*modules, family != FAMILY_X86 && family != FAMILY_SPIRV);
     allow_unset_values(*modules);
     if (family == FAMILY_SPIRV)
         restore_spirv_convention(*modules);

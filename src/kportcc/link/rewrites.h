@@ -35,7 +35,13 @@ void nest_ranges(LLVMModuleRef module);
 /* pointers.cpp: afterwards the address of a function is only a number. A call with no one target stays. */
 void resolve_calls(LLVMValueRef *kernels, size_t count);
 
+/* arithmetic.cpp: gives each cast from floating point and each integer division the result that the manual
+ * has. No pass may have run. If `processor_saturates`, casts to 32 and 64 bits are LLVM's saturating ones. */
+void define_arithmetic(LLVMModuleRef module, bool processor_saturates);
+
 /* undefined.cpp */
+/* Gives a variable some value before it is set, so that a thread may branch on it. No pass may have run. */
+void settle_unset_variables(LLVMModuleRef module);
 /* Lets a thread pass or return a variable that only others have set, as to a shuffle. LLVM would conclude
  * that every thread takes the branch that sets it. */
 void allow_unset_values(LLVMModuleRef module);
