@@ -95,6 +95,9 @@ typedef struct kp_shared_array {
     const char *KP_DETAIL_FIELD(name);
 } kp_shared_array;
 
+/** What a lane brings to `sync_warp` while it waits for another thread. The other warps then get a turn. */
+#define KP_CPU_GIVES_WAY UINT64_C(0xa5c396e1ffffffff)
+
 /** The OS thread that runs a block. */
 typedef struct kp_cpu_worker kp_cpu_worker;
 /** One thread of a block, for kp_cpu_worker.run_fibers. */

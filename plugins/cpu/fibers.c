@@ -112,24 +112,28 @@ static bool step(kp_worker *worker, size_t index, size_t count) {
     return true;
 }
 
-/* Runs one warp until each of its lanes is at a block barrier or has finished. */
-static bool run_warp(kp_worker *worker, size_t first, size_t lanes, size_t count) {
+/* Runs one warp until each of its lanes is at a block barrier or has finished, or one gives way. */
+static bool run_warp(kp_worker *worker, size_t first, size_t lanes, size_t count, bool opens_barrier) {
     kp_fibers *f = worker->fibers;
     uint64_t runnable = 0;
-    for (size_t lane = 0; lane < lanes; lane++)
-        runnable |= (uint64_t)(f->states[first + lane] != KP_FINISHED) << lane;
-    while (runnable) {
+    for (size_t lane = 0; lane < lanes; lane++) {
+        const kp_fiber_state state = f->states[first + lane];
+        runnable |= (uint64_t)(opens_barrier ? state != KP_FINISHED : state == KP_AT_WARP_BARRIER) << lane;
+    }
+    for (bool gives_way = false, exchanges = !opens_barrier; runnable && !gives_way; exchanges = true) {
+        for (size_t lane = 0; exchanges && lane < lanes; lane++)
+            f->warp_values[lane] = f->fibers[first + lane].brought;
+        f->warp_mask = runnable;
         uint64_t waiting = 0;
         for (size_t lane = 0; lane < lanes; lane++) {
             if (runnable >> lane & 1 && !step(worker, first + lane, count))
                 return false;
             waiting |= (uint64_t)(f->states[first + lane] == KP_AT_WARP_BARRIER) << lane;
+            gives_way |= f->fibers[first + lane].brought == KP_CPU_GIVES_WAY;
         }
         if (waiting && f->checker && !kp_check_warp_meets(worker, f->states, first, lanes))
             return false;
-        for (size_t lane = 0; waiting && lane < lanes; lane++)
-            f->warp_values[lane] = f->fibers[first + lane].brought;
-        f->warp_mask = runnable = waiting;
+        runnable = waiting;
     }
     return true;
 }
@@ -143,14 +147,16 @@ static bool run_block(kp_worker *worker) {
     f->stride = 0;
     for (size_t i = 0; i < count; i++)
         f->states[i] = KP_FRESH;
-    for (bool is_waiting = true; is_waiting;) {
+    for (bool is_at_barrier = true, has_given_way = false; is_at_barrier || has_given_way;) {
         for (size_t first = 0; first < count; first += warp)
-            if (!run_warp(worker, first, count - first < warp ? count - first : warp, count))
+            if (!run_warp(worker, first, count - first < warp ? count - first : warp, count, !has_given_way))
                 return false;
-        is_waiting = false;
-        for (size_t i = 0; i < count; i++)
-            is_waiting |= f->states[i] == KP_AT_BLOCK_BARRIER;
-        if (is_waiting && f->checker && !kp_check_block_meets(worker, f->states, count))
+        is_at_barrier = has_given_way = false;
+        for (size_t i = 0; i < count; i++) {
+            is_at_barrier |= f->states[i] == KP_AT_BLOCK_BARRIER;
+            has_given_way |= f->states[i] == KP_AT_WARP_BARRIER;
+        }
+        if (is_at_barrier && !has_given_way && f->checker && !kp_check_block_meets(worker, f->states, count))
             return false;
     }
     return true;

@@ -4,7 +4,7 @@ c_stages = files(
   'ir/constants.c', 'ir/ir.c', 'ir/operations.c', 'ir/origins.c', 'ir/symbols.c', 'ir/unit.c',
   'front/cursors.c', 'front/describe.c', 'front/dialect.c', 'front/edits.c', 'front/entries.c', 'front/flags.c', 'front/frontend.c',
   'front/host_code.c', 'front/host_types.c', 'front/includes.c', 'front/parse.c', 'front/scan.c', 'front/signature.c', 'front/types.c',
-  'link/definitions.c', 'link/link.c', 'link/settle.c',
+  'link/definitions.c', 'link/link.c', 'link/settle.c', 'link/together.c',
   'analyse/analysis.c', 'analyse/blame.c', 'analyse/marks.c', 'analyse/refusals.c', 'analyse/variables.c',
   'lower/bind.c', 'lower/inlining.c', 'lower/mends.c', 'lower/source.c', 'lower/tables.c',
   'emit/codegen.c', 'emit/launchers.c',
@@ -13,10 +13,12 @@ c_stages = files(
   'driver/build.c', 'driver/main.c', 'driver/options.c', 'driver/pipeline.c', 'driver/report.c', 'driver/survey.c',
 )
 cpp_stages = files(
-  'ir/initialisers.cpp', 'ir/names.cpp', 'ir/parameters.cpp',
+  'ir/calls.cpp', 'ir/initialisers.cpp', 'ir/names.cpp', 'ir/parameters.cpp',
   'quirks/list.cpp', 'quirks/masked_loads.cpp', 'quirks/narrow_divisions.cpp', 'quirks/optimiser.cpp', 'quirks/shifted_products.cpp',
   'quirks/uniform_chains.cpp', 'quirks/wrapping_indices.cpp',
   'link/cuda.cpp',  'link/arithmetic.cpp', 'link/cuda.cpp', 'link/failures.cpp', 'link/hints.cpp', 'link/normalise.cpp', 'link/pointers.cpp', 'link/ranges.cpp', 'link/undefined.cpp',
+  'link/convergence.cpp', 'link/lockstep.cpp', 'link/polls.cpp', 'link/waits.cpp',
+  'analyse/shuffles.cpp',
   'lower/context.cpp', 'lower/halves.cpp', 'lower/overflow.cpp',
   'emit/linker.cpp', 'emit/machine_code.cpp',
   'cpu/lanes/calls.cpp', 'cpu/lanes/carried.cpp', 'cpu/lanes/chunks.cpp', 'cpu/lanes/control.cpp', 'cpu/lanes/cost.cpp',

@@ -44,13 +44,18 @@ KP_DETAIL_ATOMICS(atomicAdd, kp_detail_atomic_add_f32, float)
 KP_DETAIL_ATOMICS(atomicAdd, kp_detail_atomic_add_f64, double)
 KP_DETAIL_ATOMICS(atomicExch, kp_detail_atomic_exchange_f32, float)
 
+// In a function of kport's, kportcc does not take this for a volatile access of the source's.
+KP_INLINE uint32_t kp_detail_peek(volatile uint32_t *__word) {
+    return KP_DETAIL_PEEK(__word);
+}
+
 // Replaces a value of 2 or 4 bytes by `next` of it, through the aligned word that holds it. Returns the old
 // one.
 template <class __T, class __Next> KP_DETAIL_CUDA __T kp_detail_update(__T *__p, __Next __next) {
     using __bits = kp_detail_bits<sizeof(__T)>;
     const unsigned __offset = uintptr_t(__p) & 2;
     auto *__word = (uint32_t *)((char *)__p - __offset);
-    for (uint32_t __seen = KP_DETAIL_PEEK((volatile uint32_t *)__word);;) {
+    for (uint32_t __seen = kp_detail_peek(__word);;) {
         const auto __old = __bits(__seen >> 8 * __offset);
         const uint32_t __expected = __seen,
                        __change =

@@ -63,22 +63,32 @@ KP_DETAIL_CUDA int __uni_sync(kp_detail_mask __mask, int __predicate) {
     return __all_sync(__mask, __predicate) | __all_sync(__mask, !__predicate);
 }
 
+// The device's lanes that are in the caller's branch, and maybe some that have ended.
+uint64_t kp_detail_converged_lanes(kp_acc __acc, uint32_t __waits_for_all);
+
+#define KP_DETAIL_BRANCH(waits_for_all)                                                                      \
+    kp_detail_lane_bits(kp_detail_converged_lanes(kp_detail_current(), waits_for_all) >>                     \
+                        kp_detail_first_lane())
+
+// It does not wait for lanes that wait for a lock, since the caller may hold that.
 KP_DETAIL_CUDA kp_detail_lane_bits __activemask() {
-    kp_detail_uses_warp();
-    kp_detail_uses_masks();
-    return kp_detail_lane_bits(kp_detail_present_lanes(kp_detail_current(), kp_detail_site()) >>
-                               kp_detail_first_lane());
+    return __ballot_sync(KP_DETAIL_BRANCH(false), 1);
 }
 
-// Older sources count on a warp to run in step around volatile shared memory. kportcc adds calls of this
-// there.
-__attribute__((__used__)) KP_INLINE void kp_detail_keep_in_step() {
-    __syncwarp(__activemask());
-}
+// A bool, a char, a short or an enum takes the overload for its promoted type.
+template <class __T, bool = __is_integral(__T) || (__is_enum(__T) && !__is_scoped_enum(__T))>
+struct kp_detail_promotion {
+    using __type = __T;
+};
+template <class __T> struct kp_detail_promotion<__T, true> {
+    using __type = decltype(+__T());
+};
+template <class __T> using kp_detail_promoted = typename kp_detail_promotion<__T>::__type;
 
 template <class __T>
 KP_DETAIL_CUDA __T kp_detail_exchange(kp_detail_mask __mask, int __from, __T __v, int __n, int __width) {
     const kp_acc __acc = kp_detail_current();
+    __from += KP_DETAIL_OR_ZERO;
     if constexpr (__is_same(__T, float) || __is_same(__T, double) || __is_same(__T, int) ||
                   __is_same(__T, unsigned)) {
         return _Generic(__v, KP_DETAIL_NUMBERS(kp_detail_shuffle))(__acc, true, __mask.__on_device(), __from,
@@ -95,28 +105,34 @@ KP_DETAIL_CUDA __T kp_detail_exchange(kp_detail_mask __mask, int __from, __T __v
 }
 
 template <class __T>
-KP_DETAIL_CUDA __T __shfl_sync(kp_detail_mask __mask, __T __v, int __lane, int __width = warpSize) {
-    return kp_detail_exchange(__mask, KP_DETAIL_FROM_INDEX, __v, __lane & (__width - 1), __width);
+KP_DETAIL_CUDA kp_detail_promoted<__T> __shfl_sync(kp_detail_mask __mask, __T __v, int __lane,
+                                                   int __width = warpSize) {
+    return kp_detail_exchange<kp_detail_promoted<__T>>(__mask, KP_DETAIL_FROM_INDEX, __v,
+                                                       __lane & (__width - 1), __width);
 }
 
 template <class __T>
-KP_DETAIL_CUDA __T __shfl_up_sync(kp_detail_mask __mask, __T __v, unsigned __distance,
-                                  int __width = warpSize) {
-    return kp_detail_exchange(__mask, KP_DETAIL_FROM_BELOW, __v, int(__distance) & (warpSize - 1), __width);
+KP_DETAIL_CUDA kp_detail_promoted<__T> __shfl_up_sync(kp_detail_mask __mask, __T __v, unsigned __distance,
+                                                      int __width = warpSize) {
+    return kp_detail_exchange<kp_detail_promoted<__T>>(__mask, KP_DETAIL_FROM_BELOW, __v,
+                                                       int(__distance) & (warpSize - 1), __width);
 }
 
 template <class __T>
-KP_DETAIL_CUDA __T __shfl_down_sync(kp_detail_mask __mask, __T __v, unsigned __distance,
-                                    int __width = warpSize) {
-    return kp_detail_exchange(__mask, KP_DETAIL_FROM_ABOVE, __v, int(__distance) & (warpSize - 1), __width);
+KP_DETAIL_CUDA kp_detail_promoted<__T> __shfl_down_sync(kp_detail_mask __mask, __T __v, unsigned __distance,
+                                                        int __width = warpSize) {
+    return kp_detail_exchange<kp_detail_promoted<__T>>(__mask, KP_DETAIL_FROM_ABOVE, __v,
+                                                       int(__distance) & (warpSize - 1), __width);
 }
 
 // A lane may read from an earlier segment, but not from a later one.
 template <class __T>
-KP_DETAIL_CUDA __T __shfl_xor_sync(kp_detail_mask __mask, __T __v, int __flipped, int __width = warpSize) {
+KP_DETAIL_CUDA kp_detail_promoted<__T> __shfl_xor_sync(kp_detail_mask __mask, __T __v, int __flipped,
+                                                       int __width = warpSize) {
     __flipped &= warpSize - 1;
     const bool __is_later = __flipped >= __width && (kp_detail_own_lane() ^ __flipped) > kp_detail_own_lane();
-    return kp_detail_exchange(__mask, KP_DETAIL_FROM_XOR, __v, __is_later ? 0 : __flipped, warpSize);
+    return kp_detail_exchange<kp_detail_promoted<__T>>(__mask, KP_DETAIL_FROM_XOR, __v,
+                                                       __is_later ? 0 : __flipped, warpSize);
 }
 
 // Gives `visit` each lane of the mask, and that lane's value.
@@ -124,7 +140,7 @@ template <class __T, class __Visit>
 KP_DETAIL_CUDA void kp_detail_visit_lanes(kp_detail_mask __mask, __T __v, __Visit __visit) {
     const kp_detail_lane_bits __present = __ballot_sync(__mask, 1);
     for (int __lane = 0; __lane < warpSize; __lane++) {
-        const __T __other = __shfl_sync(__mask, __v, __lane);
+        const __T __other = __T(__shfl_sync(__mask, __v, __lane));
         if (__present >> __lane & 1)
             __visit(__lane, __other);
     }
@@ -164,20 +180,21 @@ KP_DETAIL_REDUCE(and, unsigned, __v, __all &__other)
 KP_DETAIL_REDUCE(or, unsigned, __v, __all | __other)
 KP_DETAIL_REDUCE(xor, unsigned, 0, __all ^ __other)
 
-// HIP's forms, which CUDA once had too. They need every lane that has not ended.
+// HIP's forms, which CUDA once had too. They work on the lanes in the branch.
 KP_DETAIL_CUDA kp_detail_lane_bits __ballot(int __predicate) {
-    return __ballot_sync(KP_DETAIL_EVERY_LANE, __predicate);
+    return __ballot_sync(KP_DETAIL_BRANCH(true), __predicate);
 }
 KP_DETAIL_CUDA int __any(int __predicate) {
-    return __any_sync(KP_DETAIL_EVERY_LANE, __predicate);
+    return __any_sync(KP_DETAIL_BRANCH(true), __predicate);
 }
 KP_DETAIL_CUDA int __all(int __predicate) {
-    return __all_sync(KP_DETAIL_EVERY_LANE, __predicate);
+    return __all_sync(KP_DETAIL_BRANCH(true), __predicate);
 }
 
 #define KP_DETAIL_UNMASKED(name)                                                                             \
-    template <class __T> KP_DETAIL_CUDA __T name(__T __v, int __n, int __width = warpSize) {                 \
-        return name##_sync(KP_DETAIL_EVERY_LANE, __v, __n, __width);                                         \
+    template <class __T>                                                                                     \
+    KP_DETAIL_CUDA kp_detail_promoted<__T> name(__T __v, int __n, int __width = warpSize) {                  \
+        return name##_sync(KP_DETAIL_BRANCH(true), __v, __n, __width);                                       \
     }
 
 KP_DETAIL_UNMASKED(__shfl)

@@ -19,9 +19,10 @@ struct kp_detail_acc {
     struct kp_report *__report;
     struct kp_cpu_worker *__worker; /* NULL where a block has one thread */
     struct kp_cpu_worker *__grid_worker;
-    struct kp_detail_turn *__turn; /* on a GPU, if threads meet */
+    struct kp_detail_turn *__turn; /* on a GPU, if threads meet; on a CPU, in a split block */
     bool __is_split, __has_masks;  /* the block is split into loops; the kernel has a masked warp operation */
     bool __has_whole_warps;        /* in a lean entry */
+    bool __may_wait;               /* the kernel has a loop that may wait for another thread */
     int __warp_size, __split_lane;
 };
 

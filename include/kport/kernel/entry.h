@@ -50,6 +50,14 @@ template <class __T> struct kp_detail_passed<__T, true> {
 #define KP_DETAIL_RECEIVED(value, ...) value
 #endif
 
+/* What kportcc found in a kernel whose threads meet. Lanes that wait are like lanes with another mask. */
+enum { KP_DETAIL_HAS_MASKS = 1, KP_DETAIL_MAY_WAIT = 2 };
+
+KP_INLINE void kp_detail_set_traits(struct kp_detail_acc *__acc, int __traits) {
+    __acc->__has_masks = __traits != 0;
+    __acc->__may_wait = __traits & KP_DETAIL_MAY_WAIT;
+}
+
 /* Axes beyond the rank are constants. */
 #define KP_DETAIL_RANKED(rank, rest, x, y, z)                                                                \
     ((kp_vec){(kp_idx)(x), rank > 1 ? (kp_idx)(y) : rest, rank > 2 ? (kp_idx)(z) : rest})

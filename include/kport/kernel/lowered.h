@@ -3,6 +3,7 @@
 #define KPORT_KERNEL_LOWERED_H
 
 #include <kport/kernel/report.h>
+#include <kport/kernel/warp.h>
 
 #define KP_DETAIL_LOWERED __attribute__((__always_inline__, __nodebug__))
 
@@ -33,6 +34,27 @@ KP_DETAIL_LOWERED bool kp_detail_guard_index(kp_cpu_worker *__worker, const kp_s
 KP_DETAIL_LOWERED void kp_detail_report_failure(kp_acc __acc, const char *__texts, uint64_t __failure) {
     kp_detail_assert(__acc, false, __texts + (__failure & 0xfffff), __texts + (__failure >> 20 & 0xfffff),
                      (uint32_t)(__failure >> 40));
+}
+
+/* link/waits.cpp */
+KP_DETAIL_LOWERED void kp_detail_let_others_run(kp_acc __acc) {
+    if (__acc->__may_wait)
+        kp_detail_give_way(__acc);
+}
+
+/* link/lockstep.cpp */
+KP_DETAIL_LOWERED void kp_detail_keep_in_step(kp_acc __acc, uint64_t __lanes) {
+    kp_warp_sync_masked(__acc, __lanes);
+}
+
+/* link/convergence.cpp replaces most calls of the first with votes, by the second. */
+KP_DETAIL_LOWERED uint64_t kp_detail_converged_lanes(kp_acc __acc, uint32_t __waits_for_all) {
+    (void)__waits_for_all;
+    return kp_detail_present_lanes(__acc, kp_detail_site());
+}
+
+KP_DETAIL_LOWERED uint64_t kp_detail_lanes_that_come(kp_acc __acc, uint64_t __lanes, uint32_t __comes) {
+    return kp_warp_ballot_masked(__acc, __lanes, __comes);
 }
 
 KP_DETAIL_LOWERED float kp_detail_widen_half(uint16_t __half) {

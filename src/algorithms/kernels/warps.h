@@ -7,8 +7,18 @@
 
 enum { LEAST_LANES = 32 };
 
-#define PEEK(p) __scoped_atomic_load_n(p, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE)
+#define PEEK(p) _Generic(*(p), uint32_t: kp_peek32, uint64_t: kp_peek64)(p)
 #define POST(p, v) __scoped_atomic_store_n(p, v, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE)
+
+/* A loop over these waits for another block, and never for its own. kportcc leaves that to kport's functions.
+ */
+KP_INLINE uint32_t kp_peek32(const uint32_t *post) {
+    return __scoped_atomic_load_n(post, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
+}
+
+KP_INLINE uint64_t kp_peek64(const uint64_t *post) {
+    return __scoped_atomic_load_n(post, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
+}
 
 KP_INLINE int own_thread(kp_acc acc) {
     return (int)kp_index(acc, KP_BLOCK_THREADS).x;

@@ -1,6 +1,8 @@
 #include "analysis.h"
 #include "kportcc/ir/initialisers.h"
 #include "kportcc/link/link.h"
+#include "kportcc/link/together.h"
+#include "shuffles.h"
 
 enum { MOST_SHARED_ALIGNMENT = 4096, MOST_SHARED_BYTES = 1 << 30 };
 
@@ -41,6 +43,14 @@ static void measure_shared(kernel *k, LLVMModuleRef module, values reached) {
     }
 }
 
+static void find_wait(kernel *k, LLVMValueRef function) {
+    FOR_INSTRUCTIONS(i, function)
+        if (!k->may_wait && operation_called(i) == OP_LET_OTHERS_RUN) {
+            k->may_wait = true;
+            k->wait = place_in_ir(i, k->place);
+        }
+}
+
 /* What the source names, which no image's code goes beyond. */
 static void read_facts(const program *p, kernel *k, LLVMModuleRef module) {
     const values reached = reached_from(find_kernel(module, k));
@@ -49,11 +59,13 @@ static void read_facts(const program *p, kernel *k, LLVMModuleRef module) {
         const variable *v = find_variable(p, *global);
         const operation_facts *facts = facts_of(operation_of(*global));
         k->threads_talk |= facts->threads_talk;
-        k->has_masks |= operation_of(*global) == OP_USES_MASKS;
+        k->has_masks |= facts->has_masks;
+        find_wait(k, *global);
         k->spec.uses |= facts->uses | (v && v->holds_pointers ? KP_USES_INDIRECT : 0);
     }
     /* <kport/cuda/warps.hpp> makes two warps of 64 lanes. */
-    if (is_cuda(k->definition.source) && k->spec.uses & KP_FEATURE_WARP)
+    if (k->spec.uses & KP_FEATURE_WARP &&
+        (is_cuda(k->definition.source) || (!k->spec.warp_sizes && assumes_lanes(find_kernel(module, k)))))
         k->spec.warp_sizes = 32 | 64;
 }
 
@@ -98,6 +110,7 @@ void analyse(program *p, LLVMModuleRef module) {
     unit u = {&optimised, NATIVE_FAMILY, .module = module};
     forget_source(module);
     resolve_pointers(&u);
+    find_unwritten_meetings(&u);
     FOR_EACH(k, p->kernels) {
         read_facts(p, k, module);
         note_dead_symbols(p, k, module);

@@ -36,6 +36,8 @@ typedef struct kernel {
     unsigned thread_axes; /* how many a block is expected to have. On a CPU one with more runs a slower way */
     bool threads_talk;    /* it reaches a barrier, a fence or a warp operation */
     bool has_masks;       /* one of those is a masked form */
+    bool may_wait;        /* it has a loop that may wait for another thread */
+    place wait;           /* the first of those */
 } kernel;
 
 /* The least that it accepts, as the runtime chooses. */
@@ -45,7 +47,7 @@ static inline unsigned cpu_warp_size(const kernel *k) {
 }
 
 static inline bool threads_meet(const kernel *k) {
-    return k->spec.uses & (KP_USES_BARRIER | KP_FEATURE_WARP);
+    return k->spec.uses & (KP_USES_BARRIER | KP_FEATURE_WARP) || k->may_wait;
 }
 
 typedef struct variable {

@@ -58,8 +58,9 @@ static split_result split(const unit *u, const kernel *k, role way) {
     if (!result.obstacle) {
         prepare_for_split(function);
         mind_assumed_lanes(u, k, function);
-        result = split_at_barriers(function,
-                                   (block_shape){is_usual ? k->thread_axes : 1, cpu_warp_size(k), is_usual});
+        /* Of the lanes of a vector only one would get a lock. */
+        result = split_at_barriers(function, (block_shape){is_usual ? k->thread_axes : 1, cpu_warp_size(k),
+                                                           is_usual && !k->may_wait});
         if (result.obstacle && threads_meet(k) && warns(u, "fibers"))
             warning_at(result.blamed ? place_in_ir(result.blamed, k->place) : k->place,
                        "on a CPU kernel '%s' may run on fibers, many times more slowly: %s [-Wfibers]",
@@ -82,7 +83,7 @@ static void split_kernel(const unit *u, const kernel *k) {
     add_note(u->program, k, u->family, usual.obstacle || usual.takes_rounds ? REMARK_ADVICE : REMARK_NOTE,
              usual.obstacle       ? text_of("on a CPU its barriers run on fibers: %s", usual.obstacle)
              : usual.takes_rounds ? "on a CPU it is split into rounds, which is slower: threads may part "
-                                    "before a barrier, or wait for a lock"
+                                    "before a barrier, or wait for another"
                                   : "on a CPU it is split into loops at its barriers");
 }
 

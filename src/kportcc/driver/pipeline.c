@@ -4,6 +4,7 @@
 #include "kportcc/gpu/gpu.h"
 #include "kportcc/ir/initialisers.h"
 #include "kportcc/link/link.h"
+#include "kportcc/link/together.h"
 #include "kportcc/lower/lower.h"
 #include "kportcc/quirks/quirks.h"
 
@@ -30,8 +31,9 @@ typedef struct step {
 static const step family_steps[] = {
     {ALL, RUN(forget_source)},
     {ALL, RUN(resolve_pointers)},
-    {ALL, RUN(hand_down_acc)},
     {ALL, RUN(strip_restrict)},
+    {ALL, RUN(add_unwritten_meetings)},
+    {ALL, RUN(hand_down_acc)},
     {ALL, RUN(expand_shared_initialisers)},
     {ALL, RUN(tidy_cpp)},
     {PLAIN, RUN(narrow_atomics)},

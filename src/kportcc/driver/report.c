@@ -95,6 +95,9 @@ void print_report(const program *p) {
     FOR_EACH(k, p->kernels) {
         remark_list all = read_remarks(k);
         printf("%s:%u: kernel %s\n", k->place.file, k->place.line, k->spec.name);
+        if (k->may_wait)
+            printf("    %s:%u: this loop may wait for another thread, so the threads take turns\n",
+                   basename(k->wait.file), k->wait.line);
         print_notes(all, REMARK_ADVICE);
         print_loops(p, all, false);
         print_loops(p, all, true);

@@ -70,8 +70,8 @@ static const char *host_call(const kernel *k, bool are_views_dense) {
     const char *arguments = "";
     FOR_EACH(a, k->params) {
         const char *value = argument(k, a, text_of("kp_args->kp_%zu", a->offset));
-        arguments = text_of(a->is_view && are_views_dense ? "%s, kp_detail_densely(%s)" : "%s, %s",
-                            arguments, value);
+        arguments =
+            text_of(a->is_view && are_views_dense ? "%s, kp_detail_densely(%s)" : "%s, %s", arguments, value);
     }
     return call_of(k, "kp_here", arguments);
 }
@@ -92,19 +92,23 @@ static void write_host_call(FILE *out, const program *p, const kernel *k) {
     fprintf(out, "    %s;\n}\n", host_call(k, false));
 }
 
+static const char *traits_of(const kernel *k, bool has_masks) {
+    return k->may_wait ? "KP_DETAIL_MAY_WAIT" : has_masks ? "KP_DETAIL_HAS_MASKS" : "0";
+}
+
 static void write_host_entries(FILE *out, const program *p, const kernel *k) {
     const char *name = k->spec.name;
     write_host_call(out, p, k);
     if (p->is_checked) {
         /* The check may ask for warps of 64, whose halves are masks. */
-        fprintf(out, "KP_DETAIL_CHECKED_ENTRY(%s, %u, %d)\n", name, k->spec.rank,
-                k->has_masks || is_cuda(k->definition.source));
+        fprintf(out, "KP_DETAIL_CHECKED_ENTRY(%s, %u, %s)\n", name, k->spec.rank,
+                traits_of(k, k->has_masks || is_cuda(k->definition.source)));
         return;
     }
     fprintf(out, "KP_DETAIL_SIMPLE_ENTRY(%s, %u)\n", name, k->spec.rank);
     if (threads_meet(k))
-        fprintf(out, "KP_DETAIL_WAITING_ENTRY(%s, %u, %u, %d, %u, %d)\n", name, k->spec.rank, k->thread_axes,
-                !!(k->spec.uses & KP_FEATURE_WARP), cpu_warp_size(k), k->has_masks);
+        fprintf(out, "KP_DETAIL_WAITING_ENTRY(%s, %u, %u, %d, %u, %s)\n", name, k->spec.rank, k->thread_axes,
+                !!(k->spec.uses & KP_FEATURE_WARP), cpu_warp_size(k), traits_of(k, k->has_masks));
     else
         fprintf(out, "KP_DETAIL_LOOP_ENTRY(%s, %u, %u)\n", name, k->spec.rank, k->thread_axes);
 }
@@ -135,8 +139,8 @@ static void write_gpu_entry(FILE *out, const kernel *k, kp_entry_kind kind) {
         fprintf(out, "    KP_DETAIL_ENTER_WARPS(%u);\n", k->spec.rank);
     const char *call = call_of(k, "&kp_here", arguments);
     if (threads_meet(k))
-        fprintf(out, "    KP_DETAIL_ENTER_MEETING();\n    KP_DETAIL_RUN_MEETING(%d, %d, %s);\n}\n", has_warps,
-                k->has_masks, call);
+        fprintf(out, "    KP_DETAIL_ENTER_MEETING();\n    KP_DETAIL_RUN_MEETING(%d, %s, %s);\n}\n", has_warps,
+                traits_of(k, k->has_masks), call);
     else
         fprintf(out, "    KP_DETAIL_ENTER_UNMET(%u);\n    %s;\n}\n", k->spec.rank, call);
 }

@@ -63,7 +63,7 @@ typedef enum native_meetings {
 typedef enum meeting_way { DIRECTLY, IN_ROUNDS, BOTH_WAYS } meeting_way;
 #define DIRECT_TWIN ".direct"
 /* The entry may be replaced. */
-meeting_way settle_meetings(LLVMValueRef entry, native_meetings native);
+meeting_way settle_meetings(LLVMValueRef entry, native_meetings native, bool may_wait);
 
 #ifdef __cplusplus
 }

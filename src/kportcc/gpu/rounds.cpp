@@ -1,14 +1,12 @@
 // Chooses between a target's own barriers and rounds, and makes a thread's code resumable for the latter.
+#include "kportcc/ir/calls.hpp"
 #include "meetings.hpp"
 #include "rewrites.h"
 
-#include <llvm-c/Transforms/PassBuilder.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicsAMDGPU.h>
 #include <llvm/Transforms/Utils/Cloning.h>
-#include <llvm/Transforms/Utils/Local.h>
 
 using namespace llvm;
 using namespace kport;
@@ -35,12 +33,6 @@ void erase_calls(Function &f, ArrayRef<operation> any) {
         call->eraseFromParent();
 }
 
-void run_passes(Function &f, const char *passes) {
-    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    LLVMCantFail(LLVMRunPassesOnFunction(wrap(&f), passes, nullptr, options));
-    LLVMDisposePassBuilderOptions(options);
-}
-
 // Returns the block that now follows. The marker's own is left without an end.
 BasicBlock *cut_at(Instruction *marker, IRBuilder<> &b) {
     BasicBlock *before = marker->getParent(), *after = before->splitBasicBlock(marker);
@@ -48,16 +40,6 @@ BasicBlock *cut_at(Instruction *marker, IRBuilder<> &b) {
     marker->eraseFromParent();
     b.SetInsertPoint(before);
     return after;
-}
-
-void keep_across_pauses(Function &f) {
-    const DominatorTree dominators(f);
-    std::vector<Instruction *> lost;
-    for (Instruction &i : instructions(f))
-        if (any_of(i.uses(), [&](const Use &use) { return !dominators.dominates(&i, use); }))
-            lost.push_back(&i);
-    for (Instruction *i : lost)
-        DemoteRegToStack(*i);
 }
 
 // No optimiser may have seen the function whole: it would take the markers for calls that return.
@@ -78,7 +60,7 @@ void make_resumable(Function &f, bool hides_way_back) {
     for (Instruction &i : make_early_inc_range(instructions(f)))
         if (i.isLifetimeStartOrEnd())
             i.eraseFromParent();
-    keep_across_pauses(f);
+    restore_dominance(f);
 }
 
 // Else the optimiser could move a store from before the branch onto the way out.
@@ -98,13 +80,13 @@ meeting_way choose_way(const Meetings &m, native_meetings native) {
 
 } // namespace
 
-meeting_way settle_meetings(LLVMValueRef entry, native_meetings native) {
+meeting_way settle_meetings(LLVMValueRef entry, native_meetings native, bool may_wait) {
     Function &direct = *unwrap<Function>(entry);
     ValueToValueMapTy copies;
     Function &in_rounds = *CloneFunction(&direct, copies);
     answer(direct, OP_TAKES_ROUNDS, false);
     erase_calls(direct, {OP_PAUSE, OP_RESUME});
-    run_passes(direct, "sroa,sccp,simplifycfg,sroa,early-cse,sccp,simplifycfg,adce");
+    run_on(direct, "sroa,sccp,simplifycfg,sroa,early-cse,sccp,simplifycfg,adce");
     expose_joins(entry);
     const Meetings meetings = find_meetings(direct);
     answer(direct, OP_LANES_MAY_END, !meetings.partings_before_warp.empty());
@@ -112,7 +94,7 @@ meeting_way settle_meetings(LLVMValueRef entry, native_meetings native) {
     if (native == MEET_IN_STEP)
         for_each(meetings.partings_before_barrier, hold_stores_before);
 
-    const meeting_way way = choose_way(meetings, native);
+    const meeting_way way = may_wait && native != MEET_ANYWHERE ? IN_ROUNDS : choose_way(meetings, native);
     if (way == DIRECTLY) {
         in_rounds.eraseFromParent();
         return way;
@@ -121,7 +103,7 @@ meeting_way settle_meetings(LLVMValueRef entry, native_meetings native) {
     answer(in_rounds, OP_LANES_MAY_END, false);
     // Intel's CPU runtime can lose whole warps when it sees where each thread will resume.
     make_resumable(in_rounds, native == MEET_ALL_ALIKE);
-    run_passes(in_rounds, "sroa,sccp,simplifycfg,adce");
+    run_on(in_rounds, "sroa,sccp,simplifycfg,adce");
     in_rounds.takeName(&direct);
     if (way == BOTH_WAYS)
         direct.setName(in_rounds.getName() + DIRECT_TWIN);

@@ -15,18 +15,30 @@ static const operation_facts operations[OPERATIONS] = {
                       .uses = KP_FEATURE_WARP,
                       .threads_talk = true,
                       .stays_in_entry = true},
-    [OP_USES_MASKS] = {.symbol = "kp_detail_uses_masks"},
+    [OP_USES_MASKS] = {.symbol = "kp_detail_uses_masks", .has_masks = true},
     [OP_USES_GRID] = {.symbol = "kp_detail_uses_grid", .uses = KP_FEATURE_COOPERATIVE, .threads_talk = true},
     [OP_USES_ATOMIC64] = {.symbol = "kp_detail_uses_atomic64", .uses = KP_FEATURE_ATOMIC64},
     [OP_USES_REPORT] = {.symbol = "kp_detail_uses_report", .uses = KP_USES_REPORT},
     [OP_USES_RANK1] = {.symbol = "kp_detail_uses_rank1"},
     [OP_INDEX_ALONG] = {.symbol = "kp_detail_index_along"},
+    [OP_EXTENT_ALONG] = {.symbol = "kp_detail_extent_along"},
+    [OP_WARP_SIZE] = {.symbol = "kp_warp_size"},
+    [OP_BALLOT] = {.symbol = "kp_detail_ballot"},
     [OP_BIND] = {.symbol = "kp_detail_bind"},
     [OP_OFFER] = {.symbol = "kp_detail_offer"},
     [OP_CURRENT] = {.symbol = "kp_detail_current"},
     [OP_SITE] = {.symbol = "kp_detail_site"},
     [OP_DYNAMIC_SHARED] = {.symbol = "kp_detail_dynamic_shared"},
+    [OP_LET_OTHERS_RUN] = {.symbol = "kp_detail_let_others_run",
+                           .threads_talk = true,
+                           .stays_in_entry = true},
     [OP_KEEP_IN_STEP] = {.symbol = "kp_detail_keep_in_step"},
+    [OP_CONVERGED_LANES] = {.symbol = "kp_detail_converged_lanes",
+                            .uses = KP_FEATURE_WARP,
+                            .threads_talk = true,
+                            .has_masks = true,
+                            .stays_in_entry = true},
+    [OP_LANES_THAT_COME] = {.symbol = "kp_detail_lanes_that_come"},
     [OP_FAIL] = {.symbol = "kp_detail_fail", .uses = KP_USES_REPORT},
     [OP_INDEXED] = {.symbol = "kp_detail_indexed"},
     [OP_IS_SINGLE_THREAD_BLOCK] = {.symbol = "kp_detail_is_single_thread_block", .stays_in_entry = true},
@@ -62,17 +74,23 @@ static const operation_facts operations[OPERATIONS] = {
 };
 
 static const char *const prefixes[] = {
-    [ROLE_SIMPLE_ENTRY] = "kp_simple_",  [ROLE_GENERAL_ENTRY] = "kp_general_",
-    [ROLE_FIBER] = "kp_fiber_",          [ROLE_TO_SPLIT] = "kp_split_",
-    [ROLE_SPLIT_BLOCK] = "kp_whole_",    [ROLE_FLAT_BLOCK] = "kp_flat_",
-    [ROLE_ATOMIC] = "kp_detail_atomic_", [ROLE_MEND] = "kp_detail_mend",
-    [ROLE_DETAIL] = "kp_detail_",        [ROLE_KPORT] = "kp_",
+    [ROLE_SIMPLE_ENTRY] = "kp_simple_",
+    [ROLE_GENERAL_ENTRY] = "kp_general_",
+    [ROLE_FIBER] = "kp_fiber_",
+    [ROLE_TO_SPLIT] = "kp_split_",
+    [ROLE_SPLIT_BLOCK] = "kp_whole_",
+    [ROLE_FLAT_BLOCK] = "kp_flat_",
+    [ROLE_ATOMIC] = "kp_detail_atomic_",
+    [ROLE_SHUFFLE] = "kp_detail_shuffle_",
+    [ROLE_MEND] = "kp_detail_mend",
+    [ROLE_DETAIL] = "kp_detail_",
+    [ROLE_KPORT] = "kp_",
 };
 
 static const char shared_prefix[] = "kp_detail_shared_";
 
 operation operation_of(LLVMValueRef function) {
-    if (!has_role(function, ROLE_DETAIL))
+    if (!has_role(function, ROLE_KPORT))
         return OP_NONE;
     /* Each source has its own copy of a static function, and the linker numbers them. */
     const char *name = name_of(function);
@@ -130,6 +148,18 @@ bool is_adding_atomic(LLVMValueRef function) {
 bool is_commuting_atomic(LLVMValueRef function) {
     return is_one_of(function, " add sub min max and or xor ") &&
            LLVMGetTypeKind(LLVMGetReturnType(LLVMGlobalGetValueType(function))) == LLVMIntegerTypeKind;
+}
+
+bool is_counting_atomic(LLVMValueRef function) {
+    return is_one_of(function, " add sub inc dec ");
+}
+
+bool is_swapping_atomic(LLVMValueRef function) {
+    return is_one_of(function, " cas ");
+}
+
+bool is_clearing_atomic(LLVMValueRef function) {
+    return is_one_of(function, " exchange sub dec and xor ");
 }
 
 static bool is_in_section(LLVMValueRef global, const char *section) {

@@ -21,6 +21,9 @@ typedef enum operation {
     OP_USES_REPORT,
     OP_USES_RANK1,
     OP_INDEX_ALONG,
+    OP_EXTENT_ALONG,
+    OP_WARP_SIZE,
+    OP_BALLOT,
     /* Questions and markers, which a pass answers or takes out. */
     OP_BIND,
     OP_OFFER,
@@ -52,7 +55,10 @@ typedef enum operation {
     OP_GUARD_INDEX,
     OP_REPORT_FAILURE,
     OP_DYNAMIC_SHARED,
+    OP_LET_OTHERS_RUN,
     OP_KEEP_IN_STEP,
+    OP_CONVERGED_LANES,
+    OP_LANES_THAT_COME,
     OP_MOVE,
     OP_FILL,
     OP_WIDEN_HALF,
@@ -68,6 +74,7 @@ typedef struct operation_facts {
     const char *symbol;
     uint32_t uses;       /* the KP_USES_ and KP_FEATURE_ bits of a kernel that reaches it */
     bool threads_talk;   /* `restrict` no longer holds for such a kernel */
+    bool has_masks;      /* its lanes may be only some of the warp's */
     bool stays_in_entry; /* the passes after inlining look for it in entries only */
 } operation_facts;
 
@@ -88,6 +95,7 @@ typedef enum role {
     ROLE_SPLIT_BLOCK, /* what that is inlined into */
     ROLE_FLAT_BLOCK,  /* for the barrier pass too: the blocks of any other launch */
     ROLE_ATOMIC,
+    ROLE_SHUFFLE,
     ROLE_MEND,
     ROLE_DETAIL, /* any that a source may not name */
     ROLE_KPORT,  /* any of kport's */
@@ -102,6 +110,10 @@ const char *subject_of(LLVMValueRef function, role r);
 /* For functions of ROLE_ATOMIC. Calls of the second kind leave the same in any order. */
 bool is_adding_atomic(LLVMValueRef function);
 bool is_commuting_atomic(LLVMValueRef function);
+/* The same for those that hand out numbers, that compare and swap, and that can open a lock. */
+bool is_counting_atomic(LLVMValueRef function);
+bool is_swapping_atomic(LLVMValueRef function);
+bool is_clearing_atomic(LLVMValueRef function);
 
 /* The storage of a KP_SHARED, on any target. */
 bool is_shared_array(LLVMValueRef global);

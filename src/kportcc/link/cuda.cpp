@@ -1,8 +1,8 @@
 // What the macros of <kport/cuda> leave to be done.
-#include "kportcc/ir/ir.hpp"
 #include "kportcc/ir/parameters.hpp"
-#include "rewrites.h"
+#include "together.hpp"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/ReplaceConstant.h>
@@ -14,9 +14,9 @@ namespace {
 
 constexpr unsigned shared_space = 3;
 
-CallInst *add_call(IRBuilder<> &b, operation op) {
+CallInst *add_call(IRBuilder<> &b, operation op, ArrayRef<Value *> arguments = {}) {
     Function *callee = kport::function_for(b.GetInsertBlock()->getModule(), op);
-    CallInst *call = b.CreateCall(callee);
+    CallInst *call = b.CreateCall(callee, arguments);
     call->setCallingConv(callee->getCallingConv());
     return call;
 }
@@ -67,47 +67,35 @@ void place_dynamic(GlobalVariable &array) {
             unused->eraseFromParent();
 }
 
-template <class Access> SmallVector<Access *> volatile_accesses(Function &f) {
-    SmallVector<Access *> found;
-    for (Instruction &i : instructions(f))
-        if (auto *access = dyn_cast<Access>(&i);
-            access && access->isVolatile() && access->getDebugLoc() &&
-            !isa<AllocaInst>(access->getPointerOperand()->stripPointerCasts()))
-            found.push_back(access);
-    return found;
-}
-
-// The last steps of many a sum leave out their barriers, since on older cards a warp ran in step. Each lane
-// then reads before any writes.
-void keep_warps_in_step(Function &f) {
-    const auto stores = volatile_accesses<StoreInst>(f);
-    if (volatile_accesses<LoadInst>(f).empty())
-        return;
-    for (StoreInst *store : stores) {
-        IRBuilder<> b(store);
-        add_call(b, OP_KEEP_IN_STEP);
-        b.SetInsertPoint(store->getParent(), std::next(store->getIterator()));
-        b.SetCurrentDebugLocation(store->getDebugLoc());
-        add_call(b, OP_KEEP_IN_STEP);
-    }
-}
-
 } // namespace
 
 void place_cuda_shared(LLVMModuleRef module, bool is_for_gpu) {
-    bool has_any = false;
     for (GlobalVariable &global : make_early_inc_range(unwrap(module)->globals())) {
         const bool is_dynamic = global.getSection() == "kp_dynamic";
         const bool is_static = is_host_shared_array(wrap(&global)) && !is_shared_array(wrap(&global));
-        has_any |= is_dynamic || is_static;
         if (is_dynamic)
             place_dynamic(global);
         else if (is_static)
             place_static(global, is_for_gpu);
     }
-    for (Function &f : *unwrap(module))
-        if (has_any)
-            keep_warps_in_step(f);
+}
+
+CallInst *kport::call_with_acc(Instruction &place, operation op, ArrayRef<Value *> more) {
+    IRBuilder<> b(&place);
+    take_any_line(b, *place.getFunction());
+    Module &module = *place.getModule();
+    Type *acc = kport::function_for(&module, OP_OFFER)
+                    ? kport::function_for(&module, OP_OFFER)->getArg(0)->getType()
+                    : b.getPtrTy();
+    // The analysis has neither the entries nor the helpers, and a source in C does not declare the first.
+    module.getOrInsertFunction(facts_of(OP_CURRENT)->symbol, acc);
+    SmallVector<Value *> arguments{add_call(b, OP_CURRENT)};
+    append_range(arguments, more);
+    module.getOrInsertFunction(
+        facts_of(op)->symbol,
+        FunctionType::get(op == OP_CONVERGED_LANES ? b.getInt64Ty() : b.getVoidTy(),
+                          map_to_vector(arguments, [](Value *each) { return each->getType(); }), false));
+    return add_call(b, op, arguments);
 }
 
 void hand_down_acc(LLVMModuleRef module) {

@@ -1,7 +1,7 @@
 // Each way to an indirect call gets its own copy of the helpers on it. A copy of the module is then
 // optimised, only to learn the targets, so that the code stays as it was written, for the checks and for a
 // debugger.
-#include "kportcc/ir/ir.hpp"
+#include "kportcc/ir/calls.hpp"
 #include "rewrites.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -13,8 +13,6 @@ using namespace kport;
 
 namespace {
 
-using Functions = SetVector<Function *>;
-
 // Past these limits a call stays indirect, and is refused.
 constexpr unsigned most_copies = 2000, most_rounds = 16;
 
@@ -22,17 +20,6 @@ template <class Visit> void for_calls(Function &f, Visit visit) {
     for (Instruction &i : instructions(f))
         if (auto *call = dyn_cast<CallInst>(&i))
             visit(*call);
-}
-
-Functions called_from(ArrayRef<Function *> kernels) {
-    Functions found(kernels.begin(), kernels.end());
-    for (size_t next = 0; next < found.size(); next++)
-        for_calls(*found[next], [&](CallInst &call) {
-            Function *callee = call.getCalledFunction();
-            if (callee && !has_role(wrap(callee), ROLE_DETAIL))
-                found.insert(callee);
-        });
-    return found;
 }
 
 SmallVector<CallInst *> indirect_calls(const Functions &functions) {

@@ -164,13 +164,9 @@ static bool decode_plain(const char *opcode, instruction *in) {
     static const struct {
         const char *opcode;
         handler *run;
-    } plain[] = {{"bra", run_branch},
-                 {"bra.uni", run_branch},
-                 {"brx.idx", run_indexed_branch},
-                 {"exit", run_exit},
-                 {"trap", run_trap},
-                 {"activemask.b32", run_active_mask},
-                 {"nanosleep.u32", run_nothing}};
+    } plain[] = {{"bra", run_branch},         {"bra.uni", run_branch}, {"brx.idx", run_indexed_branch},
+                 {"exit", run_exit},          {"trap", run_trap},      {"activemask.b32", run_active_mask},
+                 {"nanosleep.u32", run_sleep}};
     for (size_t i = 0; i < LENGTH(plain) && !in->run; i++)
         if (!strcmp(opcode, plain[i].opcode))
             in->run = plain[i].run;

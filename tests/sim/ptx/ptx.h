@@ -155,7 +155,7 @@ const u64 *read_operand(ptx_warp *s, const operand *o, u64 spare[LANES]);
 void write_operand(ptx_warp *s, const operand *o, const u64 values[LANES], u32 mask);
 
 enum { PLAIN_BARRIER, COUNT_VOTES, ALL_VOTES, ANY_VOTES, SAME_VOTES, BALLOT_VOTES };
-handler run_branch, run_indexed_branch, run_call, run_return, run_exit, run_trap, run_barrier;
+handler run_branch, run_indexed_branch, run_call, run_return, run_exit, run_trap, run_sleep, run_barrier;
 /* True once each living lane that `members` names is here. Until then, these lanes wait. */
 bool gather_lanes(ptx_warp *s, const operand *members);
 

@@ -140,6 +140,12 @@ void run_exit(ptx_warp *s, const instruction *in, u32 mask) {
     s->active = s->syncing = 0;
 }
 
+/* Other lanes may get ahead meanwhile. */
+void run_sleep(ptx_warp *s, const instruction *in, u32 mask) {
+    (void)in, (void)mask;
+    s->polls = PATIENCE;
+}
+
 void run_trap(ptx_warp *s, const instruction *in, u32 mask) {
     (void)s, (void)in, (void)mask;
     fault(TRAP, "a trap");

@@ -55,15 +55,41 @@ void kp_detail_block_scope(const volatile void *__p);
             (expected)))
 #endif
 
-/* kportcc's barrier pass takes these calls out. */
-__attribute__((__convergent__, __noduplicate__, __nothrow__)) void kp_detail_split_barrier(void);
+/* kportcc's barrier pass takes these calls out. Each thread goes on from one once all are at any. */
+__attribute__((__convergent__, __noduplicate__, __nothrow__)) void kp_detail_split_barrier(bool __is_pause);
+
+/* How many of those a thread has come to, and the last even and odd one at which any only paused. */
+struct kp_detail_turn {
+    uint32_t __round, *__paused;
+};
 
 KP_INLINE void kp_detail_sync(kp_acc __acc) {
     kp_detail_meeting();
-    if (__acc->__is_split)
-        kp_detail_split_barrier();
-    else if (__acc->__worker)
+    if (__acc->__is_split) {
+        uint32_t __round;
+        do {
+            __round = ++__acc->__turn->__round;
+            kp_detail_split_barrier(false);
+        } while (__acc->__may_wait && __acc->__turn->__paused[__round & 1] == __round);
+    } else if (__acc->__worker) {
         __acc->__worker->__sync_block_(__acc->__worker);
+    }
+}
+
+KP_INLINE void kp_detail_give_way(kp_acc __acc) {
+    if (__acc->__is_split) {
+        const uint32_t __round = ++__acc->__turn->__round;
+        __acc->__turn->__paused[__round & 1] = __round;
+        kp_detail_split_barrier(true);
+    } else if (__acc->__worker) {
+        const uint64_t *__ignored;
+        kp_detail_lanes_meeting(
+            (const void *)(UINT64_C(1) << kp_detail_thread_number(__acc) %
+                                              (__acc->__warp_size > 1 ? __acc->__warp_size : 64)));
+        /* The other lanes come twice for each of their attempts. */
+        __acc->__worker->__sync_warp_(__acc->__worker, 0, &__ignored);
+        __acc->__worker->__sync_warp_(__acc->__worker, KP_CPU_GIVES_WAY, &__ignored);
+    }
 }
 
 KP_INLINE void kp_detail_fence(kp_scope __scope) {
@@ -80,8 +106,10 @@ KP_INLINE int kp_detail_lane(kp_acc __acc) {
 
 /* In a split block a warp is one vector, and the vectoriser carries these out. */
 __attribute__((__convergent__, __nothrow__)) uint64_t kp_detail_lanes_ballot(bool __predicate);
-__attribute__((__convergent__, __nothrow__)) uint32_t kp_detail_lanes_shuffle32(uint32_t __value, int __lane);
-__attribute__((__convergent__, __nothrow__)) uint64_t kp_detail_lanes_shuffle64(uint64_t __value, int __lane);
+__attribute__((__convergent__, __nothrow__)) uint32_t kp_detail_lanes_shuffle32(uint32_t __value, int __lane,
+                                                                                uint32_t __absent);
+__attribute__((__convergent__, __nothrow__)) uint64_t kp_detail_lanes_shuffle64(uint64_t __value, int __lane,
+                                                                                uint64_t __absent);
 __attribute__((__convergent__, __nothrow__)) void kp_detail_lanes_sync(void);
 /* kportcc warns where either is a constant above 1, and the warp has one lane. */
 __attribute__((__nothrow__)) void kp_detail_lanes_assumed(int __by_lane, int __by_width);
@@ -136,22 +164,25 @@ KP_INLINE uint64_t kp_detail_present_lanes(kp_acc __acc, uint64_t __site) {
     return __present;
 }
 
-KP_INLINE uint64_t kp_detail_shuffle64(kp_acc __acc, uint64_t __mask, uint64_t __value, int __lane) {
+/* A lane that has ended gives `absent`. */
+KP_INLINE uint64_t kp_detail_shuffle64(kp_acc __acc, uint64_t __mask, uint64_t __value, int __lane,
+                                       uint64_t __absent) {
     if (kp_detail_is_alone(__acc))
         return __value;
     if (__acc->__is_split)
-        return kp_detail_lanes_shuffle64(__value, __lane);
+        return kp_detail_lanes_shuffle64(__value, __lane, __absent);
     const uint64_t *__values;
     kp_detail_lanes_meeting((const void *)__mask);
     return kp_detail_meet_on_fibers(__acc, __mask, __value, &__values) >> (unsigned)__lane % 64 & 1
                ? __values[__lane]
-               : __value;
+               : __absent;
 }
 
-KP_INLINE uint32_t kp_detail_shuffle32(kp_acc __acc, uint64_t __mask, uint32_t __value, int __lane) {
+KP_INLINE uint32_t kp_detail_shuffle32(kp_acc __acc, uint64_t __mask, uint32_t __value, int __lane,
+                                       uint32_t __absent) {
     return __acc->__is_split && __acc->__warp_size > 1
-               ? kp_detail_lanes_shuffle32(__value, __lane)
-               : (uint32_t)kp_detail_shuffle64(__acc, __mask, __value, __lane);
+               ? kp_detail_lanes_shuffle32(__value, __lane, __absent)
+               : (uint32_t)kp_detail_shuffle64(__acc, __mask, __value, __lane, __absent);
 }
 
 KP_INLINE void kp_detail_sync_warp(kp_acc __acc, uint64_t __mask) {

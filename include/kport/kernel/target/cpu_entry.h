@@ -98,21 +98,23 @@ KP_INLINE kp_vec kp_detail_after(int __rank, kp_vec __at, kp_vec __extent) {
 #endif
 
 /* Opens one thread's code, which kportcc turns into the whole block's, or else into `return false`. */
-#define KP_DETAIL_SPLIT(symbol, name, rank, warp, masks)                                                     \
+#define KP_DETAIL_SPLIT(symbol, name, rank, warp, traits)                                                    \
     bool symbol(KP_DETAIL_ARGS_PARAMETER(name), const kp_cpu_grid *kp_grid, kp_cpu_worker *kp_worker,        \
-                const kp_vec *kp_at, kp_idx kp_nx, kp_idx kp_ny, kp_idx kp_nz, kp_idx kp_x, kp_idx kp_y,     \
-                kp_idx kp_z) {                                                                               \
+                const kp_vec *kp_at, uint32_t *kp_paused, kp_idx kp_nx, kp_idx kp_ny, kp_idx kp_nz,          \
+                kp_idx kp_x, kp_idx kp_y, kp_idx kp_z) {                                                     \
         kp_detail_bind(kp_grid->__globals_, kp_worker->__static_shared_, false);                             \
         const kp_detail_args_##name kp_args = *kp_from;                                                      \
         const kp_vec kp_block = kp_detail_ranked(rank, 0, *kp_at);                                           \
         struct kp_detail_acc kp_here = kp_detail_cpu_acc(rank, false, kp_grid, kp_worker);                   \
+        struct kp_detail_turn kp_turn = {0, kp_paused};                                                      \
+        kp_here.__turn = &kp_turn;                                                                           \
         kp_here.__is_split = true;                                                                           \
-        kp_here.__has_masks = masks;                                                                         \
+        kp_detail_set_traits(&kp_here, traits);                                                              \
         kp_here.__warp_size = warp;                                                                          \
         kp_here.__split_lane = (int)kp_x;
 
-#define KP_DETAIL_USUAL_BLOCK(name, rank, axes, warp, masks)                                                 \
-    KP_DETAIL_SPLIT(kp_split_##name, name, rank, warp, masks)                                                \
+#define KP_DETAIL_USUAL_BLOCK(name, rank, axes, warp, traits)                                                \
+    KP_DETAIL_SPLIT(kp_split_##name, name, rank, warp, traits)                                               \
     kp_detail_place_as_usual(&kp_here, kp_block, KP_DETAIL_RANKED(axes, 1, kp_nx, kp_ny, kp_nz),             \
                              KP_DETAIL_RANKED(axes, 0, kp_x, kp_y, kp_z));                                   \
     kp_detail_call_##name(&kp_here, &kp_args);                                                               \
@@ -120,8 +122,8 @@ KP_INLINE kp_vec kp_detail_after(int __rank, kp_vec __at, kp_vec __extent) {
     }
 
 /* Any other block is one row of threads. */
-#define KP_DETAIL_FLAT_BLOCK(name, rank, warp, masks)                                                        \
-    __attribute__((__noinline__)) KP_DETAIL_SPLIT(kp_flat_##name, name, rank, warp, masks)                   \
+#define KP_DETAIL_FLAT_BLOCK(name, rank, warp, traits)                                                       \
+    __attribute__((__noinline__)) KP_DETAIL_SPLIT(kp_flat_##name, name, rank, warp, traits)                  \
         kp_detail_place(&kp_here, kp_block, kp_detail_position(rank, kp_x, kp_here.__threads));              \
     kp_detail_call_##name(&kp_here, &kp_args);                                                               \
     return true;                                                                                             \
@@ -129,11 +131,11 @@ KP_INLINE kp_vec kp_detail_after(int __rank, kp_vec __at, kp_vec __extent) {
 
 /* For a kernel whose threads never wait for each other. */
 #define KP_DETAIL_LOOP_ENTRY(name, rank, axes)                                                               \
-    KP_DETAIL_USUAL_BLOCK(name, rank, axes, 1, false)                                                        \
+    KP_DETAIL_USUAL_BLOCK(name, rank, axes, 1, 0)                                                            \
     KP_DETAIL_ENTRY(kp_general_##name, name, rank, false) {                                                  \
         kp_vec kp_size = kp_here.__threads;                                                                  \
         if (kp_detail_is_usual(&kp_here, axes, 1) &&                                                         \
-            kp_split_##name(KP_DETAIL_ARGS(name), kp_grid, kp_worker, &kp_block, kp_size.x, kp_size.y,       \
+            kp_split_##name(KP_DETAIL_ARGS(name), kp_grid, kp_worker, &kp_block, NULL, kp_size.x, kp_size.y, \
                             kp_size.z, 0, 0, 0))                                                             \
             continue;                                                                                        \
         for (kp_idx kp_z = 0; kp_z < kp_size.z; kp_z++)                                                      \
@@ -156,45 +158,47 @@ KP_INLINE kp_vec kp_detail_threads_of(const kp_cpu_grid *__grid) {
     __attribute__((__noinline__)) static bool kp_whole_##name(                                               \
         const kp_cpu_grid *kp_grid, kp_cpu_worker *kp_worker, const kp_vec *kp_block) {                      \
         kp_vec kp_size = kp_detail_threads_of(kp_grid);                                                      \
+        uint32_t kp_paused[2] = {0};                                                                         \
         if (axes > 1 && warp <= 16 && kp_size.x == 16)                                                       \
-            return kp_split_##name(KP_DETAIL_ARGS(name), kp_grid, kp_worker, kp_block, 16, kp_size.y,        \
-                                   kp_size.z, 0, 0, 0);                                                      \
-        return kp_split_##name(KP_DETAIL_ARGS(name), kp_grid, kp_worker, kp_block, kp_size.x, kp_size.y,     \
-                               kp_size.z, 0, 0, 0);                                                          \
+            return kp_split_##name(KP_DETAIL_ARGS(name), kp_grid, kp_worker, kp_block, kp_paused, 16,        \
+                                   kp_size.y, kp_size.z, 0, 0, 0);                                           \
+        return kp_split_##name(KP_DETAIL_ARGS(name), kp_grid, kp_worker, kp_block, kp_paused, kp_size.x,     \
+                               kp_size.y, kp_size.z, 0, 0, 0);                                               \
     }
 
 /* It is exported, since a backtrace on a fiber ends here, and should name the kernel. */
-#define KP_DETAIL_FIBER(name, rank, masks)                                                                   \
+#define KP_DETAIL_FIBER(name, rank, traits)                                                                  \
     __attribute__((__visibility__("protected"))) void kp_fiber_##name(                                       \
         const kp_cpu_grid *kp_grid, kp_cpu_worker *kp_worker, const kp_vec *kp_block,                        \
         const kp_vec *kp_thread) {                                                                           \
         kp_detail_bind(kp_grid->__globals_, kp_worker->__static_shared_, false);                             \
         struct kp_detail_acc kp_here = kp_detail_cpu_acc(rank, false, kp_grid, kp_worker);                   \
-        kp_here.__has_masks = masks;                                                                         \
+        kp_detail_set_traits(&kp_here, traits);                                                              \
         kp_detail_place(&kp_here, kp_detail_ranked(rank, 0, *kp_block),                                      \
                         kp_detail_ranked(rank, 0, *kp_thread));                                              \
         kp_detail_call_##name(&kp_here, KP_DETAIL_ARGS(name));                                               \
     }
 
 /* For a kernel whose threads do wait. Only under KPORT_CHECK may its warps have another size than `warp`. */
-#define KP_DETAIL_WAITING_ENTRY(name, rank, axes, has_warps, warp, masks)                                    \
-    KP_DETAIL_USUAL_BLOCK(name, rank, axes, warp, masks)                                                     \
-    KP_DETAIL_FLAT_BLOCK(name, rank, warp, masks)                                                            \
+#define KP_DETAIL_WAITING_ENTRY(name, rank, axes, has_warps, warp, traits)                                   \
+    KP_DETAIL_USUAL_BLOCK(name, rank, axes, warp, traits)                                                    \
+    KP_DETAIL_FLAT_BLOCK(name, rank, warp, traits)                                                           \
     KP_DETAIL_WHOLE_BLOCK(name, axes, warp)                                                                  \
-    KP_DETAIL_FIBER(name, rank, masks)                                                                       \
+    KP_DETAIL_FIBER(name, rank, traits)                                                                      \
     KP_DETAIL_ENTRY(kp_general_##name, name, rank, false) {                                                  \
+        uint32_t kp_paused[2] = {0};                                                                         \
         bool kp_has_run =                                                                                    \
             (!has_warps || kp_here.__warp_size == warp) &&                                                   \
             ((kp_detail_is_usual(&kp_here, axes, warp) && kp_whole_##name(kp_grid, kp_worker, &kp_block)) || \
-             kp_flat_##name(KP_DETAIL_ARGS(name), kp_grid, kp_worker, &kp_block,                             \
+             kp_flat_##name(KP_DETAIL_ARGS(name), kp_grid, kp_worker, &kp_block, kp_paused,                  \
                             kp_detail_thread_count(&kp_here), 1, 1, 0, 0, 0));                               \
         if (!kp_has_run && !kp_worker->__run_fibers_(kp_worker, kp_fiber_##name, &kp_block))                 \
             return;                                                                                          \
     }                                                                                                        \
     }
 
-#define KP_DETAIL_CHECKED_ENTRY(name, rank, masks)                                                           \
-    KP_DETAIL_FIBER(name, rank, masks)                                                                       \
+#define KP_DETAIL_CHECKED_ENTRY(name, rank, traits)                                                          \
+    KP_DETAIL_FIBER(name, rank, traits)                                                                      \
     KP_DETAIL_ENTRY(kp_general_##name, name, rank, false)                                                    \
     if (!kp_worker->__run_fibers_(kp_worker, kp_fiber_##name, &kp_block))                                    \
         return;                                                                                              \

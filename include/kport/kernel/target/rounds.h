@@ -64,15 +64,38 @@ KP_INLINE uint64_t kp_detail_present_lanes(kp_acc __acc, uint64_t __site) {
 #endif
 }
 
-/* A lane that has ended gives the caller its own value. */
-KP_INLINE uint32_t kp_detail_shuffle32(kp_acc __acc, uint64_t __mask, uint32_t __value, int __lane) {
+/* A lane that has ended gives `absent`. */
+KP_INLINE uint32_t kp_detail_shuffle32(kp_acc __acc, uint64_t __mask, uint32_t __value, int __lane,
+                                       uint32_t __absent) {
     __acc->__turn->__lane = __lane;
+    __acc->__turn->__answer = __absent;
     kp_detail_meet_lanes(__acc, __mask, KP_DETAIL_AT_SHUFFLE, __value);
     if (kp_detail_takes_rounds())
         return (uint32_t)__acc->__turn->__answer;
-    if (kp_detail_lanes_may_end())
-        __lane = kp_detail_native_ballot(__acc, __mask, true) >> __lane & 1 ? __lane : kp_detail_lane(__acc);
-    return kp_detail_native_shuffle(__mask, __value, __lane);
+    const bool __has_ended =
+        kp_detail_lanes_may_end() && !(kp_detail_native_ballot(__acc, __mask, true) >> __lane & 1);
+    const uint32_t __moved = kp_detail_native_shuffle(__mask, __value, __lane);
+    return __has_ended ? __absent : __moved;
+}
+
+/* Lanes in step that each take one lock, miss a second and let go would do so for ever. So in every other
+ * round half of those that wait sit out, in every fourth three quarters, and so on. */
+KP_INLINE bool kp_detail_sits_out(kp_acc __acc, uint32_t __round) {
+    const uint32_t __lot =
+        ((uint32_t)kp_detail_thread_number(__acc) * 0x9e3779b9U ^ __round * 0x85ebca6bU) * 0xc2b2ae35U;
+    return __lot >> 16 & ((__round & -__round) - 1);
+}
+
+/* NVIDIA's cards let the others run by themselves. Elsewhere the kernel takes rounds. */
+KP_INLINE void kp_detail_give_way(kp_acc __acc) {
+#ifdef __NVPTX__
+    const uint32_t __tries = ++__acc->__turn->__round;
+    if (__tries % 64 == 0 && kp_detail_sits_out(__acc, __tries / 64))
+        __asm__ volatile("nanosleep.u32 1000;");
+#else
+    __acc->__turn->__lane = 0;
+    kp_detail_meet_lanes(__acc, 0, KP_DETAIL_AT_SHUFFLE, 0);
+#endif
 }
 
 KP_INLINE void kp_detail_sync_warp(kp_acc __acc, uint64_t __mask) {
@@ -96,45 +119,49 @@ KP_INLINE bool kp_detail_answer_warps(kp_acc __acc) {
     if (__acc->__has_masks)
         __masks[__thread_id] = __turn->__mask;
     kp_detail_native_sync();
-    __turn->__answer = 0;
+    uint64_t __answer = 0;
     if (__turn->__waits == KP_DETAIL_AT_SHUFFLE)
-        __turn->__answer =
-            __values[__has_come[__first + __turn->__lane] ? __first + __turn->__lane : __thread_id];
+        __answer =
+            __has_come[__first + __turn->__lane] ? __values[__first + __turn->__lane] : __turn->__answer;
     if (__turn->__waits >= KP_DETAIL_AT_BALLOT)
         for (int __lane = 0; __lane < __lanes; __lane++)
-            __turn->__answer |= (uint64_t)(__has_come[__first + __lane] & __values[__first + __lane])
-                                << __lane;
+            __answer |= (uint64_t)(__has_come[__first + __lane] & __values[__first + __lane]) << __lane;
     uint64_t __elsewhere = 0;
     if (__acc->__has_masks && __turn->__waits >= KP_DETAIL_AT_SHUFFLE)
         for (int __lane = 0; __lane < __lanes; __lane++)
             __elsewhere |=
                 (uint64_t)(__has_come[__first + __lane] & (__masks[__first + __lane] != __turn->__mask))
                 << __lane;
-    if (__turn->__waits == KP_DETAIL_AT_ROLL_CALL)
-        __turn->__answer &= ~__elsewhere;
-    return __turn->__waits == KP_DETAIL_AT_ROLL_CALL || !(__elsewhere & __turn->__mask);
+    const bool __is_roll_call = __turn->__waits == KP_DETAIL_AT_ROLL_CALL;
+    const bool __is_answered = __is_roll_call || !(__elsewhere & __turn->__mask);
+    if (__is_answered)
+        __turn->__answer = __is_roll_call ? __answer & ~__elsewhere : __answer;
+    return __is_answered;
 }
 
 /* False once every thread has ended. A block barrier opens when no warp has anything left to do. */
 KP_INLINE bool kp_detail_next_round(kp_acc __acc, bool __has_warps) {
-    /* The last even and odd round in which a thread had ended, was at a barrier, or was at a warp operation.
-     * What these start as can cost an idle round at most. */
+    /* The last even and odd round in which a thread had ended, was at a barrier, or was at a warp operation
+     * or gave way. What these start as can cost an idle round at most. */
     KP_DETAIL_SHARED volatile uint32_t __last_seen[2][4];
     struct kp_detail_turn *__turn = __acc->__turn;
     uint32_t __round = ++__turn->__round;
     __last_seen[__round & 1][kp_min(__turn->__waits, KP_DETAIL_AT_SHUFFLE)] = __round;
-    bool __is_answered = !__has_warps || kp_detail_answer_warps(__acc);
+    bool __is_answered = __has_warps ? kp_detail_answer_warps(__acc)
+                                     : !(__acc->__may_wait && __turn->__waits == KP_DETAIL_AT_SHUFFLE &&
+                                         kp_detail_sits_out(__acc, __round));
     kp_detail_native_sync();
-    bool __warps_are_busy = __has_warps && __last_seen[__round & 1][KP_DETAIL_AT_SHUFFLE] == __round;
+    bool __warps_are_busy =
+        (__has_warps || __acc->__may_wait) && __last_seen[__round & 1][KP_DETAIL_AT_SHUFFLE] == __round;
     __turn->__may_run =
         __is_answered & (__turn->__waits > (__warps_are_busy ? KP_DETAIL_AT_BARRIER : KP_DETAIL_ENDED));
     return __warps_are_busy | (__last_seen[__round & 1][KP_DETAIL_AT_BARRIER] == __round);
 }
 
 /* An entry's call of a kernel whose threads meet. */
-#define KP_DETAIL_RUN_MEETING(has_warps, masks, call)                                                        \
+#define KP_DETAIL_RUN_MEETING(has_warps, traits, call)                                                       \
     struct kp_detail_turn kp_turn = {.__may_run = true};                                                     \
-    kp_here.__has_masks = masks;                                                                             \
+    kp_detail_set_traits(&kp_here, traits);                                                                  \
     kp_here.__turn = &kp_turn;                                                                               \
     do                                                                                                       \
         if (kp_turn.__may_run) {                                                                             \

@@ -93,7 +93,7 @@ Value *Writer::shuffle(CallInst &call, Mask mask) {
     if (!mask)
         return permute(offered);
     Value *has_come = b.CreateIsNeg(permute(b.CreateSExt(mask, wide(b.getInt32Ty()))));
-    return b.CreateSelect(has_come, permute(offered), offered);
+    return b.CreateSelect(has_come, permute(offered), vector(call.getArgOperand(2)));
 }
 
 // A loop over the lanes that are on, in their order. The fields of a struct go straight to those who take it

@@ -43,9 +43,6 @@ struct Obstacle {
     const char *reason = nullptr;
     const llvm::Instruction *blamed = nullptr;
 };
-// Whether the loop may be waiting for another thread. One that got a lock must then run on until it gives it
-// back.
-bool may_wait(const llvm::Instruction &i, const llvm::Cycle &loop);
 // Why these blocks cannot run in step. Loops that reach outside them are of no concern.
 Obstacle find_obstacle_to_lanes(llvm::ArrayRef<llvm::BasicBlock *> blocks, const llvm::CycleInfo &cycles,
                                 const llvm::BasicBlock *own_head = nullptr);

@@ -63,7 +63,7 @@ class Rounds {
         Value *own_zero = b.CreateAnd(b.CreateTrunc(thread_index(f, 0), b.getInt32Ty()), uint64_t{0});
         choice = b.CreateSwitch(b.CreateOr(b.CreateLoad(b.getInt32Ty(), state), own_zero), meeting);
         b.SetInsertPoint(meeting);
-        b.CreateCall(function_for(f.getParent(), OP_SPLIT_BARRIER));
+        b.CreateCall(function_for(f.getParent(), OP_SPLIT_BARRIER), b.getFalse());
         b.CreateCondBr(b.getFalse(), exit, head);
     }
 

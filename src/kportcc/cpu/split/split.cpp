@@ -36,14 +36,22 @@ Obstacle find_obstacle_to_warps(Function &f, const std::vector<Stretch> &stretch
     return {};
 }
 
-// A cut between taking a lock and giving it back would keep the next thread waiting for good.
-const Instruction *find_waiting(Function &f) {
-    CycleInfo cycles;
-    cycles.compute(f);
-    for (const Instruction &i : instructions(f))
-        if (const Cycle *loop = cycles.getCycle(i.getParent());
-            loop && may_wait(i, *loop) && !any_in(to_vector(loop->blocks()), is_barrier))
-            return &i;
+// In rounds, a lane that has paused would come to it later than the others.
+const Instruction *find_warp_operation_after_pause(Function &f) {
+    SmallSetVector<const Instruction *, 16> after;
+    for (const CallInst *barrier : barriers_of(f))
+        if (!cast<Constant>(barrier->getArgOperand(0))->isNullValue())
+            after.insert(barrier->getNextNode());
+    for (size_t next = 0; next < after.size(); next++) {
+        const Instruction *i = after[next];
+        if (is_warp_operation(*i))
+            return i;
+        if (i->isTerminator())
+            for (const BasicBlock *to : successors(i))
+                after.insert(&to->front());
+        else if (!is_barrier(*i))
+            after.insert(i->getNextNode());
+    }
     return nullptr;
 }
 
@@ -74,9 +82,6 @@ void prepare_for_split(LLVMValueRef function) {
 split_result split_at_barriers(LLVMValueRef function, block_shape shape) {
     Function &f = *unwrap<Function>(function);
     BasicBlock *exit = give_one_exit(f);
-    const Instruction *waiting = find_waiting(f);
-    if (waiting && (barriers_of(f).empty() || any_of(instructions(f), is_warp_operation)))
-        return {"a loop may wait for another thread", wrap(waiting), false};
     Divergence divergence = find_divergence(f);
     if (divergence.endless || pred_empty(exit))
         return {"some threads may never come back from a branch", wrap(divergence.endless), false};
@@ -84,7 +89,9 @@ split_result split_at_barriers(LLVMValueRef function, block_shape shape) {
         let_threads_leave(f, exit);
         divergence = find_divergence(f);
     }
-    const bool takes_rounds = waiting || divergence.parts_before_barrier || divergence.endless;
+    const bool takes_rounds = divergence.parts_before_barrier || divergence.endless;
+    if (const Instruction *late = takes_rounds ? find_warp_operation_after_pause(f) : nullptr)
+        return {"this warp operation comes after a loop that may wait for another thread", wrap(late), true};
     if (takes_rounds && !run_in_rounds(f, exit))
         return {"it has too many ways from one barrier to the next", nullptr, true};
     if (takes_rounds)

@@ -1,0 +1,85 @@
+#include "calls.hpp"
+
+#include <llvm/IR/Dominators.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+using namespace llvm;
+
+namespace kport {
+namespace {
+
+Function *callee_in(const Instruction &i) {
+    const auto *call = dyn_cast<CallInst>(&i);
+    return call ? call->getCalledFunction() : nullptr;
+}
+
+} // namespace
+
+bool is_kports(const Function &f) {
+    return has_role(wrap(&f), ROLE_KPORT) && !f.getSubprogram();
+}
+
+Reach::Reach(Module &module, InstructionTest wanted, Depth depth) {
+    auto counts = [&](const Function &f) { return depth == everywhere || !is_kports(f); };
+    for (Function &f : module)
+        if (counts(f) && any_of(instructions(f), wanted))
+            functions.insert(&f);
+    for (size_t next = 0; next < functions.size(); next++)
+        for (User *user : functions[next]->users())
+            if (auto *call = dyn_cast<CallInst>(user); call && counts(*call->getFunction()))
+                functions.insert(call->getFunction());
+}
+
+Reach::Reach(Module &module, ArrayRef<operation> any)
+    : Reach(module, [&](const Instruction &i) { return is_call_of(i, any); }) {
+    operations.assign(any);
+}
+
+bool Reach::from(const Instruction &i) const {
+    return callee_in(i) && (from(*callee_in(i)) || is_call_of(i, operations));
+}
+
+Functions called_from(ArrayRef<Function *> kernels) {
+    Functions found(kernels.begin(), kernels.end());
+    for (size_t next = 0; next < found.size(); next++)
+        for (const Instruction &i : instructions(*found[next]))
+            if (Function *callee = callee_in(i); callee && !has_role(wrap(callee), ROLE_DETAIL))
+                found.insert(callee);
+    return found;
+}
+
+void inline_calls(Function &f, function_ref<bool(const CallInst &)> wanted, size_t budget) {
+    SmallVector<CallBase *> calls;
+    for (Instruction &i : instructions(f))
+        if (callee_in(i))
+            calls.push_back(cast<CallInst>(&i));
+    for (size_t next = 0; next < calls.size(); next++) {
+        const Function *helper = calls[next]->getCalledFunction();
+        if (!helper || helper->isDeclaration() || !wanted(*cast<CallInst>(calls[next])) ||
+            helper->getInstructionCount() > budget)
+            continue;
+        budget -= helper->getInstructionCount();
+        InlineFunctionInfo info;
+        if (InlineFunction(*calls[next], info).isSuccess())
+            append_range(calls, info.InlinedCallSites);
+    }
+}
+
+Draft::Draft(Function &original) : function(*CloneFunction(&original, copies)) {}
+
+Draft::~Draft() {
+    function.eraseFromParent();
+}
+
+void restore_dominance(Function &f) {
+    const DominatorTree dominators(f);
+    std::vector<Instruction *> lost;
+    for (Instruction &i : instructions(f))
+        if (any_of(i.uses(), [&](const Use &use) { return !dominators.dominates(&i, use); }))
+            lost.push_back(&i);
+    for (Instruction *i : lost)
+        DemoteRegToStack(*i);
+}
+
+} // namespace kport

@@ -1,0 +1,332 @@
+// Works out which lanes are in a branch, for the warp operations that have no mask. No target tells that: a
+// card's lanes need not join again, and elsewhere they take turns. So each lane carries a mask, and where the
+// lanes may part, they vote. Lanes are together in a block if they are in the same pass of each loop around
+// it.
+#include "together.hpp"
+
+#include <kport/types.h>
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/CFG.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+using namespace llvm;
+using namespace kport;
+
+namespace {
+
+// In instructions. plan_inlining() refuses a kernel that passes the second.
+constexpr size_t smallest_helper = 60, most_inlined = 4000000;
+
+using Blocks = SmallSetVector<BasicBlock *, 16>;
+
+struct Leads {
+    Reach to_question, to_meeting, to_barrier, to_wait;
+};
+
+bool lies_within(const DILocation *at, const Loop::LocRange &range) {
+    const DILocation *start = range.getStart(), *end = range.getEnd();
+    while (start && at && at->getInlinedAt() != start->getInlinedAt())
+        at = at->getInlinedAt();
+    auto place = [](const DILocation *l) { return std::pair(l->getLine(), l->getColumn()); };
+    return start && at && at->getFile() == start->getFile() && place(start) < place(at) &&
+           place(at) < place(end);
+}
+
+class Tracker {
+  public:
+    Tracker(Function &kernel, const Leads &known) : f(kernel), leads(known), b(kernel.getContext()) {}
+
+    void run(bool optimises) {
+        removeUnreachableBlocks(f);
+        look_again();
+        ReversePostOrderTraversal<Function *> order(&f);
+        if (containsIrreducibleCFG<BasicBlock *>(order, loops))
+            run_on(f, "lower-switch,fix-irreducible");
+        const SmallVector<CallInst *> questions = questions_to_track();
+        look_again();
+        for (CallInst *question : questions)
+            keep_in_its_loop(*question);
+        if (optimises)
+            run_on(f, "sroa<preserve-cfg>");
+        give_loops_one_way_in_and_round();
+        find_ways_out();
+        for (CallInst *question : questions) {
+            line = question->getDebugLoc();
+            AllocaInst *mask = mask_of(question->getParent());
+            while (!unfinished.empty())
+                finish_loop(unfinished.pop_back_val());
+            question->replaceAllUsesWith(IRBuilder<>(question).CreateLoad(b.getInt64Ty(), mask));
+            question->eraseFromParent();
+        }
+        restore_dominance(f);
+    }
+
+  private:
+    Function &f;
+    const Leads &leads;
+    IRBuilder<> b;
+    DebugLoc line;
+    DominatorTree dominators;
+    LoopInfo loops;
+    SmallPtrSet<const BasicBlock *, 16> ways_out; // a lane there meets nobody again
+    SmallPtrSet<const Value *, 32> uniform;
+    DenseMap<const BasicBlock *, AllocaInst *> masks;
+    SmallVector<BasicBlock *> unfinished; // heads of loops
+
+    void look_again() {
+        dominators.recalculate(f);
+        loops.releaseMemory();
+        loops.analyze(dominators);
+    }
+
+    // A question that need not wait for all leaves out the lanes that may be waiting for the asker's lock.
+    SmallVector<CallInst *> questions_to_track() {
+        SmallSetVector<Instruction *, 16> after_wait;
+        for (Instruction &i : instructions(f))
+            if (leads.to_wait.from(i))
+                after_wait.insert(i.getNextNode());
+        for (size_t next = 0; next < after_wait.size(); next++)
+            if (Instruction *i = after_wait[next]; i->isTerminator())
+                for (BasicBlock *to : successors(i))
+                    after_wait.insert(&to->front());
+            else if (!leads.to_barrier.from(*i))
+                after_wait.insert(i->getNextNode());
+        SmallVector<CallInst *> found;
+        for (Instruction &i : instructions(f))
+            if (is_call_of(i, OP_CONVERGED_LANES) &&
+                (!after_wait.contains(&i) || !cast<Constant>(i.getOperand(1))->isNullValue()))
+                found.push_back(cast<CallInst>(&i));
+        return found;
+    }
+
+    // Code before a `break` is in the loop as it was written, and gets a way round that nobody takes.
+    void keep_in_its_loop(CallInst &question) {
+        BasicBlock *block = question.getParent();
+        for (const auto *node = dominators[block]; node; node = node->getIDom()) {
+            const Loop *loop =
+                loops.isLoopHeader(node->getBlock()) ? loops.getLoopFor(node->getBlock()) : nullptr;
+            if (loop && loop->contains(block))
+                return;
+            if (loop && loop->getHeader()->phis().empty() &&
+                lies_within(question.getDebugLoc(), loop->getLocRange())) {
+                BasicBlock *rest = block->splitBasicBlock(question.getNextNode());
+                auto *branch = BranchInst::Create(rest, loop->getHeader(), b.getTrue());
+                branch->setMetadata(LLVMContext::MD_loop, loop->getLoopID());
+                ReplaceInstWithInst(block->getTerminator(), branch);
+                look_again();
+                return;
+            }
+        }
+    }
+
+    void give_loops_one_way_in_and_round() {
+        look_again();
+        for (Loop *loop : loops.getLoopsInPreorder()) {
+            MDNode *options = loop->getLoopID();
+            for (const bool is_round : {false, true}) {
+                Blocks from;
+                for (BasicBlock *block : predecessors(loop->getHeader()))
+                    if (loop->contains(block) == is_round)
+                        from.insert(block);
+                SplitBlockPredecessors(loop->getHeader(), from.getArrayRef(), "", &dominators, &loops);
+                for (BasicBlock *block : from)
+                    if (is_round)
+                        block->getTerminator()->setMetadata(LLVMContext::MD_loop, nullptr);
+            }
+            if (options)
+                loop->setLoopID(options);
+        }
+    }
+
+    void find_ways_out() {
+        Blocks before_meeting;
+        for (BasicBlock &block : f)
+            if (leads.to_meeting.from(block))
+                before_meeting.insert(&block);
+        for (size_t next = 0; next < before_meeting.size(); next++)
+            before_meeting.insert_range(predecessors(before_meeting[next]));
+        for (BasicBlock &block : f)
+            if (!before_meeting.contains(&block))
+                ways_out.insert(&block);
+    }
+
+    // The last block before this one that all its lanes come from at once. Lanes that leave a loop with a
+    // barrier cannot wait for those that stay.
+    BasicBlock *source_of(BasicBlock *block) const {
+        BasicBlock *source = dominators[block]->getIDom()->getBlock();
+        for (const Loop *loop = loops.getLoopFor(source);
+             loop && !loop->contains(block) &&
+             none_of(loop->blocks(), [&](const BasicBlock *part) { return leads.to_barrier.from(*part); });
+             loop = loop->getParentLoop())
+            source = loop->getLoopPredecessor();
+        return source;
+    }
+
+    // From the source on, without `block` itself.
+    Blocks ways_to(BasicBlock *block) const {
+        Blocks ways;
+        ways.insert(source_of(block));
+        ways.insert_range(predecessors(block));
+        for (size_t next = 1; next < ways.size(); next++)
+            ways.insert_range(predecessors(ways[next]));
+        return ways;
+    }
+
+    static bool is_same_for_block(const CallInst &call) {
+        if (is_call_of(call, OP_INDEX_ALONG))
+            return isa<ConstantInt>(call.getArgOperand(0)) &&
+                   cast<ConstantInt>(call.getArgOperand(0))->equalsInt(KP_GRID_BLOCKS);
+        return is_call_of(call, {OP_EXTENT_ALONG, OP_CURRENT, OP_WARP_SIZE}) ||
+               (isa<IntrinsicInst>(call) && call.doesNotAccessMemory());
+    }
+
+    // Whether lanes that start together take these branches alike.
+    bool go_alike(const Blocks &ways) {
+        SmallSetVector<Instruction *, 16> needed;
+        auto add_branches = [&](const Blocks &blocks) {
+            for (BasicBlock *block : blocks)
+                if (block->getTerminator()->getNumSuccessors() > 1)
+                    needed.insert(block->getTerminator());
+        };
+        add_branches(ways);
+        for (size_t next = 0; next < needed.size(); next++) {
+            Instruction *i = needed[next];
+            if (uniform.contains(i))
+                continue;
+            if (isa<CallInst>(i) ? !is_same_for_block(*cast<CallInst>(i))
+                                 : isa<AllocaInst>(i) || i->mayReadFromMemory())
+                return false;
+            if (isa<PHINode>(i) && !loops.isLoopHeader(i->getParent()))
+                add_branches(ways_to(i->getParent()));
+            for (Value *operand : i->operands()) {
+                auto *part = dyn_cast<Instruction>(operand);
+                const Loop *loop = part ? loops.getLoopFor(part->getParent()) : nullptr;
+                if (loop && !loop->contains(i))
+                    add_branches(Blocks(from_range, loop->blocks()));
+                if (part)
+                    needed.insert(part);
+            }
+        }
+        uniform.insert_range(needed);
+        return true;
+    }
+
+    AllocaInst *new_mask() {
+        return IRBuilder<>(&f.getEntryBlock().front()).CreateAlloca(b.getInt64Ty());
+    }
+
+    void copy(AllocaInst *from, AllocaInst *to, BasicBlock *block) {
+        b.SetInsertPoint(block->getTerminator());
+        b.CreateStore(b.CreateLoad(b.getInt64Ty(), from), to);
+    }
+
+    // The variable that holds, while a lane is in the block, the lanes that are with it or have ended.
+    AllocaInst *mask_of(BasicBlock *block) {
+        if (AllocaInst *known = masks.lookup(block))
+            return known;
+        AllocaInst *mask = nullptr;
+        if (block->isEntryBlock()) {
+            mask = new_mask();
+            IRBuilder<>(mask->getNextNode()).CreateStore(b.getInt64(UINT64_MAX), mask);
+        } else if (loops.isLoopHeader(block)) {
+            BasicBlock *before = loops.getLoopFor(block)->getLoopPredecessor();
+            mask = new_mask();
+            copy(mask_of(before), mask, before);
+            unfinished.push_back(block);
+        } else {
+            mask = narrow(mask_of(source_of(block)), block);
+        }
+        return masks[block] = mask;
+    }
+
+    void finish_loop(BasicBlock *head) {
+        BasicBlock *round = loops.getLoopFor(head)->getLoopLatch();
+        copy(mask_of(round), masks[head], round);
+    }
+
+    AllocaInst *narrow(AllocaInst *at_source, BasicBlock *block) {
+        const Blocks ways = ways_to(block);
+        SmallSetVector<std::pair<BasicBlock *, BasicBlock *>, 4> elsewhere;
+        for (BasicBlock *from : ways)
+            for (BasicBlock *to : successors(from))
+                if (to != block && !ways.contains(to) && !ways_out.contains(to))
+                    elsewhere.insert({from, to});
+        if (elsewhere.empty() || go_alike(ways))
+            return at_source;
+        Instruction *branch = ways.size() == 1 && isa<BranchInst>(ways[0]->getTerminator())
+                                  ? ways[0]->getTerminator()
+                                  : gather(ways, block, elsewhere.getArrayRef());
+        b.SetInsertPoint(branch);
+        Value *key = branch->getOperand(0);
+        Value *comes =
+            isa<SwitchInst>(branch) || branch->getSuccessor(0) != block ? b.CreateIsNull(key) : key;
+        CallInst *vote =
+            call_with_acc(*branch, OP_LANES_THAT_COME,
+                          {b.CreateLoad(b.getInt64Ty(), at_source), b.CreateZExt(comes, b.getInt32Ty())});
+        vote->setDebugLoc(line);
+        AllocaInst *mask = new_mask();
+        b.CreateStore(vote, mask);
+        return mask;
+    }
+
+    // As for `if (a || b)`: the lanes all pass one switch, once each knows where it goes. The block is case
+    // 0.
+    Instruction *gather(const Blocks &ways, BasicBlock *block,
+                        ArrayRef<std::pair<BasicBlock *, BasicBlock *>> elsewhere) {
+        SmallVector<BasicBlock *> edges{SplitBlockPredecessors(
+            block,
+            to_vector(make_filter_range(
+                ways, [&](BasicBlock *from) { return is_contained(successors(from), block); })),
+            "")};
+        for (auto [from, to] : elsewhere)
+            edges.push_back(SplitBlockPredecessors(to, from, ""));
+        BasicBlock *gate = BasicBlock::Create(f.getContext(), "", &f, block);
+        b.SetInsertPoint(gate);
+        PHINode *way = b.CreatePHI(b.getInt32Ty(), static_cast<unsigned>(edges.size()));
+        SwitchInst *choice = b.CreateSwitch(way, gate);
+        for (auto [n, edge] : enumerate(edges)) {
+            BasicBlock *onwards = edge->splitBasicBlock(edge->getTerminator());
+            edge->getTerminator()->setSuccessor(0, gate);
+            way->addIncoming(b.getInt32(static_cast<uint32_t>(n)), edge);
+            if (n)
+                choice->addCase(b.getInt32(static_cast<uint32_t>(n)), onwards);
+            else
+                choice->setDefaultDest(onwards);
+        }
+        look_again();
+        return choice;
+    }
+};
+
+} // namespace
+
+void track_lanes(LLVMValueRef *kernels, size_t count, bool optimises) {
+    Module &module = *unwrap<Function>(*kernels)->getParent();
+    const Function *question = kport::function_for(&module, OP_CONVERGED_LANES);
+    if (!question || question->use_empty())
+        return;
+    const Leads leads{{module, OP_CONVERGED_LANES},
+                      {module, {OP_CONVERGED_LANES, OP_USES_WARP, OP_USES_BARRIER, OP_LET_OTHERS_RUN}},
+                      {module, OP_USES_BARRIER},
+                      {module, OP_LET_OTHERS_RUN}};
+    for (Function *kernel :
+         Functions(from_range, ArrayRef(unwrap<Function>(kernels, static_cast<unsigned>(count)), count))) {
+        if (!leads.to_question.from(*kernel))
+            continue;
+        // The small ones, such as for blockDim.x, show which branches need no vote.
+        inline_calls(
+            *kernel,
+            [&](const CallInst &call) {
+                const Function &helper = *call.getCalledFunction();
+                return leads.to_question.from(helper) ||
+                       (!is_kports(helper) && helper.hasFnAttribute(Attribute::AlwaysInline) &&
+                        helper.getInstructionCount() <= smallest_helper);
+            },
+            most_inlined);
+        Tracker(*kernel, leads).run(optimises);
+    }
+}

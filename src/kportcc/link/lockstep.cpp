@@ -1,0 +1,82 @@
+// The last steps of many a sum leave out their barriers, since on older cards a warp ran in step. Such
+// sources make their shared memory volatile, and so the lanes meet around each volatile access.
+#include "together.hpp"
+
+#include <llvm/Analysis/ValueTracking.h>
+
+using namespace llvm;
+using namespace kport;
+
+namespace {
+
+bool is_private(const Value *pointer) {
+    return isa<AllocaInst>(getUnderlyingObject(pointer));
+}
+
+// A struct is copied whole.
+bool reads_volatile(const Instruction &i) {
+    return i.isVolatile() && isa<LoadInst, MemTransferInst>(i) &&
+           !is_private(i.getOperand(isa<LoadInst>(i) ? 0 : 1));
+}
+
+bool writes_volatile(const Instruction &i) {
+    return i.isVolatile() && isa<StoreInst, MemIntrinsic>(i) &&
+           !is_private(i.getOperand(isa<StoreInst>(i) ? 1 : 0));
+}
+
+bool names_shared(const Value *value) {
+    return isa<GlobalVariable>(value)
+               ? is_shared_array(wrap(value))
+               : isa<ConstantExpr>(value) && names_shared(cast<ConstantExpr>(value)->getOperand(0));
+}
+
+bool uses_shared(const Instruction &i) {
+    return is_call_of(i, OP_DYNAMIC_SHARED) || any_of(i.operands(), names_shared);
+}
+
+// Only kport's helpers, such as the one for threadIdx.x, have no lines.
+bool may_write_shared(const Instruction &i) {
+    const auto *call = dyn_cast<CallInst>(&i);
+    return call ? !call->getCalledFunction() || call->getCalledFunction()->getSubprogram()
+                : isa<StoreInst>(i) && !is_private(i.getOperand(1));
+}
+
+void meet_before(Instruction &place) {
+    IRBuilder<> b(&place);
+    call_with_acc(place, OP_KEEP_IN_STEP, call_with_acc(place, OP_CONVERGED_LANES, b.getInt32(0)));
+}
+
+// Lanes that part at the block's end may write what others have still to read, so no read is left open there.
+void keep_in_step(BasicBlock &block) {
+    bool has_read = false, has_written = true; // since they last met
+    auto meet = [&](Instruction &place) {
+        meet_before(place);
+        has_read = has_written = false;
+    };
+    for (Instruction &i : make_early_inc_range(block)) {
+        if (writes_volatile(i) ||
+            (reads_volatile(i) ? has_written : has_read && (i.isTerminator() || may_write_shared(i))))
+            meet(i);
+        has_read |= reads_volatile(i);
+        has_written |= may_write_shared(i);
+        if (writes_volatile(i))
+            meet(*i.getNextNode());
+    }
+}
+
+} // namespace
+
+void keep_warps_in_step(LLVMValueRef *kernels, size_t count) {
+    Module &module = *unwrap<Function>(*kernels)->getParent();
+    const Reach reads(module, reads_volatile, Reach::outside_kport),
+        writes(module, writes_volatile, Reach::outside_kport),
+        shared(module, uses_shared, Reach::outside_kport);
+    SmallVector<Function *> old_style;
+    for (LLVMValueRef each : ArrayRef(kernels, count))
+        if (Function &kernel = *unwrap<Function>(each);
+            reads.from(kernel) && writes.from(kernel) && shared.from(kernel))
+            old_style.push_back(&kernel);
+    for (Function *f : called_from(old_style))
+        if (!is_kports(*f))
+            for_each(*f, keep_in_step);
+}

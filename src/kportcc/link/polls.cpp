@@ -1,0 +1,398 @@
+// A loop whose end depends on a poll may wait, unless it plainly would end with no other thread running.
+#include "polls.hpp"
+
+#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/Analysis/InstructionSimplify.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/PatternMatch.h>
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace kport {
+namespace {
+
+constexpr unsigned deepest_expression = 12, most_blocks_tried = 256;
+
+using Instructions = SmallSetVector<Instruction *, 16>;
+
+const Function *atomic_called(const Instruction &i) {
+    const auto *call = dyn_cast<CallInst>(&i);
+    const Function *callee = call ? call->getCalledFunction() : nullptr;
+    return callee && has_role(wrap(callee), ROLE_ATOMIC) ? callee : nullptr;
+}
+
+// Null for a helper that was too large to inline.
+Value *address_of(const Instruction &i) {
+    return isa<CallInst>(i) && !atomic_called(i) ? nullptr : i.getOperand(isa<StoreInst>(i) ? 1 : 0);
+}
+
+bool is_compare_and_swap(const Instruction &i) {
+    return isa<AtomicCmpXchgInst>(i) || (atomic_called(i) && is_swapping_atomic(wrap(atomic_called(i))));
+}
+
+bool counts_on(const Instruction &i) {
+    const auto *update = dyn_cast<AtomicRMWInst>(&i);
+    const bool adds = update ? is_contained({AtomicRMWInst::Add, AtomicRMWInst::Sub}, update->getOperation())
+                             : atomic_called(i) && is_counting_atomic(wrap(atomic_called(i)));
+    return adds && !match(i.getOperand(1), m_CombineOr(m_Zero(), m_AnyZeroFP()));
+}
+
+Value *bits_of(Value *value) {
+    while (isa<BitCastInst, PtrToIntInst, IntToPtrInst, AddrSpaceCastInst, FreezeInst>(value))
+        value = cast<Instruction>(value)->getOperand(0);
+    return value;
+}
+
+// An address is often read again from the struct that holds it.
+bool are_alike(Value *one, Value *other, unsigned depth = deepest_expression) {
+    const auto *a = dyn_cast<Instruction>(bits_of(one)), *b = dyn_cast<Instruction>(bits_of(other));
+    if (bits_of(one) == bits_of(other))
+        return true;
+    return a && b && depth && !isa<PHINode, AllocaInst>(a) && !is_poll(*a) && a->isSameOperationAs(b) &&
+           equal(a->operands(), b->operands(),
+                 [&](const Use &x, const Use &y) { return are_alike(x, y, depth - 1); });
+}
+
+// Follows the ways on from a poll whose answer is given, to see whether any goes round the loop again.
+class Trial {
+  public:
+    Trial(const Cycle &around, Instruction &asking, Value *answer, Value *left_there)
+        : loop(around), poll(asking), content(left_there) {
+        known[&poll] = answer;
+    }
+
+    bool ends_loop() {
+        return leaves_from(poll.getNextNode());
+    }
+
+  private:
+    const Cycle &loop;
+    Instruction &poll;
+    Value *content;
+    DenseMap<Value *, Value *> known;
+    unsigned blocks_tried = 0;
+
+    Value *value_of(Value *value) const {
+        return known.lookup_or(value, value);
+    }
+
+    Value *work_out(Instruction &i) const {
+        if (auto *part = dyn_cast<ExtractValueInst>(&i); part && i.getOperand(0) == &poll)
+            return part->getIndices()[0] == 0
+                       ? value_of(&poll)
+                       : ConstantInt::getBool(i.getType(), value_of(&poll) == poll.getOperand(1));
+        if (isa<LoadInst>(i))
+            return are_alike(address_of(i), address_of(poll)) && i.getType() == content->getType() ? content
+                                                                                                   : nullptr;
+        const auto operands = map_to_vector(i.operands(), [&](Value *operand) { return value_of(operand); });
+        // With a NaN such a loop ends on no device.
+        if (auto *test = dyn_cast<CmpInst>(&i); test && bits_of(operands[0]) == bits_of(operands[1]))
+            return ConstantInt::getBool(i.getType(), test->isFPPredicate()
+                                                         ? test->getPredicate() & CmpInst::FCMP_OEQ
+                                                         : test->isTrueWhenEqual());
+        if (isa<CastInst, FreezeInst>(i) && bits_of(&i) != &i)
+            return operands[0];
+        return equal(operands, i.operands(),
+                     [](Value *a, const Use &b) { return a->getType() == b->getType(); })
+                   ? simplifyInstructionWithOperands(&i, operands, i.getDataLayout())
+                   : nullptr;
+    }
+
+    bool leaves_from(Instruction *start) {
+        BasicBlock *block = start->getParent();
+        for (Instruction *i = start; !i->isTerminator(); i = i->getNextNode())
+            if (!isa<PHINode, CallInst>(i) && !i->getType()->isVoidTy()) {
+                Value *result = work_out(*i);
+                known[i] = result ? result : i;
+            }
+        Instruction *end = block->getTerminator();
+        auto *key =
+            end->getNumSuccessors() > 1 ? dyn_cast<ConstantInt>(value_of(end->getOperand(0))) : nullptr;
+        if (!key)
+            return all_of(successors(block), [&](BasicBlock *to) { return leaves_by(block, to); });
+        auto *choice = dyn_cast<SwitchInst>(end);
+        return leaves_by(block, choice ? choice->findCaseValue(key)->getCaseSuccessor()
+                                       : end->getSuccessor(key->isZero()));
+    }
+
+    bool leaves_by(BasicBlock *from, BasicBlock *to) {
+        if (!loop.contains(to))
+            return true;
+        if (to == loop.getHeader() || ++blocks_tried > most_blocks_tried)
+            return false;
+        for (PHINode &phi : to->phis())
+            known[&phi] = value_of(phi.getIncomingValueForBlock(from));
+        return leaves_from(&to->front());
+    }
+};
+
+} // namespace
+
+class Judge {
+  public:
+    Judge(const Polls &function, const Cycle &judged) : f(function), loop(judged) {
+        for (BasicBlock *block : loop.blocks())
+            for (Instruction &i : *block)
+                all.push_back(&i);
+        has_fence =
+            any_of(all, [&](const Instruction *i) { return isa<FenceInst>(i) || f.calls.fences.from(*i); });
+    }
+
+    bool may_wait() const {
+        SmallVector<Instruction *> steering(
+            make_filter_range(find_steering(), [&](Instruction *i) { return polls(*i); }));
+        if (steering.empty() || each_pass_has([&](Instruction &i) { return f.calls.barriers.from(i); }))
+            return false;
+        if (!loop.isReducible())
+            return true;
+        return !is_counted() && !each_pass_has([&](Instruction &i) { return is_last_attempt(i); }) &&
+               !all_of(steering, [&](Instruction *poll) { return takes_ticket(*poll) || moves_on(*poll); });
+    }
+
+  private:
+    const Polls &f;
+    const Cycle &loop;
+    std::vector<Instruction *> all;
+    bool has_fence;
+
+    Instruction *inside(Value *value) const {
+        auto *i = dyn_cast<Instruction>(value);
+        return i && loop.contains(i->getParent()) ? i : nullptr;
+    }
+
+    bool polls(const Instruction &i) const {
+        return is_poll(i) || f.calls.polls.from(i) ||
+               (has_fence && isa<LoadInst>(i) && !isa<AllocaInst>(getUnderlyingObject(i.getOperand(0))));
+    }
+
+    // All that has a say in when the loop ends: as an operand, by a branch, or through memory.
+    Instructions find_steering() const {
+        Instructions found;
+        auto add = [&](Value *value) {
+            if (Instruction *i = inside(value))
+                found.insert(i);
+        };
+        DenseMap<const Value *, SmallVector<Instruction *>> writers;
+        for (Instruction *i : all)
+            for (Value *operand : i->operands())
+                if (operand->getType()->isPointerTy() && i->mayWriteToMemory() && !is_poll(*i))
+                    writers[getUnderlyingObject(operand)].push_back(i);
+        SmallVector<BasicBlock *> exiting;
+        loop.getExitingBlocks(exiting);
+        for (BasicBlock *block : exiting)
+            add(block->getTerminator());
+        for (size_t next = 0; next < found.size(); next++) {
+            Instruction *i = found[next];
+            for_each(i->operands(), add);
+            for_each(f.controllers.lookup(i->getParent()), add);
+            if (auto *phi = dyn_cast<PHINode>(i))
+                for (BasicBlock *from : phi->blocks())
+                    add(from->getTerminator());
+            if (isa<LoadInst>(i))
+                for_each(std::exchange(writers[getUnderlyingObject(i->getOperand(0))], {}), add);
+        }
+        return found;
+    }
+
+    // Whether no way round the loop avoids all such instructions.
+    bool each_pass_has(function_ref<bool(Instruction &)> wanted) const {
+        SmallSetVector<BasicBlock *, 16> open;
+        open.insert(loop.getHeader());
+        for (size_t next = 0; next < open.size(); next++) {
+            if (any_of(*open[next], wanted))
+                continue;
+            if (is_contained(successors(open[next]), loop.getHeader()))
+                return false;
+            open.insert_range(
+                make_filter_range(successors(open[next]), [&](BasicBlock *to) { return loop.contains(to); }));
+        }
+        return true;
+    }
+
+    // Whether each phi and poll of the loop that the value is worked out from passes the test.
+    bool comes_from(Value *value, function_ref<bool(Instruction &)> source) const {
+        SmallSetVector<Value *, 16> parts;
+        parts.insert(value);
+        for (size_t next = 0; next < parts.size(); next++) {
+            Instruction *i = inside(parts[next]);
+            const bool is_source = i && (isa<PHINode>(i) || polls(*i));
+            if (is_source && !source(*i))
+                return false;
+            if (i && !is_source)
+                parts.insert_range(i->operands());
+        }
+        return true;
+    }
+
+    bool is_steady(Value *value) const {
+        return comes_from(value, [](Instruction &) { return false; });
+    }
+
+    bool is_carried(const Value &value) const {
+        return isa<PHINode>(value) && cast<PHINode>(value).getParent() == loop.getHeader();
+    }
+
+    // Whether the test holds for each value that a pass may hand to the next.
+    bool is_always_given(Value &carried, function_ref<bool(Value *)> test) const {
+        SmallSetVector<Value *, 8> given;
+        for (const Use &use : cast<PHINode>(carried).incoming_values())
+            if (loop.contains(cast<PHINode>(carried).getIncomingBlock(use)))
+                given.insert(use);
+        for (size_t next = 0; next < given.size(); next++)
+            if (auto *join = dyn_cast_or_null<PHINode>(inside(given[next])); join && !is_carried(*join))
+                given.insert_range(join->incoming_values());
+            else if (given[next] == &carried || !test(given[next]))
+                return false;
+        return true;
+    }
+
+    bool is_counter(Value &value) const {
+        return is_carried(value) && is_always_given(value, [&](Value *next) {
+                   auto *step = inside(next);
+                   return step &&
+                          is_contained(ArrayRef<unsigned>{Instruction::Add, Instruction::Sub,
+                                                          Instruction::GetElementPtr},
+                                       step->getOpcode()) &&
+                          is_contained(step->operands(), &value) &&
+                          all_of(step->operands(),
+                                 [&](Value *part) { return part == &value || is_steady(part); });
+               });
+    }
+
+    // Whether a counter must be within its bound for the condition to be `wanted`.
+    bool bounds_counter(Value *condition, bool wanted) const {
+        Value *left = nullptr, *right = nullptr;
+        if (wanted ? match(condition, m_LogicalAnd(m_Value(left), m_Value(right)))
+                   : match(condition, m_LogicalOr(m_Value(left), m_Value(right))))
+            return bounds_counter(left, wanted) || bounds_counter(right, wanted);
+        return isa<ICmpInst>(condition) && !is_steady(condition) &&
+               comes_from(condition, [&](Instruction &source) { return is_counter(source); });
+    }
+
+    // A counter that does more than count: a loop that only counts its tries still waits.
+    bool has_work_for(PHINode &counter) const {
+        SmallSetVector<Value *, 8> counts;
+        counts.insert(&counter);
+        for (size_t next = 0; next < counts.size(); next++)
+            for (User *user : counts[next]->users()) {
+                Instruction *i = inside(user);
+                if (!i || (isa<ICmpInst>(i) && all_of(i->operands(), [&](Value *side) {
+                               return counts.contains(side) || is_steady(side);
+                           })))
+                    continue;
+                if (!isa<PHINode, CastInst, BinaryOperator, GetElementPtrInst>(i))
+                    return true;
+                counts.insert(i);
+            }
+        return false;
+    }
+
+    // As a search that another thread may call off.
+    bool is_counted() const {
+        auto is_bound = [&](Instruction &i) {
+            auto *branch = dyn_cast<BranchInst>(&i);
+            return branch && branch->isConditional() &&
+                   loop.contains(branch->getSuccessor(0)) != loop.contains(branch->getSuccessor(1)) &&
+                   bounds_counter(branch->getCondition(), loop.contains(branch->getSuccessor(0)));
+        };
+        return each_pass_has(is_bound) && any_of(loop.getHeader()->phis(), [&](PHINode &phi) {
+                   return is_counter(phi) && has_work_for(phi);
+               });
+    }
+
+    // Whether it is what the loop last found where the swap goes.
+    bool was_seen(Value *expected, const Instruction &swap) const {
+        SmallSetVector<Value *, 8> sources;
+        sources.insert(bits_of(expected));
+        bool has_any = false;
+        for (size_t next = 0; next < sources.size(); next++) {
+            Instruction *i = inside(sources[next]);
+            if (auto *phi = dyn_cast_or_null<PHINode>(i)) {
+                for (const Use &use : phi->incoming_values())
+                    if (loop.contains(phi->getIncomingBlock(use)))
+                        sources.insert(bits_of(use));
+            } else if (isa_and_nonnull<SelectInst>(i)) {
+                sources.insert(bits_of(i->getOperand(1)));
+                sources.insert(bits_of(i->getOperand(2)));
+            } else if (isa_and_nonnull<ExtractValueInst>(i)) {
+                sources.insert(i->getOperand(0));
+            } else if (i && (is_compare_and_swap(*i) || ((isa<LoadInst>(i) || is_poll(*i)) &&
+                                                         are_alike(address_of(*i), address_of(swap))))) {
+                has_any = true;
+            } else {
+                return false;
+            }
+        }
+        return has_any;
+    }
+
+    // It succeeds unless another thread has just got on, and its success ends the loop.
+    bool is_last_attempt(Instruction &i) const {
+        if (is_compare_and_swap(i)) {
+            Value *expected = i.getOperand(1), *wanted = i.getOperand(2);
+            return was_seen(expected, i) &&
+                   (Trial(loop, i, expected, wanted).ends_loop() ||
+                    (is_steady(wanted) && Trial(loop, i, wanted, wanted).ends_loop()));
+        }
+        // Old histograms write a tagged count, and read it back.
+        return isa<LoadInst>(i) && is_poll(i) && any_of(all, [&](Instruction *store) {
+                   return isa<StoreInst>(store) && f.dominators.dominates(store, &i) &&
+                          store->getOperand(0)->getType() == i.getType() &&
+                          are_alike(address_of(*store), address_of(i)) &&
+                          Trial(loop, i, store->getOperand(0), store->getOperand(0)).ends_loop();
+               });
+    }
+
+    // A semaphore gives back what it took.
+    bool takes_ticket(Instruction &poll) const {
+        return counts_on(poll) && none_of(all, [&](Instruction *other) {
+                   return other != &poll && !isa<LoadInst>(other) &&
+                          (is_poll(*other) || isa<StoreInst>(other)) &&
+                          are_alike(address_of(*other), address_of(poll)) &&
+                          !(other->isSameOperationAs(&poll) &&
+                            equal(drop_begin(other->operands()), drop_begin(poll.operands())));
+               });
+    }
+
+    // As through a hash table, or up a tree. Where the kernel can open a lock, it may be trying several.
+    bool moves_on(Instruction &poll) const {
+        auto is_read = [&](Value *next) {
+            return !is_steady(next) &&
+                   comes_from(next, [&](Instruction &source) { return polls(source) && !counts_on(source); });
+        };
+        auto is_computed = [&](Value *next) {
+            return !is_steady(next) &&
+                   comes_from(next, [&](Instruction &source) { return is_carried(source); });
+        };
+        auto stays = [&](Instruction &source) {
+            if (!is_carried(source))
+                return f.releases.by_write || !takes_ticket(source);
+            return !is_always_given(source, is_read) &&
+                   (f.releases.by_write || !is_always_given(source, is_computed));
+        };
+        return address_of(poll) && !f.releases.by_fence && !comes_from(address_of(poll), stays);
+    }
+};
+
+bool is_poll(const Instruction &i) {
+    if (isa<LoadInst>(i))
+        return (i.isVolatile() || i.isAtomic()) && !isa<AllocaInst>(getUnderlyingObject(i.getOperand(0)));
+    return isa<AtomicRMWInst, AtomicCmpXchgInst>(i) || atomic_called(i);
+}
+
+Polls::Polls(Function &f, const Calls &known, Releases possible)
+    : calls(known), releases(possible), dominators(f) {
+    const PostDominatorTree post_dominators(f);
+    for (BasicBlock &block : f)
+        for (BasicBlock *way : successors(&block))
+            for (const auto *node = post_dominators[way]; node != post_dominators[&block]->getIDom();
+                 node = node->getIDom())
+                controllers[node->getBlock()].push_back(block.getTerminator());
+}
+
+bool Polls::may_wait(const Cycle &loop) const {
+    return Judge(*this, loop).may_wait();
+}
+
+} // namespace kport

@@ -1,0 +1,46 @@
+// Tells the loops that may wait for another thread from those that only retry, search or count.
+#ifndef KPORTCC_POLLS_HPP
+#define KPORTCC_POLLS_HPP
+
+#include "kportcc/ir/calls.hpp"
+
+#include <llvm/Analysis/PostDominators.h>
+#include <llvm/IR/CycleInfo.h>
+#include <llvm/IR/Dominators.h>
+
+namespace kport {
+
+// A *poll* reads what another thread may change meanwhile: an atomic, or a volatile load. So does any load in
+// a loop that has a fence.
+bool is_poll(const llvm::Instruction &i);
+
+// What the calls of a module lead to.
+struct Calls {
+    Reach polls, barriers, fences;
+};
+
+// What the kernels that a loop is part of can do to open a lock.
+struct Releases {
+    bool by_fence = false, by_write = false;
+};
+
+// For a function whose helpers are inlined, and whose variables are in registers.
+class Polls {
+  public:
+    Polls(llvm::Function &f, const Calls &known, Releases possible);
+    // In doubt it does: that costs only time.
+    bool may_wait(const llvm::Cycle &loop) const;
+
+  private:
+    const Calls &calls;
+    const Releases releases;
+    const llvm::DominatorTree dominators;
+    // The branches that decide whether each block runs.
+    llvm::DenseMap<const llvm::BasicBlock *, llvm::SmallVector<llvm::Instruction *, 2>> controllers;
+
+    friend class Judge;
+};
+
+} // namespace kport
+
+#endif

@@ -1,0 +1,39 @@
+/* The passes for threads that wait for each other, or count on their warp to run in step. */
+#include "together.h"
+#include "rewrites.h"
+
+static values kernels_that(const unit *u, bool (*wanted)(const kernel *k)) {
+    values found = {0};
+    FOR_EACH(k, u->program->kernels)
+        if (!wanted || wanted(k))
+            PUSH(found, find_kernel(u->module, k));
+    return found;
+}
+
+static bool may_wait(const kernel *k) {
+    return k->may_wait;
+}
+
+static bool is_in_cuda(const kernel *k) {
+    return is_cuda(k->definition.source);
+}
+
+static void mark_meetings(const unit *u, values waiting) {
+    const values in_cuda = kernels_that(u, is_in_cuda);
+    if (waiting.count)
+        pause_in_waits(waiting.items, waiting.count);
+    if (in_cuda.count)
+        keep_warps_in_step(in_cuda.items, in_cuda.count);
+}
+
+void find_unwritten_meetings(unit *u) {
+    mark_meetings(u, kernels_that(u, NULL));
+}
+
+void add_unwritten_meetings(unit *u) {
+    const program *p = u->program;
+    const values all = kernels_that(u, NULL);
+    mark_meetings(u, kernels_that(u, may_wait));
+    /* The checks and a debugger want the code as it was written. */
+    track_lanes(all.items, all.count, !p->is_checked && (!is_host(u->family) || p->options.level > 0));
+}

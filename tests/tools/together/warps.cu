@@ -1,0 +1,105 @@
+// What CUDA sources count on in a warp. Each kernel runs as one block of 64 threads, or as `partial`'s 40.
+#include <cooperative_groups.h>
+
+#define KERNEL extern "C" __global__ void
+#define OWN x[threadIdx.x]
+
+KERNEL outside_the_mask(int *x) {
+    const unsigned few = __ballot_sync(~0U, threadIdx.x % 32 < 8);
+    double sum = 3;
+    if (threadIdx.x % 32 < 8)
+        for (int apart = 16; apart; apart /= 2)
+            sum += __shfl_down_sync(few, sum, apart);
+    OWN = int(sum);
+}
+
+KERNEL ended(int *x) {
+    if (threadIdx.x >= 40)
+        return;
+    OWN = __shfl_down_sync(~0U, 1, 4) + 10 * __shfl_sync(~0U, 1, 20) + 100 * __shfl_xor_sync(~0U, 1, 8);
+}
+
+KERNEL partial(int *x) {
+    OWN = __shfl_down_sync(~0U, 1, 4) + 10 * __shfl_sync(~0U, 1, 20) + 100 * __shfl_xor_sync(~0U, 1, 8);
+}
+
+enum small : char { SEVENTY = 70 };
+
+KERNEL narrow_types(int *x) {
+    auto votes = __shfl_xor_sync(~0U, threadIdx.x < 99, 1);
+    votes += votes;
+    auto letter = __shfl_up_sync(~0U, (unsigned char)200, 1);
+    letter += letter;
+    auto named = __shfl_sync(~0U, SEVENTY, 1);
+    named += named;
+    OWN = votes + letter + named;
+}
+
+__device__ int get(volatile int *s, unsigned i) {
+    return s[i];
+}
+
+__device__ void put(volatile int *s, unsigned i, int v) {
+    s[i] = v;
+}
+
+KERNEL volatile_in_helpers(int *x) {
+    __shared__ int s[128];
+    const unsigned t = threadIdx.x, own = t + (t & 32);
+    s[own] = int(t), s[own + 32] = 0;
+    __syncthreads();
+    for (unsigned apart = 16; apart; apart /= 2)
+        put(s, own, get(s, own) + get(s, own + apart));
+    OWN = get(s, own & 64);
+}
+
+KERNEL volatile_from_the_last_lane(int *x) {
+    __shared__ volatile int s[2];
+    const int t = int(threadIdx.x);
+    for (int pass = 1; pass < 3; pass++) {
+        if (t % 32 == 31 && x[64] == 0)
+            s[t / 32] = t * pass;
+        OWN += s[t / 32];
+    }
+}
+
+KERNEL volatile_scan_in_branches(int *x) {
+    __shared__ volatile int s[64];
+    const unsigned t = threadIdx.x;
+    s[t] = 1;
+    for (unsigned apart = 1; apart < 32; apart *= 2)
+        if (t % 32 >= apart)
+            s[t] += s[t - apart];
+    OWN = s[t];
+}
+
+KERNEL active_after_a_branch(int *x) {
+    if (threadIdx.x % 3 == 0)
+        OWN = __popc(__activemask());
+    OWN += 100 * __popc(__activemask());
+}
+
+// Neither may wait for the lanes that want the lock.
+KERNEL volatile_and_active_under_a_lock(int *x) {
+    __shared__ volatile int count;
+    count = 0;
+    __syncthreads();
+    while (atomicCAS(x + 64, 0, 1)) {
+    }
+    __threadfence();
+    count += int(cooperative_groups::coalesced_threads().size());
+    __threadfence();
+    atomicExch(x + 64, 0);
+    __syncthreads();
+    OWN = count;
+}
+
+KERNEL lock_of_16_bits(int *x) {
+    auto *lock = (unsigned short *)(x + 64) + 1;
+    while (atomicCAS(lock, 0, 1)) {
+    }
+    __threadfence();
+    *x += 1;
+    __threadfence();
+    atomicCAS(lock, 1, 0);
+}
