@@ -129,6 +129,9 @@ UNSET = {
     "as_a_pointer_that_is_tested": (5, 1),
 }
 
+OWN_ALIASES = {f"atomics_on_{name}": [11, 7, 9] for name in ("floats", "doubles", "long_longs")}
+ALIASES = {"as_a_float": [0x40000000] * 2, "as_halves_of_a_word": [3 << 16], "over_its_bound": [4] * 4}
+
 
 class Defined(Case):
     def check_arithmetic(self, *flags, suffix=".c", devices=EVERYWHERE):
@@ -161,3 +164,17 @@ class Defined(Case):
             for name, (setters, others) in UNSET.items():
                 with self.subTest(f"{name} on {device}"):
                     self.assertEqual(found[name][:THREADS], [setters, others, others, others] * 16)
+
+    def check_aliases(self, expected, *flags):
+        blob = self.compile((SOURCE / "tests/tools/ordinary/aliases.c").read_text(), *QUICK_TARGETS, *flags)
+        for device, env in EVERYWHERE.items():
+            found = self.results(blob, 1, 1, 128, list(expected), env)
+            for name, words in expected.items():
+                with self.subTest(f"{name} on {device}"):
+                    self.assertEqual(found[name], words + [0] * (128 - len(words)))
+
+    def test_pointers_of_two_types_may_name_the_same_memory(self):
+        self.check_aliases({**ALIASES, **OWN_ALIASES}, "--check")
+
+    def test_kports_own_functions_are_right_under_strict_aliasing(self):
+        self.check_aliases(OWN_ALIASES, "--check", "-fstrict-aliasing")

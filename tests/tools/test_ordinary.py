@@ -129,18 +129,12 @@ class Ordinary(Case):
         flags = ["-w", "-Wno-implicit-int", "-Wno-implicit-function-declaration"]
         self.check(HEADER + source, {"k": [7, 9, 342, 1]}, *flags, self.write("other.c", HEADER + other))
 
-    def test_flags_that_define_what_c_does_not(self):
-        source = """KP_KERNEL void aliases(kp_acc acc, int *x) {
-                float *same = (float *)x + x[9];
-                *x = 1, *same = 2;
-                x[1] = *x;
-            }
-            KP_KERNEL void wraps(kp_acc acc, int *x) {
+    def test_signed_integers_wrap_if_asked_to(self):
+        source = """KP_KERNEL void wraps(kp_acc acc, int *x) {
                 int most = x[9] ^ 0x7fffffff;
                 *x = 5 + (most + 1 < most);
             }"""
-        expected = {"aliases": [0x40000000] * 2, "wraps": [6]}
-        self.check(HEADER + source, expected, "-fno-strict-aliasing", "-fwrapv")
+        self.check(HEADER + source, {"wraps": [6]}, "-fwrapv")
 
     @needs_opencl
     def test_pocl_asked_for_code_for_one_shape(self):

@@ -10,6 +10,7 @@ FIRST_SEED = int(os.environ.get("KPORT_FIRST_SEED", "1"))
 PROGRAMS = int(os.environ.get("KPORT_PROGRAMS", "2"))
 LEVELS = ["x86-64", "x86-64-v3", "x86-64-v4"]
 PARAMETERS = "kp_acc acc, kp_idx n, unsigned *out, const unsigned *in, unsigned *wide, unsigned *totals"
+PLACE = "(in[i] % 256 < n ? in[i] % 256 : i)"
 SEARCH = "unsigned k = 0; while (k < n && in[k] < in[i]) k++;"
 
 
@@ -39,6 +40,21 @@ BY_ELEMENTS = {
     "fills_columns": (columns("wide", "out", "n / 5", "n / 5"), "vectorised: "),
     "fills_columns_that_may_overlap_the_input": (columns("out", "in", "n / 20", "n / 20"), "vectorised: "),
     "fills_columns_shorter_than_a_vector": (columns("wide", "in", "n", "n % 7"), "vectorised: "),
+    "scatters_by_indices_that_it_may_overwrite": (f"out[{PLACE}] = in[i] * 7 + 1;", "vectorised: "),
+    "gathers_after_a_write": (f"out[i] = (unsigned)i * 3; wide[i] = in[{PLACE}];", "vectorised: "),
+    "gathers_by_an_index_that_it_may_just_have_set": (
+        "out[i] = (unsigned)i * 3; wide[i] = totals[2 + in[i] % 6];",
+        "vectorised: ",
+    ),
+    "reads_its_row_through_a_pointer": (
+        "wide[in[2] % 3 * n + i] = (unsigned)i; out[i] += (unsigned)i + 2;",
+        "vectorised: ",
+    ),
+    "reads_its_bound_through_a_pointer": (
+        "unsigned own[6] = {0}; out[i] += (unsigned)i + 2; own[out[i] % 6] = 5;"
+        "for (unsigned k = 0; k < in[2] % 5; k++) wide[k * n + i] = own[k];",
+        "vectorised: ",
+    ),
     "scatters": (f"{SEARCH} out[k % n] = (unsigned)i;", "not vectorised: its arrays may overlap"),
 }
 
@@ -108,6 +124,21 @@ class Vectors(Case):
                 )
         self.assertNotIn(": vectorised", self.report(source, "-I", folder, "--vectors=never"))
         self.refusal([*KPORTCC, "--vectors=often", "k.c", "-o", "k.kpb"], "often", "always")
+
+    def test_pointers_and_bounds_in_memory_cost_no_vectors(self):
+        self.write("hits.h", "typedef struct hits { float *x, *y; int *charge; int n, row; } hits;")
+        bodies_by_name = {
+            "in_memory": "kp_for_elements(i, acc, h->n) h->y[i] = h->charge[i], h->x[i] += 2;",
+            "in_a_variable": "kp_for_elements(i, acc, all.n) all.y[i + all.row] = all.x[i];",
+            "in_a_constant": "kp_for_elements(i, acc, h->n) fixed.y[i] = fixed.x[i];",
+            "in_a_plain_loop": "if (kp_once_per_grid(acc)) for (int j = 0; j < h->n / h->row; j++) h->y[j]++;",
+        }
+        source = HEADER + '#include "hits.h"\nKP_DEVICE_GLOBAL hits all;\nKP_DEVICE_CONSTANT hits fixed;\n'
+        for name, body in bodies_by_name.items():
+            source += f"KP_KERNEL void {name}(kp_acc acc, const hits *h) {{ {body} }}\n"
+        report = self.report(source)
+        for name in bodies_by_name:
+            self.has(report, rf"kernel {name}\n    k\.c:\d+: vectorised: ")
 
     def test_a_copy_of_each_threads_own_row_stays_with_llvm(self):
         source = (

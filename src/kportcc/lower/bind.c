@@ -1,4 +1,5 @@
 /* Device variables, and a host image's shared memory, become offsets from the pointers that an entry gets. */
+#include "kportcc/ir/origins.h"
 #include "lower.h"
 
 #include <string.h>
@@ -90,10 +91,32 @@ static void add_addresses(const program *p, binder *b, LLVMValueRef function, LL
         export_shared_arrays(function, arrays, shared_end);
 }
 
+static bool is_constant(const program *p, LLVMValueRef origin) {
+    const variable *v = LLVMIsAGlobalVariable(origin) ? find_variable(p, origin) : NULL;
+    return v && (v->spec.flags & KP_VARIABLE_CONSTANT || LLVMIsGlobalConstant(origin));
+}
+
+/* Once it is an offset, any store might seem to change it. */
+static void mark_loads_of_constants(const program *p, LLVMValueRef function) {
+    static const char name[] = "invariant.load";
+    void *written = NULL;
+    FOR_INSTRUCTIONS(i, function)
+        if (LLVMIsAStoreInst(i) || LLVMIsAMemIntrinsic(i))
+            add_to_set(&written, origin_of(LLVMGetOperand(i, LLVMIsAStoreInst(i) != NULL)));
+    FOR_INSTRUCTIONS(i, function) {
+        LLVMValueRef origin = LLVMIsALoadInst(i) ? origin_of(LLVMGetOperand(i, 0)) : NULL;
+        if (origin && is_constant(p, origin) && !is_in_set(&written, origin))
+            LLVMSetMetadata(i, LLVMGetMDKindIDInContext(ir_context(), name, sizeof name - 1),
+                            LLVMMDNodeInContext(ir_context(), NULL, 0));
+    }
+}
+
 static void bind_function(const program *p, LLVMValueRef function, LLVMValueRef bind) {
     binder b = {LLVMCreateBuilderInContext(ir_context()), {0}};
     LLVMPositionBuilderBefore(b.builder, bind);
     add_addresses(p, &b, function, bind);
+    if (b.addresses.count)
+        mark_loads_of_constants(p, function);
     values spent = {0};
     for (LLVMValueRef i = bind; i; i = next_instruction(i)) {
         if (operation_called(i) == OP_IS_SINGLE_THREAD_BLOCK) {

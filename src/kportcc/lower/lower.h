@@ -7,7 +7,7 @@
 #include "rewrites.h"
 
 /* source.c */
-pass forget_lines, strip_restrict;
+pass forget_lines, strip_restrict, untype_own_accesses;
 
 /* tables.c: fills in the unit's tables, and adds the constants that move to the program's variables. */
 pass move_tables;

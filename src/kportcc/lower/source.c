@@ -2,9 +2,21 @@
 #include "lower.h"
 
 #include <llvm-c/DebugInfo.h>
+#include <string.h>
 
 void forget_lines(unit *u) {
     LLVMStripModuleDebugInfo(u->module);
+}
+
+/* They reach a float as its bits, and one scratch array as several types, also under -fstrict-aliasing. */
+void untype_own_accesses(unit *u) {
+    static const char *const tags[] = {"tbaa", "tbaa.struct"};
+    FOR_FUNCTIONS(f, u->module)
+        for (size_t n = 0; n < COUNT(tags) && has_role(f, ROLE_KPORT) && !is_kernel(u->program, f); n++) {
+            const unsigned kind = LLVMGetMDKindIDInContext(ir_context(), tags[n], (unsigned)strlen(tags[n]));
+            FOR_INSTRUCTIONS(i, f)
+                LLVMSetMetadata(i, kind, NULL);
+        }
 }
 
 /* With `restrict`, LLVM takes a barrier to leave the memory alone, and drops the load after it. */

@@ -12,6 +12,7 @@
 #include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/Transforms/Utils/ValueMapper.h>
 
 namespace kport {
 
@@ -145,6 +146,8 @@ bool is_worth_a_copy(const Shapes &shapes, const llvm::BasicBlock *leader, size_
 
 // private.cpp
 void find_privates(Body &body);
+// For a copy of the loop, so that each still has its variables to itself.
+void duplicate_privates(const llvm::Loop &loop, llvm::ValueToValueMapTy &twins);
 void give_lanes_their_privates(Body &body, unsigned width);
 
 // carried.cpp: fills in the inductions and the serial part. False if a pass needs more from the one before.
@@ -162,9 +165,16 @@ struct Independence {
     llvm::Value *holds = nullptr;   // worked out before the loop
     // Loads that must test their own addresses against what the loop writes. No write comes before them.
     llvm::DenseMap<const llvm::Instruction *, llvm::SmallVector<Range, 2>> watched;
+    // Those of them that only test, at the start of a pass, where a later load or store will go. They read
+    // nothing, and must be erased once the vector loop is written.
+    llvm::SmallPtrSet<llvm::Instruction *, 4> probes;
 };
 Independence test_independence(const Body &body, unsigned width, llvm::ScalarEvolution &evolution,
                                llvm::AAResults &aliases);
+
+// steering.cpp: whether it has changed the function. Outer loops get their turn first.
+bool hoist_steering_loads(llvm::Function &f, llvm::FunctionAnalysisManager &analyses,
+                          llvm::function_ref<bool(llvm::Loop &)> is_wanted);
 
 // chunks.cpp: puts a loop over vectors in front of the loop, or in its place.
 void write_vector_loop(const Shapes &shapes, llvm::Value *passes, const Independence &independence,

@@ -1,6 +1,7 @@
 // The passes of a loop over elements belong to one thread, so one may read what another wrote. Each write is
-// held against each other access: by `restrict` and types, else by a test before the loop, else by a test at
-// the load.
+// held against each other access: by `restrict`, else by a test before the loop, else by a test at the load
+// or at the start of each pass.
+#include "footprints.hpp"
 #include "writer.hpp"
 
 #include <kport/image.h>
@@ -8,24 +9,15 @@
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
 using namespace llvm;
 
 namespace kport {
 namespace {
 
-constexpr size_t most_tests = 160, most_pairs = 20000;
+constexpr size_t most_tests = 160, most_pairs = 20000, most_early = 100;
 constexpr const char *may_overlap = "its arrays may overlap; mark the pointers restrict";
 constexpr const char *may_depend = "a pass may read or overwrite what an earlier one wrote";
-
-// The bytes that an access touches in the first pass, and how far they move from each pass to the next.
-struct Footprint {
-    Value *low, *high, *stride, *distance;
-    Range whole;
-    bool moves;
-    Value *inner_stride = nullptr; // if it is in one inner loop
-};
 
 struct Access {
     Instruction *instruction;
@@ -33,6 +25,7 @@ struct Access {
     uint64_t bytes;
     bool writes;
     std::optional<std::optional<Footprint>> footprint = {};
+    Instruction *probe = nullptr;
 };
 
 // An entry's first parameter is its kp_cpu_grid.
@@ -45,13 +38,12 @@ bool is_in_report(const Value *pointer) {
            offset == offsetof(kp_cpu_grid, report);
 }
 
-class Tester {
+class Tester : Footprints {
   public:
     Tester(const Body &analysed, unsigned lanes, ScalarEvolution &scev, AAResults &results)
-        : body(analysed), loop(body.flow.loop), width(lanes), evolution(scev), guesses(scev, loop),
-          aliases(results), expander(scev, "", false), b(loop.getLoopPreheader()->getTerminator()) {
+        : Footprints(analysed.flow.loop, scev), body(analysed), width(lanes), aliases(results),
+          top(&*loop.getHeader()->getFirstNonPHIIt()) {
         aliases.enableCrossIterationMode();
-        found.holds = b.getTrue();
     }
 
     Independence run() {
@@ -69,19 +61,16 @@ class Tester {
         for (auto [write, second] : pairs)
             if (!found.obstacle && !(found.has_many_accesses && separate_in_bulk(*write, *second)))
                 separate(*write, *second);
-        require(b.CreateNot(expander.expandCodeForPredicate(&guesses.getPredicate(), &*b.GetInsertPoint())));
+        found.holds = verdict();
         return std::move(found);
     }
 
   private:
     const Body &body;
-    Loop &loop;
     const unsigned width;
-    ScalarEvolution &evolution;
-    PredicatedScalarEvolution guesses;
     BatchAAResults aliases;
-    SCEVExpander expander;
-    IRBuilder<> b;
+    Instruction *top; // what a pass does first
+    DenseMap<const Value *, Value *> early;
     SmallVector<Access> accesses;
     SmallPtrSet<const Metadata *, 4> scopes_of_a_pass;
     size_t tests = 0;
@@ -154,70 +143,9 @@ class Tester {
                !aliases.isNoAlias(location_of(one), location_of(other));
     }
 
-    void require(Value *test) {
-        found.holds = b.CreateAnd(b.CreateFreeze(test), found.holds);
-    }
-
-    Value *expand(const SCEV *expression) {
-        Value *value = expander.expandCodeFor(expression, nullptr, b.GetInsertPoint());
-        return b.CreateFreeze(value->getType()->isPointerTy() ? b.CreatePtrToInt(value, b.getInt64Ty())
-                                                              : b.CreateZExt(value, b.getInt64Ty()));
-    }
-
-    bool is_known_before(const SCEV *expression) const {
-        return !isa<SCEVCouldNotCompute>(expression) && evolution.isLoopInvariant(expression, &loop) &&
-               expander.isSafeToExpandAt(expression, &*b.GetInsertPoint());
-    }
-
-    // Stretches a range by all the steps of a loop. The limits keep the product from wrapping.
-    Range stretch(Range range, Value *stride, const SCEV *steps) {
-        Value *count = expand(steps);
-        require(
-            b.CreateICmpULT(b.CreateOr(count, b.CreateBinaryIntrinsic(Intrinsic::abs, stride, b.getFalse())),
-                            b.getInt64(uint64_t{1} << 30)));
-        Value *way = b.CreateMul(count, stride);
-        return {b.CreateAdd(range.low, b.CreateBinaryIntrinsic(Intrinsic::smin, way, b.getInt64(0))),
-                b.CreateAdd(range.high, b.CreateBinaryIntrinsic(Intrinsic::smax, way, b.getInt64(0)))};
-    }
-
-    std::optional<Footprint> measure(const Access &access) {
-        const SCEV *start = evolution.getSCEV(access.pointer), *stride = evolution.getZero(b.getInt64Ty());
-        SmallVector<std::pair<const SCEV *, const SCEV *>> inner;
-        if (!evolution.isLoopInvariant(start, &loop) && !isa<SCEVAddRecExpr>(start))
-            if (const SCEV *likely = guesses.getAsAddRec(access.pointer))
-                start = likely;
-        for (const SCEVAddRecExpr *walk;
-             (walk = dyn_cast<SCEVAddRecExpr>(start)) && loop.contains(walk->getLoop());
-             start = walk->getStart()) {
-            const SCEV *step = walk->getStepRecurrence(evolution);
-            const SCEV *steps = evolution.getSymbolicMaxBackedgeTakenCount(walk->getLoop());
-            if (!is_known_before(steps))
-                steps = evolution.getConstantMaxBackedgeTakenCount(walk->getLoop());
-            if (const auto *most = dyn_cast<SCEVConstant>(steps);
-                (most && !most->getAPInt().isIntN(30)) || !is_known_before(steps) || !is_known_before(step))
-                return {};
-            if (walk->getLoop() == &loop)
-                stride = step;
-            else
-                inner.emplace_back(step, steps);
-        }
-        if (!is_known_before(start))
-            return {};
-        Value *low = expand(start), *move = expand(stride);
-        Range range{low, b.CreateAdd(low, b.getInt64(access.bytes))};
-        for (auto [step, steps] : inner)
-            range = stretch(range, expand(step), steps);
-        return Footprint{range.low,
-                         range.high,
-                         move,
-                         b.CreateBinaryIntrinsic(Intrinsic::abs, move, b.getFalse()),
-                         stretch(range, move, evolution.getBackedgeTakenCount(&loop)),
-                         !stride->isZero(),
-                         inner.size() == 1 ? expand(inner.front().first) : nullptr};
-    }
-
     const std::optional<Footprint> &footprint_of(Access &access) {
-        return access.footprint ? *access.footprint : access.footprint.emplace(measure(access));
+        return access.footprint ? *access.footprint
+                                : access.footprint.emplace(measure(access.pointer, access.bytes));
     }
 
     // Each pass has a piece of memory to itself; or a column, in a table whose rows are longer than a vector.
@@ -274,8 +202,7 @@ class Tester {
         if (array != other_array) {
             const std::optional<Range> one = hull_of(array), other = hull_of(other_array);
             if (one && other && separate_arrays.insert(std::minmax(array, other_array)).second)
-                require(b.CreateOr(b.CreateICmpULE(one->high, other->low),
-                                   b.CreateICmpULE(other->high, one->low)));
+                require(lie_apart(*one, *other));
             return one && other;
         }
         const auto *walk = dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(write.pointer));
@@ -299,6 +226,57 @@ class Tester {
         return true;
     }
 
+    // Whether the load gives at the start of a pass what it gives in its place.
+    bool may_come_first(const LoadInst &load) {
+        auto *read = find_if(accesses, [&](const Access &access) { return access.instruction == &load; });
+        const BasicBlock *block = load.getParent();
+        while (block && body.flow[block].gets_all)
+            block = body.flow[block].parent;
+        const std::optional<Footprint> own = read != accesses.end() ? footprint_of(*read) : std::nullopt;
+        if (block || !own)
+            return false;
+        // A write without a footprint has a probe of its own, or is an obstacle.
+        for (Access &write : accesses)
+            if (write.writes && follows_a_write(&load) && may_alias(write, *read))
+                if (const std::optional<Footprint> &written = footprint_of(write))
+                    require(lie_apart(written->whole, own->whole));
+        return true;
+    }
+
+    // The same value, worked out at the start of the pass. Null if it cannot be.
+    Value *at_start(Value *value) {
+        auto *i = dyn_cast<Instruction>(value);
+        if (!i || !loop.contains(i) || (isa<PHINode>(i) && i->getParent() == loop.getHeader()))
+            return value;
+        if (const auto [known, is_new] = early.try_emplace(i); !is_new)
+            return known->second;
+        const auto *load = dyn_cast<LoadInst>(i);
+        if (early.size() > most_early || body.flow.loops.getLoopFor(i->getParent()) != &loop ||
+            !(load ? may_come_first(*load) : isSafeToSpeculativelyExecute(i) && !i->mayReadFromMemory()) ||
+            !all_of(i->operands(), [&](Value *operand) { return at_start(operand); }))
+            return nullptr;
+        Instruction *twin = i->clone();
+        for (Use &operand : twin->operands())
+            operand = at_start(operand);
+        twin->dropPoisonGeneratingAnnotations();
+        twin->dropUBImplyingAttrsAndUnknownMetadata();
+        twin->insertBefore(top->getIterator());
+        return early[i] = twin;
+    }
+
+    // For an access that data steers, and that comes too late in the pass for a test of its own.
+    bool probe(Access &access, Range avoided) {
+        Value *pointer = isa<LoadInst, StoreInst>(access.instruction) ? at_start(access.pointer) : nullptr;
+        if (!pointer)
+            return false;
+        if (!access.probe)
+            access.probe =
+                new LoadInst(getLoadStoreType(access.instruction), pointer, "", top->getIterator());
+        found.probes.insert(access.probe);
+        found.watched[access.probe].push_back(avoided);
+        return true;
+    }
+
     void separate(Access &write, Access &second) {
         const bool shares_array = getUnderlyingObject(write.pointer) == getUnderlyingObject(second.pointer);
         const std::optional<Footprint> &one = footprint_of(write), &other = footprint_of(second);
@@ -306,13 +284,13 @@ class Tester {
         if (one && !one->moves && place == evolution.getSCEV(second.pointer))
             found.obstacle = may_depend;
         else if (one && other && ++tests < most_tests)
-            require(b.CreateOr({b.CreateICmpULE(one->whole.high, other->whole.low),
-                                b.CreateICmpULE(other->whole.high, one->whole.low),
-                                keep_to_their_own(write, *one, second, *other)}));
+            require(b.CreateOr(lie_apart(one->whole, other->whole),
+                               keep_to_their_own(write, *one, second, *other)));
         else if (one && isa<LoadInst>(second.instruction) && !follows_a_write(second.instruction) &&
                  ++tests < most_tests)
             found.watched[second.instruction].push_back(one->whole);
-        else
+        else if (shares_array || one.has_value() == other.has_value() || ++tests >= most_tests ||
+                 !(one ? probe(second, one->whole) : probe(write, other->whole)))
             found.obstacle = shares_array ? may_depend : may_overlap;
     }
 };

@@ -26,6 +26,10 @@ bool has_element_loops(LLVMValueRef entry);
 /* Vectorises those loops, and the barrier pass's loops over threads, where that is right and faster. */
 void vectorise_lanes(LLVMValueRef function, vector_unit machine);
 
+/* Right before LLVM's vectoriser: takes out of inner loops the loads of their bounds and arrays, under a
+ * test. Returns whether it has changed the function. */
+bool hoist_for_llvm(LLVMValueRef function);
+
 /* After the optimiser, for a machine without mask registers. It leaves dead code. */
 void widen_masks(LLVMValueRef function, vector_unit machine);
 

@@ -27,6 +27,13 @@ struct Uses {
     }
 };
 
+bool is_private(const AllocaInst &variable, const Uses &uses, const Loop &loop) {
+    const bool is_renewed =
+        variable.hasMetadata(for_one_pass) || any_of(uses.others, IsaPred<LifetimeIntrinsic>);
+    return is_renewed && !uses.others.empty() &&
+           all_of(uses.others, [&](Instruction *user) { return loop.contains(user); });
+}
+
 // The size of every access, or 0.
 uint64_t unit_of(AllocaInst &variable) {
     uint64_t unit = 0;
@@ -134,16 +141,30 @@ void find_privates(Body &body) {
         if (!variable)
             continue;
         const Uses uses(*variable);
-        const bool is_renewed =
-            variable->hasMetadata(for_one_pass) || any_of(uses.others, IsaPred<LifetimeIntrinsic>);
-        if (!is_renewed || uses.others.empty() ||
-            !all_of(uses.others, [&](Instruction *user) { return loop.contains(user); }))
+        if (!is_private(*variable, uses, loop))
             continue;
         for (Instruction *step : reverse(uses.steps))
             if (!loop.contains(step))
                 step->moveBefore(loop.getHeader()->getFirstInsertionPt());
         body.privates[variable] = unit_of(*variable) != 0;
     }
+}
+
+void duplicate_privates(const Loop &loop, ValueToValueMapTy &twins) {
+    auto duplicate = [&](Instruction *i) {
+        Instruction *twin = i->clone();
+        twin->insertBefore(i->getIterator());
+        RemapInstruction(twin, twins, RF_NoModuleLevelChanges | RF_IgnoreMissingLocals);
+        twins[i] = twin;
+    };
+    for (Instruction &i : loop.getHeader()->getParent()->getEntryBlock())
+        if (auto *variable = dyn_cast<AllocaInst>(&i))
+            if (const Uses uses(*variable); is_private(*variable, uses, loop)) {
+                duplicate(variable);
+                for (Instruction *step : uses.steps)
+                    if (!loop.contains(step))
+                        duplicate(step);
+            }
 }
 
 void give_lanes_their_privates(Body &body, unsigned width) {

@@ -70,7 +70,9 @@ void Writer::write(Instruction &i, Mask mask) {
     const Shape shape = shapes[&i];
     auto *call = dyn_cast<CallInst>(&i);
     Value *lanes = nullptr;
-    if (isa<LoadInst, StoreInst>(i) && !i.isVolatile() && !i.isAtomic()) {
+    if (independence.probes.contains(&i)) {
+        watch_lanes(i, mask);
+    } else if (isa<LoadInst, StoreInst>(i) && !i.isVolatile() && !i.isAtomic()) {
         write_access(i, mask);
     } else if (is_call_of(i, OP_LANES_BALLOT)) {
         values[&i] = {b.CreateZExt(bits(narrow(mask, vector(i.getOperand(0)))), i.getType())};

@@ -1,6 +1,7 @@
 // Takes each marked loop through the steps, and says what came of it.
 #include "body.hpp"
 
+#include <llvm/ADT/ScopeExit.h>
 #include <llvm/Analysis/BasicAliasAnalysis.h>
 #include <llvm/Analysis/CycleAnalysis.h>
 #include <llvm/Analysis/ScopedNoAliasAA.h>
@@ -94,6 +95,10 @@ class Attempt {
             return loop.isInnermost() ? "" : "vectors would be no faster";
         const Independence independence =
             test_independence(body, choice.width, evolution, analyses.getResult<AAManager>(function));
+        const scope_exit tidy([&] {
+            for (Instruction *probe : independence.probes)
+                probe->eraseFromParent();
+        });
         if (independence.obstacle || suits_llvm(body, independence))
             return independence.obstacle ? independence.obstacle : "";
         Type *number = Type::getInt64Ty(function.getContext());
@@ -124,11 +129,7 @@ bool is_wanted(Loop *loop, vector_unit machine) {
            is_over_elements(loop) && count_if(loop->getLoopsInPreorder(), is_over_elements) == 1;
 }
 
-} // namespace
-
-void vectorise_lanes(LLVMValueRef function, vector_unit machine) {
-    Function &f = *unwrap<Function>(function);
-    FunctionAnalysisManager analyses;
+void register_analyses(FunctionAnalysisManager &analyses) {
     analyses.registerPass([] {
         AAManager aliases;
         aliases.registerFunctionAnalysis<BasicAA>();
@@ -136,8 +137,29 @@ void vectorise_lanes(LLVMValueRef function, vector_unit machine) {
         aliases.registerFunctionAnalysis<TypeBasedAA>();
         return aliases;
     });
-    PassBuilder builder;
-    builder.registerFunctionAnalyses(analyses);
+    PassBuilder().registerFunctionAnalyses(analyses);
+}
+
+} // namespace
+
+bool hoist_for_llvm(LLVMValueRef function) {
+    FunctionAnalysisManager analyses;
+    register_analyses(analyses);
+    return hoist_steering_loads(*unwrap<Function>(function), analyses,
+                                [](const Loop &loop) { return loop.isInnermost(); });
+}
+
+void vectorise_lanes(LLVMValueRef function, vector_unit machine) {
+    Function &f = *unwrap<Function>(function);
+    FunctionAnalysisManager analyses;
+    register_analyses(analyses);
+    if (machine.is_wanted)
+        hoist_steering_loads(f, analyses, [&](Loop &loop) {
+            Loop *lane_loop = &loop;
+            while (lane_loop && !is_wanted(lane_loop, machine))
+                lane_loop = lane_loop->getParentLoop();
+            return lane_loop && !is_marked(&loop, over_threads) && (lane_loop == &loop || loop.isInnermost());
+        });
     BlockList heads;
     for (Loop *loop : analyses.getResult<LoopAnalysis>(f).getLoopsInPreorder())
         if (is_wanted(loop, machine))

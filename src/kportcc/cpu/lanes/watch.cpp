@@ -1,5 +1,5 @@
-// Tests, as a load happens, that the loop writes nothing there. Nothing has been written yet in this pass, so
-// the plain loop can take over from its first lane.
+// Tests that a load or a probe keeps clear of some ranges. Nothing has been written yet in this pass, so the
+// plain loop can take over from its first lane.
 #include "writer.hpp"
 
 #include <llvm/IR/MDBuilder.h>
@@ -23,7 +23,8 @@ Value *Writer::overlaps(Value *addresses, int64_t bytes, Range written) {
 
 void Writer::retreat_if(Value *condition) {
     BasicBlock *next = new_block();
-    b.CreateCondBr(condition, scalar_loop, next, MDBuilder(b.getContext()).createUnlikelyBranchWeights());
+    b.CreateCondBr(b.CreateFreeze(condition), scalar_loop, next,
+                   MDBuilder(b.getContext()).createUnlikelyBranchWeights());
     b.SetInsertPoint(next);
 }
 
@@ -59,8 +60,8 @@ void Writer::watch_lanes(Instruction &load, Mask mask) {
                 mask, overlaps(b.CreatePtrToInt(afresh(pointer), wide(b.getInt64Ty())), bytes, written))));
         };
         branch(
-            b.CreateNot(any(narrow(mask, overlaps(low_half(pointer), bytes, written)))), [] {}, look_closer,
-            true);
+            b.CreateNot(b.CreateFreeze(any(narrow(mask, overlaps(low_half(pointer), bytes, written))))),
+            [] {}, look_closer, true);
     }
 }
 
