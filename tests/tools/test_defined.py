@@ -100,7 +100,7 @@ def divisions():
         # The lanes go together here, and the divisor is the same for all.
         for d in (0, -1, 48):
             yield f"t {sign} (x[8191] + {d})", [divided(t, d, 32, True)[part] for t in range(THREADS)]
-    yield "kp_round_up(t, x[8191])", [0] * THREADS
+    yield "kp_divide_up(t - 9, x[8191])", [-1] * THREADS
 
 
 ROWS = {"casts": list(casts()), "divisions": list(divisions())}
