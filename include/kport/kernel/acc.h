@@ -95,9 +95,14 @@ KP_INLINE void *kp_shared_dynamic(kp_acc __acc) {
     return __acc->__dynamic_shared;
 }
 
-/** n / divisor, rounded up, for a positive divisor. */
-KP_INLINE kp_idx kp_divide_up(kp_idx __n, kp_idx __divisor) {
+/* kportcc gives a function of this name no guard against 0. */
+KP_INLINE kp_idx kp_detail_divide_up(kp_idx __n, kp_idx __divisor) {
     return __n > 0 ? (kp_idx)((uint64_t)(__n - 1) / (uint64_t)__divisor) + 1 : __n / __divisor;
+}
+
+/** n / divisor, rounded up, for a positive divisor. Any other gives -1. */
+KP_INLINE kp_idx kp_divide_up(kp_idx __n, kp_idx __divisor) {
+    return __divisor > 0 ? kp_detail_divide_up(__n, __divisor) : -1;
 }
 
 /** The least multiple that is not below n, for a positive `multiple`. */

@@ -83,7 +83,7 @@ KP_INLINE void *kp_detail_scratch(void) {
         int __thread_id = kp_detail_thread_number(__acc), __threads = kp_detail_thread_count(__acc);         \
         if (sizeof(T) > 4)                                                                                   \
             __threads = kp_min(__threads, (int)(KP_DETAIL_SCRATCH_BYTES / sizeof(T)));                       \
-        kp_idx __run = kp_divide_up(__n, __threads), __first = __thread_id * __run,                          \
+        kp_idx __run = kp_detail_divide_up(__n, __threads), __first = __thread_id * __run,                   \
                __end = kp_min(__first + __run, __n);                                                         \
         bool __has_slot = sizeof(T) <= 4 || __thread_id < __threads;                                         \
         kp_detail_sync_everyone(__acc);                                                                      \

@@ -179,7 +179,7 @@ KP_INLINE kp_detail_runs kp_detail_independent_groups1(int __axis, kp_acc __acc)
 
 KP_INLINE kp_detail_runs kp_detail_groups2(int __axis, kp_acc __acc, kp_idx __n) {
     return kp_detail_independent_groups2(
-        __axis, __acc, kp_divide_up(__n, kp_detail_along(kp_extent(__acc, KP_BLOCK_ELEMS), __axis)));
+        __axis, __acc, kp_detail_divide_up(__n, kp_detail_along(kp_extent(__acc, KP_BLOCK_ELEMS), __axis)));
 }
 
 KP_INLINE kp_detail_runs kp_detail_groups1(int __axis, kp_acc __acc) {

@@ -81,7 +81,7 @@ enum {
         KP_SHARED(T, kp_branches, KP_DETAIL_RUN);                                                            \
         kp_idx kp_part = kp_index(kp_own, KP_GRID_BLOCKS).x;                                                 \
         kp_idx kp_size =                                                                                     \
-            kp_round_up(kp_divide_up(kp_count, kp_extent(kp_own, KP_GRID_BLOCKS).x), KP_DETAIL_TILE);        \
+            kp_round_up(kp_detail_divide_up(kp_count, kp_extent(kp_own, KP_GRID_BLOCKS).x), KP_DETAIL_TILE); \
         kp_idx kp_end = kp_min((kp_part + 1) * kp_size, kp_count);                                           \
         T kp_total = identity;                                                                               \
         for (kp_idx kp_tile = kp_part * kp_size; kp_tile < kp_end; kp_tile += KP_DETAIL_TILE) {              \

@@ -3,6 +3,7 @@
 #include "kportcc/base/process.h"
 #include "kportcc/emit/codegen.h"
 #include "kportcc/quirks/quirks.h"
+#include "lanes/lanes.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -34,7 +35,8 @@ void optimise_for_cpu(unit *u) {
      * addresses, which costs a tenth of the memory bandwidth. Sums still get several, to hide their latency.
      */
     set_llvm_option("-small-loop-cost=0");
-    optimise(u->module, u->machine, u->program->options.level, u->program->options.vectors != VECTORS_NEVER);
+    optimise(u->module, u->machine, u->program->options.level,
+             u->program->options.vectors != VECTORS_NEVER ? hoist_for_llvm : NULL);
 }
 
 int x86_level(const target *t) {

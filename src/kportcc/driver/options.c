@@ -26,7 +26,7 @@ static const char usage[] =
     "  --verbose           show LLVM's own words where kportcc fails by a fault of its own\n"
     "  --print-before PASS show the IR that a pass of kportcc gets; their names may change in any release\n"
     "  -ffp-contract=off   never fuse a multiplication and an addition\n"
-    "  -fwrapv -fno-strict-aliasing -fstrict-aliasing   as in a C compiler\n"
+    "  -fwrapv -fstrict-aliasing -fno-strict-aliasing   as in a C compiler; the last is the default\n"
     "  -O0 to -O3          as in a C compiler; the default is -O3\n"
     "  -g                  debug information in host images, which are then -O0 unless -O is given\n"
     "  -I -isystem -iquote -include -D -U -std= -W -w -MD -MMD -MF -MT -MQ -MP   as in a C compiler\n"

@@ -32,6 +32,7 @@ static const step family_steps[] = {
     {ALL, RUN(forget_source)},
     {ALL, RUN(resolve_pointers)},
     {ALL, RUN(strip_restrict)},
+    {ALL, RUN(untype_own_accesses)},
     {ALL, RUN(add_unwritten_meetings)},
     {ALL, RUN(hand_down_acc)},
     {ALL, RUN(expand_shared_initialisers)},

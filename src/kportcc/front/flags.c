@@ -90,8 +90,8 @@ static void add_cpp_flags(words *flags, const options *o, const source *s) {
 static void add_cuda_flags(words *flags, const options *o, const source *s) {
     PUSH_WORDS(*flags, "-fdeclspec", "-Wno-register", "-Wno-c++11-narrowing", "-I",
                text_of("%s/kport/cuda/include", o->include_folder));
-    /* Under nvcc, pointers of any types may alias and a function may end without its value. */
-    PUSH_WORDS(*flags, "-fno-strict-aliasing", "-fno-strict-return");
+    /* Under nvcc, a function may end without its value. */
+    PUSH(*flags, "-fno-strict-return");
     /* The headers of the host's code must read alike for every target. */
     PUSH_WORDS(*flags, "-D__linux__=1", "-D__unix__=1", "-D__gnu_linux__=1");
     if (s->language == LANGUAGE_HIP)
@@ -103,6 +103,8 @@ words frontend_flags(const options *o, const source *s, target_family family) {
     PUSH_WORDS(flags, text_of("--target=%s", family_triple(family)), "-O2", "-fno-math-errno",
                "-D__KPORTCC__=1", char_flag(o), o->fuses ? "-ffp-contract=on" : "-ffp-contract=off",
                "-Wno-builtin-macro-redefined", "-nostdlibinc", "-idirafter", o->include_folder);
+    /* The user's own -fstrict-aliasing comes later. */
+    PUSH(flags, "-fno-strict-aliasing");
     /* Each operation on half floats rounds, on every target. */
     PUSH_WORDS(flags, "-Xclang", "-ffloat16-excess-precision=none", "-Xclang",
                "-fbfloat16-excess-precision=none");

@@ -73,7 +73,7 @@ void optimise_for_gpu(unit *u) {
         set_attribute(f, "denormal-fp-math", NULL);
         set_attribute(f, "denormal-fp-math-f32", NULL);
     }
-    optimise(u->module, u->machine, u->program->options.gpu_level, false);
+    optimise(u->module, u->machine, u->program->options.gpu_level, NULL);
     use_native_casts(u->module, u->program->options.gpu_level > 0);
 }
 

@@ -10,6 +10,14 @@ using namespace llvm;
 namespace kport {
 namespace {
 
+struct OwnPass : PassInfoMixin<OwnPass> {
+    function_rewrite *rewrite;
+
+    PreservedAnalyses run(Function &f, FunctionAnalysisManager &) const {
+        return rewrite(wrap(&f)) ? PreservedAnalyses::none() : PreservedAnalyses::all();
+    }
+};
+
 class Optimiser {
     LoopAnalysisManager of_loops;
     FunctionAnalysisManager of_functions;
@@ -54,7 +62,11 @@ class Optimiser {
             });
     }
 
-    void run(Module &module, StringRef passes) {
+    void run(Module &module, StringRef passes, function_rewrite *before_vectors) {
+        if (before_vectors)
+            builder.registerVectorizerStartEPCallback([=](FunctionPassManager &next, OptimizationLevel) {
+                next.addPass(OwnPass{{}, before_vectors});
+            });
         ModulePassManager manager;
         cantFail(builder.parsePassPipeline(manager, passes));
         manager.run(module, of_modules);
@@ -64,9 +76,12 @@ class Optimiser {
 } // namespace
 } // namespace kport
 
-void optimise(LLVMModuleRef module, LLVMTargetMachineRef machine, int level, bool vectorises) {
+void optimise(LLVMModuleRef module, LLVMTargetMachineRef machine, int level,
+              function_rewrite *before_vectors) {
     PipelineTuningOptions tuning;
-    tuning.LoopVectorization = tuning.LoopInterleaving = tuning.SLPVectorization = vectorises && level > 1;
+    tuning.LoopVectorization = tuning.LoopInterleaving = tuning.SLPVectorization =
+        before_vectors && level > 1;
     kport::Optimiser(unwrap(module)->getContext(), reinterpret_cast<TargetMachine *>(machine), tuning)
-        .run(*unwrap(module), "globaldce,default<O" + std::to_string(level) + ">");
+        .run(*unwrap(module), "globaldce,default<O" + std::to_string(level) + ">",
+             tuning.LoopVectorization ? before_vectors : nullptr);
 }

@@ -10,8 +10,13 @@
 extern "C" {
 #endif
 
-/* LLVM's usual passes for -O`level`, with the quirks between them. */
-void optimise(LLVMModuleRef module, LLVMTargetMachineRef machine, int level, bool vectorises);
+/* Returns whether it has changed the function. */
+typedef bool function_rewrite(LLVMValueRef function);
+
+/* LLVM's usual passes for -O`level`, with the quirks between them. Without `before_vectors` they make no
+ * vectors. */
+void optimise(LLVMModuleRef module, LLVMTargetMachineRef machine, int level,
+              function_rewrite *before_vectors);
 
 /* Rewrites what the compiler of an OpenCL runtime would get wrong. */
 void spare_runtimes(LLVMModuleRef module);
