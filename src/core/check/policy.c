@@ -39,7 +39,7 @@ static bool covers(const rule *r, size_t kind) {
 
 static kp_status add_rule(policy *p, char *line, const char *path, size_t number) {
     size_t length = strcspn(line, "#");
-    while (length && strchr(" \t\r", line[length - 1]))
+    while (length && strchr(" \t", line[length - 1]))
         length--;
     line[length] = '\0';
     char *kind = line + strspn(line, " \t"), *gap = kind + strcspn(kind, " \t");
@@ -75,8 +75,11 @@ static kp_status read_rules(policy *p, const char *path) {
     if (!p->rules)
         return kp_fail_memory("the suppressions");
     char *rest = p->text + (strncmp(p->text, byte_order_mark, 3) ? 0 : 3);
-    for (size_t number = 1; rest; number++)
-        KP_TRY(add_rule(p, strsep(&rest, "\n"), path, number));
+    for (size_t number = 1; rest; number++) {
+        const bool has_two_ends = !strncmp(rest + strcspn(rest, "\r\n"), "\r\n", 2);
+        KP_TRY(add_rule(p, strsep(&rest, "\r\n"), path, number));
+        rest = has_two_ends ? rest + 1 : rest;
+    }
     return KP_OK;
 }
 

@@ -1,5 +1,6 @@
 #include "analysis.h"
 #include "kportcc/ir/constants.h"
+#include "kportcc/ir/origins.h"
 
 /* Each family's tables say which addresses it holds. */
 static void read_initial_value(const program *p, variable *v, LLVMValueRef global) {
@@ -16,7 +17,38 @@ static void read_initial_value(const program *p, variable *v, LLVMValueRef globa
         spec->initial_size--;
 }
 
+/* CUDA allows a constructor that does nothing. */
+static bool writes_memory(LLVMValueRef function, void **seen) {
+    if (!function || LLVMIsDeclaration(function))
+        return !starts_with(name_of(function), "llvm.lifetime.") &&
+               !starts_with(name_of(function), "llvm.invariant.");
+    if (add_to_set(seen, function))
+        FOR_INSTRUCTIONS(i, function)
+            if (LLVMIsAStoreInst(i) ? !LLVMIsAAllocaInst(LLVMGetOperand(i, 1))
+                                    : LLVMIsACallInst(i) && writes_memory(callee_of(i), seen))
+                return true;
+    return false;
+}
+
+/* No constructor ever runs for a device variable, so it would start as zeros. */
+static void refuse_dynamic_initialisers(const program *p, LLVMValueRef initialiser) {
+    void *seen = NULL;
+    FOR_INSTRUCTIONS(i, initialiser) {
+        /* What is stored, or passed after `this`, is not what is initialised. */
+        LLVMValueRef object = LLVMGetNumOperands(i) && !LLVMIsALoadInst(i)
+                                  ? origin_of(LLVMGetOperand(i, LLVMIsAStoreInst(i) ? 1 : 0))
+                                  : NULL;
+        const variable *v = LLVMIsAGlobalVariable(object) ? find_variable(p, object) : NULL;
+        if (v && writes_memory(initialiser, &seen))
+            error_at(v->place, "device variable '%s' has a dynamic initialiser; give it a constant one, or have "
+                               "the host write it", v->spec.name);
+    }
+}
+
 void lay_out_variables(program *p, LLVMModuleRef module) {
+    FOR_FUNCTIONS(f, module)
+        if (starts_with(name_of(f), "__cxx_global_var_init"))
+            refuse_dynamic_initialisers(p, f);
     uint64_t end = 0;
     FOR_EACH(v, p->variables) {
         LLVMValueRef global = LLVMGetNamedGlobal(module, v->symbol);

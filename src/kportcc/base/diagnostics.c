@@ -2,8 +2,9 @@
 
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 
-static words given;
+static words given, warning_flags;
 static bool has_errors, was_new;
 
 static void print(place where, const char *kind, const char *message) {
@@ -41,11 +42,31 @@ void error_at(place where, const char *format, ...) {
     has_errors = true;
 }
 
+void obey_warning_flags(const options *o) {
+    push_all(&warning_flags, o->warning_flags);
+    push_all(&warning_flags, o->own_error_flags);
+}
+
+static bool is_made_an_error(const char *warning) {
+    bool is_error = false;
+    FOR_EACH(flag, warning_flags) {
+        const char *name = strchr(*flag, '=');
+        if (!name || ends_with(warning, text_of("[-W%s]", name + 1)))
+            is_error = starts_with(*flag, "-Werror") || (is_error && !starts_with(*flag, "-Wno-error"));
+    }
+    return is_error;
+}
+
 void warning_at(place where, const char *format, ...) {
+    was_new = false;
+    if (has_word(warning_flags, "-w"))
+        return;
+    const bool is_error = is_made_an_error(format);
     va_list values;
     va_start(values, format);
-    report(where, "warning", format, values);
+    report(where, is_error ? "error" : "warning", format, values);
     va_end(values);
+    has_errors |= is_error;
 }
 
 void inform_at(place where, const char *format, ...) {

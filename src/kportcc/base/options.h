@@ -10,11 +10,23 @@ typedef struct place {
     unsigned line, column;
 } place;
 
-/* A declaration that kportcc took out of a CUDA source. */
+/* What a kernel must do for a declaration's absence to change its meaning, rather than give an error. */
+typedef enum hazard {
+    HAZARD_NONE,
+    HAZARD_IF_ASKED,    /* name it without running it, as in decltype */
+    HAZARD_IF_DETECTED, /* name it, and choose among templates by what compiles */
+    HAZARD_IF_NAMED
+} hazard;
+
+/* A declaration, or the body of one, that kportcc took out of a source. */
 typedef struct skipped {
     const char *name;
     place place;
     const char *error; /* at that place; NULL for a host function */
+    hazard hazard;
+    const char *scope; /* the class or namespace that has it, or "" */
+    bool is_member;
+    words types; /* the words of its head, by which an operator or a library may find it */
 } skipped;
 
 /* What clang reads in the place of a file. */
@@ -29,6 +41,7 @@ typedef struct source {
     void *parsed;    /* by libclang */
     LIST(edited_file) edited_files;
     LIST(skipped) skipped;
+    words skipped_classes;
 } source;
 
 static inline bool is_cpp(const source *s) {
@@ -52,7 +65,9 @@ typedef struct options {
     words source_flags;                    /* for every reading of each source */
     words warning_flags;                   /* for the one reading that reports */
     words silenced;                        /* kportcc's own warnings, by name */
+    words own_error_flags;                 /* -Werror= and -Wno-error= of those */
     words defines;
+    words skipped_headers; /* patterns */
     words dependency_flags;
     const char *dependency_file; /* NULL if none is wanted */
     const char *print_before;    /* the name of a pass, or "" */

@@ -5,8 +5,10 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/wait.h>
 #include <sysexits.h>
 #include <unistd.h>
@@ -95,8 +97,16 @@ const char *write_scratch(const char *name, bytes content) {
     const char *path = scratch_path(name);
     FILE *file = fopen(path, "we");
     if (!file || fwrite(content.data, 1, content.size, file) != content.size || fclose(file))
-        die("cannot write %s: %s", path, strerror(errno));
+        die("cannot write %s: %s; TMPDIR can name another folder", path, strerror(errno));
     return path;
+}
+
+void stop_if_scratch_is_full(void) {
+    enum { LEAST_BYTES = 1 << 20, LEAST_FILES = 8 };
+    struct statvfs disk;
+    if (!statvfs(scratch, &disk) && ((disk.f_blocks && disk.f_bavail * disk.f_frsize < LEAST_BYTES) ||
+                                     (disk.f_files && disk.f_favail < LEAST_FILES)))
+        die("cannot write in %s: %s; TMPDIR can name another folder", folder_of(scratch), strerror(ENOSPC));
 }
 
 pid_t start_child(void) {
@@ -126,22 +136,30 @@ void fail_inside(const char *reason) {
     _exit(EX_SOFTWARE);
 }
 
-static bool run_into(words command, const char *log) {
+/* What it prints goes to memory, where a full disk does it no harm. NULL data if it fails. */
+static bytes run(words command, bool takes_errors) {
+    const int memory = memfd_create("output", MFD_CLOEXEC);
+    if (memory < 0)
+        die("cannot make a file in memory: %s", strerror(errno));
     pid_t child = start_child();
     if (child == 0) {
-        if (log && (!freopen(log, "w", stdout) || dup2(STDOUT_FILENO, STDERR_FILENO) < 0))
+        if (dup2(memory, STDOUT_FILENO) < 0 || (takes_errors && dup2(memory, STDERR_FILENO) < 0))
             _exit(1);
         execvp(command.items[0], (char *const *)command.items);
         die("cannot run %s: %s; kportcc needs clang " KP_LLVM_MAJOR, command.items[0], strerror(errno));
     }
-    return await_child(child) == SUCCEEDED;
+    const bytes printed =
+        await_child(child) == SUCCEEDED ? read_file(text_of("/proc/self/fd/%d", memory)) : (bytes){0};
+    close(memory);
+    return printed;
 }
 
-bool run(words command) {
-    return run_into(command, NULL);
+const char *run_into_scratch(words command, const char *name) {
+    const bytes printed = run(command, false);
+    return printed.data ? write_scratch(name, printed) : NULL;
 }
 
 const char *output_of(words command) {
-    const char *log = scratch_path(text_of("%d.output", getpid()));
-    return run_into(command, log) ? read_file(log).data : "";
+    const bytes printed = run(command, true);
+    return printed.data ? printed.data : "";
 }

@@ -17,9 +17,11 @@ const char *scratch_path(const char *name);
 /* From now on this process works in a folder of its own within that one. */
 void enter_scratch(const char *name);
 const char *write_scratch(const char *name, bytes content);
+/* After a failure: a program that finds no room may crash, and have no room to say why. */
+void stop_if_scratch_is_full(void);
 
-/* Runs a program, and tells whether it succeeded. */
-bool run(words command);
+/* Runs a program, and puts what it prints in a scratch file. NULL if it fails. */
+const char *run_into_scratch(words command, const char *name);
 /* All that a program prints, on either stream. "" if it fails. */
 const char *output_of(words command);
 /* As fork(), but the child dies with its parent. */

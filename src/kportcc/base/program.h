@@ -74,11 +74,13 @@ typedef struct program {
 
 /* diagnostics.c: each message is given once, and stop_on_errors() ends kportcc if there was an error. */
 __attribute__((format(printf, 2, 3))) void error_at(place where, const char *format, ...);
+/* Obeys -w and -Werror. One that ends in "[-Wname]" also obeys -Werror=name and -Wno-error=name. */
 __attribute__((format(printf, 2, 3))) void warning_at(place where, const char *format, ...);
 /* A note that stands alone. */
 __attribute__((format(printf, 2, 3))) void inform_at(place where, const char *format, ...);
 /* Adds to the last message, unless that had been given before. */
 __attribute__((format(printf, 2, 3))) void note_at(place where, const char *format, ...);
 void stop_on_errors(void);
+void obey_warning_flags(const options *o);
 
 #endif

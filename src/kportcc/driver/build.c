@@ -76,7 +76,9 @@ static job start(const program *p, target_family family, bool is_checked) {
         if (!freopen(j.log, "w", stderr) || setvbuf(stderr, NULL, _IONBF, 0))
             _exit(1);
         LLVMInstallFatalErrorHandler(fail_inside);
-        stage_output(j.output, write_blob(is_checked ? build_checked(*p, family) : build_family(*p, family)));
+        const kp_blob part = is_checked ? build_checked(*p, family) : build_family(*p, family);
+        stop_on_errors();
+        stage_output(j.output, write_blob(part));
         commit_outputs();
         _exit(0);
     }
@@ -105,6 +107,7 @@ static const kernel *kernel_to_blame(program p, const job *failed) {
 }
 
 static void explain(const program *p, const job *failed, ending how, bool did_all_fail) {
+    stop_if_scratch_is_full();
     if (how == REFUSED || p->options.is_verbose)
         fputs(read_file(failed->log).data, stderr);
     if (how == REFUSED && did_all_fail)

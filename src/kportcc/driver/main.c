@@ -11,6 +11,7 @@
 int main(int argc, char **argv) {
     program p = {.options = parse_options(argv + (argc > 0))};
     const options *o = &p.options;
+    obey_warning_flags(o);
     start_work();
     parse_sources(&p.options);
     words bitcode = {0};

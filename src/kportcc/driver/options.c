@@ -15,6 +15,8 @@ static const char usage[] =
     "  --targets A,B,...   default, host, cuda, hip, opencl, or one by one: x86-64, x86-64-v2 to -v4,\n"
     "                      aarch64, sm_NN, gfxNNN, spirv\n"
     "  --instantiate N=T   make the kernel N of a template, as in 'sum_256=reduce<float, 256>'\n"
+    "  --skip-header H     do without a header, or a pattern, that only a CUDA source's host code needs\n"
+    "  --host-flags FILE   take the macros and include folders from a host compiler's flags, one on each line\n"
     "  --prefix P          start each generated name with P\n"
     "  --export            give the generated functions default visibility\n"
     "  --check             add a host image that finds faults, for KPORT_CHECK=1 to run\n"
@@ -92,20 +94,68 @@ static bool take_instance(parser *p) {
     return true;
 }
 
+static bool take_skipped_header(parser *p) {
+    const char *pattern = take_value(p, "--skip-header");
+    if (pattern)
+        PUSH(p->options.skipped_headers, pattern);
+    return pattern != NULL;
+}
+
+static bool holds_libc(const char *folder) {
+    return !access(text_of("%s/stdc-predef.h", folder), F_OK) || !access(text_of("%s/bits/types.h", folder), F_OK);
+}
+
+static void add_source_flag(parser *p, const char *name, const char *value) {
+    const bool is_folder = !strcmp(name, "-I") || !strcmp(name, "-isystem");
+    /* Kernels have C headers of their own, which the system's must not hide. */
+    PUSH_WORDS(p->options.source_flags, is_folder && holds_libc(value) ? "-idirafter" : name, value);
+    if (name[1] == 'I')
+        PUSH(p->include_folders, value);
+    if (name[1] == 'D')
+        PUSH(p->options.defines, value);
+}
+
 static bool take_source_flag(parser *p) {
     static const char *const names[] = {"-I", "-D", "-U", "-isystem", "-iquote", "-include"};
     for (size_t i = 0; i < COUNT(names); i++) {
         const char *value = take_value(p, names[i]);
-        if (!value)
-            continue;
-        PUSH_WORDS(p->options.source_flags, names[i], value);
-        if (names[i][1] == 'I')
-            PUSH(p->include_folders, value);
-        if (names[i][1] == 'D')
-            PUSH(p->options.defines, value);
-        return true;
+        if (value) {
+            add_source_flag(p, names[i], value);
+            return true;
+        }
     }
     return false;
+}
+
+/* clang would put these before kport's C headers, and among the system's own. */
+static void take_search_path(parser *p) {
+    char *rest = getenv("CPATH") && *getenv("CPATH") ? text_of("%s", getenv("CPATH")) : NULL;
+    for (const char *folder; (folder = strsep(&rest, ":"));)
+        add_source_flag(p, "-I", *folder ? folder : ".");
+    unsetenv("CPATH");
+}
+
+static bool take_host_flags(parser *p) {
+    const char *path = take_value(p, "--host-flags");
+    if (!path)
+        return false;
+    words flags = {0};
+    for (char *rest = read_file(path).data, *line; (line = strsep(&rest, "\r\n"));) {
+        /* CMake keeps several words together so. */
+        const char *gaps = starts_with(line, "SHELL:") ? " " : "";
+        line += *gaps ? strlen("SHELL:") : 0;
+        for (const char *word; (word = strsep(&line, gaps));)
+            if (*word)
+                PUSH(flags, word);
+    }
+    char **own = p->at;
+    for (p->at = (char **)flags.items; p->at && *p->at; p->at++)
+        if (starts_with(*p->at, "-X") && p->at[1])
+            p->at++;
+        else
+            take_source_flag(p);
+    p->at = own;
+    return true;
 }
 
 static bool take_dependency_flag(parser *p) {
@@ -159,6 +209,8 @@ static bool take_switch(options *o, const char *flag) {
         *(strstr(flag, "++") ? &o->cpp_standard : &o->c_standard) = flag;
     else if (!strcmp(flag, "-Wno-fibers") || !strcmp(flag, "-Wno-assumed-lanes"))
         PUSH(o->silenced, flag + strlen("-Wno-"));
+    else if (!strcmp(flag, "-Werror=fibers") || !strcmp(flag, "-Wno-error=fibers"))
+        PUSH(o->own_error_flags, flag);
     else if (starts_with(flag, "-W") || !strcmp(flag, "-w") || starts_with(flag, "-pedantic"))
         PUSH(o->warning_flags, flag);
     else
@@ -185,7 +237,7 @@ static void take_argument(parser *p) {
     } else if (*word == '-') {
         if (!take_into(p, "-o", &o->output) && !take_into(p, "--targets", &p->targets) &&
             !take_into(p, "--prefix", &o->prefix) && !take_into(p, "--print-before", &o->print_before) &&
-            !take_vectors(p) && !take_instance(p) && !take_source_flag(p) && !take_dependency_flag(p) &&
+            !take_vectors(p) && !take_instance(p) && !take_skipped_header(p) && !take_host_flags(p) && !take_source_flag(p) && !take_dependency_flag(p) &&
             !take_switch(o, word))
             die("unknown option '%s'; `kportcc --help` lists them", word);
         return;
@@ -246,6 +298,7 @@ options parse_options(char **arguments) {
     options *o = &p.options;
     for (; *p.at; p.at++)
         take_argument(&p);
+    take_search_path(&p);
     check_pass(o->print_before);
     check_files(o);
     if (*o->prefix && !is_identifier(o->prefix))

@@ -1,5 +1,6 @@
 #include "cursors.h"
 
+#include <ctype.h>
 #include <string.h>
 
 const char *take_string(CXString string) {
@@ -66,4 +67,79 @@ const char *annotation(CXCursor cursor, const char *start) {
         if (part->kind == CXCursor_AnnotateAttr && starts_with(spelling_of(*part), start))
             rest = spelling_of(*part) + strlen(start);
     return rest;
+}
+
+diagnostics diagnostics_of(const source *s, bool are_errors) {
+    diagnostics found = {0};
+    CXDiagnosticSet all = clang_getDiagnosticSetFromTU(s->parsed);
+    for (unsigned i = 0; i < clang_getNumDiagnosticsInSet(all); i++) {
+        CXDiagnostic one = clang_getDiagnosticInSet(all, i);
+        if ((clang_getDiagnosticSeverity(one) >= CXDiagnostic_Error) == are_errors)
+            PUSH(found,
+                 (diagnostic){take_string(clang_getDiagnosticSpelling(one)), clang_getDiagnosticLocation(one)});
+    }
+    return found;
+}
+
+static bool is_transparent(CXCursor scope) {
+    return scope.kind == CXCursor_LinkageSpec || clang_Cursor_isAnonymousRecordDecl(scope) ||
+           (scope.kind == CXCursor_EnumDecl && !clang_EnumDecl_isScoped(scope)) ||
+           (scope.kind == CXCursor_Namespace &&
+            (clang_Cursor_isAnonymous(scope) || clang_Cursor_isInlineNamespace(scope)));
+}
+
+CXCursor scope_of(CXCursor cursor) {
+    do
+        cursor = clang_getCursorSemanticParent(cursor);
+    while (is_transparent(cursor));
+    return cursor;
+}
+
+const char *plain_name(CXCursor cursor) {
+    const char *name = clang_Cursor_isAnonymous(cursor) ? "" : spelling_of(cursor);
+    return starts_with(name, "operator") || *name == '<' ? name : text_of("%.*s", (int)strcspn(name, "<"), name);
+}
+
+size_t word_length(const char *text) {
+    size_t length = 0;
+    while (isalnum((unsigned char)text[length]) || text[length] == '_' || (unsigned char)text[length] > 127)
+        length++;
+    return length;
+}
+
+bool is_function(CXCursor cursor) {
+    return cursor.kind == CXCursor_FunctionDecl || cursor.kind == CXCursor_FunctionTemplate ||
+           cursor.kind == CXCursor_CXXMethod || cursor.kind == CXCursor_Constructor ||
+           cursor.kind == CXCursor_Destructor || cursor.kind == CXCursor_ConversionFunction;
+}
+
+bool is_class(CXCursor cursor) {
+    return cursor.kind == CXCursor_StructDecl || cursor.kind == CXCursor_ClassDecl ||
+           cursor.kind == CXCursor_UnionDecl || cursor.kind == CXCursor_ClassTemplate ||
+           cursor.kind == CXCursor_ClassTemplatePartialSpecialization;
+}
+
+bool is_template(CXCursor cursor) {
+    return starts_with(printed(cursor, true), "template");
+}
+
+CXCursor body_of(CXCursor cursor) {
+    const cursors parts = is_function(cursor) ? children_of(cursor) : (cursors){0};
+    FOR_EACH(part, parts)
+        if (part->kind == CXCursor_CompoundStmt)
+            return *part;
+    return clang_getNullCursor();
+}
+
+const char *printed(CXCursor cursor, bool is_head) {
+    CXPrintingPolicy policy = clang_getCursorPrintingPolicy(cursor);
+    clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_TerseOutput, is_head);
+    const char *text = take_string(clang_getCursorPrettyPrinted(cursor, policy));
+    clang_PrintingPolicy_dispose(policy);
+    return text;
+}
+
+bool is_constexpr(CXCursor function) {
+    const char *head = is_function(function) ? printed(function, true) : "";
+    return strstr(head, "constexpr ") || strstr(head, "consteval ");
 }

@@ -8,6 +8,16 @@
 
 typedef LIST(CXCursor) cursors;
 
+typedef struct diagnostic {
+    const char *text;
+    CXSourceLocation location;
+} diagnostic;
+
+typedef LIST(diagnostic) diagnostics;
+
+/* The errors, or else the warnings. */
+diagnostics diagnostics_of(const source *s, bool are_errors);
+
 const char *take_string(CXString string);
 const char *spelling_of(CXCursor cursor);
 place place_at(CXSourceLocation location);
@@ -19,5 +29,19 @@ cursors declarations_in(const source *s);
 const char *scoped_name(CXCursor cursor, const char *between);
 /* What follows `start` in one of a declaration's annotations, or NULL. */
 const char *annotation(CXCursor cursor, const char *start);
+/* The function, class or namespace in which lookup finds a declaration, or else the unit. */
+CXCursor scope_of(CXCursor cursor);
+/* Without a template's arguments. "" if it has none. */
+const char *plain_name(CXCursor cursor);
+/* Of the name or number that the text starts with. */
+size_t word_length(const char *text);
+bool is_function(CXCursor cursor);
+bool is_class(CXCursor cursor);
+bool is_template(CXCursor cursor);
+/* A null cursor, unless it is a function's definition. */
+CXCursor body_of(CXCursor cursor);
+/* A declaration after preprocessing. Its head lacks the body or the members. */
+const char *printed(CXCursor cursor, bool is_head);
+bool is_constexpr(CXCursor function);
 
 #endif

@@ -1,116 +1,9 @@
 #include "dialect.h"
 
 #include <string.h>
-#include <unistd.h>
 
 /* It stands for `asm`, so that inline PTX is an error of the same kind on every target. */
 #define NO_ASSEMBLER "$$$"
-
-/* The starts of the headers' names. Unless kport has the header, a kernel that uses it gets an error where it
- * does. */
-static const char *const skipped_headers[] = {"cub/",
-                                              "cuda/",
-                                              "thrust/",
-                                              "mma.h",
-                                              "cublas",
-                                              "cusparse",
-                                              "cufft",
-                                              "cusolver",
-                                              "curand",
-                                              "cudnn",
-                                              "nccl",
-                                              "nvml",
-                                              "nvrtc",
-                                              "nvToolsExt",
-                                              "nvtx3/",
-                                              "cuda_profiler_api",
-                                              "cuda_gl_interop",
-                                              "cuda_pipeline",
-                                              "cuda_fp8",
-                                              "cuda_texture_types",
-                                              "texture_",
-                                              "cooperative_groups/memcpy_async",
-                                              "hipblas",
-                                              "hipcub",
-                                              "hipfft",
-                                              "hiprand",
-                                              "hipsparse",
-                                              "hip/hiprtc",
-                                              "hip/hip_ext",
-                                              "rocblas",
-                                              "rocprim",
-                                              "rocrand",
-                                              "roctracer",
-                                              "rocwmma",
-                                              "torch/",
-                                              "ATen/",
-                                              "c10/",
-                                              "pybind11/",
-                                              "GL/",
-                                              "mpi.h",
-                                              "omp.h",
-                                              "immintrin.h",
-                                              "xmmintrin.h",
-                                              "emmintrin.h"};
-
-/* As "cuda/kernels.h" may be. */
-static bool is_users_own(draft_list all, const char *name) {
-    const char *ending = text_of("/%.*s", (int)strcspn(name, "\"\n"), name);
-    FOR_EACH(d, all)
-        if (name[-1] == '"' && ends_with(text_of("/%s", take_string(clang_getFileName(d->file))), ending))
-            return true;
-    return false;
-}
-
-void blank_include(const draft *d, const token *hash) {
-    const size_t end = hash[2].start + 1 + strcspn(d->old + hash[2].start + 1, "\">\n");
-    for (const token *t = hash; t < end_of_tokens(d) && t->start <= end; t++)
-        replace_token(d, t, "");
-}
-
-static void skip_header(const options *o, draft_list all, const draft *d, const token *hash) {
-    const char *name = d->old + hash[2].start + 1;
-    for (size_t i = 0; i < COUNT(skipped_headers); i++)
-        if (starts_with(name, skipped_headers[i]) && !is_users_own(all, name) &&
-            access(
-                text_of("%s/kport/cuda/include/%.*s", o->include_folder, (int)strcspn(name, "\">\n"), name),
-                F_OK))
-            blank_include(d, hash);
-}
-
-typedef struct vendor_search {
-    const options *options;
-    draft_list drafts;
-} vendor_search;
-
-/* Each of the vendors' own headers leads to this one, which would define the marks again. */
-static void skip_if_vendors(CXFile file, CXSourceLocation *stack, unsigned depth, CXClientData data) {
-    vendor_search *search = data;
-    const char *path = take_string(clang_File_tryGetRealPathName(file));
-    if (!ends_with(path, "/host_defines.h") ||
-        starts_with(path, text_of("%s/kport/", search->options->include_folder)))
-        return;
-    const char *root = strstr(path, "/include/")
-                           ? text_of("%.*s/include/", (int)(strstr(path, "/include/") - path), path)
-                           : folder_of(path);
-    for (unsigned i = 0; i < depth; i++) {
-        CXFile includer;
-        unsigned offset;
-        clang_getFileLocation(stack[i], &includer, NULL, NULL, &offset);
-        FOR_EACH(d, search->drafts)
-            if (includer && clang_File_isEqual(d->file, includer) &&
-                !starts_with(take_string(clang_File_tryGetRealPathName(includer)), root) &&
-                token_is(d, token_at(d, offset) - 1, "include")) {
-                blank_include(d, token_at(d, offset) - 2);
-                return;
-            }
-    }
-}
-
-void skip_vendors_headers(const options *o, const source *s, draft_list all) {
-    vendor_search search = {o, all};
-    clang_getInclusions(s->parsed, skip_if_vendors, &search);
-}
 
 static bool has_extern_towards(const draft *d, const token *t, int step) {
     for (const token *other = t; other >= d->tokens.items && other < end_of_tokens(d); other += step) {
@@ -122,10 +15,39 @@ static bool has_extern_towards(const draft *d, const token *t, int step) {
     return false;
 }
 
-void respell_tokens(const options *o, draft_list all, const draft *d) {
+/* The vendors' marks are macros for these attributes. With others in its list, one is refused later. */
+static void respell_attribute(const draft *d, const token *start) {
+    static const char *const marks[] = {"shared", "global", "device", "constant", "managed"};
+    const token *word = start + 3;
+    if (!token_is(d, start + 1, "(") || !token_is(d, start + 2, "("))
+        return;
+    if (token_is(d, word, "launch_bounds") && token_is(d, word + 1, "(")) {
+        const token *end = closer_of(d, word + 1) + 1;
+        if (!token_is(d, end, ")") || !token_is(d, end + 1, ")"))
+            return;
+        replace_token(d, word, "KP_MAX_BLOCK");
+        /* Only the first number is a limit. */
+        for (const token *t = word + 2; t + 1 < end; t = closer_of(d, t) + 1)
+            if (token_is(d, t, ","))
+                for (; t + 1 < end; t++)
+                    replace_token(d, t, "");
+        replace_token(d, end, ""), replace_token(d, end + 1, "");
+        for (const token *t = start; t < word; t++)
+            replace_token(d, t, "");
+        return;
+    }
+    word += token_is(d, word, "host") && token_is(d, word + 1, ",") ? 2 : 0;
+    const token *end = word + (token_is(d, word + 1, ",") && token_is(d, word + 2, "host") ? 3 : 1);
+    for (size_t i = 0; i < COUNT(marks); i++)
+        if (token_is(d, word, marks[i]) && token_is(d, end, ")") && token_is(d, end + 1, ")"))
+            for (const token *t = start; t <= end + 1; t++)
+                replace_token(d, t, t == start ? text_of("__%s__", marks[i]) : "");
+}
+
+void respell_tokens(const draft *d) {
     FOR_EACH(t, d->tokens) {
-        if (token_is(d, t, "#") && token_is(d, t + 1, "include") && t + 2 < end_of_tokens(d))
-            skip_header(o, all, d, t);
+        if (token_is(d, t, "__attribute__"))
+            respell_attribute(d, t);
         else if (token_is(d, t, "__shared__") &&
                  (has_extern_towards(d, t, -1) || has_extern_towards(d, t, 1)))
             replace_token(d, t, "KP_DYNAMIC");

@@ -4,10 +4,7 @@
 
 #include "edits.h"
 
-void respell_tokens(const options *o, draft_list all, const draft *d);
-/* For a machine that has an SDK. */
-void skip_vendors_headers(const options *o, const source *s, draft_list all);
-void blank_include(const draft *d, const token *hash);
+void respell_tokens(const draft *d);
 /* If clang's error comes from something that kport lacks, words that name it. Else NULL. */
 const char *refusal_for(const char *error, const draft *d, const token *at);
 

@@ -31,12 +31,13 @@ static void read_tokens(CXTranslationUnit unit, draft *d) {
     bool starts_line = true;
     for (unsigned i = 0; i < count; i++) {
         const CXSourceRange extent = clang_getTokenExtent(unit, all[i]);
-        token next = {offset_of(clang_getRangeStart(extent)), offset_of(clang_getRangeEnd(extent)), false};
+        token next = {offset_of(clang_getRangeStart(extent)), .end = offset_of(clang_getRangeEnd(extent))};
         /* A token takes in the ends of lines that a backslash hides before it. */
         while (d->old[next.start] == '\\' && strchr("\r\n", d->old[next.start + 1]))
             next.start += d->old[next.start + 1] == '\r' ? 3 : 2;
         starts_line |= ends_line(d->old + last.end, d->old + next.start);
         next.is_in_directive = starts_line ? d->old[next.start] == '#' : last.is_in_directive;
+        next.starts_line = starts_line;
         last = next;
         if (clang_getTokenKind(all[i]) != CXToken_Comment) {
             PUSH(d->tokens, next);
@@ -122,6 +123,19 @@ const token *token_at(const draft *d, size_t offset) {
             count--;
         }
     return low;
+}
+
+const token *closer_of(const draft *d, const token *t) {
+    for (int depth = 0; t + 1 < end_of_tokens(d); t++) {
+        depth += !!strchr("([{", d->old[t->start]) - !!strchr(")]}", d->old[t->start]);
+        if (depth <= 0)
+            break;
+    }
+    return t;
+}
+
+const char *text_of_token(const draft *d, const token *t) {
+    return text_of("%.*s", (int)(t->end - t->start), d->old + t->start);
 }
 
 void replace_token(const draft *d, const token *t, const char *text) {

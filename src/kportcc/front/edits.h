@@ -6,7 +6,7 @@
 
 typedef struct token {
     size_t start, end;
-    bool is_in_directive;
+    bool is_in_directive, starts_line;
 } token;
 
 /* One of the user's files, as libclang last read it. */
@@ -28,6 +28,9 @@ bool token_is(const draft *d, const token *t, const char *text);
 /* The first that ends after the offset. */
 const token *token_at(const draft *d, size_t offset);
 const token *end_of_tokens(const draft *d);
+/* The bracket that closes this one, of any kind but `<`. Any other token gives itself. */
+const token *closer_of(const draft *d, const token *t);
+const char *text_of_token(const draft *d, const token *t);
 /* The new text is no longer than the token. */
 void replace_token(const draft *d, const token *t, const char *text);
 /* Leaves a `;` for the tokens up to `end`. Directives among them stay, unless the first is in one, or

@@ -5,19 +5,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *compile(words flags, const char *file, const char *output) {
+/* Gives the path of a scratch file of that name. */
+static const char *compile(words flags, const char *file, const char *name) {
     words command = {0};
-    PUSH_WORDS(command, toolchain_path(KP_LLVM_BIN "/clang"), "--no-default-config");
+    PUSH_WORDS(command, toolchain_path(KP_LLVM_BIN "/clang"), "--no-default-config", "-fintegrated-cc1",
+               "-fno-crash-diagnostics");
     push_all(&command, flags);
-    PUSH_WORDS(command, "-Xclang", "-disable-llvm-passes", "-fno-ident", "-emit-llvm", "-c", file, "-o",
-               output);
-    if (!run(command))
+    PUSH_WORDS(command, "-Xclang", "-disable-llvm-passes", "-fno-ident", "-emit-llvm", "-c", file, "-o", "-");
+    const char *output = run_into_scratch(command, name);
+    if (!output)
         exit(1);
     return output;
 }
 
-static const char *analysis_path(const options *o, const source *s, const char *suffix) {
-    return scratch_path(text_of("analysis-%td.%s", s - o->sources.items, suffix));
+static const char *analysis_name(const options *o, const source *s, const char *suffix) {
+    return text_of("analysis-%td.%s", s - o->sources.items, suffix);
 }
 
 const char *compile_for_analysis(const options *o, const source *s) {
@@ -33,16 +35,16 @@ const char *compile_for_analysis(const options *o, const source *s) {
                    "-Wno-deprecated-volatile", "-Wno-unknown-pragmas");
     if (o->dependency_file) {
         push_all(&flags, o->dependency_flags);
-        PUSH_WORDS(flags, "-MF", analysis_path(o, s, "d"));
+        PUSH_WORDS(flags, "-MF", scratch_path(analysis_name(o, s, "d")));
     }
-    return compile(flags, s->path, analysis_path(o, s, "bc"));
+    return compile(flags, s->path, analysis_name(o, s, "bc"));
 }
 
 bytes dependency_rules(const options *o) {
     bytes text;
     FILE *out = open_text(&text);
     FOR_EACH(s, o->sources)
-        fputs(read_file(analysis_path(o, s, "d")).data, out);
+        fputs(read_file(scratch_path(analysis_name(o, s, "d"))).data, out);
     close_text(out);
     return text;
 }
@@ -62,7 +64,7 @@ static const char *compile_text(const program *p, const source *s, target_family
         PUSH_WORDS(flags, "-gline-tables-only", "-fdebug-compilation-dir=.");
     if (p->is_checked)
         PUSH_WORDS(flags, "-DKP_DETAIL_CHECKED", "-fno-discard-value-names");
-    return compile(flags, file, scratch_path(text_of("%s.bc", name)));
+    return compile(flags, file, text_of("%s.bc", name));
 }
 
 words compile_entries(const program *p, target_family family) {
@@ -83,5 +85,5 @@ const char *compile_supplied(const options *o, target_family family) {
     words flags = frontend_flags(o, NULL, family);
     PUSH(flags, "-w");
     return compile(flags, text_of("%s/kport/kernel/supplied/library.h", o->include_folder),
-                   scratch_path(text_of("supplied-%d.bc", family)));
+                   text_of("supplied-%d.bc", family));
 }

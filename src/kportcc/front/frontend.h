@@ -32,8 +32,12 @@ place place_of_symbol(const source *s, const char *symbol);
 /* host_code.c */
 /* Edits a CUDA source until only what a device needs is left, as C++. */
 void skip_host_code(const options *o, source *s);
-/* NULL unless a declaration of that name was taken out. */
+
+/* omissions.c: NULL unless a declaration of that name was taken out. */
 const skipped *find_skipped(const source *s, const char *name);
+
+/* reliance.c: errors where a kernel might mean something else, had nothing been taken out. */
+void refuse_reliance_on_skipped(const options *o, const source *s);
 
 /* scan.c: finds the kernels and the device variables. */
 void scan_sources(program *p);

@@ -1,256 +1,132 @@
 /* Host code may need libraries that are not here, so it is never compiled. First the functions without a mark
- * go. Then each other declaration that has an error goes, until only errors in device code are left. */
+ * lose their bodies. Then each other declaration that has an error goes, until only errors in device code are
+ * left. */
 #include "dialect.h"
 #include "frontend.h"
+#include "headers.h"
+#include "omissions.h"
 
 #include <string.h>
 
 enum { MOST_ROUNDS = 100 };
 
-typedef struct span {
-    const draft *draft; /* NULL in a library */
-    const token *first, *end;
-} span;
-
-typedef struct fault {
-    const char *text;
-    place place;
-    span at;
-    bool is_refusal;
-} fault;
-
-typedef struct skipper {
-    source *source;
-    draft_list drafts;
-    cursors declarations;
-} skipper;
-
-static span span_at(const skipper *k, CXSourceLocation location, bool is_as_spelled) {
-    CXFile file;
-    unsigned offset;
-    (is_as_spelled ? clang_getSpellingLocation : clang_getExpansionLocation)(location, &file, NULL, NULL,
-                                                                             &offset);
-    FOR_EACH(d, k->drafts)
-        if (file && clang_File_isEqual(d->file, file))
-            return (span){d, token_at(d, offset), token_at(d, offset)};
-    return (span){0};
+/* The functions that are for the device whatever else has their name. */
+static words device_functions(const reading *r) {
+    const cursors all = declarations_in(r->source);
+    const char *dialect = text_of("%s/kport/", r->options->include_folder);
+    words names = {0};
+    FOR_EACH(each, all)
+        if (is_function(*each) &&
+            (span_of(r, *each).draft ? r->source->language == LANGUAGE_HIP && has_mark(*each, "kp_device")
+                                     : starts_with(place_of(*each).file, dialect)))
+            PUSH(names, scoped_name(*each, "::"));
+    return names;
 }
 
-static span span_of(const skipper *k, CXCursor cursor) {
-    const CXSourceRange extent = clang_getCursorExtent(cursor);
-    const span first = span_at(k, clang_getRangeStart(extent), false),
-               last = span_at(k, clang_getRangeEnd(extent), false);
-    return first.draft == last.draft ? (span){first.draft, first.first, last.first} : (span){0};
+static bool shares_macro(const reading *r, const CXCursor *declaration) {
+    const span whole = span_of(r, *declaration);
+    const cursors all = r->declarations;
+    return (declaration > all.items && holds(span_of(r, declaration[-1]), whole)) ||
+           (declaration + 1 < all.items + all.count && holds(span_of(r, declaration[1]), whole));
 }
 
-static bool holds(span outer, span at) {
-    return outer.draft && outer.draft == at.draft && outer.first <= at.first && at.first < outer.end;
-}
-
-/* From its first token to its `;`, or to the end of its braces. */
-static span statement_from(span s) {
-    for (int depth = 0; s.end < end_of_tokens(s.draft); s.end++) {
-        const char c = s.end->is_in_directive == s.first->is_in_directive ? s.draft->old[s.end->start] : ' ';
-        depth += (c == '{' || c == '(') - (c == '}' || c == ')');
-        if (depth < 0)
-            break;
-        if (!depth && (c == ';' || c == '}'))
-            return (span){s.draft, s.first, s.end + 1};
-    }
-    return s;
-}
-
-static span statement_around(span at) {
-    for (const token *t = at.first;
-         t-- > at.draft->tokens.items && (t->is_in_directive || !strchr(";{}", at.draft->old[t->start]));)
-        at.first = t->is_in_directive ? at.first : t;
-    return statement_from((span){at.draft, at.first, at.first});
-}
-
-static bool has_token(span s, const char *text) {
-    for (const token *t = s.first; t < s.end; t++)
-        if (token_is(s.draft, t, text))
-            return true;
-    return false;
-}
-
-static bool is_function(CXCursor cursor) {
-    return cursor.kind == CXCursor_FunctionDecl || cursor.kind == CXCursor_FunctionTemplate ||
-           cursor.kind == CXCursor_CXXMethod || cursor.kind == CXCursor_Constructor ||
-           cursor.kind == CXCursor_Destructor || cursor.kind == CXCursor_ConversionFunction;
-}
-
-static CXCursor body_of(CXCursor cursor) {
-    const cursors parts = is_function(cursor) ? children_of(cursor) : (cursors){0};
-    FOR_EACH(part, parts)
-        if (part->kind == CXCursor_CompoundStmt)
-            return *part;
-    return clang_getNullCursor();
-}
-
-static bool has_mark(CXCursor cursor, const char *mark) {
-    return annotation(cursor, mark) || annotation(clang_getCanonicalCursor(cursor), mark) ||
-           (is_function(cursor) && annotation(clang_getSpecializedCursorTemplate(cursor), mark));
-}
-
-/* nvcc lets a kernel call a constexpr function without a mark. */
-static bool is_for_device(CXCursor cursor) {
-    CXPrintingPolicy policy = clang_getCursorPrintingPolicy(cursor);
-    clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_TerseOutput, true);
-    const char *head = is_function(cursor) ? take_string(clang_getCursorPrettyPrinted(cursor, policy)) : "";
-    clang_PrintingPolicy_dispose(policy);
-    return has_mark(cursor, "kp_") || strstr(head, "constexpr ") || strstr(head, "consteval ");
-}
-
-static void blank(span s) {
-    blank_tokens(s.draft, s.first, s.end);
-}
-
-static void note_skipped(source *s, CXCursor cursor, const fault *why) {
-    if (*spelling_of(cursor))
-        PUSH(s->skipped,
-             (skipped){spelling_of(cursor), why ? why->place : place_of(cursor), why ? why->text : NULL});
-}
-
-static void skip_host_functions(const skipper *k) {
-    FOR_EACH(each, k->declarations) {
-        const span whole = span_of(k, *each);
-        if (!whole.draft || clang_Cursor_isNull(body_of(*each)) || is_for_device(*each))
+/* To nvcc a host function is an overload like any other, so its declaration stays. hipcc passes over it for
+ * one of the device, and so does nvcc for one of its own. */
+static void skip_host_functions(const reading *r) {
+    words rivals = {0};
+    FOR_EACH(each, r->declarations) {
+        const span whole = span_of(r, *each);
+        if (clang_Cursor_isNull(body_of(*each)) || is_for_device(*each))
             continue;
         /* Some header has taken the marks' meaning away. */
-        const span head = {whole.draft, whole.first, span_at(k, clang_getCursorLocation(*each), false).first};
+        const span head = {whole.draft, whole.first, span_at(r, clang_getCursorLocation(*each), false).first};
         if (head.end && (has_token(head, "__global__") || has_token(head, "__device__")))
             error_at(place_of(*each), "here __global__ and __device__ are not kport's; a header before this "
                                       "has defined them again");
+        rivals = rivals.count ? rivals : device_functions(r);
         /* A macro that also makes a kernel loses only the function. */
-        bool shares_macro = false;
-        FOR_EACH(other, k->declarations)
-            shares_macro |= other != each && holds(span_of(k, *other), whole);
-        const span spelled = span_at(k, clang_getRangeStart(clang_getCursorExtent(*each)), true);
-        if (!shares_macro)
-            blank(whole);
-        else if (spelled.draft)
-            blank(statement_from(spelled));
-        note_skipped(k->source, *each, NULL);
+        if (shares_macro(r, each))
+            omit_from_macro(r, *each);
+        else if (has_word(rivals, scoped_name(*each, "::")) || !omit_body(r, *each, NULL))
+            omit_span(r, whole, *each, NULL);
     }
     stop_on_errors();
 }
 
-const skipped *find_skipped(const source *s, const char *name) {
-    FOR_EACH(each, s->skipped)
-        if (!strcmp(each->name, name))
-            return each;
-    return NULL;
+/* A template that has lost its body cannot be instantiated, which clang says only when it makes code. */
+static void skip_instantiations(const reading *r, const draft *d) {
+    FOR_EACH(t, d->tokens) {
+        if (!token_is(d, t, "template") || token_is(d, t + 1, "<") || token_is(d, t - 1, "::") ||
+            token_is(d, t - 1, ".") || token_is(d, t - 1, "->") || token_is(d, t - 1, "extern"))
+            continue;
+        const span statement = statement_from((span){d, t, t});
+        for (const token *name = t; name < statement.end && !token_is(d, name, "("); name++)
+            if ((token_is(d, name + 1, "<") || token_is(d, name + 1, "(")) && has_token(statement, "(") &&
+                find_skipped(r->source, text_of_token(d, name)))
+                blank(statement);
+    }
 }
 
 static const skipped *skipped_in(const source *s, const char *error) {
+    const skipped *found = NULL;
     FOR_EACH(each, s->skipped)
-        if (strstr(error, text_of("'%s'", each->name)))
-            return each;
-    return NULL;
-}
-
-typedef LIST(fault) fault_list;
-
-static fault_list faults_of(const skipper *k) {
-    fault_list found = {0};
-    for (unsigned i = 0; i < clang_getNumDiagnostics(k->source->parsed); i++) {
-        CXDiagnostic one = clang_getDiagnostic(k->source->parsed, i);
-        const CXSourceLocation location = clang_getDiagnosticLocation(one);
-        fault f = {take_string(clang_getDiagnosticSpelling(one)), place_at(location),
-                   .at = span_at(k, location, false)};
-        const char *refusal = refusal_for(f.text, f.at.draft, f.at.first);
-        f.text = refusal ? refusal : f.text;
-        f.is_refusal = refusal != NULL;
-        PUSH(found, f);
-    }
-    return found;
-}
-
-static CXCursor widest_around(const skipper *k, cursors all, span at) {
-    CXCursor found = clang_getNullCursor();
-    ptrdiff_t size = 0;
-    FOR_EACH(each, all) {
-        const span whole = span_of(k, *each);
-        if (holds(whole, at) && whole.end - whole.first > size) {
-            found = *each;
-            size = whole.end - whole.first;
-        }
-    }
+        if ((!found || (!found->error && each->error)) && strstr(error, text_of("'%s'", each->name)))
+            found = each;
     return found;
 }
 
 /* The function that has the fault. Any other member decides the layout, so then the whole class goes. */
-static CXCursor owner_of(const skipper *k, span at) {
-    const CXCursor outermost = widest_around(k, k->declarations, at);
+static CXCursor owner_of(const reading *r, span at) {
+    const CXCursor outermost = widest_around(r, r->declarations, at);
     CXCursor inner = outermost;
     while (clang_isDeclaration(inner.kind) && !is_function(inner))
-        inner = widest_around(k, children_of(inner), at);
-    const bool is_in_body = holds(span_of(k, body_of(inner)), at);
+        inner = widest_around(r, children_of(inner), at);
+    const bool is_in_body = holds(span_of(r, body_of(inner)), at);
     return is_function(inner) && (is_in_body || !clang_CXXMethod_isVirtual(inner)) ? inner : outermost;
 }
 
-/* With a constructor's initialisers. */
-static span all_of_body(const skipper *k, CXCursor function) {
-    const span whole = span_of(k, function);
-    span body = span_of(k, body_of(function));
-    for (const token *t = whole.first; body.draft && t < body.first; t++)
-        if (token_is(body.draft, t, ":") &&
-            (token_is(body.draft, t - 1, ")") || token_is(body.draft, t - 1, "noexcept")))
-            body.first = t;
-    return body;
+static bool is_gone(span at) {
+    return at.draft->text.data[at.first->start] != at.draft->old[at.first->start];
 }
 
 /* A helper for the device that needs what kport lacks goes too. The error comes back if a kernel calls it. */
-static void skip_owner(const skipper *k, const fault *f, CXCursor owner) {
-    const skipped *cause = skipped_in(k->source, f->text);
-    if (has_mark(owner, "kp_kernel:") || (is_for_device(owner) && !f->is_refusal && !(cause && cause->error)))
+static void skip_owner(const reading *r, const fault *f, CXCursor owner) {
+    const skipped *cause = skipped_in(r->source, f->text);
+    const bool is_in_body = holds(all_of_body(r, owner), f->at);
+    if ((is_in_body ? is_for_device(owner) : is_written_for_device(r, owner)) &&
+        (has_mark(owner, "kp_kernel:") || !(f->is_refusal || (cause && cause->error))))
         return;
-    const span body = all_of_body(k, owner);
-    blank(holds(body, f->at) && body.first != span_of(k, owner).first ? body : span_of(k, owner));
-    note_skipped(k->source, owner, cause && cause->error ? &(fault){cause->error, .place = cause->place} : f);
+    const fault why = {cause && cause->error ? cause->error : f->text,
+                       cause && cause->error ? cause->place : f->place, .at = f->at};
+    if ((is_function(owner) && !is_in_body) || !omit_body(r, owner, &why))
+        omit_span(r, span_of(r, owner), owner, &why);
 }
 
-/* Most likely only the host's code needs it, but its macros may have been meant for the kernels. */
-static void skip_missing_headers(const options *o, const skipper *k) {
-    const fault_list faults = faults_of(k);
-    FOR_EACH(f, faults) {
-        if (!f->at.draft || !ends_with(f->text, "' file not found") ||
-            !token_is(f->at.draft, f->at.first, "<") || !token_is(f->at.draft, f->at.first - 1, "include") ||
-            f->at.draft->text.data[f->at.first->start] != '<')
-            continue;
-        blank_include(f->at.draft, f->at.first - 2);
-        if (!has_word(o->warning_flags, "-w"))
-            warning_at(f->place,
-                       "%s, and is skipped as the host's; if a kernel needs it, name its folder with -I",
-                       f->text);
-    }
-}
-
-static void skip_faulty(const skipper *k) {
-    const fault_list faults = faults_of(k);
+static void skip_faulty(const reading *r) {
+    const fault_list faults = faults_of(r);
     bool has_lost_its_way = false;
     FOR_EACH(f, faults) {
-        if (!f->at.draft || f->at.first == end_of_tokens(f->at.draft) || f->at.first->is_in_directive)
+        if (!f->at.draft || f->at.first == end_of_tokens(f->at.draft) || f->at.first->is_in_directive ||
+            is_gone(f->at) || starts_with(f->text, "static assertion failed"))
             continue;
-        const CXCursor owner = owner_of(k, f->at);
+        const CXCursor owner = owner_of(r, f->at);
         const span statement = statement_around(f->at);
         if (!clang_Cursor_isNull(owner) && !has_lost_its_way) {
-            skip_owner(k, f, owner);
+            skip_owner(r, f, owner);
         } else if (clang_Cursor_isNull(owner) && !has_token(statement, "__global__") &&
                    !has_token(statement, "__device__")) {
             /* clang could make no declaration of it, and may have passed over the next one too. */
-            blank(statement);
+            omit_span(r, statement, owner, f);
             has_lost_its_way = true;
         }
     }
 }
 
 /* clang says the rest better. */
-static void report_faults(const skipper *k) {
-    const fault_list faults = faults_of(k);
+static void report_faults(const reading *r) {
+    const fault_list faults = faults_of(r);
     FOR_EACH(f, faults) {
-        const skipped *cause = skipped_in(k->source, f->text);
+        const skipped *cause = skipped_in(r->source, f->text);
         if (f->is_refusal || cause)
             error_at(f->place, "%s", f->text);
         if (cause)
@@ -260,51 +136,42 @@ static void report_faults(const skipper *k) {
     stop_on_errors();
 }
 
-static void warn_of_empty_kernels(const skipper *k) {
-    FOR_EACH(each, k->declarations)
-        if (has_mark(*each, "kp_kernel:") && has_token(span_of(k, body_of(*each)), "__CUDA_ARCH__") &&
+static void warn_of_empty_kernels(const reading *r) {
+    FOR_EACH(each, r->declarations)
+        if (has_mark(*each, "kp_kernel:") && has_token(span_of(r, body_of(*each)), "__CUDA_ARCH__") &&
             !children_of(body_of(*each)).count)
             warning_at(place_of(*each),
                        "kernel '%s' is empty for this __CUDA_ARCH__, which is 750 unless -D gives another",
                        spelling_of(*each));
 }
 
-static skipper look_at(const options *o, source *s) {
-    if (!s->parsed)
-        die("libclang cannot read %s", s->path);
-    skipper k = {s, open_drafts(o, s), {0}};
-    const cursors all = declarations_in(s);
-    FOR_EACH(each, all)
-        if (span_of(&k, *each).draft)
-            PUSH(k.declarations, *each);
-    return k;
-}
-
 /* Takes the first step that changes anything. Each needs a reading that the ones before it have put right. */
 static bool edit(const options *o, source *s) {
     static const char library_flag[] = "-DKP_DETAIL_CUDA_LIBRARY";
-    const skipper k = look_at(o, s);
-    skip_vendors_headers(o, s, k.drafts);
-    FOR_EACH(d, k.drafts)
-        respell_tokens(o, k.drafts, d);
-    skip_missing_headers(o, &k);
-    if (save_drafts(s, k.drafts))
+    const reading r = look_at(o, s);
+    skip_headers(&r);
+    FOR_EACH(d, r.drafts)
+        respell_tokens(d);
+    if (save_drafts(s, r.drafts))
         return true;
-    skip_host_functions(&k);
-    if (save_drafts(s, k.drafts))
+    refuse_missing_headers(&r);
+    skip_host_functions(&r);
+    FOR_EACH(d, r.drafts)
+        skip_instantiations(&r, d);
+    if (save_drafts(s, r.drafts))
         return true;
-    if (!clang_getNumDiagnostics(s->parsed)) {
-        warn_of_empty_kernels(&k);
+    if (!faults_of(&r).count) {
+        warn_of_empty_kernels(&r);
         return false;
     }
     if (!has_word(s->own_flags, library_flag)) {
         PUSH(s->own_flags, library_flag);
         return true;
     }
-    skip_faulty(&k);
-    if (save_drafts(s, k.drafts))
+    skip_faulty(&r);
+    if (save_drafts(s, r.drafts))
         return true;
-    report_faults(&k);
+    report_faults(&r);
     return false;
 }
 

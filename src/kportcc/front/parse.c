@@ -16,9 +16,10 @@ static const char *own_flag(const char *name) {
 
 void parse_again(const options *o, source *s) {
     words flags = {0};
-    PUSH_WORDS(flags, toolchain_path(KP_LLVM_BIN "/clang"), "--no-default-config", "-w", "-resource-dir",
+    PUSH_WORDS(flags, toolchain_path(KP_LLVM_BIN "/clang"), "--no-default-config", "-resource-dir",
                toolchain_path(KP_CLANG_RESOURCES));
     push_all(&flags, flags_alone(o, s));
+    PUSH_WORDS(flags, "-Wignored-attributes", "-Wunknown-attributes");
     if (is_cuda(s))
         PUSH_WORDS(flags, "-ferror-limit=0", "-fno-spell-checking");
     CXTranslationUnit unit = NULL;
@@ -47,7 +48,7 @@ static words flags_for_own_names(const options *o, const source *s, bool only_ag
 }
 
 static void find_own_names(const options *o, source *s) {
-    const bool has_errors = clang_getNumDiagnostics(s->parsed);
+    const bool has_errors = diagnostics_of(s, true).count;
     source without = *s;
     if (has_errors) {
         for (size_t i = 0; i < COUNT(yielded_names); i++)
@@ -57,6 +58,26 @@ static void find_own_names(const options *o, source *s) {
     s->own_flags = flags_for_own_names(o, &without, !has_errors);
     if (s->own_flags.count)
         parse_again(o, s);
+}
+
+/* clang would only warn, and the kernel would mean something else than it does to nvcc or to gcc. */
+static void refuse_ignored_attributes(const source *s) {
+    static const char *const names[] = {"shared",  "scalar_storage_order", "global",      "device", "constant",
+                                        "managed", "launch_bounds",        "cluster_dims"};
+    enum { IN_EVERY_LANGUAGE = 2 };
+    const diagnostics warnings = diagnostics_of(s, false);
+    FOR_EACH(warning, warnings)
+        for (size_t i = 0; i < (is_cuda(s) ? COUNT(names) : IN_EVERY_LANGUAGE); i++) {
+            const char *text = warning->text, *name = names[i];
+            if (!strstr(text, "attribute") || !strstr(text, " ignored") ||
+                !(strstr(text, text_of("'%s'", name)) || strstr(text, text_of("::%s'", name)) ||
+                  strstr(text, text_of("__%s__'", name))))
+                continue;
+            error_at(place_at(warning->location), "kport does not have the attribute '%s'%s", name,
+                     i == 1 || !strcmp(name, "cluster_dims") ? ""
+                     : is_cuda(s) ? text_of(" in this form; write __%s__", name)
+                                  : "; use KP_SHARED");
+        }
 }
 
 static bool has_template_for(const source *s, const wanted_instance *wanted) {
@@ -100,6 +121,12 @@ void parse_sources(options *o) {
                 inform_at(gone->place, "'%s' is skipped: %s", gone->name,
                           gone->error ? gone->error : "it is host code");
     add_instances(o);
+    FOR_EACH(s, o->sources)
+        if (s->parsed && !diagnostics_of(s, true).count) {
+            refuse_ignored_attributes(s);
+            refuse_reliance_on_skipped(o, s);
+        }
+    stop_on_errors();
 }
 
 place place_of_symbol(const source *s, const char *symbol) {

@@ -232,7 +232,7 @@ static void note_if_unused(const program *p, CXCursor cursor) {
 void scan_sources(program *p) {
     const options *o = &p->options;
     FOR_EACH(s, o->sources) {
-        if (!s->parsed || clang_getNumDiagnostics(s->parsed))
+        if (!s->parsed || diagnostics_of(s, true).count)
             die("libclang cannot read %s", s->path);
         const cursors own = declarations_in(s);
         FOR_EACH(cursor, own)
