@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#define NO_RTTI "a kernel has no typeid and no dynamic_cast; hold a number, and switch on it"
+
 static bool is_half(LLVMTypeRef type) {
     return LLVMGetTypeKind(type) == LLVMHalfTypeKind || LLVMGetTypeKind(type) == LLVMBFloatTypeKind;
 }
@@ -82,6 +84,9 @@ static void check_missing(const culprit *c, LLVMValueRef callee) {
     } else if (starts_with(name, "operator new") || starts_with(name, "operator delete")) {
         blame(c, "a kernel has no heap, so no `new` and no `delete`; use a local variable, KP_SHARED or "
                  "memory from kp_alloc");
+    } else if (starts_with(name, "std::type_info::") || !strcmp(name, "__cxa_bad_typeid") ||
+               !strcmp(name, "__dynamic_cast") || !strcmp(name, "__cxa_bad_cast")) {
+        blame(c, NO_RTTI);
     } else if (starts_with(name, "__cxa_") && (strstr(name, "exception") || strstr(name, "throw"))) {
         blame(c, "a kernel cannot throw; use kp_assert(acc, condition)");
     } else {
@@ -138,9 +143,13 @@ static void check_variable(const culprit *c, LLVMValueRef global) {
     const char *name = name_of(global);
     /* The guard of a static variable comes with that variable, and a type's description with a throw. */
     if (find_variable(c->program, global) || is_host_shared_array(global) || starts_with(name, "_ZGV") ||
-        starts_with(name, "_ZTI"))
+        (starts_with(name, "_ZTI") && !strcmp(name_of(callee_of(c->instruction)), "__cxa_throw")))
         return;
-    if (LLVMIsDeclaration(global)) {
+    if (starts_with(name, "_ZTI")) {
+        blame(c, NO_RTTI);
+    } else if (LLVMIsThreadLocal(global)) {
+        blame(c, "a GPU has no thread-local variables; '%s' can be a local one", source_name(global));
+    } else if (LLVMIsDeclaration(global)) {
         blame(c, "a kernel cannot use '%s', which %s; pass it as an argument", source_name(global),
               definer(c));
         note_declaration(c, global);

@@ -1,6 +1,7 @@
 #include "analysis.h"
 #include "kportcc/ir/constants.h"
 #include "kportcc/ir/origins.h"
+#include "kportcc/link/link.h"
 
 /* Each family's tables say which addresses it holds. */
 static void read_initial_value(const program *p, variable *v, LLVMValueRef global) {
@@ -47,7 +48,7 @@ static void refuse_dynamic_initialisers(const program *p, LLVMValueRef initialis
 
 void lay_out_variables(program *p, LLVMModuleRef module) {
     FOR_FUNCTIONS(f, module)
-        if (starts_with(name_of(f), "__cxx_global_var_init"))
+        if (is_initialiser(f))
             refuse_dynamic_initialisers(p, f);
     uint64_t end = 0;
     FOR_EACH(v, p->variables) {

@@ -42,6 +42,8 @@ typedef struct source {
     LIST(edited_file) edited_files;
     LIST(skipped) skipped;
     words skipped_classes;
+    words open_libraries; /* files that are edited although they are not the user's */
+    bool is_hosted;       /* C whose host code needs the system's headers */
 } source;
 
 static inline bool is_cpp(const source *s) {

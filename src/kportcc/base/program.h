@@ -69,6 +69,7 @@ typedef struct program {
     words host_fn_includes, defined_host_fns;
     words source_includes; /* of the sources that define a mark's host function themselves */
     words dead_symbols;    /* undefined, and named only by C++ code that never runs */
+    words analysed;        /* each source's bitcode for this machine */
     bool is_checked;       /* in the process that builds a checked image */
 } program;
 

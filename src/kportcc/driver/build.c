@@ -60,23 +60,31 @@ static kp_blob build_checked(program p, target_family family) {
 
 typedef struct job {
     target_family family;
-    bool is_checked;
+    bool is_checked, skips_host_code;
     pid_t child;
     const char *log, *output;
 } job;
 
 typedef LIST(job) job_list;
 
-static job start(const program *p, target_family family, bool is_checked) {
-    const char *name = text_of("%d-%d", family, is_checked);
-    job j = {family, is_checked, 0, write_scratch(text_of("%s.log", name), (bytes){"", 0}),
-             scratch_path(text_of("%s.kpb", name))};
+static void skip_host_code_for(program p, target_family family) {
+    const reach reached = find_reach(&p);
+    FOR_EACH(s, p.options.sources)
+        skip_unreached(&p.options, s, &reached, family);
+}
+
+static job start(const program *p, job j) {
+    const char *name = text_of("%d-%d", j.family, j.is_checked);
+    j.log = write_scratch(text_of("%s.log", name), (bytes){"", 0});
+    j.output = scratch_path(text_of("%s.kpb", name));
     j.child = start_child();
     if (j.child == 0) {
         if (!freopen(j.log, "w", stderr) || setvbuf(stderr, NULL, _IONBF, 0))
             _exit(1);
         LLVMInstallFatalErrorHandler(fail_inside);
-        const kp_blob part = is_checked ? build_checked(*p, family) : build_family(*p, family);
+        if (j.skips_host_code)
+            skip_host_code_for(*p, j.family);
+        const kp_blob part = (j.is_checked ? build_checked : build_family)(*p, j.family);
         stop_on_errors();
         stage_output(j.output, write_blob(part));
         commit_outputs();
@@ -89,7 +97,7 @@ static void start_once(const program *p, target_family family, bool is_checked, 
     FOR_EACH(started, *jobs)
         if (started->family == family && started->is_checked == is_checked)
             return;
-    PUSH(*jobs, start(p, family, is_checked));
+    PUSH(*jobs, start(p, (job){family, .is_checked = is_checked}));
 }
 
 /* Builds ever fewer kernels, until it has one that fails alone. */
@@ -98,7 +106,7 @@ static const kernel *kernel_to_blame(program p, const job *failed) {
     while (p.kernels.count > 1) {
         size_t all = p.kernels.count;
         p.kernels.count /= 2;
-        if (await_child(start(&p, failed->family, failed->is_checked).child) == SUCCEEDED) {
+        if (await_child(start(&p, *failed).child) == SUCCEEDED) {
             p.kernels.items += p.kernels.count;
             p.kernels.count = all - p.kernels.count;
         }
@@ -148,6 +156,12 @@ bytes build_blob(const program *p) {
     bool did_all_fail = true;
     FOR_EACH(j, jobs) {
         ending how = await_child(j->child);
+        /* This machine's reading has shown that its own family takes the host's code. */
+        if (how != SUCCEEDED && !failed && j->family != NATIVE_FAMILY) {
+            j->skips_host_code = true;
+            *j = start(p, *j);
+            how = await_child(j->child);
+        }
         did_all_fail &= how != SUCCEEDED;
         if (how != SUCCEEDED && !failed) {
             failed = j;

@@ -14,11 +14,10 @@ int main(int argc, char **argv) {
     obey_warning_flags(o);
     start_work();
     parse_sources(&p.options);
-    words bitcode = {0};
     FOR_EACH(s, o->sources)
-        PUSH(bitcode, compile_for_analysis(o, s));
+        PUSH(p.analysed, compile_for_analysis(o, s));
     scan_sources(&p);
-    analyse(&p, link_sources(&p, NATIVE_FAMILY, bitcode));
+    analyse(&p, link_sources(&p, NATIVE_FAMILY, p.analysed));
     bytes blob = build_blob(&p);
     bytes content = o->writes_launchers ? launcher_source(&p, blob) : blob;
 

@@ -111,8 +111,16 @@ static void add_source_flag(parser *p, const char *name, const char *value) {
     PUSH_WORDS(p->options.source_flags, is_folder && holds_libc(value) ? "-idirafter" : name, value);
     if (name[1] == 'I')
         PUSH(p->include_folders, value);
+    if (name[1] != 'D' && name[1] != 'U')
+        return;
+    /* The last word on a macro counts. */
+    words others = {0};
+    FOR_EACH(known, p->options.defines)
+        if (strcspn(*known, "=(") != strcspn(value, "=(") || strncmp(*known, value, strcspn(value, "=(")) != 0)
+            PUSH(others, *known);
     if (name[1] == 'D')
-        PUSH(p->options.defines, value);
+        PUSH(others, value);
+    p->options.defines = others;
 }
 
 static bool take_source_flag(parser *p) {

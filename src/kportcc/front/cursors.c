@@ -40,7 +40,7 @@ cursors children_of(CXCursor cursor) {
 static enum CXChildVisitResult add_declaration(CXCursor cursor, CXCursor parent, CXClientData found) {
     if (cursor.kind == CXCursor_Namespace || cursor.kind == CXCursor_LinkageSpec)
         return CXChildVisit_Recurse;
-    return add_child(cursor, parent, found);
+    return clang_isPreprocessing(cursor.kind) ? CXChildVisit_Continue : add_child(cursor, parent, found);
 }
 
 cursors declarations_in(const source *s) {

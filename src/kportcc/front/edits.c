@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static size_t offset_of(CXSourceLocation location) {
     unsigned offset;
@@ -70,8 +71,9 @@ draft_list open_drafts(const options *o, const source *s) {
     clang_getInclusions(s->parsed, add_file, &files);
     draft_list drafts = {0};
     FOR_EACH(file, files) {
+        const char *path = take_string(clang_getFileName(*file));
         if (!clang_File_isEqual(*file, clang_getFile(s->parsed, s->path)) &&
-            is_library_file(o, take_string(clang_getFileName(*file))))
+            !has_word(s->open_libraries, path) && is_library_file(o, path))
             continue;
         draft d = open_draft(s, *file);
         if (d.old) {
@@ -85,7 +87,7 @@ draft_list open_drafts(const options *o, const source *s) {
 static void save(source *s, CXFile file, bytes text) {
     static int copies;
     const edited_file edited = {take_string(clang_getFileName(file)),
-                                write_scratch(text_of("edited-%d", copies++), text)};
+                                write_scratch(text_of("edited-%d-%d", getpid(), copies++), text)};
     if (strchr(edited.path, ';'))
         die("clang cannot take an edited copy of %s, since its path has a `;`; rename it", edited.path);
     FOR_EACH(known, s->edited_files)

@@ -11,6 +11,9 @@ static void add_family_flags(words *flags, target_family family) {
         PUSH_WORDS(*flags, "-fPIC", "-fno-stack-protector");
     else
         PUSH_WORDS(*flags, "-fconvergent-functions", "-fomit-frame-pointer");
+    /* Only the host's code can have such a variable. */
+    if (!is_host(family))
+        PUSH_WORDS(*flags, "-D__thread=", "-D_Thread_local=");
     if (family == FAMILY_ARM)
         PUSH(*flags, "-mno-outline-atomics");
     if (family == FAMILY_PTX)
@@ -54,8 +57,17 @@ static words system_folders(void) {
     return folders;
 }
 
-static void add_c_flags(words *flags, const options *o, target_family family) {
-    PUSH_WORDS(*flags, "-xc", "-isystem", text_of("%s/kport/kernel/libc", o->include_folder));
+static void add_system_folders(words *flags, const options *o, bool is_for_cpp) {
+    const words folders = system_folders();
+    FOR_EACH(folder, folders)
+        if (is_for_cpp || !strstr(*folder, "/c++/"))
+            PUSH_WORDS(*flags, strstr(*folder, "/c++/") ? "-isystem" : "-idirafter", *folder);
+    PUSH_WORDS(*flags, "-isystem", text_of("%s/kport/kernel/libc++", o->include_folder));
+}
+
+static void add_c_flags(words *flags, const options *o, target_family family, bool is_hosted) {
+    PUSH_WORDS(*flags, "-xc", "-isystem",
+               text_of("%s/kport/kernel/%s", o->include_folder, is_hosted ? "hosted" : "libc"));
     /* -ffreestanding would hide from a host's optimiser what sinf() is. */
     if (is_host(family))
         PUSH_WORDS(*flags, "-U__STDC_HOSTED__", "-D__STDC_HOSTED__=0");
@@ -69,8 +81,8 @@ static void add_c_flags(words *flags, const options *o, target_family family) {
 static void add_cpp_flags(words *flags, const options *o, const source *s) {
     /* nvcc's and hipcc's is C++17. */
     PUSH(*flags, o->cpp_standard ? o->cpp_standard : is_cuda(s) ? "-std=gnu++17" : "-std=gnu++20");
-    /* Code that no kernel reaches may throw. Libraries are told that they cannot. */
-    PUSH_WORDS(*flags, "-xc++", "-fno-rtti", "-fcxx-exceptions", "-fignore-exceptions", "-U__cpp_exceptions",
+    /* Code that no kernel reaches may throw and ask for types. Libraries are told that they cannot throw. */
+    PUSH_WORDS(*flags, "-xc++", "-fno-assume-unique-vtables", "-fno-strict-return", "-fcxx-exceptions", "-fignore-exceptions", "-U__cpp_exceptions",
                "-U__EXCEPTIONS", "-fno-threadsafe-statics", "-fno-c++-static-destructors", "-Xclang",
                "-mno-constructor-aliases", "-D__regparm__(count)=", "-D_GNU_SOURCE");
     /* clang defines it for two of the GPU families, each in its own way. */
@@ -81,19 +93,12 @@ static void add_cpp_flags(words *flags, const options *o, const source *s) {
                "-DEIGEN_MAX_ALIGN_BYTES=16", "-DEIGEN_MAX_STATIC_ALIGN_BYTES=16",
                "-DEIGEN_CACHEFRIENDLY_PRODUCT_THRESHOLD=1000000");
     PUSH_WORDS(*flags, "-include", text_of("%s/kport/kernel/eigen.hpp", o->include_folder));
-    const words folders = system_folders();
-    FOR_EACH(folder, folders)
-        PUSH_WORDS(*flags, strstr(*folder, "/c++/") ? "-isystem" : "-idirafter", *folder);
-    PUSH_WORDS(*flags, "-isystem", text_of("%s/kport/kernel/libc++", o->include_folder));
+    add_system_folders(flags, o, true);
 }
 
 static void add_cuda_flags(words *flags, const options *o, const source *s) {
     PUSH_WORDS(*flags, "-fdeclspec", "-Wno-register", "-Wno-c++11-narrowing", "-I",
                text_of("%s/kport/cuda/include", o->include_folder));
-    /* Under nvcc, a function may end without its value. */
-    PUSH(*flags, "-fno-strict-return");
-    /* The headers of the host's code must read alike for every target. */
-    PUSH_WORDS(*flags, "-D__linux__=1", "-D__unix__=1", "-D__gnu_linux__=1");
     if (s->language == LANGUAGE_HIP)
         PUSH(*flags, "-DKP_DETAIL_HIP");
 }
@@ -110,12 +115,20 @@ words frontend_flags(const options *o, const source *s, target_family family) {
                "-fbfloat16-excess-precision=none");
     /* Else clang folds the cast of a constant that does not fit into no value at all. */
     PUSH(flags, "-fno-strict-float-cast-overflow");
+    /* The headers of the host's code must read alike for every target. */
+    PUSH_WORDS(flags, "-D__linux__=1", "-D__unix__=1", "-D__gnu_linux__=1", "-D__linux=1", "-D__unix=1");
     add_family_flags(&flags, family);
     if (s && is_cpp(s)) {
         add_cpp_flags(&flags, o, s);
+        if (!is_host(family))
+            PUSH(flags, "-Dthread_local=");
     } else {
-        add_c_flags(&flags, o, family);
+        add_c_flags(&flags, o, family, s && s->is_hosted);
         PUSH(flags, s ? o->c_standard : "-std=gnu11");
+    }
+    if (s && s->is_hosted) {
+        PUSH_WORDS(flags, "-U__STDC_HOSTED__", "-D__STDC_HOSTED__=1");
+        add_system_folders(&flags, o, false);
     }
     if (s) {
         if (is_cuda(s))
@@ -124,6 +137,8 @@ words frontend_flags(const options *o, const source *s, target_family family) {
             PUSH_WORDS(flags, "-Xclang", "-remap-file", "-Xclang", text_of("%s;%s", file->path, file->copy));
         push_all(&flags, s->own_flags);
         push_all(&flags, o->source_flags);
+        /* glibc would call checking functions of its own, which no kernel has. */
+        PUSH(flags, "-U_FORTIFY_SOURCE");
         /* The quiet readings need these too, since -w leaves a warning that is an error by default. */
         FOR_EACH(flag, o->warning_flags)
             if (starts_with(*flag, "-Wno-"))
@@ -132,12 +147,12 @@ words frontend_flags(const options *o, const source *s, target_family family) {
     return flags;
 }
 
-words flags_alone(const options *o, const source *s) {
+words flags_alone(const options *o, const source *s, target_family family) {
     words flags = {0};
     if (is_cuda(s))
         PUSH_WORDS(flags, "-include", text_of("%s/kport/cuda/dialect.hpp", o->include_folder),
                    "-fkeep-persistent-storage-variables");
-    push_all(&flags, frontend_flags(o, s, NATIVE_FAMILY));
+    push_all(&flags, frontend_flags(o, s, family));
     return flags;
 }
 
@@ -145,10 +160,13 @@ bool is_library_file(const options *o, const char *path) {
     const char *file = realpath(path, NULL);
     words folders = {0};
     PUSH_WORDS(folders, text_of("%s/kport", o->include_folder), toolchain_path(KP_CLANG_RESOURCES));
-    if (has_cpp(o))
+    bool reads_system = false;
+    FOR_EACH(s, o->sources)
+        reads_system |= is_cpp(s) || s->is_hosted;
+    if (reads_system)
         push_all(&folders, system_folders());
     FOR_EACH(flag, o->source_flags)
-        if (!strcmp(*flag, "-isystem") && realpath(flag[1], NULL))
+        if ((!strcmp(*flag, "-isystem") || !strcmp(*flag, "-idirafter")) && realpath(flag[1], NULL))
             PUSH(folders, realpath(flag[1], NULL));
     FOR_EACH(folder, folders)
         if (file && starts_with(file, text_of("%s/", *folder)))

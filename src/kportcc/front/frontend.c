@@ -23,7 +23,7 @@ static const char *analysis_name(const options *o, const source *s, const char *
 }
 
 const char *compile_for_analysis(const options *o, const source *s) {
-    words flags = flags_alone(o, s);
+    words flags = flags_alone(o, s, NATIVE_FAMILY);
     PUSH_WORDS(flags, "-gline-tables-only", "-fdebug-compilation-dir=.");
     push_all(&flags, o->warning_flags);
     /* Only the launchers call the host function of a mark. */
@@ -54,7 +54,8 @@ static const char *compile_text(const program *p, const source *s, target_family
     const char *name = text_of("entries-%d-%td", family, s ? s - o->sources.items : -1);
     const char *file = write_scratch(text_of("%s.c", name), text);
     words flags = frontend_flags(o, s, family);
-    PUSH(flags, "-w");
+    /* For a GPU, clang would make its own code of printf. */
+    PUSH_WORDS(flags, "-w", "-fno-builtin-printf");
     if (s)
         PUSH(flags, text_of("-fmacro-prefix-map=%s/=", folder_of(realpath(s->path, NULL))));
     if (o->has_debug_info && is_host(family))
@@ -62,6 +63,8 @@ static const char *compile_text(const program *p, const source *s, target_family
                    text_of("-fdebug-prefix-map=%s=kportcc-entries.c", file));
     else
         PUSH_WORDS(flags, "-gline-tables-only", "-fdebug-compilation-dir=.");
+    if (has_cpp(o))
+        PUSH(flags, "-DKP_DETAIL_WITH_CPP");
     if (p->is_checked)
         PUSH_WORDS(flags, "-DKP_DETAIL_CHECKED", "-fno-discard-value-names");
     return compile(flags, file, text_of("%s.bc", name));

@@ -6,8 +6,8 @@
 
 /* flags.c: a NULL source stands for C of kport's own. */
 words frontend_flags(const options *o, const source *s, target_family family);
-/* For this machine, and with no entries before it. */
-words flags_alone(const options *o, const source *s);
+/* With no entries before it. */
+words flags_alone(const options *o, const source *s, target_family family);
 /* Whether the file is the system's, the compiler's or kport's. */
 bool is_library_file(const options *o, const char *path);
 
@@ -26,6 +26,8 @@ const char *compile_supplied(const options *o, target_family family);
 void parse_sources(options *o);
 /* Once more, after a change to either. */
 void parse_again(const options *o, source *s);
+/* A thorough reading goes on after any error, and notes what the preprocessor passes over. */
+void parse_for(const options *o, source *s, target_family family, bool is_thorough);
 /* Where the source defines a symbol, or else declares it. The line is 0 if it does neither. */
 place place_of_symbol(const source *s, const char *symbol);
 
@@ -38,6 +40,21 @@ const skipped *find_skipped(const source *s, const char *name);
 
 /* reliance.c: errors where a kernel might mean something else, had nothing been taken out. */
 void refuse_reliance_on_skipped(const options *o, const source *s);
+
+/* unreached.c */
+typedef struct reached_function {
+    const char *symbol;
+    unsigned line; /* 0 if it has none */
+} reached_function;
+
+/* What the kernels need on this machine. */
+typedef struct reach {
+    LIST(reached_function) functions;
+    words started_variables; /* the symbols of others, which dynamic initialisers name */
+} reach;
+
+/* Edits a source until a family's compiler has none of the host's code to trip on. */
+void skip_unreached(const options *o, source *s, const reach *reached, target_family family);
 
 /* scan.c: finds the kernels and the device variables. */
 void scan_sources(program *p);

@@ -64,6 +64,10 @@ static void blank_directive(span directive) {
         replace_token(directive.draft, t, "");
 }
 
+void skip_include_at(span at) {
+    blank_directive(directive_at(at));
+}
+
 static const char *header_in(span directive) {
     const char *name = directive.draft->old + directive.first[2].start + 1;
     return text_of("%.*s", (int)strcspn(name, "\">\n"), name);

@@ -335,6 +335,13 @@ static span body_of_class(const reading *r, CXCursor cursor) {
     return is_one_of(body.draft, body.first, " { : final ") ? body : (span){0};
 }
 
+bool is_deduced(span head) {
+    const token *last = head.first;
+    for (const token *t = head.first; t < head.end; t++)
+        last = token_is(head.draft, t, "->") ? t : last;
+    return has_token((span){head.draft, last, head.end}, "auto");
+}
+
 bool omit_body(const reading *r, CXCursor cursor, const fault *why) {
     const span whole = span_of(r, cursor),
                body = is_class(cursor) ? body_of_class(r, cursor) : all_of_body(r, cursor);
@@ -348,11 +355,28 @@ bool omit_body(const reading *r, CXCursor cursor, const fault *why) {
     blank(is_outside ? whole : body);
     /* Then a use may be no error, but one template fewer to choose from. */
     const span head = {whole.draft, whole.first, body.first};
-    const bool is_deduced = (has_token(head, "auto") && !has_token(head, "->"));
     record(r, describe_declaration(cursor),
            is_class(cursor) || is_constexpr(cursor) ? HAZARD_IF_DETECTED
-           : is_deduced                             ? HAZARD_IF_ASKED
+           : is_deduced(head)                             ? HAZARD_IF_ASKED
                                                     : HAZARD_NONE,
            why);
     return true;
+}
+
+static void skip_instantiations_in(const reading *r, const draft *d) {
+    FOR_EACH(t, d->tokens) {
+        if (!token_is(d, t, "template") || token_is(d, t + 1, "<") || token_is(d, t - 1, "::") ||
+            token_is(d, t - 1, ".") || token_is(d, t - 1, "->") || token_is(d, t - 1, "extern"))
+            continue;
+        const span statement = statement_from((span){d, t, t});
+        for (const token *name = t; name < statement.end && !token_is(d, name, "("); name++)
+            if ((token_is(d, name + 1, "<") || token_is(d, name + 1, "(")) && has_token(statement, "(") &&
+                find_skipped(r->source, text_of_token(d, name)))
+                blank(statement);
+    }
+}
+
+void skip_instantiations(const reading *r) {
+    FOR_EACH(d, r->drafts)
+        skip_instantiations_in(r, d);
 }

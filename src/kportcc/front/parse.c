@@ -14,21 +14,27 @@ static const char *own_flag(const char *name) {
     return text_of("-DKP_DETAIL_OWN_%s", name);
 }
 
-void parse_again(const options *o, source *s) {
+void parse_for(const options *o, source *s, target_family family, bool is_thorough) {
     words flags = {0};
     PUSH_WORDS(flags, toolchain_path(KP_LLVM_BIN "/clang"), "--no-default-config", "-resource-dir",
                toolchain_path(KP_CLANG_RESOURCES));
-    push_all(&flags, flags_alone(o, s));
+    push_all(&flags, flags_alone(o, s, family));
     PUSH_WORDS(flags, "-Wignored-attributes", "-Wunknown-attributes");
-    if (is_cuda(s))
+    const bool goes_on = is_cuda(s) || is_thorough;
+    if (goes_on)
         PUSH_WORDS(flags, "-ferror-limit=0", "-fno-spell-checking");
     CXTranslationUnit unit = NULL;
     /* Then no function template gets its body, which is most of the work in C++. */
     clang_parseTranslationUnit2FullArgv(
         clang_createIndex(0, 0), s->path, flags.items, (int)flags.count, NULL, 0,
-        (is_cpp(s) ? CXTranslationUnit_Incomplete : 0) | (is_cuda(s) ? CXTranslationUnit_KeepGoing : 0),
+        (is_cpp(s) ? CXTranslationUnit_Incomplete : 0) | (goes_on ? CXTranslationUnit_KeepGoing : 0) |
+            (is_thorough ? CXTranslationUnit_DetailedPreprocessingRecord : 0),
         &unit);
     s->parsed = unit;
+}
+
+void parse_again(const options *o, source *s) {
+    parse_for(o, s, NATIVE_FAMILY, false);
 }
 
 /* Of the names that kport yields, those that the source declares, or only those that it declares again. */
@@ -58,6 +64,20 @@ static void find_own_names(const options *o, source *s) {
     s->own_flags = flags_for_own_names(o, &without, !has_errors);
     if (s->own_flags.count)
         parse_again(o, s);
+}
+
+/* kport's own C headers read faster, and have only what a kernel can use. The system's are for a source whose
+ * first error they take away. */
+static void find_headers(const options *o, source *s) {
+    const diagnostics errors = diagnostics_of(s, true);
+    if (is_cpp(s) || !errors.count)
+        return;
+    source hosted = *s;
+    hosted.is_hosted = true;
+    parse_again(o, &hosted);
+    const diagnostics left = hosted.parsed ? diagnostics_of(&hosted, true) : errors;
+    if (!left.count || strcmp(left.items->text, errors.items->text) != 0)
+        *s = hosted;
 }
 
 /* clang would only warn, and the kernel would mean something else than it does to nvcc or to gcc. */
@@ -114,6 +134,8 @@ void parse_sources(options *o) {
         parse_again(o, s);
         if (s->parsed)
             (is_cuda(s) ? skip_host_code : find_own_names)(o, s);
+        if (s->parsed)
+            find_headers(o, s);
     }
     FOR_EACH(s, o->sources)
         FOR_EACH(gone, s->skipped)

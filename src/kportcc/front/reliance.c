@@ -24,6 +24,7 @@ typedef struct node {
 typedef struct search {
     void *names;
     LIST(node) nodes;
+    bool goes_by_marks;
     bool detects; /* some template is chosen by what compiles */
     words locals; /* of the node in hand */
     bool has_dependent_names;
@@ -142,7 +143,7 @@ static void reach(search *s, node *n) {
                   (n->cursor.kind == CXCursor_UnexposedDecl && is_template(n->cursor));
     use_with_scopes(s, n->cursor.kind == CXCursor_EnumDecl ? n->cursor : scope_of(n->cursor), n->lookup.place);
     /* In valid CUDA, no kernel runs the body of a function without a mark. */
-    const bool has_body = is_function(n->cursor) && is_for_device(n->cursor);
+    const bool has_body = is_function(n->cursor) && (!s->goes_by_marks || is_for_device(n->cursor));
     if (has_body || !is_function(n->cursor) || clang_Cursor_isNull(body_of(n->cursor)))
         clang_visitChildren(n->cursor, use_reference, s);
     use_words(s, n, printed(n->cursor, true), true);
@@ -227,7 +228,7 @@ void refuse_reliance_on_skipped(const options *o, const source *from) {
         has_hazard |= gone->hazard != HAZARD_NONE;
     if (!has_hazard)
         return;
-    search s = {0};
+    search s = {.goes_by_marks = is_cuda(from)};
     const reading r = look_at(o, (source *)from);
     const cursors all = declarations_in(from);
     FOR_EACH(each, all)
@@ -253,7 +254,6 @@ void refuse_reliance_on_skipped(const options *o, const source *from) {
             continue;
         error_at(way->first_use, "what '%s' means to a kernel may depend on a declaration that kport left out",
                  way->text);
-        note_at(gone->place, "'%s' is skipped: %s", gone->name,
-                gone->error ? gone->error : "without __device__ it is host code");
+        note_why_skipped(gone);
     }
 }

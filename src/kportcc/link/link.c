@@ -79,6 +79,10 @@ LLVMModuleRef link_sources(program *p, target_family family, words bitcode) {
     }
     const LLVMValueRef *pinned = pin_definitions(p, modules);
     normalise_cpp(in_cpp.items, in_cpp.count, !is_host(family));
+    FOR_EACH(module, in_cpp) {
+        forget_type_descriptions(*module);
+        route_printf(*module);
+    }
     FOR_EACH(s, p->options.sources) {
         if (is_cuda(s))
             place_cuda_shared(modules[s - p->options.sources.items], !is_host(family));
@@ -93,6 +97,7 @@ LLVMModuleRef link_sources(program *p, target_family family, words bitcode) {
         if (LLVMLinkModules2(*modules, modules[i]))
             fail_inside("the sources do not link");
     respell_loop_hints(*modules);
+    resolve_aliases(*modules);
     link_supplied(&p->options, *modules, family);
     adopt_prototypes(*modules);
     settle_unset_variables(*modules);
@@ -102,6 +107,10 @@ LLVMModuleRef link_sources(program *p, target_family family, words bitcode) {
         restore_spirv_convention(*modules);
     order_shared_arrays(*modules);
     return *modules;
+}
+
+bool is_initialiser(LLVMValueRef function) {
+    return starts_with(name_of(function), "__cxx_global_var_init");
 }
 
 void forget_source(LLVMModuleRef module) {

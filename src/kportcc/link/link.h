@@ -2,6 +2,7 @@
 #ifndef KPORTCC_LINK_H
 #define KPORTCC_LINK_H
 
+#include "kportcc/front/frontend.h"
 #include "kportcc/ir/unit.h"
 #include "rewrites.h"
 
@@ -10,6 +11,12 @@
 LLVMModuleRef link_sources(program *p, target_family family, words bitcode);
 /* Takes out what holds only for the source, such as the marks. */
 void forget_source(LLVMModuleRef module);
+
+/* Of variables, before `main`. */
+bool is_initialiser(LLVMValueRef function);
+
+/* reach.c: links this machine's reading once more. */
+reach find_reach(program *p);
 
 /* definitions.c: errors for what two of the sources' modules disagree on. */
 void refuse_conflicts(const program *p, const LLVMModuleRef *modules);

@@ -37,6 +37,15 @@ void keep_warps_in_step(LLVMValueRef *kernels, size_t count);
 /* convergence.cpp: answers OP_CONVERGED_LANES. Unless it `optimises`, the variables stay in memory. */
 void track_lanes(LLVMValueRef *kernels, size_t count, bool optimises);
 
+/* host_parts.cpp */
+/* Each alias becomes what it names, and each ifunc a function that is not defined. */
+void resolve_aliases(LLVMModuleRef module);
+/* Leaves all that `typeid` needs undefined, so that a kernel's use of it is found. */
+void forget_type_descriptions(LLVMModuleRef module);
+
+/* printing.cpp: has each call of printf in a normalised module print as kp_printf does. */
+void route_printf(LLVMModuleRef module);
+
 /* ranges.cpp: makes each loop over a range of ranges.hpp the nest that its macro is. No pass may have run. */
 void nest_ranges(LLVMModuleRef module);
 

@@ -1,0 +1,1 @@
+#include <kport/kernel/libc/assert.h>
