@@ -3,7 +3,7 @@
 import shutil
 import time
 
-from support import DEVICES, EXAMPLES, IS_LONG, SOURCE, Case, code_blocks
+from support import DEVICES, EXAMPLES, HEADER, IS_LONG, SOURCE, Case, code_blocks
 
 FIRST_RESULT = "y[999] = 2997 on pthreads\n"
 
@@ -49,6 +49,31 @@ int main() {
     int x = 40;
     return kp_device_open("pthreads", &device) || kp_queue_create(device, KP_QUEUE_BLOCKING, &queue) ||
            k_launch(queue, kp_over(1), {&x, 1}) || std::printf("%d", x) < 0;
+}
+"""
+MACROS_PROJECT = """cmake_minimum_required(VERSION 3.20)
+project(user CXX)
+find_package(kport REQUIRED)
+add_executable(main main.cpp)
+kport_add_kernels(main a.cpp b.c OPTIONS --targets x86-64)
+add_library(settings INTERFACE)
+target_compile_definitions(settings INTERFACE $<$<COMPILE_LANGUAGE:CXX>:BY_LIBRARY>)
+target_link_libraries(main settings)
+target_compile_definitions(main PRIVATE $<$<COMPILE_LANGUAGE:CXX>:BY_LANGUAGE=1> $<$<COMPILE_LANGUAGE:C>:FOR_C>)
+target_compile_options(main PRIVATE -Wall "SHELL:-D BY_OPTION")
+string(APPEND CMAKE_CXX_FLAGS " -fno-common -DBY_VARIABLE")
+"""
+MACROS_HOST = """#include "a.kp.h"
+#include "b.kp.h"
+#include "seen.h"
+#include <cstdio>
+int main() {
+    kp_device *device;
+    kp_queue *queue;
+    int x[2];
+    return kp_device_open("pthreads", &device) || kp_queue_create(device, KP_QUEUE_BLOCKING, &queue) ||
+           a_launch(queue, kp_over(1), x) || b_launch(queue, kp_over(1), x + 1) ||
+           std::printf("%d %d %d", SEEN, x[0], x[1]) < 0;
 }
 """
 ADD_KERNELS = "kport_add_kernels(main {}sums.c OPTIONS --prefix my_ --targets x86-64,aarch64)\n"
@@ -184,6 +209,31 @@ class Builds(Case):
             for folder in ("by-cmake", "by-meson"):
                 self.output("ninja", "-C", folder)
                 self.assertEqual(self.output(f"{folder}/main"), str(40 + step))
+
+    def test_cmake_gives_kernels_the_macros_of_the_host(self):
+        names = ["NDEBUG", "BY_LANGUAGE", "BY_OPTION", "BY_VARIABLE", "BY_LIBRARY", "FOR_C"]
+        tests = "".join(f"#ifdef {name}\n+ {10**n}\n#endif\n" for n, name in enumerate(names))
+        self.write("seen.h", f"enum {{ SEEN = 0\n{tests}}};")
+        for name in ("a.cpp", "b.c"):
+            self.write(
+                name,
+                f'{HEADER}#include "seen.h"\nKP_KERNEL void {name[0]}(kp_acc acc, int *x) {{ *x = SEEN; }}',
+            )
+        self.write("main.cpp", MACROS_HOST)
+        self.write("CMakeLists.txt", MACROS_PROJECT)
+        prefix = self.install()
+        for kind, seen in [("Release", 11111), ("Debug", 11110)]:
+            self.output(
+                "cmake",
+                "-G",
+                "Ninja",
+                "-B",
+                "out",
+                f"-DCMAKE_PREFIX_PATH={prefix}",
+                f"-DCMAKE_BUILD_TYPE={kind}",
+            )
+            self.output("ninja", "-C", "out")
+            self.assertEqual(self.output("out/main"), f"{seen} {seen} {100000 + seen}")
 
     def test_cmake_says_what_is_wrong(self):
         prefix = self.install()

@@ -69,6 +69,7 @@ class Checking(Case):
             ("bounds k.c", PLACES[2:]),
             ("bounds k.c:7\nrace k.c:80", PLACES[1:]),
             ("race fau*\nbounds other", PLACES[:2]),
+            ("# known\r* k.c:3\r\rrace *.c:8\r", PLACES[1:2]),
             ("\ufeff* k.c:3\r\n\r\n# known\r\n  RACE\t*.c:8  # harmless\r\n", PLACES[1:2]),
         ]:
             with self.subTest(rules):
@@ -86,6 +87,7 @@ class Checking(Case):
     def test_a_bad_file_is_refused_with_the_cause(self):
         for content, cause in [
             (b"race *\nraces *", "known:2: a line is a kind"),
+            (b"race *\r\n\rraces *", "known:3: "),
             (b"race", "known:1: "),
             ("race *".encode("utf-16"), "UTF-8"),
         ]:

@@ -179,8 +179,65 @@ class Refusals(Case):
         self.assertEqual(errors.count("error: not here"), 1)
         self.assertEqual({path: path.read_bytes() for path in self.folder.iterdir()}, before)
 
+    def test_an_attribute_that_would_be_ignored(self):
+        self.refuse_body("__attribute__((shared)) int s[4]; (void)s;", "KP_SHARED")
+
+    def test_werror_covers_kportccs_own_warnings(self):
+        self.write(
+            "k.c",
+            HEADER
+            + "KP_KERNEL void k(kp_acc acc, int *x) { KP_SHARED(int, s, 20000); s[*x] = 1; *x = s[x[1]]; }",
+        )
+        command = [*KPORTCC, "--targets", "cuda", "k.c", "-o", "k.kpb"]
+        self.refusal([*command, "-Werror"], "error: kernel 'k' will not run")
+        self.assertIn("warning: kernel 'k'", self.attempt(*command, "-Werror", "-Wno-error").stderr)
+        self.output(*command, "-Werror", "-w", quiet=True)
+
+    def test_a_full_scratch_folder_is_named(self):
+        """A stand-in for fwrite leaves no room for bitcode."""
+        full = """#include <dlfcn.h>
+            #include <errno.h>
+            #include <string.h>
+            size_t fwrite(const char *data, size_t size, size_t count, void *file) {
+                if (size * count > 2 && !memcmp(data, "BC", 2))
+                    return errno = ENOSPC, 0;
+                return ((__typeof__(&fwrite))dlsym(RTLD_NEXT, "fwrite"))(data, size, count, file);
+            }"""
+        self.shared_object("full.so", self.write("full.c", full), "-D_GNU_SOURCE", "-fno-builtin")
+        command = [*KPORTCC, *HOST, self.write("k.c", mark_kernel(1)), "-o", "k.kpb"]
+        self.refusal(command, "No space left on device; TMPDIR", env={"LD_PRELOAD": self.folder / "full.so"})
+
 
 class Outputs(Case):
+    def test_the_systems_headers_hide_none_of_kports(self):
+        self.write("more/step.h", "#define STEP 3")
+        text = HEADER + "#include <math.h>\n#include <stdlib.h>\n#include <step.h>\n"
+        for name in ("a.c", "b.cpp"):
+            self.write(
+                name,
+                text + f"KP_KERNEL void {name[0]}(kp_acc acc, int *x) {{ *x = abs(*x - STEP) + cosf(*x); }}",
+            )
+        names = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH")
+        for flags, env in [
+            (["-I/usr/include", "-Imore"], {}),
+            ([], dict.fromkeys(names, "/usr/include:more")),
+        ]:
+            self.output(
+                *KPORTCC,
+                "--targets",
+                "x86-64,spirv",
+                *flags,
+                "a.c",
+                "b.cpp",
+                "-o",
+                "k.kpb",
+                env=env,
+                quiet=True,
+            )
+            self.assertEqual(
+                self.results("k.kpb", 1, 1, 1, ["a", "b"], DEVICES["pthreads"]), {"a": [4], "b": [4]}
+            )
+
     def run_program(self, header, call, *sources, compiler="gcc"):
         self.write("main.c", f"#include <{header}>\n" + MAIN % call)
         self.output(

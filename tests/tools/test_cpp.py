@@ -1,5 +1,7 @@
 """Kernels in C++, and modules of several sources. The conformance suite runs more of both."""
 
+import pathlib
+
 from support import DEVICES, EVERYWHERE, HEADER, IS_LONG, KPORT, KPORTCC, RUN_KERNELS, SOURCE, Case
 
 CPP_HEADER = "#include <kport/kernel.hpp>\n"
@@ -108,7 +110,90 @@ class SeveralSources(Modules):
         self.everywhere({"a.c": own, "b.cpp": overloads}, {"k": [4, 7, 10, 4], "overloads": [5, 84]})
 
 
+HOST_CODE_IN_C = r"""#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <threads.h>
+#include <time.h>
+static thread_local int calls;
+__float128 scaled(__float128 x) { return x * (__int128)calls; }
+static unsigned ticks(void) { unsigned low; __asm__("rdtsc" : "=a"(low) : : "rdx"); return low; }
+unsigned now(void) __attribute__((alias("ticks")));
+__attribute__((target_clones("avx2", "default"))) int first(int n) { int all[n]; return fscanf(stdin, "%d", all); }
+__asm__(".text; pause");
+int main(void) { return fclose(fopen("log", "w")) + (int)time(NULL); }
+static int on_this_machine(void) { return 3; }
+static int elsewhere(void) { return 3; }
+int three(void) {
+#ifdef __x86_64__
+    return on_this_machine();
+#else
+    return elsewhere();
+#endif
+}
+"""
+HOST_CODE_IN_CPP = r"""#include <any>
+#include <mutex>
+#include <stdexcept>
+#include <xmmintrin.h>
+extern "C" int three();
+int count();
+inline const int devices = count();
+template <class T> int id = count();
+struct failure { virtual ~failure() {} };
+struct bad : failure { float first(float *x) { return _mm_cvtss_f32(_mm_loadu_ps(x)); } };
+thread_local std::mutex lock;
+bool is_bad(failure *f, std::any a) try { return dynamic_cast<bad *>(f) || a.type() == typeid(*f) || id<bad>; }
+catch (...) { throw bad(); }
+constexpr int below_four(int n) { return n < 4 ? n : throw std::out_of_range("four"); }
+"""
+
+
+class HostCode(Modules):
+    def test_what_no_kernel_reaches_may_do_anything(self):
+        files = {
+            "a.c": HOST_CODE_IN_C + HEADER + kernel("int n = -3; memcpy(x, &n, 4); *x = abs(*x);", "in_c"),
+            "b.cpp": HOST_CODE_IN_CPP + CPP_HEADER + kernel("*x = three() + below_four(2);"),
+        }
+        self.everywhere(files, {"in_c": [3], "k": [5]}, "--targets", FAMILIES[1] + ",aarch64")
+
+    if IS_LONG:
+
+        def test_each_standard_header_may_be_included(self):
+            folder = max(pathlib.Path("/usr/include/c++").iterdir())
+            text = "".join(f"#include <{path.name}>\n" for path in sorted(folder.iterdir()) if path.is_file())
+            for name, source in [("k.cpp", HEADER + kernel("*x = 1;")), ("k.hip", "__global__ void k() {}")]:
+                self.output(*self.command({name: text + source}, *FAMILIES, "-w", "-std=c++20"))
+
+    def test_a_kernel_that_reaches_it_is_refused_at_the_line(self):
+        start = "#include <typeinfo>\nstruct a { virtual ~a(); }; struct b final : a {}; thread_local const int n = 1;\n"
+        cases = {
+            "*x = (long)&typeid(a);": "no typeid",
+            "*x = *typeid(*(a *)x).name();": "no typeid",
+            "*x = !dynamic_cast<b *>((a *)x);": "no dynamic_cast",
+            "*x = (&n)[*x];": "no thread-local",
+        }
+        kernels = "".join(kernel(body, f"k{n}") for n, body in enumerate(cases))
+        self.refused(
+            {"k.cpp": start + CPP_HEADER + kernels},
+            *(f"k.cpp:{4 + n}:\\d+: error: .*{error}" for n, error in enumerate(cases.values())),
+        )
+
+
 class Cpp(Modules):
+    def test_printf_prints(self):
+        source = r"""#include <cstdio>
+            void log(const char *text, ...) { std::printf("%Lf %s", 1.0L, text), std::printf("\n"); }
+            void say(const char *word) { printf("%s%%\n", word); }
+            """
+        body = r'std::printf("%d %u %lx %.1f %.2f %c ", *x - 1, ~0u, 1ul << 40, 1.5f, 0.25, 65); say("100");'
+        self.output(*self.command({"k.cpp": source + CPP_HEADER + kernel(body)}, *FAMILIES), quiet=True)
+        for env in EVERYWHERE.values():
+            self.has(
+                self.output(RUN_KERNELS, "k.kpb", 1, 1, 1, "k", env=env),
+                "^-1 4294967295 10000000000 1.5 0.25 A 100%\n",
+            )
+
     def test_what_a_gpu_cannot_do_is_refused_at_the_users_line(self):
         start = (
             CPP_HEADER

@@ -151,6 +151,65 @@ constexpr int twice(int n) { return 2 * n; }
 """
 
 
+# In each, `@` stands for a suffix of its own, and WIDE for a `long` that kport cannot know.
+PLAN = "template <class T> struct plan@ { static constexpr int n = 1; };"
+WIDE_PLAN = PLAN + "template <> struct plan@<WIDE> { static constexpr int n = 2; };"
+PICK = "__device__ int pick@(double) { return 1; } __device__ int pick@(WIDE) { return 2; }"
+INNER = "constexpr int n@ = 1; namespace in@ { %s __device__ int get@() { return n@; } }"
+PROBE = """template <class T, class = void> struct has@ { static constexpr int n = 1; };
+    template <class T> struct has@<T, decltype(void(%s))> { static constexpr int n = 2; };"""
+# nvcc gives 2 for each expression. Without the declaration that kport cannot compile, it would be 1.
+RELYING = [
+    (WIDE_PLAN, "plan@<long>::n"),
+    (PLAN + "template <class T> struct plan@<T(WIDE)> { static constexpr int n = 2; };", "plan@<int(long)>::n"),
+    (WIDE_PLAN + "enum { first@ = plan@<long>::n - 1, second@ };", "second@"),
+    (WIDE_PLAN + "template <class T, int N = plan@<T>::n> constexpr int get@ = N;", "get@<long>"),
+    (PLAN + "\n#define ADD@(T) template <> struct plan@<T> { enum { n = 2 }; };\nADD@(WIDE);", "plan@<long>::n"),
+    ("template <class T> constexpr int n@ = 1; template <> constexpr int n@<WIDE> = 2;", "n@<long>"),
+    (PICK, "pick@(1L)"),
+    (PICK, "[](auto v) { return pick@(v); }(1L)"),
+    (PICK + "struct s@ { int n = pick@(1L); };", "s@().n"),
+    (INNER % "constexpr int n@ = 2, other = sizeof(WIDE);", "in@::get@()"),
+    (INNER % "enum : WIDE { n@ = 2 };", "in@::get@()"),
+    ("using t@ = int; namespace in@ { using t@ = WIDE; enum { n = sizeof(t@) / 4 }; }", "in@::n"),
+    ("\n#define A@(x) using x##_t@ = WIDE\nusing i_t@ = int; namespace in@ { A@(i); enum { n = sizeof(i_t@) / 4 }; }", "in@::n"),
+    ("constexpr int gcd(int, int) { return 1; } namespace in@ { using cuda::std::gcd; enum { n = gcd(4, 6) }; }", "in@::n"),
+    ("struct s@ { int n; __device__ s@(double) : n(1) {} __device__ s@(WIDE) : n(2) {} };", "s@(1L).n"),
+    ("struct b@ { __device__ int f@(long) { return 1; } }; struct s@ : b@ { __device__ int f@(WIDE) { return 2; } };", "s@().f@(1)"),
+    ("enum e@ { none@ }; __device__ int operator+(e@, WIDE) { return 2; }", "none@ + 1L"),
+    ("struct s@ { void send@(cudaStream_t); };" + PROBE % "&T::send@", "has@<s@>::n"),
+    ("struct s@ {}; auto host@(s@) { return 0; }" + PROBE % "host@(T())", "has@<s@>::n"),
+    ("template <class> struct s@ {}; template <> struct s@<int> { int n; cudaStream_t s; };" + PROBE % "T::n", "has@<s@<int>>::n"),
+    ("__device__ int f@(double); long f@(WIDE) { return 0; }", "sizeof(f@(1L)) / 4"),
+]  # fmt: skip
+# Each is 2, with or without what is left out.
+INDEPENDENT = [
+    (PLAN + "template <> struct plan@<float> { cudaStream_t stream; };", "2 * plan@<int>::n"),
+    (PLAN + "template <> struct plan@<thrust::complex<float>> {};", "2 * plan@<int>::n"),
+    (PICK + "__device__ int unused@() { return pick@(1L); }", "2"),
+    ("__device__ int f@(int) { return 2; } __device__ int f@(const __nv_fp8_e4m3 &v) { return 1; }", "f@(1)"),
+    ("struct r@ { curandState s; }; __device__ int f@(long) { return 2; } __device__ int f@(r@ *) { return 1; }", "f@(1)"),
+    ("__device__ int f@(int) { return 2; } void f@(thrust::host_vector<int> &v) {}", "f@(1)"),
+    ("cudaEvent_t start@; struct s@ { int start@ = 2; };", "s@().start@"),
+    ("cudaEvent_t start@; __device__ int f@(int start@) { return start@; }", "f@(2)"),
+    ("namespace host@ { struct s@ { cublasHandle_t h; }; } struct s@ { int n = 2; };", "s@().n"),
+    ("int min(int a, int b) { return 0; }", "min(2, 3)"),
+    ("struct s@ { int n; s@(int); __device__ s@() : n(2) {} }; s@::s@(int) : n(cudaFree(0)) {}", "s@().n"),
+    ("__device__ int f@(double); long f@(long) { return cudaFree(0); }", "sizeof(f@(1L)) / 4"),
+    ("int host@() { return 0; } __host__ __device__ int both@() { return host@(); }", "2"),
+    ("struct s@ { int n; __device__ s@() {} }; __device__ s@ v@;", "v@.n + 2"),
+    ("__attribute__((host, device)) int f@() { return 1; } __attribute__((constant)) int n@ = 1;", "f@() + n@"),
+]  # fmt: skip
+
+
+def with_kernels(cases, first=0):
+    text = "#include <cuda/std/cstdint>\n"
+    for n, (declarations, expression) in enumerate(cases, first):
+        case = f"{declarations}\n__global__ void k@(int *x) {{ *x = {expression}; }}\n"
+        text += f'#line 1 "case@"\n{case}'.replace("@", f"_{n}").replace("WIDE", "cuda::std::int64_t")
+    return text
+
+
 class Sources(Case):
     def command(self, text, *flags, name="k.cu", output="k.kpb"):
         return [*KPORTCC, *(flags or ["--targets", "x86-64"]), self.write(name, text).name, "-o", output]
@@ -164,11 +223,8 @@ class Sources(Case):
             "overloaded_2": [2, 0],
         }
         for text in (SOURCE_WITH_HOST_CODE, "\ufeff" + SOURCE_WITH_HOST_CODE.replace("\n", "\r\n")):
-            done = self.attempt(*self.command(text, "--targets", "x86-64", "-MD", name="my k.CU"))
-            self.has(
-                done.stderr,
-                r"^my k.CU:5:10: warning: 'some_host_library.h' file not found, and is skipped.*\n$",
-            )
+            flags = ["--targets", "x86-64", "-MD", "--skip-header", "some_host_*.h"]
+            self.output(*self.command(text, *flags, name="my k.CU"), quiet=True)
             self.assertEqual(self.results("k.kpb", 1, 1, 2, list(expected), DEVICES["pthreads"]), expected)
             self.has((self.folder / "k.d").read_text(), r"my\\ k.CU", "helpers.cuh")
 
@@ -193,20 +249,81 @@ class Sources(Case):
                 "child<<<1, 1>>>();": "error: a kernel cannot launch a kernel",
                 "__shared__ cub::BlockReduce<int, 64>::TempStorage room;": "error: kport has no CUB",
                 "thrust::swap(x[0], x[1]);": "error: kport has no Thrust",
-                "*x = host();": "error: .*'host'\n.*without __device__",
             }
         )
         refuses(
             {
                 "*x = *(int *)malloc(4);": "error: a kernel has no heap, so no malloc",
                 "*x = lane();": "note: kernel 'k1' gets there",
+                "*x = host();": "error: .*'host', which is host code",
             }
         )
         self.refusal(self.command("__managed__ int n; __global__ void k() {}"), "k.cu:1:", "no __managed__")
 
+    def test_a_kernel_that_relies_on_what_is_left_out_is_refused(self):
+        errors = self.refusal(self.command(with_kernels(RELYING)))
+        for n, case in enumerate(RELYING):
+            with self.subTest(case):
+                self.has(errors, "error: what 'gcd'" if "gcd" in case[0] else f"error: what '\\w+_{n}' means")
+
+    def test_what_is_left_out_harms_no_other_kernel(self):
+        sound = ("struct s@ {}; int host@(s@) { return cudaFree(0); }" + PROBE % "host@(T())", "has@<s@>::n")
+        for cases in (INDEPENDENT, [sound]):
+            self.output(*self.command(with_kernels(cases)), quiet=True)
+            expected = {f"k_{n}": [2] for n in range(len(cases))}
+            self.assertEqual(self.results("k.kpb", 1, 1, 1, list(expected), DEVICES["pthreads"]), expected)
+
+    def test_what_nvcc_refuses_gives_no_value(self):
+        for case, error in [
+            (('static_assert(sizeof(int) == 2, "narrow");', "1"), "static assertion failed.*narrow"),
+            (
+                ("__device__ int f(double) { return 1; } int f(long) { return 2; }", "f(1L)"),
+                "'f', which is host code",
+            ),
+            (
+                ("__device__ int f() { return 2; } __device__ int v = f();", "v"),
+                "'v' has a dynamic initialiser",
+            ),
+            (
+                ("struct s { int n; __device__ s() : n(2) {} }; __constant__ s v[3];", "v->n"),
+                "'v' has a dynamic",
+            ),
+        ]:
+            self.has(self.refusal(self.command(with_kernels([case]))), error)
+
+    def test_a_host_overload_is_passed_over_in_hip(self):
+        source = "__device__ int f(double) { return 2; } int f(long) { return 1; } __global__ void k(int *x) { *x = f(1L); }"
+        self.output(*self.command(source, name="k.hip"), quiet=True)
+        self.assertEqual(self.results("k.kpb", 1, 1, 1, ["k"], DEVICES["pthreads"]), {"k": [2]})
+
+    def test_marks_may_be_attributes(self):
+        source = """__attribute__((global)) __attribute__((launch_bounds(4, 2))) void k(int *x) {
+            __attribute__((%s)) int s[4];
+            s[threadIdx.x] = threadIdx.x;
+            __syncthreads();
+            x[threadIdx.x] = s[3 - threadIdx.x];
+        }"""
+        self.output(*self.command(source % "shared"), quiet=True)
+        self.assertEqual(self.results("k.kpb", 1, 4, 4, ["k"], DEVICES["pthreads"]), {"k": [3, 2, 1, 0]})
+        self.has(
+            self.attempt(RUN_KERNELS, "k.kpb", 1, 5, 5, "k", env=DEVICES["pthreads"]).stdout, "limit is 4"
+        )
+        self.refusal(self.command(source % "aligned(16), shared", "-w"), "k.cu:2:", "write __shared__")
+
+    def test_only_well_known_headers_may_be_missing(self):
+        source = "#include <%s>\n__global__ void k(int *x) {\n#ifdef TUNED\n*x = 2;\n#endif\n}"
+        self.write("own/thrust/version.h", "#error not for kport")
+        for header in ("cuda/tuning.h", "texture_sizes.h", "cub/mine.h", "mma.h"):
+            if header.endswith(("tuning.h", "sizes.h")):
+                self.refusal(self.command(source % header), "k.cu:1:", f"--skip-header {header}")
+            self.write(f"own/{header}", "#include <thrust/version.h>\n#define TUNED")
+            self.output(*self.command(source % header, "--targets", "x86-64", "-Iown"), quiet=True)
+            self.assertEqual(self.results("k.kpb", 1, 1, 1, ["k"], DEVICES["pthreads"]), {"k": [2]})
+
     def test_a_kernel_for_later_cards_only_is_not_empty_in_silence(self):
         source = "__global__ void k(int *x) {\n#if __CUDA_ARCH__ >= 800\n*x = 8;\n#endif\n}"
         self.has(self.attempt(*self.command(source)).stderr, "k.cu:1:.*warning: kernel 'k' is empty")
+        self.refusal(self.command(source, "-Werror"), "error: kernel 'k' is empty")
         self.output(*self.command(source, "--targets", "x86-64", "-D__CUDA_ARCH__=800"), quiet=True)
         self.assertEqual(self.results("k.kpb", 1, 1, 1, ["k"], DEVICES["pthreads"]), {"k": [8]})
 

@@ -2,9 +2,11 @@
 
 import os
 import re
+import select
 import shutil
 import signal
 import struct
+import subprocess
 import unittest
 
 from support import BUILD, DEVICES, HEADER, KPORTCC, SCENARIOS, SOURCE, Case, mark_kernel, sealed
@@ -132,6 +134,20 @@ class Process(Case):
         self.assertEqual(
             self.attempt(SCENARIOS, "blobs", "short.kpb", env=DEVICES["pthreads"]).returncode, -signal.SIGSEGV
         )
+
+    def test_a_killed_kportcc_leaves_no_process(self):
+        """clang waits for ever on a pipe, and the writer sees when it has gone."""
+        os.mkfifo(self.folder / "pipe.h")
+        self.write("k.c", mark_kernel(1) + '#ifdef __NVPTX__\n#include "pipe.h"\n#endif\n')
+        command = [*KPORTCC, "--targets", "cuda", "k.c", "-o", "k.kpb"]
+        with (
+            subprocess.Popen(command, cwd=self.folder, env={**os.environ, "TMPDIR": "."}) as compiler,
+            open(self.folder / "pipe.h", "wb") as pipe,
+        ):
+            compiler.kill()
+            readers = select.poll()
+            readers.register(pipe, select.POLLERR)
+            self.assertTrue(readers.poll(10000))
 
     def test_host_images_need_no_temporary_folder(self):
         blob = self.compile(mark_kernel(4), "--targets", "host")

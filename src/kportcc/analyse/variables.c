@@ -1,7 +1,6 @@
 #include "analysis.h"
 #include "kportcc/ir/constants.h"
 #include "kportcc/ir/origins.h"
-#include "kportcc/link/link.h"
 
 /* Each family's tables say which addresses it holds. */
 static void read_initial_value(const program *p, variable *v, LLVMValueRef global) {
@@ -41,14 +40,16 @@ static void refuse_dynamic_initialisers(const program *p, LLVMValueRef initialis
                                   : NULL;
         const variable *v = LLVMIsAGlobalVariable(object) ? find_variable(p, object) : NULL;
         if (v && writes_memory(initialiser, &seen))
-            error_at(v->place, "device variable '%s' has a dynamic initialiser; give it a constant one, or have "
-                               "the host write it", v->spec.name);
+            error_at(v->place,
+                     "device variable '%s' has a dynamic initialiser; give it a constant one, or have "
+                     "the host write it",
+                     v->spec.name);
     }
 }
 
 void lay_out_variables(program *p, LLVMModuleRef module) {
     FOR_FUNCTIONS(f, module)
-        if (is_initialiser(f))
+        if (starts_with(name_of(f), "__cxx_global_var_init"))
             refuse_dynamic_initialisers(p, f);
     uint64_t end = 0;
     FOR_EACH(v, p->variables) {

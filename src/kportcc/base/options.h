@@ -43,7 +43,7 @@ typedef struct source {
     LIST(skipped) skipped;
     words skipped_classes;
     words open_libraries; /* files that are edited although they are not the user's */
-    bool is_hosted;       /* C whose host code needs the system's headers */
+    bool is_hosted;       /* its host code needs more of the libraries than kernels get */
 } source;
 
 static inline bool is_cpp(const source *s) {

@@ -70,6 +70,7 @@ typedef struct program {
     words source_includes; /* of the sources that define a mark's host function themselves */
     words dead_symbols;    /* undefined, and named only by C++ code that never runs */
     words analysed;        /* each source's bitcode for this machine */
+    bool skips_host_code;  /* in the process that tries a family again */
     bool is_checked;       /* in the process that builds a checked image */
 } program;
 

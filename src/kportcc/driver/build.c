@@ -67,10 +67,12 @@ typedef struct job {
 
 typedef LIST(job) job_list;
 
-static void skip_host_code_for(program p, target_family family) {
+static program without_host_code(program p, target_family family) {
     const reach reached = find_reach(&p);
     FOR_EACH(s, p.options.sources)
-        skip_unreached(&p.options, s, &reached, family);
+        skip_unreached(&p.options, s, reached, family);
+    p.skips_host_code = true;
+    return p;
 }
 
 static job start(const program *p, job j) {
@@ -82,9 +84,8 @@ static job start(const program *p, job j) {
         if (!freopen(j.log, "w", stderr) || setvbuf(stderr, NULL, _IONBF, 0))
             _exit(1);
         LLVMInstallFatalErrorHandler(fail_inside);
-        if (j.skips_host_code)
-            skip_host_code_for(*p, j.family);
-        const kp_blob part = (j.is_checked ? build_checked : build_family)(*p, j.family);
+        const program own = j.skips_host_code ? without_host_code(*p, j.family) : *p;
+        const kp_blob part = (j.is_checked ? build_checked : build_family)(own, j.family);
         stop_on_errors();
         stage_output(j.output, write_blob(part));
         commit_outputs();

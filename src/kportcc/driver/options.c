@@ -16,7 +16,8 @@ static const char usage[] =
     "                      aarch64, sm_NN, gfxNNN, spirv\n"
     "  --instantiate N=T   make the kernel N of a template, as in 'sum_256=reduce<float, 256>'\n"
     "  --skip-header H     do without a header, or a pattern, that only a CUDA source's host code needs\n"
-    "  --host-flags FILE   take the macros and include folders from a host compiler's flags, one on each line\n"
+    "  --host-flags FILE   take the macros and include folders from a host compiler's flags, one on each "
+    "line\n"
     "  --prefix P          start each generated name with P\n"
     "  --export            give the generated functions default visibility\n"
     "  --check             add a host image that finds faults, for KPORT_CHECK=1 to run\n"
@@ -102,7 +103,8 @@ static bool take_skipped_header(parser *p) {
 }
 
 static bool holds_libc(const char *folder) {
-    return !access(text_of("%s/stdc-predef.h", folder), F_OK) || !access(text_of("%s/bits/types.h", folder), F_OK);
+    return !access(text_of("%s/stdc-predef.h", folder), F_OK) ||
+           !access(text_of("%s/bits/types.h", folder), F_OK);
 }
 
 static void add_source_flag(parser *p, const char *name, const char *value) {
@@ -116,7 +118,8 @@ static void add_source_flag(parser *p, const char *name, const char *value) {
     /* The last word on a macro counts. */
     words others = {0};
     FOR_EACH(known, p->options.defines)
-        if (strcspn(*known, "=(") != strcspn(value, "=(") || strncmp(*known, value, strcspn(value, "=(")) != 0)
+        if (strcspn(*known, "=(") != strcspn(value, "=(") ||
+            strncmp(*known, value, strcspn(value, "=(")) != 0)
             PUSH(others, *known);
     if (name[1] == 'D')
         PUSH(others, value);
@@ -245,8 +248,8 @@ static void take_argument(parser *p) {
     } else if (*word == '-') {
         if (!take_into(p, "-o", &o->output) && !take_into(p, "--targets", &p->targets) &&
             !take_into(p, "--prefix", &o->prefix) && !take_into(p, "--print-before", &o->print_before) &&
-            !take_vectors(p) && !take_instance(p) && !take_skipped_header(p) && !take_host_flags(p) && !take_source_flag(p) && !take_dependency_flag(p) &&
-            !take_switch(o, word))
+            !take_vectors(p) && !take_instance(p) && !take_skipped_header(p) && !take_host_flags(p) &&
+            !take_source_flag(p) && !take_dependency_flag(p) && !take_switch(o, word))
             die("unknown option '%s'; `kportcc --help` lists them", word);
         return;
     }

@@ -75,8 +75,8 @@ diagnostics diagnostics_of(const source *s, bool are_errors) {
     for (unsigned i = 0; i < clang_getNumDiagnosticsInSet(all); i++) {
         CXDiagnostic one = clang_getDiagnosticInSet(all, i);
         if ((clang_getDiagnosticSeverity(one) >= CXDiagnostic_Error) == are_errors)
-            PUSH(found,
-                 (diagnostic){take_string(clang_getDiagnosticSpelling(one)), clang_getDiagnosticLocation(one)});
+            PUSH(found, (diagnostic){take_string(clang_getDiagnosticSpelling(one)),
+                                     clang_getDiagnosticLocation(one)});
     }
     return found;
 }
@@ -97,7 +97,8 @@ CXCursor scope_of(CXCursor cursor) {
 
 const char *plain_name(CXCursor cursor) {
     const char *name = clang_Cursor_isAnonymous(cursor) ? "" : spelling_of(cursor);
-    return starts_with(name, "operator") || *name == '<' ? name : text_of("%.*s", (int)strcspn(name, "<"), name);
+    return starts_with(name, "operator") || *name == '<' ? name
+                                                         : text_of("%.*s", (int)strcspn(name, "<"), name);
 }
 
 size_t word_length(const char *text) {
@@ -126,7 +127,7 @@ bool is_template(CXCursor cursor) {
 CXCursor body_of(CXCursor cursor) {
     const cursors parts = is_function(cursor) ? children_of(cursor) : (cursors){0};
     FOR_EACH(part, parts)
-        if (part->kind == CXCursor_CompoundStmt)
+        if (clang_isStatement(part->kind))
             return *part;
     return clang_getNullCursor();
 }

@@ -72,4 +72,3 @@ void report_faults(const reading *r) {
     }
     stop_on_errors();
 }
-

@@ -82,9 +82,13 @@ static void add_cpp_flags(words *flags, const options *o, const source *s) {
     /* nvcc's and hipcc's is C++17. */
     PUSH(*flags, o->cpp_standard ? o->cpp_standard : is_cuda(s) ? "-std=gnu++17" : "-std=gnu++20");
     /* Code that no kernel reaches may throw and ask for types. Libraries are told that they cannot throw. */
-    PUSH_WORDS(*flags, "-xc++", "-fno-assume-unique-vtables", "-fno-strict-return", "-fcxx-exceptions", "-fignore-exceptions", "-U__cpp_exceptions",
-               "-U__EXCEPTIONS", "-fno-threadsafe-statics", "-fno-c++-static-destructors", "-Xclang",
-               "-mno-constructor-aliases", "-D__regparm__(count)=", "-D_GNU_SOURCE");
+    PUSH_WORDS(*flags, "-xc++", "-fno-assume-unique-vtables", "-fno-strict-return", "-fcxx-exceptions",
+               "-fignore-exceptions", "-U__cpp_exceptions", "-U__EXCEPTIONS", "-fno-threadsafe-statics",
+               "-fno-c++-static-destructors", "-Xclang", "-mno-constructor-aliases",
+               "-D__regparm__(count)=", "-D_GNU_SOURCE");
+    /* They are also told that there is no typeid, which std::any would bring into a kernel. */
+    if (!s->is_hosted)
+        PUSH_WORDS(*flags, "-U__cpp_rtti", "-U__GXX_RTTI");
     /* clang defines it for two of the GPU families, each in its own way. */
     PUSH(*flags, "-U__CUDA_ARCH__");
     /* Eigen is to use no vectors of its own and no heap, and to lay its types out as a plain host build does.
@@ -126,7 +130,7 @@ words frontend_flags(const options *o, const source *s, target_family family) {
         add_c_flags(&flags, o, family, s && s->is_hosted);
         PUSH(flags, s ? o->c_standard : "-std=gnu11");
     }
-    if (s && s->is_hosted) {
+    if (s && s->is_hosted && !is_cpp(s)) {
         PUSH_WORDS(flags, "-U__STDC_HOSTED__", "-D__STDC_HOSTED__=1");
         add_system_folders(&flags, o, false);
     }

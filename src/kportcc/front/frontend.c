@@ -2,6 +2,9 @@
 #include "kportcc/base/process.h"
 #include "kportcc/base/toolchain.h"
 
+#include <llvm-c/BitWriter.h>
+#include <llvm-c/Core.h>
+#include <llvm-c/IRReader.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,7 +14,8 @@ static const char *compile(words flags, const char *file, const char *name) {
     PUSH_WORDS(command, toolchain_path(KP_LLVM_BIN "/clang"), "--no-default-config", "-fintegrated-cc1",
                "-fno-crash-diagnostics");
     push_all(&command, flags);
-    PUSH_WORDS(command, "-Xclang", "-disable-llvm-passes", "-fno-ident", "-emit-llvm", "-c", file, "-o", "-");
+    PUSH_WORDS(command, "-Xclang", "-disable-llvm-passes", "-fno-ident", "-emit-llvm",
+               ends_with(name, ".ll") ? "-S" : "-c", file, "-o", "-");
     const char *output = run_into_scratch(command, name);
     if (!output)
         exit(1);
@@ -49,6 +53,23 @@ bytes dependency_rules(const options *o) {
     return text;
 }
 
+/* For a GPU, clang mixes up address spaces in the list of initialisers and in a throw, and then writes
+ * bitcode that cannot be read. As text, only the list is in the way. */
+static const char *compile_by_way_of_text(words flags, const char *file, const char *name) {
+    const bytes text = read_file(compile(flags, file, text_of("%s.ll", name)));
+    char *list = strstr(text.data, "\n@llvm.global_ctors = "), *message;
+    if (list)
+        list[1] = ';';
+    LLVMModuleRef module;
+    if (LLVMParseIRInContext2(LLVMContextCreate(),
+                              LLVMCreateMemoryBufferWithMemoryRange(text.data, text.size, name, true),
+                              &module, &message))
+        fail_inside(message);
+    LLVMMemoryBufferRef bitcode = LLVMWriteBitcodeToMemoryBuffer(module);
+    return write_scratch(text_of("%s.bc", name),
+                         (bytes){(char *)LLVMGetBufferStart(bitcode), LLVMGetBufferSize(bitcode)});
+}
+
 static const char *compile_text(const program *p, const source *s, target_family family, bytes text) {
     const options *o = &p->options;
     const char *name = text_of("entries-%d-%td", family, s ? s - o->sources.items : -1);
@@ -67,7 +88,8 @@ static const char *compile_text(const program *p, const source *s, target_family
         PUSH(flags, "-DKP_DETAIL_WITH_CPP");
     if (p->is_checked)
         PUSH_WORDS(flags, "-DKP_DETAIL_CHECKED", "-fno-discard-value-names");
-    return compile(flags, file, text_of("%s.bc", name));
+    return p->skips_host_code ? compile_by_way_of_text(flags, file, name)
+                              : compile(flags, file, text_of("%s.bc", name));
 }
 
 words compile_entries(const program *p, target_family family) {

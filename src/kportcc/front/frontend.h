@@ -48,13 +48,10 @@ typedef struct reached_function {
 } reached_function;
 
 /* What the kernels need on this machine. */
-typedef struct reach {
-    LIST(reached_function) functions;
-    words started_variables; /* the symbols of others, which dynamic initialisers name */
-} reach;
+typedef LIST(reached_function) reach;
 
 /* Edits a source until a family's compiler has none of the host's code to trip on. */
-void skip_unreached(const options *o, source *s, const reach *reached, target_family family);
+void skip_unreached(const options *o, source *s, reach reached, target_family family);
 
 /* scan.c: finds the kernels and the device variables. */
 void scan_sources(program *p);

@@ -27,7 +27,8 @@ static const library libraries[] = {
     {"nvrtc.h", "nvrtc.h"},
     {"nvToolsExt*.h", "nvToolsExt.h"},
     {"nvtx3/*", "nvtx3/nvToolsExt.h"},
-    {"cuda_@(profiler_api|gl_interop|pipeline|pipeline_primitives|fp8|texture_types).h", "cuda_runtime_api.h"},
+    {"cuda_@(profiler_api|gl_interop|pipeline|pipeline_primitives|fp8|texture_types).h",
+     "cuda_runtime_api.h"},
     {"texture_@(types|fetch_functions|indirect_functions).h", "cuda_runtime_api.h"},
     {"cooperative_groups/memcpy_async.h", "cuda_runtime_api.h"},
     {"@(hip|roc)@(blas|blaslt|cub|fft|prim|rand|sparse|sparselt|tracer|wmma)@(/*|?(_kernel).h?(pp))",
@@ -80,8 +81,9 @@ static bool is_skipped(const options *o, const char *name, const char *path) {
             return true;
     for (const library *l = libraries; l < libraries + COUNT(libraries); l++)
         if (matches(l->headers, name) &&
-            (!path || (ends_with(path, name) &&
-                    !access(text_of("%.*s%s", (int)(strlen(path) - strlen(name)), path, l->landmark), F_OK))))
+            (!path ||
+             (ends_with(path, name) &&
+              !access(text_of("%.*s%s", (int)(strlen(path) - strlen(name)), path, l->landmark), F_OK))))
             return true;
     return false;
 }

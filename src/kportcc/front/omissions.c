@@ -15,11 +15,13 @@ bool is_for_device(CXCursor cursor) {
 
 static bool is_specialisation(CXCursor cursor) {
     return !clang_Cursor_isNull(clang_getSpecializedCursorTemplate(cursor)) ||
-           starts_with(printed(cursor, true), "template<>") || starts_with(printed(cursor, true), "template <>");
+           starts_with(printed(cursor, true), "template<>") ||
+           starts_with(printed(cursor, true), "template <>");
 }
 
 bool is_written_for_device(const reading *r, CXCursor cursor) {
-    if (!is_function(cursor) || is_constexpr(cursor) || is_class(scope_of(cursor)) || is_specialisation(cursor))
+    if (!is_function(cursor) || is_constexpr(cursor) || is_class(scope_of(cursor)) ||
+        is_specialisation(cursor))
         return is_for_device(cursor);
     const cursors parts = children_of(cursor);
     FOR_EACH(part, parts)
@@ -45,7 +47,8 @@ static words words_in(const char *text) {
 
 skipped describe_declaration(CXCursor cursor) {
     const CXCursor scope = scope_of(cursor);
-    const bool is_adaptable = is_function(cursor) || is_class(cursor) || cursor.kind == CXCursor_UnexposedDecl;
+    const bool is_adaptable =
+        is_function(cursor) || is_class(cursor) || cursor.kind == CXCursor_UnexposedDecl;
     return (skipped){.name = plain_name(cursor),
                      .place = place_of(cursor),
                      .scope = clang_isDeclaration(scope.kind) ? plain_name(scope) : "",
@@ -67,7 +70,8 @@ static bool is_word(const draft *d, const token *t) {
 }
 
 static bool is_one_of(const draft *d, const token *t, const char *tokens) {
-    return t >= d->tokens.items && t < end_of_tokens(d) && strstr(tokens, text_of(" %s ", text_of_token(d, t)));
+    return t >= d->tokens.items && t < end_of_tokens(d) &&
+           strstr(tokens, text_of(" %s ", text_of_token(d, t)));
 }
 
 /* The token after any template arguments that start here. */
@@ -85,11 +89,11 @@ static const token *after_arguments(span s, const token *t) {
 /* No kernel has a value of such a type, and none of a kernel's types is another name for it. */
 static bool is_foreign_class(const reading *r, const draft *d, const token *t) {
     static const char *const starts[] = {
-        "__nv_fp8_e",   "__nv_fp8x2_e",    "__nv_fp8x4_e",   "__hip_fp8_e",        "curandState",
-        "hiprandState", "cudaStream_t",    "cudaEvent_t",    "hipStream_t",        "hipEvent_t",
-        "at::Half",     "at::BFloat16",    "c10::Half",      "c10::BFloat16",      "c10::complex",
-        "cuda::atomic", "cuda::barrier",   "cuda::pipeline", "cuda::std::complex", "wmma::fragment",
-        "cub::KeyValuePair", "thrust::complex", "thrust::device_", "thrust::tuple", "thrust::pair"};
+        "__nv_fp8_e",        "__nv_fp8x2_e",    "__nv_fp8x4_e",    "__hip_fp8_e",        "curandState",
+        "hiprandState",      "cudaStream_t",    "cudaEvent_t",     "hipStream_t",        "hipEvent_t",
+        "at::Half",          "at::BFloat16",    "c10::Half",       "c10::BFloat16",      "c10::complex",
+        "cuda::atomic",      "cuda::barrier",   "cuda::pipeline",  "cuda::std::complex", "wmma::fragment",
+        "cub::KeyValuePair", "thrust::complex", "thrust::device_", "thrust::tuple",      "thrust::pair"};
     bool is_foreign = false;
     for (size_t i = 0; i < COUNT(starts); i++)
         is_foreign |= starts_with(d->old + t->start, starts[i]);
@@ -241,9 +245,8 @@ static void guess_names(guess *g, span s, words parameters, words arguments) {
         const char *word = text_of_token(d, name);
         const bool is_operator = !strcmp(word, "operator"), is_qualified = token_is(d, name - 1, "::");
         t = is_operator ? t : next - 1;
-        const span_list macros = is_past_name || has_word(g->expanded, word)
-                                     ? (span_list){0}
-                                     : definitions_of(g->reading, word);
+        const span_list macros =
+            is_past_name || has_word(g->expanded, word) ? (span_list){0} : definitions_of(g->reading, word);
         if (macros.count) {
             words given = words_of((span){d, next, closer_of(d, next)});
             push_all(&given, arguments);
@@ -252,13 +255,14 @@ static void guess_names(guess *g, span s, words parameters, words arguments) {
                 guess_in_macro(g, *body, given);
             may_be_marked = true;
         }
-        if (is_past_name || macros.count || !(is_operator || next >= s.end || is_one_of(d, next, " ( = ; , [ { : final ")))
+        if (is_past_name || macros.count ||
+            !(is_operator || next >= s.end || is_one_of(d, next, " ( = ; , [ { : final ")))
             continue;
         const bool is_special = next != name + 1;
-        const hazard risk = is_for_foreign_class(g->reading, s, name) ? is_special ? HAZARD_NONE : HAZARD_IF_ASKED
-                            : !may_be_marked && !is_special && (is_operator || is_parameter_list(d, next))
-                                ? HAZARD_IF_ASKED
-                                : HAZARD_IF_NAMED;
+        const hazard risk =
+            is_for_foreign_class(g->reading, s, name) ? is_special ? HAZARD_NONE : HAZARD_IF_ASKED
+            : !may_be_marked && !is_special && (is_operator || is_parameter_list(d, next)) ? HAZARD_IF_ASKED
+                                                                                           : HAZARD_IF_NAMED;
         const words names = names_ending_at(d, name, parameters, arguments);
         FOR_EACH(each, names)
             record_guess(g, *each, risk, is_qualified && !has_token((span){d, s.first, name}, "using"));
@@ -296,12 +300,14 @@ void omit_span(const reading *r, span whole, CXCursor owner, const fault *why) {
             !clang_equalCursors(*each, owner))
             PUSH(inside, *each);
     FOR_EACH(each, inside)
-        if (annotation(*each, "kp_kernel:") && clang_isCursorDefinition(*each) && is_written_for_device(r, *each))
+        if (annotation(*each, "kp_kernel:") && clang_isCursorDefinition(*each) &&
+            is_written_for_device(r, *each))
             return;
     blank(whole);
     if (declares_nothing(whole) && inside.count <= 1)
         return;
-    guess g = {r, why, {.scope = scope_at(r, whole), .types = words_of(whole)}, .known = r->source->skipped.count};
+    guess g = {
+        r, why, {.scope = scope_at(r, whole), .types = words_of(whole)}, .known = r->source->skipped.count};
     FOR_EACH(each, inside)
         record_declaration(r, *each, why);
     /* A macro may make more than clang shows. */
@@ -321,7 +327,8 @@ void omit_from_macro(const reading *r, CXCursor cursor) {
     const span whole = statement_from(start);
     blank(whole);
     FOR_EACH(each, r->declarations)
-        if (holds(whole, span_at(r, clang_getCursorLocation(*each), true)) || holds(whole, spelled_start(r, *each)))
+        if (holds(whole, span_at(r, clang_getCursorLocation(*each), true)) ||
+            holds(whole, spelled_start(r, *each)))
             record_declaration(r, *each, NULL);
 }
 
@@ -345,7 +352,7 @@ bool is_deduced(span head) {
 bool omit_body(const reading *r, CXCursor cursor, const fault *why) {
     const span whole = span_of(r, cursor),
                body = is_class(cursor) ? body_of_class(r, cursor) : all_of_body(r, cursor);
-    if (!holds(whole, body) || !is_one_of(body.draft, body.first, " { : final ") ||
+    if (!holds(whole, body) || !is_one_of(body.draft, body.first, " { : final try ") ||
         (is_class(cursor) && why && !holds(body, why->at)))
         return false;
     /* Outside its scope, a function can only be defined. */
@@ -357,7 +364,7 @@ bool omit_body(const reading *r, CXCursor cursor, const fault *why) {
     const span head = {whole.draft, whole.first, body.first};
     record(r, describe_declaration(cursor),
            is_class(cursor) || is_constexpr(cursor) ? HAZARD_IF_DETECTED
-           : is_deduced(head)                             ? HAZARD_IF_ASKED
+           : is_deduced(head)                       ? HAZARD_IF_ASKED
                                                     : HAZARD_NONE,
            why);
     return true;

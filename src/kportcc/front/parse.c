@@ -66,11 +66,10 @@ static void find_own_names(const options *o, source *s) {
         parse_again(o, s);
 }
 
-/* kport's own C headers read faster, and have only what a kernel can use. The system's are for a source whose
- * first error they take away. */
+/* The whole of the libraries is for a source whose first error that takes away. */
 static void find_headers(const options *o, source *s) {
     const diagnostics errors = diagnostics_of(s, true);
-    if (is_cpp(s) || !errors.count)
+    if (is_cuda(s) || !errors.count)
         return;
     source hosted = *s;
     hosted.is_hosted = true;
@@ -82,8 +81,9 @@ static void find_headers(const options *o, source *s) {
 
 /* clang would only warn, and the kernel would mean something else than it does to nvcc or to gcc. */
 static void refuse_ignored_attributes(const source *s) {
-    static const char *const names[] = {"shared",  "scalar_storage_order", "global",      "device", "constant",
-                                        "managed", "launch_bounds",        "cluster_dims"};
+    static const char *const names[] = {
+        "shared",  "scalar_storage_order", "global",      "device", "constant",
+        "managed", "launch_bounds",        "cluster_dims"};
     enum { IN_EVERY_LANGUAGE = 2 };
     const diagnostics warnings = diagnostics_of(s, false);
     FOR_EACH(warning, warnings)
@@ -95,8 +95,8 @@ static void refuse_ignored_attributes(const source *s) {
                 continue;
             error_at(place_at(warning->location), "kport does not have the attribute '%s'%s", name,
                      i == 1 || !strcmp(name, "cluster_dims") ? ""
-                     : is_cuda(s) ? text_of(" in this form; write __%s__", name)
-                                  : "; use KP_SHARED");
+                     : is_cuda(s)                            ? text_of(" in this form; write __%s__", name)
+                                                             : "; use KP_SHARED");
         }
 }
 

@@ -111,8 +111,9 @@ static void use_words(search *s, const node *n, const char *text, bool is_head) 
                                                  (at > text + 9 && starts_with(at - 9, "template ")));
         at += length - 1;
         asks_throughout |= is_word_among(word, " requires concept ");
-        s->detects |= is_detector(word) || (is_head && is_function(n->cursor) && s->has_dependent_names &&
-                                            (strstr(word, "enable_if") || is_word_among(word, " decltype sizeof ")));
+        s->detects |=
+            is_detector(word) || (is_head && is_function(n->cursor) && s->has_dependent_names &&
+                                  (strstr(word, "enable_if") || is_word_among(word, " decltype sizeof ")));
         if (question_depth < 0 && is_word_among(word, " decltype typeof sizeof noexcept "))
             question_depth = at[1] == '(' || (at[1] == ' ' && at[2] == '(') ? depth : -1;
         if (!has_met_itself && !strcmp(word, n->lookup.name)) {
@@ -135,13 +136,14 @@ static bool is_in_template(CXCursor cursor) {
     return false;
 }
 
-static void reach(search *s, node *n) {
+static void follow(search *s, node *n) {
     n->is_reached = true;
     s->locals.count = 0;
     s->has_dependent_names = is_in_template(n->cursor) || n->cursor.kind == CXCursor_UsingDeclaration;
     s->detects |= n->cursor.kind == CXCursor_ClassTemplatePartialSpecialization ||
                   (n->cursor.kind == CXCursor_UnexposedDecl && is_template(n->cursor));
-    use_with_scopes(s, n->cursor.kind == CXCursor_EnumDecl ? n->cursor : scope_of(n->cursor), n->lookup.place);
+    use_with_scopes(s, n->cursor.kind == CXCursor_EnumDecl ? n->cursor : scope_of(n->cursor),
+                    n->lookup.place);
     /* In valid CUDA, no kernel runs the body of a function without a mark. */
     const bool has_body = is_function(n->cursor) && (!s->goes_by_marks || is_for_device(n->cursor));
     if (has_body || !is_function(n->cursor) || clang_Cursor_isNull(body_of(n->cursor)))
@@ -208,7 +210,8 @@ static bool is_root(CXCursor cursor) {
 static bool is_wanted(search *s, const node *n) {
     const skipped *d = &n->lookup;
     /* A class brings all its members but the functions. */
-    const bool comes_along = d->is_member && (!is_function(n->cursor) || clang_CXXMethod_isVirtual(n->cursor));
+    const bool comes_along =
+        d->is_member && (!is_function(n->cursor) || clang_CXXMethod_isVirtual(n->cursor));
     return comes_along ? !*d->scope || has_ways(s, d->scope, AS_FREE | AS_MEMBER) : *d->name && way_to(s, d);
 }
 
@@ -234,17 +237,18 @@ void refuse_reliance_on_skipped(const options *o, const source *from) {
     FOR_EACH(each, all)
         if (span_of(&r, *each).draft)
             add_node(&s, *each);
-        else if (is_function(*each) || each->kind == CXCursor_ClassTemplate || each->kind == CXCursor_UnexposedDecl)
+        else if (is_function(*each) || each->kind == CXCursor_ClassTemplate ||
+                 each->kind == CXCursor_UnexposedDecl)
             name_for(&s, plain_name(*each))->ways |= BY_LIBRARY;
     FOR_EACH(n, s.nodes)
         if (is_root(n->cursor))
-            reach(&s, n);
+            follow(&s, n);
     /* A name is mostly declared before its use, so few passes are needed backwards. */
     for (bool has_grown = true; has_grown;) {
         has_grown = false;
         for (size_t i = s.nodes.count; i--;)
             if (!s.nodes.items[i].is_reached && is_wanted(&s, &s.nodes.items[i])) {
-                reach(&s, &s.nodes.items[i]);
+                follow(&s, &s.nodes.items[i]);
                 has_grown = true;
             }
     }
@@ -252,8 +256,8 @@ void refuse_reliance_on_skipped(const options *o, const source *from) {
         const name *way = reliance_on(&s, gone);
         if (!way)
             continue;
-        error_at(way->first_use, "what '%s' means to a kernel may depend on a declaration that kport left out",
-                 way->text);
+        error_at(way->first_use,
+                 "what '%s' means to a kernel may depend on a declaration that kport left out", way->text);
         note_why_skipped(gone);
     }
 }

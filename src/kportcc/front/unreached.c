@@ -9,7 +9,7 @@
 #include <string.h>
 
 typedef struct pruning {
-    const reach *reach;
+    reach reached;
     words wanted; /* the names in code that this machine's reading passed over, and in what they name */
 } pruning;
 
@@ -26,8 +26,9 @@ static bool is_reached(const pruning *p, CXCursor function) {
     unsigned line;
     clang_getPresumedLocation(clang_getCursorLocation(function), NULL, &line, NULL);
     const bool is_spelled = word_length(name) == strlen(name);
-    FOR_EACH(each, p->reach->functions)
-        if (is_spelled ? strstr(each->symbol, name) && (each->line == line || !each->line) : each->line == line)
+    FOR_EACH(each, p->reached)
+        if (is_spelled ? strstr(each->symbol, name) && (each->line == line || !each->line)
+                       : each->line == line)
             return true;
     return has_word(p->wanted, name) || has_mark(function, "kp_kernel:");
 }
@@ -62,15 +63,6 @@ static const fault *reason_at(CXCursor cursor) {
     return why;
 }
 
-static void skip_started_variables(const pruning *p, const reading *r, cursors among) {
-    FOR_EACH(each, among)
-        if (each->kind == CXCursor_VarDecl && clang_isCursorDefinition(*each) &&
-            has_word(p->reach->started_variables, take_string(clang_Cursor_getMangling(*each))))
-            omit_span(r, span_of(r, *each), *each, reason_at(*each));
-        else if (each->kind == CXCursor_StructDecl || each->kind == CXCursor_ClassDecl)
-            skip_started_variables(p, r, children_of(*each));
-}
-
 /* Such a declaration needs the definition that has gone. */
 static bool is_alias(CXCursor cursor) {
     const char *head = printed(cursor, true);
@@ -92,7 +84,9 @@ static void skip_bodies(pruning *p, const reading *r) {
         else if (head.end && !is_constexpr(*each) && !is_deduced(head))
             omit_body(r, *each, reason_at(*each));
     }
-    skip_started_variables(p, r, r->declarations);
+    FOR_EACH(each, r->declarations)
+        if (each->kind == CXCursor_UnexposedDecl && starts_with(printed(*each, true), "__asm"))
+            blank(span_of(r, *each));
     skip_instantiations(r);
 }
 
@@ -164,7 +158,7 @@ static bool skip_faults(const pruning *p, const options *o, source *s) {
     return false;
 }
 
-void skip_unreached(const options *o, source *s, const reach *reached, target_family family) {
+void skip_unreached(const options *o, source *s, reach reached, target_family family) {
     pruning p = {reached, {0}};
     parse_for(o, s, NATIVE_FAMILY, true);
     const reading r = look_at(o, s);

@@ -6,6 +6,12 @@
 
 using namespace llvm;
 
+static bool is_in_vtable(const User *user) {
+    if (isa<GlobalVariable>(user))
+        return user->getName().starts_with("_ZTV") || user->getName().starts_with("_ZTC");
+    return isa<Constant>(user) && any_of(user->users(), is_in_vtable);
+}
+
 void resolve_aliases(LLVMModuleRef module) {
     Module &m = *unwrap(module);
     for (GlobalAlias &alias : make_early_inc_range(m.aliases())) {
@@ -25,7 +31,7 @@ void forget_type_descriptions(LLVMModuleRef module) {
     for (GlobalVariable &global : unwrap(module)->globals())
         if (global.getName().starts_with("_ZTI")) {
             global.replaceUsesWithIf(Constant::getNullValue(global.getType()),
-                                     [](const Use &use) { return !isa<Instruction>(use.getUser()); });
+                                     [](const Use &use) { return is_in_vtable(use.getUser()); });
             global.setInitializer(nullptr);
             global.setLinkage(GlobalValue::ExternalLinkage);
         }

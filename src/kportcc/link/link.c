@@ -109,8 +109,19 @@ LLVMModuleRef link_sources(program *p, target_family family, words bitcode) {
     return *modules;
 }
 
-bool is_initialiser(LLVMValueRef function) {
-    return starts_with(name_of(function), "__cxx_global_var_init");
+reach find_reach(program *p) {
+    LLVMModuleRef module = link_sources(p, NATIVE_FAMILY, p->analysed);
+    values roots = {0};
+    FOR_EACH(k, p->kernels)
+        PUSH(roots, find_kernel(module, k));
+    FOR_EACH(v, p->variables)
+        PUSH(roots, find_global(module, v->symbol));
+    const values reached = reached_from_all(roots);
+    reach found = {0};
+    FOR_EACH(global, reached)
+        if (LLVMIsAFunction(*global) && !LLVMIsDeclaration(*global))
+            PUSH(found, (reached_function){name_of(*global), LLVMGetDebugLocLine(*global)});
+    return found;
 }
 
 void forget_source(LLVMModuleRef module) {

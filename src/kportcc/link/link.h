@@ -12,10 +12,7 @@ LLVMModuleRef link_sources(program *p, target_family family, words bitcode);
 /* Takes out what holds only for the source, such as the marks. */
 void forget_source(LLVMModuleRef module);
 
-/* Of variables, before `main`. */
-bool is_initialiser(LLVMValueRef function);
-
-/* reach.c: links this machine's reading once more. */
+/* Links this machine's reading once more. */
 reach find_reach(program *p);
 
 /* definitions.c: errors for what two of the sources' modules disagree on. */

@@ -16,14 +16,15 @@ constexpr unsigned words_of_value = 3; // kp_detail_value's
 Value *call(IRBuilder<> &b, operation op, Type *result, ArrayRef<Value *> arguments) {
     const SmallVector<Type *> types = map_to_vector(arguments, [](const Value *v) { return v->getType(); });
     Module &module = *b.GetInsertBlock()->getModule();
-    return b.CreateCall(module.getOrInsertFunction(facts_of(op)->symbol, FunctionType::get(result, types, false)),
-                        arguments);
+    return b.CreateCall(
+        module.getOrInsertFunction(facts_of(op)->symbol, FunctionType::get(result, types, false)), arguments);
 }
 
 bool is_printable(const CallInst &printf, const Use &argument) {
     Type *type = argument->getType();
     return (type->isPointerTy() && !printf.isByValArgument(argument.getOperandNo())) || type->isDoubleTy() ||
-           type->isFloatTy() || type->is16bitFPTy() || (type->isIntegerTy() && type->getIntegerBitWidth() <= 64);
+           type->isFloatTy() || type->is16bitFPTy() ||
+           (type->isIntegerTy() && type->getIntegerBitWidth() <= 64);
 }
 
 // A float is not widened, so that printing one needs no doubles.
@@ -34,10 +35,11 @@ std::pair<unsigned, Value *> tag_and_bits(IRBuilder<> &b, Value *value) {
     if (type->isDoubleTy())
         return {KP_PRINT_DOUBLE, b.CreateBitCast(value, b.getInt64Ty())};
     if (type->isFloatingPointTy())
-        return {KP_PRINT_FLOAT, b.CreateZExt(b.CreateBitCast(b.CreateFPExt(value, b.getFloatTy()), b.getInt32Ty()),
-                                             b.getInt64Ty())};
-    return {KP_PRINT_INTEGER,
-            type->isPointerTy() ? b.CreatePtrToInt(value, b.getInt64Ty()) : b.CreateSExt(value, b.getInt64Ty())};
+        return {KP_PRINT_FLOAT,
+                b.CreateZExt(b.CreateBitCast(b.CreateFPExt(value, b.getFloatTy()), b.getInt32Ty()),
+                             b.getInt64Ty())};
+    return {KP_PRINT_INTEGER, type->isPointerTy() ? b.CreatePtrToInt(value, b.getInt64Ty())
+                                                  : b.CreateSExt(value, b.getInt64Ty())};
 }
 
 void print_by_kport(CallInst &printf) {
@@ -53,7 +55,8 @@ void print_by_kport(CallInst &printf) {
              {values, b.getInt32(static_cast<uint32_t>(index)), b.getInt32(tag), bits,
               value->getType() == pointer ? value : Constant::getNullValue(pointer)});
     }
-    call(b, OP_PRINT, b.getVoidTy(), {call(b, OP_CURRENT, pointer, {}), values, b.getInt32(printf.arg_size())});
+    call(b, OP_PRINT, b.getVoidTy(),
+         {call(b, OP_CURRENT, pointer, {}), values, b.getInt32(printf.arg_size())});
     // As in CUDA, it gives the number of values.
     printf.replaceAllUsesWith(b.getInt32(printf.arg_size() - 1));
     printf.eraseFromParent();
