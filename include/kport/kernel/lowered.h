@@ -30,6 +30,20 @@ KP_DETAIL_LOWERED bool kp_detail_guard_index(kp_cpu_worker *__worker, const kp_s
 }
 #endif
 
+#ifdef KP_DETAIL_WITH_CPP
+/* link/printing.cpp makes a printf of these. */
+_Static_assert(sizeof(kp_detail_value) == 3 * sizeof(uint64_t), "kportcc sets that much aside");
+
+KP_DETAIL_LOWERED void kp_detail_set_printed(kp_detail_value *__values, uint32_t __index, uint32_t __tag,
+                                             uint64_t __bits, const char *__text) {
+    __values[__index] = (kp_detail_value){__tag, 8, __bits, __text};
+}
+
+KP_DETAIL_LOWERED void kp_detail_print_set(kp_acc __acc, kp_detail_value *__values, uint32_t __count) {
+    kp_detail_print(__acc, __values, __count);
+}
+#endif
+
 /* link/failures.cpp packs the line and two offsets into `texts` as one number. */
 KP_DETAIL_LOWERED void kp_detail_report_failure(kp_acc __acc, const char *__texts, uint64_t __failure) {
     kp_detail_assert(__acc, false, __texts + (__failure & 0xfffff), __texts + (__failure >> 20 & 0xfffff),

@@ -63,6 +63,8 @@ static const operation_facts operations[OPERATIONS] = {
     [OP_CHECK_BLOCK_SCOPE] = {.symbol = "kp_detail_block_scope"},
     [OP_GUARD_INDEX] = {.symbol = "kp_detail_guard_index"},
     [OP_REPORT_FAILURE] = {.symbol = "kp_detail_report_failure"},
+    [OP_SET_PRINTED] = {.symbol = "kp_detail_set_printed"},
+    [OP_PRINT] = {.symbol = "kp_detail_print_set", .uses = KP_USES_REPORT},
     [OP_MOVE] = {.symbol = "kp_detail_move"},
     [OP_FILL] = {.symbol = "kp_detail_fill"},
     [OP_WIDEN_HALF] = {.symbol = "kp_detail_widen_half"},

@@ -59,6 +59,8 @@ typedef enum operation {
     OP_KEEP_IN_STEP,
     OP_CONVERGED_LANES,
     OP_LANES_THAT_COME,
+    OP_SET_PRINTED,
+    OP_PRINT,
     OP_MOVE,
     OP_FILL,
     OP_WIDEN_HALF,
