@@ -119,7 +119,7 @@ if is_native and not is_sanitized
   subdir('python')
   foreach name : [
     # The slowest come first, so that the cores finish together.
-    'cuda', 'differential', 'images', 'examples', 'install', 'barriers', 'vectors', 'ordinary', 'quirks', 'builds', 'compiler', 'cpp',
+    'cuda', 'differential', 'images', 'examples', 'install', 'barriers', 'vectors', 'together', 'ordinary', 'quirks', 'builds', 'compiler', 'cpp',
     'blobs', 'checking', 'debugging', 'defined', 'devices', 'growth', 'guest', 'layers', 'manual', 'names', 'process', 'released', 'simulation', 'tutorial', 'vendors',
   ]
     test(

@@ -33,7 +33,7 @@ endif
 runtime_test = {'protocol': 'tap', 'timeout': 600}
 foreach backend : ['cuda', 'hip']
   suites = is_sanitized and backend == 'cuda' ? ['long'] : ['runtime', 'quick']
-  test(backend + ' driver', drivers, env: test_env + devices[backend], suite: suites, kwargs: runtime_test)
+  test(backend + ' driver', drivers, env: test_env + devices[backend], depends: [blobs['basics'], blobs['saxpy']], suite: suites, kwargs: runtime_test)
   test(backend + ' contracts', contracts, env: test_env + devices[backend], suite: 'runtime', kwargs: runtime_test)
 endforeach
 

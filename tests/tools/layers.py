@@ -7,7 +7,19 @@ import sys
 # From the bottom up. A folder may include its own files, and those of the folders before it.
 LAYERS = {
     "src/core": ["base", "device", "queue", "memory", "module", "launch", "graph", "check", "watch", "open"],
-    "src/kportcc": ["base", "ir", "quirks", "front", "link", "analyse", "lower", "emit", "cpu", "gpu", "driver"],
+    "src/kportcc": [
+        "base",
+        "ir",
+        "quirks",
+        "front",
+        "link",
+        "analyse",
+        "lower",
+        "emit",
+        "cpu",
+        "gpu",
+        "driver",
+    ],
 }
 # Neighbours that know nothing of each other.
 APART = [("src/core/watch", "src/core/check"), ("src/kportcc/gpu", "src/kportcc/cpu")]

@@ -2,7 +2,7 @@
 
 import re
 
-from support import EVERYWHERE, HEADER, KPORTCC, QUICK_TARGETS, SOURCE, Case
+from support import DEVICES, EVERYWHERE, HEADER, KPORT, KPORTCC, QUICK_TARGETS, SOURCE, Case
 
 FOLDER = SOURCE / "tests/tools/together"
 THREADS = range(64)
@@ -66,7 +66,11 @@ BRANCHES = {
     "cases_that_fall_through": [0x1133, 0x33, 0, 0x88] * 16,
     "passes_of_a_loop": [
         2550000
-        + sum(lanes_with(t, lambda u, i=i: i < u % 8 and (i + u % 8) % 3 > 0) for i in range(t % 8) if (i + t % 8) % 3)
+        + sum(
+            lanes_with(t, lambda u, i=i: i < u % 8 and (i + u % 8) % 3 > 0)
+            for i in range(t % 8)
+            if (i + t % 8) % 3
+        )
         for t in THREADS
     ],
     "before_a_break": [255000 + lanes_with(t, lambda u: u % 3) for t in THREADS],
@@ -125,3 +129,91 @@ class Together(Case):
         self.build("warps.cu", *QUICK_TARGETS, "--check")
         self.check(WARPS)
         self.check({"partial": OF_40_LANES}, threads=40)
+
+    def warnings(self, source, *flags):
+        done = self.attempt(
+            *KPORTCC, "--targets", "x86-64,aarch64", *flags, self.write("k.c", HEADER + source), "-o", "k.kpb"
+        )
+        self.assertEqual(done.returncode, 0, done.stderr)
+        return re.findall(r"k\.c:(\d+):\d+: warning: (.*)", done.stderr)
+
+    def test_the_threads_of_several_blocks_take_a_lock_in_turn(self):
+        locked = """while (kp_atomic_cas(acc, x, 0, 1)) {}
+            kp_fence(acc, KP_SCOPE_DEVICE); x[1] += own; kp_fence(acc, KP_SCOPE_DEVICE); kp_atomic_exchange(acc, x, 0);"""
+        source = f"""KP_KERNEL void plain(kp_acc acc, int *x) {{ int own = 2; {locked} }}
+        KP_KERNEL void after_a_barrier(kp_acc acc, int *x) {{ int own = 2; kp_sync_block(acc); {locked} }}
+        KP_KERNEL KP_WARP_SIZE(32) void after_a_shuffle(kp_acc acc, int *x) {{
+            int own = kp_warp_shuffle(acc, kp_warp_lane(acc), 2); {locked} }}
+        KP_KERNEL KP_WARP_SIZE(32) void before_a_vote(kp_acc acc, int *x) {{
+            int own = 2; {locked} x[2] = !kp_warp_all(acc, own); }}"""
+        ((line, text),) = self.warnings(source, "--vectors=always")
+        self.assertEqual(line, "11")
+        self.has(text, "'before_a_vote' may run on fibers.*may wait for another thread")
+        names = ["plain", "after_a_barrier", "after_a_shuffle", "before_a_vote"]
+        self.assertEqual(
+            self.results("k.kpb", 3, 64, 4, names, DEVICES["pthreads"]), dict.fromkeys(names, [0, 384, 0, 0])
+        )
+        self.assertEqual(self.warnings(source, "-Wno-fibers"), [])
+
+    def test_kports_own_loops_do_not_wait(self):
+        source = """#include <kport/kernel.hpp>
+        KP_KERNEL void elements(kp_acc acc, volatile int *x, kp_idx n) { kp_for_elements(i, acc, n) { if (*x) break; x[i] = 1; } }
+        KP_KERNEL void range(kp_acc acc, volatile int *x, kp_idx n) { for (kp_idx i : kp::uniform_elements(acc, n)) { if (*x) return; x[i] = 1; } }
+        KP_KERNEL_2D void box(kp_acc acc, volatile int *x, kp_vec n) { kp_for_elements_nd(p, acc, n) { if (*x) break; x[p.x] = 1; } }
+        KP_KERNEL void grid(kp_acc acc, float *x) { for (int i = 0; i < *x; i++) kp_atomic_min(acc, x, 1), kp_sync_grid(acc); }"""
+        self.assertEqual(
+            self.build(self.write("k.cpp", source), "--targets", "x86-64", "-O1", "--report"), set()
+        )
+
+    def test_a_kernel_that_counts_on_lanes_gets_them(self):
+        source = """static int sum(kp_acc acc, int v, int from) {
+            for (int apart = from; apart; apart /= 2)
+                v += kp_warp_shuffle_xor(acc, v, apart);
+            return v; }
+        #define OWN x[kp_index(acc, KP_BLOCK_THREADS).x]
+        KP_KERNEL void by_a_helper(kp_acc acc, int *x) { OWN = sum(acc, 1, 16); }
+        KP_KERNEL void by_lane(kp_acc acc, int *x) { OWN = kp_warp_shuffle(acc, kp_warp_lane(acc), 31); }
+        KP_KERNEL void by_width(kp_acc acc, int *x) { OWN = kp_warp_shuffle(acc, kp_warp_lane(acc), 0, 8) % 32; }
+        KP_KERNEL void by_pairs(kp_acc acc, int *x) { OWN = kp_warp_shuffle(acc, kp_warp_lane(acc), kp_warp_lane(acc) ^ 1) % 32; }
+        KP_KERNEL void asks(kp_acc acc, int *x) { *x = sum(acc, *x, kp_warp_size(acc) / 2); }
+        KP_KERNEL void tests(kp_acc acc, int *x) { if (kp_warp_size(acc) > 16) *x = kp_warp_shuffle_xor(acc, *x, 16); }
+        KP_KERNEL void first(kp_acc acc, int *x) { *x = kp_warp_shuffle(acc, *x, 0) + kp_warp_shuffle_up(acc, *x, 1); }
+        KP_KERNEL void voted(kp_acc acc, int *x) { *x = kp_warp_shuffle(acc, *x, __builtin_ctzll(kp_warp_active_mask(acc))); }"""
+        self.output(
+            *KPORTCC, *QUICK_TARGETS, "--check", self.write("k.c", HEADER + source), "-o", "k.kpb", quiet=True
+        )
+        expected = {
+            "by_a_helper": [32] * 64,
+            "by_lane": [31] * 64,
+            "by_width": [t % 32 & ~7 for t in THREADS],
+            "by_pairs": [t % 32 ^ 1 for t in THREADS],
+        }
+        self.check(expected)
+        kernels = re.split(r"\nkernel ", self.output(KPORT, "inspect", "k.kpb"))
+        self.assertEqual(
+            {re.search(r"(\w+)\(", each)[1] for each in kernels if "warp sizes 32" in each}, set(expected)
+        )
+        source += "\nKP_KERNEL void both(kp_acc acc, int *x) { *x = kp_warp_shuffle(acc, *x, 9) + kp_warp_size(acc); }"
+        self.assertEqual(
+            [line for line, text in self.warnings(source) if "'both' asks kp_warp_size" in text], ["15"]
+        )
+        for flag in ("-w", "-Wno-assumed-lanes"):
+            self.assertEqual(self.warnings(source, flag), [])
+
+    def test_cudas_order_of_arguments_is_refused(self):
+        calls = [
+            "kp_warp_shuffle_up(acc, 0xffffffff, *x, 1)",
+            "kp_warp_shuffle_down(acc, mask, *y, 1)",
+            "kp_warp_shuffle_xor(acc, mask, *x, 1)",
+            "kp_warp_shuffle(acc, mask, *x, 0)",
+            "kp_warp_shuffle(acc, mask, *x, 31)",
+            "kp_warp_shuffle_down(acc, mask, *x, x[1], 32)",
+            "kp_warp_any(acc, mask, *x)",
+            "kp_warp_shuffle_up(acc, *x, 1, 8) + kp_warp_shuffle_up_masked(acc, 0xffffffff, *x, 1)",
+            "kp_warp_shuffle(acc, mask, *x, 16) + kp_warp_shuffle(acc, *x, x[1], x[2]) + kp_warp_shuffle(acc, mask, 0, 1)",
+        ]
+        source = HEADER + "KP_KERNEL void k(kp_acc acc, int *x, float *y, unsigned mask) {\n"
+        source += "".join(f"*x = (int){call};\n" for call in calls) + "}"
+        for name in "k.c", "k.cpp":
+            said = self.refusal([*KPORTCC, "-w", self.write(name, source), "-o", "k.kpb"])
+            self.assertEqual(re.findall(r"k\.\w+:(\d+):\d+: error: .*_masked", said), list("3456789"))

@@ -4,7 +4,7 @@ import os
 import re
 
 import bodies
-from support import BUILD, DEVICES, HEADER, KPORTCC, SOURCE, Case
+from support import BUILD, HEADER, KPORTCC, SOURCE, Case
 
 FIRST_SEED = int(os.environ.get("KPORT_FIRST_SEED", "1"))
 PROGRAMS = int(os.environ.get("KPORT_PROGRAMS", "2"))
@@ -84,13 +84,6 @@ class Vectors(Case):
             *KPORTCC, "--report", "--targets", "x86-64-v3", *flags, self.write("k.c", source), "-o", "k.kpb"
         )
 
-    def warnings(self, source, *flags):
-        done = self.attempt(
-            *KPORTCC, "--targets", "x86-64,aarch64", *flags, self.write("k.c", HEADER + source), "-o", "k.kpb"
-        )
-        self.assertEqual(done.returncode, 0, done.stderr)
-        return re.findall(r"k\.c:(\d+):\d+: warning: (.*)", done.stderr)
-
     def test_generated_bodies(self):
         for first in range(FIRST_SEED, FIRST_SEED + 4 * PROGRAMS, 8):
             when = "auto" if (first - FIRST_SEED) % 32 == 24 else "always"
@@ -168,50 +161,3 @@ class Vectors(Case):
             r"kernel a\n +k\.c:4: vectorised",
             r"kernel b\n( +k\.c:6: vectorised.*\n)+.*split into loops",
         )
-
-    def test_threads_that_take_a_lock_in_turn_all_get_it(self):
-        locked = """while (kp_atomic_cas(acc, x, 0, 1)) {}
-            kp_fence(acc, KP_SCOPE_DEVICE); x[1] += own; kp_fence(acc, KP_SCOPE_DEVICE); kp_atomic_exchange(acc, x, 0);"""
-        source = f"""KP_KERNEL void plain(kp_acc acc, int *x) {{ int own = 2; {locked} }}
-        KP_KERNEL void after_a_barrier(kp_acc acc, int *x) {{ int own = 2; kp_sync_block(acc); {locked} }}
-        KP_KERNEL KP_WARP_SIZE(32) void after_a_shuffle(kp_acc acc, int *x) {{
-            int own = kp_warp_shuffle(acc, kp_warp_lane(acc), 2); {locked} }}"""
-        ((line, text),) = self.warnings(source, "--vectors=always")
-        self.assertEqual(line, "7")
-        self.has(text, "'after_a_shuffle' may run on fibers.*may wait for another thread")
-        names = ["plain", "after_a_barrier", "after_a_shuffle"]
-        self.assertEqual(
-            self.results("k.kpb", 3, 64, 4, names, DEVICES["pthreads"]), dict.fromkeys(names, [0, 384, 0, 0])
-        )
-        self.assertEqual(self.warnings(source, "-Wno-fibers"), [])
-
-    def test_a_constant_lane_without_a_warp_size_gets_a_warning(self):
-        source = """static float sum(kp_acc acc, float v, int from) {
-            for (int apart = from; apart; apart /= 2)
-                v += kp_warp_shuffle_down(acc, v, apart);
-            return v; }
-        KP_KERNEL void assumes(kp_acc acc, float *x) { *x = sum(acc, *x, 16); }
-        KP_KERNEL void by_lane(kp_acc acc, float *x) { *x = kp_warp_shuffle(acc, *x, 31); }
-        KP_KERNEL void by_width(kp_acc acc, float *x, int n) { *x = kp_warp_shuffle(acc, *x, n, 32); }
-        KP_KERNEL KP_WARP_SIZE(32) void marked(kp_acc acc, float *x) { *x = sum(acc, *x, 16); }
-        KP_KERNEL void asks(kp_acc acc, float *x) { *x = sum(acc, *x, kp_warp_size(acc) / 2); }
-        KP_KERNEL void tests(kp_acc acc, float *x) { if (kp_warp_size(acc) > 16) *x = kp_warp_shuffle_xor(acc, *x, 16); }
-        KP_KERNEL void first(kp_acc acc, float *x) { *x = kp_warp_shuffle(acc, *x, 0) + kp_warp_shuffle_up(acc, *x, 1); }"""
-        found = self.warnings(source)
-        self.assertEqual([line for line, _ in found], ["4", "7", "8"])
-        self.has(found[0][1], "kernel 'assumes' with KP_WARP_SIZE")
-        for flag in ("-w", "-Wno-assumed-lanes"):
-            self.assertEqual(self.warnings(source, flag), [])
-
-    def test_cudas_order_of_arguments_is_pointed_out(self):
-        head = "KP_KERNEL KP_WARP_SIZE(32) void k(kp_acc acc, int *x, float *y, unsigned mask) {\n"
-        source = (
-            head
-            + """*x = kp_warp_shuffle_up(acc, 0xffffffff, *x, 1);
-            *y = kp_warp_shuffle_down(acc, mask, *y, 1);
-            *x = kp_warp_shuffle_up(acc, *x, 1, 8) + kp_warp_shuffle_up_masked(acc, 0xffffffff, *x, 1); }"""
-        )
-        found = self.warnings(source)
-        self.assertEqual([line for line, text in found if "kp_warp_shuffle_up_masked" in text], ["3", "4"])
-        self.write("k.c", HEADER + head + "*x = kp_warp_any(acc, mask, *x); }")
-        self.refusal([*KPORTCC, "k.c", "-o", "k.kpb"], "k.c:3:", "kp_warp_any_masked")

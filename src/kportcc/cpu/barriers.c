@@ -39,9 +39,8 @@ static void mind_assumed_lanes(const unit *u, const kernel *k, LLVMValueRef func
             (is_above_one(LLVMGetOperand(*call, 0)) || is_above_one(LLVMGetOperand(*call, 1))))
             warning_at(
                 place_in_ir(*call, k->place),
-                "this shuffle names a lane that a CPU's warp of one lane lacks, so there it gives the "
-                "caller's own "
-                "value; mark kernel '%s' with KP_WARP_SIZE(32), or go by kp_warp_size() [-Wassumed-lanes]",
+                "kernel '%s' asks kp_warp_size(), so on a CPU it has warps of one lane, where the lane of "
+                "this shuffle is out of range; for 32 lanes, mark it with KP_WARP_SIZE(32) [-Wassumed-lanes]",
                 k->spec.name);
         LLVMInstructionEraseFromParent(*call);
     }

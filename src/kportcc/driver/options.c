@@ -25,7 +25,7 @@ static const char usage[] =
     "  --fibers            run barriers on a CPU on fibers, and split no kernel into loops\n"
     "  --vectors=WHEN      vectorise on a CPU: auto, where that seems faster, or always or never\n"
     "  -Wno-fibers         do not warn of a kernel that runs on fibers\n"
-    "  -Wno-assumed-lanes  nor of a shuffle that needs more lanes than a CPU's warp has\n"
+    "  -Wno-assumed-lanes  nor of a fixed lane in a kernel that goes by kp_warp_size()\n"
     "  --verbose           show LLVM's own words where kportcc fails by a fault of its own\n"
     "  --print-before PASS show the IR that a pass of kportcc gets; their names may change in any release\n"
     "  -ffp-contract=off   never fuse a multiplication and an addition\n"

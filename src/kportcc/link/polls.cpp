@@ -137,6 +137,7 @@ class Judge {
                 all.push_back(&i);
         has_fence =
             any_of(all, [&](const Instruction *i) { return isa<FenceInst>(i) || f.calls.fences.from(*i); });
+        find_movers();
     }
 
     bool may_wait() const {
@@ -154,6 +155,7 @@ class Judge {
     const Polls &f;
     const Cycle &loop;
     std::vector<Instruction *> all;
+    SmallPtrSet<const Value *, 8> movers;
     bool has_fence;
 
     Instruction *inside(Value *value) const {
@@ -247,16 +249,25 @@ class Judge {
         return true;
     }
 
+    // The carried values that each pass changes, whatever its polls say.
+    void find_movers() {
+        movers.insert_range(make_pointer_range(loop.getHeader()->phis()));
+        auto moves = [&](Value *next) {
+            return !is_steady(next) &&
+                   comes_from(next, [&](Instruction &source) { return movers.contains(&source); });
+        };
+        for (size_t known = 0; known != movers.size();) {
+            known = movers.size();
+            for (PHINode &phi : loop.getHeader()->phis())
+                if (!is_always_given(phi, moves))
+                    movers.erase(&phi);
+        }
+    }
+
     bool is_counter(Value &value) const {
-        return is_carried(value) && is_always_given(value, [&](Value *next) {
-                   auto *step = inside(next);
-                   return step &&
-                          is_contained(ArrayRef<unsigned>{Instruction::Add, Instruction::Sub,
-                                                          Instruction::GetElementPtr},
-                                       step->getOpcode()) &&
-                          is_contained(step->operands(), &value) &&
-                          all_of(step->operands(),
-                                 [&](Value *part) { return part == &value || is_steady(part); });
+        return movers.contains(&value) && is_always_given(value, [](Value *next) {
+                   return isa<GetElementPtrInst>(next) || match(next, m_AddLike(m_Value(), m_Value())) ||
+                          match(next, m_Sub(m_Value(), m_Value()));
                });
     }
 
@@ -361,15 +372,10 @@ class Judge {
             return !is_steady(next) &&
                    comes_from(next, [&](Instruction &source) { return polls(source) && !counts_on(source); });
         };
-        auto is_computed = [&](Value *next) {
-            return !is_steady(next) &&
-                   comes_from(next, [&](Instruction &source) { return is_carried(source); });
-        };
         auto stays = [&](Instruction &source) {
             if (!is_carried(source))
                 return f.releases.by_write || !takes_ticket(source);
-            return !is_always_given(source, is_read) &&
-                   (f.releases.by_write || !is_always_given(source, is_computed));
+            return !is_always_given(source, is_read) && (f.releases.by_write || !movers.contains(&source));
         };
         return address_of(poll) && !f.releases.by_fence && !comes_from(address_of(poll), stays);
     }

@@ -81,7 +81,7 @@ KP_INLINE void kp_detail_give_way(kp_acc __acc) {
         const uint32_t __round = ++__acc->__turn->__round;
         __acc->__turn->__paused[__round & 1] = __round;
         kp_detail_split_barrier(true);
-    } else if (__acc->__worker) {
+    } else if (__acc->__worker && __acc->__worker->__sync_warp_) {
         const uint64_t *__ignored;
         kp_detail_lanes_meeting(
             (const void *)(UINT64_C(1) << kp_detail_thread_number(__acc) %
