@@ -147,7 +147,7 @@ class Judge {
             return false;
         if (!loop.isReducible())
             return true;
-        return !is_counted() && !each_pass_has([&](Instruction &i) { return is_last_attempt(i); }) &&
+        return !is_counted(steering) && !each_pass_has([&](Instruction &i) { return is_last_attempt(i); }) &&
                !all_of(steering, [&](Instruction *poll) { return takes_ticket(*poll) || moves_on(*poll); });
     }
 
@@ -277,8 +277,9 @@ class Judge {
         if (wanted ? match(condition, m_LogicalAnd(m_Value(left), m_Value(right)))
                    : match(condition, m_LogicalOr(m_Value(left), m_Value(right))))
             return bounds_counter(left, wanted) || bounds_counter(right, wanted);
-        return isa<ICmpInst>(condition) && !is_steady(condition) &&
-               comes_from(condition, [&](Instruction &source) { return is_counter(source); });
+        return isa<ICmpInst>(condition) &&
+               comes_from(condition, [&](Instruction &source) { return movers.contains(&source); }) &&
+               !comes_from(condition, [&](Instruction &source) { return !is_counter(source); });
     }
 
     // A counter that does more than count: a loop that only counts its tries still waits.
@@ -299,17 +300,21 @@ class Judge {
         return false;
     }
 
-    // As a search that another thread may call off.
-    bool is_counted() const {
+    // As a search that another thread may call off, or a loop around one.
+    bool is_counted(ArrayRef<Instruction *> steering) const {
         auto is_bound = [&](Instruction &i) {
             auto *branch = dyn_cast<BranchInst>(&i);
             return branch && branch->isConditional() &&
                    loop.contains(branch->getSuccessor(0)) != loop.contains(branch->getSuccessor(1)) &&
                    bounds_counter(branch->getCondition(), loop.contains(branch->getSuccessor(0)));
         };
-        return each_pass_has(is_bound) && any_of(loop.getHeader()->phis(), [&](PHINode &phi) {
-                   return is_counter(phi) && has_work_for(phi);
-               });
+        auto is_in_inner_loop = [&](const Instruction *poll) {
+            return any_of(loop.children(),
+                          [&](const Cycle *inner) { return inner->contains(poll->getParent()); });
+        };
+        auto works = [&](PHINode &phi) { return is_counter(phi) && has_work_for(phi); };
+        return each_pass_has(is_bound) &&
+               (all_of(steering, is_in_inner_loop) || any_of(loop.getHeader()->phis(), works));
     }
 
     // Whether it is what the loop last found where the swap goes.
@@ -355,9 +360,11 @@ class Judge {
                });
     }
 
-    // A semaphore gives back what it took.
+    // A semaphore gives back what it took. To add a variable and only test the result may be to add 0.
     bool takes_ticket(Instruction &poll) const {
-        return counts_on(poll) && none_of(all, [&](Instruction *other) {
+        return counts_on(poll) &&
+               (isa<Constant>(poll.getOperand(1)) || !all_of(poll.users(), IsaPred<CmpInst>)) &&
+               none_of(all, [&](Instruction *other) {
                    return other != &poll && !isa<LoadInst>(other) &&
                           (is_poll(*other) || isa<StoreInst>(other)) &&
                           are_alike(address_of(*other), address_of(poll)) &&
