@@ -3,20 +3,21 @@
 from support import DEVICES, EVERYWHERE, HEADER, KPORTCC, SOURCE, Case
 
 CASES = SOURCE / "tests/tools/quirks"
-TARGETS = ["--targets", "x86-64,x86-64-v3,x86-64-v4,cuda,gfx90a,gfx1100,spirv"]
+TARGETS = "x86-64,x86-64-v3,x86-64-v4,cuda,gfx90a,gfx1100,spirv"
 WAYS = {
     **{name: env for name, env in EVERYWHERE.items() if name != "checked"},
     "x86-64-v3": {**DEVICES["pthreads"], "KPORT_CPU_LEVEL": "x86-64-v3"},
 }
+AMD_CARDS = {name: {**DEVICES["hip"], "KPORT_SIM_HIP": name} for name in ("gfx90a", "gfx950", "gfx1100")}
 
 
 class Quirks(Case):
-    def check(self, name):
+    def check(self, name, targets=TARGETS, ways=WAYS):
         source = CASES / name
-        self.output(*KPORTCC, *TARGETS, source, "-o", "cases.kpb")
+        self.output(*KPORTCC, "--targets", targets, source, "-o", "cases.kpb")
         self.link("-Wno-unused", "-Wno-unused-parameter", source, CASES / "compare.c", "-lm", "-o", "compare")
         count = source.read_text().count("\nCASE(")
-        for way, env in WAYS.items():
+        for way, env in ways.items():
             with self.subTest(way):
                 self.assertEqual(self.output("./compare", "cases.kpb", env=env), f"{count} cases\n")
 
@@ -25,6 +26,9 @@ class Quirks(Case):
 
     def test_back_ends(self):
         self.check("back_ends.c")
+
+    def test_amd(self):
+        self.check("amd.c", ",".join(AMD_CARDS), AMD_CARDS)
 
     def test_long_chains_that_all_lanes_share(self):
         """Each of these would take days to compile."""

@@ -83,9 +83,12 @@ class GuardedPasses : public legacy::PassManager {
     void add(Pass *pass) override {
         const PassInfo *info = Pass::lookupPassInfo(pass->getPassID());
         const StringRef name = info ? info->getPassArgument() : "";
-        for (const kport::BackEndQuirk &quirk : kport::back_end_quirks())
-            if (quirk.pass == name)
+        for (const kport::BackEndQuirk &quirk : kport::back_end_quirks()) {
+            if (quirk.pass == name && quirk.before)
                 PassManager::add(new RewritePass(quirk.before));
+            if (quirk.pass == name && quirk.before_on_code)
+                PassManager::add(new StepPass(quirk.before_on_code));
+        }
         const bool folds = name == "si-fold-operands";
         if (folds)
             PassManager::add(new StepPass([this](MachineFunction &f) { guard_ors(f); }));

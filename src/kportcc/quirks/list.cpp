@@ -12,6 +12,7 @@ namespace kport {
 ArrayRef<OptimiserQuirk> optimiser_quirks() {
     static const OptimiserQuirk quirks[] = {
         {"InstCombinePass", pin_masked_loads, release_masked_loads, nullptr},
+        {"InstCombinePass", limit_chained_exponents, nullptr, nullptr},
         {"LoopVectorizePass", keep_wrapping_indices_scalar, nullptr, nullptr},
         {"LoopVectorizePass", cut_uniform_chains, nullptr, nullptr},
         {"LoopLoadEliminationPass", nullptr, nullptr, has_wrapping_indices},
@@ -22,14 +23,35 @@ ArrayRef<OptimiserQuirk> optimiser_quirks() {
 ArrayRef<BackEndQuirk> back_end_quirks() {
     static const BackEndQuirk quirks[] = {
         {"x86-partial-reduction", narrow_shifted_products},
+        {"x86-partial-reduction", fence_odd_comparisons},
+        {"nvptx-lower-unreachable", let_top_shifts_wrap},
         {"amdgpu-codegenprepare", mend_narrow_divisions},
+        {"amdgpu-codegenprepare", fence_false_dot_products},
+        {"amdgpu-codegenprepare", fence_sign_bytes},
+        {"amdgpu-late-codegenprepare", fence_masked_factors},
+        {"amdgpu-late-codegenprepare", fence_sums_with_carries},
+        {"amdgpu-late-codegenprepare", fence_unordered_selects},
+        {"amdgpu-late-codegenprepare", forbid_truth_tables},
+        {"structurizecfg", keep_values_in_branches},
+        {"si-fix-sgpr-copies", nullptr, remove_fences},
+        {"si-peephole-sdwa", nullptr, copy_short_shifts},
     };
     return quirks;
 }
 
 } // namespace kport
 
+void mend_source(LLVMModuleRef module) {
+    kport::keep_union_padding(*unwrap(module));
+    for (Function &f : *unwrap(module)) {
+        kport::choose_unshifted_lanes(f);
+        kport::zero_equal_differences(f);
+    }
+}
+
 void spare_runtimes(LLVMModuleRef module) {
-    for (Function &f : *unwrap(module))
+    for (Function &f : *unwrap(module)) {
         kport::narrow_shifted_products(f);
+        kport::hide_masked_multiples(f);
+    }
 }

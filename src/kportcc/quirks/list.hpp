@@ -4,11 +4,16 @@
 
 #include <llvm/IR/PassManager.h>
 
+namespace llvm {
+class MachineFunction;
+}
+
 namespace kport {
 
 // A rewrite says whether it changed the function. None changes its blocks or branches.
 using Rewrite = bool(llvm::Function &f);
 using AnalysedRewrite = bool(llvm::Function &f, llvm::FunctionAnalysisManager &analyses);
+using MachineRewrite = void(llvm::MachineFunction &f);
 
 struct OptimiserQuirk {
     llvm::StringRef pass; // its class
@@ -19,16 +24,33 @@ struct OptimiserQuirk {
 struct BackEndQuirk {
     llvm::StringRef pass; // as llc names it
     Rewrite *before;
+    MachineRewrite *before_on_code = nullptr;
 };
 
 llvm::ArrayRef<OptimiserQuirk> optimiser_quirks();
 llvm::ArrayRef<BackEndQuirk> back_end_quirks();
 
-AnalysedRewrite pin_masked_loads, release_masked_loads;
-AnalysedRewrite keep_wrapping_indices_scalar, has_wrapping_indices;
-AnalysedRewrite cut_uniform_chains;
-Rewrite narrow_shifted_products;
-Rewrite mend_narrow_divisions;
+// On the source.
+void keep_union_padding(llvm::Module &module);
+Rewrite choose_unshifted_lanes, zero_equal_differences;
+
+// In the optimiser.
+AnalysedRewrite pin_masked_loads, release_masked_loads, limit_chained_exponents;
+AnalysedRewrite keep_wrapping_indices_scalar, has_wrapping_indices, cut_uniform_chains;
+
+// For X86, the OpenCL runtimes and NVPTX.
+Rewrite narrow_shifted_products, fence_odd_comparisons, hide_masked_multiples, let_top_shifts_wrap;
+
+// For AMDGPU.
+Rewrite mend_narrow_divisions, fence_false_dot_products, fence_sign_bytes, fence_masked_factors;
+Rewrite fence_sums_with_carries, fence_unordered_selects, forbid_truth_tables, keep_values_in_branches;
+MachineRewrite copy_short_shifts;
+
+// Whether the back end works on it as integers of up to 64 bits, one by one.
+bool is_selected_as_scalars(const llvm::Value &v);
+llvm::Value *fenced(llvm::Value *integer, llvm::BasicBlock::iterator before);
+void fence_result(llvm::Instruction &i);
+MachineRewrite remove_fences;
 
 } // namespace kport
 

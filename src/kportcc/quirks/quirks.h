@@ -18,6 +18,9 @@ typedef bool function_rewrite(LLVMValueRef function);
 void optimise(LLVMModuleRef module, LLVMTargetMachineRef machine, int level,
               function_rewrite *before_vectors);
 
+/* For a module as clang wrote it. */
+void mend_source(LLVMModuleRef module);
+
 /* Rewrites what the compiler of an OpenCL runtime would get wrong. */
 void spare_runtimes(LLVMModuleRef module);
 

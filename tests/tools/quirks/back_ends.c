@@ -1,4 +1,4 @@
-/* What LLVM's back ends get wrong without the quirks. */
+/* What LLVM's other back ends, and the OpenCL runtimes, get wrong without the quirks. */
 #include "cases.h"
 
 // clang-format off
@@ -11,14 +11,31 @@ CASE(doubled_product, int16_t, int16_t, int16_t, , o[i] = (int16_t)((int64_t)a[i
 CASE(both_ends_of_a_product, int16_t, int16_t, int16_t, ,
      const int64_t p = a[i] * (int64_t)-30001; o[i] = (int16_t)(p >> 49), b[i] = (int16_t)((uint64_t)p >> 55))
 
-/* narrow_divisions */
-CASE(remainder_of_24_bits, unsigned, unsigned, uint8_t, b[i] = 3 + i % 250; a[i] = (0xffffff / b[i] * b[i] - 1) << 8,
-     o[i] = (a[i] >> 8) % b[i])
-CASE(quotient_of_23_bits, uint64_t, unsigned, uint16_t, b[i] = 3 + 7 * i; a[i] = 0x7fffff / b[i] * b[i] - 1,
-     o[i] = (uint64_t)(a[i] & 0x7fffff) / b[i])
-CASE(signed_quotient_of_24_bits, int, int, int16_t, b[i] = 3 + 7 * i; a[i] = (i % 2 ? 256 : -256) * (0x7fffff / b[i] * b[i] - 1),
-     o[2 * i] = (a[i] >> 8) / b[i], o[2 * i + 1] = (a[i] >> 8) % b[i])
-CASE(least_byte_over_minus_one, int, int8_t, int8_t, b[i] = i % 2 ? -1 : b[i] | 1, o[i] = a[i] / b[i])
-CASE(least_short_over_minus_one, int, int16_t, int16_t, b[i] = i % 2 ? -1 : b[i] | 1, o[i] = a[i] / b[i])
-CASE(least_of_24_bits_over_minus_one, int, int, int8_t, b[i] = i % 2 ? -1 : b[i] | 1, o[i] = (a[i] >> 8) / b[i])
-CASE(least_int_over_minus_one, int64_t, int, int, b[i] = i % 2 ? -1 : b[i] | 1, o[i] = (int64_t)a[i] / b[i])
+/* odd_comparisons */
+typedef struct pixel { uint8_t r, g, b; } pixel;
+static bool is_as_red_as_blue(pixel p) { return p.r == p.b; }
+CASE(ends_of_three_bytes, int, uint8_t, uint8_t, a[i] = i % 3 == 1 ? a[i] : i / 3 % 2 * 77 + (i % 12 == 0),
+     o[i] = is_as_red_as_blue(((pixel *)a)[i]))
+
+/* top_shifts */
+CASE(shift_to_the_top, int64_t, int, int, a[i] = i % 3 - 1, if ((unsigned)a[i] + 1 < 2) o[i] = (int)((unsigned)a[i] << 31))
+CASE(shift_to_the_top_of_a_short, int, int16_t, int, a[i] = i % 3 - 1,
+     if (a[i] == 0 || a[i] == -1) o[i] = (int16_t)(a[i] * 32768))
+
+/* masked_multiples */
+CASE(every_fifth_around_a_ring, int, int, int, ,
+     int *restrict row = o + i * ROW; const int *restrict ring = a;
+     for (int j = 0; j < ROW; j++) row[j] = ring[j * 5 & 63])
+
+/* union_padding */
+typedef union message { struct { uint16_t kind; uint32_t from, to; } head; uint8_t bytes[12]; } message;
+typedef struct letter { uint8_t stamp; message inside; } letter;
+static message message_at(const uint8_t *p) { message m; memcpy(&m, p, sizeof m); return m; }
+static letter letter_at(const uint8_t *p) { return (letter){1, message_at(p)}; }
+static int third_byte(message m) { return m.bytes[2]; }
+__attribute__((noinline)) static int any_byte(letter l, int at) { return l.inside.bytes[at & 3] + l.stamp; }
+CASE(union_returned, int, uint8_t, int, , o[i] = message_at(a + i).bytes[2])
+CASE(union_returned_in_a_struct, int, uint8_t, int, , o[i] = letter_at(a + i).inside.bytes[3])
+CASE(union_passed, int, uint8_t, int, , message m; memcpy(&m, a + i, sizeof m); o[i] = third_byte(m))
+CASE(union_passed_out_of_line, int, uint8_t, int, ,
+     letter l = {.stamp = 3}; memcpy(&l.inside, a + i, sizeof l.inside); o[i] = any_byte(l, b[i]))

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { ARRAYS = 3, ELEMENTS = 203, VALUES = ELEMENTS * ROW, BYTES = VALUES * 8, MOST_CASES = 256 };
+enum { ARRAYS = 3, ELEMENTS = 203, VALUES = ELEMENTS * ROW, BYTES = VALUES * 8, MOST_CASES = 1024 };
 
 static struct plain_case {
     const char *name;

@@ -18,3 +18,20 @@ CASE(sum_around_a_ring, unsigned, unsigned, uint64_t, b[i] = ROW - i % 3,
 CASE(fill_a_ring, int, int, int64_t, b[i] = ROW,
      const int64_t length = b[0]; int *restrict ring = o + i * ROW; const int *restrict from = a;
      for (unsigned j = 0; j < length; j++) ring[j % 8] = from[j])
+
+/* funnel_shifts */
+typedef unsigned four __attribute__((vector_size(16)));
+#ifdef __KPORTCC__
+#define TOP_BITS(x, counts) __builtin_elementwise_fshl((four){0}, x, counts)
+#else
+#define TOP_BITS(x, counts) ((x) >> 1 >> (31 - (counts)))
+#endif
+CASE(lane_without_a_shift, unsigned, unsigned, int, ,
+     const four counts = {1, 0, 5, 9}; four x; memcpy(&x, a + 4 * i, sizeof x);
+     x = TOP_BITS(x, counts); memcpy(o + 4 * i, &x, sizeof x))
+
+/* infinite_differences */
+CASE(difference_of_infinities, double, float, int, , o[i] = fdim(-INFINITY, -INFINITY), a[i] = fdimf(INFINITY, INFINITY))
+
+/* huge_exponents */
+CASE(two_huge_exponents, float, float, int, , o[i] = ldexpf(ldexpf(a[i], b[i] & INT32_MAX), b[i + 1] & INT32_MAX))

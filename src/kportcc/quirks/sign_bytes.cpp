@@ -1,0 +1,50 @@
+// LLVM 22.1, AMDGPU: where it makes v_perm_b32 of shifts, masks and ors, it takes the bytes that an
+// arithmetic shift fills with the sign for zeros, or for bytes of the operand (llvm 198708). Such a shift
+// gets a fence, if it leads to an or.
+#include "list.hpp"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/PatternMatch.h>
+
+using namespace llvm;
+using namespace PatternMatch;
+
+namespace kport {
+namespace {
+
+constexpr unsigned most_depth = 8;
+
+bool leads_to_or(const Value *v, unsigned depth = 0) {
+    return depth < most_depth &&
+           any_of(
+               v->users(),
+               [&](const User *user) {
+                   if (match(user, m_Or(m_Value(), m_Value())) || isa<InsertElementInst>(user) ||
+                       match(user, m_FShl(m_Value(), m_Value(), m_Value())) ||
+                       match(user, m_FShr(m_Value(), m_Value(), m_Value())))
+                       return true;
+                   const bool moves_bytes =
+                       match(user, m_And(m_Value(), m_Constant())) ||
+                       match(user, m_Shift(m_Value(), m_Constant())) || match(user, m_BSwap(m_Value())) ||
+                       isa<CastInst, FreezeInst, ExtractElementInst, ShuffleVectorInst>(user);
+                   // An add of parts that share no bits becomes an or.
+                   return (depth && match(user, m_Add(m_Value(), m_Value())) && !isa<CastInst>(v)) ||
+                          (moves_bytes && leads_to_or(user, depth + 1));
+               });
+}
+
+} // namespace
+
+bool fence_sign_bytes(Function &f) {
+    SmallVector<Instruction *> shifts;
+    for (Instruction &i : instructions(f))
+        if (const APInt *amount = nullptr; is_selected_as_scalars(i) &&
+                                           match(&i, m_AShr(m_Value(), m_APInt(amount))) &&
+                                           amount->urem(8) == 0 && leads_to_or(&i))
+            shifts.push_back(&i);
+    for (Instruction *shift : shifts)
+        fence_result(*shift);
+    return !shifts.empty();
+}
+
+} // namespace kport
