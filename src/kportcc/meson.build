@@ -15,8 +15,12 @@ c_stages = files(
 )
 cpp_stages = files(
   'ir/calls.cpp', 'ir/initialisers.cpp', 'ir/names.cpp', 'ir/parameters.cpp',
-  'quirks/list.cpp', 'quirks/masked_loads.cpp', 'quirks/narrow_divisions.cpp', 'quirks/optimiser.cpp', 'quirks/shifted_products.cpp',
-  'quirks/uniform_chains.cpp', 'quirks/wrapping_indices.cpp',
+  'quirks/carries.cpp', 'quirks/dot_products.cpp', 'quirks/fences.cpp', 'quirks/funnel_shifts.cpp', 'quirks/hoisted_values.cpp',
+  'quirks/huge_exponents.cpp', 'quirks/infinite_differences.cpp', 'quirks/list.cpp', 'quirks/masked_factors.cpp',
+  'quirks/masked_loads.cpp', 'quirks/masked_multiples.cpp', 'quirks/narrow_divisions.cpp', 'quirks/odd_comparisons.cpp',
+  'quirks/optimiser.cpp', 'quirks/shifted_products.cpp', 'quirks/short_shifts.cpp', 'quirks/sign_bytes.cpp', 'quirks/top_shifts.cpp',
+  'quirks/truth_tables.cpp', 'quirks/uniform_chains.cpp', 'quirks/union_padding.cpp', 'quirks/unordered_selects.cpp',
+  'quirks/wrapping_indices.cpp',
   'link/arithmetic.cpp', 'link/cuda.cpp', 'link/failures.cpp', 'link/hints.cpp', 'link/normalise.cpp', 'link/pointers.cpp', 'link/ranges.cpp', 'link/undefined.cpp',
   'link/convergence.cpp', 'link/lockstep.cpp', 'link/polls.cpp', 'link/waits.cpp',
   'analyse/shuffles.cpp',

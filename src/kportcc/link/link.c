@@ -1,6 +1,7 @@
 #include "link.h"
 #include "kportcc/base/process.h"
 #include "kportcc/front/frontend.h"
+#include "kportcc/quirks/quirks.h"
 
 #include <llvm-c/Linker.h>
 #include <string.h>
@@ -67,8 +68,10 @@ static void link_supplied(const options *o, LLVMModuleRef module, target_family 
 LLVMModuleRef link_sources(program *p, target_family family, words bitcode) {
     LLVMModuleRef *modules = (LLVMModuleRef *)allocate(bitcode.count, sizeof *modules);
     LIST(LLVMModuleRef) in_cpp = {0};
-    for (size_t i = 0; i < bitcode.count; i++)
+    for (size_t i = 0; i < bitcode.count; i++) {
         modules[i] = read_module(bitcode.items[i]);
+        mend_source(modules[i]);
+    }
     FOR_EACH(s, p->options.sources)
         if (is_cpp(s))
             PUSH(in_cpp, modules[s - p->options.sources.items]);
