@@ -181,6 +181,7 @@ class Refusals(Case):
 
     def test_an_attribute_that_would_be_ignored(self):
         self.refuse_body("__attribute__((shared)) int s[4]; (void)s;", "KP_SHARED")
+        self.refuse_body('{ _Pragma("STDC FENV_ROUND FE_UPWARD") }', "FENV_ROUND")
 
     def test_werror_covers_kportccs_own_warnings(self):
         self.write(

@@ -140,7 +140,8 @@ static bool take_source_flag(parser *p) {
 
 /* clang would put these before kport's C headers, and among the system's own. */
 static void take_search_path(parser *p) {
-    char *rest = getenv("CPATH") && *getenv("CPATH") ? text_of("%s", getenv("CPATH")) : NULL;
+    const char *path = getenv("CPATH");
+    char *rest = path && *path ? text_of("%s", path) : NULL;
     for (const char *folder; (folder = strsep(&rest, ":"));)
         add_source_flag(p, "-I", *folder ? folder : ".");
     unsetenv("CPATH");

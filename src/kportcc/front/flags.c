@@ -103,8 +103,7 @@ static void add_cpp_flags(words *flags, const options *o, const source *s) {
 static void add_cuda_flags(words *flags, const options *o, const source *s) {
     PUSH_WORDS(*flags, "-fdeclspec", "-Wno-register", "-Wno-c++11-narrowing", "-I",
                text_of("%s/kport/cuda/include", o->include_folder));
-    if (s->language == LANGUAGE_HIP)
-        PUSH(*flags, "-DKP_DETAIL_HIP");
+    PUSH(*flags, s->language == LANGUAGE_HIP ? "-DKP_DETAIL_HIP" : "-D__NVCC__=1");
 }
 
 words frontend_flags(const options *o, const source *s, target_family family) {

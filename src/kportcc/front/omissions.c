@@ -352,7 +352,7 @@ bool is_deduced(span head) {
 bool omit_body(const reading *r, CXCursor cursor, const fault *why) {
     const span whole = span_of(r, cursor),
                body = is_class(cursor) ? body_of_class(r, cursor) : all_of_body(r, cursor);
-    if (!holds(whole, body) || !is_one_of(body.draft, body.first, " { : final try ") ||
+    if (!body.draft || !holds(whole, body) || !is_one_of(body.draft, body.first, " { : final try ") ||
         (is_class(cursor) && why && !holds(body, why->at)))
         return false;
     /* Outside its scope, a function can only be defined. */

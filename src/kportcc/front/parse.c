@@ -19,7 +19,7 @@ void parse_for(const options *o, source *s, target_family family, bool is_thorou
     PUSH_WORDS(flags, toolchain_path(KP_LLVM_BIN "/clang"), "--no-default-config", "-resource-dir",
                toolchain_path(KP_CLANG_RESOURCES));
     push_all(&flags, flags_alone(o, s, family));
-    PUSH_WORDS(flags, "-Wignored-attributes", "-Wunknown-attributes");
+    PUSH_WORDS(flags, "-Wignored-attributes", "-Wunknown-attributes", "-Wunknown-pragmas");
     const bool goes_on = is_cuda(s) || is_thorough;
     if (goes_on)
         PUSH_WORDS(flags, "-ferror-limit=0", "-fno-spell-checking");
@@ -79,25 +79,30 @@ static void find_headers(const options *o, source *s) {
         *s = hosted;
 }
 
-/* clang would only warn, and the kernel would mean something else than it does to nvcc or to gcc. */
-static void refuse_ignored_attributes(const source *s) {
-    static const char *const names[] = {
-        "shared",  "scalar_storage_order", "global",      "device", "constant",
-        "managed", "launch_bounds",        "cluster_dims"};
-    enum { IN_EVERY_LANGUAGE = 2 };
+static bool ignores_attribute(const char *warning, const char *name) {
+    return strstr(warning, "attribute") &&
+           (strstr(warning, " ignored") || strstr(warning, " not supported")) &&
+           (strstr(warning, text_of("'%s'", name)) || strstr(warning, text_of("::%s'", name)) ||
+            strstr(warning, text_of("__%s__'", name)));
+}
+
+/* clang would only warn, and the kernel would not mean what it says. */
+static void refuse_what_is_ignored(const source *s) {
+    static const char *const marks[] = {"shared", "global", "device", "constant", "managed", "launch_bounds"};
     const diagnostics warnings = diagnostics_of(s, false);
-    FOR_EACH(warning, warnings)
-        for (size_t i = 0; i < (is_cuda(s) ? COUNT(names) : IN_EVERY_LANGUAGE); i++) {
-            const char *text = warning->text, *name = names[i];
-            if (!strstr(text, "attribute") || !strstr(text, " ignored") ||
-                !(strstr(text, text_of("'%s'", name)) || strstr(text, text_of("::%s'", name)) ||
-                  strstr(text, text_of("__%s__'", name))))
-                continue;
-            error_at(place_at(warning->location), "kport does not have the attribute '%s'%s", name,
-                     i == 1 || !strcmp(name, "cluster_dims") ? ""
-                     : is_cuda(s)                            ? text_of(" in this form; write __%s__", name)
-                                                             : "; use KP_SHARED");
-        }
+    FOR_EACH(warning, warnings) {
+        const char *text = warning->text;
+        const place where = place_at(warning->location);
+        if (ignores_attribute(text, "scalar_storage_order") || ignores_attribute(text, "cluster_dims") ||
+            strstr(text, "FENV_ROUND"))
+            error_at(where, "%s, so the kernels would not mean what they say", text);
+        if (!is_cuda(s) && ignores_attribute(text, "shared"))
+            error_at(where, "the attribute 'shared' is CUDA's; use KP_SHARED");
+        for (size_t i = 0; is_cuda(s) && i < COUNT(marks); i++)
+            if (ignores_attribute(text, marks[i]))
+                error_at(where, "kport does not have the attribute '%s' in this form; write __%s__", marks[i],
+                         marks[i]);
+    }
 }
 
 static bool has_template_for(const source *s, const wanted_instance *wanted) {
@@ -145,7 +150,7 @@ void parse_sources(options *o) {
     add_instances(o);
     FOR_EACH(s, o->sources)
         if (s->parsed && !diagnostics_of(s, true).count) {
-            refuse_ignored_attributes(s);
+            refuse_what_is_ignored(s);
             refuse_reliance_on_skipped(o, s);
         }
     stop_on_errors();

@@ -7,7 +7,7 @@
 #include <search.h>
 #include <string.h>
 
-enum { AS_FREE = 1, AS_MEMBER = 2, AS_QUESTION = 4, AS_CLASS = 8, BY_LIBRARY = 16 };
+enum { AS_FREE = 1, AS_MEMBER = 2, AS_QUESTION = 4, AS_CLASS = 8, BY_LIBRARY = 16, AS_PLAIN_BASE = 32 };
 
 typedef struct name {
     const char *text;
@@ -65,6 +65,14 @@ static bool is_local(CXCursor declaration) {
            declaration.kind == CXCursor_TemplateTemplateParameter;
 }
 
+static bool has_own_constructor(CXCursor type) {
+    const cursors members = children_of(clang_getCursorDefinition(type));
+    FOR_EACH(member, members)
+        if (member->kind == CXCursor_Constructor && !clang_CXXMethod_isDefaulted(*member))
+            return true;
+    return false;
+}
+
 static enum CXChildVisitResult use_reference(CXCursor cursor, CXCursor parent, CXClientData data) {
     search *s = data;
     const bool is_declaration = clang_isDeclaration(cursor.kind);
@@ -75,6 +83,8 @@ static enum CXChildVisitResult use_reference(CXCursor cursor, CXCursor parent, C
         PUSH(s->locals, plain_name(cursor));
     s->has_dependent_names |= cursor.kind == CXCursor_LambdaExpr;
     const CXCursor named = is_declaration ? cursor : clang_getCursorReferenced(cursor);
+    if (parent.kind == CXCursor_CXXBaseSpecifier && is_class(named) && !has_own_constructor(named))
+        use(s, plain_name(named), AS_PLAIN_BASE, place_of(cursor));
     if (named.kind == CXCursor_OverloadedDeclRef)
         use(s, spelling_of(named), AS_FREE | AS_MEMBER, place_of(cursor));
     else if (!is_declaration && clang_isDeclaration(named.kind) && !is_local(named))
@@ -217,7 +227,9 @@ static bool is_wanted(search *s, const node *n) {
 
 static const name *reliance_on(search *s, const skipped *gone) {
     const name *way = gone->hazard == HAZARD_NONE ? NULL : way_to(s, gone);
-    if (!way || gone->hazard == HAZARD_IF_NAMED)
+    /* Whether a derived class may use the padding at the end of its base depends on any constructor. */
+    const bool decides_layout = !strcmp(gone->name, gone->scope) && has_ways(s, gone->name, AS_PLAIN_BASE);
+    if (!way || gone->hazard == HAZARD_IF_NAMED || decides_layout)
         return way;
     const bool is_unnamed = is_operator(gone->name) || !strcmp(gone->name, gone->scope);
     if (gone->hazard == HAZARD_IF_DETECTED || is_unnamed)

@@ -48,7 +48,8 @@ span span_of(const reading *r, CXCursor cursor) {
 span all_of_body(const reading *r, CXCursor function) {
     const span whole = span_of(r, function);
     span body = span_of(r, body_of(function));
-    for (const token *t = whole.first; body.draft && t < body.first; t++)
+    for (const token *t = whole.first; t && holds(whole, body) && t < body.first;
+         t = closer_of(body.draft, t) + 1)
         if (token_is(body.draft, t, ":") &&
             (token_is(body.draft, t - 1, ")") || token_is(body.draft, t - 1, "noexcept")))
             body.first = t;
