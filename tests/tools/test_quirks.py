@@ -31,10 +31,9 @@ class Quirks(Case):
         self.check("amd.c", ",".join(AMD_CARDS), AMD_CARDS)
 
     def test_long_chains_that_all_lanes_share(self):
-        """Each of these would take days to compile."""
+        """Each of these would take time that doubles with each step."""
         steps = {
             "root": ("float", "x[0]", "(r + x[1] / r) / 2"),
-            "by_rows": ("float", "x[i / 64]", "(r + 4 / r) / 2"),
             "mixed": ("unsigned", "x[0]", "(r ^ r >> 7) * 2654435761U"),
             "chosen": ("unsigned", "x[0]", "r % 2 ? 3 * r + 1 : r / 2"),
         }
@@ -44,9 +43,11 @@ class Quirks(Case):
             }}"""
             for name, (kind, start, step) in steps.items()
         )
-        source += f"""KP_KERNEL void sums(kp_acc acc, float *y) {{
-            const kp_idx t = kp_index(acc, KP_BLOCK_THREADS).x;
-            float v = y[t]; {"v += kp_block_sum(acc, v);" * 30} y[t] = v;
+        source += f"""KP_KERNEL void rows(kp_acc acc, uint64_t n, const float *x, float *restrict y) {{
+            for (uint64_t i = 0; i < n; i++) {{ float r = x[i / 64]; {"r = (r + 4 / r) / 2;" * 45} y[i] *= r; }}
+        }}
+        KP_KERNEL void sums(kp_acc acc, const int *x, int *y) {{
+            int v = *x; {"v += kp_block_sum(acc, v) % 7;" * 30} y[kp_index(acc, KP_BLOCK_THREADS).x] = v;
         }}"""
         path = self.write("chains.c", source)
         self.output(*KPORTCC, "--targets", "x86-64-v3,aarch64", path, "-o", "chains.kpb", timeout=120)

@@ -24,7 +24,11 @@ ArrayRef<BackEndQuirk> back_end_quirks() {
     static const BackEndQuirk quirks[] = {
         {"x86-partial-reduction", narrow_shifted_products},
         {"x86-partial-reduction", fence_odd_comparisons},
+        {"separate-const-offset-from-gep", freeze_narrow_indices},
+        {"slsr", freeze_narrow_indices},
+        {"load-store-vectorizer", freeze_narrow_indices},
         {"nvptx-lower-unreachable", let_top_shifts_wrap},
+        {"amdgpu-promote-alloca", pad_uneven_variables},
         {"amdgpu-codegenprepare", mend_narrow_divisions},
         {"amdgpu-codegenprepare", fence_false_dot_products},
         {"amdgpu-codegenprepare", fence_sign_bytes},

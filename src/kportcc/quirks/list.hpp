@@ -41,9 +41,13 @@ AnalysedRewrite keep_wrapping_indices_scalar, has_wrapping_indices, cut_uniform_
 // For X86, the OpenCL runtimes and NVPTX.
 Rewrite narrow_shifted_products, fence_odd_comparisons, hide_masked_multiples, let_top_shifts_wrap;
 
+// For NVPTX and AMDGPU.
+Rewrite freeze_narrow_indices;
+
 // For AMDGPU.
 Rewrite mend_narrow_divisions, fence_false_dot_products, fence_sign_bytes, fence_masked_factors;
 Rewrite fence_sums_with_carries, fence_unordered_selects, forbid_truth_tables, keep_values_in_branches;
+Rewrite pad_uneven_variables;
 MachineRewrite copy_short_shifts;
 
 // Whether the back end works on it as integers of up to 64 bits, one by one.

@@ -70,3 +70,8 @@ CASE(pairs_filled_up_to_a_break, int, int, int64_t, b[i] = 3,
          }
          o[2 * i] = values[0], o[2 * i + 1] = seen[0];
      })
+
+/* uneven_variables */
+CASE(three_shorts_moved_down, int, int8_t, int, ,
+     union { int16_t with_sign[3]; uint16_t without[3]; } u; memcpy(&u, a + i, sizeof u);
+     memmove(u.with_sign, u.with_sign + 1, 4); o[i] = u.with_sign[2] + 3 * u.without[2 - (uint8_t)a[i + 1] % 3])

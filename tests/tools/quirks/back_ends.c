@@ -39,3 +39,11 @@ CASE(union_returned_in_a_struct, int, uint8_t, int, , o[i] = letter_at(a + i).in
 CASE(union_passed, int, uint8_t, int, , message m; memcpy(&m, a + i, sizeof m); o[i] = third_byte(m))
 CASE(union_passed_out_of_line, int, uint8_t, int, ,
      letter l = {.stamp = 3}; memcpy(&l.inside, a + i, sizeof l.inside); o[i] = any_byte(l, b[i]))
+
+/* narrow_indices */
+CASE(neighbours_of_a_signed_byte, unsigned, unsigned, int8_t, ,
+     const unsigned *middle = a + 200; const int8_t k = b[i];
+     o[i] = middle[k] + 3 * middle[(int8_t)(k + 1)] + 5 * middle[(int8_t)(k - 1)])
+CASE(byte_index_that_wraps, unsigned, unsigned, uint8_t, , o[i] = (a + 200)[(int8_t)(b[i] / 2 + 127)])
+CASE(byte_index_with_its_sign_flipped, unsigned, unsigned, int8_t, ,
+     const unsigned *middle = a + 200; o[i] = middle[b[i]] + 3 * middle[(int8_t)(b[i] + 128)])
