@@ -71,6 +71,8 @@ std::vector<SetVector<StringRef>> find_targets(Module &module, ArrayRef<Function
                                                ArrayRef<CallInst *> calls, const Functions &helpers) {
     ValueToValueMapTy map;
     const std::unique_ptr<Module> copy = CloneModule(module, map);
+    // With AMD's 32-bit pointers to variables, LLVM cannot tell one field from another.
+    copy->setDataLayout(module.getDataLayoutStr() + "-p5:64:64");
     IRBuilder<> b(module.getContext());
     Function *probe = Function::Create(
         FunctionType::get(b.getVoidTy(), {b.getInt64Ty(), calls[0]->getCalledOperand()->getType()}, false),

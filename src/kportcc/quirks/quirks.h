@@ -21,9 +21,6 @@ void optimise(LLVMModuleRef module, LLVMTargetMachineRef machine, int level,
 /* For a module as clang wrote it. */
 void mend_source(LLVMModuleRef module);
 
-/* For a module as clang wrote it. */
-void mend_source(LLVMModuleRef module);
-
 /* Rewrites what the compiler of an OpenCL runtime would get wrong. */
 void spare_runtimes(LLVMModuleRef module);
 
