@@ -15,7 +15,7 @@ class Quirks(Case):
     def check(self, name, targets=TARGETS, ways=WAYS):
         source = CASES / name
         self.output(*KPORTCC, "--targets", targets, source, "-o", "cases.kpb")
-        self.link("-Wno-unused", "-Wno-unused-parameter", source, CASES / "compare.c", "-lm", "-o", "compare")
+        self.link(source, CASES / "compare.c", "-lm", "-o", "compare")
         count = source.read_text().count("\nCASE(")
         for way, env in ways.items():
             with self.subTest(way):

@@ -50,6 +50,10 @@ Rewrite fence_sums_with_carries, fence_unordered_selects, forbid_truth_tables, k
 Rewrite pad_uneven_variables;
 MachineRewrite copy_short_shifts;
 
+using UserTest = llvm::function_ref<bool(const llvm::User *)>;
+bool leads_to(const llvm::Value *v, UserTest is_goal, UserTest passes_on, unsigned most_steps);
+bool is_index(const llvm::Value *v);
+
 // Whether the back end works on it as integers of up to 64 bits, one by one.
 bool is_selected_as_scalars(const llvm::Value &v);
 llvm::Value *fenced(llvm::Value *integer, llvm::BasicBlock::iterator before);

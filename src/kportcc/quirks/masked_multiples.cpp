@@ -33,16 +33,6 @@ bool is_multiple(const Value *v, unsigned depth = 0) {
            any_of(i->operands(), [&](const Value *from) { return is_multiple(from, depth + 1); });
 }
 
-bool is_index(const Value *v, unsigned depth = 0) {
-    return depth < most_depth &&
-           any_of(
-               v->users(),
-               [&](const User *user) {
-                   return isa<GetElementPtrInst>(user) ||
-                          (isa<CastInst, OverflowingBinaryOperator>(user) && is_index(user, depth + 1));
-               });
-}
-
 // The low bits that it keeps, or 0.
 uint64_t kept_bits(const Instruction &i) {
     const APInt *number = nullptr;

@@ -10,22 +10,6 @@
 using namespace llvm;
 
 namespace kport {
-namespace {
-
-constexpr unsigned most_depth = 4;
-
-bool is_index(const Value *v, unsigned depth = 0) {
-    return depth < most_depth &&
-           any_of(
-               v->users(),
-               [&](const User *user) {
-                   return isa<GetElementPtrInst>(user) ||
-                          (isa<CastInst, AddOperator, SubOperator, PossiblyDisjointInst>(user) &&
-                           is_index(user, depth + 1));
-               });
-}
-
-} // namespace
 
 bool freeze_narrow_indices(Function &f) {
     bool has_changed = false;

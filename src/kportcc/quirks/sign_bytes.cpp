@@ -12,25 +12,20 @@ using namespace PatternMatch;
 namespace kport {
 namespace {
 
-constexpr unsigned most_depth = 8;
+constexpr unsigned most_steps = 8;
 
-bool leads_to_or(const Value *v, unsigned depth = 0) {
-    return depth < most_depth &&
-           any_of(
-               v->users(),
-               [&](const User *user) {
-                   if (match(user, m_Or(m_Value(), m_Value())) || isa<InsertElementInst>(user) ||
-                       match(user, m_FShl(m_Value(), m_Value(), m_Value())) ||
-                       match(user, m_FShr(m_Value(), m_Value(), m_Value())))
-                       return true;
-                   const bool moves_bytes =
-                       match(user, m_And(m_Value(), m_Constant())) ||
-                       match(user, m_Shift(m_Value(), m_Constant())) || match(user, m_BSwap(m_Value())) ||
-                       isa<CastInst, FreezeInst, ExtractElementInst, ShuffleVectorInst>(user);
-                   // An add of parts that share no bits becomes an or.
-                   return (depth && match(user, m_Add(m_Value(), m_Value())) && !isa<CastInst>(v)) ||
-                          (moves_bytes && leads_to_or(user, depth + 1));
-               });
+// An add of masked parts that share no bits becomes an or.
+bool joins_bytes(const User *user) {
+    return match(user, m_Or(m_Value(), m_Value())) || isa<InsertElementInst>(user) ||
+           match(user, m_FShl(m_Value(), m_Value(), m_Value())) ||
+           match(user, m_FShr(m_Value(), m_Value(), m_Value())) ||
+           match(user, m_c_Add(m_And(m_Value(), m_Constant()), m_Value()));
+}
+
+bool moves_bytes(const User *user) {
+    return match(user, m_And(m_Value(), m_Constant())) || match(user, m_Shift(m_Value(), m_Constant())) ||
+           match(user, m_BSwap(m_Value())) ||
+           isa<CastInst, FreezeInst, ExtractElementInst, ShuffleVectorInst>(user);
 }
 
 } // namespace
@@ -38,9 +33,9 @@ bool leads_to_or(const Value *v, unsigned depth = 0) {
 bool fence_sign_bytes(Function &f) {
     SmallVector<Instruction *> shifts;
     for (Instruction &i : instructions(f))
-        if (const APInt *amount = nullptr; is_selected_as_scalars(i) &&
-                                           match(&i, m_AShr(m_Value(), m_APInt(amount))) &&
-                                           amount->urem(8) == 0 && leads_to_or(&i))
+        if (const APInt *amount = nullptr;
+            is_selected_as_scalars(i) && match(&i, m_AShr(m_Value(), m_APInt(amount))) &&
+            amount->urem(8) == 0 && leads_to(&i, joins_bytes, moves_bytes, most_steps))
             shifts.push_back(&i);
     for (Instruction *shift : shifts)
         fence_result(*shift);

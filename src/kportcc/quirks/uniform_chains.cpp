@@ -49,7 +49,8 @@ class Paths {
         const unsigned paths = counts[&i] = count(i);
         if (paths <= most_paths)
             return false;
-        auto *cut = new FreezeInst(&i, "", *i.getInsertionPointAfterDef());
+        auto *cut = new FreezeInst(
+            &i, "", isa<PHINode>(i) ? i.getParent()->getFirstInsertionPt() : std::next(i.getIterator()));
         i.replaceUsesWithIf(cut, [&](const Use &use) { return use.getUser() != cut; });
         counts[&i] = 1;
         return true;

@@ -39,6 +39,7 @@ double awkward_real(void);
         O *o = arrays[0];                                                                                    \
         A *a = arrays[1];                                                                                    \
         B *b = arrays[2];                                                                                    \
+        (void)n, (void)o, (void)a, (void)b;                                                                  \
         __VA_ARGS__;                                                                                         \
     }
 #define CASE(name, O, A, B, inputs, ...)                                                                     \
