@@ -4,6 +4,7 @@
 
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Analysis/Utils/Local.h>
+#include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/ReplaceConstant.h>
@@ -50,6 +51,14 @@ bool holds_pointer(Type *type) {
 // that holds one for a single byte.
 bool keeps_its_layout(Type *type) {
     return can_be_spelled(type) && !holds_pointer(type);
+}
+
+// The back end writes that index as a null constant, which SPIR-V does not allow there.
+bool names_first_member(const GetElementPtrInst &address) {
+    for (auto step = gep_type_begin(address); step != gep_type_end(address); ++step)
+        if (step.isStruct() && cast<Constant>(step.getOperand())->isNullValue())
+            return true;
+    return false;
 }
 
 ArrayType *words_for(uint64_t bytes, Align alignment, LLVMContext &context) {
@@ -146,7 +155,7 @@ void lower_memory_types(LLVMModuleRef module) {
                 variable->getAllocationSize(variable->getDataLayout()).value_or(TypeSize::getZero()),
                 variable->getAlign(), variable->getContext()));
     for (GetElementPtrInst *address : all<GetElementPtrInst>(module)) {
-        if (keeps_its_layout(address->getSourceElementType()))
+        if (keeps_its_layout(address->getSourceElementType()) && !names_first_member(*address))
             continue;
         IRBuilder<> b(address);
         Value *offset = emitGEPOffset(&b, address->getDataLayout(), address);

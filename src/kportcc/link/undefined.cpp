@@ -52,7 +52,8 @@ class Variable {
         if (!start && storage.isStaticAlloca())
             b.SetInsertPointPastAllocas(storage.getFunction());
         b.SetCurrentDebugLocation(start ? start->getDebugLoc() : DebugLoc());
-        if (storage.getAllocatedType()->isAggregateType())
+        // SROA keeps a variable that only a memset touches, and nothing else tidies up for SPIR-V.
+        if (is_long)
             b.CreateMemSet(&storage, b.getInt8(0), bytes, storage.getAlign());
         else
             b.CreateAlignedStore(Constant::getNullValue(storage.getAllocatedType()), &storage,

@@ -1,0 +1,85 @@
+// What the SPIR-V back end and Intel's runtime get wrong without their quirks. Each kernel has 64 threads.
+#include <kport/kernel.hpp>
+
+#include <Eigen/Core>
+#include <string.h>
+
+static int thread_of(kp_acc acc) {
+    return int(kp_index(acc, KP_BLOCK_THREADS).x);
+}
+
+struct row {
+    int *end;
+    int cells[40];
+
+    row(int *to, const int *zeros, int start) {
+        for (int j = 0; j < 40; j++)
+            cells[j + zeros[j]] = start + j;
+        to += cells[zeros[0]] + cells[39 + zeros[0]];
+        memcpy((char *)this + zeros[0], &to, sizeof to);
+    }
+};
+
+static uintptr_t end_of(row copy) {
+    return uintptr_t(copy.end);
+}
+
+// Gives 2 * t + 39.
+KP_KERNEL void struct_that_starts_with_a_pointer(kp_acc acc, int *x) {
+    x[thread_of(acc)] = int((end_of(row(x, x + 64, thread_of(acc))) - uintptr_t(x)) / sizeof *x);
+}
+
+using vector = Eigen::Vector4d;
+
+static Eigen::Matrix2d shear_by(double slope) {
+    Eigen::Matrix2d shear;
+    shear(0, 0) = shear(1, 1) = 1, shear(0, 1) = 0, shear(1, 0) = std::sqrt(slope);
+    return shear;
+}
+
+// Eigen asserts that each matrix is aligned, also the one that it makes for a product.
+template <int Times>
+__attribute__((noinline)) void fold(const vector &scales, const vector &slopes, double &sum) {
+    Eigen::Matrix2d shear, scale;
+    vector corners;
+    for (unsigned j = 0; j < 4; j++) {
+        scale(0, 0) = scales.col(0)[j], scale(0, 1) = scale(1, 0) = 0, scale(1, 1) = slopes(j);
+        shear = shear_by(slopes(j));
+        corners(j) = (shear * scale * shear.transpose())(1, 1);
+    }
+    sum = Times * corners.sum();
+}
+
+// Gives 12 * t + 30.
+KP_KERNEL void aligned_variable_in_a_helper(kp_acc acc, int *x) {
+    const int t = thread_of(acc);
+    vector scales, slopes;
+    for (int j = 0; j < 4; j++)
+        scales(j) = t + j, slopes(j) = x[64 + t] + 1;
+    double once, twice;
+    fold<1>(scales, slopes, once);
+    fold<2>(scales, slopes, twice);
+    x[t] = int(once + twice + 0.5);
+}
+
+KP_DEVICE_GLOBAL unsigned least = 4000000000U, table[13][13];
+KP_DEVICE_GLOBAL short marks[13][13], first = 4, mark = 5, low = 7, high = -9;
+KP_DEVICE_GLOBAL unsigned char end = 12, step = 2;
+KP_DEVICE_GLOBAL signed char most = -41, mask = -94;
+KP_DEVICE_GLOBAL uint64_t words[13];
+
+// Thread 0 gives ~2000000000.
+KP_KERNEL void least_of_complements(kp_acc acc, int *x) {
+    if (thread_of(acc))
+        return;
+    for (auto &line : table)
+        for (unsigned &cell : line)
+            cell = 2000000000;
+    for (short i = first; i < end; i = short(i + kp_min(+step, kp_max(low, high)))) {
+        most = kp_max(most, (words[1] != 77) >> (kp_max(low, high) != 0));
+        marks[i][i] = mark;
+        mask &= words[i];
+        least = kp_min(least, ~table[i][i - 4]);
+    }
+    x[0] = int(least);
+}
