@@ -178,3 +178,31 @@ class Defined(Case):
 
     def test_kports_own_functions_are_right_under_strict_aliasing(self):
         self.check_aliases(OWN_ALIASES, "--check", "-fstrict-aliasing")
+
+    def test_constants_that_clang_folds(self):
+        source = """#define OVER(a, b) ((a) / (b))
+            #define NONE 0
+            static const uint8_t table[] = {(uint8_t)300.5, (uint8_t)(2 * 129.0F), (uint8_t)-1.5};
+            KP_KERNEL void k(kp_acc acc, int *x) {
+                const int zero = 0, fine = OVER(9, 2);
+                const int8_t narrow = (int8_t)-200.5;
+                x[0] = 7 / 0, x[1] = 7 % zero + 1, x[2] = OVER(7, 0), x[3] = 7U / NONE > 9;
+                x[4] = INT32_MIN / -1, x[5] = INT32_MIN % -1 + 3, x[6] = fine, x[7] = narrow;
+                x[8] = table[x[20]], x[9] = table[x[20] + 1], x[10] = table[x[20] + 2], x[11] = LAST;
+            }"""
+        right = [-1, 8, -1, 1, -(2**31), 3, 4, 56, 44, 2, 0, 5]
+        heads = {
+            "k.c": "#define LAST 5 % 0\n",
+            "k.cpp": "template <int N> int rest() { return 5 % N; }\n#define LAST rest<0>()\n",
+        }
+        for name, head in heads.items():
+            self.output(
+                *KPORTCC, "-w", *QUICK_TARGETS, self.write(name, HEADER + head + source), "-o", "k.kpb"
+            )
+            for device in ("pthreads", "sm_75"):
+                self.assertEqual(self.results("k.kpb", 1, 1, 32, ["k"], EVERYWHERE[device])["k"][:12], right)
+        self.write(
+            "k.c",
+            HEADER + "#define BYTE(x) (uint8_t)(x)\nconst uint8_t b = BYTE(300.5);\n" + heads["k.c"] + source,
+        )
+        self.refusal([*KPORTCC, "-w", "k.c", "-o", "k.kpb"], "k.c:3:", "cast it to unsigned first")

@@ -88,3 +88,12 @@ void define_arithmetic(LLVMModuleRef module, bool processor_saturates) {
             i->eraseFromParent();
         }
 }
+
+bool has_lost_values(LLVMModuleRef module) {
+    return any_of(all<Instruction>(module), [](const Instruction *i) {
+        return any_of(i->operands(), [](const Value *operand) {
+            return isa<PoisonValue>(operand) && !operand->getType()->isVectorTy() &&
+                   !operand->getType()->isAggregateType();
+        });
+    });
+}

@@ -24,8 +24,11 @@ static uintptr_t end_of(row copy) {
     return uintptr_t(copy.end);
 }
 
-// Gives 2 * t + 39.
+// Gives 2 * t + 39. It runs in rounds, where no variable has a mark of its lifetime.
 KP_KERNEL void struct_that_starts_with_a_pointer(kp_acc acc, int *x) {
+    if (x[64 + thread_of(acc)])
+        return;
+    kp_sync_block(acc);
     x[thread_of(acc)] = int((end_of(row(x, x + 64, thread_of(acc))) - uintptr_t(x)) / sizeof *x);
 }
 
