@@ -23,7 +23,7 @@ endif
 if get_option('opencl').allowed()
   plugin_parts += {'opencl': {
     'sources': files(
-      'opencl/cache.c', 'opencl/device.c', 'opencl/kernel.c', 'opencl/memory.c', 'opencl/runtime.c', 'opencl/stream.c',
+      'opencl/cache.c', 'opencl/device.c', 'opencl/intel.c', 'opencl/kernel.c', 'opencl/memory.c', 'opencl/runtime.c', 'opencl/stream.c',
       'user_cache.c', '../src/blob/file.c',
     ),
   }}

@@ -109,9 +109,8 @@ bool kp_cl_prefers_elements(void *device) {
     return !opened->is_gpu && kp_cl_is_pocl(opened);
 }
 
-/* PoCL 7 gives wrong values with each of these on, and only the environment turns them off. The macro keeps
- * programs that were built with them from being found in PoCL's cache. */
-static kp_status restrain_pocl(kp_cl_device *device) {
+/* PoCL 7 gives wrong values with each of these on, and only the environment turns them off. */
+static kp_status restrain_pocl(void) {
     static const char *const optimisations[] = {
         "POCL_PREGION_VALUE_REMAT",       /* repeats a load after a barrier, though the memory has changed */
         "POCL_FORCE_PARALLEL_OUTER_LOOP", /* adds barriers under conditions, which it often gets wrong */
@@ -120,6 +119,15 @@ static kp_status restrain_pocl(kp_cl_device *device) {
     for (size_t i = 0; i < KP_COUNT(optimisations); i++)
         if (setenv(optimisations[i], "0", true))
             return kp_fail_memory("the environment");
+    return KP_OK;
+}
+
+/* The macro keeps programs that were built without the restraint from being found in a cache. */
+static kp_status restrain_compiler(kp_cl_device *device) {
+    const bool is_faulty_intel = !device->is_gpu && has_text(device->id, CL_DRIVER_VERSION, "2026.22.");
+    if (!is_faulty_intel && !kp_cl_is_pocl(device))
+        return KP_OK;
+    KP_TRY(is_faulty_intel ? kp_cl_restrain_intel() : restrain_pocl());
     size_t used = strlen(device->build_options);
     snprintf(device->build_options + used, sizeof device->build_options - used, " -DKP_RESTRAINED");
     return KP_OK;
@@ -172,8 +180,8 @@ kp_status kp_cl_open_device(int index, void **out_device) {
              is_version_2(id) ? 2 : 3, rounds ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
     cl_int code = 0;
     kp_status status = device->has_usm ? find_usm(device) : KP_OK;
-    if (!status && kp_cl_is_pocl(device))
-        status = restrain_pocl(device);
+    if (!status)
+        status = restrain_compiler(device);
     if (!status)
         status = set_up_cache(device);
     if (!status) {

@@ -49,6 +49,8 @@ cl_device_id kp_cl_device_id(int index);
 kp_status kp_cl_describe_device(int index, kp_device_info *info);
 kp_status kp_cl_open_device(int index, void **out_device);
 bool kp_cl_is_pocl(const kp_cl_device *device);
+/* intel.c: comes before the first context. A runtime that lacks the pass would end the process. */
+kp_status kp_cl_restrain_intel(void);
 bool kp_cl_prefers_elements(void *device);
 
 /* cache.c: the first gives a built program, or NULL. */

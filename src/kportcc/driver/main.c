@@ -17,7 +17,12 @@ int main(int argc, char **argv) {
     FOR_EACH(s, o->sources)
         PUSH(p.analysed, compile_for_analysis(o, s));
     scan_sources(&p);
-    analyse(&p, link_sources(&p, NATIVE_FAMILY, p.analysed));
+    LLVMModuleRef linked = link_sources(&p, NATIVE_FAMILY, p.analysed);
+    const bool is_lossy = has_lost_values(linked);
+    analyse(&p, linked);
+    FOR_EACH(s, p.options.sources)
+        forestall_folding(o, s, is_lossy);
+    stop_on_errors();
     bytes blob = build_blob(&p);
     bytes content = o->writes_launchers ? launcher_source(&p, blob) : blob;
 

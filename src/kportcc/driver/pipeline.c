@@ -113,6 +113,7 @@ static const step image_steps[] = {
     {SPIRV, RUN(align_variables)},
     {SPIRV, RUN(lower_memory_types)},
     {SPIRV, RUN(choose_between_bytes)},
+    {SPIRV, RUN(spare_spirv)},
     {SPIRV, "strip", .llvm_passes = "function(dce),strip"},
     {SPIRV, RUN(emit_spirv)},
 };

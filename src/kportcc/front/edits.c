@@ -84,7 +84,7 @@ draft_list open_drafts(const options *o, const source *s) {
     return drafts;
 }
 
-static void save(source *s, CXFile file, bytes text) {
+void save_edited(source *s, CXFile file, bytes text) {
     static int copies;
     const edited_file edited = {take_string(clang_getFileName(file)),
                                 write_scratch(text_of("edited-%d-%d", getpid(), copies++), text)};
@@ -102,7 +102,7 @@ bool save_drafts(source *s, draft_list drafts) {
     bool has_changed = false;
     FOR_EACH(d, drafts)
         if (memcmp(d->old, d->text.data, d->text.size) != 0) {
-            save(s, d->file, d->text);
+            save_edited(s, d->file, d->text);
             has_changed = true;
         }
     return has_changed;
@@ -164,5 +164,5 @@ void append_to_source(source *s, const char *text) {
     fwrite(d.text.data, 1, d.text.size, out);
     fputs(text, out);
     close_text(out);
-    save(s, d.file, whole);
+    save_edited(s, d.file, whole);
 }

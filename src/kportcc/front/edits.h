@@ -37,6 +37,8 @@ void replace_token(const draft *d, const token *t, const char *text);
  * they are pragmas about that code. */
 void blank_tokens(const draft *d, const token *first, const token *end);
 
+/* clang reads this text in place of the file from now on. */
+void save_edited(source *s, CXFile file, bytes text);
 void append_to_source(source *s, const char *text);
 
 #endif

@@ -68,4 +68,8 @@ const char *variable_handle(const variable *v);
 /* includes.c: the line that includes `path`, as seen from `folder` if that is not NULL. */
 const char *include_line(const char *path, const char *folder);
 
+/* folding.c: comes after the last reading by libclang. `has_lost_values` tells that clang has folded
+ * something into no value. */
+void forestall_folding(const options *o, source *s, bool has_lost_values);
+
 #endif

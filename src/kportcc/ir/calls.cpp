@@ -72,7 +72,22 @@ Draft::~Draft() {
     function.eraseFromParent();
 }
 
+// An address that went through memory would keep its variable there too.
+static void gather_addresses(Instruction &start) {
+    for (User *user : start.users()) {
+        auto *step = cast<Instruction>(user);
+        if (isa<AddrSpaceCastInst, GetElementPtrInst>(step) &&
+            all_of(drop_begin(step->operands()), IsaPred<Constant>)) {
+            step->moveAfter(&start);
+            gather_addresses(*step);
+        }
+    }
+}
+
 void restore_dominance(Function &f) {
+    for (Instruction &i : f.getEntryBlock())
+        if (isa<AllocaInst>(i))
+            gather_addresses(i);
     const DominatorTree dominators(f);
     std::vector<Instruction *> lost;
     for (Instruction &i : instructions(f))

@@ -55,6 +55,8 @@ void resolve_calls(LLVMValueRef *kernels, size_t count);
 /* arithmetic.cpp: gives each cast from floating point and each integer division the result that the manual
  * has. No pass may have run. If `processor_saturates`, casts to 32 and 64 bits are LLVM's saturating ones. */
 void define_arithmetic(LLVMModuleRef module, bool processor_saturates);
+/* Whether clang has folded integers into no value, as it does with `7 / 0`. No pass may have run. */
+bool has_lost_values(LLVMModuleRef module);
 
 /* undefined.cpp */
 /* Gives a variable some value before it is set, so that a thread may branch on it. No pass may have run. */

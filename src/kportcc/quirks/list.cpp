@@ -59,3 +59,10 @@ void spare_runtimes(LLVMModuleRef module) {
         kport::hide_masked_multiples(f);
     }
 }
+
+void spare_spirv(LLVMModuleRef module) {
+    for (Function &f : *unwrap(module)) {
+        kport::hide_private_addresses(f);
+        kport::shield_variables(f);
+    }
+}

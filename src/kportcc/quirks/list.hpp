@@ -59,6 +59,7 @@ bool is_selected_as_scalars(const llvm::Value &v);
 llvm::Value *fenced(llvm::Value *integer, llvm::BasicBlock::iterator before);
 void fence_result(llvm::Instruction &i);
 MachineRewrite remove_fences;
+Rewrite hide_private_addresses, shield_variables;
 
 } // namespace kport
 

@@ -23,6 +23,8 @@ void mend_source(LLVMModuleRef module);
 
 /* Rewrites what the compiler of an OpenCL runtime would get wrong. */
 void spare_runtimes(LLVMModuleRef module);
+/* More of that, and what the SPIR-V back end would, once no other pass will add code. */
+void spare_spirv(LLVMModuleRef module);
 
 #ifdef __cplusplus
 }
