@@ -54,6 +54,7 @@ def lay_out(pages: Path, work: Path) -> None:
         (pages / f"docs/examples/{folder.name}.md").write_text(
             f"---\norphan: true\n---\n# Example: {folder.name}\n{files}"
         )
+    (pages / "CHANGELOG.md").write_text(f"---\norphan: true\n---\n{(SOURCE / 'CHANGELOG.md').read_text()}")
     readme = (SOURCE / "README.md").read_text()
     entries = [f"reference/{name}" for name in reference.write_pages(pages / "reference", work)]
     entries = [f"Python package <{entry}>" if "python" in entry else entry for entry in entries]
