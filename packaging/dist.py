@@ -72,7 +72,8 @@ def make_install(environment: Path, build: Path, top: Path) -> None:
     for binary in [top / "bin/kport", top / "libexec/kport-selftest", *binaries_in(top / "lib")]:
         # A program that uses OpenMP itself must share its runtime with the plugin.
         runtime.link(binary, top / "lib/kport", own=top / "lib", keep="libgomp.so.1")
-    shutil.copy(SOURCE / "README.md", top)
+    for page in "README.md", "CHANGELOG.md":
+        shutil.copy(SOURCE / page, top)
     shutil.copytree(SOURCE / "docs", top / "docs")
 
 
