@@ -14,7 +14,20 @@
 /* Each entry fills this in, and all that reads it is inlined there, so it never exists in memory. */
 struct kp_detail_acc {
     kp_vec __blocks, __threads, __elems, __grid_threads;
-    kp_vec __block, __thread_id, __grid_thread;
+    /* The plain names are for a debugger. */
+    union {
+        kp_vec __block;
+#if !defined(block)
+        kp_vec block;
+#endif
+    };
+    union {
+        kp_vec __thread_id;
+#if !defined(thread)
+        kp_vec thread;
+#endif
+    };
+    kp_vec __grid_thread;
     void *__dynamic_shared;
     struct kp_report *__report;
     struct kp_cpu_worker *__worker; /* NULL where a block has one thread */
