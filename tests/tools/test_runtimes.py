@@ -6,7 +6,7 @@ from support import DEVICES, KPORTCC, SOURCE, Case, needs_opencl
 
 THREADS = range(64)
 EXPECTED = {
-    "struct_that_starts_with_a_pointer": [2 * t + 39 for t in THREADS],
+    "closure_between_barriers": [2 * t + 39 for t in THREADS],
     "aligned_variable_in_a_helper": [12 * t + 30 for t in THREADS],
     "least_of_complements": [~2000000000] + [0] * 63,
 }

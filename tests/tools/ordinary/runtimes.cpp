@@ -2,34 +2,39 @@
 #include <kport/kernel.hpp>
 
 #include <Eigen/Core>
-#include <string.h>
 
 static int thread_of(kp_acc acc) {
     return int(kp_index(acc, KP_BLOCK_THREADS).x);
 }
 
-struct row {
-    int *end;
-    int cells[40];
-
-    row(int *to, const int *zeros, int start) {
-        for (int j = 0; j < 40; j++)
-            cells[j + zeros[j]] = start + j;
-        to += cells[zeros[0]] + cells[39 + zeros[0]];
-        memcpy((char *)this + zeros[0], &to, sizeof to);
-    }
+struct team {
+    kp_acc acc;
 };
 
-static uintptr_t end_of(row copy) {
-    return uintptr_t(copy.end);
+template <class Work> __attribute__((noinline)) void for_own(const team &all, unsigned n, const Work work) {
+    const unsigned run = unsigned(kp_extent(all.acc, KP_THREAD_ELEMS).x),
+                   step = unsigned(kp_extent(all.acc, KP_BLOCK_ELEMS).x);
+    for (unsigned start = thread_of(all.acc) * run; start < n; start += step)
+        for (unsigned i = start; i < start + run && i < n; i++)
+            work(i);
 }
 
-// Gives 2 * t + 39. It runs in rounds, where no variable has a mark of its lifetime.
-KP_KERNEL void struct_that_starts_with_a_pointer(kp_acc acc, int *x) {
+// Gives 2 * t + 39. It runs in rounds.
+KP_KERNEL void closure_between_barriers(kp_acc acc, int *x) {
+    const team all{acc};
+    int base = 13, goes_on = 1, counts[16][10] = {};
     if (x[64 + thread_of(acc)])
         return;
-    kp_sync_block(acc);
-    x[thread_of(acc)] = int((end_of(row(x, x + 64, thread_of(acc))) - uintptr_t(x)) / sizeof *x);
+    x[thread_of(acc)] = 2 * thread_of(acc);
+    while (kp_sync_block_or(all.acc, goes_on)) {
+        unsigned row = 0;
+        goes_on = 0;
+        for_own(all, 64 + x[64], [&](unsigned i) {
+            row = i / 64;
+            if (kp_atomic_add(all.acc, x + i, base + counts[row][x[i] % 10]) < int(2 * i + 26))
+                goes_on = 1;
+        });
+    }
 }
 
 using vector = Eigen::Vector4d;

@@ -262,9 +262,10 @@ class Hoisting : Footprints {
         for (BasicBlock *exit : exits)
             for (PHINode &phi : exit->phis())
                 for (unsigned n = 0, count = phi.getNumIncomingValues(); n < count; n++) {
-                    Value *twin = twins.lookup(phi.getIncomingValue(n));
-                    phi.addIncoming(twin ? twin : phi.getIncomingValue(n),
+                    phi.addIncoming(phi.getIncomingValue(n),
                                     cast<BasicBlock>(twins[phi.getIncomingBlock(n)]));
+                    if (Use &added = phi.getOperandUse(phi.getNumOperands() - 1); twins.count(added))
+                        added = twins[added];
                 }
         b.CreateCondBr(is_needless, loop.getHeader(), copied.front(),
                        MDBuilder(b.getContext()).createLikelyBranchWeights());
