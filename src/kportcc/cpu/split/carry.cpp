@@ -1,8 +1,11 @@
 #include "block.hpp"
 
+#include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/ADT/SetOperations.h>
 #include <llvm/Analysis/CaptureTracking.h>
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 
 using namespace llvm;
@@ -181,7 +184,31 @@ bool keeps_to_one_pass(AllocaInst &variable, const std::vector<Stretch> &stretch
     });
 }
 
+// The block of its last operand, if it is cheap and is all that needs one of them.
+BasicBlock *earliest_place(Instruction &i, const DominatorTree &dominators) {
+    if (!isa<BinaryOperator, CastInst>(i) || i.isIntDivRem() || i.isFPDivRem())
+        return nullptr;
+    BasicBlock *place = nullptr;
+    bool frees_one = false;
+    for (Value *operand : i.operands())
+        if (auto *term = dyn_cast<Instruction>(operand)) {
+            frees_one |= term->hasOneUse();
+            place = !place || dominators.dominates(place, term->getParent()) ? term->getParent() : place;
+        }
+    return frees_one ? place : nullptr;
+}
+
 } // namespace
+
+void combine_early(Function &f) {
+    const DominatorTree dominators(f);
+    const LoopInfo loops(dominators);
+    for (BasicBlock *block : ReversePostOrderTraversal<Function *>(&f))
+        for (Instruction &i : make_early_inc_range(*block))
+            if (BasicBlock *place = earliest_place(i, dominators);
+                place && place != block && loops.getLoopFor(place) == loops.getLoopFor(block))
+                i.moveBefore(place->getTerminator()->getIterator());
+}
 
 std::vector<AllocaInst *> lasting_variables(Function &f, const std::vector<Stretch> &stretches) {
     std::vector<AllocaInst *> found;
