@@ -7,47 +7,47 @@
 
 enum { KP_DETAIL_TEAM = 32, KP_DETAIL_SCRATCH_BYTES = 4096 };
 
-/* They all share it. One may still read its result from the first 8 bytes while the next one starts. */
+/* They all share it, so each starts with a barrier. */
 KP_INLINE void *kp_detail_scratch(void) {
     KP_SHARED(unsigned char, __scratch, KP_DETAIL_SCRATCH_BYTES);
     return __scratch;
 }
 
-/* Each of the first threads leads a team, of every 32nd. The others hand in their values, as many at a time
- * as fit. */
+/* Each of the first threads gathers a team, of every 32nd, in its own slot. The others take turns with the
+ * rest of the slots, if there are too few. */
 #define KP_DETAIL_REDUCE_FN(id, T, name, combined)                                                           \
-    KP_INLINE T name##_##id##_pair(T __a, T __b) {                                                           \
-        return combined;                                                                                     \
+    KP_INLINE T name##_##id##_fold(const kp_detail_slot_##id *__slots, int __column, int __width,            \
+                                   int __count) {                                                            \
+        T __a = __slots[__column];                                                                           \
+        __slots += __width, __count -= __width;                                                              \
+        for (int __row = 0; __row < __count; __row += __width)                                               \
+            if (__column < __count - __row) {                                                                \
+                T __b = (__slots + __row)[__column];                                                         \
+                __a = combined;                                                                              \
+            }                                                                                                \
+        return __a;                                                                                          \
     }                                                                                                        \
     KP_INLINE T name##_##id(kp_acc __acc, T __v) {                                                           \
         if (KP_SINGLE_THREAD_BLOCK)                                                                          \
             return __v;                                                                                      \
-        typedef T __attribute__((__may_alias__)) __slot;                                                     \
-        __slot *__teams = (__slot *)kp_detail_scratch(), *__handed = __teams + KP_DETAIL_TEAM;               \
-        const int __room = KP_DETAIL_SCRATCH_BYTES / sizeof(T) - KP_DETAIL_TEAM;                             \
+        kp_detail_slot_##id *__slots = (kp_detail_slot_##id *)kp_detail_scratch();                           \
+        const int __room = KP_DETAIL_SCRATCH_BYTES / sizeof(T);                                              \
         int __thread_id = kp_detail_thread_number(__acc), __threads = kp_detail_thread_count(__acc);         \
-        int __first = KP_DETAIL_TEAM;                                                                        \
-        do {                                                                                                 \
-            if ((unsigned)(__thread_id - __first) < (unsigned)__room)                                        \
-                __handed[__thread_id - __first] = __v;                                                       \
-            kp_detail_sync_everyone(__acc);                                                                  \
-            if (__thread_id < KP_DETAIL_TEAM) {                                                              \
-                T __all = __first == KP_DETAIL_TEAM ? __v : __teams[__thread_id];                            \
-                for (int __i = __thread_id; __i < kp_min(__threads - __first, __room);                       \
-                     __i += KP_DETAIL_TEAM)                                                                  \
-                    __all = name##_##id##_pair(__all, __handed[__i]);                                        \
-                __teams[__thread_id] = __all;                                                                \
-            }                                                                                                \
-            kp_detail_sync_everyone(__acc);                                                                  \
-        } while (sizeof(T) > 4 && (__first += __room) < __threads);                                          \
-        if (__thread_id == 0) {                                                                              \
-            T __all = *__teams;                                                                              \
-            for (int __i = 1; __i < kp_min(__threads, (int)KP_DETAIL_TEAM); __i++)                           \
-                __all = name##_##id##_pair(__all, __teams[__i]);                                             \
-            *__teams = __all;                                                                                \
-        }                                                                                                    \
+        int __first = 0;                                                                                     \
         kp_detail_sync_everyone(__acc);                                                                      \
-        return *__teams;                                                                                     \
+        do {                                                                                                 \
+            int __own = __thread_id - __first, __filled = kp_min(__threads - __first, __room);               \
+            if (sizeof(T) <= 4 || (__own >= kp_min(__first, (int)KP_DETAIL_TEAM) && __own < __room))         \
+                __slots[__own] = __v;                                                                        \
+            kp_detail_sync_everyone(__acc);                                                                  \
+            if (__thread_id < KP_DETAIL_TEAM)                                                                \
+                __slots[__thread_id] = name##_##id##_fold(__slots, __thread_id, KP_DETAIL_TEAM, __filled);   \
+            kp_detail_sync_everyone(__acc);                                                                  \
+        } while (sizeof(T) > 4 && (__first += __room - KP_DETAIL_TEAM) + KP_DETAIL_TEAM < __threads);        \
+        if (__thread_id == 0)                                                                                \
+            *__slots = name##_##id##_fold(__slots, 0, 1, kp_min(__threads, (int)KP_DETAIL_TEAM));            \
+        kp_detail_sync_everyone(__acc);                                                                      \
+        return *__slots;                                                                                     \
     }
 
 /* Each thread that has a slot takes a run, and neighbours form teams. An exclusive scan of slots starts with

@@ -12,10 +12,21 @@ namespace {
 struct Life {
     AllocaInst *variable;
     DenseSet<BasicBlock *> blocks = {}; // where it is set, read or waits to be read
-    // Pointers into different objects stay apart, or a GPU would no longer know their address spaces.
-    const Value *target = nullptr;
+    unsigned space = 0;                 // that a pointer leads into, which a GPU should still know afterwards
     bool spans_pause = false;
 };
+
+// An earlier pointer that it comes from may be in a variable too.
+unsigned space_behind(const Value *pointer) {
+    for (SmallPtrSet<const Value *, 4> seen;
+         seen.insert(pointer = getUnderlyingObjectAggressive(pointer)).second;)
+        if (const auto *load = dyn_cast<LoadInst>(pointer);
+            load && isa<AllocaInst>(load->getPointerOperand()))
+            for (const User *user : load->getPointerOperand()->users())
+                if (isa<StoreInst>(user) && user->getOperand(0)->getType() == load->getType())
+                    pointer = user->getOperand(0);
+    return pointer->getType()->getPointerAddressSpace();
+}
 
 Life life_of(AllocaInst *variable, const Pauses &pauses) {
     Life life{variable};
@@ -25,7 +36,7 @@ Life life_of(AllocaInst *variable, const Pauses &pauses) {
             stores[store->getParent()].push_back(store);
             life.blocks.insert(store->getParent());
             if (store->getValueOperand()->getType()->isPointerTy())
-                life.target = getUnderlyingObjectAggressive(store->getValueOperand());
+                life.space = space_behind(store->getValueOperand());
         }
     SmallSetVector<BasicBlock *, 8> live_at_start;
     for (User *user : variable->users())
@@ -50,8 +61,7 @@ Life life_of(AllocaInst *variable, const Pauses &pauses) {
 }
 
 bool can_share(const Life &old, const Life &life) {
-    return old.variable->getAllocatedType() == life.variable->getAllocatedType() &&
-           old.target == life.target &&
+    return old.variable->getAllocatedType() == life.variable->getAllocatedType() && old.space == life.space &&
            none_of(life.blocks, [&](BasicBlock *block) { return old.blocks.contains(block); });
 }
 
