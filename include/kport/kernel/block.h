@@ -3,6 +3,7 @@
 #ifndef KPORT_KERNEL_BLOCK_H
 #define KPORT_KERNEL_BLOCK_H
 
+#include <kport/kernel/loops.h>
 #include <kport/kernel/sync.h>
 
 enum { KP_DETAIL_TEAM = 32, KP_DETAIL_SCRATCH_BYTES = 4096 };
@@ -16,15 +17,23 @@ KP_INLINE void *kp_detail_scratch(void) {
 /* Each of the first threads gathers a team, of every 32nd, in its own slot. The others take turns with the
  * rest of the slots, if there are too few. */
 #define KP_DETAIL_REDUCE_FN(id, T, name, combined)                                                           \
-    KP_INLINE T name##_##id##_fold(const kp_detail_slot_##id *__slots, int __column, int __width,            \
-                                   int __count) {                                                            \
-        T __a = __slots[__column];                                                                           \
-        __slots += __width, __count -= __width;                                                              \
-        for (int __row = 0; __row < __count; __row += __width)                                               \
-            if (__column < __count - __row) {                                                                \
-                T __b = (__slots + __row)[__column];                                                         \
+    KP_INLINE T name##_##id##_of_team(const kp_detail_slot_##id *__slots, int __team, int __count) {         \
+        T __a = __slots[__team];                                                                             \
+        __slots += KP_DETAIL_TEAM, __count -= KP_DETAIL_TEAM;                                                \
+        KP_DETAIL_NO_UNROLL                                                                                  \
+        for (int __row = 0; __row < __count; __row += KP_DETAIL_TEAM)                                        \
+            if (__team < __count - __row) {                                                                  \
+                T __b = (__slots + __row)[__team];                                                           \
                 __a = combined;                                                                              \
             }                                                                                                \
+        return __a;                                                                                          \
+    }                                                                                                        \
+    KP_INLINE T name##_##id##_of_all(const kp_detail_slot_##id *__slots, int __count) {                      \
+        T __a = *__slots;                                                                                    \
+        for (int __i = 1; __i < __count; __i++) {                                                            \
+            T __b = __slots[__i];                                                                            \
+            __a = combined;                                                                                  \
+        }                                                                                                    \
         return __a;                                                                                          \
     }                                                                                                        \
     KP_INLINE T name##_##id(kp_acc __acc, T __v) {                                                           \
@@ -41,11 +50,11 @@ KP_INLINE void *kp_detail_scratch(void) {
                 __slots[__own] = __v;                                                                        \
             kp_detail_sync_everyone(__acc);                                                                  \
             if (__thread_id < KP_DETAIL_TEAM)                                                                \
-                __slots[__thread_id] = name##_##id##_fold(__slots, __thread_id, KP_DETAIL_TEAM, __filled);   \
+                __slots[__thread_id] = name##_##id##_of_team(__slots, __thread_id, __filled);                \
             kp_detail_sync_everyone(__acc);                                                                  \
         } while (sizeof(T) > 4 && (__first += __room - KP_DETAIL_TEAM) + KP_DETAIL_TEAM < __threads);        \
         if (__thread_id == 0)                                                                                \
-            *__slots = name##_##id##_fold(__slots, 0, 1, kp_min(__threads, (int)KP_DETAIL_TEAM));            \
+            *__slots = name##_##id##_of_all(__slots, kp_min(__threads, (int)KP_DETAIL_TEAM));                \
         kp_detail_sync_everyone(__acc);                                                                      \
         return *__slots;                                                                                     \
     }

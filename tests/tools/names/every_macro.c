@@ -1,4 +1,6 @@
 /* Uses each macro of <kport/kernel.h>, in C or C++, with no name that a test could give to a macro. */
+#include <kport/kernel.h>
+
 KP_DEVICE_GLOBAL int my_total;
 KP_DEVICE_CONSTANT int my_step = KP_VERSION_MAJOR + KP_VERSION_MINOR + KP_VERSION_PATCH;
 
