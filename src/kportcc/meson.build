@@ -14,7 +14,7 @@ c_stages = files(
   'driver/build.c', 'driver/main.c', 'driver/options.c', 'driver/pipeline.c', 'driver/report.c', 'driver/survey.c',
 )
 cpp_stages = files(
-  'ir/calls.cpp', 'ir/initialisers.cpp', 'ir/names.cpp', 'ir/parameters.cpp',
+  'ir/calls.cpp', 'ir/initialisers.cpp', 'ir/names.cpp', 'ir/parameters.cpp', 'ir/sharing.cpp',
   'quirks/carries.cpp', 'quirks/dot_products.cpp', 'quirks/fences.cpp', 'quirks/funnel_shifts.cpp', 'quirks/hoisted_values.cpp',
   'quirks/huge_exponents.cpp', 'quirks/infinite_differences.cpp', 'quirks/list.cpp', 'quirks/masked_factors.cpp',
   'quirks/masked_loads.cpp', 'quirks/masked_multiples.cpp', 'quirks/narrow_divisions.cpp', 'quirks/narrow_indices.cpp',

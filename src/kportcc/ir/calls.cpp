@@ -84,7 +84,7 @@ static void gather_addresses(Instruction &start) {
     }
 }
 
-void restore_dominance(Function &f) {
+std::vector<AllocaInst *> restore_dominance(Function &f) {
     for (Instruction &i : f.getEntryBlock())
         if (isa<AllocaInst>(i))
             gather_addresses(i);
@@ -93,8 +93,9 @@ void restore_dominance(Function &f) {
     for (Instruction &i : instructions(f))
         if (any_of(i.uses(), [&](const Use &use) { return !dominators.dominates(&i, use); }))
             lost.push_back(&i);
-    for (Instruction *i : lost)
-        DemoteRegToStack(*i);
+    std::vector<AllocaInst *> variables(lost.size());
+    transform(lost, variables.begin(), [](Instruction *i) { return DemoteRegToStack(*i); });
+    return variables;
 }
 
 } // namespace kport

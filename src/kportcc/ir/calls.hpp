@@ -62,7 +62,7 @@ class Draft {
 };
 
 // After edges were moved: sends each value through a variable whose uses it no longer dominates.
-void restore_dominance(llvm::Function &f);
+std::vector<llvm::AllocaInst *> restore_dominance(llvm::Function &f);
 
 } // namespace kport
 

@@ -12,6 +12,8 @@
 #include <llvm/Transforms/Utils/LoopUtils.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
+#include <list>
+
 using namespace llvm;
 using namespace kport;
 
@@ -54,7 +56,6 @@ class Attempt {
     const char *run() {
         auto &dominators = analyses.getResult<DominatorTreeAnalysis>(function);
         auto &loops = analyses.getResult<LoopAnalysis>(function);
-        simplifyLoop(&loop, &dominators, &loops, &evolution, nullptr, nullptr, false);
         if (!loop.isLoopSimplifyForm() || loop.getExitingBlock() != loop.getLoopLatch() ||
             !evolution.hasLoopInvariantBackedgeTakenCount(&loop))
             return "it can end early";
@@ -63,11 +64,18 @@ class Attempt {
                 loop.getBlocks(), analyses.getResult<CycleAnalysis>(function), loop.getHeader());
             obstacle.reason && !is_marked(&loop, over_warps))
             return obstacle.reason;
-        Body body{Flow(loop, loops, dominators), machine};
+        Body &body = found.emplace(Body{Flow(loop, loops, dominators), machine});
         find_privates(body);
         if (!find_carried(body, evolution))
             return "each pass needs a value from the one before";
         return is_marked(&loop, over_threads) ? across_threads(body) : across_elements(body);
+    }
+
+    // A loop over threads is only written by this, which needs no analysis. No value leaves such a loop, so
+    // all of a function's can be judged first.
+    void finish() {
+        if (for_threads)
+            for_threads();
     }
 
   private:
@@ -76,6 +84,8 @@ class Attempt {
     FunctionAnalysisManager &analyses;
     ScalarEvolution &evolution;
     const vector_unit machine;
+    std::optional<Body> found;
+    std::function<void()> for_threads;
 
     const char *across_threads(Body &body) {
         const auto warp = static_cast<unsigned>(getIntLoopAttribute(&loop, over_warps));
@@ -86,7 +96,10 @@ class Attempt {
             return "vectors would be no faster";
         Value *threads =
             cast<Instruction>(loop.getLoopLatch()->getTerminator()->getOperand(0))->getOperand(1);
-        return write(body, choice, threads, Independence(), warp || choice.scalar_cost > cheap_pass);
+        for_threads = [=, &body] {
+            write(body, choice, threads, Independence(), warp || choice.scalar_cost > cheap_pass);
+        };
+        return nullptr;
     }
 
     const char *across_elements(Body &body) {
@@ -129,6 +142,26 @@ bool is_wanted(Loop *loop, vector_unit machine) {
            is_over_elements(loop) && count_if(loop->getLoopsInPreorder(), is_over_elements) == 1;
 }
 
+bool attempt_together(ArrayRef<BasicBlock *> heads, FunctionAnalysisManager &analyses, vector_unit machine) {
+    Function &f = *heads.front()->getParent();
+    auto &loops = analyses.getResult<LoopAnalysis>(f);
+    for (const BasicBlock *head : heads)
+        simplifyLoop(loops.getLoopFor(head), &analyses.getResult<DominatorTreeAnalysis>(f), &loops, nullptr,
+                     nullptr, nullptr, false);
+    std::list<Attempt> attempts;
+    bool has_changed = false;
+    for (const BasicBlock *head : heads) {
+        Loop &loop = *loops.getLoopFor(head);
+        const char *reason = attempts.emplace_back(loop, analyses, machine).run();
+        if (reason && *reason)
+            remark(loop, Twine("loop not vectorized: ") + reason);
+        has_changed |= !reason;
+    }
+    for (Attempt &attempt : attempts)
+        attempt.finish();
+    return has_changed;
+}
+
 void register_analyses(FunctionAnalysisManager &analyses) {
     analyses.registerPass([] {
         AAManager aliases;
@@ -165,12 +198,12 @@ void vectorise_lanes(LLVMValueRef function, vector_unit machine) {
         if (is_wanted(loop, machine))
             heads.push_back(loop->getHeader());
     bool has_changed = false;
-    for (const BasicBlock *head : heads) {
-        Loop &loop = *analyses.getResult<LoopAnalysis>(f).getLoopFor(head);
-        const char *reason = Attempt(loop, analyses, machine).run();
-        if (reason && *reason)
-            remark(loop, Twine("loop not vectorized: ") + reason);
-        has_changed |= !reason;
+    for (ArrayRef<BasicBlock *> left = heads; !left.empty();) {
+        const bool are_over_threads =
+            is_marked(analyses.getResult<LoopAnalysis>(f).getLoopFor(left.front()), over_threads);
+        const size_t count = are_over_threads ? left.size() : 1;
+        has_changed |= attempt_together(left.take_front(count), analyses, machine);
+        left = left.drop_front(count);
         analyses.clear();
     }
     if (has_changed)

@@ -121,6 +121,9 @@ Prefix prefix_tested_by(llvm::Function &f, const Divergence &divergence, const D
 // through a variable; so does each varying phi at the head of a stretch.
 void carry_between_stretches(llvm::Function &f, Divergence &divergence,
                              const std::vector<Stretch> &stretches);
+// LLVM sinks the steps of a sum to where it is read, so that each term would be carried. This moves them
+// back.
+void combine_early(llvm::Function &f);
 // The variables that may hold something from one stretch to another.
 std::vector<llvm::AllocaInst *> lasting_variables(llvm::Function &f, const std::vector<Stretch> &stretches);
 

@@ -1,6 +1,7 @@
 // The last resort, where nothing shows that all threads go the same way to a barrier. The function becomes
 // one loop around one barrier, in which each thread runs from where it stood to its next barrier.
 #include "block.hpp"
+#include "kportcc/ir/sharing.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -32,7 +33,7 @@ void hoist_indices(Function &f) {
 }
 
 // Afterwards a block can be copied alone.
-void demote_all_but_entry(Function &f) {
+void demote_all_but_entry(Function &f, const Pauses &pauses) {
     SmallVector<Instruction *> shared;
     SmallVector<PHINode *> phis;
     for (BasicBlock &block : drop_begin(f))
@@ -42,10 +43,13 @@ void demote_all_but_entry(Function &f) {
             if (auto *phi = dyn_cast<PHINode>(&i))
                 phis.push_back(phi);
         }
+    SmallVector<AllocaInst *> variables;
     for (Instruction *i : shared)
-        DemoteRegToStack(*i);
+        variables.push_back(DemoteRegToStack(*i));
     for (PHINode *phi : phis)
-        DemotePHIToStack(phi);
+        variables.push_back(DemotePHIToStack(phi));
+    erase(variables, nullptr);
+    share_variables(variables, pauses);
 }
 
 class Rounds {
@@ -75,7 +79,8 @@ class Rounds {
 
   private:
     // A thread may resume in the middle of a loop. The rest of that pass is copied apart from the passes
-    // after it, so that every loop keeps one way in, and lanes of one pass stay together.
+    // after it, so that every loop keeps one way in, and lanes of one pass stay together. So a place is a
+    // block, and the innermost loop whose pass began in an earlier round.
     using Place = std::pair<BasicBlock *, const Loop *>;
 
     IRBuilder<> b;
@@ -84,16 +89,18 @@ class Rounds {
     AllocaInst *state;
     SwitchInst *choice;
     Blocks starts;
+    MapVector<Place, BasicBlock *> copies;
     size_t copied = 0;
 
-    Place follow(Place from, BasicBlock *to, const BasicBlock *start) const {
-        const Loop *whole = from.second && from.second->contains(to) ? from.second : nullptr,
-                   *loop = loops.getLoopFor(to);
-        return {to, !whole && loop && loop->getHeader() == to && loop->contains(start) ? loop : whole};
+    static Place follow(Place from, BasicBlock *to) {
+        const Loop *resumed = from.second;
+        while (resumed && (!resumed->contains(to) || resumed->getHeader() == to))
+            resumed = resumed->getParentLoop();
+        return {to, resumed};
     }
 
     BasicBlock *copy_from(BasicBlock *start) {
-        MapVector<Place, BasicBlock *> copies;
+        const size_t known = copies.size();
         auto copy_of = [&](Place place) {
             BasicBlock *&copy = copies[place];
             if (!copy) {
@@ -104,8 +111,8 @@ class Rounds {
             }
             return copy;
         };
-        BasicBlock *first = copy_of({start, nullptr});
-        for (size_t next = 0; next < copies.size(); next++) {
+        BasicBlock *first = copy_of({start, loops.getLoopFor(start)});
+        for (size_t next = known; next < copies.size(); next++) {
             const auto [place, copy] = copies.begin()[static_cast<ptrdiff_t>(next)];
             Instruction *end = copy->getTerminator();
             if (isa<ReturnInst>(end)) {
@@ -119,7 +126,7 @@ class Rounds {
                 end->setSuccessor(0, meeting);
             } else {
                 for (unsigned n = 0; n < end->getNumSuccessors(); n++)
-                    end->setSuccessor(n, copy_of(follow(place, end->getSuccessor(n), start)));
+                    end->setSuccessor(n, copy_of(follow(place, end->getSuccessor(n))));
             }
         }
         return first;
@@ -129,13 +136,14 @@ class Rounds {
 } // namespace
 
 bool run_in_rounds(Function &f, BasicBlock *exit) {
+    Pauses pauses;
     for (CallInst *barrier : barriers_of(f)) {
-        barrier->getParent()->splitBasicBlock(barrier);
-        barrier->getParent()->splitBasicBlock(barrier->getNextNode());
+        BasicBlock *own = barrier->getParent()->splitBasicBlock(barrier);
+        pauses[own->splitBasicBlock(barrier->getNextNode())] = {own};
     }
     f.getEntryBlock().splitBasicBlock(f.getEntryBlock().getTerminator());
     hoist_indices(f);
-    demote_all_but_entry(f);
+    demote_all_but_entry(f, pauses);
     if (!Rounds(f, exit).run())
         return false;
     EliminateUnreachableBlocks(f);

@@ -86,6 +86,7 @@ split_result split_at_barriers(LLVMValueRef function, block_shape shape) {
     if (divergence.endless || pred_empty(exit))
         return {"some threads may never come back from a branch", wrap(divergence.endless), false};
     if (divergence.parts_before_barrier) {
+        combine_early(f);
         let_threads_leave(f, exit);
         divergence = find_divergence(f);
     }
