@@ -108,7 +108,7 @@ KP_INLINE void *kp_detail_atomic_cas_ptr(volatile void *__address, const void *_
     __extension__({                                                                                          \
         _Static_assert(sizeof *(p) == 4 || sizeof *(p) == 8, "atomics work on 32 and 64 bits");              \
         (void)(acc);                                                                                         \
-        (__typeof__(*(p)))_Generic(*(p), types(name))(p, __VA_ARGS__);                                       \
+        (__typeof__(*(p)))_Generic(1 ? *(p) : 0, types(name))(p, __VA_ARGS__);                               \
     })
 #define KP_DETAIL_ATOMIC1(types, name, acc, p, v, scope, ...) KP_DETAIL_ATOMIC(types, name, acc, p, v, scope)
 #define KP_DETAIL_ATOMIC2(acc, p, expected, v, scope, ...)                                                   \
