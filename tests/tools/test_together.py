@@ -44,6 +44,8 @@ WAITS = {
     "warp_polls_by_votes": [2] * 64,
     "masked_vote_under_a_lock": [64],
     "two_locks_in_either_order": [64],
+    "any_slot_with_no_fence": [64],
+    "any_of_four_flags": [7] * 64,
 }
 RETRIES = {
     "adds_doubles": [4950],
@@ -87,6 +89,8 @@ WARPS = {
     "volatile_in_helpers": [496] * 32 + [1520] * 32,
     "volatile_from_the_last_lane": [93] * 32 + [189] * 32,
     "volatile_scan_in_branches": [t % 32 + 1 for t in THREADS],
+    "volatile_job_for_a_warp": [32] * 10,
+    "volatile_until_settled": [t ^ 31 for t in THREADS],
     "active_after_a_branch": [3200 + 11 * (t % 3 == 0) for t in THREADS],
     "volatile_and_active_under_a_lock": [64] * 64,
     "lock_of_16_bits": [64],
@@ -129,6 +133,7 @@ class Together(Case):
         self.build("warps.cu", *QUICK_TARGETS, "--check")
         self.check(WARPS)
         self.check({"partial": OF_40_LANES}, threads=40)
+        self.check({"volatile_turns_by_a_tag": [496] * 32 + [1520] * 32}, EVERYWHERE.keys() - {"checked"})
 
     def warnings(self, source, *flags):
         done = self.attempt(

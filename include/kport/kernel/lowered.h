@@ -68,6 +68,11 @@ KP_DETAIL_LOWERED uint64_t kp_detail_converged_lanes(kp_acc __acc, uint32_t __wa
 }
 
 KP_DETAIL_LOWERED uint64_t kp_detail_lanes_that_come(kp_acc __acc, uint64_t __lanes, uint32_t __comes) {
+#ifdef __AMDGCN__
+    /* Where nothing reads the vote, LLVM would move a loop's last branch out of it, and run all its passes at
+     * once. */
+    __builtin_amdgcn_wave_barrier();
+#endif
     return kp_warp_ballot_masked(__acc, __lanes, __comes);
 }
 

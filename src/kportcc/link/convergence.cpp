@@ -24,8 +24,16 @@ constexpr size_t smallest_helper = 60, most_inlined = 4000000;
 using Blocks = SmallSetVector<BasicBlock *, 16>;
 
 struct Leads {
-    Reach to_question, to_meeting, to_barrier, to_wait;
+    Reach to_question, to_meeting, to_barrier, to_wait, to_lock;
 };
+
+bool may_work_lock(const Instruction &i) {
+    const auto *call = dyn_cast<CallInst>(&i);
+    LLVMValueRef callee = call ? wrap(call->getCalledOperand()) : nullptr;
+    return isa<AtomicRMWInst, AtomicCmpXchgInst>(i) ||
+           (callee && has_role(callee, ROLE_ATOMIC) &&
+            (is_swapping_atomic(callee) || is_clearing_atomic(callee)));
+}
 
 bool lies_within(const DILocation *at, const Loop::LocRange &range) {
     const DILocation *start = range.getStart(), *end = range.getEnd();
@@ -46,8 +54,8 @@ class Tracker {
         ReversePostOrderTraversal<Function *> order(&f);
         if (containsIrreducibleCFG<BasicBlock *>(order, loops))
             run_on(f, "lower-switch,fix-irreducible");
-        const SmallVector<CallInst *> questions = questions_to_track();
         look_again();
+        const SmallVector<CallInst *> questions = questions_to_track();
         for (CallInst *question : questions)
             keep_in_its_loop(*question);
         if (optimises)
@@ -83,11 +91,22 @@ class Tracker {
         loops.analyze(dominators);
     }
 
+    // A loop that itself writes volatile memory, and takes no lock, is old code that counts on its warp.
+    bool works_in_step(const Instruction &pause) const {
+        const Loop *loop =
+            is_call_of(pause, OP_LET_OTHERS_RUN) ? loops.getLoopFor(pause.getParent()) : nullptr;
+        auto has = [&](InstructionTest wanted) {
+            return any_of(loop->blocks(), [&](const BasicBlock *block) { return any_of(*block, wanted); });
+        };
+        return loop && has(writes_volatile) &&
+               !has([&](const Instruction &i) { return may_work_lock(i) || leads.to_lock.from(i); });
+    }
+
     // A question that need not wait for all leaves out the lanes that may be waiting for the asker's lock.
     SmallVector<CallInst *> questions_to_track() {
         SmallSetVector<Instruction *, 16> after_wait;
         for (Instruction &i : instructions(f))
-            if (leads.to_wait.from(i))
+            if (leads.to_wait.from(i) && !works_in_step(i))
                 after_wait.insert(i.getNextNode());
         for (size_t next = 0; next < after_wait.size(); next++)
             if (Instruction *i = after_wait[next]; i->isTerminator())
@@ -312,7 +331,8 @@ void track_lanes(LLVMValueRef *kernels, size_t count, bool optimises) {
     const Leads leads{{module, OP_CONVERGED_LANES},
                       {module, {OP_CONVERGED_LANES, OP_USES_WARP, OP_USES_BARRIER, OP_LET_OTHERS_RUN}},
                       {module, OP_USES_BARRIER},
-                      {module, OP_LET_OTHERS_RUN}};
+                      {module, OP_LET_OTHERS_RUN},
+                      {module, may_work_lock, Reach::outside_kport}};
     for (Function *kernel :
          Functions(from_range, ArrayRef(unwrap<Function>(kernels, static_cast<unsigned>(count)), count))) {
         if (!leads.to_question.from(*kernel))

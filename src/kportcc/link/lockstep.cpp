@@ -19,11 +19,6 @@ bool reads_volatile(const Instruction &i) {
            !is_private(i.getOperand(isa<LoadInst>(i) ? 0 : 1));
 }
 
-bool writes_volatile(const Instruction &i) {
-    return i.isVolatile() && isa<StoreInst, MemIntrinsic>(i) &&
-           !is_private(i.getOperand(isa<StoreInst>(i) ? 1 : 0));
-}
-
 bool names_shared(const Value *value) {
     return isa<GlobalVariable>(value)
                ? is_shared_array(wrap(value))
@@ -65,6 +60,11 @@ void keep_in_step(BasicBlock &block) {
 }
 
 } // namespace
+
+bool kport::writes_volatile(const Instruction &i) {
+    return i.isVolatile() && isa<StoreInst, MemIntrinsic>(i) &&
+           !is_private(i.getOperand(isa<StoreInst>(i) ? 1 : 0));
+}
 
 void keep_warps_in_step(LLVMValueRef *kernels, size_t count) {
     Module &module = *unwrap<Function>(*kernels)->getParent();

@@ -379,10 +379,15 @@ class Judge {
             return !is_steady(next) &&
                    comes_from(next, [&](Instruction &source) { return polls(source) && !counts_on(source); });
         };
+        // A table's slots get keys, and locks a constant.
+        const bool is_marking = !isa<LoadInst>(poll) && address_of(poll) && !counts_on(poll) &&
+                                isa<Constant>(poll.getOperand(is_compare_and_swap(poll) ? 2 : 1));
+        const bool may_open =
+            f.releases.by_write || is_marking || (isa<LoadInst>(poll) && f.releases.by_update);
         auto stays = [&](Instruction &source) {
             if (!is_carried(source))
-                return f.releases.by_write || !takes_ticket(source);
-            return !is_always_given(source, is_read) && (f.releases.by_write || !movers.contains(&source));
+                return may_open || !takes_ticket(source);
+            return !is_always_given(source, is_read) && (may_open || !movers.contains(&source));
         };
         return address_of(poll) && !f.releases.by_fence && !comes_from(address_of(poll), stays);
     }

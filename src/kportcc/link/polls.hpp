@@ -22,6 +22,7 @@ struct Calls {
 // What the kernels that a loop is part of can do to open a lock.
 struct Releases {
     bool by_fence = false, by_write = false;
+    bool by_update = false; // any atomic but a compare-and-swap, which is enough to set a flag
 };
 
 // For a function whose helpers are inlined, and whose variables are in registers.

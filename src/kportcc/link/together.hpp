@@ -12,6 +12,9 @@ namespace kport {
 llvm::CallInst *call_with_acc(llvm::Instruction &place, operation op,
                               llvm::ArrayRef<llvm::Value *> more = {});
 
+// lockstep.cpp: to memory that is not the thread's own.
+bool writes_volatile(const llvm::Instruction &i);
+
 } // namespace kport
 
 #endif

@@ -30,6 +30,11 @@ bool opens_lock(const Instruction &i) {
     return isa<StoreInst>(i) && (i.isVolatile() || i.isAtomic());
 }
 
+bool is_update(const Instruction &i) {
+    const auto *call = dyn_cast<CallInst>(&i);
+    return call ? is_poll(i) && !is_swapping_atomic(wrap(call->getCalledOperand())) : isa<AtomicRMWInst>(i);
+}
+
 bool is_fence(const Instruction &i) {
     return isa<FenceInst>(i) || is_call_of(i, OP_USES_FENCE);
 }
@@ -39,12 +44,13 @@ class Finder {
     explicit Finder(Module &module)
         : calls{Reach(module, is_poll, Reach::outside_kport), Reach(module, OP_USES_BARRIER),
                 Reach(module, is_fence)},
-          openers(module, opens_lock, Reach::outside_kport), together(module, [](const Instruction &i) {
+          openers(module, opens_lock, Reach::outside_kport),
+          updaters(module, is_update, Reach::outside_kport), together(module, [](const Instruction &i) {
               return i.isAtomic() || is_poll(i) || facts_of(operation_called(wrap(&i)))->threads_talk;
           }) {}
 
     Releases releases_of(const Function &kernel) const {
-        return {calls.fences.from(kernel), openers.from(kernel)};
+        return {calls.fences.from(kernel), openers.from(kernel), updaters.from(kernel)};
     }
 
     SmallVector<Edge> ways_round_waits(Function &f, Releases releases) const {
@@ -60,7 +66,7 @@ class Finder {
 
   private:
     const Calls calls;
-    const Reach openers, together;
+    const Reach openers, updaters, together;
 
     bool may_poll(const BasicBlock &block) const {
         return any_of(block, is_poll) || any_of(block, is_fence) || calls.polls.from(block) ||
@@ -123,6 +129,7 @@ void pause_in_waits(LLVMValueRef *kernels, size_t count) {
         for (Function *f : called_from(unwrap<Function>(kernel))) {
             functions[f].by_fence |= own.by_fence;
             functions[f].by_write |= own.by_write;
+            functions[f].by_update |= own.by_update;
         }
     }
     SmallVector<Edge> ways;

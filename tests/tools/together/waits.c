@@ -254,3 +254,20 @@ KP_KERNEL void two_locks_in_either_order(kp_acc acc, int *x) {
     kp_atomic_exchange(acc, second, 0);
     kp_atomic_exchange(acc, first, 0);
 }
+
+KP_KERNEL void any_slot_with_no_fence(kp_acc acc, int *x) {
+    int own = THREAD % 4;
+    while (kp_atomic_cas(acc, &x[64 + own], 0, 1))
+        own = (own + 1) % 4;
+    kp_atomic_add(acc, x, 1);
+    kp_atomic_add(acc, &x[64 + own], -1);
+}
+
+KP_KERNEL void any_of_four_flags(kp_acc acc, int *x) {
+    if (THREAD == 63)
+        kp_atomic_add(acc, &x[66], 7);
+    int got;
+    for (int at = 0; !(got = ((volatile int *)x)[64 + at]);)
+        at = (at + 1) % 4;
+    x[THREAD] = got;
+}

@@ -73,6 +73,43 @@ KERNEL volatile_scan_in_branches(int *x) {
     OWN = s[t];
 }
 
+KERNEL volatile_job_for_a_warp(int *x) {
+    __shared__ volatile int jobs[2];
+    for (;;) {
+        if (threadIdx.x % 32 == 0)
+            jobs[threadIdx.x / 32] = atomicAdd(x + 64, 1);
+        const int job = jobs[threadIdx.x / 32];
+        if (job >= 10)
+            break;
+        atomicAdd(x + job, 1);
+    }
+}
+
+KERNEL volatile_until_settled(int *x) {
+    __shared__ volatile int s[64];
+    const unsigned t = threadIdx.x;
+    s[t] = int(t % 32);
+    while (s[t])
+        s[t] = s[t - 1];
+    s[t] = int(t);
+    OWN = s[t ^ 31];
+}
+
+KERNEL volatile_turns_by_a_tag(int *x) {
+    __shared__ volatile int tags[2], sums[2];
+    const int t = int(threadIdx.x), warp = t / 32;
+    sums[warp] = 0;
+    for (bool is_pending = true; is_pending;) {
+        tags[warp] = t;
+        if (tags[warp] == t) {
+            sums[warp] += t;
+            is_pending = false;
+        }
+    }
+    __syncthreads();
+    OWN = sums[warp];
+}
+
 KERNEL active_after_a_branch(int *x) {
     if (threadIdx.x % 3 == 0)
         OWN = __popc(__activemask());
