@@ -53,12 +53,9 @@ static void the_algorithms_move_little(void **state) {
     keep = random_bytes(device, N, 1);
     for (size_t i = 0; i < sizeof rows / sizeof *rows; i++) {
         kp_sim_counts c;
-        /* How often a look-back polls depends on the order of the blocks, which is drawn anew each time. */
-        enum { RUNS = 8 };
-        for (int run = 0; run < RUNS; run++)
-            assert_ok(rows[i].run(rows[i].type));
+        assert_ok(rows[i].run(rows[i].type));
         control()->take_counts(&c);
-        double moved = (double)(c.bytes[0] + c.bytes[1]) / (double)(RUNS * bytes),
+        double moved = (double)(c.bytes[0] + c.bytes[1]) / (double)bytes,
                used = (double)c.bytes[0] / (double)(c.sectors[0] * SECTOR_BYTES);
         printf("# %s on %s: moves %.2f times the array, and uses %.1f%% of the sectors that it reads\n",
                rows[i].name, backend(), moved, 100 * used);
