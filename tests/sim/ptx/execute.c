@@ -143,14 +143,10 @@ void run_private_copy(ptx_warp *s, const instruction *in, u32 mask) {
 
 /* shfl d[|p], value, lane, clamp, members */
 void run_shuffle(ptx_warp *s, const instruction *in, u32 mask) {
-    const operand *sources = in->operands + in->count - 4;
-    if (!gather_lanes(s, &sources[3]))
+    if (!(mask = gather_lanes(s, in, 4)))
         return;
-    mask = s->active;
-    values spares[3], out, found = {0};
-    const u64 *brought = read_operand(s, &sources[0], spares[0]),
-              *steps = read_operand(s, &sources[1], spares[1]),
-              *clamps = read_operand(s, &sources[2], spares[2]);
+    values out, found = {0};
+    const u64 *brought = s->brought[0], *steps = s->brought[1], *clamps = s->brought[2];
     fill_with_garbage(s->warp->grid, out, sizeof out);
     FOR_LANES(lane, mask) {
         int own = (int)lane, step = (int)(steps[lane] & 31), segment = (int)(clamps[lane] >> 8 & 31);
@@ -164,18 +160,14 @@ void run_shuffle(ptx_warp *s, const instruction *in, u32 mask) {
         if (mask >> other & 1)
             out[lane] = brought[other];
     }
-    write_operand(s, &in->operands[0], out, mask);
-    if (sources != in->operands + 1)
-        write_operand(s, &in->operands[1], found, mask);
+    answer_lanes(s, in, 4, (const u64 *const[]){out, found}, mask);
 }
 
 void run_vote(ptx_warp *s, const instruction *in, u32 mask) {
-    if (!gather_lanes(s, &in->operands[2]))
+    if (!(mask = gather_lanes(s, in, 2)))
         return;
-    mask = s->active;
-    values spares[2], out = {0};
-    const u64 *votes = read_operand(s, &in->operands[1], spares[0]),
-              *members = read_operand(s, &in->operands[2], spares[1]);
+    values out = {0};
+    const u64 *votes = s->brought[0], *members = s->brought[1];
     u64 ballot = 0;
     FOR_LANES(lane, mask)
         ballot |= (votes[lane] & 1) << lane;
@@ -185,36 +177,29 @@ void run_vote(ptx_warp *s, const instruction *in, u32 mask) {
                     : in->variant == ANY_VOTES  ? yes != 0
                                                 : yes == voters || (in->variant == SAME_VOTES && !yes);
     }
-    write_operand(s, &in->operands[0], out, mask);
+    answer_lanes(s, in, 2, (const u64 *const[]){out}, mask);
 }
 
 /* match d[|p], value, members. The variant has the value's bits, and 1 more for `all`. */
 void run_match(ptx_warp *s, const instruction *in, u32 mask) {
-    const operand *sources = in->operands + in->count - 2;
-    if (!gather_lanes(s, &sources[1]))
+    if (!(mask = gather_lanes(s, in, 2)))
         return;
-    mask = s->active;
-    values spares[2], out = {0}, are_same = {0};
-    const u64 *brought = read_operand(s, &sources[0], spares[0]),
-              *members = read_operand(s, &sources[1], spares[1]);
+    values out = {0}, are_same = {0};
+    const u64 *brought = s->brought[0], *members = s->brought[1];
     FOR_LANES(lane, mask) {
         FOR_LANES(other, mask & members[lane])
             out[lane] |= (u64) !((brought[lane] ^ brought[other]) & low_bits(in->variant & ~1U)) << other;
         are_same[lane] = out[lane] == (mask & members[lane]);
         out[lane] = in->variant & 1 && !are_same[lane] ? 0 : out[lane];
     }
-    write_operand(s, &in->operands[0], out, mask);
-    if (sources != in->operands + 1)
-        write_operand(s, &in->operands[1], are_same, mask);
+    answer_lanes(s, in, 2, (const u64 *const[]){out, are_same}, mask);
 }
 
 void run_reduction(ptx_warp *s, const instruction *in, u32 mask) {
-    if (!gather_lanes(s, &in->operands[2]))
+    if (!(mask = gather_lanes(s, in, 2)))
         return;
-    mask = s->active;
-    values spares[2], out = {0};
-    const u64 *brought = read_operand(s, &in->operands[1], spares[0]),
-              *members = read_operand(s, &in->operands[2], spares[1]);
+    values out = {0};
+    const u64 *brought = s->brought[0], *members = s->brought[1];
     FOR_LANES(lane, mask) {
         out[lane] = brought[lane];
         FOR_LANES(other, mask & members[lane] & ~(1U << lane)) {
@@ -223,12 +208,12 @@ void run_reduction(ptx_warp *s, const instruction *in, u32 mask) {
                                   (const u64 *const[]){&so_far, &brought[other], &so_far, &so_far});
         }
     }
-    write_operand(s, &in->operands[0], out, mask);
+    answer_lanes(s, in, 2, (const u64 *const[]){out}, mask);
 }
 
 void run_warp_barrier(ptx_warp *s, const instruction *in, u32 mask) {
-    (void)mask;
-    gather_lanes(s, &in->operands[0]);
+    if ((mask = gather_lanes(s, in, 1)))
+        answer_lanes(s, in, 1, NULL, mask);
 }
 
 void run_active_mask(ptx_warp *s, const instruction *in, u32 mask) {

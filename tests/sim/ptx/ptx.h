@@ -145,6 +145,7 @@ struct ptx_warp {
     unsigned polls;
     const instruction *barrier;
     u32 pcs[LANES];
+    u64 brought[4][LANES];
     bool *is_filled; /* a register gets its garbage when it is first wanted */
     _Alignas(64) u64 registers[][LANES];
 };
@@ -156,8 +157,12 @@ void write_operand(ptx_warp *s, const operand *o, const u64 values[LANES], u32 m
 
 enum { PLAIN_BARRIER, COUNT_VOTES, ALL_VOTES, ANY_VOTES, SAME_VOTES, BALLOT_VOTES };
 handler run_branch, run_indexed_branch, run_call, run_return, run_exit, run_trap, run_sleep, run_barrier;
-/* True once each living lane that `members` names is here. Until then, these lanes wait. */
-bool gather_lanes(ptx_warp *s, const operand *members);
+/* The lanes that meet, once each living one of the mask has come, here or to another instruction of this
+ * kind. Until then it is 0, and these lanes wait. The last operands are the `sources`, and the very last is
+ * the mask; they go into `brought`. */
+u32 gather_lanes(ptx_warp *s, const instruction *in, unsigned sources);
+/* Lets those go on. There is a result for each operand before the sources. */
+void answer_lanes(ptx_warp *s, const instruction *in, unsigned sources, const u64 *const results[], u32 met);
 
 /* ---- execute.c ---- */
 

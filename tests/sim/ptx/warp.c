@@ -151,20 +151,59 @@ void run_trap(ptx_warp *s, const instruction *in, u32 mask) {
     fault(TRAP, "a trap");
 }
 
-bool gather_lanes(ptx_warp *s, const operand *members) {
+static const instruction *instruction_of(const ptx_warp *s, unsigned lane) {
+    const ptx_code *code = s->warp->grid->kernel->code;
+    return &code->instructions[s->pcs[lane]];
+}
+
+/* Those that wait at another instruction of this kind, with the mask of a lane here that names them. */
+static u32 partners_elsewhere(const ptx_warp *s, const instruction *in, const u64 *masks) {
+    u32 partners = 0;
+    FOR_LANES(other, s->syncing) {
+        const instruction *there = instruction_of(s, (unsigned)other);
+        if (there->run == in->run && there->variant == in->variant && there->operation == in->operation)
+            FOR_LANES(lane, s->active & (u32)masks[other])
+                partners |= (u32)((u32)masks[lane] == (u32)masks[other]) << other;
+    }
+    return partners;
+}
+
+u32 gather_lanes(ptx_warp *s, const instruction *in, unsigned sources) {
     u32 here = s->syncing ? lanes_at(s, s->syncing, s->pc - 1) : 0, wanted = 0;
     s->syncing &= ~here;
     s->active |= here;
-    u64 spare[LANES];
-    const u64 *masks = read_operand(s, members, spare);
+    for (unsigned n = 0; n < sources; n++) {
+        u64 spare[LANES];
+        const u64 *values = read_operand(s, &in->operands[in->count - sources + n], spare);
+        FOR_LANES(lane, s->active)
+            s->brought[n][lane] = values[lane];
+    }
+    const u64 *masks = s->brought[sources - 1];
     FOR_LANES(lane, s->active) {
         if (!(masks[lane] >> lane & 1))
             fault(BAD_INSTRUCTION, "lane %u is not in its own mask", (unsigned)lane);
         wanted |= (u32)masks[lane];
     }
-    if (wanted & s->living & ~s->active)
-        park(s, s->active, s->pc - 1, &s->syncing);
-    return s->active;
+    const u32 met = s->active | partners_elsewhere(s, in, masks);
+    if (!(wanted & s->living & ~met))
+        return met;
+    park(s, s->active, s->pc - 1, &s->syncing);
+    return 0;
+}
+
+static void give_results(ptx_warp *s, const instruction *in, unsigned sources, const u64 *const results[],
+                         u32 mask) {
+    for (unsigned n = 0; n < in->count - sources; n++)
+        write_operand(s, &in->operands[n], results[n], mask);
+}
+
+void answer_lanes(ptx_warp *s, const instruction *in, unsigned sources, const u64 *const results[], u32 met) {
+    give_results(s, in, sources, results, s->active);
+    FOR_LANES(lane, met & ~s->active) {
+        give_results(s, instruction_of(s, (unsigned)lane), sources, results, 1U << lane);
+        s->syncing &= ~(1U << lane);
+        park(s, 1U << lane, s->pcs[lane] + 1, &s->ready);
+    }
 }
 
 /* The count of a barrier is of the threads that said yes, or for `and` of those that said no. */
