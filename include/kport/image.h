@@ -76,8 +76,10 @@ typedef enum kp_site_kind {
     KP_SITE_EVERYONE = 7,    /**< the next barrier needs every thread of the block */
     KP_SITE_BLOCK_SCOPE = 8, /**< an atomic on `address` at block scope is next */
     KP_SITE_INDEX = 9,       /**< `address` is an index outside `variable_bytes` + `bytes` elements */
-    KP_SITE_LANES = 10,      /**< a vote or a shuffle of the lanes in the mask `address` is next */
-    KP_SITE_LANES_SYNC = 11  /**< likewise a warp barrier, which also orders their accesses */
+    /** A vote or a shuffle of the lanes in the mask `address` is next. If `bytes` is 1, they may be at
+       others. */
+    KP_SITE_LANES = 10,
+    KP_SITE_LANES_SYNC = 11 /**< likewise a warp barrier, which also orders their accesses */
 } kp_site_kind;
 
 /** A place in a checked image that calls the checker. */

@@ -14,7 +14,7 @@ c_stages = files(
   'driver/build.c', 'driver/main.c', 'driver/options.c', 'driver/pipeline.c', 'driver/report.c', 'driver/survey.c',
 )
 cpp_stages = files(
-  'ir/calls.cpp', 'ir/initialisers.cpp', 'ir/names.cpp', 'ir/parameters.cpp', 'ir/sharing.cpp',
+  'ir/calls.cpp', 'ir/initialisers.cpp', 'ir/names.cpp', 'ir/parameters.cpp', 'ir/sharing.cpp', 'ir/uniformity.cpp',
   'quirks/carries.cpp', 'quirks/dot_products.cpp', 'quirks/fences.cpp', 'quirks/funnel_shifts.cpp', 'quirks/hoisted_values.cpp',
   'quirks/huge_exponents.cpp', 'quirks/infinite_differences.cpp', 'quirks/list.cpp', 'quirks/masked_factors.cpp',
   'quirks/masked_loads.cpp', 'quirks/masked_multiples.cpp', 'quirks/narrow_divisions.cpp', 'quirks/narrow_indices.cpp',
@@ -23,8 +23,8 @@ cpp_stages = files(
   'quirks/uniform_chains.cpp', 'quirks/union_padding.cpp', 'quirks/unordered_selects.cpp', 'quirks/uses.cpp',
   'quirks/shared_privates.cpp', 'quirks/shrunken_variables.cpp', 'quirks/wrapping_indices.cpp',
   'link/arithmetic.cpp', 'link/cuda.cpp', 'link/failures.cpp', 'link/hints.cpp', 'link/normalise.cpp', 'link/pointers.cpp', 'link/ranges.cpp', 'link/undefined.cpp',
-  'link/convergence.cpp', 'link/lockstep.cpp', 'link/polls.cpp', 'link/waits.cpp',
-  'analyse/shuffles.cpp',
+  'link/convergence.cpp', 'link/lockstep.cpp', 'link/polls.cpp', 'link/releases.cpp', 'link/waits.cpp', 'link/warp_draft.cpp',
+  'analyse/in_step.cpp', 'analyse/pairs.cpp', 'analyse/shuffles.cpp',
   'lower/context.cpp', 'lower/halves.cpp', 'lower/overflow.cpp',
   'link/host_parts.cpp', 'link/printing.cpp',
   'emit/linker.cpp', 'emit/machine_code.cpp',

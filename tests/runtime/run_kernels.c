@@ -53,7 +53,10 @@ int main(int argc, char **argv) {
         fprintf(stderr, "run-kernels: %s\n", kp_last_error());
         return 2;
     }
-    kp_launch launch = kp_threads(strtol(argv[2], NULL, 10), strtol(argv[3], NULL, 10));
+    char *rows = NULL; /* as in 16,4 */
+    const kp_idx row = strtol(argv[3], &rows, 10);
+    kp_launch launch =
+        kp_threads_nd(KP_VEC(strtol(argv[2], NULL, 10)), KP_VEC(row, *rows ? strtol(rows + 1, NULL, 10) : 1));
     const char *shared_bytes = getenv("SHARED_BYTES");
     launch.shared_bytes = shared_bytes ? strtoul(shared_bytes, NULL, 10) : 0;
     bool has_failed = false;

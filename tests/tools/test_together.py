@@ -57,6 +57,7 @@ RETRIES = {
     "takes_work": [4950],
     "fills_a_hash_table": [210],
     "joins_trees": [t % 3 for t in THREADS],
+    "hooks_either_root": [t % 3 for t in THREADS],
     "search_that_others_call_off": [37],
     "stops_when_full": [1] * 10,
     "looks_between_barriers": [5],
@@ -94,6 +95,35 @@ WARPS = {
     "active_after_a_branch": [3200 + 11 * (t % 3 == 0) for t in THREADS],
     "volatile_and_active_under_a_lock": [64] * 64,
     "lock_of_16_bits": [64],
+    "volatile_in_device_memory": [496] * 32 + [1520] * 32,
+    "volatile_word_for_a_warp": [31] * 32 + [63] * 32,
+    "volatile_sum_after_a_wait": [125] * 32 + [32] * 32,
+    "volatile_sum_after_a_turn": [33] * 32 + [32] * 32,
+    "volatile_chain_of_lanes": [t + 1 for t in THREADS],
+    "volatile_turns_of_lanes": [t + 1 for t in THREADS],
+    "two_locks_and_a_vote": [64],
+}
+# The checker rightly objects to these.
+FAULTY_WARPS = {
+    "volatile_turns_by_a_tag": [496] * 32 + [1520] * 32,
+    "vote_of_the_lanes_below": [sum(u % 3 == 0 for u in range(t & 32, t)) for t in range(60)],
+}
+SWAPPED = [2 * (t - 1) if t % 2 else t + 1 for t in THREADS]
+APART = {
+    **dict.fromkeys(
+        ["shuffles", "barriers", "in_a_helper_by_data", "one_after_the_other", "in_tiles"], SWAPPED
+    ),
+    "votes_in_a_switch": [(12, 112, 0, 212)[t % 32 // 8] for t in THREADS],
+    "halves_of_a_mask": [2 * (t & 32) * (1, 1, -1, 0)[t % 32 // 8] + 34 * (t % 32 < 16) for t in THREADS],
+}
+WHOLE = {
+    "whole_by_warps": [(t ^ 1) * (2 - t // 32) for t in THREADS],
+    "whole_by_a_vote": [(t ^ 1) * (2 - t // 32) for t in THREADS],
+    "whole_by_own_masks": [(t & 32) + 2 - t % 2 for t in THREADS],
+    "whole_by_words": [(t ^ 1) + 1 for t in THREADS],
+    "whole_by_one_test": list(range(62)),
+    "whole_by_rows": [2 * (t ^ 16) for t in THREADS],
+    "whole_by_tiles": [(t ^ 1) * (2 - t // 4 % 2) for t in THREADS],
 }
 
 
@@ -133,7 +163,13 @@ class Together(Case):
         self.build("warps.cu", *QUICK_TARGETS, "--check")
         self.check(WARPS)
         self.check({"partial": OF_40_LANES}, threads=40)
-        self.check({"volatile_turns_by_a_tag": [496] * 32 + [1520] * 32}, EVERYWHERE.keys() - {"checked"})
+        self.check(FAULTY_WARPS, EVERYWHERE.keys() - {"checked"})
+
+    def test_the_lanes_of_a_mask_may_meet_in_two_places(self):
+        done = self.attempt(*KPORTCC, *QUICK_TARGETS, "--check", FOLDER / "apart.cu", "-o", "k.kpb")
+        self.assertEqual(set(re.findall(r"kernel '(\w+)' may run on fibers", done.stderr)), set(APART))
+        self.check(APART | WHOLE)
+        self.check({"whole_by_rows": [(t ^ 16) * (1 + t // 16 % 2) for t in THREADS]}, threads="16,4")
 
     def warnings(self, source, *flags):
         done = self.attempt(

@@ -18,7 +18,7 @@ KP_INLINE int kp_detail_first_lane() {
 using kp_detail_lane_bits = unsigned;
 static constexpr int warpSize = 32;
 KP_INLINE int kp_detail_first_lane() {
-    return kp_warp_lane(kp_detail_current()) & (kp_warp_size(kp_detail_current()) - 1) & 32;
+    return kp_warp_lane(kp_detail_current()) & 32 & (kp_warp_size(kp_detail_current()) - 1);
 }
 #endif
 

@@ -36,6 +36,8 @@ struct kp_detail_acc {
     bool __is_split, __has_masks;  /* the block is split into loops; the kernel has a masked warp operation */
     bool __has_whole_warps;        /* in a lean entry */
     bool __may_wait;               /* the kernel has a loop that may wait for another thread */
+    bool __halves_wait;            /* and to it 64 lanes are two warps */
+    bool __meets_apart;            /* the lanes of a mask may meet in two places */
     int __warp_size, __split_lane;
 };
 

@@ -51,11 +51,18 @@ template <class __T> struct kp_detail_passed<__T, true> {
 #endif
 
 /* What kportcc found in a kernel whose threads meet. Lanes that wait are like lanes with another mask. */
-enum { KP_DETAIL_HAS_MASKS = 1, KP_DETAIL_MAY_WAIT = 2 };
+enum {
+    KP_DETAIL_HAS_MASKS = 1,
+    KP_DETAIL_MAY_WAIT = 2,
+    KP_DETAIL_MEETS_APART = 4,
+    KP_DETAIL_HALVES_WAIT = 8
+};
 
 KP_INLINE void kp_detail_set_traits(struct kp_detail_acc *__acc, int __traits) {
     __acc->__has_masks = __traits != 0;
     __acc->__may_wait = __traits & KP_DETAIL_MAY_WAIT;
+    __acc->__meets_apart = __traits & KP_DETAIL_MEETS_APART;
+    __acc->__halves_wait = __traits & KP_DETAIL_HALVES_WAIT;
 }
 
 /* Axes beyond the rank are constants. */

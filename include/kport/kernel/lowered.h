@@ -51,9 +51,9 @@ KP_DETAIL_LOWERED void kp_detail_report_failure(kp_acc __acc, const char *__text
 }
 
 /* link/waits.cpp */
-KP_DETAIL_LOWERED void kp_detail_let_others_run(kp_acc __acc) {
+KP_DETAIL_LOWERED void kp_detail_let_others_run(kp_acc __acc, uint32_t __tries_locks) {
     if (__acc->__may_wait)
-        kp_detail_give_way(__acc);
+        kp_detail_give_way(__acc, __tries_locks);
 }
 
 /* link/lockstep.cpp */
@@ -61,10 +61,15 @@ KP_DETAIL_LOWERED void kp_detail_keep_in_step(kp_acc __acc, uint64_t __lanes) {
     kp_warp_sync_masked(__acc, __lanes);
 }
 
-/* link/convergence.cpp replaces most calls of the first with votes, by the second. */
+/* link/convergence.cpp replaces most calls of the first with votes, by the third. */
 KP_DETAIL_LOWERED uint64_t kp_detail_converged_lanes(kp_acc __acc, uint32_t __waits_for_all) {
     (void)__waits_for_all;
     return kp_detail_present_lanes(__acc, kp_detail_site());
+}
+
+/* The lanes that start together. One of CUDA's warps may wait for the other in its wavefront. */
+KP_DETAIL_LOWERED uint64_t kp_detail_first_mask(kp_acc __acc) {
+    return __acc->__halves_wait ? (uint64_t)UINT32_MAX << (kp_detail_lane(__acc) & 32) : UINT64_MAX;
 }
 
 KP_DETAIL_LOWERED uint64_t kp_detail_lanes_that_come(kp_acc __acc, uint64_t __lanes, uint32_t __comes) {

@@ -130,6 +130,7 @@ KP_INLINE bool kp_detail_takes_part(kp_acc __acc, uint64_t __mask, int __distanc
 KP_INLINE uint32_t kp_detail_move_word(kp_acc __acc, uint64_t __mask, int __from, uint32_t __value, int __n,
                                        int __width, int __lane, uint32_t __absent) {
     __width = __width > 0 && __width < 32 ? __width : 32;
+    __mask = kp_detail_members(__acc, __mask);
     bool __is_plain = __acc->__has_whole_warps & (__mask == UINT32_MAX) & ((unsigned)__n < (unsigned)__width);
     if (!__builtin_constant_p(__is_plain) || !__is_plain)
         return kp_detail_shuffle32(__acc, __mask, __value, __lane, __absent);

@@ -215,6 +215,7 @@ static bool judge_event(kp_worker *worker, const kp_site *site, const void *addr
     if (site->kind == KP_SITE_MEETING || site->kind >= KP_SITE_LANES) {
         checker->meetings[checker->thread] = site;
         checker->masks[checker->thread] = site->kind == KP_SITE_MEETING ? UINT64_MAX : (uintptr_t)address;
+        checker->lanes_meet_apart = site->kind == KP_SITE_MEETING ? checker->lanes_meet_apart : extent;
     } else if (site->kind == KP_SITE_FENCE) {
         checker->has_fenced = true;
         kp_shadow_fence(&checker->shadow, checker->thread);

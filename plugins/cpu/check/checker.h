@@ -49,6 +49,7 @@ struct kp_checker {
     char finding[KP_FINDING_BYTES];
     const kp_site *meetings[KP_CPU_MAX_THREADS]; /* where each thread last waited */
     uint64_t masks[KP_CPU_MAX_THREADS];          /* and for which lanes */
+    bool lanes_meet_apart;                       /* at two operations of one kind, as CUDA allows */
     kp_region last_region[KP_REMEMBERED_SITES];  /* by site */
     kp_waiver waivers[KP_REMEMBERED_SITES];
     bool must_stop; /* the image cannot leave an access out */

@@ -42,6 +42,11 @@ static const char *rule_for(uint64_t mask, size_t lanes) {
                : "every lane of the warp that has not ended must reach it";
 }
 
+static bool do_meet(const kp_checker *checker, size_t own, size_t other) {
+    const kp_site *here = checker->meetings[own], *there = checker->meetings[other];
+    return here == there || (checker->lanes_meet_apart && there && here->kind == there->kind);
+}
+
 /* A lane that waits with another mask may still come, so that is a fault only when nobody can go on. */
 bool kp_check_warp_meets(kp_worker *worker, const kp_fiber_state *states, size_t first, size_t lanes) {
     kp_checker *checker = worker->checker;
@@ -62,7 +67,7 @@ bool kp_check_warp_meets(kp_worker *worker, const kp_fiber_state *states, size_t
                 continue;
             if (states[other] == KP_AT_WARP_BARRIER && checker->masks[other] != mask)
                 is_whole = false, stuck = own, awaited = other;
-            else if (checker->meetings[other] == checker->meetings[own])
+            else if (do_meet(checker, own, other))
                 came |= UINT64_C(1) << (other - first);
             else if (checker->state == KP_NO_FINDING)
                 find_absent(worker, own, other, false, rule_for(mask, lanes));

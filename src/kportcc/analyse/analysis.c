@@ -2,7 +2,7 @@
 #include "kportcc/ir/initialisers.h"
 #include "kportcc/link/link.h"
 #include "kportcc/link/together.h"
-#include "shuffles.h"
+#include "warps.h"
 
 enum { MOST_SHARED_ALIGNMENT = 4096, MOST_SHARED_BYTES = 1 << 30 };
 
@@ -110,6 +110,12 @@ void analyse(program *p, LLVMModuleRef module) {
     unit u = {&optimised, NATIVE_FAMILY, .module = module};
     forget_source(module);
     resolve_pointers(&u);
+    FOR_EACH(k, p->kernels)
+        if (is_cuda(k->definition.source)) {
+            k->apart = find_meeting_apart(find_kernel(module, k), true);
+            k->is_apart_in_rows = k->apart.file && find_meeting_apart(find_kernel(module, k), false).file;
+            k->runs_in_step = counts_on_lockstep(find_kernel(module, k));
+        }
     find_unwritten_meetings(&u);
     FOR_EACH(k, p->kernels) {
         read_facts(p, k, module);

@@ -1,5 +1,5 @@
-#include "shuffles.h"
 #include "kportcc/ir/calls.hpp"
+#include "warps.h"
 
 #include <llvm/IR/PatternMatch.h>
 
@@ -10,14 +10,6 @@ using namespace kport;
 namespace {
 
 constexpr size_t most_inlined = 100000; // instructions
-
-// Of the arguments of a ROLE_SHUFFLE, and of the ways in <kport/kernel/warp.h>.
-enum { FROM = 3, LANE = 5, WIDTH = 6 };
-enum { FROM_BELOW = 1, FROM_ABOVE = 2 };
-
-bool is_shuffle(const Instruction &i) {
-    return isa<CallInst>(i) && has_role(wrap(cast<CallInst>(i).getCalledOperand()), ROLE_SHUFFLE);
-}
 
 bool is_at_most(Value *number, uint64_t most) {
     return isa<ConstantInt>(number) && cast<ConstantInt>(number)->getValue().ule(most);
@@ -39,10 +31,10 @@ bool comes_from_vote(Value *lane, const Reach &votes) {
 
 // Any warp has a first lane, and to ask for a neighbour assumes nothing.
 bool suits_any_warp(const Instruction &shuffle, const Reach &votes) {
-    Value *lane = shuffle.getOperand(LANE);
-    const bool is_relative =
-        match(shuffle.getOperand(FROM), m_CombineOr(m_SpecificInt(FROM_BELOW), m_SpecificInt(FROM_ABOVE)));
-    return is_at_most(shuffle.getOperand(WIDTH), 1) &&
+    Value *lane = shuffle.getOperand(SHUFFLE_LANE);
+    const bool is_relative = match(shuffle.getOperand(SHUFFLE_FROM),
+                                   m_CombineOr(m_SpecificInt(FROM_BELOW), m_SpecificInt(FROM_ABOVE)));
+    return is_at_most(shuffle.getOperand(SHUFFLE_WIDTH), 1) &&
            (is_at_most(lane, is_relative) || comes_from_vote(lane, votes));
 }
 

@@ -1,14 +1,10 @@
 #ifndef KPORTCC_OPTIONS_H
 #define KPORTCC_OPTIONS_H
 
+#include "place.h"
 #include "targets.h"
 
 typedef enum language { LANGUAGE_C, LANGUAGE_CPP, LANGUAGE_CUDA, LANGUAGE_HIP } language;
-
-typedef struct place {
-    const char *file;
-    unsigned line, column;
-} place;
 
 /* What a kernel must do for a declaration's absence to change its meaning, rather than give an error. */
 typedef enum hazard {

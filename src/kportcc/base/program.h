@@ -38,6 +38,9 @@ typedef struct kernel {
     bool has_masks;       /* one of those is a masked form */
     bool may_wait;        /* it has a loop that may wait for another thread */
     place wait;           /* the first of those */
+    bool runs_in_step;    /* its lanes talk through volatile memory, with no barrier */
+    place apart;          /* has a file if the lanes of a mask may meet in two places */
+    bool is_apart_in_rows; /* even where the rows of a block are whole warps */
 } kernel;
 
 /* The least that it accepts, as the runtime chooses. */

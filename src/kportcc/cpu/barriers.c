@@ -58,10 +58,16 @@ static split_result split(const unit *u, const kernel *k, role way) {
         prepare_for_split(function);
         mind_assumed_lanes(u, k, function);
         /* Of the lanes of a vector only one would get a lock. */
-        result = split_at_barriers(function, (block_shape){is_usual ? k->thread_axes : 1, cpu_warp_size(k),
-                                                           is_usual && !k->may_wait});
-        if (result.obstacle && threads_meet(k) && warns(u, "fibers"))
-            warning_at(result.blamed ? place_in_ir(result.blamed, k->place) : k->place,
+        const block_shape shape = {is_usual ? k->thread_axes : 1, cpu_warp_size(k), is_usual && !k->may_wait};
+        const bool is_apart = is_usual ? k->is_apart_in_rows : k->apart.file != NULL;
+        if (is_apart)
+            result.obstacle = "the other lanes of this mask may be on the other side of a branch";
+        else
+            result = split_at_barriers(function, shape);
+        if (result.obstacle && threads_meet(k) && (is_usual || !is_apart) && warns(u, "fibers"))
+            warning_at(is_apart && k->apart.line ? k->apart
+                       : result.blamed           ? place_in_ir(result.blamed, k->place)
+                                                 : k->place,
                        "on a CPU kernel '%s' may run on fibers, many times more slowly: %s [-Wfibers]",
                        k->spec.name, result.obstacle);
     }

@@ -185,7 +185,8 @@ static void check_call(const instrumenter *in, const char *name) {
     else if (op == OP_CHECK_MEETING)
         check_event(in, KP_SITE_MEETING, NULL);
     else if (op == OP_CHECK_LANES || op == OP_CHECK_LANES_SYNC)
-        check_event(in, op == OP_CHECK_LANES ? KP_SITE_LANES : KP_SITE_LANES_SYNC, LLVMGetOperand(in->at, 0));
+        call_checker(in, add_site(in, op == OP_CHECK_LANES ? KP_SITE_LANES : KP_SITE_LANES_SYNC, 1, NULL, 0),
+                     NULL, LLVMGetOperand(in->at, 0), LLVMGetOperand(in->at, 1), NULL);
     else if (op == OP_CHECK_EVERYONE)
         check_event(in, KP_SITE_EVERYONE, NULL);
     else if (op == OP_CHECK_BLOCK_SCOPE)

@@ -1,48 +1,31 @@
 #include "meetings.hpp"
+#include "kportcc/ir/uniformity.hpp"
 
-#include <llvm/ADT/SetVector.h>
-#include <llvm/Analysis/CycleAnalysis.h>
 #include <llvm/Analysis/PostDominators.h>
-#include <llvm/Analysis/TargetTransformInfoImpl.h>
-#include <llvm/Analysis/UniformityAnalysis.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/IR/PassInstrumentation.h>
 
 using namespace llvm;
 
 namespace kport {
 namespace {
 
-using Blocks = SmallSetVector<BasicBlock *, 16>;
-
-// Tells LLVM's analysis what differs within a block. A plain load from a uniform address is uniform, since
-// another thread's store to it would be a race.
-struct BlockOfThreads : TargetTransformInfoImplBase {
-    explicit BlockOfThreads(const DataLayout &layout) : TargetTransformInfoImplBase(layout) {}
-
-    bool hasBranchDivergence(const Function * /*f*/) const override {
+bool differs(const CallInst &call) {
+    const Function *callee = call.getCalledFunction();
+    if (call.getIntrinsicID() == Intrinsic::is_constant)
+        return false;
+    if (!callee || !call.doesNotAccessMemory() || (callee->isIntrinsic() && call.isConvergent()))
         return true;
-    }
+    const StringRef of_a_thread[] = {"get_local_id", "workitem.id", "mbcnt", "sreg.tid", "sreg.laneid"};
+    return any_of(of_a_thread, [&](StringRef part) { return callee->getName().contains(part); });
+}
 
-    static bool differs(const CallInst &call) {
-        const Function *callee = call.getCalledFunction();
-        if (call.getIntrinsicID() == Intrinsic::is_constant)
-            return false;
-        if (!callee || !call.doesNotAccessMemory() || (callee->isIntrinsic() && call.isConvergent()))
-            return true;
-        const StringRef of_a_thread[] = {"get_local_id", "workitem.id", "mbcnt", "sreg.tid", "sreg.laneid"};
-        return any_of(of_a_thread, [&](StringRef part) { return callee->getName().contains(part); });
-    }
-
-    InstructionUniformity getInstructionUniformity(const Value *value) const override {
-        const auto *i = dyn_cast<Instruction>(value);
-        const auto *call = dyn_cast<CallInst>(value);
-        return i && (isa<AllocaInst>(i) || i->isAtomic() || i->isVolatile() || (call && differs(*call)))
-                   ? InstructionUniformity::NeverUniform
-                   : InstructionUniformity::Default;
-    }
-};
+// A plain load from a uniform address is uniform, since another thread's store to it would be a race.
+InstructionUniformity within_block(const Instruction &i) {
+    const auto *call = dyn_cast<CallInst>(&i);
+    return isa<AllocaInst>(i) || i.isAtomic() || i.isVolatile() || (call && differs(*call))
+               ? InstructionUniformity::NeverUniform
+               : InstructionUniformity::Default;
+}
 
 bool calls(const BasicBlock *block, ArrayRef<operation> any) {
     return any_of(*block, [&](const Instruction &i) { return is_call_of(i, any); });
@@ -55,19 +38,6 @@ bool has_barrier(const BasicBlock *block) {
 bool writes(const BasicBlock *block) {
     return any_of(*block,
                   [](const Instruction &i) { return i.mayWriteToMemory() && !isa<LifetimeIntrinsic>(i); });
-}
-
-// Neither includes nor passes a block that `is_closed`.
-Blocks reached_from(ArrayRef<BasicBlock *> starts, function_ref<bool(const BasicBlock *)> is_closed) {
-    Blocks reached;
-    auto visit = [&](BasicBlock *block) {
-        if (!reached.contains(block) && !is_closed(block))
-            reached.insert(block);
-    };
-    for_each(starts, visit);
-    for (size_t next = 0; next < reached.size(); next++)
-        for_each(successors(reached[next]), visit);
-    return reached;
 }
 
 bool may_end_after_writing(BasicBlock *start) {
@@ -115,25 +85,14 @@ bool has_meeting(const BasicBlock *block) {
 } // namespace
 
 Meetings find_meetings(Function &entry) {
-    FunctionAnalysisManager analyses;
-    analyses.registerPass([] { return PassInstrumentationAnalysis(); });
-    analyses.registerPass([] { return DominatorTreeAnalysis(); });
-    analyses.registerPass([] { return CycleAnalysis(); });
-    analyses.registerPass([] {
-        return TargetIRAnalysis([](const Function &f) {
-            return TargetTransformInfo(std::make_unique<BlockOfThreads>(f.getDataLayout()));
-        });
-    });
-    UniformityInfo uniformity = UniformityInfoAnalysis().run(entry, analyses);
-    const DominatorTree &dominators = analyses.getResult<DominatorTreeAnalysis>(entry);
-    const CycleInfo &cycles = analyses.getResult<CycleAnalysis>(entry);
+    const Uniformity threads(entry, within_block);
     const PostDominatorTree post_dominators(entry);
 
     Meetings found;
     for (BasicBlock &block : entry) {
-        found.may_skip_one |=
-            has_meeting(&block) && may_be_skipped(&block, cycles, dominators, post_dominators);
-        if (!uniformity.hasDivergentTerminator(block))
+        found.may_skip_one |= has_meeting(&block) &&
+                              may_be_skipped(&block, threads.cycles, threads.dominators, post_dominators);
+        if (!threads.parts_threads(block))
             continue;
         const Blocks apart = ways_from(&block, post_dominators);
         if (any_of(apart, has_barrier)) {

@@ -62,8 +62,8 @@ typedef enum native_meetings {
  * not. */
 typedef enum meeting_way { DIRECTLY, IN_ROUNDS, BOTH_WAYS } meeting_way;
 #define DIRECT_TWIN ".direct"
-/* The entry may be replaced. */
-meeting_way settle_meetings(LLVMValueRef entry, native_meetings native, bool may_wait);
+/* The entry may be replaced. Its threads need turns if they wait for each other, or meet in two places. */
+meeting_way settle_meetings(LLVMValueRef entry, native_meetings native, bool needs_turns);
 
 #ifdef __cplusplus
 }

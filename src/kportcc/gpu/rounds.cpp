@@ -125,7 +125,7 @@ meeting_way choose_way(const Meetings &m, native_meetings native) {
 
 } // namespace
 
-meeting_way settle_meetings(LLVMValueRef entry, native_meetings native, bool may_wait) {
+meeting_way settle_meetings(LLVMValueRef entry, native_meetings native, bool needs_turns) {
     Function &direct = *unwrap<Function>(entry);
     ValueToValueMapTy copies;
     Function &in_rounds = *CloneFunction(&direct, copies);
@@ -139,7 +139,7 @@ meeting_way settle_meetings(LLVMValueRef entry, native_meetings native, bool may
     if (native == MEET_IN_STEP)
         for_each(meetings.partings_before_barrier, hold_stores_before);
 
-    const meeting_way way = may_wait && native != MEET_ANYWHERE ? IN_ROUNDS : choose_way(meetings, native);
+    const meeting_way way = needs_turns && native != MEET_ANYWHERE ? IN_ROUNDS : choose_way(meetings, native);
     if (way == DIRECTLY) {
         in_rounds.eraseFromParent();
         return way;

@@ -54,6 +54,10 @@ void inline_calls(Function &f, function_ref<bool(const CallInst &)> wanted, size
     for (Instruction &i : instructions(f))
         if (callee_in(i))
             calls.push_back(cast<CallInst>(&i));
+    inline_calls(calls, wanted, budget);
+}
+
+void inline_calls(SmallVector<CallBase *> calls, function_ref<bool(const CallInst &)> wanted, size_t budget) {
     for (size_t next = 0; next < calls.size(); next++) {
         const Function *helper = calls[next]->getCalledFunction();
         if (!helper || helper->isDeclaration() || !wanted(*cast<CallInst>(calls[next])) ||

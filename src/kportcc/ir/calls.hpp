@@ -42,6 +42,10 @@ Functions called_from(llvm::ArrayRef<llvm::Function *> kernels);
 // Inlines the wanted calls, and the wanted ones that those bring, until `budget` instructions were added.
 void inline_calls(llvm::Function &f, llvm::function_ref<bool(const llvm::CallInst &)> wanted, size_t budget);
 
+// The same, from these calls only.
+void inline_calls(llvm::SmallVector<llvm::CallBase *> calls,
+                  llvm::function_ref<bool(const llvm::CallInst &)> wanted, size_t budget);
+
 // A copy of a function to optimise and to look at, while the function stays as it was written.
 class Draft {
   public:
@@ -50,8 +54,9 @@ class Draft {
     Draft &operator=(const Draft &) = delete;
     ~Draft();
 
+    // Null once a pass has erased it.
     template <class T> T *copy_of(T *value) {
-        return llvm::cast<T>(copies[value]);
+        return llvm::cast_or_null<T>(copies[value]);
     }
 
   private:

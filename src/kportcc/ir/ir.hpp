@@ -6,6 +6,7 @@
 
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
 #include <vector>
@@ -23,6 +24,24 @@ template <class T> std::vector<T *> all(LLVMModuleRef module) {
 
 inline bool is_call_of(const llvm::Instruction &i, llvm::ArrayRef<operation> any) {
     return is_contained(any, operation_called(wrap(&i)));
+}
+
+inline bool calls_role(const llvm::Instruction &i, role r) {
+    const auto *call = llvm::dyn_cast<llvm::CallInst>(&i);
+    return call && call->getCalledFunction() && has_role(wrap(call->getCalledFunction()), r);
+}
+
+inline bool calls_atomic(const llvm::Instruction &i) {
+    return calls_role(i, ROLE_ATOMIC);
+}
+
+// With a test such as is_adding_atomic().
+inline bool calls_atomic_that(const llvm::Instruction &i, bool (*test)(LLVMValueRef)) {
+    return calls_atomic(i) && test(wrap(llvm::cast<llvm::CallInst>(i).getCalledFunction()));
+}
+
+inline bool is_shuffle(const llvm::Instruction &i) {
+    return calls_role(i, ROLE_SHUFFLE);
 }
 
 inline llvm::Function *function_for(llvm::Module *module, operation op) {

@@ -23,7 +23,9 @@ typedef enum operation {
     OP_INDEX_ALONG,
     OP_EXTENT_ALONG,
     OP_WARP_SIZE,
+    OP_LANE,
     OP_BALLOT,
+    OP_SYNC_WARP,
     /* Questions and markers, which a pass answers or takes out. */
     OP_BIND,
     OP_OFFER,
@@ -58,6 +60,7 @@ typedef enum operation {
     OP_LET_OTHERS_RUN,
     OP_KEEP_IN_STEP,
     OP_CONVERGED_LANES,
+    OP_FIRST_MASK,
     OP_LANES_THAT_COME,
     OP_SET_PRINTED,
     OP_PRINT,
@@ -116,6 +119,10 @@ bool is_commuting_atomic(LLVMValueRef function);
 bool is_counting_atomic(LLVMValueRef function);
 bool is_swapping_atomic(LLVMValueRef function);
 bool is_clearing_atomic(LLVMValueRef function);
+
+/* The arguments of a function of ROLE_SHUFFLE, and its ways as <kport/kernel/warp.h> numbers them. */
+enum { SHUFFLE_MASK = 2, SHUFFLE_FROM, SHUFFLE_VALUE, SHUFFLE_LANE, SHUFFLE_WIDTH };
+enum { FROM_INDEX, FROM_BELOW, FROM_ABOVE, FROM_XOR, SHUFFLE_WAYS };
 
 /* The storage of a KP_SHARED, on any target. */
 bool is_shared_array(LLVMValueRef global);

@@ -2,6 +2,7 @@
 // card's lanes need not join again, and elsewhere they take turns. So each lane carries a mask, and where the
 // lanes may part, they vote. Lanes are together in a block if they are in the same pass of each loop around
 // it.
+#include "kportcc/ir/uniformity.hpp"
 #include "together.hpp"
 
 #include <kport/types.h>
@@ -21,19 +22,9 @@ namespace {
 // In instructions. plan_inlining() refuses a kernel that passes the second.
 constexpr size_t smallest_helper = 60, most_inlined = 4000000;
 
-using Blocks = SmallSetVector<BasicBlock *, 16>;
-
 struct Leads {
-    Reach to_question, to_meeting, to_barrier, to_wait, to_lock;
+    Reach to_question, to_meeting, to_barrier, to_wait;
 };
-
-bool may_work_lock(const Instruction &i) {
-    const auto *call = dyn_cast<CallInst>(&i);
-    LLVMValueRef callee = call ? wrap(call->getCalledOperand()) : nullptr;
-    return isa<AtomicRMWInst, AtomicCmpXchgInst>(i) ||
-           (callee && has_role(callee, ROLE_ATOMIC) &&
-            (is_swapping_atomic(callee) || is_clearing_atomic(callee)));
-}
 
 bool lies_within(const DILocation *at, const Loop::LocRange &range) {
     const DILocation *start = range.getStart(), *end = range.getEnd();
@@ -91,23 +82,11 @@ class Tracker {
         loops.analyze(dominators);
     }
 
-    // A loop that itself writes volatile memory, and takes no lock, is old code that counts on its warp.
-    bool works_in_step(const Instruction &pause) const {
-        const Loop *loop =
-            is_call_of(pause, OP_LET_OTHERS_RUN) ? loops.getLoopFor(pause.getParent()) : nullptr;
-        auto has = [&](InstructionTest wanted) {
-            return any_of(loop->blocks(), [&](const BasicBlock *block) { return any_of(*block, wanted); });
-        };
-        return loop && has(writes_volatile) &&
-               !has([&](const Instruction &i) { return may_work_lock(i) || leads.to_lock.from(i); });
-    }
-
     // A question that need not wait for all leaves out the lanes that may be waiting for the asker's lock.
     SmallVector<CallInst *> questions_to_track() {
         SmallSetVector<Instruction *, 16> after_wait;
-        for (Instruction &i : instructions(f))
-            if (leads.to_wait.from(i) && !works_in_step(i))
-                after_wait.insert(i.getNextNode());
+        for (Instruction *pause : waits_within_warps(f))
+            after_wait.insert(pause->getNextNode());
         for (size_t next = 0; next < after_wait.size(); next++)
             if (Instruction *i = after_wait[next]; i->isTerminator())
                 for (BasicBlock *to : successors(i))
@@ -250,7 +229,8 @@ class Tracker {
         AllocaInst *mask = nullptr;
         if (block->isEntryBlock()) {
             mask = new_mask();
-            IRBuilder<>(mask->getNextNode()).CreateStore(b.getInt64(UINT64_MAX), mask);
+            Instruction &start = *block->getFirstNonPHIOrDbgOrAlloca();
+            IRBuilder<>(&start).CreateStore(call_with_acc(start, OP_FIRST_MASK), mask);
         } else if (loops.isLoopHeader(block)) {
             BasicBlock *before = loops.getLoopFor(block)->getLoopPredecessor();
             mask = new_mask();
@@ -331,8 +311,7 @@ void track_lanes(LLVMValueRef *kernels, size_t count, bool optimises) {
     const Leads leads{{module, OP_CONVERGED_LANES},
                       {module, {OP_CONVERGED_LANES, OP_USES_WARP, OP_USES_BARRIER, OP_LET_OTHERS_RUN}},
                       {module, OP_USES_BARRIER},
-                      {module, OP_LET_OTHERS_RUN},
-                      {module, may_work_lock, Reach::outside_kport}};
+                      {module, OP_LET_OTHERS_RUN}};
     for (Function *kernel :
          Functions(from_range, ArrayRef(unwrap<Function>(kernels, static_cast<unsigned>(count)), count))) {
         if (!leads.to_question.from(*kernel))
@@ -342,7 +321,7 @@ void track_lanes(LLVMValueRef *kernels, size_t count, bool optimises) {
             *kernel,
             [&](const CallInst &call) {
                 const Function &helper = *call.getCalledFunction();
-                return leads.to_question.from(helper) ||
+                return leads.to_question.from(helper) || (leads.to_wait.from(helper) && !is_kports(helper)) ||
                        (!is_kports(helper) && helper.hasFnAttribute(Attribute::AlwaysInline) &&
                         helper.getInstructionCount() <= smallest_helper);
             },

@@ -13,22 +13,6 @@ bool is_private(const Value *pointer) {
     return isa<AllocaInst>(getUnderlyingObject(pointer));
 }
 
-// A struct is copied whole.
-bool reads_volatile(const Instruction &i) {
-    return i.isVolatile() && isa<LoadInst, MemTransferInst>(i) &&
-           !is_private(i.getOperand(isa<LoadInst>(i) ? 0 : 1));
-}
-
-bool names_shared(const Value *value) {
-    return isa<GlobalVariable>(value)
-               ? is_shared_array(wrap(value))
-               : isa<ConstantExpr>(value) && names_shared(cast<ConstantExpr>(value)->getOperand(0));
-}
-
-bool uses_shared(const Instruction &i) {
-    return is_call_of(i, OP_DYNAMIC_SHARED) || any_of(i.operands(), names_shared);
-}
-
 // Only kport's helpers, such as the one for threadIdx.x, have no lines.
 bool may_write_shared(const Instruction &i) {
     const auto *call = dyn_cast<CallInst>(&i);
@@ -61,22 +45,19 @@ void keep_in_step(BasicBlock &block) {
 
 } // namespace
 
+// A struct is copied whole.
+bool kport::reads_volatile(const Instruction &i) {
+    return i.isVolatile() && isa<LoadInst, MemTransferInst>(i) &&
+           !is_private(i.getOperand(isa<LoadInst>(i) ? 0 : 1));
+}
+
 bool kport::writes_volatile(const Instruction &i) {
     return i.isVolatile() && isa<StoreInst, MemIntrinsic>(i) &&
            !is_private(i.getOperand(isa<StoreInst>(i) ? 1 : 0));
 }
 
 void keep_warps_in_step(LLVMValueRef *kernels, size_t count) {
-    Module &module = *unwrap<Function>(*kernels)->getParent();
-    const Reach reads(module, reads_volatile, Reach::outside_kport),
-        writes(module, writes_volatile, Reach::outside_kport),
-        shared(module, uses_shared, Reach::outside_kport);
-    SmallVector<Function *> old_style;
-    for (LLVMValueRef each : ArrayRef(kernels, count))
-        if (Function &kernel = *unwrap<Function>(each);
-            reads.from(kernel) && writes.from(kernel) && shared.from(kernel))
-            old_style.push_back(&kernel);
-    for (Function *f : called_from(old_style))
+    for (Function *f : called_from({unwrap<Function>(kernels, static_cast<unsigned>(count)), count}))
         if (!is_kports(*f))
             for_each(*f, keep_in_step);
 }

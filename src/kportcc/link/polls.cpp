@@ -12,46 +12,21 @@ using namespace llvm::PatternMatch;
 namespace kport {
 namespace {
 
-constexpr unsigned deepest_expression = 12, most_blocks_tried = 256;
+constexpr unsigned most_blocks_tried = 256;
 
 using Instructions = SmallSetVector<Instruction *, 16>;
-
-const Function *atomic_called(const Instruction &i) {
-    const auto *call = dyn_cast<CallInst>(&i);
-    const Function *callee = call ? call->getCalledFunction() : nullptr;
-    return callee && has_role(wrap(callee), ROLE_ATOMIC) ? callee : nullptr;
-}
-
-// Null for a helper that was too large to inline.
-Value *address_of(const Instruction &i) {
-    return isa<CallInst>(i) && !atomic_called(i) ? nullptr : i.getOperand(isa<StoreInst>(i) ? 1 : 0);
-}
-
-bool is_compare_and_swap(const Instruction &i) {
-    return isa<AtomicCmpXchgInst>(i) || (atomic_called(i) && is_swapping_atomic(wrap(atomic_called(i))));
-}
 
 bool counts_on(const Instruction &i) {
     const auto *update = dyn_cast<AtomicRMWInst>(&i);
     const bool adds = update ? is_contained({AtomicRMWInst::Add, AtomicRMWInst::Sub}, update->getOperation())
-                             : atomic_called(i) && is_counting_atomic(wrap(atomic_called(i)));
+                             : calls_atomic_that(i, is_counting_atomic);
     return adds && !match(i.getOperand(1), m_CombineOr(m_Zero(), m_AnyZeroFP()));
 }
 
-Value *bits_of(Value *value) {
+template <class V> V *bits_of(V *value) {
     while (isa<BitCastInst, PtrToIntInst, IntToPtrInst, AddrSpaceCastInst, FreezeInst>(value))
         value = cast<Instruction>(value)->getOperand(0);
     return value;
-}
-
-// An address is often read again from the struct that holds it.
-bool are_alike(Value *one, Value *other, unsigned depth = deepest_expression) {
-    const auto *a = dyn_cast<Instruction>(bits_of(one)), *b = dyn_cast<Instruction>(bits_of(other));
-    if (bits_of(one) == bits_of(other))
-        return true;
-    return a && b && depth && !isa<PHINode, AllocaInst>(a) && !is_poll(*a) && a->isSameOperationAs(b) &&
-           equal(a->operands(), b->operands(),
-                 [&](const Use &x, const Use &y) { return are_alike(x, y, depth - 1); });
 }
 
 // Follows the ways on from a poll whose answer is given, to see whether any goes round the loop again.
@@ -85,13 +60,16 @@ class Trial {
         if (isa<LoadInst>(i))
             return are_alike(address_of(i), address_of(poll)) && i.getType() == content->getType() ? content
                                                                                                    : nullptr;
+        if (const auto implied =
+                isa<ICmpInst>(i) ? isImpliedByDomCondition(&i, &poll, i.getDataLayout()) : std::nullopt)
+            return ConstantInt::getBool(i.getType(), *implied);
         const auto operands = map_to_vector(i.operands(), [&](Value *operand) { return value_of(operand); });
         // With a NaN such a loop ends on no device.
         if (auto *test = dyn_cast<CmpInst>(&i); test && bits_of(operands[0]) == bits_of(operands[1]))
             return ConstantInt::getBool(i.getType(), test->isFPPredicate()
                                                          ? test->getPredicate() & CmpInst::FCMP_OEQ
                                                          : test->isTrueWhenEqual());
-        if (isa<CastInst, FreezeInst>(i) && bits_of(&i) != &i)
+        if (isa<CastInst, FreezeInst>(i) && bits_of<Value>(&i) != &i)
             return operands[0];
         return equal(operands, i.operands(),
                      [](Value *a, const Use &b) { return a->getType() == b->getType(); })
@@ -327,7 +305,7 @@ class Judge {
             if (auto *phi = dyn_cast_or_null<PHINode>(i)) {
                 for (const Use &use : phi->incoming_values())
                     if (loop.contains(phi->getIncomingBlock(use)))
-                        sources.insert(bits_of(use));
+                        sources.insert(bits_of(use.get()));
             } else if (isa_and_nonnull<SelectInst>(i)) {
                 sources.insert(bits_of(i->getOperand(1)));
                 sources.insert(bits_of(i->getOperand(2)));
@@ -396,7 +374,25 @@ class Judge {
 bool is_poll(const Instruction &i) {
     if (isa<LoadInst>(i))
         return (i.isVolatile() || i.isAtomic()) && !isa<AllocaInst>(getUnderlyingObject(i.getOperand(0)));
-    return isa<AtomicRMWInst, AtomicCmpXchgInst>(i) || atomic_called(i);
+    return isa<AtomicRMWInst, AtomicCmpXchgInst>(i) || calls_atomic(i);
+}
+
+bool is_compare_and_swap(const Instruction &i) {
+    return isa<AtomicCmpXchgInst>(i) || calls_atomic_that(i, is_swapping_atomic);
+}
+
+Value *address_of(const Instruction &i) {
+    return isa<CallInst>(i) && !calls_atomic(i) ? nullptr : i.getOperand(isa<StoreInst>(i) ? 1 : 0);
+}
+
+bool are_alike(const Value *one, const Value *other, unsigned depth) {
+    const auto *a = dyn_cast<Instruction>(bits_of(one)), *b = dyn_cast<Instruction>(bits_of(other));
+    if (bits_of(one) == bits_of(other))
+        return true;
+    return a && b && depth && !isa<PHINode, AllocaInst>(a) && !is_poll(*a) && !is_shuffle(*a) &&
+           !is_call_of(*a, {OP_BALLOT, OP_CONVERGED_LANES}) && a->isSameOperationAs(b) &&
+           equal(a->operands(), b->operands(),
+                 [&](const Use &x, const Use &y) { return are_alike(x, y, depth - 1); });
 }
 
 Polls::Polls(Function &f, const Calls &known, Releases possible)

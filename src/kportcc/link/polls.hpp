@@ -14,6 +14,12 @@ namespace kport {
 // a loop that has a fence.
 bool is_poll(const llvm::Instruction &i);
 
+bool is_compare_and_swap(const llvm::Instruction &i);
+// Of a load, a store or an atomic. Null for any other call.
+llvm::Value *address_of(const llvm::Instruction &i);
+// Whether they are worked out in the same way. An address is often read again from the struct that holds it.
+bool are_alike(const llvm::Value *one, const llvm::Value *other, unsigned depth = 12);
+
 // What the calls of a module lead to.
 struct Calls {
     Reach polls, barriers, fences;

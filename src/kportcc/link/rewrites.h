@@ -32,7 +32,7 @@ void respell_loop_hints(LLVMModuleRef module);
 /* These three come after resolve_calls(), and add calls of OP_CURRENT. */
 /* waits.cpp: calls OP_LET_OTHERS_RUN between the passes of each loop that may wait for another thread. */
 void pause_in_waits(LLVMValueRef *kernels, size_t count);
-/* lockstep.cpp: calls OP_KEEP_IN_STEP around volatile accesses, in those of these that have shared memory. */
+/* lockstep.cpp: calls OP_KEEP_IN_STEP around volatile accesses. */
 void keep_warps_in_step(LLVMValueRef *kernels, size_t count);
 /* convergence.cpp: answers OP_CONVERGED_LANES. Unless it `optimises`, the variables stay in memory. */
 void track_lanes(LLVMValueRef *kernels, size_t count, bool optimises);

@@ -14,16 +14,16 @@ static bool may_wait(const kernel *k) {
     return k->may_wait;
 }
 
-static bool is_in_cuda(const kernel *k) {
-    return is_cuda(k->definition.source);
+static bool runs_in_step(const kernel *k) {
+    return k->runs_in_step;
 }
 
 static void mark_meetings(const unit *u, values waiting) {
-    const values in_cuda = kernels_that(u, is_in_cuda);
+    const values in_step = kernels_that(u, runs_in_step);
     if (waiting.count)
         pause_in_waits(waiting.items, waiting.count);
-    if (in_cuda.count)
-        keep_warps_in_step(in_cuda.items, in_cuda.count);
+    if (in_step.count)
+        keep_warps_in_step(in_step.items, in_step.count);
 }
 
 void find_unwritten_meetings(unit *u) {

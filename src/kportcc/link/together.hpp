@@ -12,8 +12,13 @@ namespace kport {
 llvm::CallInst *call_with_acc(llvm::Instruction &place, operation op,
                               llvm::ArrayRef<llvm::Value *> more = {});
 
-// lockstep.cpp: to memory that is not the thread's own.
+// lockstep.cpp: memory that is not the thread's own.
+bool reads_volatile(const llvm::Instruction &i);
 bool writes_volatile(const llvm::Instruction &i);
+
+// releases.cpp: the calls of OP_LET_OTHERS_RUN where a lane may wait for one of its own warp that has gone
+// on. All such calls must be in the kernel itself.
+llvm::SmallVector<llvm::Instruction *> waits_within_warps(llvm::Function &kernel);
 
 } // namespace kport
 

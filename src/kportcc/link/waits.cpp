@@ -3,6 +3,7 @@
 #include "polls.hpp"
 #include "together.hpp"
 
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 using namespace llvm;
@@ -13,6 +14,8 @@ namespace {
 constexpr size_t most_inlined = 20000; // instructions
 
 using Edge = std::pair<Instruction *, unsigned>;
+// For the way round each loop that waits, whether it may be trying locks.
+using Waits = MapVector<Edge, bool>;
 
 BasicBlock *put_block_on(Edge edge) {
     auto [branch, n] = edge;
@@ -21,18 +24,21 @@ BasicBlock *put_block_on(Edge edge) {
 
 bool opens_lock(const Instruction &i) {
     const auto *update = dyn_cast<AtomicRMWInst>(&i);
-    const auto *call = dyn_cast<CallInst>(&i);
     if (update)
         return !is_contained({AtomicRMWInst::Add, AtomicRMWInst::FAdd}, update->getOperation());
-    if (call)
-        return has_role(wrap(call->getCalledOperand()), ROLE_ATOMIC) &&
-               is_clearing_atomic(wrap(call->getCalledOperand()));
-    return isa<StoreInst>(i) && (i.isVolatile() || i.isAtomic());
+    return calls_atomic_that(i, is_clearing_atomic) ||
+           (isa<StoreInst>(i) && (i.isVolatile() || i.isAtomic()));
 }
 
 bool is_update(const Instruction &i) {
-    const auto *call = dyn_cast<CallInst>(&i);
-    return call ? is_poll(i) && !is_swapping_atomic(wrap(call->getCalledOperand())) : isa<AtomicRMWInst>(i);
+    return isa<AtomicRMWInst>(i) || (calls_atomic(i) && !calls_atomic_that(i, is_swapping_atomic));
+}
+
+// An atomic with 0 only reads.
+bool may_take_lock(const Instruction &i) {
+    return writes_volatile(i) ||
+           (is_poll(i) && !isa<LoadInst>(i) &&
+            (is_compare_and_swap(i) || !PatternMatch::match(i.getOperand(1), PatternMatch::m_Zero())));
 }
 
 bool is_fence(const Instruction &i) {
@@ -53,7 +59,7 @@ class Finder {
         return {calls.fences.from(kernel), openers.from(kernel), updaters.from(kernel)};
     }
 
-    SmallVector<Edge> ways_round_waits(Function &f, Releases releases) const {
+    Waits ways_round_waits(Function &f, Releases releases) const {
         CycleInfo cycles;
         cycles.compute(f);
         SmallVector<Edge> ways;
@@ -61,7 +67,7 @@ class Finder {
             for (const Cycle *loop : depth_first(outermost))
                 if (any_of(loop->blocks(), [&](const BasicBlock *block) { return may_poll(*block); }))
                     add_ways_round(*loop, ways);
-        return ways.empty() ? ways : those_that_wait(f, ways, releases);
+        return ways.empty() ? Waits() : those_that_wait(f, ways, releases);
     }
 
   private:
@@ -81,7 +87,7 @@ class Finder {
     }
 
     // A marker on each shows in which loop of the optimised draft it ends up.
-    SmallVector<Edge> those_that_wait(Function &f, ArrayRef<Edge> ways, Releases releases) const {
+    Waits those_that_wait(Function &f, ArrayRef<Edge> ways, Releases releases) const {
         Draft draft(f);
         IRBuilder<> b(f.getContext());
         Function *marker = Function::Create(FunctionType::get(b.getVoidTy(), b.getInt64Ty(), false),
@@ -102,19 +108,22 @@ class Finder {
             },
             most_inlined);
         run_on(draft.function, "sroa,early-cse,simplifycfg,sroa,instcombine<no-verify-fixpoint>,simplifycfg,"
-                               "loop(loop-rotate),instcombine<no-verify-fixpoint>");
+                               "loop(loop-rotate),instcombine<no-verify-fixpoint>,jump-threading");
         CycleInfo cycles;
         cycles.compute(draft.function);
         const Polls polls(draft.function, calls, releases);
-        SmallSetVector<Edge, 4> waiting;
+        Waits waiting;
         for (User *user : make_early_inc_range(marker->users())) {
             auto *call = cast<CallInst>(user);
             if (const Cycle *loop = cycles.getCycle(call->getParent()); loop && polls.may_wait(*loop))
-                waiting.insert(ways[cast<ConstantInt>(call->getArgOperand(0))->getZExtValue()]);
+                waiting[ways[cast<ConstantInt>(call->getArgOperand(0))->getZExtValue()]] |=
+                    any_of(loop->blocks(), [&](const BasicBlock *block) {
+                        return any_of(*block, may_take_lock) || calls.polls.from(*block);
+                    });
             call->eraseFromParent();
         }
         marker->eraseFromParent();
-        return SmallVector<Edge>(waiting.getArrayRef());
+        return waiting;
     }
 };
 
@@ -132,10 +141,11 @@ void pause_in_waits(LLVMValueRef *kernels, size_t count) {
             functions[f].by_update |= own.by_update;
         }
     }
-    SmallVector<Edge> ways;
+    SmallVector<Waits::value_type> ways;
     for (auto [f, releases] : functions)
         if (!f->isDeclaration() && !is_kports(*f))
             append_range(ways, finder.ways_round_waits(*f, releases));
-    for (const Edge &way : ways)
-        call_with_acc(*put_block_on(way)->getTerminator(), OP_LET_OTHERS_RUN);
+    for (auto [way, tries_locks] : ways)
+        call_with_acc(*put_block_on(way)->getTerminator(), OP_LET_OTHERS_RUN,
+                      IRBuilder<>(module.getContext()).getInt32(tries_locks));
 }

@@ -96,6 +96,22 @@ KERNEL joins_trees(int *x) {
     x[threadIdx.x] = root_of(x + 64, int(threadIdx.x));
 }
 
+KERNEL hooks_either_root(int *x) {
+    int *parents = x + 64, a = int(threadIdx.x), b = a % 3;
+    parents[a] = a;
+    __syncthreads();
+    for (bool goes_on = true; goes_on;) {
+        goes_on = false;
+        int found = 0;
+        if (a < b && (found = atomicCAS(parents + b, b, a)) != b)
+            b = found, goes_on = true;
+        else if (a > b && (found = atomicCAS(parents + a, a, b)) != a)
+            a = found, goes_on = true;
+    }
+    __syncthreads();
+    x[threadIdx.x] = parents[threadIdx.x];
+}
+
 KERNEL search_that_others_call_off(int *x) {
     volatile int *is_found = x + 64;
     for (int i = threadIdx.x; i < 5000 && !*is_found; i += blockDim.x)

@@ -140,3 +140,112 @@ KERNEL lock_of_16_bits(int *x) {
     __threadfence();
     atomicCAS(lock, 1, 0);
 }
+
+KERNEL volatile_in_device_memory(int *x) {
+    const unsigned t = threadIdx.x;
+    volatile int *own = x + 64 + t + (t & 32) / 2;
+    *own = int(t);
+    for (unsigned apart = 16; apart; apart /= 2)
+        if (t % 32 < 16)
+            *own += own[apart];
+    OWN = *(own - t % 32);
+}
+
+KERNEL volatile_word_for_a_warp(int *x) {
+    volatile int *word = x + 64 + threadIdx.x / 32;
+    if (threadIdx.x % 32 == 31)
+        *word = int(threadIdx.x);
+    OWN = *word;
+}
+
+__device__ volatile int solved[2];
+
+// A triangular solve: each warp waits for the rows before its own, and then sums in step.
+KERNEL volatile_sum_after_a_wait(int *x) {
+    __shared__ volatile int s[64];
+    const unsigned t = threadIdx.x, lane = t % 32, row = 1 - t / 32;
+    int part = 1;
+    if (lane < 3 * row) {
+        while (!solved[lane / 3]) {
+        }
+        part = solved[lane / 3];
+    }
+    s[t] = part;
+    if (lane < 16)
+        for (unsigned apart = 16; apart; apart /= 2)
+            s[t] += s[t + apart];
+    if (lane == 0)
+        solved[row] = s[t];
+    OWN = s[t - lane];
+}
+
+KERNEL volatile_sum_after_a_turn(int *x) {
+    __shared__ volatile int s[64];
+    volatile int *turn = x + 64;
+    const unsigned t = threadIdx.x, lane = t % 32;
+    int part = 1;
+    if (lane == 0) {
+        while (*turn != int(1 - t / 32)) {
+        }
+        part = 1 + *turn;
+    }
+    s[t] = part;
+    if (lane < 16)
+        for (unsigned apart = 16; apart; apart /= 2)
+            s[t] += s[t + apart];
+    if (lane == 0)
+        *turn = 1;
+    OWN = s[t - lane];
+}
+
+// In these two, a lane waits for one that has gone on.
+KERNEL volatile_chain_of_lanes(int *x) {
+    __shared__ volatile int s[65];
+    int *done = x + 64;
+    const unsigned t = threadIdx.x;
+    s[t] = 0;
+    __syncthreads();
+    while (t && !atomicAdd(done + t - 1, 0)) {
+    }
+    __threadfence();
+    s[t + 1] = s[t] + 1;
+    OWN = s[t + 1];
+    __threadfence();
+    atomicExch(done + t, 1);
+}
+
+KERNEL volatile_turns_of_lanes(int *x) {
+    __shared__ volatile int count;
+    int *turn = x + 64;
+    if (threadIdx.x == 0)
+        count = 0;
+    __syncthreads();
+    while (atomicAdd(turn, 0) != int(threadIdx.x)) {
+    }
+    __threadfence();
+    OWN = count += 1;
+    __threadfence();
+    atomicAdd(turn, 1);
+}
+
+KERNEL two_locks_and_a_vote(int *x) {
+    int *first = x + 64 + __shfl_xor_sync(~0U, threadIdx.x % 2, 1), *second = x + 64 + threadIdx.x % 2;
+    for (bool is_done = false; !is_done;)
+        if (!atomicCAS(first, 0, 1)) {
+            if (!atomicCAS(second, 0, 1)) {
+                __threadfence();
+                *x += 1;
+                is_done = true;
+                __threadfence();
+                atomicExch(second, 0);
+            }
+            atomicExch(first, 0);
+        }
+}
+
+// Not allowed, but found in published scans.
+KERNEL vote_of_the_lanes_below(int *x) {
+    if (threadIdx.x < 60)
+        OWN = __popc(__ballot_sync((1U << threadIdx.x % 32) - 1, threadIdx.x % 3 == 0));
+    __syncthreads();
+}

@@ -13,8 +13,8 @@
 #ifdef KP_DETAIL_CHECKED
 /* kportcc turns each of these calls into one to the checker. */
 void kp_detail_meeting(void);
-void kp_detail_lanes_meeting(const void *__mask);
-void kp_detail_lanes_ordering(const void *__mask);
+void kp_detail_lanes_meeting(const void *__mask, uint64_t __anywhere);
+void kp_detail_lanes_ordering(const void *__mask, uint64_t __anywhere);
 void kp_detail_everyone(void);
 void kp_detail_block_scope(const volatile void *__p);
 #define KP_DETAIL_NOTE_SCOPE(p, scope) ((scope) == KP_SCOPE_BLOCK ? kp_detail_block_scope(p) : (void)0)
@@ -27,8 +27,8 @@ void kp_detail_block_scope(const volatile void *__p);
 #define KP_DETAIL_POKE(p, v) __atomic_store_n(p, v, __ATOMIC_RELAXED)
 #else
 #define kp_detail_meeting() ((void)0)
-#define kp_detail_lanes_meeting(mask) ((void)0)
-#define kp_detail_lanes_ordering(mask) ((void)0)
+#define kp_detail_lanes_meeting(mask, anywhere) ((void)0)
+#define kp_detail_lanes_ordering(mask, anywhere) ((void)0)
 
 /* An atomic at block scope is a plain operation. It is volatile to keep LLVM from putting threads into one
  * vector. */
@@ -76,7 +76,8 @@ KP_INLINE void kp_detail_sync(kp_acc __acc) {
     }
 }
 
-KP_INLINE void kp_detail_give_way(kp_acc __acc) {
+KP_INLINE void kp_detail_give_way(kp_acc __acc, bool __tries_locks) {
+    (void)__tries_locks;
     if (__acc->__is_split) {
         const uint32_t __round = ++__acc->__turn->__round;
         __acc->__turn->__paused[__round & 1] = __round;
@@ -85,7 +86,8 @@ KP_INLINE void kp_detail_give_way(kp_acc __acc) {
         const uint64_t *__ignored;
         kp_detail_lanes_meeting(
             (const void *)(UINT64_C(1) << kp_detail_thread_number(__acc) %
-                                              (__acc->__warp_size > 1 ? __acc->__warp_size : 64)));
+                                              (__acc->__warp_size > 1 ? __acc->__warp_size : 64)),
+            __acc->__meets_apart);
         /* The other lanes come twice for each of their attempts. */
         __acc->__worker->__sync_warp_(__acc->__worker, 0, &__ignored);
         __acc->__worker->__sync_warp_(__acc->__worker, KP_CPU_GIVES_WAY, &__ignored);
@@ -127,6 +129,9 @@ KP_INLINE uint64_t kp_detail_meet_on_fibers(kp_acc __acc, uint64_t __mask, uint6
         uint64_t __named = __acc->__has_masks
                                ? __mask & __acc->__worker->__sync_warp_(__acc->__worker, __mask, __values)
                                : 0;
+        /* No lane would name one that is not in its own mask. */
+        if (!(__mask >> kp_detail_lane(__acc) & 1))
+            __named = 0;
         for (; __named; __named &= __named - 1)
             __is_ready &= (*__values)[__builtin_ctzll(__named)] == __mask;
         uint64_t __came = __acc->__worker->__sync_warp_(__acc->__worker, __value, __values);
@@ -141,7 +146,7 @@ KP_INLINE uint64_t kp_detail_ballot(kp_acc __acc, uint64_t __mask, bool __predic
     if (__acc->__is_split)
         return kp_detail_lanes_ballot(__predicate) & __mask;
     const uint64_t *__votes;
-    kp_detail_lanes_meeting((const void *)__mask);
+    kp_detail_lanes_meeting((const void *)__mask, __acc->__meets_apart);
     uint64_t __came = kp_detail_meet_on_fibers(__acc, __mask, __predicate, &__votes), __ballot = 0;
     for (int __lane = 0; __lane < __acc->__warp_size; __lane++)
         __ballot |= (__came >> __lane & __votes[__lane] & 1) << __lane;
@@ -155,7 +160,7 @@ KP_INLINE uint64_t kp_detail_present_lanes(kp_acc __acc, uint64_t __site) {
         return __own;
     if (__acc->__is_split)
         return kp_detail_lanes_ballot(true);
-    kp_detail_lanes_meeting((const void *)__own);
+    kp_detail_lanes_meeting((const void *)__own, __acc->__meets_apart);
     uint64_t __came = __acc->__worker->__sync_warp_(__acc->__worker, __site, &__sites), __present = 0;
     for (int __lane = 0; __lane < __acc->__warp_size; __lane++)
         __present |= (uint64_t)(__came >> __lane & 1 && __sites[__lane] == __site) << __lane;
@@ -172,7 +177,7 @@ KP_INLINE uint64_t kp_detail_shuffle64(kp_acc __acc, uint64_t __mask, uint64_t _
     if (__acc->__is_split)
         return kp_detail_lanes_shuffle64(__value, __lane, __absent);
     const uint64_t *__values;
-    kp_detail_lanes_meeting((const void *)__mask);
+    kp_detail_lanes_meeting((const void *)__mask, __acc->__meets_apart);
     return kp_detail_meet_on_fibers(__acc, __mask, __value, &__values) >> (unsigned)__lane % 64 & 1
                ? __values[__lane]
                : __absent;
@@ -193,7 +198,7 @@ KP_INLINE void kp_detail_sync_warp(kp_acc __acc, uint64_t __mask) {
         return;
     }
     const uint64_t *__ignored;
-    kp_detail_lanes_ordering((const void *)__mask);
+    kp_detail_lanes_ordering((const void *)__mask, __acc->__meets_apart);
     kp_detail_meet_on_fibers(__acc, __mask, 0, &__ignored);
 }
 

@@ -62,10 +62,20 @@ KP_INLINE int kp_detail_lane(kp_acc __acc) {
     return __nvvm_read_ptx_sreg_laneid();
 }
 
+/* Lanes in two places meet only if they run the same instructions there. So nothing may go by the mask. */
+KP_INLINE uint64_t kp_detail_members(kp_acc __acc, uint64_t __mask) {
+    if (__acc->__meets_apart)
+        __asm__("" : "+l"(__mask));
+    return __mask;
+}
+
 /* A mask waits for each of its lanes that has not exited; `activemask` would take whoever happens to be
  * there. */
 KP_INLINE uint64_t kp_detail_native_ballot(kp_acc __acc, uint64_t __mask, bool __predicate) {
-    (void)__acc;
+    __mask = kp_detail_members(__acc, __mask);
+    /* Some scans name only the lanes below the caller, which the instruction does not allow. */
+    if (__acc->__has_masks && (uint32_t)~__mask && !(__mask >> kp_detail_lane(__acc) & 1))
+        __mask = __nvvm_activemask();
     return __nvvm_vote_ballot_sync((uint32_t)__mask, __predicate);
 }
 

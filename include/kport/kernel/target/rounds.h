@@ -87,14 +87,14 @@ KP_INLINE bool kp_detail_sits_out(kp_acc __acc, uint32_t __round) {
 }
 
 /* NVIDIA's cards let the others run by themselves. Elsewhere the kernel takes rounds. */
-KP_INLINE void kp_detail_give_way(kp_acc __acc) {
+KP_INLINE void kp_detail_give_way(kp_acc __acc, bool __tries_locks) {
 #ifdef __NVPTX__
     const uint32_t __tries = ++__acc->__turn->__round;
-    if (__tries % 64 == 0 && kp_detail_sits_out(__acc, __tries / 64))
+    if (__tries_locks && __tries % 64 == 0 && kp_detail_sits_out(__acc, __tries / 64))
         __asm__ volatile("nanosleep.u32 1000;");
 #else
     __acc->__turn->__lane = 0;
-    kp_detail_meet_lanes(__acc, 0, KP_DETAIL_AT_SHUFFLE, 0);
+    kp_detail_meet_lanes(__acc, 0, KP_DETAIL_AT_SHUFFLE, __tries_locks);
 #endif
 }
 
@@ -133,7 +133,8 @@ KP_INLINE bool kp_detail_answer_warps(kp_acc __acc) {
                 (uint64_t)(__has_come[__first + __lane] & (__masks[__first + __lane] != __turn->__mask))
                 << __lane;
     const bool __is_roll_call = __turn->__waits == KP_DETAIL_AT_ROLL_CALL;
-    const bool __is_answered = __is_roll_call || !(__elsewhere & __turn->__mask);
+    const bool __is_stray = !(__turn->__mask >> kp_detail_lane(__acc) & 1); /* no lane would name it */
+    const bool __is_answered = __is_roll_call || __is_stray || !(__elsewhere & __turn->__mask);
     if (__is_answered)
         __turn->__answer = __is_roll_call ? __answer & ~__elsewhere : __answer;
     return __is_answered;
@@ -147,9 +148,9 @@ KP_INLINE bool kp_detail_next_round(kp_acc __acc, bool __has_warps) {
     struct kp_detail_turn *__turn = __acc->__turn;
     uint32_t __round = ++__turn->__round;
     __last_seen[__round & 1][kp_min(__turn->__waits, KP_DETAIL_AT_SHUFFLE)] = __round;
-    bool __is_answered = __has_warps ? kp_detail_answer_warps(__acc)
-                                     : !(__acc->__may_wait && __turn->__waits == KP_DETAIL_AT_SHUFFLE &&
-                                         kp_detail_sits_out(__acc, __round));
+    bool __is_answered = !__has_warps || kp_detail_answer_warps(__acc);
+    if (__acc->__may_wait && __turn->__waits == KP_DETAIL_AT_SHUFFLE && !__turn->__mask && __turn->__value)
+        __is_answered &= !kp_detail_sits_out(__acc, __round);
     kp_detail_native_sync();
     bool __warps_are_busy =
         (__has_warps || __acc->__may_wait) && __last_seen[__round & 1][KP_DETAIL_AT_SHUFFLE] == __round;

@@ -28,12 +28,6 @@ inline bool is_warp_operation(const llvm::Instruction &i) {
     return is_call_of(i, {OP_LANES_BALLOT, OP_LANES_SHUFFLE32, OP_LANES_SHUFFLE64, OP_LANES_SYNC});
 }
 
-// Atomics stay calls until the vectoriser has run, so that each lane does one whole.
-inline bool calls_atomic(const llvm::Instruction &i) {
-    const auto *call = llvm::dyn_cast<llvm::CallInst>(&i);
-    return call && call->getCalledFunction() && has_role(wrap(call->getCalledFunction()), ROLE_ATOMIC);
-}
-
 // prepare.cpp
 // Inlines the helpers that `wanted` calls lead to, while that adds little, and simplifies the function.
 void flatten(llvm::Function &f, llvm::function_ref<bool(llvm::CallInst &)> wanted);

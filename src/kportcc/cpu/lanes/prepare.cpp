@@ -1,5 +1,6 @@
 // Brings code into the shape that the barrier pass and the vectoriser want. LLVM's usual passes come
 // afterwards.
+#include "kportcc/ir/calls.hpp"
 #include "lanes.h"
 #include "marks.hpp"
 
@@ -9,7 +10,6 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
 using namespace llvm;
@@ -28,23 +28,6 @@ constexpr const char *simplifying =
 constexpr const char *unrolling =
     "loop-mssa(loop-rotate,licm),loop(indvars,loop-unroll-full),sroa,early-cse<memssa>,"
     "instcombine<no-verify-fixpoint>,simplifycfg,adce,loop-simplify";
-
-void inline_helpers(Function &f, function_ref<bool(CallInst &)> wanted) {
-    SmallVector<CallBase *> calls;
-    for (Instruction &i : instructions(f))
-        if (auto *call = dyn_cast<CallInst>(&i); call && wanted(*call))
-            calls.push_back(call);
-    for (size_t next = 0, added = 0; next < calls.size(); next++) {
-        const Function *helper = calls[next]->getCalledFunction();
-        if (!helper || helper->isDeclaration() || helper->hasFnAttribute(Attribute::NoInline) ||
-            added + helper->getInstructionCount() > most_inlined)
-            continue;
-        added += helper->getInstructionCount();
-        InlineFunctionInfo info;
-        if (InlineFunction(*calls[next], info).isSuccess())
-            append_range(calls, info.InlinedCallSites);
-    }
-}
 
 // As where clang passes two floats in one register. Longer ones are the author's own.
 bool has_only_short_vectors(Function &f) {
@@ -119,7 +102,14 @@ size_t count_variables(Function &f) {
 } // namespace
 
 void flatten(Function &f, function_ref<bool(CallInst &)> wanted) {
-    inline_helpers(f, wanted);
+    SmallVector<CallBase *> calls;
+    for (Instruction &i : instructions(f))
+        if (auto *call = dyn_cast<CallInst>(&i); call && wanted(*call))
+            calls.push_back(call);
+    inline_calls(
+        calls,
+        [](const CallInst &call) { return !call.getCalledFunction()->hasFnAttribute(Attribute::NoInline); },
+        most_inlined);
     run_on(f, simplifying);
     if (has_only_short_vectors(f) || any_of(instructions(f), is_warp_operation))
         run_on(f, "scalarizer<load-store>");

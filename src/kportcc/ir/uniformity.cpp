@@ -1,0 +1,57 @@
+#include "uniformity.hpp"
+
+#include <llvm/Analysis/TargetTransformInfoImpl.h>
+#include <llvm/IR/PassInstrumentation.h>
+
+using namespace llvm;
+
+namespace kport {
+namespace {
+
+// LLVM asks a target where threads begin to differ.
+struct RuledTarget : TargetTransformInfoImplBase {
+    Uniformity::Rule rule;
+
+    RuledTarget(const DataLayout &layout, Uniformity::Rule given)
+        : TargetTransformInfoImplBase(layout), rule(given) {}
+
+    bool hasBranchDivergence(const Function * /*f*/) const override {
+        return true;
+    }
+
+    InstructionUniformity getInstructionUniformity(const Value *value) const override {
+        return isa<Instruction>(value) ? rule(*cast<Instruction>(value)) : InstructionUniformity::Default;
+    }
+};
+
+UniformityInfo analyse(Function &f, Uniformity::Rule rule, FunctionAnalysisManager &analyses) {
+    analyses.registerPass([] { return PassInstrumentationAnalysis(); });
+    analyses.registerPass([] { return DominatorTreeAnalysis(); });
+    analyses.registerPass([] { return CycleAnalysis(); });
+    analyses.registerPass([rule] {
+        return TargetIRAnalysis([rule](const Function &each) {
+            return TargetTransformInfo(std::make_unique<RuledTarget>(each.getDataLayout(), rule));
+        });
+    });
+    return UniformityInfoAnalysis().run(f, analyses);
+}
+
+} // namespace
+
+Blocks reached_from(ArrayRef<BasicBlock *> starts, function_ref<bool(const BasicBlock *)> is_closed) {
+    Blocks reached;
+    auto visit = [&](BasicBlock *block) {
+        if (!reached.contains(block) && !is_closed(block))
+            reached.insert(block);
+    };
+    for_each(starts, visit);
+    for (size_t next = 0; next < reached.size(); next++)
+        for_each(successors(reached[next]), visit);
+    return reached;
+}
+
+Uniformity::Uniformity(Function &f, Rule rule)
+    : found(analyse(f, rule, analyses)), dominators(analyses.getResult<DominatorTreeAnalysis>(f)),
+      cycles(analyses.getResult<CycleAnalysis>(f)) {}
+
+} // namespace kport

@@ -1,0 +1,43 @@
+// Which values and branches differ between threads, by LLVM's analysis.
+#ifndef KPORTCC_UNIFORMITY_HPP
+#define KPORTCC_UNIFORMITY_HPP
+
+#include "ir.hpp"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/CycleAnalysis.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/Analysis/UniformityAnalysis.h>
+#include <llvm/IR/Dominators.h>
+
+namespace kport {
+
+using Blocks = llvm::SmallSetVector<llvm::BasicBlock *, 16>;
+
+// Neither includes nor passes a block that `is_closed`.
+Blocks reached_from(llvm::ArrayRef<llvm::BasicBlock *> starts,
+                    llvm::function_ref<bool(const llvm::BasicBlock *)> is_closed);
+
+class Uniformity {
+    llvm::FunctionAnalysisManager analyses;
+    mutable llvm::UniformityInfo found;
+
+  public:
+    // By default an instruction varies if an operand does.
+    using Rule = llvm::function_ref<llvm::InstructionUniformity(const llvm::Instruction &)>;
+    Uniformity(llvm::Function &f, Rule rule);
+
+    bool varies(const llvm::Value *value) const {
+        return found.isDivergent(value);
+    }
+    bool parts_threads(const llvm::BasicBlock &block) const {
+        return found.hasDivergentTerminator(block);
+    }
+
+    const llvm::DominatorTree &dominators;
+    const llvm::CycleInfo &cycles;
+};
+
+} // namespace kport
+
+#endif
