@@ -1,6 +1,7 @@
 """CUDA and HIP sources. Each feature is held against nvcc's PTX for the same source, on the interpreter."""
 
 import math
+import platform
 import re
 import struct
 
@@ -294,6 +295,13 @@ class Sources(Case):
         ]:
             self.has(self.refusal(self.command(with_kernels([case]))), error)
 
+    def test_a_specialisation_that_is_left_out_is_named_as_the_cause(self):
+        special = "\ntemplate <> struct plan@<float> { enum { n = 2 }; thrust::device_vector<float> v; };"
+        self.has(
+            self.refusal(self.command(with_kernels([(PLAN + special, "plan@<float>::n")]))),
+            "k.cu:5:.*left out a specialisation of 'plan_0'.*\n.*k.cu:4:.*kport has no Thrust",
+        )
+
     def test_a_host_overload_is_passed_over_in_hip(self):
         source = "__device__ int f(double) { return 2; } int f(long) { return 1; } __global__ void k(int *x) { *x = f(1L); }"
         self.output(*self.command(source, name="k.hip"), quiet=True)
@@ -441,4 +449,93 @@ class Sources(Case):
             lanes = 64 if device == "gfx90a" else 32
             self.assertEqual(
                 self.results("k.kpb", 1, 64, 4, ["k"], env), {"k": [lanes, lanes, 63, 1]}, device
+            )
+
+
+# A sum and a count over what the source takes for a warp, which %s calls LANES.
+OVER_A_WARP = """#include <hip/hip_runtime.h>
+#include <hip/hip_cooperative_groups.h>
+%s
+__global__ void k(int *x) {
+    int sum = 1;
+    for (int half = LANES / 2; half; half /= 2) sum += __shfl_xor(sum, half);
+    const unsigned long long votes = __ballot(threadIdx.x != 64 - LANES), all = __ballot_sync(~0ULL, 1);
+    const int together = cooperative_groups::coalesced_threads().size(), first = __shfl(threadIdx.x, LANES);
+    if (threadIdx.x == 64 - LANES)
+        x[0] = sum, x[1] = __popcll(votes) + 1, x[2] = __popcll(all), x[3] = together, x[4] = 64 - first;
+}
+__global__ void plain(int *x) { *x = LANES; }"""
+EITHER = "#if %s\n#define %s %d\n#else\n#define %s %d\n#endif\n"
+
+
+def either(condition, lanes, name="LANES"):
+    return EITHER % (condition, name, lanes, name, 96 - lanes)
+
+
+class Macros(Case):
+    def check_lanes(self, head, lanes, *flags, devices=("pthreads",)):
+        targets = FAMILIES if len(devices) > 1 else ["--targets", "x86-64"]
+        built = self.attempt(
+            *KPORTCC, *targets, *flags, self.write("k.hip", OVER_A_WARP % head), "-o", "k.kpb"
+        )
+        self.assertEqual(built.returncode, 0, built.stderr)
+        self.assertEqual("have 64 lanes" in built.stderr, lanes == 64 and not flags, head)
+        for device in devices:
+            with self.subTest(f"{head} on {device}"):
+                if lanes == 64 and device in ("sm_75", "gfx1100"):
+                    self.has(
+                        self.attempt(RUN_KERNELS, "k.kpb", 1, 64, 5, "k", env=RUNS[device]).stdout, "warp"
+                    )
+                    self.assertEqual(self.results("k.kpb", 1, 1, 1, ["plain"], RUNS[device])["plain"], [64])
+                else:
+                    self.assertEqual(self.results("k.kpb", 1, 64, 5, ["k"], RUNS[device])["k"], [lanes] * 5)
+
+    def test_a_hip_source_that_asks_for_the_card_has_32_lanes_everywhere(self):
+        head = either("defined(__GFX8__) || defined(__GFX9__)", 64)
+        sure = "static_assert(warpSize == LANES && __AMDGCN_WAVEFRONT_SIZE__ == LANES && __gfx1100__);"
+        self.check_lanes(head + sure, 32, devices=list(RUNS))
+        self.check_lanes(head, 64, "-D__gfx942__")
+        self.write("library/lanes.h", either("__GFX11__", 32))
+        self.check_lanes("#include <lanes.h>\nstatic_assert(warpSize == 32);", 32, "-isystem", "library")
+
+    def test_a_hip_source_that_counts_on_64_lanes_gets_them_or_is_refused(self):
+        head = either("defined(__HIP_PLATFORM_AMD__)", 64)
+        self.check_lanes(head, 64, devices=["pthreads", "gfx90a", "gfx1100", "sm_75"])
+        self.check_lanes("constexpr int kWavefrontSize = 64, LANES = kWavefrontSize;", 64)
+        last_step = "#ifdef __AMDGCN__\n__device__ int across(int v) { return __shfl_xor(v, 32); }\n#endif\n"
+        self.check_lanes(last_step + "enum { LANES = __AMDGCN_WAVEFRONT_SIZE };", 64)
+        others = "#define MAX_WARP_SIZE 64\n#define WARP_SIZE 64\n#ifdef __HIP__\n#define TILE 64\n#endif\n"
+        self.check_lanes(others + "#define LANES warpSize", 32)
+
+    def test_the_vendors_macros_hold_on_every_target(self):
+        host = "__x86_64__ && __SSE2__" if platform.machine() == "x86_64" else "__aarch64__"
+        everywhere = f"{host} && !__NVPTX__ && !__SPIRV__ && __SIZEOF_INT128__ && __ARM_FEATURE_SVE == 2"
+        conditions = {
+            "k.cu": "__NVCC__ && CUDART_VERSION == 12080 && __CUDA_ARCH_LIST__ == 750 && !__AMDGCN__ && !__HIP__",
+            "k.hip": "HIP_VERSION / 100000 == 604 && __HIP_ARCH_HAS_WARP_BALLOT__ && __AMDGCN__ && !__CUDA_ARCH__",
+        }
+        self.write("first.h", "#if __CUDACC__ || __HIPCC__\n#define EARLY\n#endif")
+        for name, condition in conditions.items():
+            source = f"#if !({everywhere} && {condition} && defined(EARLY))\n#error\n#endif\n__global__ void k() {{}}"
+            flags = [
+                "--targets",
+                "x86-64,aarch64,sm_70,gfx90a,spirv",
+                "-D__ARM_FEATURE_SVE=2",
+                "-include",
+                "first.h",
+            ]
+            self.output(*KPORTCC, *flags, self.write(name, source), "-o", "k.kpb", quiet=True)
+
+    def test_hip_and_cuda_in_one_module_each_have_their_own_warp(self):
+        counts = "__global__ void %s(int *x) { *x = __popcll(__ballot(1)); }"
+        scoped = """__global__ void sums(int *x) {
+            __hip_atomic_fetch_add(x, 2, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+            __hip_atomic_fetch_add((float *)x + 1, 0.5F, __ATOMIC_ACQ_REL, __HIP_MEMORY_SCOPE_WORKGROUP);
+        }"""
+        sources = self.write("a.hip", counts % "wide" + scoped), self.write("b.cu", counts % "narrow")
+        self.output(*KPORTCC, *FAMILIES, *sources, "-o", "k.kpb", quiet=True)
+        for device, env in RUNS.items():
+            self.assertEqual(
+                self.results("k.kpb", 1, 64, 2, ["wide", "narrow", "sums"], env),
+                {"wide": [64 if device == "gfx90a" else 32, 0], "narrow": [32, 0], "sums": [128, 0x42000000]},
             )

@@ -4,21 +4,6 @@
 
 #include <kport/kernel.h>
 
-#ifdef KP_DETAIL_HIP
-#define __HIPCC__ 1
-#define __HIP__ 1
-#define __HIP_DEVICE_COMPILE__ 1
-#else
-#define __CUDACC__ 1
-#define __CUDACC_VER_MAJOR__ 12
-#define __CUDACC_VER_MINOR__ 0
-#define CUDA_VERSION 12000
-#define CUDART_VERSION 12000
-#ifndef __CUDA_ARCH__
-#define __CUDA_ARCH__ 750
-#endif
-#endif
-
 #define __global__ KP_KERNEL_3D
 #define __device__ KP_DETAIL_MARK("kp_device")
 #define __host__

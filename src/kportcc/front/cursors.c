@@ -1,6 +1,7 @@
 #include "cursors.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <string.h>
 
 const char *take_string(CXString string) {
@@ -19,6 +20,12 @@ place place_at(CXSourceLocation location) {
     clang_getExpansionLocation(location, &file, &where.line, &where.column, NULL);
     where.file = take_string(clang_getFileName(file));
     return where;
+}
+
+size_t offset_of(CXSourceLocation location) {
+    unsigned offset;
+    clang_getFileLocation(location, NULL, NULL, NULL, &offset);
+    return offset;
 }
 
 place place_of(CXCursor cursor) {
@@ -106,6 +113,10 @@ size_t word_length(const char *text) {
     while (isalnum((unsigned char)text[length]) || text[length] == '_' || (unsigned char)text[length] > 127)
         length++;
     return length;
+}
+
+bool matches(const char *pattern, const char *text) {
+    return !fnmatch(pattern, text, FNM_EXTMATCH);
 }
 
 bool is_function(CXCursor cursor) {

@@ -21,6 +21,7 @@ diagnostics diagnostics_of(const source *s, bool are_errors);
 const char *take_string(CXString string);
 const char *spelling_of(CXCursor cursor);
 place place_at(CXSourceLocation location);
+size_t offset_of(CXSourceLocation location);
 place place_of(CXCursor cursor);
 cursors children_of(CXCursor cursor);
 /* What a source declares outside functions and classes, in any namespace. */
@@ -35,6 +36,8 @@ CXCursor scope_of(CXCursor cursor);
 const char *plain_name(CXCursor cursor);
 /* Of the name or number that the text starts with. */
 size_t word_length(const char *text);
+/* The pattern is a shell's, with `@(a|b)` and its kin. */
+bool matches(const char *pattern, const char *text);
 bool is_function(CXCursor cursor);
 bool is_class(CXCursor cursor);
 bool is_template(CXCursor cursor);

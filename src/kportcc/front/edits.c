@@ -6,12 +6,6 @@
 #include <string.h>
 #include <unistd.h>
 
-static size_t offset_of(CXSourceLocation location) {
-    unsigned offset;
-    clang_getFileLocation(location, NULL, NULL, NULL, &offset);
-    return offset;
-}
-
 static bool ends_line(const char *gap, const char *end) {
     for (; gap < end; gap++)
         if (*gap == '\\')

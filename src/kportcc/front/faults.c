@@ -56,8 +56,18 @@ void skip_faulty(const reading *r, permission *may_go, const void *context) {
 }
 
 void note_why_skipped(const skipped *gone) {
-    note_at(gone->place, "'%s' is skipped: %s", gone->name,
-            gone->error ? gone->error : "without __device__ it is host code");
+    inform_at(gone->place, "'%s' is skipped: %s", gone->name,
+              gone->error ? gone->error : "without __device__ it is host code");
+}
+
+/* A specialisation that has lost its members is still declared, and clang points to that. */
+static void explain_incomplete_type(const source *s, const fault *f) {
+    FOR_EACH(gone, s->skipped)
+        if (gone->error && gone->hazard == HAZARD_IF_DETECTED &&
+            matches(text_of("*@(incomplete|undefined)*[':]%s<*", gone->name), f->text)) {
+            error_at(f->place, "%s, since kport left out a specialisation of '%s'", f->text, gone->name);
+            note_why_skipped(gone);
+        }
 }
 
 /* clang says the rest better. */
@@ -69,6 +79,8 @@ void report_faults(const reading *r) {
             error_at(f->place, "%s", f->text);
         if (cause)
             note_why_skipped(cause);
+        else if (!f->is_refusal)
+            explain_incomplete_type(r->source, f);
     }
     stop_on_errors();
 }

@@ -2,6 +2,7 @@
 #include "frontend.h"
 #include "kportcc/base/process.h"
 #include "kportcc/base/toolchain.h"
+#include "vendors.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -26,6 +27,9 @@ static void add_family_flags(words *flags, target_family family) {
     /* This makes a plain C pointer generic, where it would be private. */
     if (family == FAMILY_SPIRV)
         PUSH_WORDS(*flags, "-Xclang", "-fcuda-is-device");
+    /* Those names are the user's. */
+    if (family == FAMILY_SPIRV)
+        PUSH_WORDS(*flags, "-USPIRV", "-USPIRV64");
 }
 
 /* Every image gives `char` the sign that it has on the host: this one, unless only another is a target. */
@@ -103,7 +107,9 @@ static void add_cpp_flags(words *flags, const options *o, const source *s) {
 static void add_cuda_flags(words *flags, const options *o, const source *s) {
     PUSH_WORDS(*flags, "-fdeclspec", "-Wno-register", "-Wno-c++11-narrowing", "-I",
                text_of("%s/kport/cuda/include", o->include_folder));
-    PUSH(*flags, s->language == LANGUAGE_HIP ? "-DKP_DETAIL_HIP" : "-D__NVCC__=1");
+    if (s->language == LANGUAGE_HIP)
+        PUSH(*flags, "-DKP_DETAIL_HIP");
+    push_all(flags, vendor_flags(o, s));
 }
 
 words frontend_flags(const options *o, const source *s, target_family family) {

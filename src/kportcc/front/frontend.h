@@ -32,6 +32,8 @@ void parse_for(const options *o, source *s, target_family family, bool is_thorou
 place place_of_symbol(const source *s, const char *symbol);
 
 /* host_code.c */
+/* Reads a HIP source, and gives the lanes that it takes a wavefront to have, or 0. */
+unsigned find_lanes(const options *o, source *s);
 /* Edits a CUDA source until only what a device needs is left, as C++. */
 void skip_host_code(const options *o, source *s);
 

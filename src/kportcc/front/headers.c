@@ -1,7 +1,6 @@
 #include "headers.h"
 #include "frontend.h"
 
-#include <fnmatch.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -27,13 +26,13 @@ static const library libraries[] = {
     {"nvrtc.h", "nvrtc.h"},
     {"nvToolsExt*.h", "nvToolsExt.h"},
     {"nvtx3/*", "nvtx3/nvToolsExt.h"},
-    {"cuda_@(profiler_api|gl_interop|pipeline|pipeline_primitives|fp8|texture_types).h",
+    {"cuda_@(profiler_api|gl_interop|pipeline|pipeline_primitives|fp[468]|texture_types).h",
      "cuda_runtime_api.h"},
     {"texture_@(types|fetch_functions|indirect_functions).h", "cuda_runtime_api.h"},
     {"cooperative_groups/memcpy_async.h", "cuda_runtime_api.h"},
     {"@(hip|roc)@(blas|blaslt|cub|fft|prim|rand|sparse|sparselt|tracer|wmma)@(/*|?(_kernel).h?(pp))",
      "hip/hip_version.h"},
-    {"hip/@(hiprtc|hip_ext).h", "hip/hip_version.h"},
+    {"hip/@(hiprtc|hip_ext|hip_fp8).h", "hip/hip_version.h"},
     {"torch/*", "torch/extension.h"},
     {"torch/*", "torch/all.h"},
     {"ATen/*", "ATen/ATen.h"},
@@ -44,10 +43,6 @@ static const library libraries[] = {
     {"omp.h", "omp.h"},
     {"@(imm|xmm|emm)intrin.h", "immintrin.h"},
 };
-
-static bool matches(const char *pattern, const char *name) {
-    return !fnmatch(pattern, name, FNM_EXTMATCH);
-}
 
 /* Empty unless the place is in an #include. */
 static span directive_at(span at) {

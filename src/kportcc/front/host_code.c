@@ -5,6 +5,7 @@
 #include "frontend.h"
 #include "headers.h"
 #include "omissions.h"
+#include "vendors.h"
 
 /* The functions that are for the device whatever else has their name. */
 static words device_functions(const reading *r) {
@@ -67,14 +68,32 @@ static void warn_of_empty_kernels(const reading *r) {
                        spelling_of(*each));
 }
 
+/* What needs only the preprocessor's part of a reading. */
+static bool edit_words(const reading *r) {
+    skip_headers(r);
+    FOR_EACH(d, r->drafts) {
+        respell_tokens(d);
+        respell_target_macros(d);
+    }
+    return save_drafts(r->source, r->drafts);
+}
+
+unsigned find_lanes(const options *o, source *s) {
+    reading r;
+    int round = 0;
+    do {
+        clang_disposeTranslationUnit(s->parsed);
+        parse_for(o, s, NATIVE_FAMILY, true);
+        r = look_at(o, s);
+    } while (round++ < MOST_ROUNDS && edit_words(&r));
+    return assumed_lanes(o, s);
+}
+
 /* Takes the first step that changes anything. Each needs a reading that the ones before it have put right. */
 static bool edit(const options *o, source *s) {
     static const char library_flag[] = "-DKP_DETAIL_CUDA_LIBRARY";
     const reading r = look_at(o, s);
-    skip_headers(&r);
-    FOR_EACH(d, r.drafts)
-        respell_tokens(d);
-    if (save_drafts(s, r.drafts))
+    if (edit_words(&r))
         return true;
     refuse_missing_headers(&r);
     skip_host_functions(&r);

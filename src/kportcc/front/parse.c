@@ -3,6 +3,7 @@
 #include "edits.h"
 #include "frontend.h"
 #include "kportcc/base/toolchain.h"
+#include "vendors.h"
 
 #include <string.h>
 
@@ -134,9 +135,23 @@ static void add_instances(options *o) {
         }
 }
 
+/* HIP sources may call each other's functions, so they all get one number. */
+static void settle_lanes(options *o) {
+    unsigned lanes = given_lanes(o);
+    FOR_EACH(s, o->sources)
+        if (s->language == LANGUAGE_HIP && !given_lanes(o)) {
+            const unsigned own = find_lanes(o, s);
+            lanes = own > lanes ? own : lanes;
+        }
+    FOR_EACH(s, o->sources)
+        s->lanes = s->language == LANGUAGE_HIP ? lanes : s->language == LANGUAGE_CUDA ? 32 : 0;
+}
+
 void parse_sources(options *o) {
+    settle_lanes(o);
     FOR_EACH(s, o->sources) {
-        parse_again(o, s);
+        if (!s->parsed || s->lanes)
+            parse_again(o, s);
         if (s->parsed)
             (is_cuda(s) ? skip_host_code : find_own_names)(o, s);
         if (s->parsed)

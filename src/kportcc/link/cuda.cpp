@@ -80,6 +80,12 @@ void place_cuda_shared(LLVMModuleRef module, bool is_for_gpu) {
     }
 }
 
+void keep_inline_functions_apart(LLVMModuleRef module) {
+    for (Function &f : *unwrap(module))
+        if (f.hasLinkOnceODRLinkage())
+            f.setLinkage(GlobalValue::InternalLinkage);
+}
+
 CallInst *kport::call_with_acc(Instruction &place, operation op, ArrayRef<Value *> more) {
     IRBuilder<> b(&place);
     take_any_line(b, *place.getFunction());
