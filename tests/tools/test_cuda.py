@@ -506,6 +506,11 @@ class Macros(Case):
         self.check_lanes(last_step + "enum { LANES = __AMDGCN_WAVEFRONT_SIZE };", 64)
         others = "#define MAX_WARP_SIZE 64\n#define WARP_SIZE 64\n#ifdef __HIP__\n#define TILE 64\n#endif\n"
         self.check_lanes(others + "#define LANES warpSize", 32)
+        self.check_lanes("template <int WarpSize = 64> struct plan;\n#define LANES 32", 32)
+        both = self.write(
+            "k.hip", OVER_A_WARP % "#define WAVE_SIZE 64\n#define LANES __AMDGCN_WAVEFRONT_SIZE"
+        )
+        self.refusal([*KPORTCC, both, "-o", "k.kpb"], "k.hip:3:", "=32 or =64")
 
     def test_the_vendors_macros_hold_on_every_target(self):
         host = "__x86_64__ && __SSE2__" if platform.machine() == "x86_64" else "__aarch64__"

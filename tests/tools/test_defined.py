@@ -206,3 +206,51 @@ class Defined(Case):
             HEADER + "#define BYTE(x) (uint8_t)(x)\nconst uint8_t b = BYTE(300.5);\n" + heads["k.c"] + source,
         )
         self.refusal([*KPORTCC, "-w", "k.c", "-o", "k.kpb"], "k.c:3:", "cast it to unsigned first")
+
+    def test_constants_in_templates_and_macros(self):
+        source = """#define OVER(a, b) a / b
+            typedef int four __attribute__((vector_size(16)));
+            template <class T> T quotient() { return T(7) / T(0); }
+            template <class T> T rest() { return T(7) % T(0); }
+            template <class T, int N> int guarded(int n) { return n && N ? T(7) / N : n ? T(1) << (N - 1) : 3; }
+            template <class T> int narrowed() { const T fits = 100.5; T variable = 300.5; return fits + variable; }
+            constexpr uint8_t clamped(double x) { return x > 255 ? 255 : x; }
+            struct pixel { uint8_t red = 300.5; };
+            const pixel pixels[2] = {{}, {clamped(300.5)}};
+            KP_KERNEL void k(kp_acc acc, int *x) {
+                x[0] = OVER(7, 0), x[1] = quotient<int>(), x[2] = quotient<double>() > 1e300, x[3] = rest<long>();
+                x[4] = guarded<int, 0>(x[20]), x[5] = narrowed<uint8_t>(), x[6] = narrowed<int>();
+                x[7] = pixels[x[20]].red, x[8] = pixels[x[20] + 1].red, x[9] = __builtin_popcount((uint8_t)300.5);
+                x[10] = (four{7, 7, 7, 7} / four{1, 1, 1, 0})[x[20] + 3];
+            }"""
+        right = [-1, -1, 1, 7, 3, 144, 400, 44, 255, 3, -1]
+        self.output(*KPORTCC, "-w", *QUICK_TARGETS, self.write("k.cpp", HEADER + source), "-o", "k.kpb")
+        for device in ("pthreads", "sm_75"):
+            self.assertEqual(self.results("k.kpb", 1, 1, 32, ["k"], EVERYWHERE[device])["k"][:11], right)
+
+    def test_a_constant_that_would_get_another_value_is_refused(self):
+        def refuses(message, *lines):
+            calls = " + ".join(f"f{n}<uint8_t>(*x)" for n in range(len(lines)))
+            source = "".join(
+                f"{head} template <class T> int f{n}(int i) {{ {body} }}\n"
+                for n, (head, body) in enumerate(lines)
+            )
+            self.write("k.cpp", f"{HEADER}{source}KP_KERNEL void k(kp_acc acc, int *x) {{ *x = {calls}; }}")
+            errors = self.refusal([*KPORTCC, "-w", "--targets", "x86-64", "k.cpp", "-o", "k.kpb"])
+            self.has(errors, *(f"k.cpp:{2 + n}:.*{message}" for n in range(len(lines))))
+
+        refuses(
+            "300.5 does not fit 'unsigned char'",
+            ("", "const T c = (T)300.5; return c;"),
+            ("", "static const T table[] = {1, T(300.5)}; return table[i];"),
+            ("", "const double wide = 300.5; const T one = 1, c = wide; return one + c;"),
+            ("template <class T> const T big = 300.5;", "return big<T> + big<int>;"),
+            ("constexpr uint8_t byte(double x) { return x; } const int c = byte(300.5);", "return c;"),
+        )
+        refuses(
+            "gives no value to a constant",
+            (
+                "template <class T, T A, T B> T rest() { return 1 + A % B; }",
+                "return rest<int, INT32_MIN, -1>();",
+            ),
+        )

@@ -119,6 +119,26 @@ bool matches(const char *pattern, const char *text) {
     return !fnmatch(pattern, text, FNM_EXTMATCH);
 }
 
+bool evaluate(CXCursor expression, CXEvalResultKind kind, double *value) {
+    CXEvalResult result = clang_Cursor_Evaluate(expression);
+    const bool is_known = result && clang_EvalResult_getKind(result) == kind;
+    if (is_known)
+        *value = kind == CXEval_Int ? (double)clang_EvalResult_getAsLongLong(result)
+                                    : clang_EvalResult_getAsDouble(result);
+    if (result)
+        clang_EvalResult_dispose(result);
+    return is_known;
+}
+
+CXType element_type(CXCursor cursor) {
+    CXType type = clang_getCanonicalType(clang_getCursorType(cursor));
+    while (clang_getElementType(type).kind)
+        type = clang_getElementType(type);
+    return type.kind == CXType_Enum
+               ? clang_getCanonicalType(clang_getEnumDeclIntegerType(clang_getTypeDeclaration(type)))
+               : type;
+}
+
 bool is_function(CXCursor cursor) {
     return cursor.kind == CXCursor_FunctionDecl || cursor.kind == CXCursor_FunctionTemplate ||
            cursor.kind == CXCursor_CXXMethod || cursor.kind == CXCursor_Constructor ||

@@ -38,6 +38,10 @@ const char *plain_name(CXCursor cursor);
 size_t word_length(const char *text);
 /* The pattern is a shell's, with `@(a|b)` and its kin. */
 bool matches(const char *pattern, const char *text);
+/* False unless it is a constant of that kind. */
+bool evaluate(CXCursor expression, CXEvalResultKind kind, double *value);
+/* Its type, or that of its elements if it has any. An enum gives its integer. */
+CXType element_type(CXCursor cursor);
 bool is_function(CXCursor cursor);
 bool is_class(CXCursor cursor);
 bool is_template(CXCursor cursor);

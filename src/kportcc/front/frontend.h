@@ -26,8 +26,13 @@ const char *compile_supplied(const options *o, target_family family);
 void parse_sources(options *o);
 /* Once more, after a change to either. */
 void parse_again(const options *o, source *s);
-/* A thorough reading goes on after any error, and notes what the preprocessor passes over. */
-void parse_for(const options *o, source *s, target_family family, bool is_thorough);
+typedef enum thoroughness {
+    QUICKLY,
+    /* These go on after any error. */
+    WITH_DIRECTIVES, /* notes what the preprocessor passes over */
+    WITH_INSTANCES   /* of templates, and with the warnings about constants */
+} thoroughness;
+void parse_for(const options *o, source *s, target_family family, thoroughness how);
 /* Where the source defines a symbol, or else declares it. The line is 0 if it does neither. */
 place place_of_symbol(const source *s, const char *symbol);
 

@@ -83,7 +83,7 @@ unsigned find_lanes(const options *o, source *s) {
     int round = 0;
     do {
         clang_disposeTranslationUnit(s->parsed);
-        parse_for(o, s, NATIVE_FAMILY, true);
+        parse_for(o, s, NATIVE_FAMILY, WITH_DIRECTIVES);
         r = look_at(o, s);
     } while (round++ < MOST_ROUNDS && edit_words(&r));
     return assumed_lanes(o, s);

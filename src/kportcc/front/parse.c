@@ -15,27 +15,31 @@ static const char *own_flag(const char *name) {
     return text_of("-DKP_DETAIL_OWN_%s", name);
 }
 
-void parse_for(const options *o, source *s, target_family family, bool is_thorough) {
+void parse_for(const options *o, source *s, target_family family, thoroughness how) {
     words flags = {0};
     PUSH_WORDS(flags, toolchain_path(KP_LLVM_BIN "/clang"), "--no-default-config", "-resource-dir",
                toolchain_path(KP_CLANG_RESOURCES));
     push_all(&flags, flags_alone(o, s, family));
     PUSH_WORDS(flags, "-Wignored-attributes", "-Wunknown-attributes", "-Wunknown-pragmas");
-    const bool goes_on = is_cuda(s) || is_thorough;
+    if (how == WITH_INSTANCES)
+        PUSH_WORDS(flags, "-Wdivision-by-zero", "-Winteger-overflow", "-Wshift-count-overflow",
+                   "-Wshift-count-negative");
+    const bool goes_on = is_cuda(s) || how != QUICKLY;
     if (goes_on)
         PUSH_WORDS(flags, "-ferror-limit=0", "-fno-spell-checking");
     CXTranslationUnit unit = NULL;
     /* Then no function template gets its body, which is most of the work in C++. */
     clang_parseTranslationUnit2FullArgv(
         clang_createIndex(0, 0), s->path, flags.items, (int)flags.count, NULL, 0,
-        (is_cpp(s) ? CXTranslationUnit_Incomplete : 0) | (goes_on ? CXTranslationUnit_KeepGoing : 0) |
-            (is_thorough ? CXTranslationUnit_DetailedPreprocessingRecord : 0),
+        (is_cpp(s) && how != WITH_INSTANCES ? CXTranslationUnit_Incomplete : 0) |
+            (goes_on ? CXTranslationUnit_KeepGoing : 0) |
+            (how == WITH_DIRECTIVES ? CXTranslationUnit_DetailedPreprocessingRecord : 0),
         &unit);
     s->parsed = unit;
 }
 
 void parse_again(const options *o, source *s) {
-    parse_for(o, s, NATIVE_FAMILY, false);
+    parse_for(o, s, NATIVE_FAMILY, QUICKLY);
 }
 
 /* Of the names that kport yields, those that the source declares, or only those that it declares again. */

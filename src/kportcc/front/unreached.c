@@ -160,14 +160,14 @@ static bool skip_faults(const pruning *p, const options *o, source *s) {
 
 void skip_unreached(const options *o, source *s, reach reached, target_family family) {
     pruning p = {reached, {0}};
-    parse_for(o, s, NATIVE_FAMILY, true);
+    parse_for(o, s, NATIVE_FAMILY, WITH_DIRECTIVES);
     const reading r = look_at(o, s);
     skip_bodies(&p, &r);
     save_drafts(s, r.drafts);
     int round = 0;
     do {
         clang_disposeTranslationUnit(s->parsed);
-        parse_for(o, s, family, true);
+        parse_for(o, s, family, WITH_DIRECTIVES);
     } while (round++ < MOST_ROUNDS && skip_faults(&p, o, s));
     if (!diagnostics_of(s, true).count)
         refuse_reliance_on_skipped(o, s);

@@ -11,7 +11,7 @@ void respell_target_macros(const draft *d);
 /* The lanes that -D gives a wavefront, or 0. */
 unsigned given_lanes(const options *o);
 
-/* wavefronts.c: those that a HIP source takes it to have, or 0. This needs a thorough reading. */
+/* wavefronts.c: those that a HIP source takes it to have, or 0. This needs a reading WITH_DIRECTIVES. */
 unsigned assumed_lanes(const options *o, const source *s);
 
 #endif

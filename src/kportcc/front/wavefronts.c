@@ -14,9 +14,10 @@
     "!(*max*)@(threads|lanes)?(per|in)@(warp|wave?(front)))"
 
 typedef struct evidence {
-    bool asks_for_card, goes_by_warp_size;
-    place for_64;     /* the first that says so */
-    place for_amd_64; /* the first that says so for this vendor alone, or of warpSize itself */
+    bool asks_for_card;
+    bool knows_others; /* it asks for the size, or has a name for 32 lanes */
+    place for_64;      /* the first that says so */
+    place for_amd_64;  /* the first that says so for this vendor alone, or of warpSize itself */
 } evidence;
 
 static bool is_passed_over(const CXSourceRangeList *passed, const token *t) {
@@ -39,11 +40,21 @@ static const char *name_with_value(const draft *d, const token *t, const char *n
 }
 
 static bool is_name_for_lanes(const char *name) {
+    if (!*name)
+        return false;
     char *plain = allocate(strlen(name) + 1, 1);
     for (char *end = plain; *name; name++)
         if (*name != '_')
             *end++ = (char)tolower((unsigned char)*name);
     return matches(NAMES_FOR_LANES, plain);
+}
+
+/* Then its value is only a default. */
+static bool is_parameter(const draft *d, const token *t) {
+    while (t > d->tokens.items && !strchr(";{}#<(", d->old[t->start]) &&
+           t->is_in_directive == t[1].is_in_directive)
+        t--;
+    return !t->is_in_directive && (token_is(d, t, "<") || token_is(d, t, "("));
 }
 
 static bool is_32_for_others(const draft *d, const CXSourceRangeList *passed, const char *name) {
@@ -80,14 +91,16 @@ static void weigh(evidence *e, const source *s, const draft *d) {
         if (is_in_condition && !platforms_depth && matches(PLATFORM_MACROS, word))
             platforms_depth = depth;
         e->asks_for_card |= *word == '_' && matches(CARD_MACROS, word);
-        e->goes_by_warp_size |= (!strcmp(word, "warpSize") || starts_with(word, "__AMDGCN_WAVEFRONT_SIZE")) &&
-                                !token_is(d, t - 1, ".") && !token_is(d, t - 1, "->");
+        const bool asks_for_size =
+            matches("@(warpSize|hipDeviceAttributeWarpSize|__AMDGCN_WAVEFRONT_SIZE*)", word);
+        if (asks_for_size || is_name_for_lanes(name_with_value(d, t, "32")))
+            e->knows_others |= !is_passed_over(passed, t);
         const char *name = name_with_value(d, t, "64");
+        const bool says_64 =
+            (is_name_for_lanes(name) && !is_parameter(d, t - 2)) ||
+            (platforms_depth && (is_wide_shuffle(d, t) || (*name && is_32_for_others(d, passed, name))));
         place *first = platforms_depth || !strcmp(name, "warpSize") ? &e->for_amd_64 : &e->for_64;
-        if (!first->file &&
-            (is_wide_shuffle(d, t) || (*name && (is_name_for_lanes(name) ||
-                                                 (platforms_depth && is_32_for_others(d, passed, name))))) &&
-            !is_passed_over(passed, t))
+        if (says_64 && !first->file && !is_passed_over(passed, t))
             *first = place_at(clang_getLocationForOffset(s->parsed, d->file, (unsigned)t->start));
     }
 }
@@ -104,8 +117,10 @@ unsigned assumed_lanes(const options *o, const source *s) {
         if (ends_with(*define, "=64") &&
             is_name_for_lanes(text_of("%.*s", (int)strlen(*define) - 3, *define)))
             e.for_amd_64 = (place){"-D", 1, 1};
-    /* Beside warpSize, a 64 for all vendors is only the most that there may be. */
-    const place where = e.for_amd_64.file || e.goes_by_warp_size ? e.for_amd_64 : e.for_64;
+    const place where = e.for_amd_64.file || e.knows_others ? e.for_amd_64 : e.for_64;
+    if (!where.file && e.for_64.file && e.asks_for_card)
+        error_at(e.for_64, "this takes a wavefront to have 64 lanes, and other lines go by the card; give "
+                           "-D__AMDGCN_WAVEFRONT_SIZE=32 or =64");
     if (!where.file)
         return e.asks_for_card ? 32 : 0;
     inform_at(where,

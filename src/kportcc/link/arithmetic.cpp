@@ -3,6 +3,7 @@
 #include "own.hpp"
 #include "rewrites.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -79,6 +80,17 @@ Value *defined(Instruction &i, bool processor_saturates) {
     return nullptr;
 }
 
+bool is_lost(const Use &operand) {
+    const auto *constant = dyn_cast<Constant>(operand);
+    if (!constant || constant->getType()->isAggregateType())
+        return false;
+    // clang builds vectors up from none.
+    if (constant->getType()->isVectorTy())
+        return !isa<InsertElementInst, ShuffleVectorInst>(operand.getUser()) &&
+               constant->containsPoisonElement();
+    return isa<PoisonValue>(constant);
+}
+
 } // namespace
 
 void define_arithmetic(LLVMModuleRef module, bool processor_saturates) {
@@ -90,10 +102,28 @@ void define_arithmetic(LLVMModuleRef module, bool processor_saturates) {
 }
 
 bool has_lost_values(LLVMModuleRef module) {
-    return any_of(all<Instruction>(module), [](const Instruction *i) {
-        return any_of(i->operands(), [](const Value *operand) {
-            return isa<PoisonValue>(operand) && !operand->getType()->isVectorTy() &&
-                   !operand->getType()->isAggregateType();
-        });
-    });
+    return any_of(*unwrap(module), [](Function &f) { return first_lost_value(wrap(&f)); });
+}
+
+LLVMValueRef first_lost_value(LLVMValueRef function) {
+    Function *f = dyn_cast<Function>(unwrap(function));
+    SmallSetVector<BasicBlock *, 16> live;
+    if (f && !f->isDeclaration())
+        live.insert(&f->getEntryBlock());
+    for (size_t next = 0; next < live.size(); next++) {
+        const auto *branch = dyn_cast<BranchInst>(live[next]->getTerminator());
+        const auto *known =
+            branch && branch->isConditional() ? dyn_cast<ConstantInt>(branch->getCondition()) : nullptr;
+        if (known)
+            live.insert(branch->getSuccessor(known->isZero()));
+        else
+            live.insert_range(successors(live[next]));
+    }
+    for (BasicBlock *block : live)
+        for (Instruction &i : *block)
+            for (const Use &operand : i.operands())
+                if (is_lost(operand) &&
+                    (!isa<PHINode>(i) || live.contains(cast<PHINode>(i).getIncomingBlock(operand))))
+                    return wrap(&i);
+    return nullptr;
 }
