@@ -5,6 +5,7 @@ c_stages = files(
   'front/cursors.c', 'front/describe.c', 'front/dialect.c', 'front/edits.c', 'front/entries.c', 'front/flags.c', 'front/frontend.c',
   'front/faults.c', 'front/folding.c', 'front/headers.c', 'front/omissions.c', 'front/reliance.c', 'front/spans.c', 'front/unreached.c',
   'front/host_code.c', 'front/host_types.c', 'front/includes.c', 'front/parse.c', 'front/scan.c', 'front/signature.c', 'front/types.c',
+  'front/insertions.c', 'front/narrowing.c', 'front/vendors.c', 'front/wavefronts.c',
   'link/definitions.c', 'link/link.c', 'link/settle.c', 'link/together.c',
   'analyse/analysis.c', 'analyse/blame.c', 'analyse/marks.c', 'analyse/refusals.c', 'analyse/variables.c',
   'lower/bind.c', 'lower/inlining.c', 'lower/mends.c', 'lower/source.c', 'lower/tables.c',

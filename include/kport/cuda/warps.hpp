@@ -1,4 +1,5 @@
-// Warp operations. CUDA's warp has 32 lanes, which may be half of the device's. HIP's is the device's own.
+// Warp operations. CUDA's warp has 32 lanes, which may be half of the device's. HIP's is the device's own,
+// unless the source counts on a number.
 #ifndef KPORT_CUDA_WARPS_HPP
 #define KPORT_CUDA_WARPS_HPP
 
@@ -6,6 +7,12 @@
 
 #ifdef KP_DETAIL_HIP
 using kp_detail_lane_bits = unsigned long long;
+#else
+using kp_detail_lane_bits = unsigned;
+#endif
+
+#ifndef KP_DETAIL_LANES
+#define KP_DETAIL_OWN_LANES (~kp_detail_lane_bits())
 static constexpr struct kp_detail_warp_size {
     KP_DETAIL_CUDA operator int() const {
         return kp_warp_size(kp_detail_current());
@@ -15,10 +22,10 @@ KP_INLINE int kp_detail_first_lane() {
     return 0;
 }
 #else
-using kp_detail_lane_bits = unsigned;
-static constexpr int warpSize = 32;
+#define KP_DETAIL_OWN_LANES kp_detail_lane_bits(~0ULL >> (64 - warpSize))
+static constexpr int warpSize = KP_DETAIL_LANES;
 KP_INLINE int kp_detail_first_lane() {
-    return kp_warp_lane(kp_detail_current()) & 32 & (kp_warp_size(kp_detail_current()) - 1);
+    return kp_warp_lane(kp_detail_current()) & (32 & warpSize) & (kp_warp_size(kp_detail_current()) - 1);
 }
 #endif
 
@@ -31,9 +38,9 @@ struct kp_detail_mask {
     kp_detail_lane_bits __bits;
 
     KP_DETAIL_CUDA kp_detail_mask(kp_detail_lane_bits __all)
-        __attribute__((__enable_if__(__all == ~kp_detail_lane_bits(), "")))
-        : __bits(__all) {}
-    KP_DETAIL_CUDA kp_detail_mask(kp_detail_lane_bits __some) : __bits(__some) {
+        __attribute__((__enable_if__(!(~__all & KP_DETAIL_OWN_LANES), "")))
+        : __bits(__all & KP_DETAIL_OWN_LANES) {}
+    KP_DETAIL_CUDA kp_detail_mask(kp_detail_lane_bits __some) : __bits(__some & KP_DETAIL_OWN_LANES) {
         kp_detail_uses_masks();
     }
     KP_DETAIL_CUDA uint64_t __on_device() const {

@@ -66,7 +66,7 @@ static void read_facts(const program *p, kernel *k, LLVMModuleRef module) {
     /* <kport/cuda/warps.hpp> makes two warps of 64 lanes. */
     if (k->spec.uses & KP_FEATURE_WARP &&
         (is_cuda(k->definition.source) || (!k->spec.warp_sizes && assumes_lanes(find_kernel(module, k)))))
-        k->spec.warp_sizes = 32 | 64;
+        k->spec.warp_sizes = k->definition.source->lanes == 64 ? 64 : 32 | 64;
 }
 
 /* Any that the refusals let pass is dead. Where an image keeps the call, it fails there. */

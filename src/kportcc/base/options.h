@@ -33,6 +33,7 @@ typedef struct edited_file {
 typedef struct source {
     const char *path;
     language language;
+    unsigned lanes;  /* that its warps have on every device, or 0 */
     words own_flags; /* for every reading of it */
     void *parsed;    /* by libclang */
     LIST(edited_file) edited_files;

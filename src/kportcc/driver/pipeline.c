@@ -30,6 +30,7 @@ typedef struct step {
 // clang-format off
 static const step family_steps[] = {
     {ALL, RUN(forget_source)},
+    {ALL, RUN(refuse_lost_values)},
     {ALL, RUN(resolve_pointers)},
     {ALL, RUN(strip_restrict)},
     {ALL, RUN(untype_own_accesses)},

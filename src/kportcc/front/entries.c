@@ -93,10 +93,10 @@ static void write_host_call(FILE *out, const program *p, const kernel *k) {
 }
 
 static const char *traits_of(const kernel *k, bool has_masks) {
-    return text_of(
-        "0%s%s%s%s", has_masks ? " | KP_DETAIL_HAS_MASKS" : "", k->may_wait ? " | KP_DETAIL_MAY_WAIT" : "",
-        k->may_wait && k->definition.source->language == LANGUAGE_CUDA ? " | KP_DETAIL_HALVES_WAIT" : "",
-        k->apart.file ? " | KP_DETAIL_MEETS_APART" : "");
+    return text_of("0%s%s%s%s", has_masks ? " | KP_DETAIL_HAS_MASKS" : "",
+                   k->may_wait ? " | KP_DETAIL_MAY_WAIT" : "",
+                   k->may_wait && k->definition.source->lanes == 32 ? " | KP_DETAIL_HALVES_WAIT" : "",
+                   k->apart.file ? " | KP_DETAIL_MEETS_APART" : "");
 }
 
 static void write_host_entries(FILE *out, const program *p, const kernel *k) {

@@ -1,6 +1,8 @@
 // The intrinsics that LLVM's SPIR-V back end cannot write, or writes with instructions that OpenCL lacks.
+#include "kportcc/ir/ir.hpp"
 #include "rewrites.h"
 
+#include <llvm/CodeGen/AtomicExpandUtils.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -45,9 +47,25 @@ Value *written_out(IntrinsicInst &call) {
     }
 }
 
+void swap_bits(IRBuilderBase &b, Value *address, Value *expected, Value *wanted, Align alignment,
+               AtomicOrdering order, SyncScope::ID scope, Value *&has_swapped, Value *&seen, Instruction *) {
+    Type *bits = b.getIntNTy(wanted->getType()->getScalarSizeInBits());
+    Value *old = b.CreateBitCast(expected, bits);
+    Value *found =
+        b.CreateExtractValue(b.CreateAtomicCmpXchg(address, old, b.CreateBitCast(wanted, bits), alignment,
+                                                   order, AtomicOrdering::Monotonic, scope),
+                             0);
+    has_swapped = b.CreateICmpEQ(found, old);
+    seen = b.CreateBitCast(found, wanted->getType());
+}
+
 } // namespace
 
 void lower_builtins(LLVMModuleRef module) {
+    // OpenCL has no atomic arithmetic on floats.
+    for (AtomicRMWInst *update : kport::all<AtomicRMWInst>(module))
+        if (update->isFloatingPointOperation())
+            expandAtomicRMWToCmpXchg(update, swap_bits);
     for (Function &f : *unwrap(module))
         for (Instruction &i : make_early_inc_range(instructions(f))) {
             auto *call = dyn_cast<IntrinsicInst>(&i);

@@ -91,6 +91,8 @@ LLVMModuleRef link_sources(program *p, target_family family, words bitcode) {
             place_cuda_shared(modules[s - p->options.sources.items], !is_host(family));
         if (s->language == LANGUAGE_CUDA)
             clamp_shifts(modules[s - p->options.sources.items]);
+        if (s->language == LANGUAGE_HIP)
+            keep_inline_functions_apart(modules[s - p->options.sources.items]);
     }
     FOR_EACH(k, p->kernels)
         k->symbol = text_of("%s", name_of(*pinned++));

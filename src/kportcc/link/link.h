@@ -19,6 +19,8 @@ reach find_reach(program *p);
 void refuse_conflicts(const program *p, const LLVMModuleRef *modules);
 
 /* settle.c */
+/* Errors for what forestall_folding() has not reached. No pass may have run. */
+pass refuse_lost_values;
 /* Makes a direct call of each that has one target. */
 pass resolve_pointers;
 /* Inlines C++ as far as shows what is dead, and leaves kport's own functions as they are. */

@@ -23,6 +23,8 @@ void order_shared_arrays(LLVMModuleRef module);
 /* cuda.cpp */
 /* Gives `__shared__` its meaning, in the normalised module of one CUDA source. */
 void place_cuda_shared(LLVMModuleRef module, bool is_for_gpu);
+/* In a HIP source they may mean something else than in a CUDA source of the same module, as __shfl does. */
+void keep_inline_functions_apart(LLVMModuleRef module);
 /* Replaces each OP_CURRENT with what its kernel is offered. */
 void hand_down_acc(LLVMModuleRef module);
 
@@ -57,6 +59,8 @@ void resolve_calls(LLVMValueRef *kernels, size_t count);
 void define_arithmetic(LLVMModuleRef module, bool processor_saturates);
 /* Whether clang has folded integers into no value, as it does with `7 / 0`. No pass may have run. */
 bool has_lost_values(LLVMModuleRef module);
+/* The instruction that uses such a thing and may run, or NULL. */
+LLVMValueRef first_lost_value(LLVMValueRef function);
 
 /* undefined.cpp */
 /* Gives a variable some value before it is set, so that a thread may branch on it. No pass may have run. */

@@ -2,6 +2,20 @@
 #include "kportcc/ir/origins.h"
 #include "link.h"
 
+void refuse_lost_values(unit *u) {
+    if (!has_lost_values(u->module))
+        return;
+    FOR_EACH(k, u->program->kernels) {
+        const values reached = reached_from(find_kernel(u->module, k));
+        FOR_EACH(function, reached)
+            if (first_lost_value(*function))
+                error_at(place_in_ir(first_lost_value(*function), place_in_ir(*function, k->place)),
+                         "clang gives no value to a constant here, as when it is divided by zero or cast out "
+                         "of range; put an operand in a variable that is not const");
+    }
+    stop_on_errors();
+}
+
 void resolve_pointers(unit *u) {
     values kernels = {0};
     FOR_EACH(k, u->program->kernels)
