@@ -21,18 +21,33 @@ static AttributeList without_promises(LLVMContext &context, AttributeList attrib
     return attributes.removeRetAttributes(context, of_result);
 }
 
-Function *with_parameters(Function &f, ArrayRef<Type *> more) {
-    SmallVector<Type *> types(f.getFunctionType()->params());
-    append_range(types, more);
-    Function *changed = Function::Create(FunctionType::get(f.getReturnType(), types, false), f.getLinkage(),
-                                         f.getAddressSpace(), "", f.getParent());
+static Function *move_body(Function &f, FunctionType *type) {
+    Function *changed = Function::Create(type, f.getLinkage(), f.getAddressSpace(), "", f.getParent());
     changed->copyAttributesFrom(&f);
-    changed->setAttributes(without_promises(f.getContext(), f.getAttributes()));
     changed->copyMetadata(&f, 0);
     changed->takeName(&f);
     changed->splice(changed->end(), &f);
-    for (auto [old, fresh] : zip_first(f.args(), changed->args()))
+    for (auto [old, fresh] : zip_first(f.args(), changed->args())) {
+        old.mutateType(fresh.getType());
         old.replaceAllUsesWith(&fresh);
+    }
+    return changed;
+}
+
+void change_type(Function &f, FunctionType *type) {
+    Function *changed = move_body(f, type);
+    changed->removeFromParent();
+    f.getParent()->getFunctionList().insert(f.getIterator(), changed);
+    changed->setComdat(f.getComdat());
+    f.replaceAllUsesWith(changed);
+    f.eraseFromParent();
+}
+
+Function *with_parameters(Function &f, ArrayRef<Type *> more) {
+    SmallVector<Type *> types(f.getFunctionType()->params());
+    append_range(types, more);
+    Function *changed = move_body(f, FunctionType::get(f.getReturnType(), types, false));
+    changed->setAttributes(without_promises(f.getContext(), f.getAttributes()));
     return changed;
 }
 

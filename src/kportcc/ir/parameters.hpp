@@ -1,10 +1,13 @@
-// Gives functions more parameters.
+// Changes the parameters of functions.
 #ifndef KPORTCC_PARAMETERS_HPP
 #define KPORTCC_PARAMETERS_HPP
 
 #include <llvm/IR/Instructions.h>
 
 namespace kport {
+
+// Replaces the function, in its place. Its body and its calls are for the caller to adapt.
+void change_type(llvm::Function &f, llvm::FunctionType *type);
 
 // Moves the body and the name to a new function. The old one keeps its calls.
 llvm::Function *with_parameters(llvm::Function &f, llvm::ArrayRef<llvm::Type *> more);

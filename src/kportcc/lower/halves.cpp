@@ -1,5 +1,6 @@
 // Targets disagree on which half floats they have, and on where they round them.
 #include "kportcc/ir/ir.hpp"
+#include "kportcc/ir/parameters.hpp"
 #include "rewrites.h"
 
 #include <llvm/IR/IRBuilder.h>
@@ -141,19 +142,8 @@ AttributeList retyped(AttributeList attributes, LLVMContext &context, AsBits &as
 void retype_signature(Function &f, AsBits &as_bits) {
     f.setAttributes(retyped(f.getAttributes(), f.getContext(), as_bits));
     auto *type = cast<FunctionType>(as_bits.remapType(f.getFunctionType()));
-    if (type == f.getFunctionType() || f.isIntrinsic())
-        return;
-    Function *changed = Function::Create(type, f.getLinkage(), f.getAddressSpace(), "", f.getParent());
-    changed->copyAttributesFrom(&f);
-    changed->copyMetadata(&f, 0);
-    changed->takeName(&f);
-    changed->splice(changed->end(), &f);
-    for (auto [old, fresh] : zip(f.args(), changed->args())) {
-        old.mutateType(fresh.getType());
-        old.replaceAllUsesWith(&fresh);
-    }
-    f.replaceAllUsesWith(changed);
-    f.eraseFromParent();
+    if (type != f.getFunctionType() && !f.isIntrinsic())
+        kport::change_type(f, type);
 }
 
 void retype(Module &module) {

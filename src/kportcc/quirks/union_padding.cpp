@@ -1,6 +1,7 @@
 // clang 22, NVPTX and AMDGPU: a union is passed and returned as its largest member, so the bytes in that
 // member's padding are lost, though another member may hold them (llvm 198603 and 198613). Whatever is passed
 // by value gets a type whose padding is fields. Those that hold nothing vanish with inlining.
+#include "kportcc/ir/parameters.hpp"
 #include "list.hpp"
 
 #include <llvm/IR/IRBuilder.h>
@@ -111,21 +112,8 @@ class Filler {
     void change_signature(Function &f) {
         f.setAttributes(filled(f.getAttributes(), f.getContext()));
         FunctionType *type = filled(f.getFunctionType());
-        if (type == f.getFunctionType())
-            return;
-        Function *changed = Function::Create(type, f.getLinkage(), f.getAddressSpace());
-        f.getParent()->getFunctionList().insert(f.getIterator(), changed);
-        changed->copyAttributesFrom(&f);
-        changed->setComdat(f.getComdat());
-        changed->copyMetadata(&f, 0);
-        changed->takeName(&f);
-        changed->splice(changed->end(), &f);
-        for (auto [old, fresh] : zip(f.args(), changed->args())) {
-            old.mutateType(fresh.getType());
-            old.replaceAllUsesWith(&fresh);
-        }
-        f.replaceAllUsesWith(changed);
-        f.eraseFromParent();
+        if (type != f.getFunctionType())
+            change_type(f, type);
     }
 };
 
