@@ -183,6 +183,17 @@ RELYING = [
     ("struct s@ {}; auto host@(s@) { return 0; }" + PROBE % "host@(T())", "has@<s@>::n"),
     ("template <class> struct s@ {}; template <> struct s@<int> { int n; cudaStream_t s; };" + PROBE % "T::n", "has@<s@<int>>::n"),
     ("__device__ int f@(double); long f@(WIDE) { return 0; }", "sizeof(f@(1L)) / 4"),
+    ("namespace in@ { using namespace cuda::std; constexpr int lcm(double, double) { return 1; } }", "in@::lcm(2, 2)"),
+]  # fmt: skip
+# So it is with these, each of which needs a source of its own.
+RELYING_ALONE = [
+    ("struct s@ { int n; s@(cudaStream_t); };", "2 - __is_aggregate(s@)"),
+    ("struct s@ { s@(WIDE); }; short f@(s@); char f@(...);", "sizeof(f@(1L))"),
+    ("struct s@ { char c; } __attribute__((aligned(sizeof(WIDE) / 4)));", "alignof(s@)"),
+    ("""#include <utility>
+        struct s@ { int n = 1; template <int> __device__ int get() { return 2; } };
+        template <> struct std::tuple_size<s@> { static constexpr WIDE value = 1; };
+        template <> struct std::tuple_element<0, s@> { using type = int; };""", "[] { auto [n] = s@(); return n; }()"),
 ]  # fmt: skip
 # Each is 2, with or without what is left out.
 INDEPENDENT = [
@@ -268,7 +279,14 @@ class Sources(Case):
         errors = self.refusal(self.command(with_kernels(RELYING)))
         for n, case in enumerate(RELYING):
             with self.subTest(case):
-                self.has(errors, "error: what 'gcd'" if "gcd" in case[0] else f"error: what '\\w+_{n}' means")
+                standard = re.search("gcd|lcm", case[0])
+                self.has(
+                    errors, f"error: what '{standard[0]}'" if standard else f"error: what '\\w+_{n}' means"
+                )
+        for case in RELYING_ALONE:
+            self.refusal(
+                self.command(with_kernels([case])), "s_0", "libcu++" if "WIDE" in case[0] else "runtime API"
+            )
 
     def test_what_is_left_out_harms_no_other_kernel(self):
         sound = ("struct s@ {}; int host@(s@) { return cudaFree(0); }" + PROBE % "host@(T())", "has@<s@>::n")
@@ -500,7 +518,7 @@ class Macros(Case):
 
     def test_a_hip_source_that_counts_on_64_lanes_gets_them_or_is_refused(self):
         head = either("defined(__HIP_PLATFORM_AMD__)", 64)
-        self.check_lanes(head, 64, devices=["pthreads", "gfx90a", "gfx1100", "sm_75"])
+        self.check_lanes(head, 64, devices=list(RUNS))
         self.check_lanes("constexpr int kWavefrontSize = 64, LANES = kWavefrontSize;", 64)
         last_step = "#ifdef __AMDGCN__\n__device__ int across(int v) { return __shfl_xor(v, 32); }\n#endif\n"
         self.check_lanes(last_step + "enum { LANES = __AMDGCN_WAVEFRONT_SIZE };", 64)
@@ -519,7 +537,7 @@ class Macros(Case):
             "k.cu": "__NVCC__ && CUDART_VERSION == 12080 && __CUDA_ARCH_LIST__ == 750 && !__AMDGCN__ && !__HIP__",
             "k.hip": "HIP_VERSION / 100000 == 604 && __HIP_ARCH_HAS_WARP_BALLOT__ && __AMDGCN__ && !__CUDA_ARCH__",
         }
-        self.write("first.h", "#if __CUDACC__ || __HIPCC__\n#define EARLY\n#endif")
+        self.write("first.h", "#if __CUDACC__ || __HIPCC__\n#define EARLY\n#endif\n__device__ int early();")
         for name, condition in conditions.items():
             source = f"#if !({everywhere} && {condition} && defined(EARLY))\n#error\n#endif\n__global__ void k() {{}}"
             flags = [

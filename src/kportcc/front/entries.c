@@ -169,10 +169,7 @@ bytes entry_source(const program *p, const source *s, target_family family, bool
     bytes text;
     FILE *out = open_text(&text);
     /* kport's part comes first, out of reach of the source's macros. */
-    fprintf(out, "#include <kport/kernel/entry.h>\n%s%s\n",
-            has_support  ? support_text(family)
-            : is_cuda(s) ? "#include <kport/cuda/dialect.hpp>\n"
-                         : "",
+    fprintf(out, "#include <kport/kernel/entry.h>\n%s%s\n", has_support ? support_text(family) : "",
             include_line(s->path, NULL));
     if (is_cpp(s)) {
         /* The dialect makes that word nothing, and the entries need the attribute. */

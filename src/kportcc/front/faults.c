@@ -21,6 +21,14 @@ static CXCursor owner_of(const reading *r, span at) {
     return is_function(inner) && (is_in_body || !clang_CXXMethod_isVirtual(inner)) ? inner : outermost;
 }
 
+/* Attributes after its last brace are a type's too, but lie outside its extent. A null cursor for none. */
+static CXCursor type_ending_before(const reading *r, span s) {
+    const CXCursor before = token_is(s.draft, s.first - 1, "}")
+                                ? widest_around(r, r->declarations, (span){s.draft, s.first - 1, s.first})
+                                : clang_getNullCursor();
+    return is_class(before) || before.kind == CXCursor_EnumDecl ? before : clang_getNullCursor();
+}
+
 static bool is_gone(span at) {
     return at.draft->text.data[at.first->start] != at.draft->old[at.first->start];
 }
@@ -41,8 +49,9 @@ void skip_faulty(const reading *r, permission *may_go, const void *context) {
         if (!f->at.draft || f->at.first == end_of_tokens(f->at.draft) || f->at.first->is_in_directive ||
             is_gone(f->at) || starts_with(f->text, "static assertion failed"))
             continue;
-        const CXCursor owner = owner_of(r, f->at);
         const span statement = statement_around(f->at);
+        CXCursor owner = owner_of(r, f->at);
+        owner = clang_Cursor_isNull(owner) ? type_ending_before(r, statement) : owner;
         if (!clang_Cursor_isNull(owner) && !has_lost_its_way) {
             if (may_go(context, r, f, owner))
                 skip_owner(r, f, owner);

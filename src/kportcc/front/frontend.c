@@ -74,7 +74,12 @@ static const char *compile_text(const program *p, const source *s, target_family
     const options *o = &p->options;
     const char *name = text_of("entries-%d-%td", family, s ? s - o->sources.items : -1);
     const char *file = write_scratch(text_of("%s.c", name), text);
-    words flags = frontend_flags(o, s, family);
+    words flags = {0};
+    /* The user's own -include needs the dialect too. */
+    if (s && is_cuda(s))
+        PUSH_WORDS(flags, "-include", text_of("%s/kport/kernel/entry.h", o->include_folder), "-include",
+                   text_of("%s/kport/cuda/dialect.hpp", o->include_folder));
+    push_all(&flags, frontend_flags(o, s, family));
     /* For a GPU, clang would make its own code of printf. */
     PUSH_WORDS(flags, "-w", "-fno-builtin-printf");
     if (s)

@@ -41,7 +41,7 @@ static const library libraries[] = {
     {"GL/*", "GL"},
     {"mpi.h", "mpi.h"},
     {"omp.h", "omp.h"},
-    {"@(imm|xmm|emm)intrin.h", "immintrin.h"},
+    {"@(?(?)mmintrin|x86intrin|cpuid|arm_neon).h", "immintrin.h"},
 };
 
 /* Empty unless the place is in an #include. */

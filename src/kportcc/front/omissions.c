@@ -269,6 +269,14 @@ static void guess_names(guess *g, span s, words parameters, words arguments) {
     }
 }
 
+/* These templates of libcu++ would fit some arguments better than a source's own function does. */
+static void guess_library_names(guess *g) {
+    const words names = words_in("gcd lcm clamp midpoint lerp popcount rotl rotr byteswap bit_ceil bit_floor "
+                                 "bit_width has_single_bit countl_zero countl_one countr_zero countr_one");
+    FOR_EACH(name, names)
+        record_guess(g, *name, HAZARD_IF_NAMED, false);
+}
+
 /* An assertion, a using-directive or an explicit instantiation. */
 static bool declares_nothing(span s) {
     const token *t = s.first + token_is(s.draft, s.first, "extern");
@@ -304,10 +312,13 @@ void omit_span(const reading *r, span whole, CXCursor owner, const fault *why) {
             is_written_for_device(r, *each))
             return;
     blank(whole);
-    if (declares_nothing(whole) && inside.count <= 1)
-        return;
     guess g = {
         r, why, {.scope = scope_at(r, whole), .types = words_of(whole)}, .known = r->source->skipped.count};
+    if (token_is(whole.draft, whole.first, "using") && has_token(whole, "namespace") &&
+        has_token(whole, "cuda") && has_token(whole, "std"))
+        guess_library_names(&g);
+    if (declares_nothing(whole) && inside.count <= 1)
+        return;
     FOR_EACH(each, inside)
         record_declaration(r, *each, why);
     /* A macro may make more than clang shows. */

@@ -99,7 +99,8 @@ static bool is_word_among(const char *word, const char *all) {
 static bool is_detector(const char *word) {
     word += strspn(word, "_");
     return is_word_among(word, " requires concept void_t ") || strstr(word, "invocable") ||
-           starts_with(word, "is_detected") || (starts_with(word, "is_") && strstr(word, "ble"));
+           matches("is_@(detected|aggregate|trivial|pod)*", word) ||
+           (starts_with(word, "is_") && strstr(word, "ble"));
 }
 
 /* libclang has no cursor for a name that depends on a template's parameter, nor tells what is evaluated. */
@@ -152,6 +153,8 @@ static void follow(search *s, node *n) {
     s->has_dependent_names = is_in_template(n->cursor) || n->cursor.kind == CXCursor_UsingDeclaration;
     s->detects |= n->cursor.kind == CXCursor_ClassTemplatePartialSpecialization ||
                   (n->cursor.kind == CXCursor_UnexposedDecl && is_template(n->cursor));
+    /* An overload that takes anything is there to be chosen where no other fits. */
+    s->detects |= is_function(n->cursor) && strstr(printed(n->cursor, true), "(...)");
     use_with_scopes(s, n->cursor.kind == CXCursor_EnumDecl ? n->cursor : scope_of(n->cursor),
                     n->lookup.place);
     /* In valid CUDA, no kernel runs the body of a function without a mark. */
@@ -177,9 +180,14 @@ static bool needs_no_name(search *s, const skipped *d) {
            has_ways(s, d->name, BY_LIBRARY);
 }
 
+/* As std::tuple_size is, which the language and the library look up by themselves. */
+static bool is_standard(const skipped *d) {
+    return !strcmp(d->scope, "std");
+}
+
 /* The used name by which a lookup would find it, or NULL. */
 static const name *way_to(search *s, const skipped *d) {
-    if (*d->scope && !has_ways(s, d->scope, AS_FREE | AS_MEMBER))
+    if (*d->scope && !is_standard(d) && !has_ways(s, d->scope, AS_FREE | AS_MEMBER))
         return NULL;
     if (has_ways(s, d->name, d->is_member ? AS_FREE | AS_MEMBER : AS_FREE))
         return name_for(s, d->name);
@@ -233,7 +241,7 @@ static const name *reliance_on(search *s, const skipped *gone) {
         return way;
     const bool is_unnamed = is_operator(gone->name) || !strcmp(gone->name, gone->scope);
     if (gone->hazard == HAZARD_IF_DETECTED || is_unnamed)
-        return s->detects ? way : NULL;
+        return s->detects || (is_standard(gone) && !is_unnamed) ? way : NULL;
     return has_ways(s, gone->name, AS_QUESTION) ? way : NULL;
 }
 
