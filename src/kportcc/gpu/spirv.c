@@ -57,7 +57,7 @@ static void take_twin(LLVMModuleRef module, const kernel *k, kp_entry_kind kind)
 }
 
 static bool belongs(const kernel *k, LLVMModuleRef module, variant v) {
-    uint32_t sizes = is_cuda(k->definition.source) ? 32
+    uint32_t sizes = is_cuda(k->definition.source) ? cpu_warp_size(k)
                      : k->spec.warp_sizes          ? k->spec.warp_sizes
                                                    : UNMARKED_WARP_SIZES;
     return (k->spec.uses & CAPABILITIES) == v.features &&
