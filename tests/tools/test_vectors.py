@@ -11,6 +11,7 @@ PROGRAMS = int(os.environ.get("KPORT_PROGRAMS", "2"))
 LEVELS = ["x86-64", "x86-64-v3", "x86-64-v4"]
 PARAMETERS = "kp_acc acc, kp_idx n, unsigned *out, const unsigned *in, unsigned *wide, unsigned *totals"
 PLACE = "(in[i] % 256 < n ? in[i] % 256 : i)"
+WIDE_PLACE = PLACE.replace("in[", "wide[")
 SEARCH = "unsigned k = 0; while (k < n && in[k] < in[i]) k++;"
 
 
@@ -41,6 +42,11 @@ BY_ELEMENTS = {
     "fills_columns_that_may_overlap_the_input": (columns("out", "in", "n / 20", "n / 20"), "vectorised: "),
     "fills_columns_shorter_than_a_vector": (columns("wide", "in", "n", "n % 7"), "vectorised: "),
     "scatters_by_indices_that_it_may_overwrite": (f"out[{PLACE}] = in[i] * 7 + 1;", "vectorised: "),
+    "scatters_what_it_gathers": (f"out[{WIDE_PLACE}] = in[n - 1 - {WIDE_PLACE}] * 7 + 1;", "vectorised: "),
+    "scatters_to_two_arrays": (
+        f"out[{WIDE_PLACE}] = (unsigned)i; ((unsigned *)in)[{WIDE_PLACE}] = 9;",
+        "vectorised: ",
+    ),
     "gathers_after_a_write": (f"out[i] = (unsigned)i * 3; wide[i] = in[{PLACE}];", "vectorised: "),
     "gathers_by_an_index_that_it_may_just_have_set": (
         "out[i] = (unsigned)i * 3; wide[i] = totals[2 + in[i] % 6];",

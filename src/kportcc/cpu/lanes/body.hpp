@@ -168,6 +168,7 @@ struct Independence {
     // Those of them that only test, at the start of a pass, where a later load or store will go. They read
     // nothing, and must be erased once the vector loop is written.
     llvm::SmallPtrSet<llvm::Instruction *, 4> probes;
+    double cost = 0; // of the dear tests, as Choice counts
 };
 Independence test_independence(const Body &body, unsigned width, llvm::ScalarEvolution &evolution,
                                llvm::AAResults &aliases);

@@ -16,6 +16,7 @@ namespace kport {
 namespace {
 
 constexpr size_t most_tests = 160, most_pairs = 20000, most_early = 100;
+constexpr double border_cost = 8; // its tests need whole addresses
 constexpr const char *may_overlap = "its arrays may overlap; mark the pointers restrict";
 constexpr const char *may_depend = "a pass may read or overwrite what an earlier one wrote";
 
@@ -277,6 +278,31 @@ class Tester : Footprints {
         return true;
     }
 
+    // False if there is no place for the test.
+    bool keep_clear(Access &access, Range avoided) {
+        if (!isa<LoadInst>(access.instruction) || follows_a_write(access.instruction))
+            return probe(access, avoided);
+        found.watched[access.instruction].push_back(avoided);
+        return true;
+    }
+
+    // Where data steers both, the start of the higher array is a border that neither may cross.
+    bool keep_to_their_sides(Access &write, Access &second) {
+        const SCEV *own = evolution.getPointerBase(evolution.getSCEV(write.pointer)),
+                   *other = evolution.getPointerBase(evolution.getSCEV(second.pointer));
+        if (own == other || !is_known_before(own) || !is_known_before(other))
+            return false;
+        Value *start = expand(own), *other_start = expand(other),
+              *is_lower = b.CreateICmpULT(start, other_start),
+              *border = b.CreateSelect(is_lower, other_start, start);
+        auto side = [&](Value *is_upper) {
+            return Range{b.CreateSelect(is_upper, border, b.getInt64(0)),
+                         b.CreateSelect(is_upper, b.getInt64(INT64_MAX), border)};
+        };
+        found.cost += border_cost;
+        return keep_clear(write, side(is_lower)) && keep_clear(second, side(b.CreateNot(is_lower)));
+    }
+
     void separate(Access &write, Access &second) {
         const bool shares_array = getUnderlyingObject(write.pointer) == getUnderlyingObject(second.pointer);
         const std::optional<Footprint> &one = footprint_of(write), &other = footprint_of(second);
@@ -286,11 +312,12 @@ class Tester : Footprints {
         else if (one && other && ++tests < most_tests)
             require(b.CreateOr(lie_apart(one->whole, other->whole),
                                keep_to_their_own(write, *one, second, *other)));
-        else if (one && isa<LoadInst>(second.instruction) && !follows_a_write(second.instruction) &&
-                 ++tests < most_tests)
-            found.watched[second.instruction].push_back(one->whole);
-        else if (shares_array || one.has_value() == other.has_value() || ++tests >= most_tests ||
-                 !(one ? probe(second, one->whole) : probe(write, other->whole)))
+        else if ((one && other) || ++tests >= most_tests ||
+                 (shares_array &&
+                  !(one && isa<LoadInst>(second.instruction) && !follows_a_write(second.instruction))) ||
+                 !(one     ? keep_clear(second, one->whole)
+                   : other ? probe(write, other->whole)
+                           : keep_to_their_sides(write, second)))
             found.obstacle = shares_array ? may_depend : may_overlap;
     }
 };

@@ -103,7 +103,7 @@ class Attempt {
     }
 
     const char *across_elements(Body &body) {
-        const Choice choice = choose_width(body, evolution, fewest_lanes, most_for_elements);
+        Choice choice = choose_width(body, evolution, fewest_lanes, most_for_elements);
         if (!choice.pays())
             return loop.isInnermost() ? "" : "vectors would be no faster";
         const Independence independence =
@@ -114,6 +114,9 @@ class Attempt {
         });
         if (independence.obstacle || suits_llvm(body, independence))
             return independence.obstacle ? independence.obstacle : "";
+        choice.vector_cost += machine.ignores_cost ? 0 : independence.cost;
+        if (!choice.pays())
+            return "to test whether its arrays overlap costs too much; mark the pointers restrict";
         Type *number = Type::getInt64Ty(function.getContext());
         Value *passes = SCEVExpander(evolution, "", false)
                             .expandCodeFor(evolution.getTripCountFromExitCount(
