@@ -101,6 +101,7 @@ WARPS = {
     "volatile_sum_after_a_turn": [33] * 32 + [32] * 32,
     "volatile_chain_of_lanes": [t + 1 for t in THREADS],
     "volatile_turns_of_lanes": [t + 1 for t in THREADS],
+    "lock_with_orders": [64, 64, 63],
     "two_locks_and_a_vote": [64],
 }
 # The checker rightly objects to these.
@@ -195,6 +196,16 @@ class Together(Case):
             self.results("k.kpb", 3, 64, 4, names, DEVICES["pthreads"]), dict.fromkeys(names, [0, 384, 0, 0])
         )
         self.assertEqual(self.warnings(source, "-Wno-fibers"), [])
+
+    def test_restrict_keeps_no_value_across_an_atomic_with_an_order(self):
+        source = """__attribute__((noinline)) static int count(int *p) { return __atomic_fetch_add(p, 1, ORDER); }
+        KP_KERNEL void k(kp_acc acc, int *restrict data, int *restrict counter) {
+            const int before = data[0];
+            if (count(counter) == 1) data[1] = data[0] - before + 777; }"""
+        for order, is_kept in ("__ATOMIC_RELAXED", True), ("__ATOMIC_ACQUIRE", False):
+            flags = ["--targets", "sm_70", f"-DORDER={order}", "--print-before", "emit_ptx"]
+            done = self.attempt(*KPORTCC, *flags, self.write("k.c", HEADER + source), "-o", "k.kpb")
+            self.assertEqual((done.returncode, "store i32 777" in done.stderr), (0, is_kept))
 
     def test_kports_own_loops_do_not_wait(self):
         source = """#include <kport/kernel.hpp>

@@ -34,6 +34,8 @@
 
 #ifdef KP_DETAIL_HIP
 #include <kport/cuda/hip.hpp>
+#else
+#include <kport/cuda/ordered_atomics.hpp>
 #endif
 
 #endif

@@ -51,6 +51,16 @@ static void find_wait(kernel *k, LLVMValueRef function) {
         }
 }
 
+/* As C11's atomics and fences may. */
+static bool orders_memory(LLVMValueRef function) {
+    FOR_INSTRUCTIONS(i, function)
+        if (LLVMIsAtomic(i) &&
+            (LLVMIsAAtomicCmpXchgInst(i) ? LLVMGetCmpXchgSuccessOrdering(i) : LLVMGetOrdering(i)) >
+                LLVMAtomicOrderingMonotonic)
+            return true;
+    return false;
+}
+
 /* What the source names, which no image's code goes beyond. */
 static void read_facts(const program *p, kernel *k, LLVMModuleRef module) {
     const values reached = reached_from(find_kernel(module, k));
@@ -58,7 +68,7 @@ static void read_facts(const program *p, kernel *k, LLVMModuleRef module) {
     FOR_EACH(global, reached) {
         const variable *v = find_variable(p, *global);
         const operation_facts *facts = facts_of(operation_of(*global));
-        k->threads_talk |= facts->threads_talk;
+        k->threads_talk |= facts->threads_talk || orders_memory(*global);
         k->has_masks |= facts->has_masks;
         find_wait(k, *global);
         k->spec.uses |= facts->uses | (v && v->holds_pointers ? KP_USES_INDIRECT : 0);

@@ -249,3 +249,18 @@ KERNEL vote_of_the_lanes_below(int *x) {
         OWN = __popc(__ballot_sync((1U << threadIdx.x % 32) - 1, threadIdx.x % 3 == 0));
     __syncthreads();
 }
+
+KERNEL lock_with_orders(int *__restrict__ x) {
+    int *lock = x + 64;
+    for (int open = 0; !__nv_atomic_compare_exchange_n(lock, &open, 1, true, __NV_ATOMIC_ACQUIRE,
+                                                       __NV_ATOMIC_RELAXED, __NV_THREAD_SCOPE_DEVICE);)
+        open = 0;
+    x[0] += 1;
+    __nv_atomic_store_n(lock, 0, __NV_ATOMIC_RELEASE);
+    __nv_atomic_add((float *)x + 65, 1, __NV_ATOMIC_RELAXED, __NV_THREAD_SCOPE_BLOCK);
+    __nv_atomic_max(x + 2, threadIdx.x, __NV_ATOMIC_RELAXED);
+    __nv_atomic_thread_fence(__NV_ATOMIC_SEQ_CST);
+    while (__nv_atomic_load_n((const float *)x + 65, __NV_ATOMIC_ACQUIRE) < 64) {
+    }
+    __nv_atomic_exchange_n(x + 1, x[0], __NV_ATOMIC_RELAXED);
+}
