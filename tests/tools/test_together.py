@@ -114,6 +114,7 @@ APART = {
     **dict.fromkeys(
         ["shuffles", "barriers", "in_a_helper_by_data", "one_after_the_other", "in_tiles"], SWAPPED
     ),
+    **dict.fromkeys(["by_a_product", "by_a_segment"], SWAPPED),
     "votes_in_a_switch": [(12, 112, 0, 212)[t % 32 // 8] for t in THREADS],
     "halves_of_a_mask": [2 * (t & 32) * (1, 1, -1, 0)[t % 32 // 8] + 34 * (t % 32 < 16) for t in THREADS],
 }

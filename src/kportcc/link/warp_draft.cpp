@@ -3,6 +3,7 @@
 
 #include <kport/types.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/PatternMatch.h>
 
 using namespace llvm;
@@ -37,14 +38,19 @@ Value *without_casts(Value *value) {
 // Tells the results that neighbours have in common, though their numbers differ, as in `threadIdx.x / 32`.
 struct Group {
     unsigned lanes;
+    const Uniformity &by_number; // which takes all that comes from the number to vary
 
     bool is_multiple(Value *number, unsigned depth = deepest_index) const {
         Value *left = nullptr, *right = nullptr;
         number = without_casts(number);
+        if (by_number.varies(number))
+            return false;
         if (auto *constant = dyn_cast<ConstantInt>(number))
             return constant->getValue().countr_zero() >= Log2_32(lanes);
         if (depth && match(number, m_Mul(m_Value(left), m_Value(right))))
             return is_multiple(left, depth - 1) || is_multiple(right, depth - 1);
+        if (depth && match(number, m_Add(m_Value(left), m_Value(right))))
+            return is_multiple(left, depth - 1) && is_multiple(right, depth - 1);
         if (match(number, m_Shl(m_Value(), m_Value(right))))
             return moves_lane_out(right);
         return calls_op(number, OP_WARP_SIZE) ||
@@ -63,22 +69,21 @@ struct Group {
         if (!i || !depth || names_lane(i))
             return names_lane(number);
         auto counts = [&](Value *part) { return counts_lanes(part, depth - 1); };
-        auto is_start = [&](Value *part) {
-            return is_multiple(part) || match(without_casts(part), m_Mul(m_Value(), m_Value()));
-        };
         if (const auto *phi = dyn_cast<PHINode>(i))
             return phi->getNumIncomingValues() == 2 && any_of(phi->incoming_values(), counts) &&
                    any_of(phi->incoming_values(), [&](Value *next) {
+                       Value *step = nullptr;
                        return match(without_casts(next),
-                                    m_c_Add(m_ZExtOrSExtOrSelf(m_Specific(phi)), m_Value()));
+                                    m_c_Add(m_ZExtOrSExtOrSelf(m_Specific(phi)), m_Value(step))) &&
+                              is_multiple(step);
                    });
         if (match(i, m_CombineOr(m_URem(m_Value(), m_Value()), m_SRem(m_Value(), m_Value()))))
             return counts(i->getOperand(0)) && is_multiple(i->getOperand(1));
         if (const APInt *bits = nullptr; match(i, m_And(m_Value(), m_APInt(bits))))
             return counts(i->getOperand(0)) && bits->countr_one() >= Log2_32(lanes);
         return i->getOpcode() == Instruction::Add &&
-               ((counts(i->getOperand(0)) && is_start(i->getOperand(1))) ||
-                (counts(i->getOperand(1)) && is_start(i->getOperand(0))));
+               ((counts(i->getOperand(0)) && is_multiple(i->getOperand(1))) ||
+                (counts(i->getOperand(1)) && is_multiple(i->getOperand(0))));
     }
 
     bool drops_lane(const Instruction &i) const {
@@ -115,6 +120,13 @@ void forget_brought_value(CallInst &meeting) {
         Use &brought = meeting.getArgOperandUse(is_broadcast ? SHUFFLE_VALUE : 2);
         brought = Constant::getNullValue(brought->getType());
     }
+    // Each segment has its own source.
+    if (Value *width = is_broadcast ? meeting.getArgOperand(SHUFFLE_WIDTH) : nullptr;
+        width && !calls_op(width, OP_WARP_SIZE)) {
+        IRBuilder<> b(&meeting);
+        Value *lane = b.CreateCall(function_for(meeting.getModule(), OP_LANE), meeting.getArgOperand(0));
+        meeting.setArgOperand(SHUFFLE_WIDTH, b.CreateAnd(lane, b.CreateNeg(width)));
+    }
 }
 
 } // namespace
@@ -141,11 +153,15 @@ WarpDraft::WarpDraft(Function &kernel) : Draft(kernel) {
 }
 
 Uniformity WarpDraft::among(unsigned lanes, bool has_short_rows) const {
+    const Uniformity by_number(function, [](const Instruction &i) {
+        return is_own(i) || names_lane(&i) ? InstructionUniformity::NeverUniform
+                                           : InstructionUniformity::Default;
+    });
     return {function, [&](const Instruction &i) {
                 return is_own(i) || names_lane(&i) || (has_short_rows && names_thread(&i))
                            ? InstructionUniformity::NeverUniform
-                       : Group{lanes}.drops_lane(i) ? InstructionUniformity::AlwaysUniform
-                                                    : InstructionUniformity::Default;
+                       : Group{lanes, by_number}.drops_lane(i) ? InstructionUniformity::AlwaysUniform
+                                                               : InstructionUniformity::Default;
             }};
 }
 

@@ -79,6 +79,22 @@ KERNEL in_tiles(int *x) {
         OWN = tile.shfl_xor(2 * t, 1);
 }
 
+KERNEL by_a_product(int *x) {
+    const int t = int(threadIdx.x);
+    if ((t + t % 2 * 64) / 64)
+        OWN = swap(t);
+    else
+        OWN = swap(2 * t);
+}
+
+KERNEL by_a_segment(int *x) {
+    const int t = int(threadIdx.x);
+    if (__shfl_sync(~0U, t, 0, 1) % 2)
+        OWN = swap(t);
+    else
+        OWN = swap(2 * t);
+}
+
 // In the rest no mask is parted.
 KERNEL whole_by_warps(int *x) {
     const int t = int(blockIdx.x * blockDim.x + threadIdx.x);
