@@ -36,7 +36,7 @@ cpp_stages = files(
   'cpu/split/carry.cpp', 'cpu/split/divergence.cpp', 'cpu/split/leaving.cpp', 'cpu/split/loops.cpp',
   'cpu/split/rounds.cpp', 'cpu/split/split.cpp', 'cpu/split/stretches.cpp',
   'gpu/builtins.cpp', 'gpu/casts.cpp', 'gpu/edges.cpp', 'gpu/integers.cpp', 'gpu/meetings.cpp',
-  'gpu/memory.cpp', 'gpu/nvidia.cpp', 'gpu/rounds.cpp', 'gpu/strides.cpp',
+  'gpu/memory.cpp', 'gpu/nvidia.cpp', 'gpu/own_atomics.cpp', 'gpu/rounds.cpp', 'gpu/strides.cpp',
 )
 
 llvm_major = '22'

@@ -28,6 +28,7 @@ INTEGERS = {
     "odd_signatures": [14, 0x12, -3, 41],
     "jumps": [2333],
     "atomic_builtins": [21, 1, 21, 4],
+    "atomics_on_own_variables": [9, 18, 5, 4],
     "narrowed_twice": [0x55667788, 0x88, 0x110],
     "or_with_half_all_ones": [-5, -1, -1, 6],
 }

@@ -46,6 +46,13 @@ WAITS = {
     "two_locks_in_either_order": [64],
     "any_slot_with_no_fence": [64],
     "any_of_four_flags": [7] * 64,
+    "lock_by_an_add": [64],
+    "lock_by_a_subtraction": [64],
+    "slot_given_back_by_a_swap": [64],
+    "slot_given_back_by_an_add": [64],
+    "any_flag_set_by_a_swap": [3] * 64,
+    "follows_links_to_come": [3] * 64,
+    "waits_for_a_struct": [1] * 64,
 }
 RETRIES = {
     "adds_doubles": [4950],
@@ -102,6 +109,10 @@ WARPS = {
     "volatile_chain_of_lanes": [t + 1 for t in THREADS],
     "volatile_turns_of_lanes": [t + 1 for t in THREADS],
     "lock_with_orders": [64, 64, 63],
+    "volatile_gather": [(t ^ 31) + 1 for t in THREADS],
+    "volatile_word_from_a_voted_lane": [19] * 32 + [51] * 32,
+    "volatile_only_to_read": [32] * 64,
+    "volatile_only_to_write": [t ^ 31 for t in THREADS],
     "two_locks_and_a_vote": [64],
 }
 # The checker rightly objects to these.

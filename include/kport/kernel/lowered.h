@@ -50,10 +50,12 @@ KP_DETAIL_LOWERED void kp_detail_report_failure(kp_acc __acc, const char *__text
                      (uint32_t)(__failure >> 40));
 }
 
-/* link/waits.cpp */
-KP_DETAIL_LOWERED void kp_detail_let_others_run(kp_acc __acc, uint32_t __tries_locks) {
-    if (__acc->__may_wait)
-        kp_detail_give_way(__acc, __tries_locks);
+/* link/waits.cpp. A loop that seldom waits mostly ends before it gives way. */
+enum { KP_DETAIL_TRIES_LOCKS = 1, KP_DETAIL_SELDOM_WAITS = 2 };
+
+KP_DETAIL_LOWERED void kp_detail_let_others_run(kp_acc __acc, uint32_t __how) {
+    if (__acc->__may_wait && (!(__how & KP_DETAIL_SELDOM_WAITS) || kp_detail_is_time_to_give_way(__acc)))
+        kp_detail_give_way(__acc, __how & KP_DETAIL_TRIES_LOCKS);
 }
 
 /* link/lockstep.cpp */

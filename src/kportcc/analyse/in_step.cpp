@@ -4,6 +4,9 @@
 #include "kportcc/link/warp_draft.hpp"
 #include "warps.h"
 
+#include <llvm/Analysis/CFG.h>
+#include <llvm/Analysis/ValueTracking.h>
+
 using namespace llvm;
 using namespace kport;
 
@@ -19,38 +22,89 @@ bool uses_shared(const Instruction &i) {
     return is_call_of(i, OP_DYNAMIC_SHARED) || any_of(i.operands(), names_shared);
 }
 
-Value *written_by(const Instruction &i) {
-    return i.getOperand(isa<StoreInst>(i) ? 1 : 0);
-}
-
-Value *read_by(const Instruction &i) {
-    return i.getOperand(isa<LoadInst>(i) ? 0 : 1);
-}
-
-// Device memory is mostly volatile for the sake of other warps. Then data says where a thread goes, and
-// whether it sets a flag. Lanes find each other by their numbers.
-bool lanes_talk_in_device_memory(Function &kernel) {
-    const WarpDraft draft(kernel);
-    const Uniformity lanes = draft.among(), data = draft.by_data(lanes);
-    SmallVector<Instruction *> reads, writes;
-    for (Instruction &i : instructions(draft.function)) {
-        if (reads_volatile(i) && !data.varies(read_by(i)))
-            reads.push_back(&i);
-        if (writes_volatile(i) && !data.varies(written_by(i)))
-            writes.push_back(&i);
-    }
-    auto is_for_the_warp = [&](Instruction &write) {
-        return any_of(guards_of(write.getParent(), lanes),
-                      [&](auto guard) { return !data.varies(guard.first); });
-    };
-    return any_of(writes, [&](Instruction *write) {
-        Value *to = written_by(*write);
-        return any_of(reads, [&](const Instruction *read) {
-            return share_an_object(to, read_by(*read)) &&
-                   (lanes.varies(to) ? !are_alike(to, read_by(*read)) : is_for_the_warp(*write));
-        });
+bool is_in_shared(const Value *pointer) {
+    SmallVector<const Value *> objects;
+    getUnderlyingObjects(pointer, objects, nullptr, 0);
+    return any_of(objects, [](const Value *object) {
+        return isa<Instruction>(object) ? is_call_of(*cast<Instruction>(object), OP_DYNAMIC_SHARED)
+                                        : names_shared(object);
     });
 }
+
+// As up a tree, which all threads walk and change: what it reads is where it reads next.
+bool follows_link(Instruction &read) {
+    SmallSetVector<Value *, 16> parts;
+    parts.insert(address_of(read));
+    for (size_t next = 0; next < parts.size(); next++)
+        if (auto *part = dyn_cast<Instruction>(parts[next]); part && !isa<LoadInst>(part))
+            parts.insert_range(part->operands());
+    return parts.contains(&read);
+}
+
+// Tells that use of volatile memory from those that are for the sake of other warps.
+class Talk {
+  public:
+    explicit Talk(Function &kernel) : draft(kernel), lanes(draft.among()), data(draft.by_data(lanes)) {
+        SmallVector<Value *> polled;
+        for (Instruction &i : instructions(draft.function)) {
+            if (writes_volatile(i))
+                writes.push_back(&i);
+            if (reads_volatile(i))
+                reads.push_back(&i);
+            if (is_compare_and_swap(i) || (reads_volatile(i) && is_spun_on(i)))
+                polled.push_back(address_of(i));
+        }
+        for (Instruction *read : reads)
+            if (follows_link(*read))
+                links.push_back(address_of(*read));
+        erase_if(reads, [&](const Instruction *read) {
+            return any_of(polled, [&](Value *place) { return are_alike(place, address_of(*read)); });
+        });
+    }
+
+    bool may_be_between_lanes() const {
+        return any_of(concat<Instruction *const>(reads, writes),
+                      [](const Instruction *i) { return is_in_shared(target_of(*i)); }) ||
+               any_of(writes, [&](Instruction *write) {
+                   return any_of(reads, [&](Instruction *read) { return may_pass_on(*write, *read); });
+               });
+    }
+
+  private:
+    const WarpDraft draft;
+    const Uniformity lanes, data;
+    SmallVector<Instruction *> reads, writes;
+    SmallVector<Value *> links;
+
+    static Value *target_of(const Instruction &i) {
+        return i.getOperand(isa<StoreInst>(i) ? 1 : 0);
+    }
+
+    // Its loop carries nothing from pass to pass, and writes nothing.
+    bool is_spun_on(const Instruction &read) const {
+        const Cycle *loop = lanes.cycles.getCycle(read.getParent());
+        return loop && none_of(loop->blocks(), [](const BasicBlock *block) {
+                   return any_of(*block, IsaPred<StoreInst, PHINode>);
+               });
+    }
+
+    bool may_pass_on(Instruction &write, Instruction &read) const {
+        Value *to = target_of(write), *from = address_of(read);
+        if (!share_an_object(to, from) || (data.varies(to) && data.varies(from)) ||
+            any_of(links, [&](Value *link) { return share_an_object(link, to); }))
+            return false;
+        const auto of_write = guards_of(write.getParent(), lanes),
+                   of_read = guards_of(read.getParent(), lanes);
+        const bool is_own =
+            are_alike(to, from) && all_of(of_write, [&](auto guard) { return is_contained(of_read, guard); });
+        // As the flag that calls a search off.
+        const bool is_flag =
+            !lanes.varies(to) && isa<Constant>(write.getOperand(0)) &&
+            any_of(of_write, [&](auto guard) { return data.varies(guard.first); }) &&
+            (lanes.cycles.getCycle(read.getParent()) || !isPotentiallyReachable(&write, &read));
+        return !is_own && !is_flag;
+    }
+};
 
 } // namespace
 
@@ -61,6 +115,6 @@ bool counts_on_lockstep(LLVMValueRef kernel) {
             return !is_kports(*helper) && any_of(instructions(*helper), wanted);
         });
     };
-    return reaches(reads_volatile) && reaches(writes_volatile) &&
-           (reaches(uses_shared) || lanes_talk_in_device_memory(f));
+    const int signs = reaches(reads_volatile) + reaches(writes_volatile) + reaches(uses_shared);
+    return signs == 3 || (signs == 2 && Talk(f).may_be_between_lanes());
 }

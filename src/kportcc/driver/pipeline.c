@@ -90,6 +90,7 @@ static const step image_steps[] = {
     {AMD, RUN(aim_at_amd)},
     {PTX | AMD, RUN(limit_blocks)},
     {PTX | AMD, RUN(optimise_for_gpu)},
+    {PTX | AMD, RUN(spare_own_variables)},
     {PTX | AMD, RUN(drop_oversized)},
     {PTX | AMD, RUN(refuse_undefined)},
     {PTX, RUN(widen_copies)},

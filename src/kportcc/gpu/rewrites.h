@@ -65,6 +65,9 @@ typedef enum meeting_way { DIRECTLY, IN_ROUNDS, BOTH_WAYS } meeting_way;
 /* The entry may be replaced. Its threads need turns if they wait for each other, or meet in two places. */
 meeting_way settle_meetings(LLVMValueRef entry, native_meetings native, bool needs_turns);
 
+/* own_atomics.cpp: an atomic on a thread's stack becomes plain code. */
+void spare_own_variables(LLVMModuleRef module);
+
 #ifdef __cplusplus
 }
 #endif

@@ -14,9 +14,9 @@ bool is_private(const Value *pointer) {
 }
 
 // Only kport's helpers, such as the one for threadIdx.x, have no lines.
-bool may_write_shared(const Instruction &i) {
+bool may_write_shared(const Instruction &i, const Reach &atomics) {
     const auto *call = dyn_cast<CallInst>(&i);
-    return call ? !call->getCalledFunction() || call->getCalledFunction()->getSubprogram()
+    return call ? !call->getCalledFunction() || call->getCalledFunction()->getSubprogram() || atomics.from(i)
                 : isa<StoreInst>(i) && !is_private(i.getOperand(1));
 }
 
@@ -26,7 +26,7 @@ void meet_before(Instruction &place) {
 }
 
 // Lanes that part at the block's end may write what others have still to read, so no read is left open there.
-void keep_in_step(BasicBlock &block) {
+void keep_in_step(BasicBlock &block, const Reach &atomics) {
     bool has_read = false, has_written = true; // since they last met
     auto meet = [&](Instruction &place) {
         meet_before(place);
@@ -34,10 +34,11 @@ void keep_in_step(BasicBlock &block) {
     };
     for (Instruction &i : make_early_inc_range(block)) {
         if (writes_volatile(i) ||
-            (reads_volatile(i) ? has_written : has_read && (i.isTerminator() || may_write_shared(i))))
+            (reads_volatile(i) ? has_written
+                               : has_read && (i.isTerminator() || may_write_shared(i, atomics))))
             meet(i);
         has_read |= reads_volatile(i);
-        has_written |= may_write_shared(i);
+        has_written |= may_write_shared(i, atomics);
         if (writes_volatile(i))
             meet(*i.getNextNode());
     }
@@ -57,7 +58,9 @@ bool kport::writes_volatile(const Instruction &i) {
 }
 
 void keep_warps_in_step(LLVMValueRef *kernels, size_t count) {
+    const Reach atomics(*unwrap<Function>(*kernels)->getParent(), calls_atomic);
     for (Function *f : called_from({unwrap<Function>(kernels, static_cast<unsigned>(count)), count}))
         if (!is_kports(*f))
-            for_each(*f, keep_in_step);
+            for (BasicBlock &block : *f)
+                keep_in_step(block, atomics);
 }

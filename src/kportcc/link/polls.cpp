@@ -4,6 +4,7 @@
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/InstructionSimplify.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/PatternMatch.h>
 
 using namespace llvm;
@@ -15,6 +16,13 @@ namespace {
 constexpr unsigned most_blocks_tried = 256;
 
 using Instructions = SmallSetVector<Instruction *, 16>;
+
+bool counts_down(const Instruction &counting) {
+    const auto *update = dyn_cast<AtomicRMWInst>(&counting);
+    return (update ? update->getOperation() == AtomicRMWInst::Sub
+                   : calls_atomic_that(counting, is_clearing_atomic)) !=
+           match(counting.getOperand(1), m_Negative());
+}
 
 bool counts_on(const Instruction &i) {
     const auto *update = dyn_cast<AtomicRMWInst>(&i);
@@ -32,7 +40,7 @@ template <class V> V *bits_of(V *value) {
 // Follows the ways on from a poll whose answer is given, to see whether any goes round the loop again.
 class Trial {
   public:
-    Trial(const Cycle &around, Instruction &asking, Value *answer, Value *left_there)
+    Trial(const Cycle &around, Instruction &asking, Value *answer, Value *left_there = nullptr)
         : loop(around), poll(asking), content(left_there) {
         known[&poll] = answer;
     }
@@ -58,8 +66,9 @@ class Trial {
                        ? value_of(&poll)
                        : ConstantInt::getBool(i.getType(), value_of(&poll) == poll.getOperand(1));
         if (isa<LoadInst>(i))
-            return are_alike(address_of(i), address_of(poll)) && i.getType() == content->getType() ? content
-                                                                                                   : nullptr;
+            return content && are_alike(address_of(i), address_of(poll)) && i.getType() == content->getType()
+                       ? content
+                       : nullptr;
         if (const auto implied =
                 isa<ICmpInst>(i) ? isImpliedByDomCondition(&i, &poll, i.getDataLayout()) : std::nullopt)
             return ConstantInt::getBool(i.getType(), *implied);
@@ -118,15 +127,20 @@ class Judge {
         find_movers();
     }
 
-    bool may_wait() const {
+    Waiting verdict() const {
         SmallVector<Instruction *> steering(
             make_filter_range(find_steering(), [&](Instruction *i) { return polls(*i); }));
         if (steering.empty() || each_pass_has([&](Instruction &i) { return f.calls.barriers.from(i); }))
-            return false;
+            return Waiting::no;
         if (!loop.isReducible())
-            return true;
-        return !is_counted(steering) && !each_pass_has([&](Instruction &i) { return is_last_attempt(i); }) &&
-               !all_of(steering, [&](Instruction *poll) { return takes_ticket(*poll) || moves_on(*poll); });
+            return Waiting::likely;
+        if (is_counted(steering) || each_pass_has([&](Instruction &i) { return is_last_attempt(i); }))
+            return Waiting::no;
+        erase_if(steering, [&](Instruction *poll) { return takes_ticket(*poll); });
+        if (!all_of(steering, [&](Instruction *poll) { return moves_on(*poll); }))
+            return Waiting::likely;
+        return all_of(steering, [&](Instruction *poll) { return needs_nobody(*poll); }) ? Waiting::no
+                                                                                        : Waiting::unlikely;
     }
 
   private:
@@ -338,9 +352,36 @@ class Judge {
                });
     }
 
+    // Whether only a count that has gone back would end the loop, as for a lock that is opened by a reset.
+    bool awaits_reset(Instruction &poll) const {
+        SmallSetVector<Instruction *, 8> counts;
+        counts.insert(&poll);
+        for (size_t next = 0; next < counts.size(); next++)
+            for (User *user : counts[next]->users()) {
+                Instruction *i = inside(user);
+                auto *test = dyn_cast_or_null<ICmpInst>(i);
+                if (i && (isa<CastInst>(i) || match(i, m_Add(m_Value(), m_Constant()))))
+                    counts.insert(i);
+                if (!test)
+                    continue;
+                const auto predicate =
+                    test->getOperand(0) == counts[next] ? test->getPredicate() : test->getSwappedPredicate();
+                const bool at_last =
+                    ICmpInst::isEquality(predicate)
+                        ? predicate == ICmpInst::ICMP_NE
+                        : (ICmpInst::isGT(predicate) || ICmpInst::isGE(predicate)) != counts_down(poll);
+                auto ends_if = [&](bool holds) {
+                    return Trial(loop, *test, ConstantInt::getBool(test->getType(), holds)).ends_loop();
+                };
+                if (ends_if(!at_last) && !ends_if(at_last))
+                    return true;
+            }
+        return false;
+    }
+
     // A semaphore gives back what it took. To add a variable and only test the result may be to add 0.
     bool takes_ticket(Instruction &poll) const {
-        return counts_on(poll) &&
+        return counts_on(poll) && !awaits_reset(poll) &&
                (isa<Constant>(poll.getOperand(1)) || !all_of(poll.users(), IsaPred<CmpInst>)) &&
                none_of(all, [&](Instruction *other) {
                    return other != &poll && !isa<LoadInst>(other) &&
@@ -369,16 +410,49 @@ class Judge {
         };
         return address_of(poll) && !f.releases.by_fence && !comes_from(address_of(poll), stays);
     }
+
+    // A loop that moves on may still come back, round a ring or along links. It needs nobody if the rest of
+    // the kernel changes nothing that it could look for, if it swaps where its last swap points, or if it
+    // climbs a tree whose root points to itself.
+    bool needs_nobody(Instruction &poll) const {
+        const auto own_swaps = count_if(all, [](const Instruction *i) { return is_compare_and_swap(*i); });
+        if (!f.releases.by_write && f.releases.swaps <= size_t(own_swaps) &&
+            !(isa<LoadInst>(poll) && f.releases.by_update))
+            return true;
+        if (is_compare_and_swap(poll))
+            return comes_from(address_of(poll),
+                              [&](Instruction &source) { return !movers.contains(&source); });
+        return isa<LoadInst>(poll) && any_of(loop.getHeader()->phis(), [&](PHINode &node) {
+                   return node.getType() == poll.getType() && !movers.contains(&node) &&
+                          Trial(loop, poll, &node).ends_loop();
+               });
+    }
 };
 
 bool is_poll(const Instruction &i) {
-    if (isa<LoadInst>(i))
-        return (i.isVolatile() || i.isAtomic()) && !isa<AllocaInst>(getUnderlyingObject(i.getOperand(0)));
+    if (isa<LoadInst, MemTransferInst>(i))
+        return (i.isVolatile() || i.isAtomic()) &&
+               !isa<AllocaInst>(getUnderlyingObject(i.getOperand(!isa<LoadInst>(i))));
     return isa<AtomicRMWInst, AtomicCmpXchgInst>(i) || calls_atomic(i);
 }
 
 bool is_compare_and_swap(const Instruction &i) {
     return isa<AtomicCmpXchgInst>(i) || calls_atomic_that(i, is_swapping_atomic);
+}
+
+void simplify_volatile_copies(Function &draft) {
+    for (Instruction &i : make_early_inc_range(instructions(draft))) {
+        auto *copy = dyn_cast<MemTransferInst>(&i);
+        if (!copy || !copy->isVolatile())
+            continue;
+        IRBuilder<> b(copy);
+        Value *byte = b.CreateLoad(b.getInt8Ty(), copy->getRawSource(), is_poll(i));
+        if (isa<AllocaInst>(getUnderlyingObject(copy->getRawDest())))
+            b.CreateMemSet(copy->getRawDest(), byte, copy->getLength(), {});
+        else
+            b.CreateStore(byte, copy->getRawDest(), true);
+        copy->eraseFromParent();
+    }
 }
 
 Value *address_of(const Instruction &i) {
@@ -405,8 +479,8 @@ Polls::Polls(Function &f, const Calls &known, Releases possible)
                 controllers[node->getBlock()].push_back(block.getTerminator());
 }
 
-bool Polls::may_wait(const Cycle &loop) const {
-    return Judge(*this, loop).may_wait();
+Waiting Polls::judge(const Cycle &loop) const {
+    return Judge(*this, loop).verdict();
 }
 
 } // namespace kport

@@ -14,6 +14,8 @@ namespace kport {
 // a loop that has a fence.
 bool is_poll(const llvm::Instruction &i);
 
+// A volatile struct is read or written whole. For a draft, one byte of it will do.
+void simplify_volatile_copies(llvm::Function &draft);
 bool is_compare_and_swap(const llvm::Instruction &i);
 // Of a load, a store or an atomic. Null for any other call.
 llvm::Value *address_of(const llvm::Instruction &i);
@@ -29,14 +31,17 @@ struct Calls {
 struct Releases {
     bool by_fence = false, by_write = false;
     bool by_update = false; // any atomic but a compare-and-swap, which is enough to set a flag
+    size_t swaps = 0;       // places that compare and swap, once all is inlined
 };
+
+enum class Waiting { no, unlikely, likely };
 
 // For a function whose helpers are inlined, and whose variables are in registers.
 class Polls {
   public:
     Polls(llvm::Function &f, const Calls &known, Releases possible);
-    // In doubt it does: that costs only time.
-    bool may_wait(const llvm::Cycle &loop) const;
+    // In doubt it waits: that costs only time.
+    Waiting judge(const llvm::Cycle &loop) const;
 
   private:
     const Calls &calls;

@@ -7,6 +7,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 using namespace kport;
 
 namespace {
@@ -14,20 +15,39 @@ namespace {
 constexpr size_t most_inlined = 20000; // instructions
 
 using Edge = std::pair<Instruction *, unsigned>;
-// For the way round each loop that waits, whether it may be trying locks.
-using Waits = MapVector<Edge, bool>;
+// As <kport/kernel/lowered.h> has them.
+enum { TRIES_LOCKS = 1, SELDOM_WAITS = 2 };
+using Waits = MapVector<Edge, unsigned>;
 
 BasicBlock *put_block_on(Edge edge) {
     auto [branch, n] = edge;
     return branch->getNumSuccessors() == 1 ? branch->getParent() : SplitKnownCriticalEdge(branch, n);
 }
 
+// It may be the call of a wrapper, such as atomicAdd(p, -1).
+bool adds_negative(const Instruction &i, const Reach &counters) {
+    return (isa<AtomicRMWInst>(i) || calls_atomic_that(i, is_counting_atomic) || counters.from(i)) &&
+           any_of(i.operands(),
+                  [](Value *operand) { return match(operand, m_CombineOr(m_Negative(), m_Neg(m_Value()))); });
+}
+
 bool opens_lock(const Instruction &i) {
-    const auto *update = dyn_cast<AtomicRMWInst>(&i);
-    if (update)
+    if (const auto *update = dyn_cast<AtomicRMWInst>(&i))
         return !is_contained({AtomicRMWInst::Add, AtomicRMWInst::FAdd}, update->getOperation());
-    return calls_atomic_that(i, is_clearing_atomic) ||
-           (isa<StoreInst>(i) && (i.isVolatile() || i.isAtomic()));
+    return calls_atomic_that(i, is_clearing_atomic) || writes_volatile(i) ||
+           (isa<StoreInst>(i) && i.isAtomic());
+}
+
+// A recursion, which is refused later, counts once.
+size_t count_swaps(const Function &f, DenseMap<const Function *, size_t> &known) {
+    if (const auto [found, is_new] = known.try_emplace(&f); !is_new)
+        return found->second;
+    size_t count = 0;
+    for (const Instruction &i : instructions(f)) {
+        const Function *callee = isa<CallInst>(i) ? cast<CallInst>(i).getCalledFunction() : nullptr;
+        count += is_compare_and_swap(i) ? 1 : callee && !is_kports(*callee) ? count_swaps(*callee, known) : 0;
+    }
+    return known[&f] = count;
 }
 
 bool is_update(const Instruction &i) {
@@ -37,8 +57,7 @@ bool is_update(const Instruction &i) {
 // An atomic with 0 only reads.
 bool may_take_lock(const Instruction &i) {
     return writes_volatile(i) ||
-           (is_poll(i) && !isa<LoadInst>(i) &&
-            (is_compare_and_swap(i) || !PatternMatch::match(i.getOperand(1), PatternMatch::m_Zero())));
+           (is_poll(i) && !isa<LoadInst>(i) && (is_compare_and_swap(i) || !match(i.getOperand(1), m_Zero())));
 }
 
 bool is_fence(const Instruction &i) {
@@ -50,13 +69,20 @@ class Finder {
     explicit Finder(Module &module)
         : calls{Reach(module, is_poll, Reach::outside_kport), Reach(module, OP_USES_BARRIER),
                 Reach(module, is_fence)},
-          openers(module, opens_lock, Reach::outside_kport),
+          counters(
+              module, [](const Instruction &i) { return calls_atomic_that(i, is_counting_atomic); },
+              Reach::outside_kport),
+          openers(
+              module, [&](const Instruction &i) { return opens_lock(i) || adds_negative(i, counters); },
+              Reach::outside_kport),
           updaters(module, is_update, Reach::outside_kport), together(module, [](const Instruction &i) {
               return i.isAtomic() || is_poll(i) || facts_of(operation_called(wrap(&i)))->threads_talk;
           }) {}
 
     Releases releases_of(const Function &kernel) const {
-        return {calls.fences.from(kernel), openers.from(kernel), updaters.from(kernel)};
+        DenseMap<const Function *, size_t> swaps;
+        return {calls.fences.from(kernel), openers.from(kernel), updaters.from(kernel),
+                count_swaps(kernel, swaps)};
     }
 
     Waits ways_round_waits(Function &f, Releases releases) const {
@@ -72,11 +98,17 @@ class Finder {
 
   private:
     const Calls calls;
-    const Reach openers, updaters, together;
+    const Reach counters, openers, updaters, together;
 
     bool may_poll(const BasicBlock &block) const {
         return any_of(block, is_poll) || any_of(block, is_fence) || calls.polls.from(block) ||
                calls.fences.from(block);
+    }
+
+    bool may_try_locks(const Cycle &loop) const {
+        return any_of(loop.blocks(), [&](const BasicBlock *block) {
+            return any_of(*block, may_take_lock) || calls.polls.from(*block);
+        });
     }
 
     static void add_ways_round(const Cycle &loop, SmallVector<Edge> &ways) {
@@ -107,6 +139,8 @@ class Finder {
                          facts_of(operation_called(wrap(&call)))->threads_talk);
             },
             most_inlined);
+        run_on(draft.function, "sroa");
+        simplify_volatile_copies(draft.function);
         run_on(draft.function, "sroa,early-cse,simplifycfg,sroa,instcombine<no-verify-fixpoint>,simplifycfg,"
                                "loop(loop-rotate),instcombine<no-verify-fixpoint>,jump-threading");
         CycleInfo cycles;
@@ -115,11 +149,11 @@ class Finder {
         Waits waiting;
         for (User *user : make_early_inc_range(marker->users())) {
             auto *call = cast<CallInst>(user);
-            if (const Cycle *loop = cycles.getCycle(call->getParent()); loop && polls.may_wait(*loop))
+            const Cycle *loop = cycles.getCycle(call->getParent());
+            if (const Waiting verdict = loop ? polls.judge(*loop) : Waiting::no; verdict != Waiting::no)
                 waiting[ways[cast<ConstantInt>(call->getArgOperand(0))->getZExtValue()]] |=
-                    any_of(loop->blocks(), [&](const BasicBlock *block) {
-                        return any_of(*block, may_take_lock) || calls.polls.from(*block);
-                    });
+                    (verdict == Waiting::unlikely ? SELDOM_WAITS : 0) |
+                    (may_try_locks(*loop) ? TRIES_LOCKS : 0);
             call->eraseFromParent();
         }
         marker->eraseFromParent();
@@ -139,13 +173,14 @@ void pause_in_waits(LLVMValueRef *kernels, size_t count) {
             functions[f].by_fence |= own.by_fence;
             functions[f].by_write |= own.by_write;
             functions[f].by_update |= own.by_update;
+            functions[f].swaps = std::max(functions[f].swaps, own.swaps);
         }
     }
     SmallVector<Waits::value_type> ways;
     for (auto [f, releases] : functions)
         if (!f->isDeclaration() && !is_kports(*f))
             append_range(ways, finder.ways_round_waits(*f, releases));
-    for (auto [way, tries_locks] : ways)
+    for (auto [way, how] : ways)
         call_with_acc(*put_block_on(way)->getTerminator(), OP_LET_OTHERS_RUN,
-                      IRBuilder<>(module.getContext()).getInt32(tries_locks));
+                      IRBuilder<>(module.getContext()).getInt32(how));
 }

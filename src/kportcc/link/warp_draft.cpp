@@ -145,6 +145,8 @@ WarpDraft::WarpDraft(Function &kernel) : Draft(kernel) {
             cast<CallInst>(i).setCannotDuplicate();
             cast<CallInst>(i).setCannotMerge();
         }
+    run_on(function, "sroa");
+    simplify_volatile_copies(function);
     run_on(function, "sroa,early-cse,sccp,simplifycfg,sroa,jump-threading,early-cse,loop(loop-rotate),"
                      "simplifycfg,adce,lower-switch");
     for (Instruction &i : instructions(function))

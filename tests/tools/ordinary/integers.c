@@ -169,3 +169,20 @@ KP_KERNEL void or_with_half_all_ones(kp_acc acc, int *x) {
     wide[0] |= high_ones;
     wide[1] |= low_ones;
 }
+
+__attribute__((noinline)) static int count_at(kp_acc acc, int *const *places, int which) {
+    return kp_atomic_cas(acc, places[which], 7, 9);
+}
+
+KP_KERNEL void atomics_on_own_variables(kp_acc acc, int *x) {
+    int spare = 2, counts[4] = {0}, *const places[] = {&spare, x};
+    double sum = 1;
+    for (int i = x[63]; i < 6; i++) {
+        kp_atomic_add(acc, i % 2 ? x : &spare, i + 1 + (i == 5) * -5, KP_SCOPE_SYSTEM);
+        kp_atomic_max(acc, counts + (i & 3), i);
+        kp_atomic_add(acc, i + x[62] < 9 ? &sum : (double *)x, 0.5);
+    }
+    x[1] = count_at(acc, places, x[63]) + count_at(acc, places, x[63] + 1);
+    x[2] = counts[x[63] + 1];
+    x[3] = (int)sum;
+}

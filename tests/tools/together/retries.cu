@@ -78,19 +78,20 @@ KERNEL fills_a_hash_table(int *x) {
 }
 
 __device__ int root_of(volatile int *parents, int node) {
-    for (int next; (next = parents[node]); node = next - 1)
-        if (parents[next - 1])
-            parents[node] = parents[next - 1];
+    for (int next; (next = parents[node]) != node; node = next)
+        parents[node] = parents[next];
     return node;
 }
 
 KERNEL joins_trees(int *x) {
+    x[64 + threadIdx.x] = int(threadIdx.x);
+    __syncthreads();
     int a = root_of(x + 64, int(threadIdx.x)), b = root_of(x + 64, int(threadIdx.x) % 3);
     while (a != b) {
-        const int high = max(a, b), low = min(a, b), found = atomicCAS(x + 64 + high, 0, low + 1);
-        if (!found)
+        const int high = max(a, b), low = min(a, b), found = atomicCAS(x + 64 + high, high, low);
+        if (found == high)
             break;
-        a = found - 1, b = low;
+        a = found, b = low;
     }
     __syncthreads();
     x[threadIdx.x] = root_of(x + 64, int(threadIdx.x));

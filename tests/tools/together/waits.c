@@ -271,3 +271,70 @@ KP_KERNEL void any_of_four_flags(kp_acc acc, int *x) {
         at = (at + 1) % 4;
     x[THREAD] = got;
 }
+
+KP_KERNEL void lock_by_an_add(kp_acc acc, int *x) {
+    while (kp_atomic_add(acc, x + 64, 1) >= 1) {
+    }
+    kp_fence(acc, KP_SCOPE_BLOCK);
+    *x += 1;
+    kp_fence(acc, KP_SCOPE_BLOCK);
+    kp_atomic_exchange(acc, x + 64, 0);
+}
+
+KP_KERNEL void lock_by_a_subtraction(kp_acc acc, int *x) {
+    while (kp_atomic_sub(acc, x + 64, 1) < 0) {
+    }
+    kp_atomic_add(acc, x, 1);
+    *(volatile int *)(x + 64) = 0;
+}
+
+KP_KERNEL void slot_given_back_by_a_swap(kp_acc acc, int *x) {
+    const int own = THREAD + 1;
+    int slot = own % 4;
+    while (kp_atomic_cas(acc, x + 64 + slot, 0, own))
+        slot = (slot + 1) % 4;
+    kp_atomic_add(acc, x, 1);
+    kp_atomic_cas(acc, x + 64 + slot, own, 0);
+}
+
+KP_KERNEL void slot_given_back_by_an_add(kp_acc acc, int *x) {
+    const int own = THREAD + 1;
+    int slot = own % 4;
+    while (kp_atomic_cas(acc, x + 64 + slot, 0, own))
+        slot = (slot + 1) % 4;
+    kp_atomic_add(acc, x, 1);
+    kp_atomic_add(acc, x + 64 + slot, -own);
+}
+
+KP_KERNEL void any_flag_set_by_a_swap(kp_acc acc, int *x) {
+    int flag = 0;
+    if (THREAD == 63)
+        kp_atomic_cas(acc, x + 64 + 3, 0, 1);
+    while (!((volatile int *)x)[64 + flag])
+        flag = (flag + 1) % 5;
+    x[THREAD] = flag;
+}
+
+KP_KERNEL void follows_links_to_come(kp_acc acc, int *x) {
+    volatile int *links = x + 64;
+    if (THREAD > 60)
+        links[63 - THREAD] = 64 - THREAD;
+    int at = 0;
+    while (at != 3)
+        at = links[at];
+    x[THREAD] = at;
+}
+
+KP_KERNEL void waits_for_a_struct(kp_acc acc, int *x) {
+    typedef struct letter {
+        int is_sent, words[5];
+    } letter;
+    volatile letter *box = (volatile letter *)(x + 64);
+    letter seen;
+    if (THREAD == 63)
+        *box = (letter){1, {0}};
+    do
+        seen = *box;
+    while (!seen.is_sent);
+    x[THREAD] = seen.is_sent;
+}

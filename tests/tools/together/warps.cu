@@ -264,3 +264,34 @@ KERNEL lock_with_orders(int *__restrict__ x) {
     }
     __nv_atomic_exchange_n(x + 1, x[0], __NV_ATOMIC_RELAXED);
 }
+
+KERNEL volatile_gather(int *x) {
+    volatile int *v = x + 64;
+    OWN = threadIdx.x ^ 31;
+    __syncthreads();
+    v[threadIdx.x] = int(threadIdx.x) + 1;
+    OWN = v[OWN];
+}
+
+KERNEL volatile_word_from_a_voted_lane(int *x) {
+    const int lane = threadIdx.x % 32, first = threadIdx.x - lane;
+    volatile int *word = x + 64 + first;
+    if (lane == 31 - __clz(__ballot_sync(~0U, OWN + lane < 20)))
+        *word = first + lane;
+    OWN = *word;
+}
+
+KERNEL volatile_only_to_read(int *x) {
+    __shared__ int s[64];
+    s[threadIdx.x] = 0;
+    __syncthreads();
+    const int before = ((volatile int *)s)[threadIdx.x | 31];
+    atomicAdd(s + (threadIdx.x | 31), 1);
+    OWN = ((volatile int *)s)[threadIdx.x | 31] - before;
+}
+
+KERNEL volatile_only_to_write(int *x) {
+    __shared__ int s[64];
+    ((volatile int *)s)[threadIdx.x] = int(threadIdx.x);
+    OWN = s[threadIdx.x ^ 31];
+}

@@ -61,6 +61,7 @@ __attribute__((__convergent__, __noduplicate__, __nothrow__)) void kp_detail_spl
 /* How many of those a thread has come to, and the last even and odd one at which any only paused. */
 struct kp_detail_turn {
     uint32_t __round, *__paused;
+    uint32_t __passes; /* of loops that seldom wait */
 };
 
 KP_INLINE void kp_detail_sync(kp_acc __acc) {
@@ -74,6 +75,10 @@ KP_INLINE void kp_detail_sync(kp_acc __acc) {
     } else if (__acc->__worker) {
         __acc->__worker->__sync_block_(__acc->__worker);
     }
+}
+
+KP_INLINE bool kp_detail_is_time_to_give_way(kp_acc __acc) {
+    return !__acc->__is_split || ++__acc->__turn->__passes % 64 == 0;
 }
 
 KP_INLINE void kp_detail_give_way(kp_acc __acc, bool __tries_locks) {

@@ -106,7 +106,7 @@ KP_INLINE kp_vec kp_detail_after(int __rank, kp_vec __at, kp_vec __extent) {
         const kp_detail_args_##name kp_args = *kp_from;                                                      \
         const kp_vec kp_block = kp_detail_ranked(rank, 0, *kp_at);                                           \
         struct kp_detail_acc kp_here = kp_detail_cpu_acc(rank, false, kp_grid, kp_worker);                   \
-        struct kp_detail_turn kp_turn = {0, kp_paused};                                                      \
+        struct kp_detail_turn kp_turn = {0, kp_paused, 0};                                                   \
         kp_here.__turn = &kp_turn;                                                                           \
         kp_here.__is_split = true;                                                                           \
         kp_detail_set_traits(&kp_here, traits);                                                              \

@@ -37,7 +37,7 @@ KP_INLINE void kp_detail_fence(kp_scope __scope) {
     __extension__({                                                                                          \
         __typeof__(*(p)) kp_detail_old;                                                                      \
         __asm__ volatile("" ::: "memory");                                                                   \
-        if ((scope) == KP_SCOPE_SYSTEM)                                                                      \
+        if ((scope) == KP_SCOPE_SYSTEM && !__nvvm_isspacep_local(p))                                         \
             __asm__ volatile("atom.relaxed.sys." ptx : "=" constraint(kp_detail_old) : "l"(p), __VA_ARGS__); \
         else                                                                                                 \
             kp_detail_old = portable;                                                                        \

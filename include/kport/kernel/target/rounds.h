@@ -19,7 +19,8 @@ struct kp_detail_turn {
     uint64_t __answer, __mask;
     uint32_t __round, __value;
     int __waits, __lane;
-    int64_t __may_run;
+    int __may_run;
+    uint32_t __passes; /* of loops that seldom wait */
 };
 
 /* kportcc replaces each call of these with a constant. */
@@ -84,6 +85,10 @@ KP_INLINE bool kp_detail_sits_out(kp_acc __acc, uint32_t __round) {
     const uint32_t __lot =
         ((uint32_t)kp_detail_thread_number(__acc) * 0x9e3779b9U ^ __round * 0x85ebca6bU) * 0xc2b2ae35U;
     return __lot >> 16 & ((__round & -__round) - 1);
+}
+
+KP_INLINE bool kp_detail_is_time_to_give_way(kp_acc __acc) {
+    return ++__acc->__turn->__passes % 64 == 0;
 }
 
 /* NVIDIA's cards let the others run by themselves. Elsewhere the kernel takes rounds. */
