@@ -89,8 +89,8 @@ static double each_allocation(long count, bool gives_bytes) {
     return (gives_bytes ? grown : seconds_since(start)) / (double)count;
 }
 
-static double compile(const char *source) {
-    const char *command[] = {KP_KPORTCC, "-I" KP_SOURCE "/include",   source,
+static double compile(const char *source, const char *targets) {
+    const char *command[] = {KP_KPORTCC, "-I" KP_SOURCE "/include",   "--targets", targets, source,
                              "-o",       beside_program("probe.kpb"), NULL};
     pid_t child;
     int status;
@@ -98,6 +98,42 @@ static double compile(const char *source) {
         waitpid(child, &status, 0) < 0 || status)
         die("cannot run kportcc");
     return cpu_seconds(RUSAGE_CHILDREN);
+}
+
+#ifdef __x86_64__
+#define ONE_HOST "x86-64-v3"
+#else
+#define ONE_HOST "host"
+#endif
+
+/* A kernel of `count` like steps, for one target that finds them hard. */
+static double compile_steps(const char *what, long count) {
+    static const struct shape {
+        const char *name, *target, *step, *end;
+    } shapes[] = {
+        {"barriers", ONE_HOST, "if (x[N] > 0) { s[t] = v; kp_sync_block(acc); v += s[t ^ 1]; }", ""},
+        {"returns", ONE_HOST, "s[t] = v; if (v == N) return; kp_sync_block(acc); v += s[t ^ 1];", ""},
+        {"sums", "gfx90a", "v = kp_block_sum(acc, v + x[t + N]);", ""},
+        {"ifs", "gfx90a", "if (x[t + N] > N) { v += x[N];", "}"},
+    };
+    const struct shape *shape = shapes;
+    while (!ends_with(what, shape->name))
+        if (++shape == shapes + COUNT(shapes))
+            die("no figure is called %s", what);
+    bytes source;
+    FILE *text = open_text(&source);
+    fputs("#include <kport/kernel.h>\nKP_KERNEL void k(kp_acc acc, int *x) {\n"
+          "KP_SHARED(int, s, 1024);\nint t = kp_index(acc, KP_BLOCK_THREADS).x, v = x[t];\n",
+          text);
+    for (long n = 0; n < count; n++)
+        fprintf(text, "#undef N\n#define N %ld\n%s\n", n, shape->step);
+    for (long n = 0; n < count; n++)
+        fputs(shape->end, text);
+    fputs("x[t] = v;\n}\n", text);
+    close_text(text);
+    stage_output(beside_program("probe.c"), source);
+    commit_outputs();
+    return compile(beside_program("probe.c"), shape->target);
 }
 
 /* Each queue's launches have blocks for half of the workers. */
@@ -157,13 +193,16 @@ static double measure(const char *what) {
         return compile(ends_with(what, "math")  ? KP_SOURCE "/tests/bench/one_math_kernel.c"
                        : ends_with(what, "-cu") ? KP_SOURCE "/tests/bench/one_cuda_kernel.cu"
                        : ends_with(what, "cpp") ? KP_SOURCE "/tests/bench/one_cpp_kernel.cpp"
-                                                : KP_SOURCE "/docs/examples/first/saxpy.c");
+                                                : KP_SOURCE "/docs/examples/first/saxpy.c",
+                       "default");
+    long count = strtol(what + strcspn(what, "0123456789"), NULL, 10);
+    if (starts_with(what, "steps"))
+        return compile_steps(what, count);
     if (ends_with(what, "-process"))
         return first_launch_of_process(starts_with(what, "second"));
     double seconds = first_result();
     if (ends_with(what, "-queue") || ends_with(what, "-queues"))
         return queues_side_by_side(starts_with(what, "two") ? 2 : 1);
-    long count = strtol(what + strcspn(what, "0123456789"), NULL, 10);
     if (count)
         return (starts_with(what, "pending") ? each_pending : each_allocation)(count,
                                                                                ends_with(what, "bytes"));

@@ -15,7 +15,7 @@
         {"triad, 2^25", device, "kport triad", {baseline " triad"}, target, TIMES_BASELINE}, {               \
         "5-point stencil", device, "kport stencil", {baseline " stencil"}, target, TIMES_BASELINE            \
     }
-/* Ten times as many may cost this much more each; the caches hold the smaller case. */
+/* Ten times as many may cost this much more; the caches hold the smaller case. */
 #define FLAT(label, large, small, target)                                                                    \
     {label, "pthreads", "probe " large, {"probe " small}, target, TIMES_BASELINE}
 
@@ -208,6 +208,10 @@ const row rows[] = {
     {"launch, over cuLaunchKernel", "cuda", "kport enqueue", {"cuda enqueue"}, 0.3e-6, OVER_BASELINE},
     {"kportcc on saxpy, CPU time", "pthreads", "probe compile", {NULL}, 2, SECONDS},
     {"kportcc on a kernel with math, CPU time", "pthreads", "probe compile-math", {NULL}, 3.5, SECONDS},
+    FLAT("kportcc on 100 barriers under tests, against 10", "steps-100-barriers", "steps-10-barriers", 10),
+    FLAT("kportcc on 300 early returns, against 30", "steps-300-returns", "steps-30-returns", 10),
+    FLAT("kportcc on 100 block sums, against 10", "steps-100-sums", "steps-10-sums", 10),
+    FLAT("kportcc on 1,000 nested ifs, against 100", "steps-1000-ifs", "steps-100-ifs", 10),
     {"from main to the first result", "pthreads", "probe start", {NULL}, 0.02, SECONDS},
     {"CPU time of 200 ms idle", "pthreads", "probe idle", {NULL}, 0.0002, SECONDS},
     FLAT("time a task, 10^6 pending against 10^5", "pending-1000000", "pending-100000", 1.5),

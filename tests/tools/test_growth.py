@@ -1,5 +1,7 @@
 """What a kernel needs does not grow faster than the kernel."""
 
+import re
+
 from support import EVERYWHERE, HEADER, KPORTCC, QUICK_TARGETS, Case
 
 
@@ -69,3 +71,85 @@ class Barriers(Case):
                 self.assertEqual(done.returncode, 0, done.stderr[-1000:])
                 sizes.append(done.stderr.count("%"))
             self.assertLess(sizes[1], 12 * sizes[0], target)
+
+
+def nested(depth):
+    """Thread t passes the tests down to level 23 t. All that a level works out is needed on the way back."""
+    down = (
+        "if (own[{n} % 8] > {n}) {{ int seen = kept[(t + {n}) % 4] += cell[{n} % 16]; sum = sum * 3 + seen;"
+    )
+    up = "own[8] += seen ^ {n}; }} else sum ^= {n};"
+    return f"""{HEADER}KP_KERNEL void k(kp_acc acc, int *x) {{
+        KP_SHARED(int, cell, 16);
+        int t = kp_index(acc, KP_BLOCK_THREADS).x, *own = x + 16 * t, kept[4] = {{1, 2, 3, 4}};
+        unsigned sum = t;
+        for (volatile int n = 0; n < 8; n++) own[n] = 23 * t;
+        cell[t] = t;
+        kp_sync_block(acc);
+        {" ".join(down.format(n=n) for n in range(depth))}
+        {" ".join(up.format(n=n) for n in reversed(range(depth)))}
+        own[0] = sum % 65536;
+    }}"""
+
+
+def with_returns(count):
+    """Thread t ends at step 7 t + 7, and then no longer changes its cell."""
+    step = "if (own[1] == {n}) return; cell[t] = sum; kp_sync_block(acc); sum = sum * 3 + cell[t ^ 1]; kp_sync_block(acc);"
+    return f"""{HEADER}KP_KERNEL void k(kp_acc acc, int *x) {{
+        KP_SHARED(unsigned, cell, 16);
+        int t = kp_index(acc, KP_BLOCK_THREADS).x, *own = x + 2 * t;
+        unsigned sum = t;
+        *(volatile int *)&own[1] = 7 * t + 7;
+        {" ".join(step.format(n=n) + " own[0] = sum % 65536;" for n in range(count))}
+    }}"""
+
+
+class Pieces(Case):
+    """LLVM's time grows with the square of a function's depth, so a deep one is cut up."""
+
+    def test_a_deep_nest_gives_the_right_values(self):
+        sums, seens = [], []
+        for t in range(16):
+            levels, kept, total, seen = min(23 * t, 250), [1, 2, 3, 4], t, 0
+            for n in range(levels):
+                kept[(t + n) % 4] += n % 16
+                total = total * 3 + kept[(t + n) % 4]
+                seen += kept[(t + n) % 4] ^ n
+            sums.append((total ^ levels if levels < 250 else total) % 65536)
+            seens.append(seen)
+        blob = self.compile(nested(250), *QUICK_TARGETS, "--check")
+        for device, env in EVERYWHERE.items():
+            words = self.results(blob, 1, 16, 256, ["k"], env)["k"]
+            self.assertEqual((words[::16], words[8::16]), (sums, seens), device)
+
+    def test_many_barriers_with_early_returns_give_the_right_values(self):
+        sums, cells = list(range(16)), [0] * 16
+        for n in range(70):
+            for t in range(n // 7, 16):
+                cells[t] = sums[t]
+            for t in range(n // 7, 16):
+                sums[t] = (sums[t] * 3 + cells[t ^ 1]) % 65536
+        blob = self.compile(with_returns(70), *QUICK_TARGETS, "--check")
+        for device, env in EVERYWHERE.items():
+            self.assertEqual(self.results(blob, 1, 16, 32, ["k"], env)["k"][::2], sums, device)
+
+    def functions(self, source, target, step):
+        flags = ["--targets", target, "--print-before", step, "-Werror"]
+        done = self.attempt(*KPORTCC, *flags, self.write("k.c", source), "-o", "k.kpb")
+        self.assertEqual(done.returncode, 0, done.stderr[-1000:])
+        return re.findall(r"^define (.*)\n([\s\S]*?)^}", done.stderr, re.M)
+
+    def test_no_function_has_a_branch_for_each_level(self):
+        for target, step in ("x86-64-v3", "finish_masks"), ("cuda", "emit_ptx"), ("gfx90a", "emit_hsaco"):
+            for head, body in self.functions(nested(400), target, step):
+                self.assertLess(body.count(" br i1 "), 300, head)
+                if "kp_piece" in head and target == "gfx90a":
+                    self.assertNotRegex(body, r"addrspace\(3\) @|(load|store) .*, ptr %", head)
+
+    def test_pieces_do_not_hand_on_an_address_for_each_barrier(self):
+        heads = [head for head, _ in self.functions(with_returns(80), "x86-64-v3", "finish_masks")]
+        self.assertLess(max(head.count(" %") for head in heads if "kp_piece" in head), 30)
+
+    def test_an_ordinary_depth_stays_whole(self):
+        for head, _ in self.functions(nested(40), "gfx90a", "emit_hsaco"):
+            self.assertNotIn("kp_piece", head)

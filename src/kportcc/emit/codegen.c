@@ -3,6 +3,7 @@
 #include "kportcc/ir/origins.h"
 #include "linker.h"
 #include "machine_code.h"
+#include "pieces.h"
 
 #include <llvm-c/Analysis.h>
 #include <stdlib.h>
@@ -41,8 +42,8 @@ static uint64_t frame_bytes(LLVMValueRef function) {
 
 enum { ORDINARY_SPILL_BYTES = 16 << 10 };
 
-/* The variables along the deepest chain of calls, or the whole frame of a function that spills much. The
- * runtime adds room for other spills and for libc. */
+/* The variables along the deepest chain of calls, or the whole frame of a function that spills much or is
+ * one of a chain of pieces. The runtime adds room for other spills and for libc. */
 static uint64_t stack_bytes(LLVMValueRef function, number_map *known) {
     uint64_t *total = number_for(known, function);
     if (*total)
@@ -58,7 +59,8 @@ static uint64_t stack_bytes(LLVMValueRef function, number_map *known) {
             deepest = below > deepest ? below : deepest;
         }
     }
-    own = frame_bytes(function) > own + ORDINARY_SPILL_BYTES ? frame_bytes(function) : own;
+    if (frame_bytes(function) > own + (is_piece(function) ? 0 : ORDINARY_SPILL_BYTES))
+        own = frame_bytes(function);
     *total = own + deepest + 1;
     return own + deepest;
 }

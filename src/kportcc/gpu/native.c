@@ -1,6 +1,7 @@
 /* PTX and HSACO images. */
 #include "gpu.h"
 #include "kportcc/emit/codegen.h"
+#include "kportcc/emit/pieces.h"
 #include "kportcc/quirks/quirks.h"
 
 #include <inttypes.h>
@@ -73,7 +74,12 @@ void optimise_for_gpu(unit *u) {
         set_attribute(f, "denormal-fp-math", NULL);
         set_attribute(f, "denormal-fp-math-f32", NULL);
     }
+    if (u->program->options.gpu_level > 0)
+        cut_into_pieces(u->module, u->machine);
     optimise(u->module, u->machine, u->program->options.gpu_level, NULL);
+    FOR_FUNCTIONS(f, u->module)
+        if (is_piece(f))
+            LLVMSetLinkage(f, LLVMInternalLinkage);
     use_native_casts(u->module, u->program->options.gpu_level > 0);
 }
 

@@ -92,6 +92,8 @@ class Widener {
     SmallPtrSet<Value *, 16> own;
 
     Value *wide_form(Value *mask) {
+        if (auto *given = dyn_cast<Argument>(mask); given && !wide.contains(mask))
+            wide[mask] = new SExtInst(mask, type, "", given->getParent()->front().getFirstInsertionPt());
         return isa<Constant>(mask) ? b.CreateSExt(mask, type) : wide.lookup(mask);
     }
 
