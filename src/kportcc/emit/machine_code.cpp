@@ -3,6 +3,7 @@
 // and each `or` has one while it runs.
 #include "machine_code.h"
 #include "kportcc/quirks/list.hpp"
+#include "kportcc/quirks/slow_passes.hpp"
 
 #include <llvm/CodeGen/MachineFrameInfo.h>
 #include <llvm/CodeGen/MachineFunctionPass.h>
@@ -113,6 +114,7 @@ LLVMMemoryBufferRef generate_code(LLVMModuleRef module, LLVMTargetMachineRef mac
                                    type == LLVMAssemblyFile ? CodeGenFileType::AssemblyFile
                                                             : CodeGenFileType::ObjectFile))
         return nullptr;
+    kport::SlowPassGate gate(*unwrap(module));
     passes.run(*unwrap(module));
     return wrap(new SmallVectorMemoryBuffer(std::move(code)));
 }

@@ -74,6 +74,8 @@ void optimise_for_gpu(unit *u) {
         set_attribute(f, "denormal-fp-math", NULL);
         set_attribute(f, "denormal-fp-math-f32", NULL);
     }
+    /* In a function of fewer blocks, codegenprepare starts afresh after each change to them. */
+    set_llvm_option("-cgpp-huge-func=800");
     if (u->program->options.gpu_level > 0)
         cut_into_pieces(u->module, u->machine);
     optimise(u->module, u->machine, u->program->options.gpu_level, NULL);
