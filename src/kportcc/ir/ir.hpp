@@ -48,9 +48,9 @@ inline llvm::Function *function_for(llvm::Module *module, operation op) {
     return module->getFunction(facts_of(op)->symbol);
 }
 
-inline void run_on(llvm::Function &f, const char *passes) {
+inline void run_on(llvm::Function &f, const char *passes, LLVMTargetMachineRef machine = nullptr) {
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    LLVMCantFail(LLVMRunPassesOnFunction(wrap(&f), passes, nullptr, options));
+    LLVMCantFail(LLVMRunPassesOnFunction(wrap(&f), passes, machine, options));
     LLVMDisposePassBuilderOptions(options);
 }
 
