@@ -52,6 +52,7 @@ WAITS = {
     "slot_given_back_by_an_add": [64],
     "any_flag_set_by_a_swap": [3] * 64,
     "follows_links_to_come": [3] * 64,
+    "arrives_and_looks_by_one_add": [64] * 64,
     "waits_for_a_struct": [1] * 64,
 }
 RETRIES = {
@@ -87,6 +88,9 @@ BRANCHES = {
     "groups_of_equal_keys": [lanes_with(t, lambda u: u % 8 // 3) for t in THREADS],
     "into_a_loop_by_goto": [255] * 64,
     "ends_in_a_loop_with_barriers": [0, 0xAA, 0, 0x1FA, 0, 0x1FA, 0, 0x1FA] * 8,
+    "breaks_from_an_inner_loop": [16, 28, 36, 36] * 16,
+    "returns_from_a_scope_with_barriers": [0xDD, 0, 0xDD, 0xDD] * 16,
+    "leaves_barriers_by_a_flag": [0xDD, 0, 0xDD, 0xDD] * 16,
     "shuffle_from_the_other_side": [1000 + (100 + (t ^ 1) * (t % 4 > 1) if t % 4 else 0) for t in THREADS],
 }
 OF_40_LANES = [111] * 32 + [1] * 4 + [0] * 4
@@ -113,6 +117,10 @@ WARPS = {
     "volatile_word_from_a_voted_lane": [19] * 32 + [51] * 32,
     "volatile_only_to_read": [32] * 64,
     "volatile_only_to_write": [t ^ 31 for t in THREADS],
+    "volatile_after_a_lock": [2 * (t ^ 31) + 1 for t in THREADS],
+    "volatile_under_a_lock_for_the_warp": [2] * 64,
+    "lock_for_each_tile": [8] * 8,
+    "fences_between_steps": [496] * 32 + [1520] * 32,
     "two_locks_and_a_vote": [64],
 }
 # The checker rightly objects to these.
@@ -239,6 +247,8 @@ class Together(Case):
         KP_KERNEL void by_lane(kp_acc acc, int *x) { OWN = kp_warp_shuffle(acc, kp_warp_lane(acc), 31); }
         KP_KERNEL void by_width(kp_acc acc, int *x) { OWN = kp_warp_shuffle(acc, kp_warp_lane(acc), 0, 8) % 32; }
         KP_KERNEL void by_pairs(kp_acc acc, int *x) { OWN = kp_warp_shuffle(acc, kp_warp_lane(acc), kp_warp_lane(acc) ^ 1) % 32; }
+        KP_KERNEL void by_mask(kp_acc acc, int *x) { int l = kp_warp_lane(acc); if (l < 2) OWN = kp_warp_shuffle_down_masked(acc, 3, l, 1); }
+        KP_KERNEL void past_a_vote(kp_acc acc, int *x) { OWN = kp_warp_shuffle(acc, kp_warp_lane(acc), __builtin_ctzll(kp_warp_active_mask(acc)) + 3); }
         KP_KERNEL void asks(kp_acc acc, int *x) { *x = sum(acc, *x, kp_warp_size(acc) / 2); }
         KP_KERNEL void tests(kp_acc acc, int *x) { if (kp_warp_size(acc) > 16) *x = kp_warp_shuffle_xor(acc, *x, 16); }
         KP_KERNEL void first(kp_acc acc, int *x) { *x = kp_warp_shuffle(acc, *x, 0) + kp_warp_shuffle_up(acc, *x, 1); }
@@ -250,16 +260,18 @@ class Together(Case):
             "by_a_helper": [32] * 64,
             "by_lane": [31] * 64,
             "by_width": [t % 32 & ~7 for t in THREADS],
+            "past_a_vote": [3] * 64,
             "by_pairs": [t % 32 ^ 1 for t in THREADS],
         }
         self.check(expected)
+        self.check({"by_mask": [1, 1]}, threads=32)
         kernels = re.split(r"\nkernel ", self.output(KPORT, "inspect", "k.kpb"))
         self.assertEqual(
-            {re.search(r"(\w+)\(", each)[1] for each in kernels if "warp sizes 32" in each}, set(expected)
+            {re.search(r"(\w+)\(", each)[1] for each in kernels if "warp sizes 32" in each}, {*expected, "by_mask"}
         )
         source += "\nKP_KERNEL void both(kp_acc acc, int *x) { *x = kp_warp_shuffle(acc, *x, 9) + kp_warp_size(acc); }"
         self.assertEqual(
-            [line for line, text in self.warnings(source) if "'both' asks kp_warp_size" in text], ["15"]
+            [line for line, text in self.warnings(source) if "'both' asks kp_warp_size" in text], ["17"]
         )
         for flag in ("-w", "-Wno-assumed-lanes"):
             self.assertEqual(self.warnings(source, flag), [])

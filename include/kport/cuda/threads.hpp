@@ -63,7 +63,10 @@ KP_DETAIL_CUDA int __syncthreads_or(int __predicate) {
     return kp_sync_block_or(kp_detail_current(), __predicate);
 }
 
+KP_INLINE void kp_detail_uses_block_fence() {}
+
 KP_DETAIL_CUDA void __threadfence_block() {
+    kp_detail_uses_block_fence();
     kp_fence(nullptr, KP_SCOPE_BLOCK);
 }
 KP_DETAIL_CUDA void __threadfence() {

@@ -95,8 +95,9 @@ class Talk {
             return false;
         const auto of_write = guards_of(write.getParent(), lanes),
                    of_read = guards_of(read.getParent(), lanes);
-        const bool is_own =
-            are_alike(to, from) && all_of(of_write, [&](auto guard) { return is_contained(of_read, guard); });
+        const bool is_own = are_alike(to, from) &&
+                            (lanes.varies(to) || !lanes.cycles.getCycle(write.getParent())) &&
+                            all_of(of_write, [&](auto guard) { return is_contained(of_read, guard); });
         // As the flag that calls a search off.
         const bool is_flag =
             !lanes.varies(to) && isa<Constant>(write.getOperand(0)) &&
@@ -115,6 +116,8 @@ bool counts_on_lockstep(LLVMValueRef kernel) {
             return !is_kports(*helper) && any_of(instructions(*helper), wanted);
         });
     };
+    if (reaches(is_block_fence) && reaches(uses_shared))
+        return true;
     const int signs = reaches(reads_volatile) + reaches(writes_volatile) + reaches(uses_shared);
     return signs == 3 || (signs == 2 && Talk(f).may_be_between_lanes());
 }

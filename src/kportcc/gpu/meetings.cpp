@@ -71,13 +71,6 @@ bool may_be_skipped(BasicBlock *meeting, const CycleInfo &cycles, const Dominato
     return !post_dominators.dominates(outermost, &meeting->getParent()->getEntryBlock());
 }
 
-// The blocks between a branch and the one where its ways join again.
-Blocks ways_from(BasicBlock *branch, const PostDominatorTree &post_dominators) {
-    const BasicBlock *join = post_dominators[branch]->getIDom()->getBlock();
-    return reached_from(SmallVector<BasicBlock *>(successors(branch)),
-                        [&](const BasicBlock *next) { return next == join; });
-}
-
 bool has_meeting(const BasicBlock *block) {
     return calls(block, any_meeting);
 }

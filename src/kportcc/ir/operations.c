@@ -11,6 +11,7 @@ static const operation_facts operations[OPERATIONS] = {
                          .threads_talk = true,
                          .stays_in_entry = true},
     [OP_USES_FENCE] = {.symbol = "kp_detail_uses_fence", .threads_talk = true},
+    [OP_USES_BLOCK_FENCE] = {.symbol = "kp_detail_uses_block_fence"},
     [OP_USES_WARP] = {.symbol = "kp_detail_uses_warp",
                       .uses = KP_FEATURE_WARP,
                       .threads_talk = true,

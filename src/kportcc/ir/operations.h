@@ -14,6 +14,7 @@ typedef enum operation {
     /* Calls that only tell the analysis what a kernel uses. */
     OP_USES_BARRIER,
     OP_USES_FENCE,
+    OP_USES_BLOCK_FENCE,
     OP_USES_WARP,
     OP_USES_MASKS,
     OP_USES_GRID,

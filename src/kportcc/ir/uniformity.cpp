@@ -50,6 +50,12 @@ Blocks reached_from(ArrayRef<BasicBlock *> starts, function_ref<bool(const Basic
     return reached;
 }
 
+Blocks ways_from(BasicBlock *branch, const PostDominatorTree &post_dominators) {
+    const BasicBlock *join = post_dominators[branch]->getIDom()->getBlock();
+    return reached_from(SmallVector<BasicBlock *>(successors(branch)),
+                        [&](const BasicBlock *next) { return next == join; });
+}
+
 Uniformity::Uniformity(Function &f, Rule rule)
     : found(analyse(f, rule, analyses)), dominators(analyses.getResult<DominatorTreeAnalysis>(f)),
       cycles(analyses.getResult<CycleAnalysis>(f)) {}

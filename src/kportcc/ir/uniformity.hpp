@@ -6,6 +6,7 @@
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/CycleAnalysis.h>
+#include <llvm/Analysis/PostDominators.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/Analysis/UniformityAnalysis.h>
 #include <llvm/IR/Dominators.h>
@@ -17,6 +18,8 @@ using Blocks = llvm::SmallSetVector<llvm::BasicBlock *, 16>;
 // Neither includes nor passes a block that `is_closed`.
 Blocks reached_from(llvm::ArrayRef<llvm::BasicBlock *> starts,
                     llvm::function_ref<bool(const llvm::BasicBlock *)> is_closed);
+// The blocks between a branch and the one where its ways join again.
+Blocks ways_from(llvm::BasicBlock *branch, const llvm::PostDominatorTree &post_dominators);
 
 class Uniformity {
     llvm::FunctionAnalysisManager analyses;

@@ -37,7 +37,8 @@ bool lies_within(const DILocation *at, const Loop::LocRange &range) {
 
 class Tracker {
   public:
-    Tracker(Function &kernel, const Leads &known) : f(kernel), leads(known), b(kernel.getContext()) {}
+    Tracker(Function &kernel, const Leads &known, unsigned most_lanes)
+        : f(kernel), leads(known), lanes(most_lanes), b(kernel.getContext()) {}
 
     void run(bool optimises) {
         removeUnreachableBlocks(f);
@@ -67,6 +68,7 @@ class Tracker {
   private:
     Function &f;
     const Leads &leads;
+    const unsigned lanes;
     IRBuilder<> b;
     DebugLoc line;
     DominatorTree dominators;
@@ -84,19 +86,11 @@ class Tracker {
 
     // A question that need not wait for all leaves out the lanes that may be waiting for the asker's lock.
     SmallVector<CallInst *> questions_to_track() {
-        SmallSetVector<Instruction *, 16> after_wait;
-        for (Instruction *pause : waits_within_warps(f))
-            after_wait.insert(pause->getNextNode());
-        for (size_t next = 0; next < after_wait.size(); next++)
-            if (Instruction *i = after_wait[next]; i->isTerminator())
-                for (BasicBlock *to : successors(i))
-                    after_wait.insert(&to->front());
-            else if (!leads.to_barrier.from(*i))
-                after_wait.insert(i->getNextNode());
+        const auto in_the_way = questions_under_locks(f, lanes);
         SmallVector<CallInst *> found;
         for (Instruction &i : instructions(f))
             if (is_call_of(i, OP_CONVERGED_LANES) &&
-                (!after_wait.contains(&i) || !cast<Constant>(i.getOperand(1))->isNullValue()))
+                (!in_the_way.contains(&i) || !cast<Constant>(i.getOperand(1))->isNullValue()))
                 found.push_back(cast<CallInst>(&i));
         return found;
     }
@@ -166,12 +160,37 @@ class Tracker {
 
     // From the source on, without `block` itself.
     Blocks ways_to(BasicBlock *block) const {
+        return ways_between(source_of(block), block);
+    }
+
+    static Blocks ways_between(BasicBlock *source, BasicBlock *block) {
         Blocks ways;
-        ways.insert(source_of(block));
+        ways.insert(source);
         ways.insert_range(predecessors(block));
         for (size_t next = 1; next < ways.size(); next++)
             ways.insert_range(predecessors(ways[next]));
         return ways;
+    }
+
+    bool has_barrier_after_source(const Blocks &ways) const {
+        return any_of(drop_begin(ways), [&](const BasicBlock *way) { return leads.to_barrier.from(*way); });
+    }
+
+    // A lane that has skipped a barrier where others wait is on its way out, and must not wait for their
+    // vote. So the ways into the block are sorted by the first place from which no barrier lies between.
+    MapVector<BasicBlock *, Blocks> parted_by_barriers(BasicBlock *block) {
+        MapVector<BasicBlock *, Blocks> groups;
+        const Blocks ways = ways_to(block);
+        if (!has_barrier_after_source(ways) || go_alike(ways))
+            return groups;
+        for (BasicBlock *from : predecessors(block)) {
+            const auto *first = dominators[from];
+            while (first->getBlock() != ways[0] && !leads.to_barrier.from(*first->getBlock()) &&
+                   !has_barrier_after_source(ways_between(first->getIDom()->getBlock(), first->getBlock())))
+                first = first->getIDom();
+            groups[first->getBlock()].insert(from);
+        }
+        return groups;
     }
 
     static bool is_same_for_block(const CallInst &call) {
@@ -236,6 +255,14 @@ class Tracker {
             mask = new_mask();
             copy(mask_of(before), mask, before);
             unfinished.push_back(block);
+        } else if (const auto groups = parted_by_barriers(block); groups.size() > 1) {
+            mask = new_mask();
+            SmallVector<BasicBlock *> entries;
+            for (const Blocks &group : make_second_range(groups))
+                entries.push_back(SplitBlockPredecessors(block, group.getArrayRef(), ""));
+            look_again();
+            for (BasicBlock *entry : entries)
+                copy(mask_of(entry), mask, entry);
         } else {
             mask = narrow(mask_of(source_of(block)), block);
         }
@@ -303,7 +330,7 @@ class Tracker {
 
 } // namespace
 
-void track_lanes(LLVMValueRef *kernels, size_t count, bool optimises) {
+void track_lanes(LLVMValueRef *kernels, size_t count, unsigned lanes, bool optimises) {
     Module &module = *unwrap<Function>(*kernels)->getParent();
     const Function *question = kport::function_for(&module, OP_CONVERGED_LANES);
     if (!question || question->use_empty())
@@ -326,6 +353,6 @@ void track_lanes(LLVMValueRef *kernels, size_t count, bool optimises) {
                         helper.getInstructionCount() <= smallest_helper);
             },
             most_inlined);
-        Tracker(*kernel, leads).run(optimises);
+        Tracker(*kernel, leads, lanes).run(optimises);
     }
 }

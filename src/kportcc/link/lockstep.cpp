@@ -1,5 +1,6 @@
 // The last steps of many a sum leave out their barriers, since on older cards a warp ran in step. Such
 // sources make their shared memory volatile, and so the lanes meet around each volatile access.
+// On AMD's cards a warp still does, and sources put a fence between the steps.
 #include "together.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -39,7 +40,7 @@ void keep_in_step(BasicBlock &block, const Reach &atomics) {
             meet(i);
         has_read |= reads_volatile(i);
         has_written |= may_write_shared(i, atomics);
-        if (writes_volatile(i))
+        if (writes_volatile(i) || is_block_fence(i))
             meet(*i.getNextNode());
     }
 }
@@ -50,6 +51,13 @@ void keep_in_step(BasicBlock &block, const Reach &atomics) {
 bool kport::reads_volatile(const Instruction &i) {
     return i.isVolatile() && isa<LoadInst, MemTransferInst>(i) &&
            !is_private(i.getOperand(isa<LoadInst>(i) ? 0 : 1));
+}
+
+bool kport::is_block_fence(const Instruction &i) {
+    const Function *callee = isa<CallInst>(i) ? cast<CallInst>(i).getCalledFunction() : nullptr;
+    return callee && !callee->empty() && !callee->getSubprogram() &&
+           any_of(callee->front(),
+                  [](const Instruction &inner) { return is_call_of(inner, OP_USES_BLOCK_FENCE); });
 }
 
 bool kport::writes_volatile(const Instruction &i) {

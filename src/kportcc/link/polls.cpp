@@ -382,7 +382,8 @@ class Judge {
     // A semaphore gives back what it took. To add a variable and only test the result may be to add 0.
     bool takes_ticket(Instruction &poll) const {
         return counts_on(poll) && !awaits_reset(poll) &&
-               (isa<Constant>(poll.getOperand(1)) || !all_of(poll.users(), IsaPred<CmpInst>)) &&
+               (isa<Constant>(poll.getOperand(1)) ||
+                any_of(poll.users(), [&](User *user) { return inside(user) && !isa<CmpInst>(user); })) &&
                none_of(all, [&](Instruction *other) {
                    return other != &poll && !isa<LoadInst>(other) &&
                           (is_poll(*other) || isa<StoreInst>(other)) &&

@@ -36,8 +36,9 @@ void respell_loop_hints(LLVMModuleRef module);
 void pause_in_waits(LLVMValueRef *kernels, size_t count);
 /* lockstep.cpp: calls OP_KEEP_IN_STEP around volatile accesses. */
 void keep_warps_in_step(LLVMValueRef *kernels, size_t count);
-/* convergence.cpp: answers OP_CONVERGED_LANES. Unless it `optimises`, the variables stay in memory. */
-void track_lanes(LLVMValueRef *kernels, size_t count, bool optimises);
+/* convergence.cpp: answers OP_CONVERGED_LANES, for warps of at most that many lanes. Unless it `optimises`,
+ * the variables stay in memory. */
+void track_lanes(LLVMValueRef *kernels, size_t count, unsigned lanes, bool optimises);
 
 /* host_parts.cpp */
 /* Each alias becomes what it names, and each ifunc a function that is not defined. */

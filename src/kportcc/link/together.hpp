@@ -16,9 +16,12 @@ llvm::CallInst *call_with_acc(llvm::Instruction &place, operation op,
 bool reads_volatile(const llvm::Instruction &i);
 bool writes_volatile(const llvm::Instruction &i);
 
-// releases.cpp: the calls of OP_LET_OTHERS_RUN where a lane may wait for one of its own warp that has gone
-// on. All such calls must be in the kernel itself.
-llvm::SmallVector<llvm::Instruction *> waits_within_warps(llvm::Function &kernel);
+// lockstep.cpp: the source's call of __threadfence_block().
+bool is_block_fence(const llvm::Instruction &i);
+
+// releases.cpp: the calls of OP_CONVERGED_LANES where a lane may hold what another of its warp waits for.
+// Those calls, and those of OP_LET_OTHERS_RUN, must be in the kernel itself.
+llvm::SmallPtrSet<llvm::Instruction *, 8> questions_under_locks(llvm::Function &kernel, unsigned lanes);
 
 } // namespace kport
 

@@ -53,9 +53,8 @@ struct Group {
             return is_multiple(left, depth - 1) && is_multiple(right, depth - 1);
         if (match(number, m_Shl(m_Value(), m_Value(right))))
             return moves_lane_out(right);
-        return calls_op(number, OP_WARP_SIZE) ||
-               (calls_op(number, OP_EXTENT_ALONG) &&
-                match(cast<CallInst>(number)->getArgOperand(0), m_SpecificInt(KP_BLOCK_THREADS)));
+        return calls_op(number, OP_EXTENT_ALONG) &&
+               match(cast<CallInst>(number)->getArgOperand(0), m_SpecificInt(KP_BLOCK_THREADS));
     }
 
     bool moves_lane_out(Value *shift) const {
@@ -77,7 +76,7 @@ struct Group {
                                     m_c_Add(m_ZExtOrSExtOrSelf(m_Specific(phi)), m_Value(step))) &&
                               is_multiple(step);
                    });
-        if (match(i, m_CombineOr(m_URem(m_Value(), m_Value()), m_SRem(m_Value(), m_Value()))))
+        if (match(i, m_IRem(m_Value(), m_Value())))
             return counts(i->getOperand(0)) && is_multiple(i->getOperand(1));
         if (const APInt *bits = nullptr; match(i, m_And(m_Value(), m_APInt(bits))))
             return counts(i->getOperand(0)) && bits->countr_one() >= Log2_32(lanes);
@@ -90,6 +89,9 @@ struct Group {
         if (!isa<BinaryOperator, ICmpInst>(i))
             return false;
         Value *right = i.getOperand(1);
+        Value *whole = nullptr, *size = nullptr;
+        if (match(&i, m_Sub(m_Value(whole), m_IRem(m_Deferred(whole), m_Value(size)))))
+            return is_multiple(size) && counts_lanes(whole);
         const auto *test = dyn_cast<ICmpInst>(&i);
         const bool is_coarse =
             is_contained({Instruction::LShr, Instruction::AShr}, i.getOpcode())
@@ -111,6 +113,10 @@ bool is_own(const Instruction &i) {
     return any_of(objects, IsaPred<AllocaInst>);
 }
 
+InstructionUniformity by_own_number(const Instruction &i) {
+    return is_own(i) || names_lane(&i) ? InstructionUniformity::NeverUniform : InstructionUniformity::Default;
+}
+
 // What all the lanes get from a vote, or from one lane, does not vary by what they bring.
 void forget_brought_value(CallInst &meeting) {
     const bool is_broadcast =
@@ -121,17 +127,17 @@ void forget_brought_value(CallInst &meeting) {
         brought = Constant::getNullValue(brought->getType());
     }
     // Each segment has its own source.
-    if (Value *width = is_broadcast ? meeting.getArgOperand(SHUFFLE_WIDTH) : nullptr;
-        width && !calls_op(width, OP_WARP_SIZE)) {
+    if (is_broadcast) {
         IRBuilder<> b(&meeting);
         Value *lane = b.CreateCall(function_for(meeting.getModule(), OP_LANE), meeting.getArgOperand(0));
-        meeting.setArgOperand(SHUFFLE_WIDTH, b.CreateAnd(lane, b.CreateNeg(width)));
+        meeting.setArgOperand(SHUFFLE_WIDTH,
+                              b.CreateAnd(lane, b.CreateNeg(meeting.getArgOperand(SHUFFLE_WIDTH))));
     }
 }
 
 } // namespace
 
-WarpDraft::WarpDraft(Function &kernel) : Draft(kernel) {
+WarpDraft::WarpDraft(Function &kernel, unsigned lanes) : Draft(kernel) {
     const Reach asks_lane(*kernel.getParent(), OP_LANE);
     inline_calls(
         function,
@@ -141,24 +147,25 @@ WarpDraft::WarpDraft(Function &kernel) : Draft(kernel) {
         },
         most_inlined);
     for (Instruction &i : instructions(function))
-        if (mask_of_meeting(i) || is_call_of(i, OP_LET_OTHERS_RUN)) {
+        if (is_call_of(i, OP_WARP_SIZE))
+            i.replaceAllUsesWith(ConstantInt::get(i.getType(), lanes));
+        else if (mask_of_meeting(i) || calls_atomic(i) ||
+                 is_call_of(i, {OP_LET_OTHERS_RUN, OP_CONVERGED_LANES})) {
             cast<CallInst>(i).setCannotDuplicate();
             cast<CallInst>(i).setCannotMerge();
         }
     run_on(function, "sroa");
     simplify_volatile_copies(function);
-    run_on(function, "sroa,early-cse,sccp,simplifycfg,sroa,jump-threading,early-cse,loop(loop-rotate),"
-                     "simplifycfg,adce,lower-switch");
+    run_on(function,
+           "sroa,early-cse,sccp,simplifycfg,sroa,instsimplify,jump-threading,early-cse,loop(loop-rotate),"
+           "simplifycfg,adce,lower-switch,loop-simplify");
     for (Instruction &i : instructions(function))
         if (mask_of_meeting(i))
             forget_brought_value(cast<CallInst>(i));
 }
 
 Uniformity WarpDraft::among(unsigned lanes, bool has_short_rows) const {
-    const Uniformity by_number(function, [](const Instruction &i) {
-        return is_own(i) || names_lane(&i) ? InstructionUniformity::NeverUniform
-                                           : InstructionUniformity::Default;
-    });
+    const Uniformity by_number(function, by_own_number);
     return {function, [&](const Instruction &i) {
                 return is_own(i) || names_lane(&i) || (has_short_rows && names_thread(&i))
                            ? InstructionUniformity::NeverUniform
@@ -175,14 +182,23 @@ Uniformity WarpDraft::by_data(const Uniformity &in_warp) const {
             }};
 }
 
+bool WarpDraft::admits_one_lane(Guard guard, unsigned lanes) const {
+    const auto *test = dyn_cast<ICmpInst>(guard.first);
+    if (!test || test->getPredicate() != (guard.second ? ICmpInst::ICMP_EQ : ICmpInst::ICMP_NE))
+        return false;
+    const Uniformity by_number(function, by_own_number);
+    return !by_number.varies(test->getOperand(1)) &&
+           Group{lanes, by_number}.counts_lanes(test->getOperand(0));
+}
+
 Value *mask_of_meeting(const Instruction &i) {
     if (is_shuffle(i))
         return i.getOperand(SHUFFLE_MASK);
     return is_call_of(i, {OP_BALLOT, OP_SYNC_WARP}) ? i.getOperand(1) : nullptr;
 }
 
-SmallVector<std::pair<Value *, bool>> guards_of(BasicBlock *block, const Uniformity &lanes) {
-    SmallVector<std::pair<Value *, bool>> guards;
+SmallVector<Guard> guards_of(BasicBlock *block, const Uniformity &lanes) {
+    SmallVector<Guard> guards;
     for (const auto *node = lanes.dominators[block]; node; node = node->getIDom()) {
         BasicBlock *from = node->getBlock()->getSinglePredecessor();
         const Cycle *loop = from ? lanes.cycles.getCycle(from) : nullptr;

@@ -157,7 +157,7 @@ void run_shuffle(ptx_warp *s, const instruction *in, u32 mask) {
                                                   : first | (step & ~segment);
         found[lane] = in->variant == SHUFFLE_UP ? other >= edge : other <= edge;
         other = found[lane] ? other : own;
-        if (mask >> other & 1)
+        if ((mask & s->brought[3][lane]) >> other & 1)
             out[lane] = brought[other];
     }
     answer_lanes(s, in, 4, (const u64 *const[]){out, found}, mask);

@@ -156,22 +156,20 @@ static const instruction *instruction_of(const ptx_warp *s, unsigned lane) {
     return &code->instructions[s->pcs[lane]];
 }
 
-/* Those that wait at another instruction of this kind, with the mask of a lane here that names them. */
-static u32 partners_elsewhere(const ptx_warp *s, const instruction *in, const u64 *masks) {
-    u32 partners = 0;
-    FOR_LANES(other, s->syncing) {
-        const instruction *there = instruction_of(s, (unsigned)other);
-        if (there->run == in->run && there->variant == in->variant && there->operation == in->operation)
-            FOR_LANES(lane, s->active & (u32)masks[other])
-                partners |= (u32)((u32)masks[lane] == (u32)masks[other]) << other;
+/* Those that wait at an instruction of this kind, here or elsewhere. */
+static u32 lanes_at_kind(const ptx_warp *s, const instruction *in) {
+    u32 found = s->active;
+    FOR_LANES(lane, s->syncing) {
+        const instruction *there = instruction_of(s, (unsigned)lane);
+        found |=
+            (u32)(there->run == in->run && there->variant == in->variant && there->operation == in->operation)
+            << lane;
     }
-    return partners;
+    return found;
 }
 
+/* The lanes of each mask meet by themselves. */
 u32 gather_lanes(ptx_warp *s, const instruction *in, unsigned sources) {
-    u32 here = s->syncing ? lanes_at(s, s->syncing, s->pc - 1) : 0, wanted = 0;
-    s->syncing &= ~here;
-    s->active |= here;
     for (unsigned n = 0; n < sources; n++) {
         u64 spare[LANES];
         const u64 *values = read_operand(s, &in->operands[in->count - sources + n], spare);
@@ -179,16 +177,22 @@ u32 gather_lanes(ptx_warp *s, const instruction *in, unsigned sources) {
             s->brought[n][lane] = values[lane];
     }
     const u64 *masks = s->brought[sources - 1];
+    const u32 present = lanes_at_kind(s, in);
+    u32 met = 0, judged = 0;
     FOR_LANES(lane, s->active) {
-        if (!(masks[lane] >> lane & 1))
+        const u32 mask = (u32)masks[lane];
+        if (!(mask >> lane & 1))
             fault(BAD_INSTRUCTION, "lane %u is not in its own mask", (unsigned)lane);
-        wanted |= (u32)masks[lane];
+        if (judged >> lane & 1)
+            continue;
+        u32 alike = 0;
+        FOR_LANES(other, present & mask)
+            alike |= (u32)((u32)masks[other] == mask) << other;
+        judged |= alike;
+        met |= alike == (mask & s->living) ? alike : 0;
     }
-    const u32 met = s->active | partners_elsewhere(s, in, masks);
-    if (!(wanted & s->living & ~met))
-        return met;
-    park(s, s->active, s->pc - 1, &s->syncing);
-    return 0;
+    park(s, s->active & ~met, s->pc - 1, &s->syncing);
+    return met;
 }
 
 static void give_results(ptx_warp *s, const instruction *in, unsigned sources, const u64 *const results[],

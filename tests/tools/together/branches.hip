@@ -89,3 +89,35 @@ KERNEL shuffle_from_the_other_side(int *x) {
     __syncthreads();
     OWN += 1000 * __any(t % 8 == 4);
 }
+
+KERNEL breaks_from_an_inner_loop(int *x) {
+    for (int i = 0; i < x[64] + 2; i++)
+        for (int j = 0; j < x[64] + 3; j++) {
+            OWN += __popc(neighbours());
+            if (j == int(threadIdx.x % 4))
+                break;
+        }
+}
+
+KERNEL returns_from_a_scope_with_barriers(int *x) {
+    {
+        int pass = 0;
+        do {
+            if (threadIdx.x % 4 == 1)
+                return;
+            __syncthreads();
+        } while (++pass < x[64] + 2);
+    }
+    OWN = neighbours();
+}
+
+KERNEL leaves_barriers_by_a_flag(int *x) {
+    bool is_done = false;
+    for (int pass = 0; pass < x[64] + 2; pass++) {
+        if ((is_done = threadIdx.x % 4 == 1))
+            break;
+        __syncthreads();
+    }
+    if (!is_done)
+        OWN = neighbours();
+}

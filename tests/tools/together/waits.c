@@ -338,3 +338,10 @@ KP_KERNEL void waits_for_a_struct(kp_acc acc, int *x) {
     while (!seen.is_sent);
     x[THREAD] = seen.is_sent;
 }
+
+KP_KERNEL void arrives_and_looks_by_one_add(kp_acc acc, int *x) {
+    int count = 0;
+    for (int step = 1; count < 64; step = 0)
+        count = kp_atomic_add(acc, x + 64, step);
+    x[THREAD] = count;
+}

@@ -295,3 +295,59 @@ KERNEL volatile_only_to_write(int *x) {
     ((volatile int *)s)[threadIdx.x] = int(threadIdx.x);
     OWN = s[threadIdx.x ^ 31];
 }
+
+KERNEL volatile_after_a_lock(int *x) {
+    __shared__ volatile int s[64];
+    __shared__ int lock;
+    if (threadIdx.x == 0)
+        lock = 0;
+    __syncthreads();
+    for (int pass = 0; pass < 2; pass++) {
+        while (atomicCAS(&lock, 0, 1)) {
+        }
+        atomicExch(&lock, 0);
+        s[threadIdx.x] = int(threadIdx.x) + pass;
+        OWN += s[threadIdx.x ^ 31];
+    }
+}
+
+KERNEL volatile_under_a_lock_for_the_warp(int *x) {
+    volatile int *v = x + 96;
+    const unsigned lane = threadIdx.x % 32;
+    if (lane == 0)
+        while (atomicCAS(x + 64, 0, 1)) {
+        }
+    const int seen = v[lane];
+    v[lane ^ 31] = seen + 1;
+    __threadfence();
+    if (lane == 0)
+        atomicExch(x + 64, 0);
+    __syncthreads();
+    OWN = x[96 + lane];
+}
+
+KERNEL lock_for_each_tile(int *x) {
+    const auto tile = cooperative_groups::tiled_partition<8>(cooperative_groups::this_thread_block());
+    if (tile.thread_rank() == 0)
+        while (atomicCAS(x + 64, 0, 1)) {
+        }
+    tile.sync();
+    x[tile.thread_rank()]++;
+    __threadfence();
+    tile.sync();
+    if (tile.thread_rank() == 0)
+        atomicExch(x + 64, 0);
+}
+
+KERNEL fences_between_steps(int *x) {
+    __shared__ int s[64];
+    const unsigned t = threadIdx.x;
+    s[t] = int(t);
+    for (unsigned apart = 16; apart; apart /= 2) {
+        __threadfence_block();
+        if (t % 32 < apart)
+            s[t] += s[t + apart];
+    }
+    __threadfence_block();
+    OWN = s[t & 32];
+}
