@@ -88,7 +88,8 @@ struct Search {
 
 place place_of(const Instruction &i) {
     const DILocation *at = i.getDebugLoc();
-    return at ? place{at->getFilename().data(), at->getLine(), at->getColumn()} : place{"", 0, 0};
+    return at ? place{strdup(at->getFilename().str().c_str()), at->getLine(), at->getColumn()}
+              : place{"", 0, 0};
 }
 
 } // namespace
