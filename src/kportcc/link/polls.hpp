@@ -31,7 +31,7 @@ struct Calls {
 struct Releases {
     bool by_fence = false, by_write = false;
     bool by_update = false; // any atomic but a compare-and-swap, which is enough to set a flag
-    size_t swaps = 0;       // places that compare and swap, once all is inlined
+    size_t swaps = 0;       // places that compare and swap
 };
 
 enum class Waiting { no, unlikely, likely };

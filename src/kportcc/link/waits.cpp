@@ -1,5 +1,6 @@
 // Where threads take turns or run in step, one that spins would keep the thread that it waits for from
 // running. So each way round a loop that may wait gets a call of OP_LET_OTHERS_RUN.
+#include "kportcc/ir/uniformity.hpp"
 #include "polls.hpp"
 #include "together.hpp"
 
@@ -38,17 +39,40 @@ bool opens_lock(const Instruction &i) {
            (isa<StoreInst>(i) && i.isAtomic());
 }
 
-// A recursion, which is refused later, counts once.
-size_t count_swaps(const Function &f, DenseMap<const Function *, size_t> &known) {
-    if (const auto [found, is_new] = known.try_emplace(&f); !is_new)
-        return found->second;
-    size_t count = 0;
-    for (const Instruction &i : instructions(f)) {
-        const Function *callee = isa<CallInst>(i) ? cast<CallInst>(i).getCalledFunction() : nullptr;
-        count += is_compare_and_swap(i) ? 1 : callee && !is_kports(*callee) ? count_swaps(*callee, known) : 0;
+// The places where a kernel compares and swaps. A loop is one place however often its function is called, and
+// a plain wrapper is one for each call.
+class SwapCount {
+  public:
+    size_t of(const Function &kernel) {
+        const size_t outside = outside_loops(kernel);
+        return outside + in_loops;
     }
-    return known[&f] = count;
-}
+
+  private:
+    DenseMap<const Function *, size_t> known;
+    size_t in_loops = 0;
+
+    size_t outside_loops(const Function &f) {
+        if (const auto [found, is_new] = known.try_emplace(&f); !is_new)
+            return found->second;
+        size_t outside = 0;
+        for (const Instruction &i : instructions(f)) {
+            const Function *callee = isa<CallInst>(i) ? cast<CallInst>(i).getCalledFunction() : nullptr;
+            const size_t count = is_compare_and_swap(i)          ? 1
+                                 : callee && !is_kports(*callee) ? outside_loops(*callee)
+                                                                 : 0;
+            if (count)
+                (is_in_loop(*i.getParent()) ? in_loops : outside) += count;
+        }
+        return known[&f] = outside;
+    }
+
+    static bool is_in_loop(const BasicBlock &block) {
+        auto *own = const_cast<BasicBlock *>(&block);
+        return reached_from(to_vector(successors(own)), [](const BasicBlock *) { return false; })
+            .contains(own);
+    }
+};
 
 bool is_update(const Instruction &i) {
     return isa<AtomicRMWInst>(i) || (calls_atomic(i) && !calls_atomic_that(i, is_swapping_atomic));
@@ -80,9 +104,8 @@ class Finder {
           }) {}
 
     Releases releases_of(const Function &kernel) const {
-        DenseMap<const Function *, size_t> swaps;
         return {calls.fences.from(kernel), openers.from(kernel), updaters.from(kernel),
-                count_swaps(kernel, swaps)};
+                SwapCount().of(kernel)};
     }
 
     Waits ways_round_waits(Function &f, Releases releases) const {
