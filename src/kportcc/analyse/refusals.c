@@ -1,5 +1,6 @@
 #include "analysis.h"
 #include "kportcc/front/frontend.h"
+#include "kportcc/link/long_doubles.h"
 
 #include <string.h>
 
@@ -17,12 +18,11 @@ static bool is_half_vector(LLVMValueRef value) {
 static void check_types(const culprit *c) {
     LLVMValueRef i = c->instruction;
     LLVMValueRef first = LLVMGetNumOperands(i) ? LLVMGetOperand(i, 0) : i;
-    LLVMTypeKind kind = LLVMGetTypeKind(LLVMTypeOf(LLVMIsAStoreInst(i) ? first : i));
     const char *callee = name_of(callee_of(i));
     bool is_builtin = starts_with(callee, "llvm."),
          computes = is_builtin || LLVMIsABinaryOperator(i) || LLVMIsAUnaryOperator(i) || LLVMIsAFCmpInst(i) ||
                     (LLVMIsACastInst(i) && !LLVMIsABitCastInst(i));
-    if (kind == LLVMX86_FP80TypeKind || kind == LLVMFP128TypeKind)
+    if (computes_with_long_double(i))
         blame(c, "a GPU has no long double; use double");
     else if (computes_wider_than(i, 127))
         blame(c, "a GPU has no arithmetic on 128-bit integers");

@@ -7,6 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Of SPIR-V's triples only Intel's makes a plain C pointer generic, and also takes the host's long double. */
+static const char *reading_triple(target_family family) {
+    return family == FAMILY_SPIRV ? "spirv64v1.3-intel-unknown" : family_triple(family);
+}
+
 static void add_family_flags(words *flags, target_family family) {
     if (is_host(family))
         PUSH_WORDS(*flags, "-fPIC", "-fno-stack-protector");
@@ -24,20 +29,51 @@ static void add_family_flags(words *flags, target_family family) {
     if (family == FAMILY_AMD)
         PUSH_WORDS(*flags, "-nogpulib", "-mcode-object-version=4", "-fatomic-fine-grained-memory",
                    "-fatomic-remote-memory");
-    /* This makes a plain C pointer generic, where it would be private. */
+    /* clang has none for SPIR-V. */
     if (family == FAMILY_SPIRV)
-        PUSH_WORDS(*flags, "-Xclang", "-fcuda-is-device");
+        PUSH(*flags, "-D__int128=_BitInt(128)");
     /* Those names are the user's. */
     if (family == FAMILY_SPIRV)
         PUSH_WORDS(*flags, "-USPIRV", "-USPIRV64");
 }
 
-/* Every image gives `char` the sign that it has on the host: this one, unless only another is a target. */
-static const char *char_flag(const options *o) {
+/* Whose types every image has: this machine's, unless only another host is a target. */
+static target_family host_family(const options *o) {
     target_family host = is_host(o->targets.items->family) ? o->targets.items->family : NATIVE_FAMILY;
     FOR_EACH(t, o->targets)
         host = t->family == NATIVE_FAMILY ? NATIVE_FAMILY : host;
-    return host == FAMILY_ARM ? "-funsigned-char" : "-fsigned-char";
+    return host;
+}
+
+/* As both hosts have them. */
+static const char *const host_macros[] = {"__BIGGEST_ALIGNMENT__=16",    "__GCC_CONSTRUCTIVE_SIZE=64",
+                                          "__INT64_TYPE__=long",         "__UINT64_TYPE__=unsigned long",
+                                          "__INTMAX_TYPE__=long",        "__UINTMAX_TYPE__=unsigned long",
+                                          "__INT64_MAX__=__LONG_MAX__",  "__UINT64_MAX__=__SIZE_MAX__",
+                                          "__INTMAX_MAX__=__LONG_MAX__", "__UINTMAX_MAX__=__SIZE_MAX__",
+                                          "__INT64_C_SUFFIX__=L",        "__UINT64_C_SUFFIX__=UL",
+                                          "__INT64_C(c)=c##L",           "__UINT64_C(c)=c##UL",
+                                          "__INTMAX_C(c)=c##L",          "__UINTMAX_C(c)=c##UL",
+                                          "__WINT_TYPE__=unsigned",      "__WINT_MAX__=__UINT32_MAX__",
+                                          "__WINT_UNSIGNED__=1"};
+
+static void define_anew(words *flags, const char *macro) {
+    PUSH_WORDS(*flags, text_of("-U%.*s", (int)strcspn(macro, "(="), macro), text_of("-D%s", macro));
+}
+
+/* Data is laid out, and constants are worked out, as on the host. */
+static void add_host_types(words *flags, target_family host, target_family family) {
+    const bool is_arm = host == FAMILY_ARM;
+    if (family == host)
+        return;
+    PUSH_WORDS(*flags, is_arm ? "-funsigned-char" : "-fsigned-char", "-Xclang", "-fwchar-type=int", "-Xclang",
+               is_arm ? "-fno-signed-wchar" : "-fsigned-wchar");
+    define_anew(flags, is_arm ? "__GCC_DESTRUCTIVE_SIZE=256" : "__GCC_DESTRUCTIVE_SIZE=64");
+    if (is_host(family))
+        return;
+    PUSH_WORDS(*flags, "-Xclang", is_arm ? "-mlong-double-128" : "-mlong-double-80");
+    for (size_t i = 0; i < COUNT(host_macros); i++)
+        define_anew(flags, host_macros[i]);
 }
 
 /* Where clang finds the C++ library and libc for this machine. Every target takes their headers from there.
@@ -93,7 +129,7 @@ static void add_cpp_flags(words *flags, const options *o, const source *s) {
     /* They are also told that there is no typeid, which std::any would bring into a kernel. */
     if (!s->is_hosted)
         PUSH_WORDS(*flags, "-U__cpp_rtti", "-U__GXX_RTTI");
-    /* clang defines it for two of the GPU families, each in its own way. */
+    /* clang defines it for PTX. */
     PUSH(*flags, "-U__CUDA_ARCH__");
     /* Eigen is to use no vectors of its own and no heap, and to lay its types out as a plain host build does.
      */
@@ -114,8 +150,8 @@ static void add_cuda_flags(words *flags, const options *o, const source *s) {
 
 words frontend_flags(const options *o, const source *s, target_family family) {
     words flags = {0};
-    PUSH_WORDS(flags, text_of("--target=%s", family_triple(family)), "-O2", "-fno-math-errno",
-               "-D__KPORTCC__=1", char_flag(o), o->fuses ? "-ffp-contract=on" : "-ffp-contract=off",
+    PUSH_WORDS(flags, text_of("--target=%s", reading_triple(family)), "-O2", "-fno-math-errno",
+               "-D__KPORTCC__=1", o->fuses ? "-ffp-contract=on" : "-ffp-contract=off",
                "-Wno-builtin-macro-redefined", "-nostdlibinc", "-idirafter", o->include_folder);
     /* The user's own -fstrict-aliasing comes later. */
     PUSH(flags, "-fno-strict-aliasing");
@@ -127,6 +163,7 @@ words frontend_flags(const options *o, const source *s, target_family family) {
     /* The headers of the host's code must read alike for every target. */
     PUSH_WORDS(flags, "-D__linux__=1", "-D__unix__=1", "-D__gnu_linux__=1", "-D__linux=1", "-D__unix=1");
     add_family_flags(&flags, family);
+    add_host_types(&flags, host_family(o), family);
     if (s && is_cpp(s)) {
         add_cpp_flags(&flags, o, s);
         if (!is_host(family))

@@ -1,6 +1,7 @@
 /* Refuses, at its line, what a GPU family's back end lacks and no later step rewrites. The host's reading of
  * the source may differ, by an #ifdef, so each family looks at its own. */
 #include "gpu.h"
+#include "kportcc/link/long_doubles.h"
 
 #include <string.h>
 
@@ -44,7 +45,9 @@ static uint64_t atomic_bytes(LLVMValueRef i) {
 
 static void check_instruction(LLVMValueRef i, target_family family, place where) {
     LLVMValueRef callee = callee_of(i);
-    if (callee && unknown_intrinsic(callee))
+    if (computes_with_long_double(i))
+        error_at(where, "a GPU has no long double; use double");
+    else if (callee && unknown_intrinsic(callee))
         error_at(where, "a GPU has no builtin for '%s'; write it out, or use <math.h>",
                  unknown_intrinsic(callee));
     if (LLVMIsACallInst(i) && !callee && !LLVMIsAInlineAsm(LLVMGetCalledValue(i)))
@@ -68,6 +71,15 @@ void refuse_outside_subset(unit *u) {
                 check_instruction(i, u->family, place_in_ir(i, k->place));
     }
     stop_on_errors();
+}
+
+void disguise_long_doubles(unit *u) {
+    values entries = {0};
+    FOR_EACH(k, u->program->kernels)
+        for (kp_entry_kind kind = KP_ENTRY_GENERAL; kind <= KP_ENTRY_SIMPLE; kind++)
+            PUSH(entries, find_entry(u->module, k, kind));
+    const values reached = reached_from_all(entries);
+    respell_long_doubles(reached.items, reached.count);
 }
 
 /* AMD's back end would do this itself, but only after it has removed the blocks of separate_loop_entries. No
