@@ -1,6 +1,9 @@
 """Every image lays data out, and works constants out, as the host's compiler does."""
 
-from support import EVERYWHERE, HEADER, KPORTCC, QUICK_TARGETS, SOURCE, Case
+import platform
+import unittest
+
+from support import EVERYWHERE, HEADER, KPORTCC, QUICK_TARGETS, Case
 
 TYPES = """#include <float.h>
 #include <stdalign.h>
@@ -86,3 +89,66 @@ class Layouts(Case):
 
     def test_in_cpp(self):
         self.agree_with_the_host("k.cpp", ["g++", "-std=c++20"], TYPES + CPP_TYPES, VALUES + IN_CPP)
+
+
+KERNEL = "KP_KERNEL void k(kp_acc acc, int *o) {\n    *o = (int)(%s);\n}\n"
+LIBM = """#define _GNU_SOURCE
+#include <complex.h>
+#include <errno.h>
+#include <math.h>
+#include <sched.h>
+#include <kport/kernel.h>
+long double wide(long double x) {
+    int sign;
+    return sqrtl(x) + exp10l(x) + M_PIl + HUGE_VALL + nexttoward(1.0, x) + j0(1) + lgamma_r(2, &sign) + signgam +
+           fpclassify(x) + isnan(x) + (math_errhandling & MATH_ERRNO ? errno : sched_getcpu());
+}
+"""
+COMPLEX = "long double complex turn(long double complex z) { return cexpl(z) + creall(z) + CMPLXL(1, 2); }\n"
+GENERIC = """#include <tgmath.h>
+long double any(long double x, long double complex z) { return sqrt(x) + fmax(x, 1) + cimag(pow(z, 2)) + fabs(z); }
+_Static_assert(sizeof(nexttoward(1.0F, 2)) == 4 && sizeof(cbrt(1.0L)) == 16, "");
+"""
+X86 = """#include <cpuid.h>
+#include <immintrin.h>
+#include <x86intrin.h>
+#include <kport/kernel.h>
+static inline float first(const float *p) { return _mm_cvtss_f32(_mm_loadu_ps(p)); }
+__attribute__((target("avx2"))) __m256 twice(__m256 v) { return _mm256_add_ps(v, v); }
+unsigned ticks(void) { unsigned a, b, c, d; __get_cpuid(1, &a, &b, &c, &d); return a + (unsigned)__rdtsc(); }
+unsigned __int128 squared(unsigned long n) { return (unsigned __int128)n * n; }
+"""
+
+
+class HostCode(Case):
+    def runs(self, name, host_code):
+        value = "sqrt(o[1] + 49.0) + sinf((float)o[1]) + isinf(o[1] - INFINITY) * 10"
+        self.output(
+            *KPORTCC, *QUICK_TARGETS, self.write(name, host_code + KERNEL % value), "-o", "k.kpb", quiet=True
+        )
+        for device, env in EVERYWHERE.items():
+            self.assertEqual(self.results("k.kpb", 1, 1, 2, ["k"], env)["k"], [17, 0], device)
+
+    def refuses(self, host_code, value, part):
+        source = self.write("k.c", host_code + KERNEL % value)
+        self.refusal([*KPORTCC, source, "-o", "k.kpb"], f"k.c:{host_code.count(chr(10)) + 2}:", part)
+
+    def test_all_of_libm(self):
+        self.runs("k.c", LIBM + COMPLEX + GENERIC)
+        self.runs("k.cpp", LIBM.partition("<complex.h>")[2])
+
+    def test_a_kernel_cannot_reach_it(self):
+        self.refuses(LIBM, "sqrtl(*o)", "long double")
+        self.refuses(LIBM, "lgamma_r(*o, o)", "lgamma_r")
+
+    def test_a_source_that_needs_no_more_keeps_its_names(self):
+        self.compile(
+            f"{HEADER}#include <math.h>\n#include <time.h>\nstatic const int y1 = 3;\n" + KERNEL % "y1",
+            "--targets",
+            "host",
+        )
+
+    @unittest.skipUnless(platform.machine() == "x86_64", "the headers are x86's")
+    def test_the_processors_headers(self):
+        self.runs("k.c", X86)
+        self.refuses(X86, "__rdtsc()", "")

@@ -1,1 +1,3 @@
 #include <kport/kernel/libc/math.h>
+
+#include_next <math.h>

@@ -1,1 +1,4 @@
+#include <complex.h>
+#include <math.h>
+
 #include <kport/kernel/libc/tgmath.h>

@@ -1,10 +1,62 @@
-/* <math.h> under the C++ library's <cmath>, which needs more declared than a kernel can call. */
+/* <math.h> under host code and the C++ library's <cmath>, which need more declared than a kernel can call. */
 #ifndef KPORT_KERNEL_LIBCXX_MATH_H
 #define KPORT_KERNEL_LIBCXX_MATH_H
 
 #include <features.h>
 #include <kport/kernel/libc/math.h>
 
+/* For a source whose host code needs more, the system's follows. The names that both have stay kport's. */
+#ifdef KP_DETAIL_HOST_MATH
+#pragma push_macro("__THROW")
+#undef __THROW
+#define __THROW
+#pragma push_macro("FP_NAN")
+#undef FP_NAN
+#pragma push_macro("FP_INFINITE")
+#undef FP_INFINITE
+#pragma push_macro("FP_ZERO")
+#undef FP_ZERO
+#pragma push_macro("FP_SUBNORMAL")
+#undef FP_SUBNORMAL
+#pragma push_macro("FP_NORMAL")
+#undef FP_NORMAL
+#pragma push_macro("FP_ILOGB0")
+#undef FP_ILOGB0
+#pragma push_macro("FP_ILOGBNAN")
+#undef FP_ILOGBNAN
+#pragma push_macro("math_errhandling")
+#undef math_errhandling
+#pragma push_macro("fpclassify")
+#undef fpclassify
+#pragma push_macro("signbit")
+#undef signbit
+#pragma push_macro("isnan")
+#undef isnan
+#pragma push_macro("isinf")
+#undef isinf
+#pragma push_macro("isfinite")
+#undef isfinite
+#pragma push_macro("isnormal")
+#undef isnormal
+
+#include_next <math.h>
+
+#pragma pop_macro("FP_NAN")
+#pragma pop_macro("FP_INFINITE")
+#pragma pop_macro("FP_ZERO")
+#pragma pop_macro("FP_SUBNORMAL")
+#pragma pop_macro("FP_NORMAL")
+#pragma pop_macro("FP_ILOGB0")
+#pragma pop_macro("FP_ILOGBNAN")
+#pragma pop_macro("math_errhandling")
+#pragma pop_macro("fpclassify")
+#pragma pop_macro("signbit")
+#pragma pop_macro("isnan")
+#pragma pop_macro("isinf")
+#pragma pop_macro("isfinite")
+#pragma pop_macro("isnormal")
+#pragma pop_macro("__THROW")
+#elif defined(__cplusplus)
 #define HUGE_VALL __builtin_huge_vall()
 
 extern "C" {
@@ -34,7 +86,9 @@ long long llrintl(kp_detail_long), llroundl(kp_detail_long);
 double nexttoward(double, kp_detail_long);
 float nexttowardf(float, kp_detail_long);
 }
+#endif
 
+#ifdef __cplusplus
 /* <cmath> calls these for floats. They become the functions that C has, so the results are the same. */
 #define __builtin_acosf(...) ::acosf(__VA_ARGS__)
 #define __builtin_acoshf(...) ::acoshf(__VA_ARGS__)
@@ -87,5 +141,6 @@ float nexttowardf(float, kp_detail_long);
 #define __builtin_tanhf(...) ::tanhf(__VA_ARGS__)
 #define __builtin_tgammaf(...) ::tgammaf(__VA_ARGS__)
 #define __builtin_truncf(...) ::truncf(__VA_ARGS__)
+#endif
 
 #endif

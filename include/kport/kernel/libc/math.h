@@ -11,6 +11,8 @@ typedef double double_t;
 #define NAN __builtin_nanf("")
 #define HUGE_VAL __builtin_huge_val()
 #define HUGE_VALF __builtin_huge_valf()
+#define MATH_ERRNO 1
+#define MATH_ERREXCEPT 2
 #define math_errhandling 0
 
 #define M_E 2.7182818284590452354

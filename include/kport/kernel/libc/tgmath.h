@@ -5,17 +5,29 @@
 #include <kport/kernel/libc/complex.h>
 #include <kport/kernel/libc/math.h>
 
+/* Only host code has long double. */
+#ifdef KP_DETAIL_HOST_MATH
+#define KP_DETAIL_AND_LONG(T, name) , T : name##l
+#define nexttoward(x, y) KP_DETAIL_REAL(KP_DETAIL_KIND(x), nexttoward)(x, y)
+#else
+#define KP_DETAIL_AND_LONG(T, name)
+#endif
+
 /* A zero of the type that an argument counts as. */
 // clang-format off
 #define KP_DETAIL_KIND(x)                                                                                    \
     _Generic((x), _Float16: 0.0F, __bf16: 0.0F, float: 0.0F, long double: 0.0L,                              \
-             _Complex float: CMPLXF(0, 0), _Complex double: CMPLX(0, 0), default: 0.0)
+             _Complex float: CMPLXF(0, 0), _Complex double: CMPLX(0, 0),                      \
+             _Complex long double: __builtin_complex(0.0L, 0.0L), default: 0.0)
 #define KP_DETAIL_KIND2(x, y) (KP_DETAIL_KIND(x) + KP_DETAIL_KIND(y))
-#define KP_DETAIL_REAL(kind, name) _Generic(kind, float: name##f, double: name)
+#define KP_DETAIL_REAL(kind, name)                                                                           \
+    _Generic(kind, float: name##f, double: name KP_DETAIL_AND_LONG(long double, name))
 #define KP_DETAIL_EITHER(kind, name, of_complex)                                                             \
-    _Generic(kind, float: name##f, double: name, _Complex float: of_complex##f, _Complex double: of_complex)
+    _Generic(kind, float: name##f, double: name, _Complex float: of_complex##f, _Complex double: of_complex  \
+             KP_DETAIL_AND_LONG(long double, name) KP_DETAIL_AND_LONG(_Complex long double, of_complex))
 #define KP_DETAIL_OF_COMPLEX(z, name)                                                                        \
-    _Generic(KP_DETAIL_KIND(z) + I, _Complex float: name##f, _Complex double: name)(z)
+    _Generic(KP_DETAIL_KIND(z) + I, _Complex float: name##f, _Complex double: name                           \
+             KP_DETAIL_AND_LONG(_Complex long double, name))(z)
 // clang-format on
 
 #define acos(x) KP_DETAIL_EITHER(KP_DETAIL_KIND(x), acos, cacos)(x)
