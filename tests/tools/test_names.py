@@ -8,8 +8,8 @@ INCLUDE = SOURCE / "include/kport"
 HEADERS = [path for path in sorted(INCLUDE.rglob("*.h*")) if path.name != "plugin.h"]
 EVERY_MACRO = (SOURCE / "tests/tools/names/every_macro.c").read_text()
 EACH_FAMILY = ["--targets", "x86-64,aarch64,sm_70,gfx90a,spirv"]
-NO_CODE = r"""/\*[\s\S]*?\*/|//.*|"(?:\\.|[^"\\\n])*"|'\\?.'|include[ (]*<.*?>"""
-NOT_THE_USERS = r"kp_|KP_|KPORT_|__|_[A-Z]|u?int(\d+|ptr)_t$|U?INT\d+_"
+NO_CODE = r"""/\*[\s\S]*?\*/|//.*|"(?:\\.|[^"\\\n])*"|'\\?.'|include(_next)?[ (]*<.*?>"""
+NOT_THE_USERS = r"kp_|KP_|KPORT_|__|_[A-Z]|u?int((_fast)?\d+|ptr)_t$|U?INT(_FAST)?\d+_"
 KEYWORDS = """alignas alignof and auto bool break case char class const const_cast constexpr continue decltype default defined
     delete do double else enum explicit extern false float for friend goto if inline int long namespace new noexcept not nullptr
     operator or private protected public reinterpret_cast requires return short signed sizeof static static_assert static_cast
@@ -19,7 +19,7 @@ KEYWORDS = """alignas alignof and auto bool break case char class const const_ca
 MATH = r"""(c?(a?(cos|sin|tan)h?|abs|exp|log|pow|sqrt)|atan2|cbrt|ceil|copysign|erfc?|exp2|expm1|fabs|fdim|floor|fma|fmax|fmin|fmod
     |frexp|hypot|i?logb|ldexp|[lt]gamma|l*(rint|round)|log(10|1p|2)|modf|nan|nearbyint|next(after|toward)|remainder|remquo|scalbl?n
     |trunc|rsqrt|sincos|carg|cimag|conj|cproj|creal)[fl]? | is(finite|greater(equal)?|inf|less(equal|greater)?|nan|normal|unordered)
-    | fpclassify|signbit|INFINITY|NAN|HUGE_VAL[FL]?|M_\w+|FP_\w+|float_t|double_t|math_errhandling"""
+    | fpclassify|signbit|INFINITY|NAN|HUGE_VAL[FL]?|M(ATH)?_\w+|FP_\w+|float_t|double_t|math_errhandling"""
 LIBC = r"""assert|NDEBUG|complex|I|CMPLXF?|EXIT_\w+|FILE|PRI\w+|abort|exit|(m|c|re)alloc|free|rand|(f|sn)?printf|puts|std(in|out|err)
     | str(cmp|cpy|len)|mem(chr|cmp|cpy|move|set)|l*abs|l*div(_t)?|quot|rem"""
 SPECIAL = r"((sin|cos|sincos)pi|exp10|rcbrt|erfc?inv|erfcx|normcdf(inv)?|r?norm([34]d)?|rhypot|fdivide|cyl_bessel_i[01]|[jy][01n])f?"

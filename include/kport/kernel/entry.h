@@ -75,4 +75,9 @@ KP_INLINE void kp_detail_set_traits(struct kp_detail_acc *__acc, int __traits) {
 #include <kport/kernel/target/gpu_entry.h>
 #endif
 
+/* The source comes next, and may start with _GNU_SOURCE or its kin. glibc is to look at those again. */
+#ifndef __cplusplus
+#undef _FEATURES_H
+#endif
+
 #endif

@@ -46,6 +46,7 @@ static const step family_steps[] = {
     {GPU, RUN(route_builtin_math)},
     {GPU, RUN(refuse_outside_subset)},
     {GPU, RUN(forget_lines)},
+    {GPU, RUN(disguise_long_doubles)},
     {ALL, RUN(move_tables)},
     {ALL, RUN(plan_inlining)},
     {PLAIN, RUN(hold_atomics)},

@@ -2,9 +2,6 @@
 #include "kportcc/base/process.h"
 #include "kportcc/base/toolchain.h"
 
-#include <llvm-c/BitWriter.h>
-#include <llvm-c/Core.h>
-#include <llvm-c/IRReader.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -53,21 +50,12 @@ bytes dependency_rules(const options *o) {
     return text;
 }
 
-/* For a GPU, clang mixes up address spaces in the list of initialisers and in a throw, and then writes
- * bitcode that cannot be read. As text, only the list is in the way. */
-static const char *compile_by_way_of_text(words flags, const char *file, const char *name) {
+static const char *compile_for(target_family family, bool as_text, words flags, const char *file,
+                               const char *name) {
+    if (!as_text && family != FAMILY_SPIRV)
+        return compile(flags, file, text_of("%s.bc", name));
     const bytes text = read_file(compile(flags, file, text_of("%s.ll", name)));
-    char *list = strstr(text.data, "\n@llvm.global_ctors = "), *message;
-    if (list)
-        list[1] = ';';
-    LLVMModuleRef module;
-    if (LLVMParseIRInContext2(LLVMContextCreate(),
-                              LLVMCreateMemoryBufferWithMemoryRange(text.data, text.size, name, true),
-                              &module, &message))
-        fail_inside(message);
-    LLVMMemoryBufferRef bitcode = LLVMWriteBitcodeToMemoryBuffer(module);
-    return write_scratch(text_of("%s.bc", name),
-                         (bytes){(char *)LLVMGetBufferStart(bitcode), LLVMGetBufferSize(bitcode)});
+    return write_scratch(text_of("%s.bc", name), bitcode_of_listing(text, family));
 }
 
 static const char *compile_text(const program *p, const source *s, target_family family, bytes text) {
@@ -93,8 +81,7 @@ static const char *compile_text(const program *p, const source *s, target_family
         PUSH(flags, "-DKP_DETAIL_WITH_CPP");
     if (p->is_checked)
         PUSH_WORDS(flags, "-DKP_DETAIL_CHECKED", "-fno-discard-value-names");
-    return p->skips_host_code ? compile_by_way_of_text(flags, file, name)
-                              : compile(flags, file, text_of("%s.bc", name));
+    return compile_for(family, p->skips_host_code, flags, file, name);
 }
 
 words compile_entries(const program *p, target_family family) {
@@ -114,6 +101,6 @@ words compile_entries(const program *p, target_family family) {
 const char *compile_supplied(const options *o, target_family family) {
     words flags = frontend_flags(o, NULL, family);
     PUSH(flags, "-w");
-    return compile(flags, text_of("%s/kport/kernel/supplied/library.h", o->include_folder),
-                   text_of("supplied-%d.bc", family));
+    return compile_for(family, false, flags, text_of("%s/kport/kernel/supplied/library.h", o->include_folder),
+                       text_of("supplied-%d", family));
 }

@@ -20,6 +20,9 @@ words compile_entries(const program *p, target_family family);
 /* The functions of <kport/kernel/supplied>. */
 const char *compile_supplied(const options *o, target_family family);
 
+/* listings.c: makes bitcode of IR that clang has written as text, and spoils that text. */
+bytes bitcode_of_listing(bytes text, target_family family);
+
 /* parse.c */
 /* Has libclang read each source, and settles its own flags and edits. Most errors are left to
  * compile_for_analysis(). */

@@ -71,17 +71,20 @@ static void find_own_names(const options *o, source *s) {
         parse_again(o, s);
 }
 
-/* The whole of the libraries is for a source whose first error that takes away. */
+/* The whole of the libraries is for a source whose first error that takes away. Their <math.h> comes last,
+ * since it has names such as `gamma` and `y0`. */
 static void find_headers(const options *o, source *s) {
-    const diagnostics errors = diagnostics_of(s, true);
-    if (is_cuda(s) || !errors.count)
-        return;
     source hosted = *s;
     hosted.is_hosted = true;
-    parse_again(o, &hosted);
-    const diagnostics left = hosted.parsed ? diagnostics_of(&hosted, true) : errors;
-    if (!left.count || strcmp(left.items->text, errors.items->text) != 0)
-        *s = hosted;
+    for (int round = 0; round < 2 && !is_cuda(s) && diagnostics_of(s, true).count; round++) {
+        if (round)
+            PUSH(hosted.own_flags, "-DKP_DETAIL_HOST_MATH");
+        parse_again(o, &hosted);
+        const diagnostics errors = diagnostics_of(s, true),
+                          left = hosted.parsed ? diagnostics_of(&hosted, true) : errors;
+        if (!left.count || strcmp(left.items->text, errors.items->text) != 0)
+            *s = hosted;
+    }
 }
 
 static bool ignores_attribute(const char *warning, const char *name) {

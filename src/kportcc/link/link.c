@@ -2,6 +2,7 @@
 #include "kportcc/base/process.h"
 #include "kportcc/front/frontend.h"
 #include "kportcc/quirks/quirks.h"
+#include "long_doubles.h"
 
 #include <llvm-c/Linker.h>
 #include <string.h>
@@ -106,6 +107,7 @@ LLVMModuleRef link_sources(program *p, target_family family, words bitcode) {
     link_supplied(&p->options, *modules, family);
     adopt_prototypes(*modules);
     settle_unset_variables(*modules);
+    fold_long_doubles(*modules);
     define_arithmetic(*modules, family != FAMILY_X86 && family != FAMILY_SPIRV);
     allow_unset_values(*modules);
     if (family == FAMILY_SPIRV)
