@@ -61,6 +61,7 @@ void spare_runtimes(LLVMModuleRef module) {
 }
 
 void spare_spirv(LLVMModuleRef module) {
+    kport::bar_side_entries(*unwrap(module));
     for (Function &f : *unwrap(module)) {
         kport::hide_private_addresses(f);
         kport::shield_variables(f);

@@ -60,6 +60,7 @@ llvm::Value *fenced(llvm::Value *integer, llvm::BasicBlock::iterator before);
 void fence_result(llvm::Instruction &i);
 MachineRewrite remove_fences;
 Rewrite hide_private_addresses, shield_variables;
+void bar_side_entries(llvm::Module &module);
 
 } // namespace kport
 
