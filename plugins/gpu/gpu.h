@@ -11,6 +11,11 @@ extern struct kp_gpu_calls {
     KP_GPU_OPTIONAL_CALLS(KP_GPU_POINTER) KP_GPU_GRAPH_CALLS(KP_GPU_POINTER) bool has_graphs;
 } gpu;
 
+/* A kernel's atomic on 16 bits works on the 32 that hold them. */
+static inline size_t kp_gpu_whole_words(size_t bytes) {
+    return (bytes + 3) / 4 * 4;
+}
+
 typedef struct kp_gpu_device {
     int id;
     void *context;

@@ -38,7 +38,7 @@ static kp_status max_active_blocks(void *device, const kp_dispatch *dispatch, kp
     ((kp_gpu_entry *)(dispatch)->entry)->function, (unsigned)(dispatch)->div.blocks.x,                       \
         (unsigned)(dispatch)->div.blocks.y, (unsigned)(dispatch)->div.blocks.z,                              \
         (unsigned)(dispatch)->div.threads.x, (unsigned)(dispatch)->div.threads.y,                            \
-        (unsigned)(dispatch)->div.threads.z, (unsigned)(dispatch)->shared_bytes, stream
+        (unsigned)(dispatch)->div.threads.z, (unsigned)kp_gpu_whole_words((dispatch)->shared_bytes), stream
 
 static gpu_result start_with_buffer(void *stream, const kp_dispatch *dispatch, void *const *params) {
     const kp_gpu_entry *entry = dispatch->entry;

@@ -13,12 +13,13 @@ static kp_status available_memory(void *device, uint64_t *out_bytes) {
 }
 
 static kp_status allocate(void *device, kp_mem_kind kind, size_t bytes, void **out_p) {
+    const size_t room = kp_gpu_whole_words(bytes);
     void *p = NULL;
     gpu_result code;
     KP_GPU_ON(device, &code,
-              kind == KP_MEM_DEVICE   ? gpu.alloc(&p, bytes)
-              : kind == KP_MEM_PINNED ? gpu.alloc_host(&p, bytes, GPU_HOST_PORTABLE | GPU_HOST_MAPPED)
-                                      : gpu.alloc_managed(&p, bytes, GPU_ATTACH_GLOBAL));
+              kind == KP_MEM_DEVICE   ? gpu.alloc(&p, room)
+              : kind == KP_MEM_PINNED ? gpu.alloc_host(&p, room, GPU_HOST_PORTABLE | GPU_HOST_MAPPED)
+                                      : gpu.alloc_managed(&p, room, GPU_ATTACH_GLOBAL));
     if (code) {
         char doing[64];
         snprintf(doing, sizeof doing, "allocating %zu bytes", bytes);

@@ -49,19 +49,45 @@ KP_INLINE uint32_t kp_detail_peek(volatile uint32_t *__word) {
     return KP_DETAIL_PEEK(__word);
 }
 
-// Replaces a value of 2 or 4 bytes by `next` of it, through the aligned word that holds it. Returns the old
-// one.
+// An atomic reaches a value through the aligned word that holds it. On a GPU that has 32 bits, and so shared
+// memory and allocations are made of whole words there.
+template <size_t __Bytes> struct kp_detail_word {
+    using __type = uint32_t;
+    static constexpr auto &__peek = kp_detail_peek;
+    static constexpr auto &__cas = kp_detail_atomic_cas_u32;
+};
+
+#ifdef KP_DETAIL_CPU
+KP_INLINE uint16_t kp_detail_peek_u16(volatile uint16_t *__word) {
+    return KP_DETAIL_PEEK(__word);
+}
+
+KP_INLINE uint16_t kp_detail_atomic_cas_u16(volatile void *__p, uint16_t __expected, uint16_t __v,
+                                            int __scope) {
+    return KP_DETAIL_CAS("cas.b16", "h", (uint16_t *)__p, __expected, __v, __scope);
+}
+
+template <> struct kp_detail_word<2> {
+    using __type = uint16_t;
+    static constexpr auto &__peek = kp_detail_peek_u16;
+    static constexpr auto &__cas = kp_detail_atomic_cas_u16;
+};
+#endif
+
+// Replaces a value of 2 or 4 bytes by `next` of it. Returns the old one.
 template <class __T, class __Next> KP_DETAIL_CUDA __T kp_detail_update(__T *__p, __Next __next) {
     using __bits = kp_detail_bits<sizeof(__T)>;
-    const unsigned __offset = uintptr_t(__p) & 2;
-    auto *__word = (uint32_t *)((char *)__p - __offset);
-    for (uint32_t __seen = kp_detail_peek(__word);;) {
+    using __way = kp_detail_word<sizeof(__T)>;
+    using __whole = typename __way::__type;
+    const unsigned __offset = uintptr_t(__p) & (sizeof(__whole) - sizeof(__T));
+    auto *__word = (__whole *)((char *)__p - __offset);
+    for (__whole __seen = __way::__peek(__word);;) {
         const auto __old = __bits(__seen >> 8 * __offset);
-        const uint32_t __expected = __seen,
-                       __change =
-                           __old ^ __builtin_bit_cast(__bits, __T(__next(__builtin_bit_cast(__T, __old))));
-        __seen = kp_detail_atomic_cas_u32(__word, __expected, __expected ^ __change << 8 * __offset,
-                                          KP_SCOPE_DEVICE);
+        const __whole __expected = __seen,
+                      __change =
+                          __old ^ __builtin_bit_cast(__bits, __T(__next(__builtin_bit_cast(__T, __old))));
+        __seen =
+            __way::__cas(__word, __expected, __whole(__expected ^ __change << 8 * __offset), KP_SCOPE_DEVICE);
         if (__seen == __expected)
             return __builtin_bit_cast(__T, __old);
     }

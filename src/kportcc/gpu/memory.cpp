@@ -15,6 +15,7 @@ using namespace kport;
 namespace {
 
 constexpr uint64_t natural_alignment = 16, longest_short_fill = 1024;
+constexpr Align atomic_word = Align::Constant<4>();
 
 void call_instead(CallInst &call, operation op) {
     Function *helper = function_for(call.getModule(), op);
@@ -119,6 +120,16 @@ void lower_long_fills(LLVMModuleRef module) {
         if (auto *bytes = dyn_cast<ConstantInt>(fill->getLength());
             !bytes || bytes->getZExtValue() > longest_short_fill || !isa<Constant>(fill->getValue()))
             call_instead(*fill, OP_FILL);
+}
+
+void pad_shared_arrays(LLVMModuleRef module) {
+    for (GlobalVariable &array : unwrap(module)->globals()) {
+        if (!is_shared_array(wrap(&array)) || array.isDeclaration())
+            continue;
+        const uint64_t bytes = array.getDataLayout().getTypeAllocSize(array.getValueType());
+        if (!isAligned(atomic_word, bytes))
+            array.replaceInitializer(UndefValue::get(words_for(bytes, atomic_word, array.getContext())));
+    }
 }
 
 void split_misaligned_accesses(LLVMModuleRef module) {

@@ -31,6 +31,8 @@ void lower_memory_calls(LLVMModuleRef module);
 /* Likewise for a memset, unless it is short and constant: the SPIR-V back end copies from a table that long.
  */
 void lower_long_fills(LLVMModuleRef module);
+/* To whole words of 32 bits, through which atomics reach smaller values. */
+void pad_shared_arrays(LLVMModuleRef module);
 /* Cuts each into aligned pieces. The AMD back end does so for most, but not for all. */
 void split_misaligned_accesses(LLVMModuleRef module);
 /* Aligns by hand each local variable that wants over 16 bytes. */
