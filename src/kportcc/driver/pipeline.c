@@ -51,6 +51,7 @@ static const step family_steps[] = {
     {ALL, RUN(plan_inlining)},
     {PLAIN, RUN(hold_atomics)},
     {ALL, RUN(lower_halves)},
+    {GPU, RUN(pad_shared_arrays)},
     {GPU, RUN(lower_memory_calls)},
     {SPIRV, RUN(lower_long_fills)},
     {ALL, RUN(mend_math)},
