@@ -66,8 +66,7 @@ KERNEL takes_work(int *x) {
         atomicAdd(x, i);
 }
 
-KERNEL fills_a_hash_table(int *x) {
-    const int key = int(threadIdx.x) % 20 + 1;
+__device__ void insert(int *x, int key) {
     for (int slot = key * 7 % 8;; slot = (slot + 1) % 32) {
         const int found = atomicCAS(x + 64 + slot, 0, key);
         if (found == 0)
@@ -75,6 +74,11 @@ KERNEL fills_a_hash_table(int *x) {
         if (found == 0 || found == key)
             break;
     }
+}
+
+KERNEL fills_a_hash_table(int *x) {
+    insert(x, int(threadIdx.x) % 10 + 1);
+    insert(x, int(threadIdx.x) % 10 + 11);
 }
 
 __device__ int root_of(volatile int *parents, int node) {
