@@ -3,7 +3,16 @@
 #ifndef KPORT_KERNEL_ENTRY_H
 #define KPORT_KERNEL_ENTRY_H
 
+/* Without these two, kport's headers would still compile, and be wrong. */
+#if defined(volatile) || defined(short)
+#error "kport's own code needs the keywords volatile and short, so no -D or -include may make them macros"
+#endif
+
 #include <kport/kernel.h>
+
+/* The macros here are expanded after the source, which may have its own `bool`, `true`, `false` and `NULL`.
+ * kportcc undefines the other words that they use: see `entry_words`. */
+typedef bool kp_detail_bool;
 
 /* kportcc replaces this call: after it, device variables lie in `globals`, a host image's shared memory lies
  * in `shared`, and KP_SINGLE_THREAD_BLOCK is `is_single`. */

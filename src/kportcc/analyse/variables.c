@@ -1,10 +1,16 @@
 #include "analysis.h"
+#include "kportcc/front/frontend.h"
 #include "kportcc/ir/constants.h"
+#include "kportcc/ir/initialisers.h"
 #include "kportcc/ir/origins.h"
+#include "kportcc/link/link.h"
+
+#include <string.h>
 
 /* Each family's tables say which addresses it holds. */
 static void read_initial_value(const program *p, variable *v, LLVMValueRef global) {
     kp_blob_variable *spec = &v->spec;
+    spec->initial_size = 0;
     if (LLVMIsNull(LLVMGetInitializer(global)))
         return;
     refuse_host_addresses(p, global, v->place);
@@ -72,4 +78,18 @@ void lay_out_variables(program *p, LLVMModuleRef module) {
         else
             read_initial_value(p, v, global);
     }
+}
+
+void renew_initial_values(program *p) {
+    options quiet = p->options;
+    memset(&quiet.warning_flags, 0, sizeof quiet.warning_flags);
+    push_all(&quiet.warning_flags, p->options.warning_flags);
+    PUSH(quiet.warning_flags, "-w");
+    quiet.dependency_file = NULL;
+    FOR_EACH(s, quiet.sources)
+        p->analysed.items[s - quiet.sources.items] = compile_for_analysis(&quiet, s);
+    LLVMModuleRef module = link_sources(p, NATIVE_FAMILY, p->analysed);
+    expand_shared_initialisers(module);
+    lay_out_variables(p, module);
+    stop_on_errors();
 }

@@ -139,6 +139,12 @@ CXType element_type(CXCursor cursor) {
                : type;
 }
 
+bool is_real(CXCursor cursor) {
+    const enum CXTypeKind kind = element_type(cursor).kind;
+    return (kind >= CXType_Float && kind <= CXType_LongDouble) || kind == CXType_Float16 ||
+           kind == CXType_BFloat16;
+}
+
 bool is_function(CXCursor cursor) {
     return cursor.kind == CXCursor_FunctionDecl || cursor.kind == CXCursor_FunctionTemplate ||
            cursor.kind == CXCursor_CXXMethod || cursor.kind == CXCursor_Constructor ||

@@ -42,6 +42,8 @@ bool matches(const char *pattern, const char *text);
 bool evaluate(CXCursor expression, CXEvalResultKind kind, double *value);
 /* Its type, or that of its elements if it has any. An enum gives its integer. */
 CXType element_type(CXCursor cursor);
+/* Whether that is floating point. */
+bool is_real(CXCursor cursor);
 bool is_function(CXCursor cursor);
 bool is_class(CXCursor cursor);
 bool is_template(CXCursor cursor);

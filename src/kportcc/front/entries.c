@@ -1,7 +1,9 @@
 /* Writes each kernel's entries, from the macros of <kport/kernel/entry.h>. */
+#include "cursors.h"
 #include "frontend.h"
 #include "kportcc/ir/symbols.h"
 
+#include <ctype.h>
 #include <string.h>
 
 static bool is_in_cpp(const kernel *k) {
@@ -88,7 +90,7 @@ static void write_host_call(FILE *out, const program *p, const kernel *k) {
     fprintf(out, "KP_INLINE void kp_detail_call_%s(kp_acc kp_here, const kp_detail_args_%s *kp_args) {\n",
             name, name);
     if (*are_dense && !p->is_checked && p->options.level > 1)
-        fprintf(out, "    if (true%s)\n        return %s;\n", are_dense, host_call(k, true));
+        fprintf(out, "    if (1%s)\n        return %s;\n", are_dense, host_call(k, true));
     fprintf(out, "    %s;\n}\n", host_call(k, false));
 }
 
@@ -165,15 +167,53 @@ static void write_handles(FILE *out, const program *p, const source *s) {
                     v->definition.expression);
 }
 
+/* Such pragmas would change how an entry reads its arguments, whether it is exported, or how it is built. */
+static const char usual_pragmas[] = "#pragma pack()\n"
+                                    "#pragma ms_struct off\n"
+                                    "#pragma GCC visibility push(default)\n"
+                                    "#pragma clang optimize on\n";
+
+/* What the entries and their macros are written in. */
+static const char entry_words[] =
+    "auto char const constexpr continue decltype do extern for if inline int return sizeof static "
+    "static_assert static_cast struct typedef uint32_t uint64_t unsigned void while x y z _Alignof _Bool "
+    "_Static_assert __always_inline__ __attribute__ __noinline__ __restrict __typeof__ __unused__";
+
+static void undefine_words(FILE *out, const char *text) {
+    for (size_t length; *text; text += length ? length : 1) {
+        length = word_length(text);
+        const char *word = text_of("%.*s", (int)length, text);
+        if (length && !isdigit((unsigned char)*word) && strcmp(word, "defined") != 0)
+            fprintf(out, "#undef %s\n", word);
+    }
+}
+
+/* libclang gave these names and types after preprocessing, so no macro may touch them again. */
+static void undefine_macros(FILE *out, const program *p, const source *s) {
+    undefine_words(out, entry_words);
+    undefine_words(out, usual_pragmas);
+    FOR_EACH(k, p->kernels) {
+        if (k->definition.source != s)
+            continue;
+        undefine_words(out, k->definition.expression);
+        FOR_EACH(a, k->params)
+            undefine_words(out, is_cpp(s) ? "" : a->type);
+    }
+    FOR_EACH(v, p->variables)
+        if (v->definition.source == s)
+            undefine_words(out, v->definition.expression);
+}
+
 bytes entry_source(const program *p, const source *s, target_family family, bool has_support) {
     bytes text;
     FILE *out = open_text(&text);
     /* kport's part comes first, out of reach of the source's macros. */
     fprintf(out, "#include <kport/kernel/entry.h>\n%s%s\n", has_support ? support_text(family) : "",
             include_line(s->path, NULL));
+    undefine_macros(out, p, s);
+    fputs(usual_pragmas, out);
     if (is_cpp(s)) {
-        /* The dialect makes that word nothing, and the entries need the attribute. */
-        fprintf(out, "#undef __noinline__\nextern \"C\" {\n");
+        fprintf(out, "extern \"C\" {\n");
         write_handles(out, p, s);
     }
     FOR_EACH(k, p->kernels) {

@@ -63,12 +63,12 @@ static void hide_warned_operands(search *in) {
     }
 }
 
-void forestall_folding(const options *o, source *s, bool has_lost_values) {
+bool forestall_folding(const options *o, source *s, bool has_lost_values) {
     search in = {.o = o, .s = s};
     if (has_lost_values) {
         parse_for(o, s, NATIVE_FAMILY, WITH_INSTANCES);
         hide_warned_operands(&in);
         clang_visitChildren(clang_getTranslationUnitCursor(s->parsed), visit, &in);
     }
-    widen_folded_casts(o, s, in.insertions);
+    return widen_folded_casts(o, s, in.insertions);
 }

@@ -51,6 +51,9 @@ const skipped *find_skipped(const source *s, const char *name);
 /* reliance.c: errors where a kernel might mean something else, had nothing been taken out. */
 void refuse_reliance_on_skipped(const options *o, const source *s);
 
+/* atomics.c */
+void refuse_fractions_in_atomics(const source *s);
+
 /* unreached.c */
 typedef struct reached_function {
     const char *symbol;
@@ -79,7 +82,7 @@ const char *variable_handle(const variable *v);
 const char *include_line(const char *path, const char *folder);
 
 /* folding.c: comes after the last reading by libclang. `has_lost_values` tells that clang has folded
- * something into no value. */
-void forestall_folding(const options *o, source *s, bool has_lost_values);
+ * something into no value. Returns whether the text has changed. */
+bool forestall_folding(const options *o, source *s, bool has_lost_values);
 
 #endif

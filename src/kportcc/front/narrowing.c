@@ -46,12 +46,6 @@ static void refuse_cast(place where, double x, const char *type) {
     error_at(where, "the constant %g does not fit '%s'; cast it to %s first", x, type, widened(type));
 }
 
-static bool is_real(CXCursor cursor) {
-    const enum CXTypeKind kind = element_type(cursor).kind;
-    return (kind >= CXType_Float && kind <= CXType_LongDouble) || kind == CXType_Float16 ||
-           kind == CXType_BFloat16;
-}
-
 static bool is_dependent(CXCursor cursor) {
     const CXType type = element_type(cursor);
     return type.kind == CXType_Dependent || type.kind == CXType_Auto ||
@@ -208,6 +202,11 @@ static void refuse_noted_casts(CXDiagnostic error) {
     }
 }
 
+void explain_refused_casts(const source *s) {
+    for (unsigned i = 0; i < clang_getNumDiagnostics(s->parsed); i++)
+        refuse_noted_casts(clang_getDiagnostic(s->parsed, i));
+}
+
 /* Of a constexpr variable, clang tells why its value is not defined. So it reads a copy that has them. */
 static void question_constants(const search *in) {
     insertion_list insertions = {0};
@@ -229,14 +228,14 @@ static void question_constants(const search *in) {
         PUSH(insertions, *one);
     save_insertions(&copy, insertions);
     parse_for(in->o, &copy, NATIVE_FAMILY, WITH_INSTANCES);
-    for (unsigned i = 0; i < clang_getNumDiagnostics(copy.parsed); i++)
-        refuse_noted_casts(clang_getDiagnostic(copy.parsed, i));
+    explain_refused_casts(&copy);
 }
 
-void widen_folded_casts(const options *o, source *s, insertion_list insertions) {
+bool widen_folded_casts(const options *o, source *s, insertion_list insertions) {
     search in = {o, s, .insertions = insertions};
     clang_visitChildren(clang_getTranslationUnitCursor(s->parsed), visit, &in);
     if (is_cpp(s))
         question_constants(&in);
     save_insertions(s, in.insertions);
+    return in.insertions.count;
 }

@@ -5,6 +5,8 @@
 #include "insertions.h"
 
 /* Has each such cast go by way of 32 bits, or gives an error. It saves `insertions` with its own. */
-void widen_folded_casts(const options *o, source *s, insertion_list insertions);
+bool widen_folded_casts(const options *o, source *s, insertion_list insertions);
+/* Says what to do where clang has refused a constant for such a cast. */
+void explain_refused_casts(const source *s);
 
 #endif

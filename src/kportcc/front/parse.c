@@ -3,6 +3,7 @@
 #include "edits.h"
 #include "frontend.h"
 #include "kportcc/base/toolchain.h"
+#include "narrowing.h"
 #include "vendors.h"
 
 #include <string.h>
@@ -154,6 +155,28 @@ static void settle_lanes(options *o) {
         s->lanes = s->language == LANGUAGE_HIP ? lanes : s->language == LANGUAGE_CUDA ? 32 : 0;
 }
 
+static bool defines_c_function(const options *o, CXCursor each) {
+    return each.kind == CXCursor_FunctionDecl && clang_getCursorLinkage(each) == CXLinkage_External &&
+           !clang_Location_isInSystemHeader(clang_getCursorLocation(each)) &&
+           !starts_with(place_of(each).file, text_of("%s/kport/", o->include_folder)) &&
+           !annotation(each, "kp_kernel:") &&
+           (clang_isCursorDefinition(each) || strstr(printed(each, true), "alias(")) &&
+           !strcmp(take_string(clang_Cursor_getMangling(each)), spelling_of(each));
+}
+
+/* Else clang puts its own code for a call of `expf` or `memcpy` on some targets, whoever defines it. */
+static void honour_definitions(options *o) {
+    words flags = {0};
+    FOR_EACH(s, o->sources) {
+        const cursors all = s->parsed ? declarations_in(s) : (cursors){0};
+        FOR_EACH(each, all)
+            if (defines_c_function(o, *each))
+                PUSH(flags, text_of("-fno-builtin-%s", spelling_of(*each)));
+    }
+    FOR_EACH(s, o->sources)
+        push_all(&s->own_flags, flags);
+}
+
 void parse_sources(options *o) {
     settle_lanes(o);
     FOR_EACH(s, o->sources) {
@@ -170,10 +193,14 @@ void parse_sources(options *o) {
                 inform_at(gone->place, "'%s' is skipped: %s", gone->name,
                           gone->error ? gone->error : "it is host code");
     add_instances(o);
+    honour_definitions(o);
     FOR_EACH(s, o->sources)
         if (s->parsed && !diagnostics_of(s, true).count) {
             refuse_what_is_ignored(s);
+            refuse_fractions_in_atomics(s);
             refuse_reliance_on_skipped(o, s);
+        } else if (s->parsed) {
+            explain_refused_casts(s);
         }
     stop_on_errors();
 }

@@ -32,10 +32,6 @@ static void compare(symbol own, symbol defined) {
                  name, defined.source->path, own.source->path);
     else if (is_used && !LLVMIsAFunction(own.global) != !LLVMIsAFunction(defined.global))
         error_at(place_of(own), "'%s' is a function in one source, and a variable in another", name);
-    else if (is_used && is_host_math(own.global))
-        error_at(place_of(defined),
-                 "%s takes '%s' from <math.h>, so this one must be static, or have another name",
-                 own.source->path, name);
     else if (is_used && !LLVMIsAFunction(own.global) && has_other_size(own.global, defined.global))
         error_at(place_of(own), "'%s' has %" PRIu64 " bytes here, and %" PRIu64 " where it is defined", name,
                  size_of_global(own.global), size_of_global(defined.global));

@@ -82,6 +82,7 @@ LLVMModuleRef link_sources(program *p, target_family family, words bitcode) {
         mark_failures(*module);
     }
     const LLVMValueRef *pinned = pin_definitions(p, modules);
+    set_names_apart(modules, p->options.sources.count, pinned, p->kernels.count);
     normalise_cpp(in_cpp.items, in_cpp.count, !is_host(family));
     FOR_EACH(module, in_cpp) {
         forget_type_descriptions(*module);

@@ -2,7 +2,9 @@
 #include "rewrites.h"
 
 #include <llvm/ADT/StringSet.h>
+#include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 
 using namespace llvm;
 using namespace kport;
@@ -23,10 +25,83 @@ void unmangle_if_kports(Function &f) {
         f.setName(name.str());
 }
 
-// As a source's own `float sin(float)` is. A GPU's math library has such names.
-bool is_named_as_math(const Function &f) {
-    const StringRef parameters = split_mangled(f.getName(), "_Z").second;
-    return !parameters.empty() && parameters.find_first_not_of("fdi") == StringRef::npos;
+// The name and the parameters, if it is mangled as OpenCL C's functions of numbers are.
+std::pair<StringRef, StringRef> split_as_opencl(StringRef symbol) {
+    const auto parts = split_mangled(symbol, "_Z");
+    return parts.second.empty() || parts.second.find_first_not_of("fdijv") != StringRef::npos
+               ? std::pair<StringRef, StringRef>()
+               : parts;
+}
+
+bool is_kports(GlobalValue &global) {
+    const StringRef in_cpp = split_mangled(global.getName(), global.hasLocalLinkage() ? "_ZL" : "_Z").first;
+    // The others are what libclc calls, and CUDA's fast forms.
+    return has_role(wrap(&global), ROLE_KPORT) || in_cpp.starts_with("kp_") ||
+           global.getName().starts_with("__nv_") || in_cpp.starts_with("__");
+}
+
+bool may_clash(GlobalValue &global) {
+    const StringRef name = global.getName();
+    return !name.empty() && !name.contains('.') && !is_kports(global) &&
+           (!name.starts_with("_Z") || !split_as_opencl(name).first.empty());
+}
+
+// For a GPU, <math.h> gives C's `expf` the symbol `_Z3expf`, and `exp` the symbol `_Z3expd`.
+std::string plain_name(const GlobalValue &global) {
+    const auto [name, parameters] = split_as_opencl(global.getName());
+    const auto *f = dyn_cast<Function>(&global);
+    const auto units = global.getParent()->debug_compile_units();
+    const bool is_in_c = !units.empty() && !dwarf::isCPlusPlus(dwarf::SourceLanguage(
+                                               (*units.begin())->getSourceLanguage().getUnversionedName()));
+    if (!f || !is_in_c || !f->doesNotAccessMemory() || name.empty() ||
+        !f->getReturnType()->isFloatingPointTy())
+        return global.getName().str();
+    return (name + (parameters.starts_with("f") ? "f" : "")).str();
+}
+
+// kport's code goes on calling the library's function of that name.
+void keep_library_function(Function &own, StringRef symbol) {
+    Function *library = nullptr;
+    for (User *user : to_vector(own.users())) {
+        auto *call = dyn_cast<CallInst>(user);
+        if (!call || call->getCalledOperand() != &own || !is_kports(*call->getFunction()))
+            continue;
+        if (!library) {
+            library =
+                Function::Create(own.getFunctionType(), Function::ExternalLinkage, symbol, own.getParent());
+            library->setCallingConv(own.getCallingConv());
+            library->setSection(own.getSection());
+        }
+        call->setCalledOperand(library);
+    }
+}
+
+// It has these from the library's declaration.
+void forget_library_attributes(Function &own) {
+    own.setSection("");
+    own.removeFnAttr(Attribute::Memory);
+    for (User *user : own.users())
+        if (auto *call = dyn_cast<CallInst>(user); call && call->getCalledOperand() == &own)
+            call->removeFnAttr(Attribute::Memory);
+}
+
+void set_apart(GlobalValue &global, bool is_kernel) {
+    const std::string symbol = global.getName().str(), name = plain_name(global) + ".0";
+    GlobalValue *twin = global.getParent()->getNamedValue(name);
+    global.setName(name);
+    auto *f = dyn_cast<Function>(&global);
+    if (!f || is_kernel || f->hasLocalLinkage())
+        return;
+    keep_library_function(*f, symbol);
+    forget_library_attributes(*f);
+    // One function has two symbols where a source also calls it as a builtin.
+    if (twin) {
+        const auto [kept, spare] =
+            twin->isDeclaration() ? std::pair(&global, twin) : std::pair(twin, &global);
+        spare->replaceAllUsesWith(kept);
+        spare->eraseFromParent();
+        kept->setName(name);
+    }
 }
 
 // With no depth left to go, std::sort is a heapsort, and so has no recursion.
@@ -44,25 +119,34 @@ void make_sort_iterative(Function &f) {
 } // namespace
 
 void normalise_cpp(const LLVMModuleRef *modules, size_t count, bool is_for_gpu) {
-    StringSet<> own_math;
     for (LLVMModuleRef module : ArrayRef(modules, count)) {
         for (GlobalObject &global : unwrap(module)->global_objects())
             global.setComdat(nullptr);
         for (Function &f : *unwrap(module)) {
             unmangle_if_kports(f);
             make_sort_iterative(f);
-            if (is_for_gpu && !f.isDeclaration() && is_named_as_math(f))
-                own_math.insert(f.getName());
+            // What -ffreestanding says in C. Here that flag would hide most of the library.
+            if (is_for_gpu && !f.isIntrinsic())
+                f.addFnAttr("no-builtins");
         }
     }
-    for (LLVMModuleRef module : ArrayRef(modules, is_for_gpu ? count : 0))
-        for (Function &f : *unwrap(module)) {
-            // What -ffreestanding says in C. Here that flag would hide most of the library.
-            if (!f.isIntrinsic())
-                f.addFnAttr("no-builtins");
-            if (own_math.contains(f.getName()))
-                f.setName(f.getName() + ".own");
-        }
+}
+
+void set_names_apart(const LLVMModuleRef *modules, size_t count, const LLVMValueRef *kernels,
+                     size_t kernel_count) {
+    StringSet<> shared;
+    for (LLVMModuleRef module : ArrayRef(modules, count))
+        for (GlobalValue &global : unwrap(module)->global_values())
+            if (!global.isDeclaration() && !global.hasLocalLinkage() && may_clash(global))
+                shared.insert(plain_name(global));
+    for (LLVMModuleRef module : ArrayRef(modules, count)) {
+        SmallVector<GlobalValue *> own;
+        for (GlobalValue &global : unwrap(module)->global_values())
+            if (may_clash(global) && (global.hasLocalLinkage() || shared.contains(plain_name(global))))
+                own.push_back(&global);
+        for (GlobalValue *global : own)
+            set_apart(*global, is_contained(ArrayRef(kernels, kernel_count), wrap(global)));
+    }
 }
 
 void adopt_prototypes(LLVMModuleRef module) {

@@ -4,8 +4,7 @@ void mend_math(LLVMModuleRef module) {
     FOR_FUNCTIONS(mend, module) {
         LLVMValueRef original =
             has_role(mend, ROLE_MEND) ? LLVMGetNamedFunction(module, subject_of(mend, ROLE_MEND)) : NULL;
-        /* A source may define the function itself. */
-        if (!original || !LLVMIsDeclaration(original))
+        if (!original)
             continue;
         LLVMReplaceAllUsesWith(original, mend);
         FOR_INSTRUCTIONS(i, mend)

@@ -82,7 +82,7 @@ KP_INLINE kp_vec kp_detail_after(int __rank, kp_vec __at, kp_vec __extent) {
         for (; kp_first < kp_end; kp_first++, kp_block = kp_detail_after(rank, kp_block, kp_here.__blocks))
 
 #define KP_DETAIL_SIMPLE_ENTRY(name, rank)                                                                   \
-    KP_DETAIL_ENTRY(kp_simple_##name, name, rank, true) {                                                    \
+    KP_DETAIL_ENTRY(kp_simple_##name, name, rank, 1) {                                                       \
         kp_detail_place(&kp_here, kp_block, KP_AT(0));                                                       \
         kp_detail_call_##name(&kp_here, &kp_args);                                                           \
     }                                                                                                        \
@@ -99,16 +99,16 @@ KP_INLINE kp_vec kp_detail_after(int __rank, kp_vec __at, kp_vec __extent) {
 
 /* Opens one thread's code, which kportcc turns into the whole block's, or else into `return false`. */
 #define KP_DETAIL_SPLIT(symbol, name, rank, warp, traits)                                                    \
-    bool symbol(KP_DETAIL_ARGS_PARAMETER(name), const kp_cpu_grid *kp_grid, kp_cpu_worker *kp_worker,        \
-                const kp_vec *kp_at, uint32_t *kp_paused, kp_idx kp_nx, kp_idx kp_ny, kp_idx kp_nz,          \
-                kp_idx kp_x, kp_idx kp_y, kp_idx kp_z) {                                                     \
-        kp_detail_bind(kp_grid->__globals_, kp_worker->__static_shared_, false);                             \
+    kp_detail_bool symbol(KP_DETAIL_ARGS_PARAMETER(name), const kp_cpu_grid *kp_grid,                        \
+                          kp_cpu_worker *kp_worker, const kp_vec *kp_at, uint32_t *kp_paused, kp_idx kp_nx,  \
+                          kp_idx kp_ny, kp_idx kp_nz, kp_idx kp_x, kp_idx kp_y, kp_idx kp_z) {               \
+        kp_detail_bind(kp_grid->__globals_, kp_worker->__static_shared_, 0);                                 \
         const kp_detail_args_##name kp_args = *kp_from;                                                      \
         const kp_vec kp_block = kp_detail_ranked(rank, 0, *kp_at);                                           \
-        struct kp_detail_acc kp_here = kp_detail_cpu_acc(rank, false, kp_grid, kp_worker);                   \
+        struct kp_detail_acc kp_here = kp_detail_cpu_acc(rank, 0, kp_grid, kp_worker);                       \
         struct kp_detail_turn kp_turn = {0, kp_paused, 0};                                                   \
         kp_here.__turn = &kp_turn;                                                                           \
-        kp_here.__is_split = true;                                                                           \
+        kp_here.__is_split = 1;                                                                              \
         kp_detail_set_traits(&kp_here, traits);                                                              \
         kp_here.__warp_size = warp;                                                                          \
         kp_here.__split_lane = (int)kp_x;
@@ -118,7 +118,7 @@ KP_INLINE kp_vec kp_detail_after(int __rank, kp_vec __at, kp_vec __extent) {
     kp_detail_place_as_usual(&kp_here, kp_block, KP_DETAIL_RANKED(axes, 1, kp_nx, kp_ny, kp_nz),             \
                              KP_DETAIL_RANKED(axes, 0, kp_x, kp_y, kp_z));                                   \
     kp_detail_call_##name(&kp_here, &kp_args);                                                               \
-    return true;                                                                                             \
+    return 1;                                                                                                \
     }
 
 /* Any other block is one row of threads. */
@@ -126,16 +126,16 @@ KP_INLINE kp_vec kp_detail_after(int __rank, kp_vec __at, kp_vec __extent) {
     __attribute__((__noinline__)) KP_DETAIL_SPLIT(kp_flat_##name, name, rank, warp, traits)                  \
         kp_detail_place(&kp_here, kp_block, kp_detail_position(rank, kp_x, kp_here.__threads));              \
     kp_detail_call_##name(&kp_here, &kp_args);                                                               \
-    return true;                                                                                             \
+    return 1;                                                                                                \
     }
 
 /* For a kernel whose threads never wait for each other. */
 #define KP_DETAIL_LOOP_ENTRY(name, rank, axes)                                                               \
     KP_DETAIL_USUAL_BLOCK(name, rank, axes, 1, 0)                                                            \
-    KP_DETAIL_ENTRY(kp_general_##name, name, rank, false) {                                                  \
+    KP_DETAIL_ENTRY(kp_general_##name, name, rank, 0) {                                                      \
         kp_vec kp_size = kp_here.__threads;                                                                  \
         if (kp_detail_is_usual(&kp_here, axes, 1) &&                                                         \
-            kp_split_##name(KP_DETAIL_ARGS(name), kp_grid, kp_worker, &kp_block, NULL, kp_size.x, kp_size.y, \
+            kp_split_##name(KP_DETAIL_ARGS(name), kp_grid, kp_worker, &kp_block, 0, kp_size.x, kp_size.y,    \
                             kp_size.z, 0, 0, 0))                                                             \
             continue;                                                                                        \
         for (kp_idx kp_z = 0; kp_z < kp_size.z; kp_z++)                                                      \
@@ -155,7 +155,7 @@ KP_INLINE kp_vec kp_detail_threads_of(const kp_cpu_grid *__grid) {
 /* Rows of 16, the usual tile, are one or two vectors: knowing that spares more than the row's own work costs.
  * This is not inlined, so that its arrays are on the stack only while it runs. */
 #define KP_DETAIL_WHOLE_BLOCK(name, axes, warp)                                                              \
-    __attribute__((__noinline__)) static bool kp_whole_##name(                                               \
+    __attribute__((__noinline__)) static kp_detail_bool kp_whole_##name(                                     \
         const kp_cpu_grid *kp_grid, kp_cpu_worker *kp_worker, const kp_vec *kp_block) {                      \
         kp_vec kp_size = kp_detail_threads_of(kp_grid);                                                      \
         uint32_t kp_paused[2] = {0};                                                                         \
@@ -171,8 +171,8 @@ KP_INLINE kp_vec kp_detail_threads_of(const kp_cpu_grid *__grid) {
     __attribute__((__visibility__("protected"))) void kp_fiber_##name(                                       \
         const kp_cpu_grid *kp_grid, kp_cpu_worker *kp_worker, const kp_vec *kp_block,                        \
         const kp_vec *kp_thread) {                                                                           \
-        kp_detail_bind(kp_grid->__globals_, kp_worker->__static_shared_, false);                             \
-        struct kp_detail_acc kp_here = kp_detail_cpu_acc(rank, false, kp_grid, kp_worker);                   \
+        kp_detail_bind(kp_grid->__globals_, kp_worker->__static_shared_, 0);                                 \
+        struct kp_detail_acc kp_here = kp_detail_cpu_acc(rank, 0, kp_grid, kp_worker);                       \
         kp_detail_set_traits(&kp_here, traits);                                                              \
         kp_detail_place(&kp_here, kp_detail_ranked(rank, 0, *kp_block),                                      \
                         kp_detail_ranked(rank, 0, *kp_thread));                                              \
@@ -185,9 +185,9 @@ KP_INLINE kp_vec kp_detail_threads_of(const kp_cpu_grid *__grid) {
     KP_DETAIL_FLAT_BLOCK(name, rank, warp, traits)                                                           \
     KP_DETAIL_WHOLE_BLOCK(name, axes, warp)                                                                  \
     KP_DETAIL_FIBER(name, rank, traits)                                                                      \
-    KP_DETAIL_ENTRY(kp_general_##name, name, rank, false) {                                                  \
+    KP_DETAIL_ENTRY(kp_general_##name, name, rank, 0) {                                                      \
         uint32_t kp_paused[2] = {0};                                                                         \
-        bool kp_has_run =                                                                                    \
+        kp_detail_bool kp_has_run =                                                                          \
             (!has_warps || kp_here.__warp_size == warp) &&                                                   \
             ((kp_detail_is_usual(&kp_here, axes, warp) && kp_whole_##name(kp_grid, kp_worker, &kp_block)) || \
              kp_flat_##name(KP_DETAIL_ARGS(name), kp_grid, kp_worker, &kp_block, kp_paused,                  \
@@ -199,7 +199,7 @@ KP_INLINE kp_vec kp_detail_threads_of(const kp_cpu_grid *__grid) {
 
 #define KP_DETAIL_CHECKED_ENTRY(name, rank, traits)                                                          \
     KP_DETAIL_FIBER(name, rank, traits)                                                                      \
-    KP_DETAIL_ENTRY(kp_general_##name, name, rank, false)                                                    \
+    KP_DETAIL_ENTRY(kp_general_##name, name, rank, 0)                                                        \
     if (!kp_worker->__run_fibers_(kp_worker, kp_fiber_##name, &kp_block))                                    \
         return;                                                                                              \
     }

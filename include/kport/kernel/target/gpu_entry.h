@@ -60,9 +60,9 @@ extern KP_DETAIL_LOCAL __attribute__((__aligned__(256))) unsigned char kp_dynami
 #endif
 
 #ifdef __NVPTX__
-#define KP_DETAIL_SIMPLE_IS_LEAN true
+#define KP_DETAIL_SIMPLE_IS_LEAN 1
 #else
-#define KP_DETAIL_SIMPLE_IS_LEAN false
+#define KP_DETAIL_SIMPLE_IS_LEAN 0
 #endif
 
 /* `kp_wide` is the type that a thread's place in the grid is worked out in. */
@@ -77,7 +77,7 @@ extern KP_DETAIL_LOCAL __attribute__((__aligned__(256))) unsigned char kp_dynami
 /* The start of an entry, which makes `kp_here`. */
 #define KP_DETAIL_ENTER(rank, wide, elements)                                                                \
     typedef wide kp_wide;                                                                                    \
-    kp_detail_bind((void *)kp_globals, NULL, false);                                                         \
+    kp_detail_bind((void *)kp_globals, 0, 0);                                                                \
     struct kp_detail_acc kp_here;                                                                            \
     kp_here.__blocks = KP_DETAIL_READ(KP_DETAIL_BLOCKS, rank, 1);                                            \
     kp_here.__threads = KP_DETAIL_READ(KP_DETAIL_THREADS, rank, 1);                                          \
