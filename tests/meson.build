@@ -120,7 +120,7 @@ if is_native and not is_sanitized
   foreach name : [
     # The slowest come first, so that the cores finish together.
     'cuda', 'differential', 'images', 'examples', 'install', 'barriers', 'vectors', 'together', 'ordinary', 'quirks', 'builds', 'compiler', 'cpp',
-    'blobs', 'checking', 'debugging', 'defined', 'devices', 'growth', 'guest', 'host_types', 'layers', 'manual', 'names', 'process', 'released', 'runtimes', 'simulation', 'tutorial', 'vendors',
+    'blobs', 'checking', 'debugging', 'defined', 'devices', 'growth', 'guest', 'host_types', 'layers', 'manual', 'names', 'process', 'released', 'runtimes', 'simulation', 'sources', 'tutorial', 'vendors',
   ]
     test(
       name, find_program('python3'),

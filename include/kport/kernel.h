@@ -3,6 +3,10 @@
 #ifndef KPORT_KERNEL_H
 #define KPORT_KERNEL_H
 
+/* A source may have left packing on. */
+#pragma pack(push)
+#pragma pack()
+
 #include <kport/kernel/acc.h>
 #include <kport/kernel/loops.h>
 
@@ -20,5 +24,7 @@
 
 #include <kport/kernel/random.h>
 #include <kport/kernel/reduce.h>
+
+#pragma pack(pop)
 
 #endif

@@ -2,6 +2,7 @@
 c_stages = files(
   'base/diagnostics.c', 'base/process.c', 'base/remarks.c', 'base/targets.c',
   'ir/constants.c', 'ir/ir.c', 'ir/operations.c', 'ir/origins.c', 'ir/symbols.c', 'ir/unit.c',
+  'front/atomics.c',
   'front/cursors.c', 'front/describe.c', 'front/dialect.c', 'front/edits.c', 'front/entries.c', 'front/flags.c', 'front/frontend.c',
   'front/faults.c', 'front/folding.c', 'front/headers.c', 'front/omissions.c', 'front/reliance.c', 'front/spans.c', 'front/unreached.c',
   'front/host_code.c', 'front/host_types.c', 'front/includes.c', 'front/parse.c', 'front/scan.c', 'front/signature.c', 'front/types.c',

@@ -12,6 +12,8 @@ void read_marks(program *p, LLVMModuleRef module);
 
 /* variables.c: the offsets and first values of the device variables. */
 void lay_out_variables(program *p, LLVMModuleRef module);
+/* Reads the sources once more, after a change to the text of their constants. */
+void renew_initial_values(program *p);
 
 /* blame.c */
 /* An instruction, and how its kernel gets there. */

@@ -155,6 +155,16 @@ static void check_variable(const culprit *c, LLVMValueRef global) {
         note_declaration(c, global);
     } else if (LLVMIsGlobalConstant(global)) {
         refuse_host_addresses(c->program, global, place_in_ir(c->instruction, c->kernel->place));
+    } else if (is_cuda(c->kernel->definition.source) && starts_with(name, "_ZZ")) {
+        blame(c,
+              "kport has no static variables in device functions, unless they are constexpr or __shared__; "
+              "declare '%s' outside functions as __device__",
+              own_part(source_name(global)));
+    } else if (strchr(source_name(global), '<') && !starts_with(name, "_ZZ")) {
+        blame(c,
+              "'%s' belongs to a template, and kport makes no device variables from those; make it "
+              "constexpr, or declare a plain %s variable",
+              source_name(global), is_cuda(c->kernel->definition.source) ? "__device__" : "KP_DEVICE_GLOBAL");
     } else if (is_cpp(c->kernel->definition.source)) {
         blame(c,
               "'%s' lives on the host, or has a dynamic initialiser; make it constexpr, or declare it "

@@ -20,9 +20,12 @@ int main(int argc, char **argv) {
     LLVMModuleRef linked = link_sources(&p, NATIVE_FAMILY, p.analysed);
     const bool is_lossy = has_lost_values(linked);
     analyse(&p, linked);
+    bool has_changed = false;
     FOR_EACH(s, p.options.sources)
-        forestall_folding(o, s, is_lossy);
+        has_changed |= forestall_folding(o, s, is_lossy);
     stop_on_errors();
+    if (has_changed && p.variables.count)
+        renew_initial_values(&p);
     bytes blob = build_blob(&p);
     bytes content = o->writes_launchers ? launcher_source(&p, blob) : blob;
 

@@ -13,6 +13,10 @@ extern "C" {
 /* normalise.cpp */
 /* Readies the modules of C++ sources for linking: kport's functions get the names that they have in C. */
 void normalise_cpp(const LLVMModuleRef *modules, size_t count, bool is_for_gpu);
+/* Gives what the sources define a suffix, so that no name means something to LLVM, to a library or to a GPU's
+ * assembler, as `expf` and `WARP_SZ` do. */
+void set_names_apart(const LLVMModuleRef *modules, size_t count, const LLVMValueRef *kernels,
+                     size_t kernel_count);
 /* Gives a call that had no prototype the type of its callee, where the arguments fit. */
 void adopt_prototypes(LLVMModuleRef module);
 /* Gives functions and calls from C the calling convention that those from C++ have. */

@@ -166,7 +166,7 @@ KP_INLINE bool kp_detail_next_round(kp_acc __acc, bool __has_warps) {
 
 /* An entry's call of a kernel whose threads meet. */
 #define KP_DETAIL_RUN_MEETING(has_warps, traits, call)                                                       \
-    struct kp_detail_turn kp_turn = {.__may_run = true};                                                     \
+    struct kp_detail_turn kp_turn = {.__may_run = 1};                                                        \
     kp_detail_set_traits(&kp_here, traits);                                                                  \
     kp_here.__turn = &kp_turn;                                                                               \
     do                                                                                                       \
