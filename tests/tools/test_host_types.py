@@ -90,6 +90,40 @@ class Layouts(Case):
     def test_in_cpp(self):
         self.agree_with_the_host("k.cpp", ["g++", "-std=c++20"], TYPES + CPP_TYPES, VALUES + IN_CPP)
 
+    def test_a_struct_that_no_flag_lays_out_alike_is_refused(self):
+        members = {
+            "_Atomic struct { int low, high; } both": "sm_70",
+            "__int128 wide": "spirv",
+            "__builtin_va_list rest": "gfx90a",
+        }
+        for member, target in members.items():
+            types = f"{HEADER}typedef struct {{ char tag; {member}; int n; }} odd;\n"
+            helper = "static int count(odd *p) { return p->n; }\n"
+            shared = self.write("k.c", types + helper + KERNEL % "count((odd *)o + 1)")
+            self.refusal([*KPORTCC, "--targets", target, shared, "-o", "k.kpb"], "k.c:3:", "lays this")
+            self.compile(types + helper + KERNEL % "count(&(odd){.n = *o})", "--targets", target)
+
+    def test_one_behind_a_member_in_cpp_is_refused(self):
+        types = """#include <mutex>
+            template <class T> struct guarded { std::mutex lock; T n; T get() const { return n; } };
+            struct handle { guarded<int> *to; guarded<int> *operator->() const { return to; } };
+            """
+        source = self.write("k.cpp", HEADER + types + KERNEL % "handle{(guarded<int> *)o}->get()")
+        self.refusal([*KPORTCC, "--targets", "sm_70", source, "-o", "k.kpb"], "k.cpp:3:", "lays this")
+
+    def test_bit_fields_and_structs_by_value_are_not(self):
+        types = """typedef struct { unsigned a : 8, b : 8, c : 16, d : 32; long e : 40, f : 20; char g : 3; } bits;
+            typedef struct { int a; float b; char c; } few;
+            static few next(few x) { return x.a++, x; }
+            static int all(bits *p, few *q) {
+                const int n = p->b;
+                p->d = n;
+                p->f = n;
+                return p->g + next(*q).a;
+            }
+            """
+        self.compile(HEADER + types + KERNEL % "all((bits *)o, (few *)o)", *QUICK_TARGETS)
+
 
 KERNEL = "KP_KERNEL void k(kp_acc acc, int *o) {\n    *o = (int)(%s);\n}\n"
 LIBM = """#define _GNU_SOURCE

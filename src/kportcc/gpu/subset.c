@@ -1,6 +1,7 @@
 /* Refuses, at its line, what a GPU family's back end lacks and no later step rewrites. The host's reading of
  * the source may differ, by an #ifdef, so each family looks at its own. */
 #include "gpu.h"
+#include "kportcc/link/layouts.h"
 #include "kportcc/link/long_doubles.h"
 
 #include <string.h>
@@ -70,6 +71,21 @@ void refuse_outside_subset(unit *u) {
             FOR_INSTRUCTIONS(i, *function)
                 check_instruction(i, u->family, place_in_ir(i, k->place));
     }
+    stop_on_errors();
+}
+
+void refuse_other_layouts(unit *u) {
+    values kernels = {0};
+    FOR_EACH(k, u->program->kernels)
+        PUSH(kernels, find_kernel(u->module, k));
+    const values reached = reached_from_all(kernels);
+    LLVMValueRef access =
+        find_other_layout(u->program->layouts, reached.items, reached.count, kernels.items, kernels.count);
+    if (access)
+        error_at(place_in_ir(access, u->program->kernels.items->place),
+                 "%s lays this struct out otherwise than the host, as it may with an _Atomic struct, an "
+                 "__int128, a va_list or a lock in it; pass the kernel a struct without that member",
+                 family_name(u->family));
     stop_on_errors();
 }
 
