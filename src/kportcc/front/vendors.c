@@ -85,4 +85,6 @@ void respell_target_macros(const draft *d) {
     FOR_EACH(t, d->tokens)
         if (starts_with(d->old + t->start, "__") && matches(target_macros, text_of_token(d, t)))
             replace_token(d, t, text_of(STAND_IN "%s", text_of_token(d, t) + 2));
+        else if (token_is(d, t, "__builtin_amdgcn_wavefrontsize"))
+            replace_token(d, t, "kp_detail_wavefront_size");
 }
