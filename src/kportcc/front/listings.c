@@ -28,6 +28,14 @@ static void drop_code_space(char *text) {
             memset(at, ' ', strlen(in_type));
 }
 
+/* Without a version, the back end would call the module one of OpenCL C++. */
+static void mark_as_opencl_c(LLVMModuleRef module) {
+    LLVMContextRef context = LLVMGetModuleContext(module);
+    LLVMMetadataRef zero = LLVMValueAsMetadata(LLVMConstNull(LLVMInt32TypeInContext(context))),
+                    version = LLVMMDNodeInContext2(context, (LLVMMetadataRef[]){zero, zero}, 2);
+    LLVMAddNamedMetadataOperand(module, "opencl.ocl.version", LLVMMetadataAsValue(context, version));
+}
+
 bytes bitcode_of_listing(bytes text, target_family family) {
     drop_initialisers(text.data);
     if (family == FAMILY_SPIRV)
@@ -38,6 +46,8 @@ bytes bitcode_of_listing(bytes text, target_family family) {
                               LLVMCreateMemoryBufferWithMemoryRange(text.data, text.size, "listing", true),
                               &module, &message))
         fail_inside(message);
+    if (family == FAMILY_SPIRV)
+        mark_as_opencl_c(module);
     LLVMSetTarget(module, family_triple(family));
     LLVMMemoryBufferRef bitcode = LLVMWriteBitcodeToMemoryBuffer(module);
     return (bytes){(char *)LLVMGetBufferStart(bitcode), LLVMGetBufferSize(bitcode)};
