@@ -29,7 +29,7 @@ cpp_stages = files(
   'link/convergence.cpp', 'link/lockstep.cpp', 'link/polls.cpp', 'link/releases.cpp', 'link/waits.cpp', 'link/warp_draft.cpp',
   'analyse/in_step.cpp', 'analyse/pairs.cpp', 'analyse/shuffles.cpp',
   'lower/context.cpp', 'lower/halves.cpp', 'lower/overflow.cpp',
-  'link/host_parts.cpp', 'link/long_doubles.cpp', 'link/printing.cpp',
+  'link/host_parts.cpp', 'link/layouts.cpp', 'link/long_doubles.cpp', 'link/printing.cpp',
   'emit/linker.cpp', 'emit/machine_code.cpp', 'emit/pieces.cpp',
   'cpu/lanes/calls.cpp', 'cpu/lanes/carried.cpp', 'cpu/lanes/chunks.cpp', 'cpu/lanes/control.cpp', 'cpu/lanes/cost.cpp',
   'cpu/lanes/flow.cpp', 'cpu/lanes/footprints.cpp', 'cpu/lanes/independence.cpp', 'cpu/lanes/limits.cpp', 'cpu/lanes/masks.cpp',

@@ -530,6 +530,28 @@ class Macros(Case):
         )
         self.refusal([*KPORTCC, both, "-o", "k.kpb"], "k.hip:3:", "=32 or =64")
 
+    def test_the_ways_to_count_on_64_lanes(self):
+        amd = "#ifdef __HIP_PLATFORM_AMD__\n#define %s %s\n#else\n#define %s %s\n#endif\n"
+        asks = "#define LANES warpSize\n"
+        helper = "__device__ int step(int v) { %s; return v; }\n"
+        for head in [
+            asks + helper % "for (int d = 32; d; d /= 2) v += __shfl_xor(v, d, 64)",
+            asks + helper % "if (threadIdx.x < 64) v += __shfl_down(v, 32u)",
+            amd % ("LANES", "(1 << 6)", "LANES", "32"),
+            amd % ("BITS", 6, "BITS", 5) + "#define LANES (1 << BITS)",
+            amd % ("LAST", "0x3f", "LAST", 31) + "#define LANES (LAST + 1)",
+            "enum { WAVE = 0x40, LANES = WAVE };",
+            "#define WARP_SIZE 64\n#define LANES WARP_SIZE\n" + helper % "v %= warpSize",
+        ]:
+            self.check_lanes(head, 64)
+        self.check_lanes(asks + helper % "if (warpSize > 32) { v++; v += __shfl_down(v, 32); }", 32)
+        self.check_lanes(amd % ("ORDER", 6, "ORDER", 5) + asks, 32)
+        self.check_lanes("#define LANES __builtin_amdgcn_wavefrontsize()", 32)
+        both = self.write(
+            "k.hip", OVER_A_WARP % ("#define WAVE 32\n" + helper % "v = __shfl_up(v, 32)" + asks)
+        )
+        self.refusal([*KPORTCC, both, "-o", "k.kpb"], "k.hip:4:", "=32 or =64")
+
     def test_the_vendors_macros_hold_on_every_target(self):
         host = "__x86_64__ && __SSE2__" if platform.machine() == "x86_64" else "__aarch64__"
         everywhere = f"{host} && !__NVPTX__ && !__SPIRV__ && __SIZEOF_INT128__ && __ARM_FEATURE_SVE == 2"

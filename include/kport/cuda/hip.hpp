@@ -20,6 +20,11 @@
 #define hipGridDim_z gridDim.z
 #define HIP_DYNAMIC_SHARED(type, name) extern KP_DYNAMIC type name[];
 
+// kportcc puts this for __builtin_amdgcn_wavefrontsize, which kport's own code needs as it is.
+KP_DETAIL_CUDA unsigned kp_detail_wavefront_size() {
+    return unsigned(warpSize);
+}
+
 KP_DETAIL_CUDA unsigned __lane_id() {
     return unsigned(kp_detail_own_lane());
 }

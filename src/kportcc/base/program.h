@@ -70,11 +70,12 @@ typedef struct program {
     uint32_t type_count;
     words type_includes; /* the lines that the generated header needs */
     words host_fn_includes, defined_host_fns;
-    words source_includes; /* of the sources that define a mark's host function themselves */
-    words dead_symbols;    /* undefined, and named only by C++ code that never runs */
-    words analysed;        /* each source's bitcode for this machine */
-    bool skips_host_code;  /* in the process that tries a family again */
-    bool is_checked;       /* in the process that builds a checked image */
+    words source_includes;         /* of the sources that define a mark's host function themselves */
+    words dead_symbols;            /* undefined, and named only by C++ code that never runs */
+    words analysed;                /* each source's bitcode for this machine */
+    const struct layouts *layouts; /* of the structs in that */
+    bool skips_host_code;          /* in the process that tries a family again */
+    bool is_checked;               /* in the process that builds a checked image */
 } program;
 
 /* diagnostics.c: each message is given once, and stop_on_errors() ends kportcc if there was an error. */

@@ -4,6 +4,7 @@
 #include "kportcc/base/process.h"
 #include "kportcc/emit/launchers.h"
 #include "kportcc/front/frontend.h"
+#include "kportcc/link/layouts.h"
 #include "kportcc/link/link.h"
 
 #include <string.h>
@@ -19,6 +20,7 @@ int main(int argc, char **argv) {
     scan_sources(&p);
     LLVMModuleRef linked = link_sources(&p, NATIVE_FAMILY, p.analysed);
     const bool is_lossy = has_lost_values(linked);
+    p.layouts = note_layouts(linked);
     analyse(&p, linked);
     bool has_changed = false;
     FOR_EACH(s, p.options.sources)

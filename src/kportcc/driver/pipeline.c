@@ -31,6 +31,7 @@ typedef struct step {
 static const step family_steps[] = {
     {ALL, RUN(forget_source)},
     {ALL, RUN(refuse_lost_values)},
+    {GPU, RUN(refuse_other_layouts)},
     {ALL, RUN(resolve_pointers)},
     {ALL, RUN(strip_restrict)},
     {ALL, RUN(untype_own_accesses)},

@@ -6,7 +6,7 @@
 #include "rewrites.h"
 
 /* subset.c */
-pass refuse_outside_subset, disguise_long_doubles, make_reducible;
+pass refuse_other_layouts, refuse_outside_subset, disguise_long_doubles, make_reducible;
 
 /* libclc.c: the first sends __builtin_sinf() and its kin to the library too, since a GPU's own instructions
  * are rough. */
