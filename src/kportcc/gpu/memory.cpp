@@ -79,6 +79,20 @@ void respell_constant(GlobalVariable &global) {
     global.replaceInitializer(ConstantDataArray::get(global.getContext(), bytes));
 }
 
+// The back end fails on an undefined array within a constant, as clang writes for padding.
+Constant *with_zeros_for_undefined(Constant *value) {
+    if (isa<UndefValue>(value))
+        return Constant::getNullValue(value->getType());
+    if (!isa<ConstantStruct, ConstantArray>(value))
+        return value;
+    SmallVector<Constant *> parts;
+    for (Value *part : value->operands())
+        parts.push_back(with_zeros_for_undefined(cast<Constant>(part)));
+    if (auto *record = dyn_cast<StructType>(value->getType()))
+        return ConstantStruct::get(record, parts);
+    return ConstantArray::get(cast<ArrayType>(value->getType()), parts);
+}
+
 void split_if_misaligned(Instruction *access) {
     Type *type = getLoadStoreType(access);
     const Align alignment = getLoadStoreAlignment(access);
@@ -157,9 +171,14 @@ void align_variables(LLVMModuleRef module) {
 void lower_memory_types(LLVMModuleRef module) {
     SmallVector<Constant *> globals(make_pointer_range(unwrap(module)->globals()));
     convertUsersOfConstantsToInstructions(globals);
-    for (GlobalVariable &global : unwrap(module)->globals())
-        if (global.isConstant() && global.hasInitializer() && !can_be_spelled(global.getValueType()))
+    for (GlobalVariable &global : unwrap(module)->globals()) {
+        if (!global.isConstant() || !global.hasInitializer())
+            continue;
+        if (can_be_spelled(global.getValueType()))
+            global.setInitializer(with_zeros_for_undefined(global.getInitializer()));
+        else
             respell_constant(global);
+    }
     for (AllocaInst *variable : all<AllocaInst>(module))
         if (!keeps_its_layout(variable->getAllocatedType()))
             variable->setAllocatedType(words_for(
