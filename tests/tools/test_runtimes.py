@@ -9,6 +9,9 @@ EXPECTED = {
     "closure_between_barriers": [2 * t + 39 for t in THREADS],
     "aligned_variable_in_a_helper": [12 * t + 30 for t in THREADS],
     "least_of_complements": [~2000000000] + [0] * 63,
+    "aligned_variable_in_a_kernel": [2 * t * (t % 5) + 10 for t in THREADS],
+    "variable_or_null": [t * (t % 5 // 2) for t in THREADS],
+    "zeros_with_padding": [int(t % 3 == 0) for t in THREADS],
 }
 
 

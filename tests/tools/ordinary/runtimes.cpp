@@ -91,3 +91,57 @@ KP_KERNEL void least_of_complements(kp_acc acc, int *x) {
     }
     x[0] = int(least);
 }
+
+struct tally {
+    int spare[2], rounds, bins[4];
+};
+
+// Adds t for each odd step, to a bin or else to the result.
+template <class Test> static void count_where(Test is_usable, tally *own, int *x, int t) {
+    for (int i = 0; i < t % 5 + x[255]; i++)
+        if (x[64 + t]++ % 2) {
+            if (is_usable(own))
+                own->bins[i & 3] += t;
+            else
+                x[t] += t;
+        }
+}
+
+static void add_bins(const tally &own, int *x, int t) {
+    for (int i = 0; i < 4 + x[255]; i++)
+        x[t] += own.bins[i];
+}
+
+// Gives 2 * t * (t % 5) + 10.
+KP_KERNEL void aligned_variable_in_a_kernel(kp_acc acc, int *x) {
+    const int t = thread_of(acc);
+    tally own = {};
+    do {
+        count_where([](tally *p) { return uintptr_t(p) % 16 == 0; }, &own, x, t);
+        x[t] += ++own.rounds;
+        kp_sync_block(acc);
+    } while (++x[128 + t] < 4);
+    add_bins(own, x, t);
+}
+
+__attribute__((noinline)) static void count_where_given(tally *own, int *x, int t) {
+    count_where([](tally *p) { return p != nullptr; }, own, x, t);
+}
+
+// Gives t * (t % 5 / 2).
+KP_KERNEL void variable_or_null(kp_acc acc, int *x) {
+    const int t = thread_of(acc);
+    tally own = {};
+    count_where_given(t % 2 ? &own : nullptr, x, t);
+    add_bins(own, x, t);
+}
+
+// Gives 1 in every third thread.
+KP_KERNEL void zeros_with_padding(kp_acc acc, int *x) {
+    const int t = thread_of(acc);
+    struct alignas(8) {
+        int first[2], second[3];
+    } own = {};
+    own.second[t % 3]++;
+    x[t] = own.second[x[255]];
+}
