@@ -267,7 +267,8 @@ class Together(Case):
         self.check({"by_mask": [1, 1]}, threads=32)
         kernels = re.split(r"\nkernel ", self.output(KPORT, "inspect", "k.kpb"))
         self.assertEqual(
-            {re.search(r"(\w+)\(", each)[1] for each in kernels if "warp sizes 32" in each}, {*expected, "by_mask"}
+            {re.search(r"(\w+)\(", each)[1] for each in kernels if "warp sizes 32" in each},
+            {*expected, "by_mask"},
         )
         source += "\nKP_KERNEL void both(kp_acc acc, int *x) { *x = kp_warp_shuffle(acc, *x, 9) + kp_warp_size(acc); }"
         self.assertEqual(
