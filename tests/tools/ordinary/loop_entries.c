@@ -8,7 +8,7 @@ static int thread_of(kp_acc acc) {
 /* The store before the loop and the one at its end would become one. */
 KP_KERNEL void stores_before_and_within(kp_acc acc, int *x) {
     const int t = thread_of(acc);
-    int *own = x + 4 * t;
+    int *own = x + (kp_idx)4 * t;
     kp_sync_block(acc);
     if (t % 2)
         *own = 1;
@@ -24,7 +24,7 @@ KP_KERNEL void stores_before_and_within(kp_acc acc, int *x) {
 /* kportcc gives it one entry, which asks where the thread came from. */
 KP_KERNEL void jumps_into_a_loop(kp_acc acc, int *x) {
     const int t = thread_of(acc);
-    int *own = x + 4 * t;
+    int *own = x + (kp_idx)4 * t;
     kp_sync_block(acc);
     if (t % 2)
         goto middle;
