@@ -111,13 +111,15 @@ class Talk {
 
 bool counts_on_lockstep(LLVMValueRef kernel) {
     Function &f = *unwrap<Function>(kernel);
+    const Functions helpers = called_from(&f);
     auto reaches = [&](InstructionTest wanted) {
-        return any_of(called_from(&f), [&](Function *helper) {
+        return any_of(helpers, [&](Function *helper) {
             return !is_kports(*helper) && any_of(instructions(*helper), wanted);
         });
     };
-    if (reaches(is_block_fence) && reaches(uses_shared))
+    const bool has_shared = reaches(uses_shared);
+    if (has_shared && reaches(is_block_fence))
         return true;
-    const int signs = reaches(reads_volatile) + reaches(writes_volatile) + reaches(uses_shared);
+    const int signs = reaches(reads_volatile) + reaches(writes_volatile) + has_shared;
     return signs == 3 || (signs == 2 && Talk(f).may_be_between_lanes());
 }

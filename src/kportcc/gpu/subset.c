@@ -75,9 +75,7 @@ void refuse_outside_subset(unit *u) {
 }
 
 void refuse_other_layouts(unit *u) {
-    values kernels = {0};
-    FOR_EACH(k, u->program->kernels)
-        PUSH(kernels, find_kernel(u->module, k));
+    const values kernels = kernels_that(u, NULL);
     const values reached = reached_from_all(kernels);
     LLVMValueRef access =
         find_other_layout(u->program->layouts, reached.items, reached.count, kernels.items, kernels.count);

@@ -15,3 +15,11 @@ void run_passes(const unit *u, const char *passes) {
         fail_inside(LLVMGetErrorMessage(error));
     LLVMDisposePassBuilderOptions(defaults);
 }
+
+values kernels_that(const unit *u, bool (*wanted)(const kernel *k)) {
+    values found = {0};
+    FOR_EACH(k, u->program->kernels)
+        if (!wanted || wanted(k))
+            PUSH(found, find_kernel(u->module, k));
+    return found;
+}

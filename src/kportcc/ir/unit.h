@@ -33,4 +33,7 @@ typedef void pass(unit *u);
 void run_passes(const unit *u, const char *passes);
 void set_llvm_option(const char *option);
 
+/* The functions of the wanted kernels, or of all if `wanted` is NULL. */
+values kernels_that(const unit *u, bool (*wanted)(const kernel *k));
+
 #endif

@@ -44,9 +44,10 @@ class Tracker {
         removeUnreachableBlocks(f);
         look_again();
         ReversePostOrderTraversal<Function *> order(&f);
-        if (containsIrreducibleCFG<BasicBlock *>(order, loops))
+        if (containsIrreducibleCFG<BasicBlock *>(order, loops)) {
             run_on(f, "lower-switch,fix-irreducible");
-        look_again();
+            look_again();
+        }
         const SmallVector<CallInst *> questions = questions_to_track();
         for (CallInst *question : questions)
             keep_in_its_loop(*question);

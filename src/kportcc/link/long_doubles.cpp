@@ -2,6 +2,7 @@
 // host's, so a vector of the same size and alignment stands for it there.
 #include "long_doubles.h"
 #include "kportcc/ir/ir.hpp"
+#include "kportcc/ir/parameters.hpp"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/ConstantFolding.h>
@@ -69,18 +70,6 @@ class respelling final : ValueMapTypeRemapper, ValueMaterializer {
                                    Attribute::get(f.getContext(), kind, remapType(old.getValueAsType())));
     }
 
-    void retype(Function &old) {
-        Function *f = Function::Create(cast<FunctionType>(remapType(old.getFunctionType())), old.getLinkage(),
-                                       old.getAddressSpace(), "", old.getParent());
-        f->copyAttributesFrom(&old);
-        f->takeName(&old);
-        f->splice(f->end(), &old);
-        for (auto [from, to] : zip(old.args(), f->args()))
-            from.replaceAllUsesWith(&to);
-        old.replaceAllUsesWith(f);
-        old.eraseFromParent();
-    }
-
   public:
     explicit respelling(const DataLayout &of_module) : layout(of_module) {}
 
@@ -91,7 +80,7 @@ class respelling final : ValueMapTypeRemapper, ValueMaterializer {
             mapper.remapFunction(*f);
             respell_parameters(*f);
             if (changes(f->getFunctionType()))
-                retype(*f);
+                kport::change_type(*f, cast<FunctionType>(remapType(f->getFunctionType())));
         } else if (variable && variable->hasInitializer() && changes(variable->getValueType())) {
             variable->replaceInitializer(mapper.mapConstant(*variable->getInitializer()));
         }

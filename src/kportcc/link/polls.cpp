@@ -442,6 +442,7 @@ bool is_compare_and_swap(const Instruction &i) {
 }
 
 void simplify_volatile_copies(Function &draft) {
+    run_on(draft, "sroa"); // shows which ends are the thread's own
     for (Instruction &i : make_early_inc_range(instructions(draft))) {
         auto *copy = dyn_cast<MemTransferInst>(&i);
         if (!copy || !copy->isVolatile())

@@ -17,9 +17,7 @@ void refuse_lost_values(unit *u) {
 }
 
 void resolve_pointers(unit *u) {
-    values kernels = {0};
-    FOR_EACH(k, u->program->kernels)
-        PUSH(kernels, find_kernel(u->module, k));
+    const values kernels = kernels_that(u, NULL);
     resolve_calls(kernels.items, kernels.count);
 }
 

@@ -2,14 +2,6 @@
 #include "together.h"
 #include "rewrites.h"
 
-static values kernels_that(const unit *u, bool (*wanted)(const kernel *k)) {
-    values found = {0};
-    FOR_EACH(k, u->program->kernels)
-        if (!wanted || wanted(k))
-            PUSH(found, find_kernel(u->module, k));
-    return found;
-}
-
 static bool may_wait(const kernel *k) {
     return k->may_wait;
 }

@@ -162,7 +162,6 @@ class Finder {
                          facts_of(operation_called(wrap(&call)))->threads_talk);
             },
             most_inlined);
-        run_on(draft.function, "sroa");
         simplify_volatile_copies(draft.function);
         run_on(draft.function, "sroa,early-cse,simplifycfg,sroa,instcombine<no-verify-fixpoint>,simplifycfg,"
                                "loop(loop-rotate),instcombine<no-verify-fixpoint>,jump-threading");

@@ -154,7 +154,6 @@ WarpDraft::WarpDraft(Function &kernel, unsigned lanes) : Draft(kernel) {
             cast<CallInst>(i).setCannotDuplicate();
             cast<CallInst>(i).setCannotMerge();
         }
-    run_on(function, "sroa");
     simplify_volatile_copies(function);
     run_on(function,
            "sroa,early-cse,sccp,simplifycfg,sroa,instsimplify,jump-threading,early-cse,loop(loop-rotate),"

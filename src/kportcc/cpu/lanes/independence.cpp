@@ -83,7 +83,7 @@ class Tester : Footprints {
     void add(Instruction &i, Value *pointer, uint64_t bytes, bool writes) {
         // Which failed assertion comes first is as open as with threads. Printed lines keep their order.
         if (is_in_report(pointer)) {
-            if (calls_atomic(i) && is_adding_atomic(wrap(cast<CallInst>(i).getCalledFunction())))
+            if (calls_atomic_that(i, is_adding_atomic))
                 found.obstacle = "it prints";
             return;
         }
@@ -278,9 +278,13 @@ class Tester : Footprints {
         return true;
     }
 
+    bool reads_first(const Access &access) const {
+        return isa<LoadInst>(access.instruction) && !follows_a_write(access.instruction);
+    }
+
     // False if there is no place for the test.
     bool keep_clear(Access &access, Range avoided) {
-        if (!isa<LoadInst>(access.instruction) || follows_a_write(access.instruction))
+        if (!reads_first(access))
             return probe(access, avoided);
         found.watched[access.instruction].push_back(avoided);
         return true;
@@ -303,6 +307,14 @@ class Tester : Footprints {
         return keep_clear(write, side(is_lower)) && keep_clear(second, side(b.CreateNot(is_lower)));
     }
 
+    // For two accesses of which data steers at least one.
+    bool test_in_each_pass(Access &write, Access &second, bool shares_array) {
+        const std::optional<Footprint> &one = footprint_of(write), &other = footprint_of(second);
+        if (one)
+            return (!shares_array || reads_first(second)) && keep_clear(second, one->whole);
+        return !shares_array && (other ? probe(write, other->whole) : keep_to_their_sides(write, second));
+    }
+
     void separate(Access &write, Access &second) {
         const bool shares_array = getUnderlyingObject(write.pointer) == getUnderlyingObject(second.pointer);
         const std::optional<Footprint> &one = footprint_of(write), &other = footprint_of(second);
@@ -312,12 +324,7 @@ class Tester : Footprints {
         else if (one && other && ++tests < most_tests)
             require(b.CreateOr(lie_apart(one->whole, other->whole),
                                keep_to_their_own(write, *one, second, *other)));
-        else if ((one && other) || ++tests >= most_tests ||
-                 (shares_array &&
-                  !(one && isa<LoadInst>(second.instruction) && !follows_a_write(second.instruction))) ||
-                 !(one     ? keep_clear(second, one->whole)
-                   : other ? probe(write, other->whole)
-                           : keep_to_their_sides(write, second)))
+        else if ((one && other) || ++tests >= most_tests || !test_in_each_pass(write, second, shares_array))
             found.obstacle = shares_array ? may_depend : may_overlap;
     }
 };
