@@ -14,24 +14,11 @@ import numpy as np
 from . import _core
 from ._arguments import Packer, plain_parameter
 from ._array import HostArray, address_of
+from ._code import Code
 from ._device import Device, Queue, queue_for
 from ._errors import Error
 from ._transfer import within_reach
 from ._types import DType, Field, Type, Types
-
-
-class Code:
-    """Loads a blob on each device when it is first used there."""
-
-    def __init__(self, blob: bytes) -> None:
-        self.blob = blob
-        self.variables: list[object] = []
-        self.loaded: dict[Device, _core.Handle] = {}
-
-    def on(self, device: Device) -> _core.Handle:
-        return self.loaded.get(device) or self.loaded.setdefault(
-            device, _core.load_module(device._handle, self.blob)
-        )
 
 
 class Kernel(_core.Kernel):
@@ -58,7 +45,7 @@ class Kernel(_core.Kernel):
         return f"<kport.Kernel {self._signature}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return operator.getitem, (Module(self._code.blob), self.name)
+        return operator.getitem, (Module(self._code.whole_blob()), self.name)
 
     def __call__(self, *arguments: object, **named: object) -> None:
         raise TypeError(f"a kernel needs a launch, as in {self.name}[kport.over(n)](...)")
@@ -153,10 +140,10 @@ class Module:
     _code: Code
     _members: dict[str, Kernel | Variable]
 
-    def __init__(self, blob: bytes) -> None:
-        code = Code(bytes(blob))
-        handle, kernels, variables = _core.read_blob(code.blob)
-        types = Types(handle, code.blob)
+    def __init__(self, blob: bytes | Code) -> None:
+        code = blob if isinstance(blob, Code) else Code(bytes(blob))
+        handle, kernels, variables = _core.read_blob(code.description)
+        types = Types(handle, code.description)
         members: dict[str, Kernel | Variable] = {
             name: Variable(code, name, types.at(address), size) for name, address, size in variables
         }
@@ -196,7 +183,7 @@ class Module:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the `.kpb` file, which `load` takes without a compiler."""
-        pathlib.Path(path).write_bytes(self._code.blob)
+        pathlib.Path(path).write_bytes(self._code.whole_blob())
 
     def __getitem__(self, name: str) -> Any:
         return self._members[name]
@@ -213,7 +200,7 @@ class Module:
         return f"<kport.Module with {', '.join(self._members)}>"
 
     def __reduce__(self) -> tuple[type[Module], tuple[bytes]]:
-        return Module, (self._code.blob,)
+        return Module, (self._code.whole_blob(),)
 
     def _structs(self) -> Iterator[Type]:
         found = [p.type for kernel in self.kernels.values() for p in kernel.parameters] + [
