@@ -30,6 +30,7 @@ enum {
 enum { KP_RECORD_REQUIRED = 1 };
 enum { KP_IMAGE_PACKED = 1 };
 enum { KP_VARIABLE_CONSTANT = 1 };
+enum { KP_POINTER_RESTRICT = 1 };
 /* A simple entry that needs whole warps, if it uses any, and that may read its image's copies of the constant
  * variables. A copy's symbol is this, and the variable's offset. */
 enum { KP_ENTRY_LEAN = 3 };
@@ -39,6 +40,7 @@ enum { KP_ENTRY_LEAN = 3 };
 typedef struct kp_blob_pointer {
     uint32_t offset;
     const char *name;
+    uint32_t flags;
 } kp_blob_pointer;
 
 typedef struct kp_blob_kernel {

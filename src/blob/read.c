@@ -190,6 +190,8 @@ static void read_kernel(reader *r, const kp_blob *blob, kp_blob_kernel *kernel) 
         param->type = take_type(
             r, blob, kp_spelled_type(param->spelling, kernel->args[i].kind == KP_ARG_POINTER, param->size));
     }
+    for (uint32_t i = 0; !r->status && blob->type_count && r->at < r->end && i < kernel->pointer_count; i++)
+        kernel->pointers[i].flags = take_u32(r);
 }
 
 static void read_variable(reader *r, const kp_blob *blob, kp_blob_variable *variable) {

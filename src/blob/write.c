@@ -89,6 +89,8 @@ static void put_kernel(writer *w, const kp_blob *blob, const kp_blob_kernel *ker
     }
     for (uint32_t i = 0; blob->type_count && i < kernel->arg_count; i++)
         put_u32(w, kp_type_number(blob, kernel->params[i].type));
+    for (uint32_t i = 0; blob->type_count && i < kernel->pointer_count; i++)
+        put_u32(w, kernel->pointers[i].flags);
     end_record(w);
 }
 

@@ -69,7 +69,7 @@ static void add_param(kp_blob_kernel *kernel, const char *text) {
             KP_MAX_ARG_BYTES);
     kernel->args[kernel->arg_count] = (kp_arg){is_pointer ? KP_ARG_POINTER : KP_ARG_VALUE, offset, size};
     if (is_pointer)
-        kernel->pointers[kernel->pointer_count++] = (kp_blob_pointer){offset, name};
+        kernel->pointers[kernel->pointer_count++] = (kp_blob_pointer){offset, name, 0};
     kernel->params[kernel->arg_count++] = (kp_field){.name = name, .spelling = type};
 }
 

@@ -21,7 +21,7 @@ static void reset(void) {
     kernel = (kp_blob_kernel){
         "scale",     2, KP_USES_BARRIER, 32, {KP_SCHEDULE_GUIDED, 5}, 512, 64, 2, 16, args, params,
         "scale.c:3", 1, &pointer};
-    pointer = (kp_blob_pointer){8, "x"};
+    pointer = (kp_blob_pointer){8, "x", 0};
     entry = (kp_blob_entry){0, KP_ENTRY_SIMPLE, 99, "kp_simple_scale"};
     address = (kp_blob_address){72, 16};
     types[0] = (kp_type_info){KP_VALUE_INT, false, "int", 4, 4, NULL, NULL, 0};

@@ -63,9 +63,14 @@ static void add_param(program *p, kernel *k, CXCursor cursor, CXType passed) {
                  k->spec.name, a.offset + a.size, KP_MAX_ARG_BYTES);
     k->spec.arg_bytes = (uint32_t)(a.offset + a.size);
     if (a.is_reference)
-        PUSH(k->pointers, (kp_blob_pointer){(uint32_t)a.offset, a.name});
+        PUSH(k->pointers, (kp_blob_pointer){(uint32_t)a.offset, a.name, 0});
     else if (k->spec.arg_bytes <= KP_MAX_ARG_BYTES && a.size <= KP_MAX_ARG_BYTES)
         find_pointers(k, passed, a.name, a.offset);
+    /* In `float x[restrict]` the word belongs to the pointer that the array stands for. */
+    if (a.is_pointer && k->spec.arg_bytes <= KP_MAX_ARG_BYTES &&
+        (a.is_restrict ||
+         strstr(take_string(clang_getTypeSpelling(clang_getCursorType(cursor))), "[restrict")))
+        k->pointers.items[k->pointers.count - 1].flags = KP_POINTER_RESTRICT;
     PUSH(k->params, a);
 }
 

@@ -86,7 +86,7 @@ void find_pointers(kernel *k, CXType type, const char *name, size_t offset) {
     type = clang_getCanonicalType(type);
     outer_struct outer = {k, name, offset, clang_getTypeDeclaration(type)};
     if (type.kind == CXType_Pointer)
-        PUSH(k->pointers, (kp_blob_pointer){(uint32_t)offset, text_of("%.200s", name)});
+        PUSH(k->pointers, (kp_blob_pointer){(uint32_t)offset, text_of("%.200s", name), 0});
     if (type.kind == CXType_Record && outer.declaration.kind != CXCursor_UnionDecl) {
         clang_visitCXXBaseClasses(type, find_in_base, &outer);
         clang_Type_visitFields(type, find_in_field, &outer);

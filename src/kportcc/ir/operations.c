@@ -31,7 +31,7 @@ static const operation_facts operations[OPERATIONS] = {
     [OP_OFFER] = {.symbol = "kp_detail_offer"},
     [OP_CURRENT] = {.symbol = "kp_detail_current"},
     [OP_SITE] = {.symbol = "kp_detail_site"},
-    [OP_DYNAMIC_SHARED] = {.symbol = "kp_detail_dynamic_shared"},
+    [OP_DYNAMIC_SHARED] = {.symbol = "kp_detail_dynamic_shared", .uses = KP_USES_DYNAMIC_SHARED},
     [OP_LET_OTHERS_RUN] = {.symbol = "kp_detail_let_others_run",
                            .threads_talk = true,
                            .stays_in_entry = true},
