@@ -158,6 +158,9 @@ KP_API kp_status kp_device_available_memory(kp_device *__device, uint64_t *__out
  *  queue holds, and leaves it there for that queue's own wait.
  *  @retval KP_ERR_DEADLOCK called from a host task of the device. */
 KP_API kp_status kp_device_wait(kp_device *__device);
+/** Blocks until the work in all the device's CUDA or HIP streams is done, also in those of other libraries.
+ *  @retval KP_ERR_UNSUPPORTED on another backend. */
+KP_API kp_status kp_device_wait_native(kp_device *__device);
 /** Gives the memory that kp_queue_free() cached back to the driver, each part once its queue is past it. */
 KP_API kp_status kp_device_trim(kp_device *__device);
 
@@ -173,6 +176,8 @@ typedef void kp_callback_fn(void *__user, kp_status __so_far);
 
 /** Creates an in-order queue. The caller releases it. */
 KP_API kp_status kp_queue_create(kp_device *__device, kp_queue_kind __kind, kp_queue **__out_queue);
+/** For kp_queue_wrap(): the legacy default stream of CUDA or HIP. */
+#define KP_DEFAULT_STREAM ((void *)1)
 /** Creates a queue on the caller's CUstream, hipStream_t or cl_command_queue, which stays the caller's and
  *  must outlive the queue's release and its work. It must belong to the context that kport uses
  * (docs/host.md).
@@ -190,6 +195,9 @@ KP_API kp_device *kp_queue_device(const kp_queue *__queue);
 KP_API kp_status kp_queue_wait(kp_queue *__queue);
 /** Whether all that was enqueued has finished, well or not; false for a NULL queue. */
 KP_API bool kp_queue_is_idle(kp_queue *__queue);
+/** How many of the queue's commands wait in kport, and so are neither done nor in a native stream; 0 for a
+ *  NULL queue. At 2^20, a call that enqueues blocks. */
+KP_API size_t kp_queue_backlog(const kp_queue *__queue);
 /** Enqueues `fn(user)`, which is skipped if the queue holds an error. What it returns becomes the queue's
  *  error. It may call kport and may block. `user` stays the caller's. */
 KP_API kp_status kp_enqueue_host(kp_queue *__queue, kp_host_fn *__fn, void *__user);
@@ -202,6 +210,9 @@ KP_API kp_status kp_enqueue_callback(kp_queue *__queue, kp_callback_fn *__fn, vo
 KP_API kp_status kp_event_create(kp_device *__device, kp_event **__out_event);
 /** Enqueues a new record of the event in a queue of its device. Earlier waits keep the earlier record. */
 KP_API kp_status kp_event_record(kp_event *__event, kp_queue *__queue);
+/** As kp_event_record(), and the record takes over the error that the queue holds at that point. So users of
+ *  one queue can each get their own. @retval KP_ERR_INVALID the queue is capturing. */
+KP_API kp_status kp_event_take_error(kp_event *__event, kp_queue *__queue);
 /** Blocks until the present record is done, and returns the error that its queue held at that point.
  *  @retval KP_ERR_DEADLOCK called from a host task that the record stands behind. */
 KP_API kp_status kp_event_wait(kp_event *__event);

@@ -73,7 +73,8 @@ enum {
     KP_USES_REPORT = 1 << 17,   /**< the queue's kp_report */
     KP_USES_INDIRECT = 1 << 18, /**< memory that no pointer argument points into */
     KP_USES_SHARED_BYTES_FN = 1 << 19,
-    KP_USES_THREADS = 1 << 20 /**< it knows no elements and never strides, as CUDA's kernels do */
+    KP_USES_THREADS = 1 << 20, /**< it knows no elements and never strides, as CUDA's kernels do */
+    KP_USES_DYNAMIC_SHARED = 1 << 21
 };
 
 /** One way into a kernel. It outlives the handle that load_entry() makes of it. */
@@ -209,6 +210,9 @@ typedef struct kp_backend {
     kp_status (*launch_graph)(void *device, void *stream, void *graph);
     /** No work is using it any more. */
     void (*destroy_graph)(void *device, void *graph);
+
+    /** Optional, with streams: waits for all of the device's, whoever made them. */
+    kp_status (*wait_device)(void *device);
 } kp_backend;
 
 /** Returns the plugin's static table. It starts no driver: count_devices() does. */

@@ -48,6 +48,7 @@ typedef void *gpu_address, *gpu_stream, *gpu_event, *gpu_module, *gpu_function, 
     X(create_stream, cuStreamCreate, hipStreamCreateWithFlags, gpu_stream *, unsigned)                       \
     X(destroy_stream, cuStreamDestroy_v2, hipStreamDestroy, gpu_stream)                                      \
     X(wait_stream, cuStreamSynchronize, hipStreamSynchronize, gpu_stream)                                    \
+    X(wait_device, cuCtxSynchronize, hipDeviceSynchronize, void)                                             \
     X(query_stream, cuStreamQuery, hipStreamQuery, gpu_stream)                                               \
     X(stream_wait_event, cuStreamWaitEvent, hipStreamWaitEvent, gpu_stream, gpu_event, unsigned)             \
     X(create_event, cuEventCreate, hipEventCreateWithFlags, gpu_event *, unsigned)                           \

@@ -13,6 +13,10 @@ static kp_status wait_stream(void *device, void *stream) {
     KP_GPU_RETURN(device, "waiting for a stream", gpu.wait_stream(stream));
 }
 
+static kp_status wait_device(void *device) {
+    KP_GPU_RETURN(device, "waiting for the device", gpu.wait_device());
+}
+
 static kp_status query(void *device, gpu_result (*call)(void *), void *handle, bool *out_done) {
     gpu_result code;
     KP_GPU_ON(device, &code, call(handle));
@@ -71,6 +75,7 @@ void kp_gpu_add_streams(kp_backend *backend) {
     backend->destroy_stream = destroy_stream;
     backend->check_stream = kp_vendor_check_stream;
     backend->wait_stream = wait_stream;
+    backend->wait_device = wait_device;
     backend->query_stream = query_stream;
     backend->record_event = record_event;
     backend->destroy_event = destroy_event;

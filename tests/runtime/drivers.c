@@ -163,13 +163,12 @@ TEST(a_wrapped_stream_is_checked_and_stays_the_callers) {
 
 /* Both drivers take the legacy stream to be that of the caller's current device. */
 TEST(the_legacy_stream_can_be_wrapped_on_any_device) {
-    void *const legacy_stream = (void *)1;
     for (int index = 0; index < 2; index++) {
         kp_device *device;
         kp_queue *wrapped;
         assert_ok(kp_device_open(index ? (is_hip() ? "hip:1" : "cuda:1") : backend(), &device));
         int *x = kp_alloc(device, KP_MEM_DEVICE, sizeof *x), value = 0;
-        assert_ok(kp_queue_wrap(device, KP_QUEUE_BLOCKING, legacy_stream, &wrapped));
+        assert_ok(kp_queue_wrap(device, KP_QUEUE_BLOCKING, KP_DEFAULT_STREAM, &wrapped));
         assert_ok(kp_memset(wrapped, x, 1, sizeof *x) || kp_copy(wrapped, &value, x, sizeof *x));
         assert_int_equal(value, 0x01010101);
         kp_free(device, x);

@@ -106,7 +106,8 @@ static int create_stream(int device, void **out_stream, unsigned flags) {
 static void *legacy_streams[DEVICES];
 
 void *stream_of(void *handle, int device) {
-    if ((uintptr_t)handle > 1)
+    /* CUDA also calls it 1. HIP does so only in later releases. */
+    if ((uintptr_t)handle > !IS_HIP)
         return handle;
     if (!legacy_streams[device])
         create_stream(device, &legacy_streams[device], 1);
@@ -146,6 +147,22 @@ CALL(cuStreamDestroy_v2, hipStreamDestroy, stream *s) {
 
 CALL(cuStreamSynchronize, hipStreamSynchronize, stream *s) {
     RETURN(FINISHES, WITH_STREAM(s, wait_stream(s)));
+}
+
+/* Waiting lets go of the lock, and the list may change meanwhile. */
+static int wait_device(int device) {
+    for (object *o = objects; o;) {
+        stream *s = (stream *)o;
+        const bool is_busy = o->kind == STREAM && o->device == device && s->first;
+        if (is_busy)
+            wait_stream(s);
+        o = is_busy ? objects : o->next;
+    }
+    return sticky_errors[device];
+}
+
+CALL(cuCtxSynchronize, hipDeviceSynchronize, void) {
+    RETURN(NEEDS_DEVICE, wait_device(c.device));
 }
 
 CALL(cuStreamQuery, hipStreamQuery, stream *s) {

@@ -35,6 +35,14 @@ kp_status kp_device_available_memory(kp_device *device, uint64_t *out_bytes) {
     return device->backend.available_memory(device->native, out_bytes);
 }
 
+kp_status kp_device_wait_native(kp_device *device) {
+    KP_NEED(device);
+    if (!device->backend.wait_device)
+        return kp_fail(KP_ERR_UNSUPPORTED, "%s cannot wait for other libraries' work", device->info.backend);
+    KP_TRY(kp_need_driver(device));
+    return device->backend.wait_device(device->native);
+}
+
 kp_status kp_fail_exiting(const char *backend) {
     return kp_fail(
         KP_ERR_DEVICE_LOST,

@@ -46,9 +46,7 @@ static kp_mark *present_mark(kp_event *event) {
     return mark;
 }
 
-kp_status kp_event_record(kp_event *event, kp_queue *queue) {
-    KP_NEED(event);
-    KP_NEED(queue);
+static kp_status record(kp_event *event, kp_queue *queue, kp_status (*make_mark)(kp_queue *, kp_mark **)) {
     if (event->device != queue->device)
         return kp_fail(
             KP_ERR_INVALID,
@@ -56,13 +54,26 @@ kp_status kp_event_record(kp_event *event, kp_queue *queue) {
             event->device->info.backend, event->device->info.index, queue->device->info.backend,
             queue->device->info.index);
     kp_mark *mark = NULL;
-    KP_TRY(kp_enqueued(queue, kp_mark_record(queue, &mark)));
+    KP_TRY(kp_enqueued(queue, make_mark(queue, &mark)));
     pthread_mutex_lock(&event->lock);
     kp_mark *earlier = event->mark;
     event->mark = mark;
     pthread_mutex_unlock(&event->lock);
     kp_mark_release(earlier);
     return KP_OK;
+}
+
+kp_status kp_event_record(kp_event *event, kp_queue *queue) {
+    KP_NEED(event);
+    KP_NEED(queue);
+    return record(event, queue, kp_mark_record);
+}
+
+kp_status kp_event_take_error(kp_event *event, kp_queue *queue) {
+    KP_NEED(event);
+    KP_NEED(queue);
+    KP_TRY(kp_queue_need_running(queue, __func__));
+    return record(event, queue, kp_mark_take_error);
 }
 
 kp_status kp_event_wait(kp_event *event) {

@@ -39,19 +39,20 @@ kp_status kp_perform_record(kp_queue *queue, kp_mark *mark) {
     if (status || kp_report_is_unread(queue))
         kp_queue_settle(queue);
     kp_error error;
-    mark->status = kp_queue_peek_error(queue, &error);
+    mark->status = kp_queue_read_error(queue, mark->takes_error, &error);
     mark->message = mark->status ? strdup(error.message) : NULL;
     mark->time_ns = kp_now_ns();
     return status;
 }
 
-kp_status kp_mark_record(kp_queue *queue, kp_mark **out_mark) {
+static kp_status record(kp_queue *queue, bool takes_error, kp_mark **out_mark) {
     kp_mark *mark = calloc(1, sizeof *mark);
     if (!mark)
         return kp_fail_memory("an event's record");
     atomic_init(&mark->refs, 1);
     kp_ref(&queue->refs);
     mark->queue = queue;
+    mark->takes_error = takes_error;
     mark->recorder = queue->recorder;
     kp_status status =
         mark->recorder ? mark->recorder->record(queue, mark)
@@ -61,6 +62,14 @@ kp_status kp_mark_record(kp_queue *queue, kp_mark **out_mark) {
     else
         *out_mark = mark;
     return status;
+}
+
+kp_status kp_mark_record(kp_queue *queue, kp_mark **out_mark) {
+    return record(queue, false, out_mark);
+}
+
+kp_status kp_mark_take_error(kp_queue *queue, kp_mark **out_mark) {
+    return record(queue, true, out_mark);
 }
 
 static bool has_run(kp_mark *mark) {

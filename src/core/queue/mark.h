@@ -9,6 +9,7 @@ typedef struct kp_mark {
     kp_refs refs;
     kp_queue *queue;
     uint64_t position;
+    bool takes_error;
     /* Valid once the queue has reached the position. */
     void *native;
     int64_t time_ns;
@@ -20,6 +21,8 @@ typedef struct kp_mark {
 } kp_mark;
 
 kp_status kp_mark_record(kp_queue *queue, kp_mark **out_mark);
+/* The same, and the queue gives its error up to the mark. */
+kp_status kp_mark_take_error(kp_queue *queue, kp_mark **out_mark);
 /* Accepts NULL. */
 void kp_mark_release(kp_mark *mark);
 bool kp_mark_is_done(kp_mark *mark);

@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static kp_status create(kp_device *device, kp_queue_kind kind, void *stream, kp_queue **out_queue) {
+static kp_status create(kp_device *device, kp_queue_kind kind, bool wraps, void *stream,
+                        kp_queue **out_queue) {
     if (kind != KP_QUEUE_ASYNC && kind != KP_QUEUE_BLOCKING)
         return kp_fail(KP_ERR_INVALID, "%d is neither KP_QUEUE_ASYNC nor KP_QUEUE_BLOCKING", (int)kind);
     KP_TRY(kp_need_driver(device));
@@ -16,8 +17,8 @@ static kp_status create(kp_device *device, kp_queue_kind kind, void *stream, kp_
         return kp_fail_memory("a queue");
     memset(queue, 0, sizeof *queue);
     queue->device = device;
-    queue->owns_stream = !stream && kp_has_streams(device);
-    atomic_init(&queue->has_outside_work, stream != NULL);
+    queue->owns_stream = !wraps && kp_has_streams(device);
+    atomic_init(&queue->has_outside_work, wraps);
     kp_status status = queue->owns_stream ? device->backend.create_stream(device->native, &stream) : KP_OK;
     atomic_init(&queue->stream, stream);
     if (!status) {
@@ -57,7 +58,7 @@ static kp_status need_streams(const kp_device *device) {
 kp_status kp_queue_create(kp_device *device, kp_queue_kind kind, kp_queue **out_queue) {
     KP_NEED(device);
     KP_NEED(out_queue);
-    return create(device, kind, NULL, out_queue);
+    return create(device, kind, false, NULL, out_queue);
 }
 
 kp_status kp_queue_wrap(kp_device *device, kp_queue_kind kind, void *native, kp_queue **out_queue) {
@@ -66,11 +67,14 @@ kp_status kp_queue_wrap(kp_device *device, kp_queue_kind kind, void *native, kp_
     KP_NEED(native);
     KP_NEED(out_queue);
     KP_TRY(kp_need_driver(device));
+    /* Older releases of HIP know that stream only as NULL. */
+    if (native == KP_DEFAULT_STREAM && !strcmp(device->info.backend, "hip"))
+        native = NULL;
     KP_TRY(device->backend.check_stream(device->native, native));
-    return create(device, kind, native, out_queue);
+    return create(device, kind, true, native, out_queue);
 }
 
-static kp_status need_running(kp_queue *queue, const char *function) {
+kp_status kp_queue_need_running(kp_queue *queue, const char *function) {
     return queue->recorder
                ? kp_enqueued(
                      queue, kp_fail(KP_ERR_INVALID,
@@ -83,7 +87,7 @@ kp_status kp_queue_native(kp_queue *queue, void **out_native) {
     KP_NEED(queue);
     KP_NEED(out_native);
     KP_TRY(need_streams(queue->device));
-    KP_TRY(need_running(queue, __func__));
+    KP_TRY(kp_queue_need_running(queue, __func__));
     if (!kp_is_inside(queue))
         KP_TRY(kp_queue_reach(queue, atomic_load(&queue->pushed)));
     atomic_store(&queue->has_outside_work, true);
@@ -184,7 +188,7 @@ kp_status kp_queue_note(kp_queue *queue, kp_status status) {
     return status;
 }
 
-static kp_status read_error(kp_queue *queue, bool clear, kp_error *out_error) {
+kp_status kp_queue_read_error(kp_queue *queue, bool clear, kp_error *out_error) {
     out_error->status = KP_OK;
     if (atomic_load(&queue->has_error)) {
         pthread_mutex_lock(&queue->lock);
@@ -200,7 +204,7 @@ static kp_status read_error(kp_queue *queue, bool clear, kp_error *out_error) {
 }
 
 kp_status kp_queue_peek_error(kp_queue *queue, kp_error *out_error) {
-    return read_error(queue, false, out_error);
+    return kp_queue_read_error(queue, false, out_error);
 }
 
 kp_status kp_queue_settle(kp_queue *queue) {
@@ -218,12 +222,12 @@ static kp_status wait(kp_queue *queue, bool clear) {
         queue->device->observers.queue_waited(queue);
     kp_collect(queue->device);
     kp_error error;
-    return read_error(queue, clear, &error) ? kp_error_raise(&error) : KP_OK;
+    return kp_queue_read_error(queue, clear, &error) ? kp_error_raise(&error) : KP_OK;
 }
 
 kp_status kp_queue_wait(kp_queue *queue) {
     KP_NEED(queue);
-    KP_TRY(need_running(queue, __func__));
+    KP_TRY(kp_queue_need_running(queue, __func__));
     kp_ref(&queue->refs);
     kp_status status = wait(queue, true);
     kp_queue_unref(queue);
@@ -246,6 +250,13 @@ bool kp_queue_is_idle(kp_queue *queue) {
         kp_queue_note(queue, device->backend.query_stream(device->native, queue->stream, &is_idle)))
         return atomic_load(&device->is_lost);
     return is_idle;
+}
+
+size_t kp_queue_backlog(const kp_queue *queue) {
+    if (!KP_HAS(queue))
+        return 0;
+    const uint64_t executed = atomic_load(&queue->executed);
+    return atomic_load(&queue->pushed) - executed;
 }
 
 /* The newest queue below `number`, with a reference. */

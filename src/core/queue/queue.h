@@ -73,6 +73,10 @@ void kp_queue_unref(kp_queue *queue);
 kp_status kp_queue_note(kp_queue *queue, kp_status status);
 /* Copies out the error that the queue holds, and returns its status. */
 kp_status kp_queue_peek_error(kp_queue *queue, kp_error *out_error);
+/* The same, and with `clear` the queue holds it no longer. */
+kp_status kp_queue_read_error(kp_queue *queue, bool clear, kp_error *out_error);
+/* Refuses a capturing queue, and fails its capture. */
+kp_status kp_queue_need_running(kp_queue *queue, const char *function);
 /* Waits for the stream, and notes what went wrong on it. */
 kp_status kp_queue_settle(kp_queue *queue);
 /* Takes a closing queue, whose work is done, off its device. */
