@@ -45,6 +45,9 @@ kp_status kp_cl_check(cl_int code, const char *call);
 kp_status kp_cl_count_devices(int *out_count);
 cl_device_id kp_cl_device_id(int index);
 
+/* vendors.c: fails with the reason if the loader's files name a runtime that does not load. */
+kp_status kp_cl_check_vendors(void *loader);
+
 /* device.c */
 kp_status kp_cl_describe_device(int index, kp_device_info *info);
 kp_status kp_cl_open_device(int index, void **out_device);

@@ -24,8 +24,7 @@ kp_status kp_cl_check(cl_int code, const char *call) {
                    meaning);
 }
 
-static kp_status load(void) {
-    void *library = kp_driver_open(library_name);
+static kp_status find_calls(void *library) {
     if (!library)
         return kp_fail(KP_ERR_UNAVAILABLE, "cannot load %s (%s); install an OpenCL ICD loader", library_name,
                        dlerror());
@@ -38,7 +37,8 @@ static kp_status load(void) {
 }
 
 static kp_status find_devices(void) {
-    KP_TRY(load());
+    void *library = kp_driver_open(library_name);
+    KP_TRY(find_calls(library));
     cl_platform_id platforms[MOST_PLATFORMS];
     cl_uint count = 0;
     cl_int code = cl.clGetPlatformIDs(MOST_PLATFORMS, platforms, &count);
@@ -50,12 +50,13 @@ static kp_status find_devices(void) {
         if (!cl.clGetDeviceIDs(platforms[i], UINT32_MAX, room, devices + device_count, &found))
             device_count += found < room ? found : room;
     }
-    if (!device_count)
-        return kp_fail(
-            KP_ERR_UNAVAILABLE,
-            "%s finds %u platforms and no device; install an OpenCL runtime, or point OCL_ICD_VENDORS at one",
-            library_name, count);
-    return KP_OK;
+    if (device_count)
+        return KP_OK;
+    KP_TRY(kp_cl_check_vendors(library));
+    return kp_fail(
+        KP_ERR_UNAVAILABLE,
+        "%s finds %u platforms and no device; install an OpenCL runtime, or point OCL_ICD_VENDORS at one",
+        library_name, count);
 }
 
 kp_status kp_cl_count_devices(int *out_count) {
