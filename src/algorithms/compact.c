@@ -27,10 +27,10 @@ static kp_status compact_at_once(compaction c, void *to, const void *from, const
                                        keep, c.words, c.words + c.word_count - 1);
 }
 
-kp_status kp_compact(kp_queue *queue, kp_type type, void *to, kp_idx *count, const void *from,
-                     const uint8_t *keep, kp_idx n) {
+static kp_status run(const char *function, kp_queue *queue, kp_type type, void *to, kp_idx *count,
+                     const void *from, const uint8_t *keep, kp_idx n) {
     size_t width = width_of(type);
-    KP_TRY(check_arrays(__func__, queue, n,
+    KP_TRY(check_arrays(function, queue, n,
                         (const array[]){{"to", to, width}, {"from", from, width}, {"keep", keep, 1}, {0}}));
     bool is_at_once = n == 0 || can_look_back(queue);
     compaction c = {queue, type, n,
@@ -41,5 +41,10 @@ kp_status kp_compact(kp_queue *queue, kp_type type, void *to, kp_idx *count, con
     if (!status && count)
         status = kp_copy(queue, count, c.words + c.word_count - 1, sizeof *count);
     kp_queue_free(queue, c.words);
-    return kp_advise_rebuild(status);
+    return status;
+}
+
+kp_status kp_compact(kp_queue *queue, kp_type type, void *to, kp_idx *count, const void *from,
+                     const uint8_t *keep, kp_idx n) {
+    return conclude(queue, run(__func__, queue, type, to, count, from, keep, n));
 }

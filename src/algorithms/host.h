@@ -41,6 +41,11 @@ kp_launch block_each(partition parts);
  */
 bool can_look_back(kp_queue *queue);
 
+/* Closes a public function: a graph must not lack an algorithm without a word. */
+static inline kp_status conclude(kp_queue *queue, kp_status status) {
+    return kp_queue_capture_fail(queue, kp_advise_rebuild(status));
+}
+
 /* NULL with the error set, as kp_queue_alloc(). */
 static inline void *scratch(kp_queue *queue, kp_idx count, size_t width) {
     return kp_queue_alloc(queue, KP_MEM_DEVICE, (size_t)count * width);

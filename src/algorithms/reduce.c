@@ -37,14 +37,14 @@ static kp_status reduce(kp_queue *queue, kp_reduction reduction, kp_type type, p
     return reduce_parts(queue, reduction, type, cut(parts.count, 1), results, results + width);
 }
 
-kp_status kp_reduce(kp_queue *queue, kp_reduction reduction, kp_type type, void *result, const void *from,
-                    kp_idx n) {
+static kp_status run(const char *function, kp_queue *queue, kp_reduction reduction, kp_type type,
+                     void *result, const void *from, kp_idx n) {
     size_t width = width_of(type);
-    KP_TRY(check_arrays(__func__, queue, n, (const array[]){{"from", from, width}, {0}}));
+    KP_TRY(check_arrays(function, queue, n, (const array[]){{"from", from, width}, {0}}));
     if (reduction < KP_REDUCE_SUM || reduction > KP_REDUCE_MAX)
-        return refuse(__func__, "%d is not a kp_reduction", reduction);
+        return refuse(function, "%d is not a kp_reduction", reduction);
     if (!result)
-        return refuse(__func__, "'result' is NULL");
+        return refuse(function, "'result' is NULL");
     partition parts = cut(n, MOST_PARTS);
     char *results = scratch(queue, 1 + parts.count, width);
     if (!results)
@@ -53,5 +53,10 @@ kp_status kp_reduce(kp_queue *queue, kp_reduction reduction, kp_type type, void 
     if (!status)
         status = kp_copy(queue, result, results, width);
     kp_queue_free(queue, results);
-    return kp_advise_rebuild(status);
+    return status;
+}
+
+kp_status kp_reduce(kp_queue *queue, kp_reduction reduction, kp_type type, void *result, const void *from,
+                    kp_idx n) {
+    return conclude(queue, run(__func__, queue, reduction, type, result, from, n));
 }

@@ -103,10 +103,10 @@ static kp_status run(const char *function, scan s, void *to, const void *from) {
 }
 
 kp_status kp_scan_inclusive(kp_queue *queue, kp_type type, void *to, const void *from, kp_idx n) {
-    return kp_advise_rebuild(
-        run(__func__, (scan){.queue = queue, .type = type, .is_inclusive = true, .n = n}, to, from));
+    return conclude(
+        queue, run(__func__, (scan){.queue = queue, .type = type, .is_inclusive = true, .n = n}, to, from));
 }
 
 kp_status kp_scan_exclusive(kp_queue *queue, kp_type type, void *to, const void *from, kp_idx n) {
-    return kp_advise_rebuild(run(__func__, (scan){.queue = queue, .type = type, .n = n}, to, from));
+    return conclude(queue, run(__func__, (scan){.queue = queue, .type = type, .n = n}, to, from));
 }

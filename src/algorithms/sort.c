@@ -80,18 +80,18 @@ static kp_status sort(kp_queue *queue, kp_type type, void *keys, size_t value_by
     kp_queue_free(queue, pass.to_values);
     kp_queue_free(queue, pass.to_keys);
     kp_queue_free(queue, pass.table);
-    return kp_advise_rebuild(status);
+    return status;
 }
 
 kp_status kp_sort(kp_queue *queue, kp_type type, void *keys, kp_idx n) {
-    KP_TRY(check_arrays(__func__, queue, n, (const array[]){{"keys", keys, width_of(type)}, {0}}));
-    return sort(queue, type, keys, 0, NULL, n);
+    kp_status status = check_arrays(__func__, queue, n, (const array[]){{"keys", keys, width_of(type)}, {0}});
+    return conclude(queue, status ? status : sort(queue, type, keys, 0, NULL, n));
 }
 
 kp_status kp_sort_pairs(kp_queue *queue, kp_type key_type, void *keys, kp_type value_type, void *values,
                         kp_idx n) {
-    KP_TRY(check_arrays(
+    kp_status status = check_arrays(
         __func__, queue, n,
-        (const array[]){{"keys", keys, width_of(key_type)}, {"values", values, width_of(value_type)}, {0}}));
-    return sort(queue, key_type, keys, width_of(value_type), values, n);
+        (const array[]){{"keys", keys, width_of(key_type)}, {"values", values, width_of(value_type)}, {0}});
+    return conclude(queue, status ? status : sort(queue, key_type, keys, width_of(value_type), values, n));
 }

@@ -311,6 +311,24 @@ CASE(algorithms_refuse_bad_arguments) {
     OK(kp_free(device, x));
 }
 
+CASE(algorithms_refuse_misaligned_arrays_of_any_memory) {
+    char *const places[] = {ZEROS(char, 64), HOST(char, 64)};
+    void *good = ZEROS(int64_t, 4);
+    const uint8_t *keep = ZEROS(uint8_t, 4);
+    int64_t result;
+    for (size_t i = 0; i < 2 * COUNT(places); i++) {
+        kp_type type = i % 2 ? KP_TYPE_INT64 : KP_TYPE_FLOAT;
+        void *odd = places[i / 2] + (i % 2 ? 4 : 1);
+        FAILS(kp_sort(queue, type, odd, 4), KP_ERR_INVALID, "'keys'", "not aligned");
+        FAILS(kp_sort_pairs(queue, type, good, type, odd, 4), KP_ERR_INVALID, "'values'", "not aligned");
+        FAILS(kp_scan_inclusive(queue, type, odd, good, 4), KP_ERR_INVALID, "'to'", "not aligned");
+        FAILS(kp_scan_exclusive(queue, type, good, odd, 4), KP_ERR_INVALID, "'from'", "not aligned");
+        FAILS(kp_compact(queue, type, odd, NULL, good, keep, 4), KP_ERR_INVALID, "'to'", "not aligned");
+        FAILS(kp_reduce(queue, KP_REDUCE_MIN, type, &result, odd, 4), KP_ERR_INVALID, "'from'",
+              "not aligned");
+    }
+}
+
 CASE(algorithms_take_memory_that_is_not_kports) {
     ONLY_IF(is_cpu_backend() && !is_checked(), "kernels cannot reach ordinary host memory here");
     float *x = HOST(float, 2);
