@@ -21,6 +21,7 @@ basics = conformance_kernels['basics']
 drivers = executable('drivers', 'drivers.c', link_with: libkport_algorithms, kwargs: runtime_options)
 contracts = executable('contracts', 'contracts.c', blob_sources, kwargs: runtime_options)
 stress = executable('stress', 'stress.c', basics, kwargs: runtime_options)
+growth = executable('growth', 'growth.c', basics, kwargs: runtime_options)
 executable('scenarios', 'scenarios.c', basics, kwargs: runtime_options)
 executable('guest', 'guest.c', kwargs: runtime_options + {'dependencies': system + [kport_dep, libm]})
 executable('run-kernels', 'run_kernels.c', include_directories: test_include, dependencies: system + [kport_dep])
@@ -36,6 +37,9 @@ foreach backend : ['cuda', 'hip']
   test(backend + ' driver', drivers, env: test_env + devices[backend], depends: [blobs['basics'], blobs['saxpy']], suite: suites, kwargs: runtime_test)
   test(backend + ' contracts', contracts, env: test_env + devices[backend], suite: 'runtime', kwargs: runtime_test)
 endforeach
+
+test('hip driver, with its own graphs', drivers, env: test_env + devices['hip'] + {'KPORT_HIP_GRAPHS': '1'}, depends: [blobs['basics'], blobs['saxpy']], suite: 'runtime', kwargs: runtime_test)
+test('growth of graphs', growth, env: test_env, suite: 'runtime', kwargs: runtime_test)
 
 foreach device, operations : {'pthreads': 300000, 'omp': 30000, 'cuda': 10000, 'hip': 10000, 'pocl': 10000, 'intel': 10000}
   if device in devices

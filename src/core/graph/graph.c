@@ -9,11 +9,8 @@ kp_graph *kp_graph_create(kp_device *device) {
         return NULL;
     atomic_init(&graph->refs, 1);
     graph->device = device;
-    pthread_mutexattr_t checked;
-    pthread_mutexattr_init(&checked);
-    pthread_mutexattr_settype(&checked, PTHREAD_MUTEX_ERRORCHECK);
-    pthread_mutex_init(&graph->lock, &checked);
-    pthread_mutexattr_destroy(&checked);
+    pthread_mutex_init(&graph->lock, NULL);
+    pthread_cond_init(&graph->is_free, NULL);
     return graph;
 }
 
@@ -36,6 +33,7 @@ static void destroy(kp_retired *retired) {
     for (size_t i = 0; i < graph->node_count; i++)
         free(graph->nodes[i].storage);
     pthread_mutex_destroy(&graph->lock);
+    pthread_cond_destroy(&graph->is_free);
     free(graph->nodes);
     free((void *)graph->order);
     free(graph->steps);
@@ -55,7 +53,7 @@ void kp_graph_release(kp_graph *graph) {
 
 kp_status kp_enqueue_graph(kp_queue *queue, kp_graph *graph) {
     KP_NEED(queue);
-    KP_NEED(graph);
+    KP_NEED_IN(queue, graph);
     const kp_device *home = graph->device;
     if (queue->device != home)
         return kp_enqueued(

@@ -60,7 +60,7 @@ void kp_graph_offer_to_driver(kp_graph *graph) {
     bool suits = device->backend.begin_capture && !device->observers.command_began && !graph->is_on_host &&
                  graph->command_count && kp_is_running();
     for (size_t i = 0; suits && i < graph->command_count; i++)
-        suits = suits_driver(device, graph->order[i]->command);
+        suits = suits_driver(device, graph->commands[i]->command);
     void **streams = suits ? (void **)calloc(graph->branch_count + graph->node_count, sizeof *streams) : NULL;
     if (!streams)
         return;

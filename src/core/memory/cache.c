@@ -29,6 +29,18 @@ static unsigned class_covering(size_t bytes) {
     return bytes <= class_capacity(0) ? 0 : class_within(bytes - 1) + 1;
 }
 
+size_t kp_roomy_bytes(size_t bytes) {
+    return class_capacity(class_covering(bytes));
+}
+
+kp_status kp_allocation_create_roomy(kp_device *device, kp_mem_kind kind, size_t bytes, kp_allocation **out) {
+    size_t capacity = kp_roomy_bytes(bytes);
+    kp_status status = kp_allocation_create(device, kind, capacity, out);
+    return status == KP_ERR_NOMEM && bytes && bytes < capacity
+               ? kp_allocation_create(device, kind, bytes, out)
+               : status;
+}
+
 static void unlink_block(struct kp_bin *bin, kp_allocation *block) {
     *(block->older ? &block->older->newer : &bin->oldest) = block->newer;
     *(block->newer ? &block->newer->older : &bin->newest) = block->older;
@@ -132,10 +144,8 @@ void *kp_queue_alloc(kp_queue *queue, kp_mem_kind kind, size_t bytes) {
         block->freed_at = NULL;
         return kp_allocation_publish(block, bytes);
     }
-    kp_status status = kp_allocation_create(device, kind, class_capacity(size_class), &block);
-    if (status == KP_ERR_NOMEM && bytes && bytes < class_capacity(size_class))
-        status = kp_allocation_create(device, kind, bytes, &block);
-    return status ? NULL : kp_allocation_publish(block, bytes);
+    return kp_allocation_create_roomy(device, kind, bytes, &block) ? NULL
+                                                                   : kp_allocation_publish(block, bytes);
 }
 
 kp_status kp_queue_free(kp_queue *queue, void *p) {

@@ -38,6 +38,14 @@ kp_status kp_registry_add(kp_allocation *allocation);
 /* Refuses a pointer that is not the start of a live allocation of the device. */
 kp_status kp_registry_take(kp_device *device, void *p, kp_allocation **out_allocation);
 bool kp_registry_find(const void *p, size_t bytes, kp_pointer_info *out_info);
+/* Within its capacity. */
+void kp_registry_resize(kp_allocation *allocation, size_t bytes);
+
+/* cache.c */
+/* Rounds up to one of a few sizes, so that a freed block can serve its neighbours in size. */
+size_t kp_roomy_bytes(size_t bytes);
+/* With that capacity, unless memory is short. */
+kp_status kp_allocation_create_roomy(kp_device *device, kp_mem_kind kind, size_t bytes, kp_allocation **out);
 
 /* box.c */
 /* Checks a box that is not empty against its allocation, which it describes in `out_info`, and sets `owner`.

@@ -73,6 +73,12 @@ bool kp_registry_find(const void *p, size_t bytes, kp_pointer_info *out_info) {
     return found != NULL;
 }
 
+void kp_registry_resize(kp_allocation *allocation, size_t bytes) {
+    pthread_mutex_lock(&lock);
+    allocation->bytes = bytes;
+    pthread_mutex_unlock(&lock);
+}
+
 kp_status kp_pointer_query(const void *p, kp_pointer_info *out_info) {
     KP_NEED(out_info);
     kp_pointer_info info;
