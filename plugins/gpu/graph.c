@@ -1,5 +1,6 @@
 /* The driver's own graphs. */
 #include "gpu.h"
+#include "os/switch.h"
 
 #include <stdlib.h>
 
@@ -54,7 +55,11 @@ static void destroy_graph(void *device, void *native) {
     free(native);
 }
 
+/* On ROCm 7.0 a captured memset leaves stale bytes (pytorch 197377), and on 7.2 replays are corrupt (ROCm/clr
+ * 279). So HIP's are only for those who ask. */
 void kp_gpu_add_graphs(kp_backend *backend) {
+    if (kp_vendor.is_hip && kp_read_switch(KP_HIP_GRAPHS_SWITCH) != KP_SWITCH_ON)
+        return;
     backend->begin_capture = begin_capture;
     backend->end_capture = end_capture;
     backend->launch_graph = launch_graph;

@@ -2,6 +2,7 @@
 #include "driver.h"
 #include "gpu/gpu.h"
 #include "hip/api.h"
+#include "os/switch.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -55,6 +56,8 @@ const char *kp_vendor_error_name(gpu_result code) {
 }
 
 kp_status kp_vendor_start(const char *library_name) {
+    if (kp_read_switch(KP_HIP_GRAPHS_SWITCH) == KP_SWITCH_UNCLEAR)
+        return kp_fail(KP_ERR_INVALID, KP_UNCLEAR_SWITCH, KP_HIP_GRAPHS_SWITCH, getenv(KP_HIP_GRAPHS_SWITCH));
     KP_TRY(kp_gpu_check(hip.hipRuntimeGetVersion(&hip.version), "asking for HIP's version"));
     /* HIP 5 calls its graphs unfinished. */
     gpu.has_graphs &= hip.version >= 6 * VERSION_MAJOR;

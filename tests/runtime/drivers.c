@@ -7,6 +7,10 @@
 
 enum { N = 1000 };
 
+static bool uses_drivers_graphs(void) {
+    return !is_hip() || getenv("KPORT_HIP_GRAPHS");
+}
+
 static kp_status do_nothing(void *unused) {
     (void)unused;
     return KP_OK;
@@ -107,7 +111,7 @@ TEST(each_driver_call_fails_in_turn) {
     assert_in_range(failures, 40, 10000);
     long before = control()->graph_launches;
     assert_ok(use_everything(0));
-    assert_int_equal(control()->graph_launches - before, 2);
+    assert_int_equal(control()->graph_launches - before, uses_drivers_graphs() ? 2 : 0);
 }
 
 static void *use_a_device(void *index) {
@@ -203,7 +207,43 @@ TEST(a_stack_that_cuda_cannot_set_aside_is_named) {
     kp_device_release(device);
 }
 
-/* It comes last, since the library's modules stay loaded. */
+TEST(a_replayed_memset_is_lost_only_in_hips_own_graphs) {
+    kp_device *device;
+    kp_queue *queue;
+    kp_graph *graph;
+    assert_ok(kp_device_open(backend(), &device));
+    assert_ok(kp_queue_create(device, KP_QUEUE_BLOCKING, &queue));
+    int *x = kp_alloc(device, KP_MEM_PINNED, sizeof *x);
+    *x = 7;
+    assert_ok(kp_queue_capture_begin(queue) || kp_memset(queue, x, 0, sizeof *x));
+    assert_ok(kp_queue_capture_end(queue, &graph));
+    assert_ok(kp_enqueue_graph(queue, graph));
+    assert_int_equal(*x, is_hip() && uses_drivers_graphs() ? 7 : 0);
+    kp_graph_release(graph);
+    kp_free(device, x);
+    kp_queue_release(queue);
+    kp_device_release(device);
+}
+
+/* These come last, since the library's modules stay loaded. */
+TEST(captured_sorts_share_their_scratch_memory) {
+    enum { KEYS = 50000, SORTS = 1000 };
+    kp_device *device;
+    kp_queue *queue;
+    uint64_t before, after;
+    assert_ok(kp_device_open(backend(), &device));
+    assert_ok(kp_queue_create(device, KP_QUEUE_ASYNC, &queue));
+    int *keys = kp_alloc(device, KP_MEM_DEVICE, (KEYS + SORTS) * sizeof *keys);
+    assert_ok(kp_device_available_memory(device, &before) || kp_queue_capture_begin(queue));
+    for (int i = 0; i < SORTS; i++)
+        assert_ok(kp_sort(queue, KP_TYPE_INT32, keys, KEYS + i));
+    assert_ok(kp_device_available_memory(device, &after));
+    assert_in_range(before - after, KEYS * sizeof *keys, 1 << 20);
+    kp_queue_release(queue);
+    kp_free(device, keys);
+    kp_device_release(device);
+}
+
 TEST(a_sort_that_fails_loses_no_pair) {
     kp_device *device;
     kp_queue *queue;
@@ -233,4 +273,5 @@ TEST(a_sort_that_fails_loses_no_pair) {
 RUN_TESTS(T(each_driver_call_fails_in_turn), T(two_devices_work_at_once_from_many_threads),
           T(the_callers_own_device_stays_current), T(a_wrapped_stream_is_checked_and_stays_the_callers),
           T(the_legacy_stream_can_be_wrapped_on_any_device), T(a_stack_that_cuda_cannot_set_aside_is_named),
+          T(a_replayed_memset_is_lost_only_in_hips_own_graphs), T(captured_sorts_share_their_scratch_memory),
           T(a_sort_that_fails_loses_no_pair))
