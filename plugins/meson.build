@@ -24,7 +24,7 @@ if get_option('opencl').allowed()
   plugin_parts += {'opencl': {
     'sources': files(
       'opencl/cache.c', 'opencl/device.c', 'opencl/intel.c', 'opencl/kernel.c', 'opencl/memory.c', 'opencl/runtime.c', 'opencl/stream.c',
-      'user_cache.c', '../src/blob/file.c',
+      'opencl/vendors.c', 'user_cache.c', '../src/blob/file.c',
     ),
   }}
 endif

@@ -5,7 +5,8 @@
  * kp_copy(). All stay the caller's, and valid until the work has run.
  *
  * KP_ERR_INVALID, with nothing enqueued, means a negative `n`, or an array that is NULL, is misaligned,
- * overruns its kport allocation or overlaps another. If `n` is 0 the arrays may be NULL. */
+ * overruns its kport allocation or overlaps another. If `n` is 0 the arrays may be NULL. Any failure in a
+ * capturing queue fails the capture. */
 #ifndef KPORT_ALGORITHMS_H
 #define KPORT_ALGORITHMS_H
 
@@ -61,7 +62,8 @@ typedef struct kp_detail_reduction {
 static inline kp_detail_reduction kp_detail_begin_reduction(kp_queue *kp_on, kp_idx kp_n, size_t kp_bytes) {
     kp_detail_reduction kp_r = {KP_OK, kp_on, kp_n, kp_n < (1 << 23) ? kp_n / 8192 + 1 : 1024, NULL};
     if (kp_n < 0)
-        kp_r.__status = kp_set_last_error(KP_ERR_INVALID, "kp_transform_reduce: the count is negative");
+        kp_r.__status = kp_queue_capture_fail(
+            kp_on, kp_set_last_error(KP_ERR_INVALID, "kp_transform_reduce: the count is negative"));
     else if (!(kp_r.__scratch = kp_queue_alloc(kp_on, KP_MEM_DEVICE, (size_t)(kp_r.__parts + 1) * kp_bytes)))
         kp_r.__status = kp_last_status();
     return kp_r;

@@ -461,15 +461,20 @@ KP_API kp_status kp_enqueue(kp_queue *__queue, kp_task *__task);
 /* ---- Graphs ---- */
 
 /** From now on the queue records its launches, copies, fills and host tasks, and runs none. Another queue of
- * the device joins by waiting for an event recorded meanwhile. A wait for one of these queues, and any call
+ * the device joins by waiting for an event recorded meanwhile. A wait for one of these queues, and any work
  * that one of them refuses, fails the capture. @retval KP_ERR_INVALID the queue is capturing already. */
 KP_API kp_status kp_queue_capture_begin(kp_queue *__queue);
 /** Ends the capture that the queue began, for all its queues, which are usable again even if this fails. The
  * graph keeps its kernels, and owns what kp_queue_alloc() gave during the capture. The caller releases it.
  *  Returns the capture's first error. @retval KP_ERR_INVALID a queue that joined was not waited for. */
 KP_API kp_status kp_queue_capture_end(kp_queue *__queue, kp_graph **__out_graph);
+/** For a library on top of kport, whose call on `queue` ends with `status`, which this returns. If that is an
+ *  error and the queue is capturing, the capture fails with it and this thread's last message. NULL is fine.
+ */
+KP_API kp_status kp_queue_capture_fail(kp_queue *__queue, kp_status __status);
 /** Enqueues a replay in any queue of the graph's device. Replays of one graph never overlap. Each reads and
- * writes the memory that the capture named, which must still be valid. */
+ * writes the memory that the capture named, which must still be valid. After a failure the same commands run,
+ * and the same error comes, as in the queues without a capture. */
 KP_API kp_status kp_enqueue_graph(kp_queue *__queue, kp_graph *__graph);
 
 /* ---- For the code that kportcc generates ---- */

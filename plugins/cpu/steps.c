@@ -48,13 +48,14 @@ static kp_status share_out(int workers, const kp_step *steps, size_t count) {
 }
 
 static kp_status run_here(const kp_step *steps, size_t count) {
+    kp_status status = KP_OK;
     for (size_t i = 0; i < count; i++) {
         kp_cpu_job job;
         kp_job_init(&job, steps[i].dispatch, steps[i].dispatch->args);
         kp_run_blocks(&job, 0, count_blocks(&job.grid.div));
-        KP_TRY(kp_job_status(&job));
+        status = status ? status : kp_job_status(&job);
     }
-    return KP_OK;
+    return status;
 }
 
 static size_t end_of_level(const kp_step *steps, size_t first, size_t count) {
@@ -65,6 +66,7 @@ static size_t end_of_level(const kp_step *steps, size_t first, size_t count) {
 }
 
 kp_status kp_run_steps(int workers, kp_step *steps, size_t count) {
+    kp_status first_failure = KP_OK;
     int64_t before = kp_now_ns();
     for (size_t first = 0, end = 0; first < count; first = end) {
         /* Reading the clock takes longer than a brief launch, so those are timed by the dozen. */
@@ -72,13 +74,14 @@ kp_status kp_run_steps(int workers, kp_step *steps, size_t count) {
         do
             end = end_of_level(steps, end, count);
         while (was_brief && end < count && steps[end].note == BRIEF && end - first < STEPS_BETWEEN_CLOCKS);
-        KP_TRY(was_brief ? run_here(steps + first, end - first)
-                         : share_out(workers, steps + first, end - first));
+        kp_status status =
+            was_brief ? run_here(steps + first, end - first) : share_out(workers, steps + first, end - first);
+        first_failure = first_failure ? first_failure : status;
         int64_t now = kp_now_ns();
         bool is_brief = now - before < (int64_t)(end - first) * BRIEF_NS / (was_brief ? 1 : 2) + BRIEF_NS / 2;
         for (size_t i = first; is_brief != was_brief && i < end; i++)
             steps[i].note = is_brief ? BRIEF : LONG_OR_UNTIMED;
         before = now;
     }
-    return KP_OK;
+    return first_failure;
 }

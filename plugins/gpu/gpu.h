@@ -128,6 +128,8 @@ static inline kp_status kp_gpu_check(gpu_result code, const char *doing) {
 /* Gives something back. Nobody can act on a failure, so none is reported. */
 void kp_gpu_release(const kp_gpu_device *device, gpu_result (*call)(void *), void *handle);
 
+#define KP_HIP_GRAPHS_SWITCH "KPORT_HIP_GRAPHS"
+
 /* These fill in their slots of the table. */
 void kp_gpu_add_memory(kp_backend *backend);
 void kp_gpu_add_modules(kp_backend *backend);

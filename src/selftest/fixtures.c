@@ -103,6 +103,20 @@ kp_workdiv division_of(const kp_kernel *kernel, kp_launch launch) {
     return div;
 }
 
+kp_queue *new_queue(kp_device *on, kp_queue_kind kind) {
+    kp_queue *created;
+    OK(kp_queue_create(on, kind, &created));
+    return created;
+}
+
+void follow(kp_queue *follower, kp_queue *leader) {
+    kp_event *event;
+    OK(kp_event_create(device, &event));
+    OK(kp_event_record(event, leader));
+    OK(kp_queue_wait_event(follower, event));
+    kp_event_release(event);
+}
+
 void seed_draws(void) {
     random_state = 20261225;
 }

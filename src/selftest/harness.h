@@ -86,6 +86,11 @@ kp_kernel *kernel_of(kp_status (*get)(kp_device *, kp_kernel **));
 kp_kernel_attrs attrs_of(const kp_kernel *kernel);
 kp_workdiv division_of(const kp_kernel *kernel, kp_launch launch);
 
+/* The caller releases it. */
+kp_queue *new_queue(kp_device *on, kp_queue_kind kind);
+/* One waits for an event of the other. */
+void follow(kp_queue *follower, kp_queue *leader);
+
 /* Seeded anew for each case: a number in `first..last`. */
 kp_idx draw(kp_idx first, kp_idx last);
 void seed_draws(void);

@@ -5,12 +5,6 @@
 #include <pthread.h>
 #include <sched.h>
 
-static kp_queue *new_queue(kp_device *on, kp_queue_kind kind) {
-    kp_queue *created;
-    OK(kp_queue_create(on, kind, &created));
-    return created;
-}
-
 static kp_event *recorded_in(kp_queue *in) {
     kp_event *event;
     OK(kp_event_create(kp_queue_device(in), &event));

@@ -212,7 +212,9 @@ static int add_transfer(int device, void *stream, transfer t) {
     }
     if (code)
         return code;
-    t.head = (work){.run = run_transfer,
+    /* On ROCm 7.0 a captured memset leaves stale bytes, and says nothing (pytorch 197377). */
+    bool is_lost = IS_HIP && !t.from && is_capturing(*place_of(stream));
+    t.head = (work){.run = is_lost ? NULL : run_transfer,
                     .finish = finish_transfer,
                     .hold = hold_transfer,
                     .graph_bytes = is_pageable(&t, 0) || (t.from && is_pageable(&t, 1)) ? 0 : sizeof t};

@@ -125,6 +125,29 @@ class Devices(Case):
             "^pthreads",
         )
 
+    def test_an_opencl_runtime_that_does_not_load_is_explained(self):
+        self.write("runtime.c", "int newer(void);\nint use(void) { return newer(); }\n")
+        self.write("library.c", "int newer(void) { return 1; }\n")
+        library = [
+            "cc",
+            "-shared",
+            "-fPIC",
+            "library.c",
+            "-o",
+            "libstdc++.so.6",
+            "-Wl,--version-script=versions",
+        ]
+        self.write("versions", "CXXABI_9 { newer; };\n")
+        self.output(*library)
+        self.output("cc", "-shared", "-fPIC", "runtime.c", "-o", "runtime.so", "-L.", "-l:libstdc++.so.6")
+        (self.folder / "libstdc++.so.6").unlink()
+        runtime = self.folder / "runtime.so"
+        self.write("vendor.icd", f"{runtime}\n")
+        for chosen in (self.folder, self.folder / "vendor.icd", runtime):
+            self.refuse("opencl", "libstdc", "CXXABI_9", "C++ library is too old", OCL_ICD_VENDORS=chosen)
+        runtime.unlink()
+        self.refuse("opencl", "runtime.so does not load", "No such file", OCL_ICD_VENDORS=self.folder)
+
     def test_debians_pocl_is_listed_usable_or_not(self):
         listing = self.output(KPORT, "devices", env={"OCL_ICD_VENDORS": "/etc/OpenCL/vendors"})
         self.has(listing, r"opencl:0  (.* is unusable, since it lacks SPIR-V|.*\n    spirv)")

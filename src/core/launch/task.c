@@ -92,8 +92,8 @@ static kp_status submit(kp_queue *queue, const kp_launch_command *command) {
 kp_status kp_enqueue_kernel(kp_queue *queue, kp_kernel *kernel, const kp_launch *launch, size_t count,
                             const void *const *args, const size_t *sizes) {
     KP_NEED(queue);
-    KP_NEED(kernel);
-    KP_NEED(launch);
+    KP_NEED_IN(queue, kernel);
+    KP_NEED_IN(queue, launch);
     kp_launch_command command;
     kp_status status = build(kernel, launch, count, args, sizes, &command);
     const kp_observers *observers = &kernel->device->observers;
@@ -124,7 +124,7 @@ kp_status kp_task_create(kp_kernel *kernel, const kp_launch *launch, size_t coun
 
 kp_status kp_enqueue(kp_queue *queue, kp_task *task) {
     KP_NEED(queue);
-    KP_NEED(task);
+    KP_NEED_IN(queue, task);
     return kp_enqueued(queue, submit(queue, &task->command));
 }
 

@@ -116,15 +116,15 @@ static kp_status copy_variable(kp_queue *queue, kp_module *module, const char *n
 
 kp_status kp_module_read(kp_queue *queue, kp_module *module, const char *name, void *to, size_t bytes) {
     KP_NEED(queue);
-    KP_NEED(module);
-    KP_NEED(name);
+    KP_NEED_IN(queue, module);
+    KP_NEED_IN(queue, name);
     return kp_enqueued(queue, copy_variable(queue, module, name, to, bytes, false));
 }
 
 kp_status kp_module_write(kp_queue *queue, kp_module *module, const char *name, const void *from,
                           size_t bytes) {
     KP_NEED(queue);
-    KP_NEED(module);
-    KP_NEED(name);
+    KP_NEED_IN(queue, module);
+    KP_NEED_IN(queue, name);
     return kp_enqueued(queue, copy_variable(queue, module, name, (void *)from, bytes, true));
 }

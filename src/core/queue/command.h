@@ -74,6 +74,8 @@ typedef struct kp_mark_command {
 /* perform.c */
 /* Does the work, or on a backend with streams starts it. The commands before it have been performed. */
 kp_status kp_perform(kp_queue *queue, const kp_command *command);
+/* Does the work of a launch, a copy, a fill or a host function, whatever error the queue holds. */
+kp_status kp_work_observed(kp_queue *queue, const kp_command *command, kp_status so_far);
 /* Gives up what a queued command owns. */
 void kp_command_drop(const kp_command *command);
 kp_status kp_start_launch(kp_queue *queue, const kp_launch_command *command, const kp_check *check);

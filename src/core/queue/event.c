@@ -48,11 +48,13 @@ static kp_mark *present_mark(kp_event *event) {
 
 static kp_status record(kp_event *event, kp_queue *queue, kp_status (*make_mark)(kp_queue *, kp_mark **)) {
     if (event->device != queue->device)
-        return kp_fail(
-            KP_ERR_INVALID,
-            "the event belongs to %s:%d and the queue to %s:%d; create the event on the queue's device",
-            event->device->info.backend, event->device->info.index, queue->device->info.backend,
-            queue->device->info.index);
+        return kp_enqueued(
+            queue,
+            kp_fail(
+                KP_ERR_INVALID,
+                "the event belongs to %s:%d and the queue to %s:%d; create the event on the queue's device",
+                event->device->info.backend, event->device->info.index, queue->device->info.backend,
+                queue->device->info.index));
     kp_mark *mark = NULL;
     KP_TRY(kp_enqueued(queue, make_mark(queue, &mark)));
     pthread_mutex_lock(&event->lock);
@@ -64,14 +66,14 @@ static kp_status record(kp_event *event, kp_queue *queue, kp_status (*make_mark)
 }
 
 kp_status kp_event_record(kp_event *event, kp_queue *queue) {
-    KP_NEED(event);
     KP_NEED(queue);
+    KP_NEED_IN(queue, event);
     return record(event, queue, kp_mark_record);
 }
 
 kp_status kp_event_take_error(kp_event *event, kp_queue *queue) {
-    KP_NEED(event);
     KP_NEED(queue);
+    KP_NEED_IN(queue, event);
     KP_TRY(kp_queue_need_running(queue, __func__));
     return record(event, queue, kp_mark_take_error);
 }
@@ -124,7 +126,7 @@ kp_status kp_event_elapsed(kp_event *start, kp_event *end, double *out_seconds) 
 
 kp_status kp_queue_wait_event(kp_queue *queue, kp_event *event) {
     KP_NEED(queue);
-    KP_NEED(event);
+    KP_NEED_IN(queue, event);
     kp_mark *mark = present_mark(event);
     kp_status status = mark ? kp_mark_enqueue_wait(queue, mark) : KP_OK;
     kp_mark_release(mark);

@@ -12,14 +12,14 @@ kp_status kp_perform_host_task(const kp_host_command *command) {
 
 kp_status kp_enqueue_host(kp_queue *queue, kp_host_fn *fn, void *user) {
     KP_NEED(queue);
-    KP_TRY(kp_need(fn ? queue : NULL, __func__, "fn"));
+    KP_TRY(kp_enqueued(queue, kp_need(fn ? queue : NULL, __func__, "fn")));
     kp_host_command command = {{KP_COMMAND_HOST_TASK, sizeof command, true}, .task = fn, .user = user};
     return kp_submit(queue, &command.head);
 }
 
 kp_status kp_enqueue_callback(kp_queue *queue, kp_callback_fn *fn, void *user) {
     KP_NEED(queue);
-    KP_TRY(kp_need(fn ? queue : NULL, __func__, "fn"));
+    KP_TRY(kp_enqueued(queue, kp_need(fn ? queue : NULL, __func__, "fn")));
     kp_host_command command = {{KP_COMMAND_CALLBACK, sizeof command, true}, .callback = fn, .user = user};
     uint64_t position = UINT64_MAX;
     kp_status status = kp_submit_at(queue, &command.head, &position);

@@ -115,6 +115,14 @@ static bool stream_can_wait(const kp_queue *queue, kp_mark *mark) {
     return mark->queue->device == queue->device && has_run(mark) && mark->native && kp_is_running();
 }
 
+/* A stream shows that an earlier kernel failed only after a wait. */
+static void note_own_error_first(kp_queue *queue) {
+    kp_error received;
+    kp_error_save(&received);
+    kp_queue_settle(queue);
+    kp_error_restore(&received);
+}
+
 kp_status kp_perform_wait(kp_queue *queue, kp_mark *mark) {
     kp_device *device = queue->device;
     kp_status status = kp_queue_reach(mark->queue, mark->position);
@@ -127,6 +135,8 @@ kp_status kp_perform_wait(kp_queue *queue, kp_mark *mark) {
     /* It is the other device that is lost, not this one. */
     if (status == KP_ERR_DEVICE_LOST && mark->queue->device != device)
         status = kp_fail(KP_ERR_DRIVER, "an event's device is lost: %s", kp_last_error());
+    if (status && kp_report_is_unread(queue))
+        note_own_error_first(queue);
     kp_queue_note(queue, status);
     /* The error is the next wait's to return, also where this ran inside the call that enqueued it. */
     return queue->kind == KP_QUEUE_BLOCKING ? status : KP_OK;
@@ -137,5 +147,5 @@ kp_status kp_mark_enqueue_wait(kp_queue *queue, kp_mark *mark) {
     if (recorder)
         return kp_enqueued(queue, recorder->wait(queue, mark));
     uint64_t position;
-    return submit(queue, KP_COMMAND_WAIT, !stream_can_wait(queue, mark), mark, &position);
+    return submit(queue, KP_COMMAND_WAIT, !stream_can_wait(queue, mark) || mark->status, mark, &position);
 }

@@ -32,7 +32,7 @@ static kp_status work(kp_queue *queue, const kp_command *command, kp_status so_f
     }
 }
 
-static kp_status work_observed(kp_queue *queue, const kp_command *command, kp_status so_far) {
+kp_status kp_work_observed(kp_queue *queue, const kp_command *command, kp_status so_far) {
     const kp_observers *observers = &queue->device->observers;
     void *token = observers->command_began ? observers->command_began(queue, command) : NULL;
     kp_status status = work(queue, command, so_far);
@@ -49,7 +49,7 @@ static kp_status call_host(kp_queue *queue, const kp_command *command) {
     kp_error_raise(&so_far);
     return so_far.status && command->kind == KP_COMMAND_HOST_TASK
                ? KP_OK
-               : work_observed(queue, command, so_far.status);
+               : kp_work_observed(queue, command, so_far.status);
 }
 
 kp_status kp_perform(kp_queue *queue, const kp_command *command) {
@@ -66,7 +66,7 @@ kp_status kp_perform(kp_queue *queue, const kp_command *command) {
         KP_TRY(kp_need_driver(queue->device));
         if (command->is_on_host)
             kp_queue_settle(queue);
-        return work_observed(queue, command, KP_OK);
+        return kp_work_observed(queue, command, KP_OK);
     }
 }
 

@@ -85,8 +85,8 @@ kp_status kp_queue_need_running(kp_queue *queue, const char *function) {
 
 kp_status kp_queue_native(kp_queue *queue, void **out_native) {
     KP_NEED(queue);
-    KP_NEED(out_native);
-    KP_TRY(need_streams(queue->device));
+    KP_NEED_IN(queue, out_native);
+    KP_TRY(kp_enqueued(queue, need_streams(queue->device)));
     KP_TRY(kp_queue_need_running(queue, __func__));
     if (!kp_is_inside(queue))
         KP_TRY(kp_queue_reach(queue, atomic_load(&queue->pushed)));
@@ -184,6 +184,7 @@ kp_status kp_queue_note(kp_queue *queue, kp_status status) {
     if (!atomic_load(&queue->has_error))
         kp_error_save(&queue->error);
     atomic_store(&queue->has_error, true);
+    atomic_fetch_add(&queue->failures, 1);
     pthread_mutex_unlock(&queue->lock);
     return status;
 }

@@ -32,6 +32,7 @@ struct kp_queue {
     atomic_bool has_outside_work; /* the program knows the stream, and may add work that the plugin misses */
 
     _Atomic(const kp_recorder *) recorder; /* while it captures */
+    struct kp_branch *branch;              /* the recorder's own */
 
     /* Under the device's lock. */
     kp_queue *next;
@@ -54,6 +55,7 @@ struct kp_queue {
     pthread_cond_t progress;
     atomic_bool has_error;
     kp_error error;
+    atomic_uint failures; /* how many were noted, also behind another */
 
     _Atomic(struct kp_reports *) reports; /* once a kernel may have asserted or printed */
     void *observed;                       /* the observers' own */
@@ -66,6 +68,9 @@ static inline kp_status kp_enqueued(kp_queue *queue, kp_status status) {
         recorder->spoil(queue);
     return status;
 }
+
+/* As KP_NEED(), in such a function. */
+#define KP_NEED_IN(queue, argument) KP_TRY(kp_enqueued(queue, kp_need(argument, __func__, #argument)))
 
 /* queue.c */
 void kp_queue_unref(kp_queue *queue);

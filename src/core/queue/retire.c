@@ -84,9 +84,16 @@ static void destroy_all(kp_retired *item) {
     }
 }
 
+/* What is destroyed may retire more, as deep as graphs are nested, so that is left to the loop in hand. */
 void kp_collect(kp_device *device) {
+    static _Thread_local const kp_device *collecting;
+    if (!atomic_load(&device->has_retired) || collecting == device)
+        return;
+    const kp_device *outer = collecting;
+    collecting = device;
     for (kp_retired *due; atomic_load(&device->has_retired) && kp_is_running() && (due = take_due(device));)
         destroy_all(due);
+    collecting = outer;
 }
 
 void kp_retire(kp_device *device, kp_retired *item, void (*destroy)(kp_retired *)) {

@@ -104,17 +104,19 @@ static void declare_host_fn(FILE *out, const program *p, const kernel *k, const 
         fprintf(out, "%s %s(const kp_workdiv *%s);\n", result, name, param_list(k, false));
 }
 
-/* The body that NAME_launch and NAME_task share, which ends in `call`. */
-static void write_body(FILE *out, const kernel *k, size_t index, const char *device, const char *call,
+static const char refusal_in_queue[] = "kp_queue_capture_fail(kp_to, kp_result)";
+
+/* The body that NAME_launch and NAME_task share, which ends in `refusal` or in `call`. */
+static void write_body(FILE *out, const kernel *k, size_t index, const char *refusal, const char *call,
                        const char *last) {
     fprintf(out,
-            "    kp_kernel *kp_code;\n    kp_status kp_result = kp_embedded_kernel(&kp_blob, %s, %zu, "
+            "    kp_kernel *kp_code;\n    kp_status kp_result = kp_embedded_kernel(&kp_blob, kp_on, %zu, "
             "&kp_code);\n",
-            device, index);
+            index);
     if (k->shared_bytes_fn || k->schedule_fn)
         fprintf(out, "    kp_workdiv kp_div;\n    if (kp_result == KP_OK)\n        kp_result = "
                      "kp_launch_resolve(kp_code, &kp_how, &kp_div);\n");
-    fprintf(out, "    if (kp_result != KP_OK)\n        return kp_result;\n");
+    fprintf(out, "    if (kp_result != KP_OK)\n        return %s;\n", refusal);
     if (k->shared_bytes_fn)
         fprintf(out,
                 "    if (!kp_how.shared_bytes)\n        kp_how.shared_bytes = %s(&kp_div%s);\n"
@@ -148,10 +150,10 @@ static void write_launchers(FILE *out, const program *p, const kernel *k) {
     fprintf(out, "kp_status %s_launch(kp_queue *kp_to, kp_launch kp_how%s) {\n", name, params);
     fprintf(out, "    kp_device *kp_on = kp_queue_device(kp_to);\n    if (!kp_on)\n        return "
                  "kp_last_status();\n");
-    write_body(out, k, index, "kp_on", "kp_enqueue_kernel(kp_to, ", "");
+    write_body(out, k, index, refusal_in_queue, "kp_enqueue_kernel(kp_to, ", "");
     fprintf(out, "kp_status %s_task(kp_device *kp_on, kp_launch kp_how%s, kp_task **kp_out) {\n", name,
             params);
-    write_body(out, k, index, "kp_on", "kp_task_create(", ", kp_out");
+    write_body(out, k, index, "kp_result", "kp_task_create(", ", kp_out");
     fprintf(out,
             "kp_status %s_kernel(kp_device *kp_on, kp_kernel **kp_out) {\n"
             "    kp_status kp_result = kp_embedded_kernel(&kp_blob, kp_on, %zu, kp_out);\n"
@@ -167,9 +169,9 @@ static void write_accessor(FILE *out, const program *p, const variable *v, const
             "    kp_module *kp_code;\n    kp_device *kp_on = kp_queue_device(kp_to);\n"
             "    kp_status kp_result = kp_on ? kp_embedded_module(&kp_blob, kp_on, &kp_code) : "
             "kp_last_status();\n"
-            "    if (!kp_on || kp_result != KP_OK)\n        return kp_result;\n"
+            "    if (!kp_on)\n        return kp_result;\n    if (kp_result != KP_OK)\n        return %s;\n"
             "    return kp_module_%s(kp_to, kp_code, \"%s\", kp_value, %" PRIu64 ");\n}\n",
-            verb, v->spec.name, v->spec.size);
+            refusal_in_queue, verb, v->spec.name, v->spec.size);
 }
 
 bytes launcher_source(const program *p, bytes blob) {
