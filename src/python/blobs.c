@@ -33,6 +33,12 @@ static PyObject *describe_type(PyObject *module, PyObject *address) {
                                  describe_fields(type->fields, type->field_count));
 }
 
+static PyObject *restrict_offsets(const kp_blob_kernel *k) {
+    FILL_LIST(offsets, i, k->pointer_count,
+              PyLong_FromLong(k->pointers[i].flags & KP_POINTER_RESTRICT ? (long)k->pointers[i].offset : -1))
+    return offsets;
+}
+
 static void free_blob(void *blob) {
     kp_blob_free(blob);
     free(blob);
@@ -56,8 +62,9 @@ static PyObject *read_blob(PyObject *module, PyObject *bytes) {
     const kp_blob_kernel *k = blob->kernels;
     const kp_blob_variable *v = blob->variables;
     FILL_LIST(kernels, i, blob->kernel_count,
-              Py_BuildValue("NNIN", text(k[i].name), text(k[i].place), k[i].rank,
-                            describe_fields(k[i].params, k[i].arg_count)))
+              Py_BuildValue("NNINNN", text(k[i].name), text(k[i].place), k[i].rank,
+                            describe_fields(k[i].params, k[i].arg_count), restrict_offsets(&k[i]),
+                            PyBool_FromLong(k[i].uses & KP_USES_DYNAMIC_SHARED)))
     FILL_LIST(variables, i, kernels ? blob->variable_count : 0,
               Py_BuildValue("Nkk", text(v[i].name), (uintptr_t)v[i].type, v[i].size))
     return Py_BuildValue("NNN", new_handle(blob, free_blob), kernels, variables);

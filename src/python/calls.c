@@ -3,10 +3,6 @@
 
 #include <kport/plugin.h>
 
-#define FUNCTION(name) static PyObject *name(PyObject *module __attribute__((unused)), PyObject *args)
-#define TAKE(...)                                                                                            \
-    if (!PyArg_ParseTuple(args, __VA_ARGS__))                                                                \
-    return NULL
 #define RELEASER(kind)                                                                                       \
     static void release_##kind(void *handle) {                                                               \
         kp_##kind##_release(handle);                                                                         \
@@ -34,6 +30,12 @@ FUNCTION(open_device) {
     return Py_BuildValue("NN", new_handle(device, release_device), describe(&info));
 }
 
+FUNCTION(wait_native) {
+    kp_device *device = NULL;
+    TAKE("O&", to_pointer, &device);
+    return none_or_raise(WITHOUT_GIL(kp_device_wait_native(device)));
+}
+
 FUNCTION(is_idle) {
     queue_object *q = NULL;
     TAKE("O&", to_queue, &q);
@@ -50,8 +52,10 @@ FUNCTION(native_stream) {
 FUNCTION(record_event) {
     queue_object *q = NULL;
     kp_event *event = NULL;
-    TAKE("O&", to_queue, &q);
-    if (!kp_event_create(q->device, &event) && !kp_event_record(event, q->queue))
+    int takes_error = 0;
+    TAKE("O&|p", to_queue, &q, &takes_error);
+    if (!kp_event_create(q->device, &event) &&
+        !(takes_error ? kp_event_take_error : kp_event_record)(event, q->queue))
         return new_handle(event, release_event);
     raise_last_error();
     kp_event_release(event);
@@ -110,7 +114,7 @@ FUNCTION(allocate) {
     Py_ssize_t bytes = 0;
     TAKE("O&n", to_pointer, &device, &bytes);
     void *address = WITHOUT_GIL(kp_alloc(device, KP_MEM_DEVICE, (size_t)(bytes ? bytes : 1)));
-    return address ? Py_BuildValue("NN", PyLong_FromVoidPtr(address), new_handle(address, free_memory))
+    return address ? Py_BuildValue("kN", (uintptr_t)address, new_handle(address, free_memory))
                    : raise_last_error();
 }
 
@@ -118,8 +122,12 @@ FUNCTION(copy) {
     queue_object *q = NULL;
     void *to = NULL, *from = NULL;
     Py_ssize_t bytes = 0;
-    TAKE("O&O&O&n", to_queue, &q, to_pointer, &to, to_pointer, &from, &bytes);
-    return none_or_raise(WITHOUT_GIL(kp_copy(q->queue, to, from, (size_t)bytes)));
+    size_t rows = 1, to_pitch = 0, from_pitch = 0;
+    TAKE("O&O&O&n|kkk", to_queue, &q, to_pointer, &to, to_pointer, &from, &bytes, &rows, &to_pitch,
+         &from_pitch);
+    return none_or_raise(
+        WITHOUT_GIL(rows == 1 ? kp_copy(q->queue, to, from, (size_t)bytes)
+                              : kp_copy_2d(q->queue, to, to_pitch, from, from_pitch, (size_t)bytes, rows)));
 }
 
 FUNCTION(fill) {
@@ -127,8 +135,11 @@ FUNCTION(fill) {
     void *to = NULL;
     const char *pattern = NULL;
     Py_ssize_t pattern_bytes = 0, bytes = 0;
-    TAKE("O&O&y#n", to_queue, &q, to_pointer, &to, &pattern, &pattern_bytes, &bytes);
-    return none_or_raise(WITHOUT_GIL(kp_fill(q->queue, to, pattern, (size_t)pattern_bytes, (size_t)bytes)));
+    size_t rows = 1, pitch = 0;
+    TAKE("O&O&y#n|kk", to_queue, &q, to_pointer, &to, &pattern, &pattern_bytes, &bytes, &rows, &pitch);
+    return none_or_raise(WITHOUT_GIL(
+        rows == 1 ? kp_fill(q->queue, to, pattern, (size_t)pattern_bytes, (size_t)bytes)
+                  : kp_fill_2d(q->queue, to, pitch, pattern, (size_t)pattern_bytes, (size_t)bytes, rows)));
 }
 
 FUNCTION(load_module) {
@@ -176,61 +187,25 @@ FUNCTION(launch) {
         kp_enqueue_kernel(q->queue, kernel, &((launch_object *)how)->launch, count, places, sizes)));
 }
 
-FUNCTION(reduce) {
-    queue_object *q = NULL;
-    int how = 0, type = 0;
-    void *result = NULL, *from = NULL;
-    kp_idx n = 0;
-    TAKE("O&iiO&O&l", to_queue, &q, &how, &type, to_pointer, &result, to_pointer, &from, &n);
-    return none_or_raise(WITHOUT_GIL(kp_reduce(q->queue, (kp_reduction)how, (kp_type)type, result, from, n)));
-}
-
-FUNCTION(scan) {
-    queue_object *q = NULL;
-    int is_inclusive = 0, type = 0;
-    void *to = NULL, *from = NULL;
-    kp_idx n = 0;
-    TAKE("O&piO&O&l", to_queue, &q, &is_inclusive, &type, to_pointer, &to, to_pointer, &from, &n);
-    return none_or_raise(WITHOUT_GIL(
-        (is_inclusive ? kp_scan_inclusive : kp_scan_exclusive)(q->queue, (kp_type)type, to, from, n)));
-}
-
-FUNCTION(compact) {
-    queue_object *q = NULL;
-    int type = 0;
-    void *to = NULL, *count = NULL, *from = NULL, *keep = NULL;
-    kp_idx n = 0;
-    TAKE("O&iO&O&O&O&l", to_queue, &q, &type, to_pointer, &to, to_pointer, &count, to_pointer, &from,
-         to_pointer, &keep, &n);
-    return none_or_raise(WITHOUT_GIL(kp_compact(q->queue, (kp_type)type, to, count, from, keep, n)));
-}
-
-FUNCTION(sort) {
-    queue_object *q = NULL;
-    int key_type = 0, value_type = 0;
-    void *keys = NULL, *values = NULL;
-    kp_idx n = 0;
-    TAKE("O&liO&|iO&", to_queue, &q, &n, &key_type, to_pointer, &keys, &value_type, to_pointer, &values);
-    return none_or_raise(WITHOUT_GIL(
-        value_type ? kp_sort_pairs(q->queue, (kp_type)key_type, keys, (kp_type)value_type, values, n)
-                   : kp_sort(q->queue, (kp_type)key_type, keys, n)));
-}
-
 int add_calls(PyObject *module) {
-#define ADD(name)                                                                                            \
-    {                                                                                                        \
-        #name, name, METH_VARARGS, NULL                                                                      \
-    }
-    static PyMethodDef functions[] = {ADD(open_device),   ADD(is_idle),
-                                      ADD(native_stream), ADD(record_event),
-                                      ADD(is_done),       ADD(elapsed),
-                                      ADD(enqueue_wait),  ADD(begin_capture),
-                                      ADD(end_capture),   ADD(enqueue_graph),
-                                      ADD(allocate),      ADD(copy),
-                                      ADD(fill),          ADD(load_module),
-                                      ADD(find_kernel),   ADD(copy_variable),
-                                      ADD(launch),        ADD(reduce),
-                                      ADD(scan),          ADD(compact),
-                                      ADD(sort),          {0}};
+    static PyMethodDef functions[] = {ADD(open_device),
+                                      ADD(wait_native),
+                                      ADD(is_idle),
+                                      ADD(native_stream),
+                                      ADD(record_event),
+                                      ADD(is_done),
+                                      ADD(elapsed),
+                                      ADD(enqueue_wait),
+                                      ADD(begin_capture),
+                                      ADD(end_capture),
+                                      ADD(enqueue_graph),
+                                      ADD(allocate),
+                                      ADD(copy),
+                                      ADD(fill),
+                                      ADD(load_module),
+                                      ADD(find_kernel),
+                                      ADD(copy_variable),
+                                      ADD(launch),
+                                      {0}};
     return PyModule_AddFunctions(module, functions);
 }

@@ -6,6 +6,7 @@
 #define PY_SSIZE_T_CLEAN
 #define Py_LIMITED_API 0x030b0000
 #include <Python.h>
+#include <structmember.h>
 
 #include <kport/algorithms.h>
 #include <stdio.h>
@@ -14,6 +15,12 @@
 
 #define TYPE_SLOT(name, function) {name, __extension__(void *)(function)}
 #define WITH_KEYWORDS(function) (PyCFunction)(void (*)(void))(function), METH_VARARGS | METH_KEYWORDS
+
+#define FUNCTION(name) static PyObject *name(PyObject *module __attribute__((unused)), PyObject *args)
+#define TAKE(...)                                                                                            \
+    if (!PyArg_ParseTuple(args, __VA_ARGS__))                                                                \
+    return NULL
+#define ADD(name) {#name, name, METH_VARARGS, NULL}
 
 /* Runs a call that may block or take long, while other threads go on. */
 #define WITHOUT_GIL(call)                                                                                    \
@@ -25,6 +32,8 @@
     })
 
 /* module.c */
+/* kport's last error, as an exception that is not raised. */
+PyObject *last_error(void);
 /* Raises kport's last error, and returns NULL. */
 PyObject *raise_last_error(void);
 PyObject *none_or_raise(kp_status status);
@@ -34,22 +43,47 @@ int to_pointer(PyObject *object, void *out_pointer);
 PyObject *new_handle(void *pointer, void (*release)(void *));
 PyTypeObject *add_type(PyObject *module, PyType_Spec *spec);
 void free_instance(PyObject *self);
+PyObject *from_numpy(const char *name);
 
 /* queues.c */
 typedef struct queue_object {
     PyObject head;
     kp_queue *queue;
+    kp_queue *direct; /* a blocking one, which runs brief work for this one while it is idle */
     kp_device *device;
+    long user;              /* the thread whose work it took last */
+    long stream;            /* the handle of the stream that it wraps, or 0 */
+    PyObject *stream_owner; /* outlives the queue */
+    unsigned launches;
     bool uses_host_memory, is_capturing;
+    bool has_claims; /* an error of its work may lie with the device's Failures */
 } queue_object;
+
+/* A call blocks at 2^20 commands, where Ctrl-C does not reach. */
+enum { MOST_BACKLOG = (1 << 20) - (1 << 15) };
 
 int add_queues(PyObject *module);
 /* For "O&". */
 int to_queue(PyObject *object, void *out_queue);
-/* Borrowed; NULL before the first use of the default queue. */
-queue_object *current_queue(void);
-/* False with an exception, which may be Ctrl-C's. */
-bool wait_for_queue(const queue_object *queue);
+/* The queue, or for None the current one, if this thread may enqueue there with no step of Python's.
+ * Borrowed, and else NULL. */
+queue_object *own_queue(PyObject *queue);
+
+/* arrays.c */
+typedef struct plain_array {
+    char *start;
+    Py_ssize_t bytes;
+    PyObject *dtype; /* borrowed */
+    bool is_numpys;
+} plain_array;
+
+int add_arrays(PyObject *module);
+/* False, with no exception, unless the queue's work can use the array as it is, with no step of Python's. */
+bool take_array(PyObject *object, const queue_object *queue, bool is_written, plain_array *out);
+
+static inline bool overlap(const plain_array *a, const plain_array *b) {
+    return a->bytes && b->bytes && a->start < b->start + b->bytes && b->start < a->start + a->bytes;
+}
 
 /* pending.c */
 bool track_queue(queue_object *owner);
@@ -66,14 +100,17 @@ extern PyTypeObject *launch_type;
 typedef struct launch_object {
     PyObject head;
     kp_launch launch;
+    bool names_shared_bytes;
 } launch_object;
 
 int add_launches(PyObject *module);
-/* Of `kernel[blocks, threads]`. */
-PyObject *launch_of_threads(PyObject *module, PyObject *args, PyObject *keywords);
+/* Of `kernel[blocks, threads, queue, shared_bytes]`. The queue is borrowed. */
+PyObject *launch_of_key(PyObject *key, PyObject **out_queue);
 
 /* The others add their functions and types. */
 int add_kernels(PyObject *module);
+int add_waits(PyObject *module);
+int add_algorithms(PyObject *module);
 int add_calls(PyObject *module);
 int add_blobs(PyObject *module);
 int add_dlpack(PyObject *module);

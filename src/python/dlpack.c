@@ -63,11 +63,12 @@ static void delete_unless_used(PyObject *capsule) {
 
 static PyObject *to_dlpack(PyObject *module, PyObject *args) {
     (void)module;
-    PyObject *owner = NULL, *shape = NULL;
+    PyObject *owner = NULL, *shape = NULL, *strides = NULL;
     tensor t = {.lanes = 1};
     int has_version = 0, is_read_only = 0, is_copied = 0;
-    if (!PyArg_ParseTuple(args, "OO&(ii)(bb)O!ppp", &owner, to_pointer, &t.data, &t.device_type, &t.device_id,
-                          &t.code, &t.bits, &PyTuple_Type, &shape, &has_version, &is_read_only, &is_copied))
+    if (!PyArg_ParseTuple(args, "OO&(ii)(bb)O!O!ppp", &owner, to_pointer, &t.data, &t.device_type,
+                          &t.device_id, &t.code, &t.bits, &PyTuple_Type, &shape, &PyTuple_Type, &strides,
+                          &has_version, &is_read_only, &is_copied))
         return NULL;
     if (PyTuple_Size(shape) > MOST_AXES)
         return PyErr_Format(PyExc_BufferError, "the array has over %d axes", MOST_AXES);
@@ -77,9 +78,9 @@ static PyObject *to_dlpack(PyObject *module, PyObject *args) {
     t.axes = (int32_t)PyTuple_Size(shape);
     t.shape = e->shape;
     t.strides = e->strides;
-    for (int64_t axis = t.axes - 1, stride = 1; axis >= 0; stride *= t.shape[axis--]) {
+    for (int axis = 0; axis < t.axes; axis++) {
         t.shape[axis] = PyLong_AsLong(PyTuple_GetItem(shape, axis));
-        t.strides[axis] = stride;
+        t.strides[axis] = PyLong_AsLong(PyTuple_GetItem(strides, axis));
     }
     e->owner = Py_NewRef(owner);
     e->unversioned = (unversioned){t, e, delete_unversioned};
@@ -129,7 +130,7 @@ static PyObject *from_dlpack(PyObject *module, PyObject *capsule) {
     PyCapsule_SetName(capsule, used_names[has_version]);
     return Py_BuildValue("k(iii)NNNN", (uintptr_t)t->data + t->byte_offset, t->code, t->bits, t->lanes,
                          numbers(t->shape, t->axes), numbers(t->strides, t->axes),
-                         PyBool_FromLong(v && v->flags & READ_ONLY),
+                         v ? PyBool_FromLong((long)(v->flags & READ_ONLY)) : Py_NewRef(Py_None),
                          new_handle(managed, v ? release_versioned_later : release_unversioned_later));
 }
 

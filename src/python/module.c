@@ -1,16 +1,21 @@
 /* The extension's start, its errors and its handles. */
 #include "core.h"
 
-PyObject *raise_last_error(void) {
+PyObject *last_error(void) {
     const char *name = kp_status_name(kp_last_status());
     PyObject *message = PyUnicode_DecodeFSDefault(kp_last_error());
     PyObject *errors = message ? PyImport_ImportModule("kport._errors") : NULL;
     PyObject *error = errors ? PyObject_CallMethod(errors, "error_for", "sO", name, message) : NULL;
+    Py_XDECREF(errors);
+    Py_XDECREF(message);
+    return error;
+}
+
+PyObject *raise_last_error(void) {
+    PyObject *error = last_error();
     if (error)
         PyErr_SetObject((PyObject *)Py_TYPE(error), error);
     Py_XDECREF(error);
-    Py_XDECREF(errors);
-    Py_XDECREF(message);
     return NULL;
 }
 
@@ -49,14 +54,22 @@ void free_instance(PyObject *self) {
     Py_DECREF((PyObject *)type);
 }
 
+PyObject *from_numpy(const char *name) {
+    PyObject *numpy = PyImport_ImportModule("numpy");
+    PyObject *found = numpy ? PyObject_GetAttrString(numpy, name) : NULL;
+    Py_XDECREF(numpy);
+    return found;
+}
+
 PyMODINIT_FUNC PyInit__core(void); /* NOLINT(bugprone-reserved-identifier) */
 
 PyMODINIT_FUNC PyInit__core(void) {
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "kport._core", .m_size = -1};
     PyObject *module = PyModule_Create(&definition);
     if (module && (PyModule_AddStringConstant(module, "version", kp_version()) || add_queues(module) ||
-                   add_pending(module) || add_launches(module) || add_kernels(module) || add_calls(module) ||
-                   add_blobs(module) || add_dlpack(module)))
+                   add_waits(module) || add_arrays(module) || add_algorithms(module) || add_pending(module) ||
+                   add_launches(module) || add_kernels(module) || add_calls(module) || add_blobs(module) ||
+                   add_dlpack(module)))
         Py_CLEAR(module);
     return module;
 }

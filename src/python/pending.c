@@ -1,19 +1,19 @@
 /* Keeps other libraries' memory alive while enqueued work may use it. kp_free() does that for kport's own.
- * What is still in use when Python ends is never released. The GIL guards all of this. */
+ * What is left when Python ends is never released. The GIL guards all of this. */
 #include "core.h"
 
-/* A queue stays here after its owner has gone, until it is idle. */
+/* When its owner has gone, an event stands for the queue, since a stream that it wrapped may go too. */
 typedef struct tracked {
     struct tracked *next;
-    kp_queue *queue;
     const queue_object *owner;
+    kp_event *end;
 } tracked;
 
 /* Those of one release stand in a row, and the last has the pointer. */
 typedef struct milestone {
     struct milestone *next;
-    kp_queue *queue;
-    kp_event *event; /* if NULL, the queue has to be idle */
+    kp_event *event;
+    kp_queue *queue; /* without an event, this has to be idle */
     void *pointer;
     void (*release)(void *);
 } milestone;
@@ -25,26 +25,39 @@ bool track_queue(queue_object *owner) {
     tracked *t = malloc(sizeof *t);
     if (!t)
         return PyErr_NoMemory();
-    *t = (tracked){queues, kp_queue_retain(owner->queue), owner};
+    *t = (tracked){queues, owner, NULL};
     queues = t;
     return true;
 }
 
 static void forget_idle_orphans(void) {
     for (tracked **link = &queues, *t; (t = *link);) {
-        if (t->owner || !kp_queue_is_idle(t->queue)) {
+        if (t->owner || (t->end && !kp_event_is_done(t->end))) {
             link = &t->next;
             continue;
         }
         *link = t->next;
-        kp_queue_release(t->queue);
+        kp_event_release(t->end);
         free(t);
     }
 }
 
+static kp_event *present_position(const queue_object *q) {
+    kp_event *event = NULL;
+    if (q->is_capturing || kp_event_create(q->device, &event) || !kp_event_record(event, q->queue))
+        return event;
+    kp_event_release(event);
+    return NULL;
+}
+
 void disown_queue(const queue_object *owner) {
-    for (tracked *t = queues; t; t = t->next)
-        t->owner = t->owner == owner ? NULL : t->owner;
+    for (tracked *t = queues; t; t = t->next) {
+        if (t->owner != owner)
+            continue;
+        t->owner = NULL;
+        if (Py_IsInitialized() && !kp_queue_is_idle(owner->queue) && !(t->end = present_position(owner)))
+            kp_queue_wait(owner->queue);
+    }
     forget_idle_orphans();
 }
 
@@ -62,24 +75,18 @@ void release_what_is_due(void) {
     }
 }
 
-static kp_event *present_position(const tracked *t) {
-    kp_event *event = NULL;
-    if ((t->owner && t->owner->is_capturing) || kp_event_create(kp_queue_device(t->queue), &event) ||
-        !kp_event_record(event, t->queue))
-        return event;
-    kp_event_release(event);
-    return NULL;
-}
-
 void release_later(void *pointer, void (*release)(void *)) {
+    if (!Py_IsInitialized())
+        return;
     milestone *last = NULL;
     for (const tracked *t = queues; t; t = t->next) {
-        if (kp_queue_is_idle(t->queue))
+        if (t->owner ? kp_queue_is_idle(t->owner->queue) : kp_event_is_done(t->end))
             continue;
         last = malloc(sizeof *last);
         if (!last)
             return; /* a leak does less harm than an early release */
-        *last = (milestone){.queue = kp_queue_retain(t->queue), .event = present_position(t)};
+        kp_event *event = t->owner ? present_position(t->owner) : kp_event_retain(t->end);
+        *last = (milestone){.event = event, .queue = event ? NULL : kp_queue_retain(t->owner->queue)};
         *(oldest ? &newest->next : &oldest) = last;
         newest = last;
     }

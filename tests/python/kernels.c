@@ -75,3 +75,29 @@ KP_KERNEL void await(kp_acc acc, const volatile int *flag, const int *values, in
     if (kp_once_per_grid(acc))
         *out = values[12345];
 }
+
+/* It writes, takes a while, and then fails unless all is well. */
+KP_KERNEL void count_then_require(kp_acc acc, int is_well, int steps, unsigned *count) {
+    unsigned state = count[0]++;
+    for (int step = 0; step < steps; step++)
+        state = state * state + 3;
+    count[1] = state;
+    kp_assert(acc, is_well);
+}
+
+KP_KERNEL void add_apart(kp_acc acc, kp_idx n, const float *restrict x, const float y[restrict], float *sum) {
+    kp_for_elements(i, acc, n)
+        sum[i] = x[i] + y[i];
+}
+
+static int *scratch(kp_acc acc) {
+    return kp_shared_dynamic(acc);
+}
+
+KP_KERNEL void reverse(kp_acc acc, int n, int *x) {
+    kp_for_independent_group_elements(i, acc, n)
+        scratch(acc)[i] = x[i];
+    kp_sync_block(acc);
+    kp_for_independent_group_elements(i, acc, n)
+        x[i] = scratch(acc)[n - 1 - i];
+}

@@ -7,7 +7,9 @@ python_runs = {
 # Intel's runtime needs a newer C++ library than the system's, which NumPy would load first.
 preloads = {'intel': {'LD_PRELOAD': meson.project_source_root() / '.deps/intel/lib/libstdc++.so.6'}}
 foreach name : ['pthreads', 'omp', 'cuda', 'hip', 'pocl', 'intel']
-  python_runs += name in devices ? {'Python: arrays on ' + name: ['test_arrays', devices[name] + preloads.get(name, {})]} : {}
+  foreach topic : name in devices ? ['arrays', 'layouts', 'failures'] + (name in ['cuda', 'hip'] ? ['streams'] : []) : []
+    python_runs += {f'Python: @topic@ on @name@': ['test_' + topic, devices[name] + preloads.get(name, {})]}
+  endforeach
 endforeach
 
 foreach name, run : python_runs

@@ -1,32 +1,19 @@
 """Kernels, arrays, queues and algorithms from Python, on the device that KPORT_BACKEND picks."""
 
 import collections
+import functools
 import pickle
 import pydoc
-import threading
 
 import kport
 import numpy as np
-from support import SOURCE, Case
+from fixtures import TARGETS, ArrayCase, compiled, floats, in_threads, one
 
-TARGETS = "x86-64,cuda,gfx1100,spirv"
-m = kport.compile(SOURCE / "tests/python/kernels.c", targets=TARGETS)
-one = kport.over(1)
+m = compiled("kernels.c")
 device = kport.Device()
 
 
-def floats(*values):
-    return np.array(values, np.float32)
-
-
-class Arrays(Case):
-    def same(self, actual, expected):
-        np.testing.assert_array_equal(np.asarray(actual), expected)
-
-    def refused(self, kind, text, kernel, *arguments):
-        with self.assertRaisesRegex(kind, text):
-            kernel[one](*arguments)
-
+class Arrays(ArrayCase):
     def test_host_arrays_are_done_at_the_return_and_device_arrays_when_read(self):
         x, y = floats(1, 2, 3), floats(10, 10, 10)
         dx, dy = kport.asarray(x), kport.asarray(y)
@@ -153,7 +140,6 @@ class Arrays(Case):
         self.same(pickle.loads(pickle.dumps(before))[1], [1, 4])
         self.same(kport.zeros((0, 3)), np.zeros((0, 3)))
         self.assertIs(kport.asarray(a), a)
-        self.assertRaises(ValueError, lambda: a[::2])
         self.assertRaisesRegex(TypeError, "comparisons", lambda: a == 9)
         self.assertEqual(pickle.loads(pickle.dumps(m.saxpy)).rank, 1)
         self.assertRaises(IndexError, lambda: a[3])
@@ -207,24 +193,31 @@ class Arrays(Case):
         self.assertRaisesRegex(ValueError, "keep has 2 elements", kport.compact, values, np.ones(2, bool))
         self.assertEqual(kport.reduce(np.zeros(0)), 0)
 
+    def test_large_algorithms_and_those_behind_other_work(self):
+        n = 3000 if device.is_gpu else 100000
+        values = np.random.default_rng(2).integers(0, 1000, n, np.uint32)
+        x = kport.asarray(values)
+        for steps in (0, 3000):
+            x[...] = values
+            m.count_then_require[one](1, steps, x[:2])
+            x[:2] = 0
+            kport.sort(x)
+            expected = np.sort([0, 0, *values[2:]])
+            self.same(kport.scan(x), expected.cumsum())
+            self.assertEqual(kport.reduce(x), expected.sum())
+
     def test_two_threads(self):
         def work(number, queue):
             with queue:
                 x, y = floats(number), kport.zeros(1, np.float32)
                 for _ in range(50):
                     m.saxpy[one](1, 1.0, x, y)
-                results[number] = y.numpy()[0]
+                return y.numpy()[0]
 
-        results = {}
-        threads = [
-            threading.Thread(target=work, args=pair)
-            for pair in enumerate((device.queue, kport.Queue(), device.queue))
-        ]
-        for thread in threads:
-            thread.start()
-        for thread in threads:
-            thread.join()
-        self.assertEqual(results, {0: 0, 1: 50, 2: 100})
+        queues = device.queue, kport.Queue(), device.queue
+        self.assertEqual(
+            in_threads(*(functools.partial(work, *pair) for pair in enumerate(queues))), [0, 50, 100]
+        )
 
     def test_dlpack_and_cudas_interface(self):
         a = kport.asarray(floats(1, 2))

@@ -49,7 +49,28 @@ class Lifetimes(Case):
         view.flags.writeable = False
         with self.assertRaisesRegex(ValueError, "y is read-only"):
             m.saxpy[one](1, 1.0, x, kport.from_dlpack(view))
-        self.assertRaisesRegex(BufferError, "contiguous", kport.from_dlpack, view[::2])
+        self.assertEqual(np.from_dlpack(kport.from_dlpack(view[::-2])).tolist(), [4, 0])
+        with self.assertRaisesRegex(ValueError, "y is read-only"):
+            m.saxpy[one](1, 1.0, x, x)
+        halves = jnp.array([1.5, -2], jnp.bfloat16)
+        self.assertEqual(jnp.from_dlpack(kport.asarray(halves)).tolist(), [1.5, -2])
+
+    def test_bfloat16_without_its_package_is_never_taken_for_its_bits(self):
+        script = """import sys, kport
+sys.modules["ml_dtypes"] = None
+x = kport.zeros(2, "bfloat16")
+print(kport.asarray(x.copy().numpy()).dtype == x.dtype)
+for call in (lambda: x.__setitem__(0, 1.5), lambda: kport.asarray(x, "f4"), lambda: kport.asarray([1], "bfloat16")):
+    try:
+        call()
+    except TypeError as error:
+        print(error)
+"""
+        self.has(self.output(sys.executable, "-c", script), r"^True\n(.*ml_dtypes\n){3}$")
+
+    def test_an_error_that_no_wait_raised_is_printed_at_the_end(self):
+        script = PRELUDE + "m.require_positive[1, 1](0)\nwhile not kport.current_queue().is_idle: pass"
+        self.has(self.attempt(sys.executable, "-c", script).stderr, r"no wait raised .*x > 0")
 
     def test_a_wait_lets_other_threads_run(self):
         flag, out = np.zeros(1, np.int32), np.zeros(1, np.int32)
@@ -64,7 +85,7 @@ class Lifetimes(Case):
 flag = np.zeros(1, np.int32)
 def interrupted(work):
     try:
-        print("waiting", flush=True)
+        print(work.__name__, flush=True)
         work()
     except KeyboardInterrupt:
         return
@@ -73,6 +94,10 @@ start = lambda: m["await"][1, 1](flag, np.ones(1 << 24, np.int32), np.zeros(1, n
 interrupted(start)
 interrupted(start)
 interrupted(kport.Event().wait)
+def run_ahead():
+    while True:
+        m.require_positive[1, 1](1)
+interrupted(run_ahead)
 flag[0] = 1
 kport.Device().wait()
 flag = np.zeros(1 << 24, np.int32)
@@ -85,8 +110,8 @@ interrupted(start)
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         ) as process:
             threading.Thread(target=lambda: time.sleep(60) or process.kill(), daemon=True).start()
-            for _ in process.stdout:
-                time.sleep(0.3)
+            for line in process.stdout:
+                time.sleep(2 if b"run_ahead" in line else 0.3)
                 os.kill(process.pid, signal.SIGINT)
         self.assertEqual(process.returncode, 0)
 
@@ -98,10 +123,10 @@ interrupted(start)
 def double(module, x):
     module.saxpy[kport.over(1)](1, 1.0, x, x)
     return x
-def run(method):
+def run(method, place=np.array):
     with multiprocessing.get_context(method).Pool(2) as pool:
         try:
-            print(method, [float(x[0]) for x in pool.starmap(double, [(m, np.float32([i])) for i in range(3)])])
+            print(method, [float(x[0]) for x in pool.starmap(double, [(m, place(np.float32([i]))) for i in range(3)])])
         except kport.Error as error:
             print(method, error.status, error)
 if __name__ == "__main__":
@@ -109,8 +134,9 @@ if __name__ == "__main__":
     kept = kport.from_dlpack(double(m, np.float32([1])))
     run("spawn")
     run("fork")
+    run("fork", kport.asarray)
 """,
         )
         lines = self.output(sys.executable, script, timeout=100).splitlines()
         self.assertEqual(lines[:2], ["fork [0.0, 2.0, 4.0]", "spawn [0.0, 2.0, 4.0]"])
-        self.has(lines[2], "fork KP_ERR_FORKED .*spawn")
+        self.has("\n".join(lines[2:]), r"^(fork KP_ERR_FORKED .*spawn.*\n?){2}$")

@@ -2,33 +2,69 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from typing import Any, Literal
 
 import numpy as np
 
 from . import _core
-from ._array import Array, empty
+from ._array import Array, allocate
+from ._core import at_once
 from ._device import Queue, queue_for
-from ._transfer import Use, use_of, within_reach
+from ._layout import address_of, share_an_element
+from ._transfer import Use, run, use_of
+from ._types import DType
 
 TYPES = {np.dtype(name): number for number, name in enumerate(("i4", "u4", "i8", "u8", "f4", "f8"), 1)}
+FLAG_TYPES = {np.dtype(name) for name in ("?", "u1", "i1")}
 REDUCTIONS = {"sum": 1, "min": 2, "max": 3}
+REDUCE, SCAN, COMPACT, SORT = range(4)
+
+_core.describe_types(TYPES, FLAG_TYPES)
 
 
 def queue_of(queue: Queue | None, *values: object) -> Queue:
     return queue_for(queue, next((value.device for value in values if isinstance(value, Array)), None))
 
 
-def numbers_in(value: object, queue: Queue, is_written: bool, what: str) -> tuple[Use, int]:
+def flat_use(
+    value: object, queue: Queue, is_written: bool, what: str, dtypes: Collection[DType] = TYPES
+) -> Use:
     use = use_of(value, queue, is_written, what)
-    if use.array.dtype not in TYPES:
-        raise TypeError(f"{what} takes an array of {', '.join(map(str, TYPES))}, not of {use.array.dtype}")
-    return use, TYPES[use.array.dtype]
+    if use.array.dtype not in dtypes:
+        raise TypeError(
+            f"{what} takes an array of {', '.join(sorted(map(str, dtypes)))}, not of {use.array.dtype}"
+        )
+    use.require_contiguous()
+    use.require_aligned(use.array.dtype.itemsize)
+    return use
 
 
-def require_same_size(first: Use, second: Use, what: str) -> None:
-    if first.array.size != second.array.size:
-        raise ValueError(f"{what} has {second.array.size} elements, and needs {first.array.size}")
+def result_like(values: Any, is_flat: bool) -> Any:
+    """For the arrays that the extension takes by itself, and else None."""
+    if type(values) is np.ndarray:
+        return np.empty(values.size if is_flat else values.shape, values.dtype)
+    if type(values) is Array:
+        return allocate(values._device, (values.size,) if is_flat else values._shape, values._dtype)
+    return None
+
+
+def enqueue(queue: Queue, algorithm: int, option: int, *uses: Use, result: Array | None = None) -> None:
+    """With a `result`, it waits."""
+    first = uses[0].array
+    for use in uses[1:]:
+        if use.array.size != first.size:
+            raise ValueError(f"{use.what} has {use.array.size} elements, and needs {first.size}")
+        is_in_place = algorithm == SCAN and address_of(use.array) == address_of(first)
+        if not is_in_place and share_an_element(first, use.array):
+            raise ValueError(f"{use.what} overlaps {uses[0].what}; pass a copy")
+    second = uses[1].array.dtype if len(uses) > 1 else None
+
+    def call(queue: Queue, addresses: list[int]) -> None:
+        place = 0 if result is None else result._address
+        _core.enqueue_algorithm(queue, algorithm, option, first.size, first.dtype, second, place, *addresses)
+
+    run(queue, uses, call, waits=result is not None)
 
 
 def reduce(
@@ -37,59 +73,64 @@ def reduce(
     """Waits, and gives the sum, the least or the greatest, in the array's dtype. Integers wrap, and a NaN loses."""
     if operation not in REDUCTIONS:
         raise ValueError(f"the operation is {operation!r}; give sum, min or max")
+    if (found := at_once(queue, REDUCE, REDUCTIONS[operation], values)) is not None:
+        return found
     queue = queue_of(queue, values)
     queue._refuse_capture("reduce")
-    source, kind = numbers_in(values, queue, False, "reduce: values")
-    result = empty((), source.array.dtype, device=queue.device)
-    with within_reach(queue, [source]) as (address,):
-        _core.reduce(queue, REDUCTIONS[operation], kind, result.address, address, source.array.size)
+    source = flat_use(values, queue, False, "reduce: values")
+    result = allocate(queue.device, (), source.array.dtype)
+    enqueue(queue, REDUCE, REDUCTIONS[operation], source, result=result)
     return result.numpy(queue)[()]
 
 
 def scan(values: object, *, inclusive: bool = True, out: Any = None, queue: Queue | None = None) -> Any:
     """The prefix sums, in `out`, which may be `values`. Without it they are a new array: kport's for one of kport's, else NumPy's."""
-    queue = queue_of(queue, values, out)
-    source, kind = numbers_in(values, queue, False, "scan: values")
-    shape, dtype = source.array.shape, source.array.dtype
     if out is None:
-        out = np.empty(shape, dtype) if source.is_foreign else empty(shape, dtype, device=queue.device)
-    result, result_kind = numbers_in(out, queue, True, "scan: out")
-    require_same_size(source, result, "scan: out")
-    if result_kind != kind:
-        raise TypeError(f"scan: out takes an array of {dtype}, not of {result.array.dtype}")
-    with within_reach(queue, [result, source]) as (to, address):
-        _core.scan(queue, inclusive, kind, to, address, source.array.size)
+        out = result_like(values, False)
+    if at_once(queue, SCAN, bool(inclusive), out, values) is not None:
+        return out
+    queue = queue_of(queue, values, out)
+    source = flat_use(values, queue, False, "scan: values")
+    if out is None:
+        out = np.empty(source.array.shape, source.array.dtype)
+    result = flat_use(out, queue, True, "scan: out", [source.array.dtype])
+    if result.array.size != source.array.size:
+        raise ValueError(f"scan: out has {result.array.size} elements, and needs {source.array.size}")
+    enqueue(queue, SCAN, bool(inclusive), result, source)
     return out
 
 
 def compact(values: object, keep: object, *, queue: Queue | None = None) -> Any:
     """Waits, and gives the elements whose bool or byte in `keep` is not 0, in order: as kport's array for one of kport's, else as NumPy's."""
-    queue = queue_of(queue, values, keep)
-    queue._refuse_capture("compact")
-    source, kind = numbers_in(values, queue, False, "compact: values")
-    flags = use_of(keep, queue, False, "compact: keep")
-    if flags.array.dtype not in (np.bool_, np.uint8, np.int8):
-        raise TypeError(f"compact: keep takes an array of bool or uint8, not of {flags.array.dtype}")
-    require_same_size(source, flags, "compact: keep")
-    result, count = (
-        empty(source.array.size, source.array.dtype, device=queue.device),
-        empty((), np.int64, device=queue.device),
-    )
-    with within_reach(queue, [source, flags]) as (address, flags_address):
-        _core.compact(queue, kind, result.address, count.address, address, flags_address, result.size)
-    kept = result[: int(count.numpy(queue))]
-    return kept.numpy(queue) if source.is_foreign else kept
+    kept = result_like(values, True)
+    count = at_once(queue, COMPACT, 0, kept, values, keep)
+    if count is None:
+        queue = queue_of(queue, values, keep)
+        queue._refuse_capture("compact")
+        source = flat_use(values, queue, False, "compact: values")
+        flags = flat_use(keep, queue, False, "compact: keep", FLAG_TYPES)
+        if source.is_foreign:
+            kept = allocate(queue.device, (source.array.size,), source.array.dtype)
+        counted = allocate(queue.device, (), np.dtype(np.int64))
+        enqueue(queue, COMPACT, 0, Use(kept, True, False, "its result"), source, flags, result=counted)
+        count = int(counted.numpy(queue))
+        if source.is_foreign:
+            return kept[:count].numpy(queue)
+    if type(kept) is Array:
+        return Array(kept._device, kept._address, (count,), kept._dtype, kept)
+    kept.resize(count, refcheck=False)
+    return kept
 
 
 def sort(keys: object, values: object = None, *, queue: Queue | None = None) -> None:
     """Sorts upwards, in place and stably, and moves each value with its key. NaNs come last."""
-    queue = queue_of(queue, keys, values)
-    key_use, key_kind = numbers_in(keys, queue, True, "sort: keys")
-    if values is None:
-        with within_reach(queue, [key_use]) as (address,):
-            _core.sort(queue, key_use.array.size, key_kind, address)
-        return
-    value_use, value_kind = numbers_in(values, queue, True, "sort: values")
-    require_same_size(key_use, value_use, "sort: values")
-    with within_reach(queue, [key_use, value_use]) as (address, values_address):
-        _core.sort(queue, key_use.array.size, key_kind, address, value_kind, values_address)
+    arrays = (keys,) if values is None else (keys, values)
+    if at_once(queue, SORT, 0, *arrays) is None:
+        queue = queue_of(queue, *arrays)
+        names = "sort: keys", "sort: values"
+        enqueue(
+            queue,
+            SORT,
+            0,
+            *(flat_use(array, queue, True, name) for array, name in zip(arrays, names, strict=False)),
+        )

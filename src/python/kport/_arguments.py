@@ -12,22 +12,38 @@ import numpy as np
 
 from . import _core
 from ._device import Queue
+from ._layout import share_an_element, span_of
 from ._transfer import Use, use_of
-from ._types import Field, Type, number_of
+from ._types import Field, Type, bfloat16, is_bfloat16
 
+# Each is a pointer, the extents, and the strides in elements.
+VIEWS = ("kp::view<", "at::GenericPackedTensorAccessor<")
 FLOAT_FORMATS = {2: "<e", 4: "<f", 8: "<d"}
 
 
-def plain_parameter(field: Field) -> _core.PlainParameter:
+def plain_parameter(field: Field, is_restrict: bool) -> _core.PlainParameter:
     """What the extension can take without this file."""
     kind = field.type.kind
     if kind != "pointer":
-        return kind[0] if kind in ("int", "uint", "float") else "?", field.size, 0, False, ""
+        return kind[0] if kind in ("int", "uint", "float") else "?", field.size, None, False, False
     target = field.type.target
     if not target.size:
-        return "?", field.size, 0, False, ""
-    buffer_format = np.empty(1, target.dtype).data.format if target.dtype.kind in "biufc" else ""
-    return "*", target.alignment, number_of(target.dtype), not field.type.points_to_const, buffer_format
+        return "?", field.size, None, False, False
+    dtype = bfloat16() if target.kind == "bfloat" else target.dtype
+    return "*", target.alignment, dtype, not field.type.points_to_const, is_restrict
+
+
+def require_apart(restricted: Use, others: Sequence[Use]) -> None:
+    for other in others:
+        if (
+            other is not restricted
+            and (restricted.is_written or other.is_written)
+            and share_an_element(restricted.array, other.array)
+        ):
+            name = other.what.partition(": ")[2]
+            raise ValueError(
+                f"{restricted.what} is restrict, and shares memory with {name}; pass a copy, or drop that word"
+            )
 
 
 def refusal(what: str, wanted: str, value: object) -> TypeError:
@@ -46,7 +62,9 @@ def integer_bits(value: Any, kind: str, bits: int, what: str) -> int:
 
 
 def real_bytes(value: Any, kind: str, size: int, what: str) -> bytes:
-    if not isinstance(value, numbers.Real):
+    if not isinstance(value, numbers.Real) and not (
+        isinstance(value, np.generic) and is_bfloat16(value.dtype)
+    ):
         raise refusal(what, "a real number", value)
     try:
         real = float(value)
@@ -76,7 +94,7 @@ class Packer:
             self.put_pointer(value, wanted, offset, what)
         elif wanted.kind == "array":
             self.put_array(value, wanted, offset, what)
-        elif wanted.name.startswith("kp::view<") and not isinstance(value, tuple | Mapping | np.void):
+        elif wanted.name.startswith(VIEWS) and not isinstance(value, tuple | Mapping | np.void):
             self.put_view(value, wanted, offset, what)
         elif wanted.kind in ("struct", "union"):
             self.put_struct(value, wanted, offset, what)
@@ -103,19 +121,23 @@ class Packer:
     def put_pointer(self, value: Any, wanted: Type, offset: int, what: str) -> None:
         if value is None:
             return
-        target = wanted.target
-        use = use_of(value, self.queue, not wanted.points_to_const, what)
-        dtype = use.array.dtype
-        is_flags = dtype == np.bool_ and target.dtype == np.uint8 and wanted.points_to_const
-        if not is_flags and not target._is_held_by(dtype, use.array.shape):
-            raise TypeError(
-                f"{what} takes an array of {target.dtype}, not of {dtype} with shape {use.array.shape}"
-            )
-        if use.array.size and use.address % target.alignment:
-            raise ValueError(
-                f"{what} needs an array that is aligned to {target.alignment} bytes; pass a copy"
-            )
+        use = self.use_for(value, wanted, what)
+        use.require_contiguous()
         self.places.append((offset, use))
+
+    def use_for(self, value: Any, pointer: Type, what: str) -> Use:
+        target = pointer.target
+        use = use_of(value, self.queue, not pointer.points_to_const, what)
+        dtype = use.array.dtype
+        is_flags = dtype == np.bool_ and target.dtype == np.uint8 and pointer.points_to_const
+        if not is_flags and not target._is_held_by(dtype, use.array.shape):
+            wanted, given = (
+                "bfloat16" if target.kind == "bfloat" else target.dtype,
+                "bfloat16" if is_bfloat16(dtype) else dtype,
+            )
+            raise TypeError(f"{what} takes an array of {wanted}, not of {given} with shape {use.array.shape}")
+        use.require_aligned(target.alignment)
+        return use
 
     def put_array(self, value: Any, wanted: Type, offset: int, what: str) -> None:
         element, count = wanted.target, wanted.size // wanted.target.size
@@ -133,17 +155,29 @@ class Packer:
             self.put(item, element, offset + index * element.size, element.size, f"{what}[{index}]")
 
     def put_view(self, value: Any, wanted: Type, offset: int, what: str) -> None:
-        array = use_of(value, self.queue, False, what).array
-        shape = array.shape
-        data, extents, _ = wanted.fields
-        # The last axis of an array of numbers may make up each element, as of a float4.
-        if data.type.target.kind in ("array", "struct") and data.type.target.size != array.dtype.itemsize:
-            shape = shape[: -max(1, len(data.type.target.dtype.shape))]
-        if len(shape) != extents.size // 8:
-            raise ValueError(f"{what} takes an array of {extents.size // 8} axes, not of {len(shape)}")
-        self.put_struct(
-            (value, shape, [math.prod(shape[axis + 1 :]) for axis in range(len(shape))]), wanted, offset, what
-        )
+        data, extents, steps = wanted.fields
+        use, size = self.use_for(value, data.type, what), data.type.target.size
+        shape, strides = list(use.array.shape), list(use.array.strides)
+        # The last axes of an array of numbers may make up each element, as of a float4.
+        held = use.array.dtype.itemsize
+        while held < size and shape:
+            if strides.pop() != held and shape[-1] > 1 and use.array.size:
+                raise ValueError(f"{what} has gaps within each {data.type.target.name}; {use.advice}")
+            held *= shape.pop()
+        index = extents.type.target
+        if len(shape) != extents.size // index.size:
+            raise ValueError(
+                f"{what} takes an array of {extents.size // index.size} axes, not of {len(shape)}"
+            )
+        if any(stride % size for length, stride in zip(shape, strides, strict=True) if length > 1):
+            raise ValueError(f"{what} has strides that are not whole elements; {use.advice}")
+        start, end = span_of(use.array)
+        if max(math.prod(shape), (end - start) // size) >> 8 * index.size - 1:
+            raise OverflowError(f"{what} is too large for indices of {8 * index.size} bits")
+        self.places.append((offset + data.offset, use))
+        for field, values in ((extents, shape), (steps, [stride // size for stride in strides])):
+            start = offset + field.offset
+            self.bytes[start : start + field.size] = np.array(values, index.dtype).tobytes()
 
     def put_struct(self, value: Any, wanted: Type, offset: int, what: str) -> None:
         if isinstance(value, np.void) and value.dtype == wanted.dtype:

@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
+import atexit
 import contextlib
 import os
+import sys
 import threading
 import weakref
-from collections.abc import Iterator
-from typing import Literal, Self, cast
+from collections.abc import Callable, Collection, Iterator
+from typing import TYPE_CHECKING, Any, Literal, Self, cast
 
-from . import _core
-from ._errors import Error
+from . import _core, _streams
+from ._errors import Error, unpickled
+from ._failures import Claim, Failures, numbers
+
+if TYPE_CHECKING:
+    from ._array import Array
 
 FEATURES = ("double", "atomic64", "warp", "managed", "cooperative")
 
@@ -19,12 +25,29 @@ _lock = threading.RLock()
 _entered = threading.local()
 
 
-def _renew_lock() -> None:
+def _renew_in_child() -> None:
+    """The locks may be held by threads that the child lacks, and the errors are the parent's."""
     global _lock
     _lock = threading.RLock()
+    atexit.unregister(_print_unraised_errors)
+    for device in _opened.values():
+        for queue in device._live_queues():
+            queue._lock = threading.RLock()
 
 
-os.register_at_fork(after_in_child=_renew_lock)
+@atexit.register
+def _print_unraised_errors() -> None:
+    for device in list(_opened.values()):
+        for queue in device._live_queues():
+            # Another library's stream may be gone by now.
+            if not queue._is_wrapped and _core.is_idle(queue):
+                queue._settle()
+        for claim, error in device._failures.failed():
+            if not claim.was_shown and error.status != "KP_ERR_DEVICE_LOST":
+                print(f"kport: no wait raised this error on {device}: {error}", file=sys.stderr)
+
+
+os.register_at_fork(after_in_child=_renew_in_child)
 
 
 def is_checking() -> bool:
@@ -49,13 +72,16 @@ class Device:
     memory_bytes: int
     """All its memory."""
     queue: Queue
-    """Its default queue. `with device.queue:` makes this the device that a thread uses."""
+    """Its default queue, which on cuda and hip is the default stream. `with device.queue:` makes this the device
+    that a thread uses."""
     _handle: _core.Handle
     _features: int
     _uses_host_memory: bool
-    _queues: list[weakref.ref[Queue]]
-    _own_queue: Queue
-    _heir: Queue
+    _shares_streams: bool
+    _queues: dict[int, weakref.ref[Queue]]
+    _on_stream: weakref.WeakValueDictionary[int, Queue]
+    _failures: Failures
+    _own_queue: _core.Queue
 
     def __new__(cls, selector: str | None = None) -> Device:
         handle, info = _core.open_device(selector)
@@ -71,13 +97,14 @@ class Device:
                     self._features,
                     self.memory_bytes,
                 ) = info
-                self._handle, self._queues = handle, []
+                self._handle, self._failures = handle, Failures(handle)
+                self._queues, self._on_stream = {}, weakref.WeakValueDictionary()
                 # Checking refuses host memory, as a GPU would.
                 self._uses_host_memory = self.backend in ("pthreads", "omp") and not is_checking()
-                self.queue = Queue(self)
-                # New arrays get their values here, so they wait for no other work, and are ready for every queue.
-                self._own_queue = Queue(self)
-                self._heir = Queue(self)
+                self._shares_streams = self.backend in ("cuda", "hip")
+                self.queue = Queue._on(self, _streams.DEFAULT_STREAM if self._shares_streams else 0)
+                # It blocks. New arrays get their values here, so they wait for no other work, and are ready for every queue.
+                self._own_queue = _core.Queue(handle, self._uses_host_memory, True)
                 _opened[info[:2]] = self
             return _opened[info[:2]]
 
@@ -87,8 +114,8 @@ class Device:
     def __str__(self) -> str:
         return f"{self.backend}:{self.index}"
 
-    def __reduce__(self) -> tuple[type[Device], tuple[str]]:
-        return Device, (str(self),)
+    def __reduce__(self) -> tuple[Any, ...]:
+        return unpickled, (Device, str(self))
 
     def supports(self, feature: Literal["double", "atomic64", "warp", "managed", "cooperative"]) -> bool:
         """Whether it has an optional feature."""
@@ -97,13 +124,21 @@ class Device:
         return bool(self._features >> FEATURES.index(feature) & 1)
 
     def wait(self) -> None:
-        """Waits for each of its queues, and raises the first error."""
-        with _lock:
-            queues = [queue for known in self._queues if (queue := known())]
-            self._queues = [weakref.ref(queue) for queue in queues]
-        for queue in queues:
-            if not queue._graph or queue is _core.current_queue():
-                queue.wait()
+        """Waits for each of its queues, and raises the first error of this thread's work."""
+        self._wait()
+
+    def _wait(self, *read: Array) -> None:
+        current = _core.current_queue()
+        if isinstance(current, Queue) and current.device is self and current._graph:
+            current.wait()
+        for queue in self._live_queues():
+            queue._settle()
+        self._failures.reach()
+        if error := self._failures.take(None, [array._whole._writer for array in read]):
+            raise error
+
+    def _live_queues(self) -> list[Queue]:
+        return [queue for known in list(self._queues.values()) if (queue := known())]
 
 
 class Queue(_core.Queue):
@@ -113,21 +148,42 @@ class Queue(_core.Queue):
 
     device: Device
     """Where its work runs."""
+    _graph: Graph | None = None
+    _thread: threading.Thread
 
     def __init__(self, device: Device | None = None) -> None:
-        self.device = device_for(device)
-        super().__init__(self.device._handle, self.device._uses_host_memory)
-        self._graph: Graph | None = None
-        self._needs_heir = True
-        with _lock:
-            self.device._queues.append(weakref.ref(self))
+        self._start(device_for(device))
 
-    def __del__(self) -> None:
-        # Whoever reads an array waits for the device's queues, so another takes this one's work over.
-        if not getattr(self, "_needs_heir", False) or self._graph or _core.is_idle(self):
-            return
-        with contextlib.suppress(Error):
-            _core.enqueue_wait(self.device._heir, _core.record_event(self))
+    @classmethod
+    def wrap(cls, device: Device, stream: Any) -> Self:
+        """A queue on another library's CUDA or HIP stream, or OpenCL queue. 0 is the default stream.
+
+        A stream of PyTorch, CuPy, Numba or PyCUDA is kept alive. If you give a handle, the stream must outlive the queue."""
+        device, handle = device_for(device), _streams.handle_of(stream)
+        if handle == _streams.DEFAULT_STREAM and device.backend == "opencl":
+            raise ValueError("opencl has no default stream; give the handle of a command queue")
+        return cls._on(device, handle, stream)
+
+    @classmethod
+    def _on(cls, device: Device, stream: int, owner: object = None) -> Self:
+        self = cls.__new__(cls)
+        self._start(device, stream, owner)
+        return self
+
+    def _start(self, device: Device, stream: int = 0, owner: object = None) -> None:
+        super().__init__(device._handle, device._uses_host_memory, False, stream, owner)
+        self.device, self._number, self._lock = device, next(numbers), threading.RLock()
+        self._is_wrapped = stream not in (0, _streams.DEFAULT_STREAM)
+        device._queues[self._number] = weakref.ref(self)
+        if stream:
+            device._on_stream.setdefault(stream, self)
+
+    def __del__(self, is_finalizing: Callable[[], bool] = sys.is_finalizing) -> None:
+        if "device" in vars(self) and not is_finalizing():
+            # Whoever waits for the device then waits for this work too, and gets its error.
+            with contextlib.suppress(Error):
+                self._hand_over()
+            self.device._queues.pop(self._number, None)
 
     def __enter__(self) -> Self:
         vars(_entered).setdefault("outer", []).append(_core.choose_queue(self))
@@ -147,11 +203,18 @@ class Queue(_core.Queue):
     @property
     def native(self) -> int:
         """The address of its CUDA or HIP stream, or of its OpenCL queue."""
-        return _core.native_stream(self)
+        _core.wait_for_backlog(self, 0)
+        stream = _core.native_stream(self)
+        if not self._stream:
+            self._stream = stream
+            self.device._on_stream.setdefault(stream, self)
+        return stream
 
     def wait(self) -> None:
-        """Waits for its work, and raises the first error since the last wait. Ctrl-C ends the wait, but not the work."""
-        _core.wait(self)
+        """Waits for its work, and raises the first error of this thread's since the last wait.
+
+        Ctrl-C ends the wait, but not the work."""
+        self._wait()
 
     def record(self) -> Event:
         """An event that is done when the work so far is."""
@@ -159,15 +222,16 @@ class Queue(_core.Queue):
 
     def wait_for(self, event: Event) -> None:
         """Has its later work wait for an event of any device. With an event of a capture, it joins that."""
-        _core.enqueue_wait(self, event._handle)
         if event._graph and not self._graph:
-            event._graph._join(self)
+            event._graph._join(self, _core.enqueue_wait, event._handle)
+        else:
+            self._enqueue(_core.enqueue_wait, event._handle)
 
     @contextlib.contextmanager
     def capture(self) -> Iterator[Graph]:
         """Within `with queue.capture() as graph:` the queue is the current one, and records its work in `graph`."""
-        _core.begin_capture(self)
-        graph = Graph(self)
+        graph = Graph(self.device)
+        graph._join(self, _core.begin_capture)
         try:
             with self:
                 yield graph
@@ -178,9 +242,84 @@ class Queue(_core.Queue):
             raise
         graph._end()
 
-    def _keep(self, *needed: object) -> None:
+    def _enqueue(self, call: Callable[..., Any], *arguments: object) -> Any:
+        """Calls `call(self, *arguments)`, as this thread's work."""
+        _core.wait_for_backlog(self)
+        with self._lock:
+            self._take_turn()
+            return call(self, *arguments)
+
+    def _using(
+        self, read: Collection[Array], written: Collection[Array]
+    ) -> contextlib.AbstractContextManager[None]:
+        """Stands around the calls that enqueue work on these arrays."""
+        wholes = [array._whole for array in (*read, *written)]
         if self._graph:
-            self._graph._kept += needed
+            self._graph._read.update(wholes)
+            self._graph._written.update(wholes[len(read) :])
+            return contextlib.nullcontext()
+        for whole in wholes[len(read) :]:
+            whole._writer = _core.thread_number()
+        shared = [whole for whole in wholes if whole._stream]
+        return _streams.ordered(self, shared) if shared else contextlib.nullcontext()
+
+    def _take_turn(self) -> None:
+        """Under the lock."""
+        me = _core.thread_number()
+        if self._user == me:
+            return
+        if not self._graph:
+            self._hand_over(me)
+            self._thread = threading.current_thread()
+        elif self is self.device.queue:
+            raise Error("another thread is capturing the default queue; capture a kport.Queue() instead")
+
+    def _hand_over(self, next_user: int = 0) -> None:
+        """Under the lock. Sets the error of the work so far aside for its thread."""
+        # The extension's launches take no lock, and look only at the user.
+        user, self._user = self._user, 0
+        try:
+            if user and not self._is_capturing:
+                self._claim(user, _core.record_event(self, True))
+            user = next_user
+        finally:
+            self._user = user
+
+    def _claim(self, user: int, outcome: Error | _core.Handle) -> None:
+        self._has_claims = True
+        self.device._failures.add(Claim(user, self._thread, self._number, outcome))
+
+    def _position_without_error(self) -> _core.Handle:
+        with self._lock:
+            self._hand_over(self._user)
+            return _core.record_event(self)
+
+    def _settle(self) -> None:
+        """Waits for the work so far. Its errors go to the device's failures."""
+        me = _core.thread_number()
+        if self._user != me:
+            with self._lock:
+                if not self._graph:
+                    self._take_turn()
+        _core.reach(self)
+        with self._lock:
+            if self._user == me and not self._graph and (error := _core.settle(self)):
+                self._claim(me, error)
+
+    def _wait(self, *read: Array) -> None:
+        if self._graph and (self is not self.device.queue or self._user == _core.thread_number()):
+            # The library refuses this, and fails the capture.
+            raise cast(Error, _core.settle(self))
+        self._settle()
+        if not self._has_claims:
+            return
+        failures = self.device._failures
+        failures.reach(self._number)
+        error = failures.take(self._number, [array._whole._writer for array in read])
+        with self._lock:
+            self._has_claims = failures.has(self._number)
+        if error:
+            raise error
 
     def _refuse_capture(self, what: str) -> None:
         if self._graph:
@@ -195,7 +334,8 @@ class Event:
     def __init__(self, queue: Queue | None = None) -> None:
         queue = queue_for(queue)
         self._device, self._graph = queue.device, queue._graph
-        self._handle = _core.record_event(queue)
+        self._handle: _core.Handle = queue._enqueue(_core.record_event)
+        self._place = queue._number, _core.thread_number(), next(numbers)
 
     @property
     def is_done(self) -> bool:
@@ -206,10 +346,9 @@ class Event:
         """Waits for the work before it, and raises that work's error."""
         if self._graph:
             raise Error("the event belongs to a capture, so only a queue can wait for it, and only there")
-        waiter = Queue(self._device)
-        waiter._needs_heir = False
-        waiter.wait_for(self)
-        waiter.wait()
+        error = _core.wait_event(self._device._handle, self._handle)
+        if error := self._device._failures.peek(*self._place) or error:
+            raise error
 
     def seconds_since(self, start: Event) -> float:
         """Waits for both events, and gives the time between them on their device."""
@@ -221,33 +360,44 @@ class Event:
 class Graph:
     """Work that `Queue.capture` recorded. It keeps the arrays that the work uses."""
 
-    def __init__(self, queue: Queue) -> None:
-        self._device = queue.device
+    def __init__(self, device: Device) -> None:
+        self._device = device
         self._handle: _core.Handle | None = None
-        self._kept: list[object] = []
+        self._read: set[Array] = set()
+        self._written: set[Array] = set()
+        self._kept: set[object] = set()
         self._queues: list[Queue] = []
-        self._join(queue)
 
     def launch(self, queue: Queue | None = None) -> None:
         """Enqueues a replay."""
         if self._handle is None:
             raise Error("the graph's capture has failed, or has not ended")
         queue = queue_for(queue, self._device)
-        queue._keep(self)
-        _core.enqueue_graph(queue, self._handle)
+        if queue._graph:
+            queue._graph._kept.add(self)
+        with queue._using(self._read, self._written):
+            queue._enqueue(_core.enqueue_graph, self._handle)
 
-    def _join(self, queue: Queue) -> None:
+    def _join(self, queue: Queue, start: Callable[..., None], *arguments: object) -> None:
+        with queue._lock:
+            # Meanwhile the queue cannot be waited for, but a claim on its earlier work can.
+            queue._take_turn()
+            queue._hand_over(queue._user)
+            was_capturing, queue._is_capturing = queue._is_capturing, True
+            try:
+                start(queue, *arguments)
+            except BaseException:
+                queue._is_capturing = was_capturing
+                raise
+            queue._graph = self
         self._queues.append(queue)
-        queue._graph = self
-        _core.set_capturing(queue, True)
 
     def _end(self) -> None:
         try:
             self._handle = _core.end_capture(self._queues[0])
         finally:
             for queue in self._queues:
-                queue._graph = None
-                _core.set_capturing(queue, False)
+                queue._graph, queue._is_capturing = None, False
             self._queues.clear()
 
 
@@ -268,7 +418,16 @@ def queue_for(queue: Queue | None, device: Device | None = None) -> Queue:
     """Work on another device's array goes to that device's default queue."""
     if queue is not None and not isinstance(queue, Queue):
         raise TypeError(f"expected a kport.Queue, not {queue!r}")
-    current = cast(Queue | None, _core.current_queue())
     if queue or not device:
         return queue or current_queue()
-    return current if current and current.device is device else device.queue
+    current = cast(Queue | None, _core.current_queue())
+    if current and current.device is device:
+        return current
+    refuse_other_capture(device)
+    return device.queue
+
+
+def refuse_other_capture(device: Device) -> None:
+    current = cast(Queue | None, _core.current_queue())
+    if current and current._graph and current.device is not device:
+        raise Error(f"a capture on {current.device} cannot replay work on {device}; do it outside")

@@ -1,3 +1,8 @@
+import sys
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+
 class Error(RuntimeError):
     """A failure of kport, of a driver, or of a kernel while it ran."""
 
@@ -28,3 +33,29 @@ def error_for(status: str, message: str) -> Error:
     error = (OutOfMemoryError if status == "KP_ERR_NOMEM" else Error)(message)
     error.status = status
     return error
+
+
+class Unusable:
+    """Stands for what could not be unpickled, and raises that error when it is used."""
+
+    def __init__(self, error: Error) -> None:
+        self._error = error
+
+    def _raise(self, *arguments: object) -> NoReturn:
+        raise self._error
+
+    __getattr__ = __getitem__ = __setitem__ = __len__ = __iter__ = __bool__ = _raise
+
+
+def unpickled(make: Callable[..., Any], *arguments: object) -> Any:
+    """An error while a pool's worker reads its task would end the worker, and the pool would wait for ever."""
+    try:
+        for argument in arguments:
+            if isinstance(argument, Unusable):
+                return argument
+        return make(*arguments)
+    except Error as error:
+        pools = sys.modules.get("multiprocessing")
+        if not pools or not pools.parent_process():
+            raise
+        return Unusable(error)

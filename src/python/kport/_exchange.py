@@ -2,27 +2,21 @@
 
 from __future__ import annotations
 
-import math
 import sys
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from . import _core
-from ._array import DLPACK_CPU, DLPACK_DEVICES, DLPACK_KINDS, Array, HostArray, upload
-from ._device import Device, device_for
+from . import _core, _streams
+from ._array import DLPACK_BFLOAT, DLPACK_CPU, DLPACK_DEVICES, DLPACK_KINDS, Array, upload
+from ._device import Device, Queue, device_for
+from ._layout import HostArray, address_of, laid_over
+from ._types import DType, bfloat16, converted, dtype_of
 
 # Pinned memory counts as the host's, and CUDA's managed memory as the card's.
 ON_HOST = (DLPACK_CPU, 3, 11)
 BACKENDS = {DLPACK_DEVICES["cuda"]: "cuda", 13: "cuda", DLPACK_DEVICES["hip"]: "hip"}
-
-
-def require_no_gaps(shape: Sequence[int], strides: Sequence[int], element: int) -> None:
-    for axis, stride in enumerate(strides):
-        if shape[axis] > 1 and 0 not in shape and stride != element * math.prod(shape[axis + 1 :]):
-            raise BufferError("the array is not contiguous in C's order; make a copy that is")
 
 
 def device_of(place: tuple[int, int], wanted: Device | None) -> Device:
@@ -39,39 +33,74 @@ def device_of(place: tuple[int, int], wanted: Device | None) -> Device:
     return device
 
 
-def from_dlpack(array: Any, /, *, device: Device | None = None) -> Array:
-    """Shares the memory of another library's array. One in the host's memory needs a CPU backend."""
-    place = array.__dlpack_device__()
-    device = device_of(place, device)
-    # The producer has that stream wait for its own work.
-    stream = {} if place[0] in ON_HOST else {"stream": device._own_queue.native}
+def dtype_in_dlpack(code: int, bits: int, lanes: int) -> DType:
+    if (code, bits, lanes) == (DLPACK_BFLOAT, 16, 1):
+        return bfloat16()
+    name = next((f"{letter}{bits // 8}" for letter, known in DLPACK_KINDS.items() if known == code), None)
+    if not name or lanes != 1 or bits % 8 or name in ("c4", "f1"):
+        raise BufferError(f"NumPy has no type for DLPack's code {code}, of {bits} bits and {lanes} lanes")
+    return np.dtype(name)
+
+
+def described_by_dlpack(array: Any, is_read_only_by_default: bool, **stream: int) -> HostArray:
+    """It keeps the memory, which need not be the host's."""
     try:
         capsule = array.__dlpack__(max_version=(1, 0), **stream)
     except TypeError:
         capsule = array.__dlpack__(**stream)
-    address, (code, bits, lanes), lengths, strides, is_read_only, owner = _core.from_dlpack(capsule)
-    kind = next((letter for letter, known in DLPACK_KINDS.items() if known == code), None)
-    if not kind or lanes != 1 or bits % 8:
-        raise BufferError(f"NumPy has no type for DLPack's code {code}, of {bits} bits and {lanes} lanes")
-    shape = tuple(memoryview(lengths).cast("q"))
-    require_no_gaps(shape, memoryview(strides).cast("q"), 1)
-    if stream:
-        device._own_queue.wait()
-    return Array(device, address, shape, np.dtype(f"{kind}{bits // 8}"), owner, is_read_only)
+    address, element, lengths, steps, is_read_only, owner = _core.from_dlpack(capsule)
+    dtype = dtype_in_dlpack(*element)
+    strides = tuple(step * dtype.itemsize for step in memoryview(steps).cast("q")) or None
+    is_read_only = is_read_only_by_default if is_read_only is None else is_read_only
+    return laid_over(address, tuple(memoryview(lengths).cast("q")), dtype, strides, owner, is_read_only)
+
+
+def shared(device: Device, described: HostArray, *kept: object) -> Array:
+    address = address_of(described) if described.size else 0
+    strides = None if described.flags.c_contiguous else described.strides
+    is_read_only = not described.flags.writeable
+    array = Array(
+        device, address, described.shape, described.dtype, (described.base, *kept), is_read_only, strides
+    )
+    if device._shares_streams:
+        _streams.share(array, _streams.DEFAULT_STREAM)
+    return array
+
+
+def from_dlpack(array: Any, /, *, device: Device | None = None) -> Array:
+    """Shares the memory of another library's array. One in the host's memory needs a CPU backend."""
+    if isinstance(array, Array) and device in (None, array.device):
+        return array
+    place = array.__dlpack_device__()
+    device = device_of(place, device)
+    # The producer has the default stream wait for its own work.
+    stream = (
+        {} if place[0] in ON_HOST else {"stream": _streams.DEFAULT_STREAM if device.backend == "cuda" else 0}
+    )
+    return shared(device, described_by_dlpack(array, False, **stream))
 
 
 def from_cuda_interface(array: Any, device: Device) -> Array:
-    described = array.__cuda_array_interface__
-    if device.backend != "cuda" or described.get("mask") is not None:
+    told = array.__cuda_array_interface__
+    if device.backend != "cuda" or told.get("mask") is not None:
         raise BufferError("an array with only __cuda_array_interface__ needs the cuda backend, and no mask")
-    if described.get("stream") is not None:
-        raise BufferError(
-            "the array has work pending in a stream of its own; wait for that, or pass it by DLPack"
-        )
-    dtype, shape = np.dtype(described["typestr"]), tuple(described["shape"])
-    require_no_gaps(shape, described.get("strides") or (), dtype.itemsize)
-    address, is_read_only = described["data"]
-    return Array(device, address, shape, dtype, _core.guard(array), is_read_only)
+    dtype = np.dtype(told["typestr"])
+    if (
+        dtype.kind == "V"
+        and isinstance(own := getattr(array, "dtype", None), np.dtype)
+        and own.itemsize == dtype.itemsize
+    ):
+        dtype = own
+    address, is_read_only = told["data"]
+    strides = tuple(told.get("strides") or ()) or None
+    described = laid_over(address, tuple(told["shape"]), dtype, strides, _core.guard(array), is_read_only)
+    stream = _streams.handle_of(told.get("stream"))
+    if stream == _streams.DEFAULT_STREAM:
+        return shared(device, described)
+    # By the interface's rules the stream lasts as long as the array.
+    result = shared(device, described, device._on_stream.get(stream) or Queue._on(device, stream, array))
+    _streams.share(result, stream)
+    return result
 
 
 def shared_view(value: Any, device: Device) -> Array | HostArray | None:
@@ -83,7 +112,10 @@ def shared_view(value: Any, device: Device) -> Array | HostArray | None:
     if isinstance(value, np.generic):
         return None
     if hasattr(value, "__dlpack_device__"):
-        return np.from_dlpack(value) if value.__dlpack_device__()[0] in ON_HOST else from_dlpack(value)
+        if value.__dlpack_device__()[0] not in ON_HOST:
+            return from_dlpack(value)
+        # Before version 1, DLPack could not say so. A library without `+=` takes its arrays to be constant.
+        return described_by_dlpack(value, not hasattr(value, "__iadd__"))
     if hasattr(value, "__cuda_array_interface__"):
         return from_cuda_interface(value, device)
     try:
@@ -95,9 +127,10 @@ def shared_view(value: Any, device: Device) -> Array | HostArray | None:
 def asarray(values: Any, dtype: DTypeLike | None = None, *, device: Device | None = None) -> Array:
     """The values on `device`, or else on that of the current queue. The host's are copied.
 
-    An array that is there already, kport's or another library's, keeps its memory if it has the dtype."""
+    An array that is there already, kport's or another library's, keeps its memory if it has the dtype.
+    In a capture, each replay gives a copy the values that it starts with now."""
     device = device_for(device)
     view = shared_view(values, device)
-    if isinstance(view, Array) and view.device is device and (dtype is None or view.dtype == np.dtype(dtype)):
+    if isinstance(view, Array) and view.device is device and (dtype is None or view.dtype == dtype_of(dtype)):
         return view
-    return upload(np.asarray(values if view is None else view, dtype), device)
+    return upload(converted(values if view is None else view, dtype), device)

@@ -12,17 +12,18 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._arguments import Packer, plain_parameter
-from ._array import HostArray, address_of
+from ._arguments import Packer, plain_parameter, require_apart
 from ._code import Code
 from ._device import Device, Queue, queue_for
 from ._errors import Error
-from ._transfer import within_reach
+from ._layout import HostArray, address_of
+from ._transfer import run
 from ._types import DType, Field, Type, Types
 
 
 class Kernel(_core.Kernel):
-    """`kernel[launch](arguments..., queue=None)` runs it, and so does `kernel[blocks, threads](arguments...)`.
+    """`kernel[launch](arguments..., queue=None)` runs it, and so do `kernel[blocks, threads](arguments...)` and
+    `kernel[blocks, threads, queue, shared_bytes](arguments...)`, where None is the current queue.
 
     With kport's arrays alone the call only enqueues the work. With any other array it is done when the call returns."""
 
@@ -33,7 +34,18 @@ class Kernel(_core.Kernel):
     parameters: tuple[Field, ...]
     """Without the `kp_acc`."""
 
-    def __init__(self, code: Code, name: str, source: str, rank: int, parameters: tuple[Field, ...]) -> None:
+    def __init__(
+        self,
+        code: Code,
+        name: str,
+        source: str,
+        rank: int,
+        parameters: tuple[Field, ...],
+        restrict_offsets: list[int],
+        has_dynamic_shared: bool,
+    ) -> None:
+        self._are_restrict = [parameter.offset in restrict_offsets for parameter in parameters]
+        self._has_dynamic_shared = has_dynamic_shared
         self._code, self.name, self.rank, self.parameters = code, name, rank, parameters
         self._handles: dict[Device, _core.Handle] = {}
         self._prepared_for: Device | None = None
@@ -65,26 +77,50 @@ class Kernel(_core.Kernel):
             device, _core.find_kernel(self._code.on(device), self.name)
         )
         if self._prepared_for is not device:
-            self._prepare(handle, device._handle, tuple(map(plain_parameter, self.parameters)))
+            plain = vars(self).setdefault(
+                "_plain", tuple(map(plain_parameter, self.parameters, self._are_restrict))
+            )
+            self._prepare(handle, device._handle, plain, self._has_dynamic_shared)
             self._prepared_for = device
         return handle
 
     def _launch(
-        self, launch: _core.Launch, arguments: tuple[object, ...], keywords: dict[str, Any] | None
+        self,
+        launch: _core.Launch,
+        given: Queue | None,
+        arguments: tuple[object, ...],
+        keywords: dict[str, Any] | None,
     ) -> None:
         named = dict(keywords or {})
-        queue = queue_for(named.pop("queue", None))
+        if given is not None and named.get("queue") is not None:
+            raise TypeError(f"{self.name} got a queue in its brackets, and one as `queue=`")
+        queue = queue_for(named.pop("queue", None) or given)
+        if self._has_dynamic_shared and not launch._names_shared_bytes:
+            raise ValueError(
+                f"{self.name} uses dynamic shared memory; give its size, as in "
+                f"{self.name}[blocks, threads, None, shared_bytes] or kport.over(n, shared_bytes=size)"
+            )
         packers = [Packer(queue, parameter.size) for parameter in self.parameters]
         for number, value in enumerate(self._in_order(arguments, named)):
             parameter = self.parameters[number]
             what = f"{self.name}: {parameter.name or f'argument {number + 1}'}"
             packers[number].put(value, parameter.type, 0, parameter.size, what)
-        handle = self._handle_on(queue.device)
         places = [(packer, offset, use) for packer in packers for offset, use in packer.places]
-        with within_reach(queue, [use for _, _, use in places]) as addresses:
+        uses = [use for _, _, use in places]
+        for packer, is_restrict in zip(packers, self._are_restrict, strict=True):
+            if is_restrict and packer.places:
+                require_apart(packer.places[0][1], uses)
+        handle = self._handle_on(queue.device)
+
+        def enqueue(queue: Queue, addresses: list[int]) -> None:
             for (packer, offset, _), address in zip(places, addresses, strict=True):
                 packer.bytes[offset : offset + 8] = address.to_bytes(8, "little")
             _core.launch(queue, handle, launch, tuple(bytes(packer.bytes) for packer in packers))
+
+        if queue._graph:
+            # Its variables may hold the only references to arrays.
+            queue._graph._kept.add(self._code)
+        run(queue, uses, enqueue)
 
 
 class Variable:
@@ -119,15 +155,14 @@ class Variable:
         for offset, use in packer.places:
             if use.is_foreign:
                 raise TypeError(f"{self.name} outlasts the call, so a pointer in it takes only a kport array")
-            packer.bytes[offset : offset + 8] = use.address.to_bytes(8, "little")
+            packer.bytes[offset : offset + 8] = address_of(use.array).to_bytes(8, "little")
         self._copy(queue, np.frombuffer(packer.bytes, np.uint8), True)
         self._kept[queue.device] = packer.places
 
     def _copy(self, queue: Queue, host: HostArray, is_write: bool) -> None:
         guard = _core.guard(host)
-        _core.copy_variable(
-            queue, self._code.on(queue.device), self.name, address_of(host), self._size, is_write
-        )
+        module = self._code.on(queue.device)
+        queue._enqueue(_core.copy_variable, module, self.name, address_of(host), self._size, is_write)
         queue.wait()
         del guard
 
@@ -148,7 +183,8 @@ class Module:
             name: Variable(code, name, types.at(address), size) for name, address, size in variables
         }
         members |= {
-            name: Kernel(code, name, source, rank, types.fields(rows)) for name, source, rank, rows in kernels
+            name: Kernel(code, name, source, rank, types.fields(rows), offsets, has_shared)
+            for name, source, rank, rows, offsets, has_shared in kernels
         }
         # A variable may hold the only reference to an array that the kernels use.
         code.variables = [member._kept for member in members.values() if isinstance(member, Variable)]

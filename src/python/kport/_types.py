@@ -3,21 +3,45 @@
 from __future__ import annotations
 
 import functools
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
+from numpy.typing import DTypeLike, NDArray
 
 from . import _core
 
 DType = np.dtype[Any]
 LETTERS = {"bool": "b", "int": "i", "uint": "u", "float": "f", "complex": "c"}
 
-_numbers: dict[DType, int] = {}
+BFLOAT16_BITS = np.dtype([("bfloat16", "V2")])
 
 
-def number_of(dtype: DType) -> int:
-    """The extension compares these."""
-    return _numbers.setdefault(dtype, id(dtype))
+@functools.cache
+def bfloat16() -> DType:
+    """NumPy has none. Without the package that adds it, its arrays can still go from a library to a kernel."""
+    try:
+        import ml_dtypes  # type: ignore[import-not-found,unused-ignore]
+    except ImportError:
+        return BFLOAT16_BITS
+    return cast(DType, np.dtype(ml_dtypes.bfloat16))
+
+
+def is_bfloat16(dtype: DType) -> bool:
+    return dtype.kind == "V" and (dtype.type.__name__ == "bfloat16" or dtype == BFLOAT16_BITS)
+
+
+def dtype_of(dtype: DTypeLike) -> DType:
+    return bfloat16() if isinstance(dtype, str) and dtype == "bfloat16" else np.dtype(dtype)
+
+
+def converted(values: object, dtype: DTypeLike | None) -> NDArray[Any]:
+    """As `numpy.asarray`, which would take the bits of a bfloat16 for its value."""
+    wanted, given = None if dtype is None else dtype_of(dtype), getattr(values, "dtype", None)
+    if wanted is not None and (wanted == BFLOAT16_BITS) != (
+        isinstance(given, np.dtype) and given == BFLOAT16_BITS
+    ):
+        raise TypeError("to convert to or from bfloat16, install the package ml_dtypes")
+    return np.asarray(values, wanted)
 
 
 class Field(NamedTuple):
@@ -135,10 +159,18 @@ class Type:
         is_dense = self.kind == "array" or sum(each.size for each in inner) == self.size
         return (first[0], self.size // first[0].itemsize) if is_dense else None
 
+    @property
+    def _first_kind(self) -> str:
+        """Of the first number in it."""
+        inner = self.target if self.kind == "array" else self.fields[0].type if self.fields else None
+        return inner._first_kind if inner else self.kind
+
     def _is_held_by(self, dtype: DType, shape: tuple[int, ...]) -> bool:
         """Whether such an array is a row of these."""
         if self.kind == "opaque":
             return not dtype.hasobject and dtype.isnative
+        if is_bfloat16(dtype):
+            return self._first_kind == "bfloat" and self._is_held_by(np.dtype("u2"), shape)
         if self.name == "char" and dtype.kind in "iuS":
             return dtype.itemsize == 1 or dtype.kind == "S"
         if dtype == self.dtype:
