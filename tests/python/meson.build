@@ -7,7 +7,8 @@ python_runs = {
 # Intel's runtime needs a newer C++ library than the system's, which NumPy would load first.
 preloads = {'intel': {'LD_PRELOAD': meson.project_source_root() / '.deps/intel/lib/libstdc++.so.6'}}
 foreach name : ['pthreads', 'omp', 'cuda', 'hip', 'pocl', 'intel']
-  foreach topic : name in devices ? ['arrays', 'layouts', 'failures'] + (name in ['cuda', 'hip'] ? ['streams'] : []) : []
+  topics = ['arrays', 'layouts', 'failures'] + (name in ['cuda', 'hip'] ? ['streams'] : [])
+  foreach topic : name in devices ? topics : []
     python_runs += {f'Python: @topic@ on @name@': ['test_' + topic, devices[name] + preloads.get(name, {})]}
   endforeach
 endforeach
