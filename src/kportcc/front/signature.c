@@ -3,6 +3,22 @@
 
 #include <string.h>
 
+/* As in `float x[restrict]`, which libclang's types do not show. */
+static bool has_restrict_in_brackets(CXCursor cursor) {
+    CXTranslationUnit unit = clang_Cursor_getTranslationUnit(cursor);
+    CXToken *tokens;
+    unsigned count;
+    bool is_inside = false, found = false;
+    clang_tokenize(unit, clang_getCursorExtent(cursor), &tokens, &count);
+    for (unsigned i = 0; i < count; i++) {
+        const char *text = take_string(clang_getTokenSpelling(unit, tokens[i]));
+        found |= is_inside && matches("?(__)restrict?(__)", text);
+        is_inside |= !strcmp(text, "[");
+    }
+    clang_disposeTokens(unit, tokens, count);
+    return found;
+}
+
 static void describe_type(program *p, const source *s, CXCursor cursor, CXType passed, param *a) {
     CXType written = clang_getCursorType(cursor);
     bool is_array = clang_getArrayElementType(clang_getCanonicalType(written)).kind != CXType_Invalid;
@@ -13,7 +29,8 @@ static void describe_type(program *p, const source *s, CXCursor cursor, CXType p
     if (a->is_by_address)
         a->host_type = "const void *";
     a->is_pointer = passed.kind == CXType_Pointer;
-    a->is_restrict = clang_isRestrictQualifiedType(clang_getCanonicalType(written));
+    a->is_restrict = is_array ? has_restrict_in_brackets(cursor)
+                              : clang_isRestrictQualifiedType(clang_getCanonicalType(written));
     a->is_bool = passed.kind == CXType_Bool;
     a->is_view =
         starts_with(take_string(clang_getTypeSpelling(passed)), "kp::view<") && passed.kind == CXType_Record;
@@ -66,10 +83,7 @@ static void add_param(program *p, kernel *k, CXCursor cursor, CXType passed) {
         PUSH(k->pointers, (kp_blob_pointer){(uint32_t)a.offset, a.name, 0});
     else if (k->spec.arg_bytes <= KP_MAX_ARG_BYTES && a.size <= KP_MAX_ARG_BYTES)
         find_pointers(k, passed, a.name, a.offset);
-    /* In `float x[restrict]` the word belongs to the pointer that the array stands for. */
-    if (a.is_pointer && k->spec.arg_bytes <= KP_MAX_ARG_BYTES &&
-        (a.is_restrict ||
-         strstr(take_string(clang_getTypeSpelling(clang_getCursorType(cursor))), "[restrict")))
+    if (a.is_restrict && k->spec.arg_bytes <= KP_MAX_ARG_BYTES)
         k->pointers.items[k->pointers.count - 1].flags = KP_POINTER_RESTRICT;
     PUSH(k->params, a);
 }

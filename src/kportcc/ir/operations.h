@@ -21,6 +21,7 @@ typedef enum operation {
     OP_USES_ATOMIC64,
     OP_USES_REPORT,
     OP_USES_RANK1,
+    OP_USES_DYNAMIC_SHARED,
     OP_INDEX_ALONG,
     OP_EXTENT_ALONG,
     OP_WARP_SIZE,
