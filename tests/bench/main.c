@@ -1,6 +1,8 @@
 /* Runs each row's contenders in turns, each in a process of its own, and compares their medians. */
 #include "rows.h"
+#include "skipping.h"
 
+#include <errno.h>
 #include <math.h>
 #include <signal.h>
 #include <spawn.h>
@@ -13,9 +15,12 @@
 enum { MOST_ROUNDS = 99, CONTENDERS = 3 };
 
 static const char usage[] =
-    "usage: kport-bench [--rounds N] [--workers N] [--out FOLDER] [--runtimes FOLDER] [TEXT...]\n"
-    "Runs the rows whose work or device has one of the TEXTs, or all.\n";
-static const char *runtimes;
+    "usage: kport-bench [--rounds N] [--workers N] [--device NAME] [--patience SECONDS] [--out FOLDER]\n"
+    "                   [--runtimes FOLDER] [TEXT...]\n"
+    "Runs the rows whose work or device has one of the TEXTs, or all; with --device, only that one's.\n"
+    "It fails if a result is wrong, or a contender fails or takes longer than the patience for one turn.\n";
+static const char *runtimes, *callers_level;
+static long patience = 300;
 
 static const char *choose_vectors(const char *device) {
     bool is_avx2 = !strcmp(device, "avx2");
@@ -23,7 +28,10 @@ static const char *choose_vectors(const char *device) {
         setenv("KPORT_CPU_LEVEL", "x86-64-v3", 1);
         setenv("CL_CONFIG_CPU_TARGET_ARCH", "core-avx2", 1);
     } else {
-        unsetenv("KPORT_CPU_LEVEL");
+        if (callers_level && !starts_with(device, "avx"))
+            setenv("KPORT_CPU_LEVEL", callers_level, 1);
+        else
+            unsetenv("KPORT_CPU_LEVEL");
         unsetenv("CL_CONFIG_CPU_TARGET_ARCH");
     }
 #ifdef __x86_64__
@@ -51,30 +59,47 @@ static const char *choose_device(const row *chosen) {
 typedef struct contender {
     const char *program;
     pid_t pid;
-    int output, status;
+    int output, status, start_error;
+    bool is_late;
 } contender;
+
+static void interrupt_wait(int number) {
+    (void)number;
+}
 
 /* Lets it run until it stops itself, or ends. */
 static void await_turn(contender *c) {
-    if (waitpid(c->pid, &c->status, WUNTRACED) < 0 || !WIFSTOPPED(c->status))
+    alarm((unsigned)patience);
+    c->is_late = waitpid(c->pid, &c->status, WUNTRACED) < 0;
+    alarm(0);
+    if (c->is_late) {
+        kill(-c->pid, SIGKILL);
+        kill(c->pid, SIGKILL); /* it may not have made its group yet */
+    }
+    if (c->is_late || !WIFSTOPPED(c->status))
         c->pid = 0;
 }
 
 static contender start(const char *name) {
     const char *work = strchr(name, ' ');
-    contender c = {text_of("kport-bench-%.*s", (int)(work - name), name), 0,
-                   memfd_create("output", MFD_CLOEXEC), -1};
+    contender c = {.program = text_of("kport-bench-%.*s", (int)(work - name), name),
+                   .output = memfd_create("output", MFD_CLOEXEC)};
     const char *command[] = {beside_program(c.program), work + 1, NULL};
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, c.output, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, c.output, STDERR_FILENO);
-    if (posix_spawn(&c.pid, *command, &actions, NULL, (char *const *)command, environ))
+    c.start_error = posix_spawn(&c.pid, *command, &actions, NULL, (char *const *)command, environ);
+    if (c.start_error)
         c.pid = 0;
     else
         await_turn(&c);
     posix_spawn_file_actions_destroy(&actions);
     return c;
+}
+
+static bool is_left_out(const contender *c) {
+    return c->start_error == ENOENT || (WIFEXITED(c->status) && WEXITSTATUS(c->status) == EXIT_SKIPPED);
 }
 
 /* Returns what went wrong, or NULL. */
@@ -83,12 +108,23 @@ static const char *read_figures(const contender *c, double *out_value, double *o
     close(c->output);
     for (end = text; (end = strchr(end, '\n')) && *++end;)
         last_line = end;
+    const char *said = text_of("%.*s", (int)strcspn(last_line, "(\n"), last_line);
+    if (c->start_error == ENOENT)
+        return text_of("%s was not built", c->program);
+    if (c->start_error)
+        return text_of("%s: %s", c->program, strerror(c->start_error));
+    if (c->is_late)
+        return text_of("%s was stopped after %ld s", c->program, patience);
+    if (WIFSIGNALED(c->status))
+        return text_of("%s: %s%s%s", c->program, strsignal(WTERMSIG(c->status)), *said ? ", after: " : "",
+                       said);
+    if (is_left_out(c))
+        return said;
     if (c->status)
-        return c->status < 0 ? text_of("%s was not built", c->program)
-                             : text_of("%.*s", (int)strcspn(last_line, "(\n"), last_line);
+        return text_of("%s ended with status %d: %s", c->program, WEXITSTATUS(c->status), said);
     *out_value = strtod(last_line, &end);
     *out_checksum = strtod(end, NULL);
-    return NULL;
+    return end == last_line ? text_of("%s printed no figure", c->program) : NULL;
 }
 
 /* The machine's speed drifts within seconds, so the contenders take their samples in turns. */
@@ -106,7 +142,12 @@ static void run_round(const char *const names[CONTENDERS], int round, double val
     const double tolerance = strstr(names[0], "escape") ? 1e-4 : 1e-5;
     for (int i = 0; i < CONTENDERS && names[i]; i++) {
         const char *problem = read_figures(&all[i], &values[i], &sums[i]);
-        r->problem = r->problem ? r->problem : problem;
+        /* Where kport finds no device, a baseline has its own way to say so. */
+        const bool has_failed =
+            problem && !is_left_out(&all[i]) && (!is_left_out(&all[0]) || WIFSIGNALED(all[i].status));
+        if (!r->problem || (has_failed && !r->has_failed))
+            r->problem = problem;
+        r->has_failed |= has_failed;
         r->is_wrong |= !r->problem && !(fabs(sums[i] - sums[0]) <= tolerance * sums[0]);
     }
 }
@@ -172,8 +213,15 @@ static void set_workers(const char *count) {
     setenv("OMP_NUM_THREADS", count, 1);
 }
 
+/* After each row, so that a run that is stopped keeps what it had. */
+static void write_figures(const char *folder, result_list results) {
+    stage_output(text_of("%s/speed.json", folder), results_as_json(results));
+    stage_output(text_of("%s/speed.svg", folder), results_as_chart(results));
+    commit_outputs();
+}
+
 int main(int argc, char **argv) {
-    const char *folder = NULL;
+    const char *folder = NULL, *device = NULL;
     long rounds = 5;
     words filters = {0};
     for (int i = 1; i < argc && argv[i]; i++) {
@@ -183,6 +231,10 @@ int main(int argc, char **argv) {
             rounds = strtol(argv[++i], NULL, 10);
         else if (!strcmp(argv[i], "--workers") && argv[i + 1])
             set_workers(argv[++i]);
+        else if (!strcmp(argv[i], "--device") && argv[i + 1])
+            device = argv[++i];
+        else if (!strcmp(argv[i], "--patience") && argv[i + 1])
+            patience = strtol(argv[++i], NULL, 10);
         else if (!strcmp(argv[i], "--out") && argv[i + 1])
             folder = argv[++i];
         else if (!strcmp(argv[i], "--runtimes") && argv[i + 1])
@@ -190,25 +242,25 @@ int main(int argc, char **argv) {
         else
             rounds = 0;
     }
-    if (rounds < 1 || rounds > MOST_ROUNDS) {
+    if (rounds < 1 || rounds > MOST_ROUNDS || patience < 1) {
         fputs(usage, stderr);
         return 2;
     }
     setenv("KPORT_BENCH_TURNS", "1", 1);
+    if (getenv("KPORT_CPU_LEVEL"))
+        callers_level = text_of("%s", getenv("KPORT_CPU_LEVEL"));
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = interrupt_wait}, NULL);
     result_list results = {0};
-    bool is_wrong = false;
+    bool has_failed = false;
     for (const row *next = rows; next < rows + row_count; next++) {
-        if (!is_wanted(next, filters))
+        if (!is_wanted(next, filters) || (device && strcmp(next->device, device) != 0))
             continue;
         result r = next->kind == GEOMETRIC_MEAN ? geometric_mean(next, results) : measure(next, (int)rounds);
-        print_result(&r);
-        is_wrong |= r.is_wrong;
+        has_failed |= r.is_wrong || r.has_failed;
         PUSH(results, r);
+        if (folder)
+            write_figures(folder, results);
+        print_result(&r);
     }
-    if (folder) {
-        stage_output(text_of("%s/speed.json", folder), results_as_json(results));
-        stage_output(text_of("%s/speed.svg", folder), results_as_chart(results));
-        commit_outputs();
-    }
-    return is_wrong || !results.count;
+    return has_failed || !results.count;
 }

@@ -1,10 +1,14 @@
 #include "on_device.h"
+#include "skipping.h"
 
 kp_queue *queue;
 
 void open_queue(kp_queue_kind kind) {
     kp_device *device;
-    check(kp_device_open(NULL, &device));
+    const kp_status status = kp_device_open(NULL, &device);
+    if (status == KP_ERR_UNAVAILABLE)
+        skip(kp_last_error());
+    check(status);
     check(kp_queue_create(device, kind, &queue));
 }
 

@@ -2,6 +2,7 @@
 #include "kernels.kp.h"
 #include "numerics.kp.h"
 #include "os/thread.h"
+#include "skipping.h"
 #include "tool/tool.h"
 
 #include <ftw.h>
@@ -144,7 +145,7 @@ static double queues_side_by_side(long count) {
     float *velocities[2], *bodies = kp_alloc(device, KP_MEM_DEVICE, BYTES);
     check(kp_device_get_info(device, &info));
     if (info.compute_units < 2)
-        die("it needs two workers");
+        skip("it needs two workers");
     check(kp_fill(queue, bodies, &(float){1}, sizeof(float), BYTES));
     for (long i = 0; i < count; i++) {
         check(kp_queue_create(device, KP_QUEUE_ASYNC, &queues[i]));

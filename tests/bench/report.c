@@ -22,6 +22,7 @@ static const char *figure_text(const result *r, double figure) {
 
 static const char *verdict(const result *r) {
     return r->is_wrong                   ? "WRONG RESULT"
+           : r->has_failed               ? "FAILED"
            : r->problem                  ? "not measured"
            : r->figure <= r->row->target ? "holds"
                                          : "MISSED";

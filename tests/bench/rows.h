@@ -26,6 +26,7 @@ typedef struct row {
 typedef struct result {
     const row *row;
     const char *problem; /* why it was not measured, or NULL */
+    bool has_failed;     /* the problem is a contender's fault */
     bool is_wrong;
     double own, baseline, figure;
 } result;
