@@ -117,7 +117,9 @@ endif
 if is_native and not is_sanitized
   subdir('bench')
   subdir('python')
-  foreach name : [
+  # With every target built in, the programs would be too large for a bundle.
+  bundle_test = get_option('targets') == 'default' ? [] : ['bundle']
+  foreach name : bundle_test + [
     # The slowest come first, so that the cores finish together.
     'cuda', 'differential', 'images', 'examples', 'install', 'barriers', 'vectors', 'together', 'ordinary', 'quirks', 'builds', 'compiler', 'cpp',
     'blobs', 'checking', 'debugging', 'defined', 'devices', 'growth', 'guest', 'host_types', 'layers', 'manual', 'names', 'process', 'released', 'runtimes', 'simulation', 'sources', 'tutorial', 'vendors',
@@ -138,7 +140,7 @@ if is_native and not is_sanitized
     'all of the images': {'args': ['test_images', 'built_in'], 'env': {'KPORT_LONG_TESTS': '1'}},
     'CUDA on every device': {'args': ['test_cuda', 'AgainstNvcc'], 'env': {'KPORT_LONG_TESTS': '1'}},
     'examples through every entry': {'args': ['test_examples'], 'env': {'KPORT_LONG_TESTS': '1'}},
-    'the bundle': {'args': ['test_install', 'bundle'], 'env': {'KPORT_LONG_TESTS': '1'}},
+    'the bundle': {'args': ['test_bundle'], 'env': {'KPORT_LONG_TESTS': '1'}},
     'more of Eigen': {'args': ['test_cpp', 'eigen'], 'env': {'KPORT_LONG_TESTS': '1'}},
     '60 programs of each kind, against gcc': {'args': ['test_differential'], 'env': {'KPORT_FIRST_SEED': '100', 'KPORT_PROGRAMS': '60', 'KPORT_LONG_TESTS': '1'}},
     '400 bodies, against plain C': {'args': ['test_vectors', 'generated'], 'env': {'KPORT_FIRST_SEED': '100', 'KPORT_PROGRAMS': '100'}},

@@ -175,23 +175,23 @@ class Case(unittest.TestCase):
             self.assertTrue(re.search(pattern, text), f"no match for {pattern} in:\n{text[:6000]}")
 
 
-def main(module):
-    tests = [
-        test
-        for group in unittest.defaultTestLoader.loadTestsFromModule(importlib.import_module(module))
-        for test in group
-    ]
-    tests = [test for test in tests if all(text in test.id() for text in sys.argv[2:])]
+def tests_of(module):
+    groups = unittest.defaultTestLoader.loadTestsFromModule(importlib.import_module(module))
+    return {test.id().partition(".")[2]: test for group in groups for test in group}
+
+
+def report(tests):
     print(f"1..{len(tests)}")
-    for number, test in enumerate(tests, 1):
+    for number, (name, test) in enumerate(tests.items(), 1):
         result = unittest.TestResult()
         test.run(result)
         problems = result.errors + result.failures
         skip = f" # SKIP {result.skipped[0][1]}" if result.skipped and not problems else ""
-        print(f"{'not ok' if problems else 'ok'} {number} - {test.id().split('.')[-1]}{skip}", flush=True)
+        print(f"{'not ok' if problems else 'ok'} {number} - {name}{skip}", flush=True)
         for where, trace in problems:
             print("\n".join("# " + line for line in f"{where}\n{trace}".splitlines()), flush=True)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    found = tests_of(sys.argv[1])
+    report({name: test for name, test in found.items() if all(text in test.id() for text in sys.argv[2:])})

@@ -128,6 +128,7 @@ UNSET = {
     "in_a_struct_that_a_helper_tests": (5, 1),
     "as_a_pointer_that_is_tested": (5, 1),
 }
+UNSET_WORDS = {name: [setters, others, others, others] * 16 for name, (setters, others) in UNSET.items()}
 
 OWN_ALIASES = {f"atomics_on_{name}": [11, 7, 9] for name in ("floats", "doubles", "long_longs")}
 ALIASES = {"as_a_float": [0x40000000] * 2, "as_halves_of_a_word": [3 << 16], "over_its_bound": [4] * 4}
@@ -161,9 +162,9 @@ class Defined(Case):
         blob = self.compile(source, *QUICK_TARGETS, "--check", "--vectors=always", "-w")
         for device, env in EVERYWHERE.items():
             found = self.results(blob, 1, THREADS, 3 * THREADS, list(UNSET), env)
-            for name, (setters, others) in UNSET.items():
+            for name, words in UNSET_WORDS.items():
                 with self.subTest(f"{name} on {device}"):
-                    self.assertEqual(found[name][:THREADS], [setters, others, others, others] * 16)
+                    self.assertEqual(found[name][:THREADS], words)
 
     def check_aliases(self, expected, *flags):
         blob = self.compile((SOURCE / "tests/tools/ordinary/aliases.c").read_text(), *QUICK_TARGETS, *flags)

@@ -1,5 +1,7 @@
 """Each input on which LLVM goes wrong without kportcc's quirks gives gcc's result, from every image."""
 
+import re
+
 from support import DEVICES, EVERYWHERE, HEADER, KPORTCC, SOURCE, Case
 
 CASES = SOURCE / "tests/tools/quirks"
@@ -11,15 +13,20 @@ WAYS = {
 AMD_CARDS = {name: {**DEVICES["hip"], "KPORT_SIM_HIP": name} for name in ("gfx90a", "gfx950", "gfx1100")}
 
 
+def cases_in(source):
+    return re.findall(r"^CASE\(\s*(\w+)", source.read_text(), re.M)
+
+
 class Quirks(Case):
     def check(self, name, targets=TARGETS, ways=WAYS):
         source = CASES / name
         self.output(*KPORTCC, "--targets", targets, source, "-o", "cases.kpb")
         self.link(source, CASES / "compare.c", "-lm", "-o", "compare")
-        count = source.read_text().count("\nCASE(")
+        cases = cases_in(source)
+        passed = [f"ok {number} - {case}" for number, case in enumerate(cases, 1)]
         for way, env in ways.items():
             with self.subTest(way):
-                self.assertEqual(self.output("./compare", "cases.kpb", env=env), f"{count} cases\n")
+                self.assertEqual(self.output("./compare", "cases.kpb", *cases, env=env).splitlines(), passed)
 
     def test_optimiser(self):
         self.check("optimiser.c")

@@ -4,7 +4,7 @@ import os
 import re
 
 import bodies
-from support import BUILD, HEADER, KPORTCC, SOURCE, Case
+from support import BUILD, DEVICES, HEADER, KPORTCC, SOURCE, Case
 
 FIRST_SEED = int(os.environ.get("KPORT_FIRST_SEED", "1"))
 PROGRAMS = int(os.environ.get("KPORT_PROGRAMS", "2"))
@@ -81,7 +81,11 @@ class Vectors(Case):
         report = self.output(*KPORTCC, *flags, "--targets", ",".join(LEVELS), "k.c", "-o", "k.kpb")
         for level in LEVELS:
             self.output(
-                BUILD / "tests/vectors/compare", "k.kpb", "./k.so", *names, env={"KPORT_CPU_LEVEL": level}
+                BUILD / "tests/vectors/compare",
+                "k.kpb",
+                "./k.so",
+                *names,
+                env={**DEVICES["pthreads"], "KPORT_CPU_LEVEL": level},
             )
         return report
 

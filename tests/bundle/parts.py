@@ -1,0 +1,310 @@
+"""The bundle's parts, the most valuable first.
+
+Each is a function in PARTS, which puts its files into the bundle and yields its steps. Its docstring is for `run --list`."""
+
+import json
+import platform
+import re
+import struct
+import tempfile
+
+import bodies
+import dialect
+import generator
+import test_defined
+import test_ordinary
+import test_quirks
+import test_together
+from run import HERE, Step
+from support import BUILD, DEVICES, HEADER, KPORT, KPORTCC, NVCC, RUN_KERNELS, SELFTEST, SOURCE
+
+TOOLS = SOURCE / "tests/tools"
+STAND_IN = SOURCE / "tests/runtime/reference"
+PYTHON = SOURCE / ".deps/python/bin/python"
+INTERPRETER = {**DEVICES["cuda"], "KPORT_BACKEND": "cuda:1"}
+NO_NVCC = "" if NVCC else "there was no nvcc where the bundle was made"
+
+
+def compile_blob(bundle, name, source, *flags):
+    """The source is a path, or the text of a C file."""
+    if isinstance(source, str):
+        text, source = source, bundle.path(f"blobs/{name}.c")
+        source.write_text(text)
+    blob = bundle.path(f"blobs/{name}.kpb")
+    bundle.later(bundle.output, *KPORTCC, "-w", "--targets", bundle.targets, *flags, source, "-o", blob)
+    return source
+
+
+def compile_by_nvcc(bundle, name, source):
+    with tempfile.NamedTemporaryFile("r+", suffix=".ptx") as file:
+        ptx = bundle.output(NVCC, *dialect.NVCC_FLAGS, source, "-o", "/dev/stdout")
+        # nvcc states its own version, which older drivers refuse. ptxas shows that the code needs nothing new.
+        file.write(re.sub(r"(?m)^\.version .*", ".version 7.8", ptx))
+        file.flush()
+        bundle.output(NVCC, "-cubin", "-arch=sm_80", "-Xptxas=-O0", file.name, "-o", "/dev/null")
+        packed = dialect.packing(dialect.kernels_in(source), file.name)
+        bundle.output(KPORT, "pack", "-o", bundle.path(f"blobs/{name}.kpb"), *packed)
+
+
+def describe(bundle, name, blob, judge, shape=(), **details):
+    """Tells kernels.py how to run and judge a set of kernels."""
+    spec = {"blob": blob + ".kpb", "judge": judge, "shape": shape, **details}
+    bundle.path(f"blobs/{name}.json").write_text(json.dumps(spec, separators=(",", ":")))
+
+
+def kernel_step(bundle, label, name, kernels, needs=("image",), **options):
+    for file in RUN_KERNELS, "tests/runtime/digests", TOOLS / "dialect.py":
+        bundle.take(file, "libexec")
+    script = bundle.take(HERE / "kernels.py", "libexec")
+    command = ["{python}", script, f"{{bundle}}/blobs/{name}.json", "{scratch}"]
+    return Step(label, command, list(kernels), needs=list(needs), **{"patience": 20} | options)
+
+
+def expect_words(bundle, label, blob, expected, threads, words, compared=None, **options):
+    """Each kernel runs in one block. The first `compared` of its words are those given, and then zeros."""
+    name, count = re.sub(r"\W+", "-", label), compared or words
+    padded = {kernel: (right + [0] * count)[:count] for kernel, right in expected.items()}
+    describe(bundle, name, blob, "words", [1, threads, words], expected=padded)
+    return kernel_step(bundle, label, name, expected, **options)
+
+
+def conformance(bundle, label, **options):
+    command = [bundle.take(SELFTEST, "libexec"), "--tap"]
+    return Step(label, command, bundle.output(SELFTEST, "--list").split(), "--from", **options)
+
+
+def selftest(bundle):
+    """the conformance suite"""
+    yield conformance(bundle, "selftest")
+
+
+def shuffle(bundle):
+    """what a shuffle from an absent lane gives, where lanes 8 to 11 hold 1008 to 1011"""
+    source, shape = HERE / "absent_lanes.cu", [1, 40, 5]
+    kernels = dialect.kernels_in(source)
+    compile_blob(bundle, "absent-kport", source)
+    if NVCC:
+        bundle.later(compile_by_nvcc, bundle, "absent-nvcc", source)
+    for maker, options in {"kport": {}, "nvcc": {"needs": ["sm_80"], "left_out": NO_NVCC}}.items():
+        name, label = f"absent-{maker}", f"{maker}'s code"
+        describe(bundle, name, name, "shown", shape, label=label, count=4)
+        yield kernel_step(bundle, label, name, kernels, **options)
+
+
+def ask_nvcc(bundle, source, tolerances):
+    theirs, kernels = f"{source.stem}-nvcc", dialect.kernels_in(source)
+    compile_by_nvcc(bundle, theirs, source)
+    blob = bundle.path(f"blobs/{theirs}.kpb")
+    said = bundle.output(RUN_KERNELS, blob, *dialect.SHAPE, *kernels, env=INTERPRETER | dialect.SHARED)
+    found = dict(line.split(":") for line in said.splitlines())
+    expected = {kernel: [*map(int, found[kernel].split())] for kernel in kernels}
+    for name, judge in {theirs: "nvccs_words", source.stem: "as_nvcc"}.items():
+        details = {"source": source.name, "tolerances": tolerances, "expected": expected}
+        describe(bundle, name, name, judge, dialect.SHAPE, **details)
+
+
+def cuda(bundle):
+    """the tests of CUDA sources, against nvcc's code"""
+    env = {name: str(value) for name, value in dialect.SHARED.items()}
+    for file, tolerances in dialect.SOURCES.items():
+        source = TOOLS / "cuda" / file
+        kernels, options = dialect.kernels_in(source), {"env": env, "left_out": NO_NVCC, "patience": 40}
+        if NVCC:
+            bundle.later(ask_nvcc, bundle, source, tolerances)
+            compile_blob(bundle, source.stem, source)
+        yield kernel_step(bundle, f"{file} by nvcc", f"{source.stem}-nvcc", kernels, ["sm_80"], **options)
+        yield kernel_step(bundle, file, source.stem, kernels, **options)
+    compile_blob(bundle, "half_casts", TOOLS / "cuda/half_casts.cu", dialect.HALVES_FLAG)
+    words = as_words(dialect.HALF_CASTS)
+    yield expect_words(bundle, "half_casts.cu", "half_casts", {"k": words}, len(dialect.HALVES), len(words))
+
+
+def as_words(longs):
+    return [*struct.unpack(f"{2 * len(longs)}i", struct.pack(f"{len(longs)}q", *longs))]
+
+
+def ordinary(bundle):
+    """ordinary C, and the results that the manual defines"""
+    t, folder = test_ordinary, TOOLS / "ordinary"
+    for name, expected in {"integers": t.INTEGERS, "memory": t.MEMORY, "floats": t.FLOATS}.items():
+        compile_blob(bundle, name, folder / f"{name}.c")
+        yield expect_words(bundle, f"{name}.c", name, expected, 1, 128, 32)
+    compile_blob(bundle, "meetings", folder / "meetings.c")
+    narrow = {name: words for name, words in t.MEETINGS.items() if name in t.NEED_32_LANES}
+    others = {name: words for name, words in t.MEETINGS.items() if name not in narrow}
+    yield expect_words(bundle, "meetings.c", "meetings", others, 64, 128)
+    yield expect_words(
+        bundle, "meetings.c by warps", "meetings", narrow, 64, 128, needs=["image", "32 lanes"]
+    )
+
+    t = test_defined
+    compile_blob(bundle, "arithmetic", HEADER + t.ARITHMETIC)
+    rows = {
+        name: as_words([t.wrapped(value, 64, True) for _, right in rows for value in right])
+        for name, rows in t.ROWS.items()
+    }
+    yield expect_words(bundle, "casts and divisions", "arithmetic", rows, t.THREADS, 8192)
+    compile_blob(bundle, "unset", folder / "unset.c")
+    yield expect_words(bundle, "unset.c", "unset", t.UNSET_WORDS, t.THREADS, 3 * t.THREADS, t.THREADS)
+    compile_blob(bundle, "aliases", folder / "aliases.c")
+    yield expect_words(bundle, "aliases.c", "aliases", t.ALIASES | t.OWN_ALIASES, 1, 128)
+    source = compile_blob(bundle, "last_halves", folder / "last_halves.cu")
+    counted = dict.fromkeys(dialect.kernels_in(source), [64] * 64)
+    yield expect_words(bundle, source.name, "last_halves", counted, 64, 65, env={"SHARED_BYTES": "6"})
+
+    for source in sorted(test_quirks.CASES.glob("*.c")):
+        if cases := test_quirks.cases_in(source):
+            name = f"quirks-{source.stem}"
+            compile_blob(bundle, name, source)
+            plain = [source, source.with_name("compare.c"), "-I", SOURCE / "include", "-L", BUILD]
+            bundle.later(bundle.output, "gcc", *plain, "-lkport", "-lm", "-o", bundle.path(f"libexec/{name}"))
+            command = [f"{{bundle}}/libexec/{name}", f"{{bundle}}/blobs/{name}.kpb"]
+            yield Step(f"quirks/{source.name}", command, cases, needs=["image"])
+
+
+def together(bundle):
+    """threads that wait for each other, and lanes that count on their warp"""
+    t = test_together
+    sets = {
+        "warps.cu": t.WARPS | t.FAULTY_WARPS,
+        "apart.cu": t.APART | t.WHOLE,
+        "branches.hip": t.BRANCHES,
+        "retries.cu": t.RETRIES,
+        "waits.c": t.WAITS,
+    }
+    for file, expected in sets.items():
+        compile_blob(bundle, f"together-{file}", t.FOLDER / file)
+        yield expect_words(bundle, f"together/{file}", f"together-{file}", expected, 64, 160, 64, patience=10)
+    yield expect_words(bundle, "a partial warp", "together-warps.cu", {"partial": t.OF_40_LANES}, 40, 160, 64)
+
+
+def ask_gcc(bundle, name, source, kernels):
+    with tempfile.TemporaryDirectory() as scratch:
+        bundle.output("gcc", "-w", "-shared", "-fPIC", "-I", STAND_IN, source, "-o", f"{scratch}/k.so")
+        said = bundle.output(BUILD / "tests/runtime/reference-run", f"{scratch}/k.so", *kernels).splitlines()
+    expected = {kernel: [line for line in said if line.startswith(kernel + ",")] for kernel in kernels}
+    describe(bundle, name, name, "digests", expected=expected)
+
+
+def generated(bundle):
+    """generated kernels, against what gcc's code gives on a CPU"""
+    batch, firsts = (2, [1]) if bundle.is_small else (8, [1, 9, 17])
+    for first in firsts:
+        for kind in (
+            generator.WildKernel,
+            generator.ShortKernel,
+            generator.MaskedKernel,
+            generator.JumpingKernel,
+        ):
+            name = f"{kind.__name__}-{first}"
+            kernels = [f"{kind.prefix}{seed}" for seed in range(first, first + batch)]
+            source = compile_blob(bundle, name, generator.module(first, batch, kind))
+            bundle.later(ask_gcc, bundle, name, source, kernels)
+            yield kernel_step(bundle, name, name, kernels, patience=60)
+        name, seeds = f"bodies-{first}", range(4 * first, 4 * (first + batch))
+        source = compile_blob(bundle, name, bodies.module(seeds[0], len(seeds)), "-ffp-contract=off")
+        plain = ["-w", "-ffp-contract=off", "-shared", "-fPIC", "-I", STAND_IN, source, "-lm"]
+        bundle.later(bundle.output, "gcc", *plain, "-o", source.with_suffix(".so"))
+        files = [f"{{bundle}}/blobs/{name}.{suffix}" for suffix in ("kpb", "so")]
+        command = [bundle.take("tests/vectors/compare", "libexec"), *files]
+        yield Step(name, command, [*map(bodies.name_of, seeds)], needs=["image"])
+
+
+def python_tests(bundle, module):
+    package = BUILD / "src/python/kport"
+    if not PYTHON.exists() or not (package / "_core.abi3.so").exists():
+        return Step(module, left_out="the Python package needs .deps/python and the headers of Python")
+    for file in [*package.glob("*.py"), package / "_core.abi3.so"]:
+        bundle.take(file, "python/kport")
+    # support.py takes the folder two above its own for the source tree.
+    for file in [*(SOURCE / "tests/python").glob("*.*"), TOOLS / "support.py", HERE / "python_tests.py"]:
+        bundle.take(file, "tests/python")
+    env = INTERPRETER | {"PYTHONPATH": package.parent, "PYTHONDONTWRITEBYTECODE": 1}
+    script = "tests/python/python_tests.py"
+    tests = bundle.output(PYTHON, bundle.path(script), "--record", bundle.targets, module, env=env).split()
+    env = {"PYTHONPATH": "{bundle}/python", "KPORT_BUILD": "{bundle}", "XDG_CACHE_HOME": "{scratch}"}
+    command = ["{python}", "{bundle}/" + script, module]
+    return Step(module, command, tests, env=env, needs=["numpy", "image"], patience=120)
+
+
+def python(bundle):
+    """the Python package"""
+    yield python_tests(bundle, "test_arrays")
+
+
+def libraries(bundle):
+    """the Python package with CuPy and PyTorch, where they are installed"""
+    yield python_tests(bundle, "test_with_libraries")
+
+
+def benchmark(bundle, contenders):
+    """One that was not built is the benchmark's to report."""
+    for name, file in contenders.items():
+        if (BUILD / "tests/bench" / file).exists():
+            bundle.take(f"tests/bench/{file}", "bin", name)
+    return [bundle.take("tests/bench/kport-bench", "bin"), "--patience", "30"]
+
+
+def speed(bundle):
+    """the benchmark against CUDA by hand and CUB; it writes speed.json and speed.svg"""
+    contenders = ["kport", "cuda"] + ["algorithms", "cub"] * (not bundle.is_small)
+    files = ["by_hand.kpb", *(f"kport-bench-{name}" for name in contenders)]
+    command = benchmark(bundle, {file: file for file in files})
+    command += ["--device", "cuda", "--rounds", "3", "--out", "."]
+    small = ["--rounds", "1", "cuLaunchKernel"]
+    yield Step("benchmark", command, needs=["cuda"], if_simulated=small, patience=120, left_out=NO_NVCC)
+
+
+def general(bundle):
+    """the conformance suite through the general entries"""
+    yield conformance(bundle, "general entries", env={"KPORT_GENERAL_ENTRIES": "1"})
+
+
+def stress(bundle):
+    """the largest arrays, and sixteen threads that mix the host's calls"""
+    usual = bundle.output(SELFTEST, "--list").split()
+    for case in bundle.output(SELFTEST, "--list", "--long").split():
+        if case not in usual:
+            command = [bundle.take(SELFTEST, "libexec"), "--long", "--only", case]
+            yield Step(case, command, needs=["hardware"], patience=90)
+    operations = {"KPORT_STRESS_OPERATIONS": "10000"}
+    yield Step("mixed calls", [bundle.take("tests/runtime/stress", "libexec")], env=operations)
+
+
+def demo(bundle):
+    """the demo, which writes heat.bmp, and the self-test's timings"""
+    command = [bundle.take("docs/examples/kport-demo", "bin"), "heat.bmp"]
+    yield Step("kport-demo", command, if_simulated=["--simulated"])
+    yield Step("kport selftest", ["{bundle}/bin/kport", "selftest"], needs=["hardware"], patience=180)
+
+
+def cpu(bundle):
+    """the pthreads backend against OpenMP, at 1 to 16 workers"""
+    files = {f"kport-bench-{name}": f"kport-bench-{name}" for name in ("kport", "probe")}
+    files |= {f"kport-bench-{name}": f"kport-bench-{name}-portable" for name in ("gcc", "clang")}
+    command = [*benchmark(bundle, files), "--device", "pthreads", "--rounds", "1" if bundle.is_small else "3"]
+    rows = ["async", "two queues", "triad, 2^14", "5-point stencil", "n-body step", "sparse matrix"]
+    command += ["blocking launch", *rows * (not bundle.is_small)]
+    # The baselines are built for that level.
+    env = {"KPORT_CPU_LEVEL": "x86-64-v3"} if platform.machine() == "x86_64" else {}
+    for count in 1, 2, 4, 8, 16:
+        yield Step(
+            f"workers: {count}", [*command, "--workers", str(count)], env=env, cores=count, patience=120
+        )
+
+
+PARTS = [
+    selftest,
+    shuffle,
+    cuda,
+    ordinary,
+    together,
+    python,
+    libraries,
+    speed,
+    generated,
+    general,
+    stress,
+    demo,
+    cpu,
+]
