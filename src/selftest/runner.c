@@ -14,10 +14,12 @@
 #include <unistd.h>
 
 static const char usage[] =
-    "usage: kport selftest [SELECTOR] [--long] [--only TEXT] [--tap]\n"
+    "usage: kport selftest [SELECTOR] [--long] [--only TEXT] [--from CASE] [--list] [--tap]\n"
     "Tests and times the device that SELECTOR or KPORT_BACKEND names, or else each device.\n"
     "  --long       add the slow cases\n"
     "  --only TEXT  run only the cases with TEXT in their names\n"
+    "  --from CASE  start at that case\n"
+    "  --list       name the cases, and run none\n"
     "  --tap        report in TAP, and time nothing\n";
 
 typedef enum outcome { PASSED, FAILED, SKIPPED } outcome;
@@ -28,7 +30,7 @@ kp_queue *queue;
 bool is_long_run;
 
 static test_case *cases, **cases_end = &cases;
-static const char *only = "";
+static const char *only = "", *first = "";
 static bool writes_tap, is_child;
 static jmp_buf case_end;
 static char reason[4096]; /* for a failure or a skip */
@@ -123,9 +125,13 @@ static outcome run_here(void (*run)(void), bool keeps_device) {
     return result;
 }
 
+static bool is_chosen(const test_case *c) {
+    return strstr(c->name, only) && (c->kind != LONG_CASE || is_long_run);
+}
+
 /* The wait status of another run of this program. */
 static int run_again(const char *selector, const char *filter, const char *flag) {
-    const char *command[] = {"kport-selftest", selector, "--only", filter, flag, NULL};
+    const char *command[] = {"kport-selftest", selector, "--only", filter, "--from", first, flag, NULL};
     pid_t child;
     int status = -1;
     fflush(stdout);
@@ -137,7 +143,7 @@ static int run_again(const char *selector, const char *filter, const char *flag)
 /* Before this process opens the device, since a card in the exclusive-process mode serves one at a time. */
 static void run_ruinous_cases(const char *selector) {
     for (test_case *c = cases; c; c = c->next)
-        if (c->kind == RUINOUS_CASE && strstr(c->name, only))
+        if (c->kind == RUINOUS_CASE && is_chosen(c))
             c->wait_status = run_again(selector ? selector : "", c->name, "--child");
 }
 
@@ -193,7 +199,7 @@ static int test_device(const char *selector) {
         print_machine();
     int counts[3] = {0};
     for (const test_case *c = cases; c; c = c->next) {
-        if (!strstr(c->name, only) || (c->kind == LONG_CASE && !is_long_run))
+        if (!is_chosen(c))
             continue;
         outcome result = run_case(c);
         counts[result]++;
@@ -234,8 +240,16 @@ static int test_each_device(void) {
     return failed || !tested;
 }
 
+static int list_cases(void) {
+    for (const test_case *c = cases; c; c = c->next)
+        if (is_chosen(c))
+            puts(c->name);
+    return 0;
+}
+
 int main(int argc, char **argv) {
     const char *selector = NULL;
+    bool only_lists = false;
     for (int i = 1; i < argc; i++) {
         if (!strcmp(argv[i], "--long")) {
             is_long_run = true;
@@ -245,6 +259,10 @@ int main(int argc, char **argv) {
             is_child = !setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
         } else if (!strcmp(argv[i], "--only") && i + 1 < argc) {
             only = argv[++i];
+        } else if (!strcmp(argv[i], "--from") && i + 1 < argc) {
+            first = argv[++i];
+        } else if (!strcmp(argv[i], "--list")) {
+            only_lists = true;
         } else if (*argv[i] != '-' && !selector) {
             selector = argv[i];
         } else {
@@ -253,6 +271,14 @@ int main(int argc, char **argv) {
             return was_asked ? 0 : 2;
         }
     }
+    while (*first && cases && strcmp(cases->name, first) != 0)
+        cases = cases->next;
+    if (!cases) {
+        fprintf(stderr, "kport selftest: there is no case %s\n", first);
+        return 2;
+    }
+    if (only_lists)
+        return list_cases();
     const char *chosen = getenv("KPORT_BACKEND");
     return selector || writes_tap || (chosen && *chosen) ? test_device(selector) : test_each_device();
 }

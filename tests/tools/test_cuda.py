@@ -1,10 +1,10 @@
 """CUDA and HIP sources. Each feature is held against nvcc's PTX for the same source, on the interpreter."""
 
-import math
 import platform
 import re
-import struct
 
+import dialect
+from dialect import SHAPE, SHARED
 from support import (
     DEVICES,
     EVERYWHERE,
@@ -21,34 +21,17 @@ from support import (
 
 FOLDER = SOURCE / "tests/tools/cuda"
 FAMILIES = ["--targets", "x86-64-v3,cuda,gfx90a,gfx1100,spirv", "--check"]
-SHARED = {"SHARED_BYTES": 1024}
 RUNS = {name: env | SHARED for name, env in EVERYWHERE.items() if name != "x86-64"}
 FOR_LARGE_SOURCES = RUNS if IS_LONG else {name: RUNS[name] for name in ("pthreads", "sm_75", "gfx90a")}
-ROOM = 64
-SHAPE = [2, 64, 129 * ROOM]
-
-
-def first_difference(found, expected, agree):
-    for at, (own, other) in enumerate(zip(found, expected, strict=True)):
-        if not agree(own, other):
-            return f"thread {at // ROOM}, result {at % ROOM}: {own}, and nvcc gives {other}"
-    return None
-
-
-def as_reals(words, code):
-    """A double stands twice, so that its place is that of its words."""
-    data = struct.pack(f"{len(words)}i", *words)
-    return [x for (x,) in struct.iter_unpack(code, data) for _ in range(struct.calcsize(code) // 4)]
 
 
 @needs_cuda
 class AgainstNvcc(Case):
-    def compare(self, name, tolerances=None, runs=RUNS):
+    def compare(self, name, runs=RUNS):
         source = FOLDER / name
-        kernels = re.findall(r"^KERNEL (?:\S+\(.*?\) )?(\w+)\(int", source.read_text(), re.M)
-        self.output(NVCC, "-ptx", "-arch=sm_80", "-std=c++17", "-w", source, "-o", "k.ptx")
-        packed = [word for kernel in kernels for word in ("--kernel", f"{kernel}(int *x)", "k.ptx")]
-        self.output(KPORT, "pack", "-o", "nvcc.kpb", *packed)
+        kernels = dialect.kernels_in(source)
+        self.output(NVCC, *dialect.NVCC_FLAGS, source, "-o", "k.ptx")
+        self.output(KPORT, "pack", "-o", "nvcc.kpb", *dialect.packing(kernels, "k.ptx"))
         expected = self.results(
             "nvcc.kpb", *SHAPE, kernels, {**DEVICES["cuda"], **SHARED, "KPORT_BACKEND": "cuda:1"}
         )
@@ -58,16 +41,8 @@ class AgainstNvcc(Case):
             for kernel, words in self.results("k.kpb", *SHAPE, kernels, env).items():
                 with self.subTest(f"{kernel} on {device}"):
                     self.assertTrue(any(words))
-                    if tolerances:
-                        code, most = tolerances[kernel]
-                        difference = first_difference(
-                            as_reals(words, code),
-                            as_reals(expected[kernel], code),
-                            lambda a, b, most=most: math.isclose(a, b, rel_tol=most),
-                        )
-                    else:
-                        difference = first_difference(words, expected[kernel], int.__eq__)
-                    self.assertIsNone(difference)
+                    tolerance = dialect.SOURCES[name].get(kernel)
+                    self.assertIsNone(dialect.first_difference(words, expected[kernel], tolerance))
 
     def test_threads(self):
         self.compare("threads.cu")
@@ -83,28 +58,15 @@ class AgainstNvcc(Case):
 
     @long_test
     def test_math(self):
-        self.compare("math.cu", {"floats": ("f", 2e-6), "doubles": ("d", 1e-12)}, FOR_LARGE_SOURCES)
+        self.compare("math.cu", runs=FOR_LARGE_SOURCES)
 
 
 class Halves(Case):
     def test_casts_to_integers_saturate_at_their_own_width(self):
-        def cast(x, bits, is_signed):
-            least = -(1 << bits - 1) * is_signed
-            whole = (bits == 64) << 63 if math.isnan(x) else int(max(least, min(x, least + (1 << bits) - 1)))
-            return whole - (whole >= 1 << 63) * (1 << 64)
-
-        sizes = [0.0, 0.75, 127.0, 128.0, 300.0, 40960.0, 2.0**31, 2.0**32, 2.0**63, 2.0**64, math.inf]
-        numbers = [*sizes, *(-x for x in sizes), math.nan]
-        types = [(bits, is_signed) for bits in (8, 8, 16, 32, 64) for is_signed in (True, False)]
-        expected = []
-        for x in numbers:
-            for real in x * math.inf if abs(x) > 65504 else x, x:
-                expected += [cast(real, *each) for each in types] + [real != 0]
-        listed = ", ".join(map(repr, numbers)).replace("inf", "INFINITY").replace("nan", "NAN")
-        self.output(*KPORTCC, *FAMILIES, f"-DHALVES={listed}", FOLDER / "half_casts.cu", "-o", "k.kpb")
+        self.output(*KPORTCC, *FAMILIES, dialect.HALVES_FLAG, FOLDER / "half_casts.cu", "-o", "k.kpb")
         for device, env in RUNS.items():
-            words = self.results("k.kpb", 1, len(numbers), 2 * len(expected), ["k"], env)["k"]
-            self.assertEqual(as_reals(words, "q")[::2], expected, device)
+            words = self.results("k.kpb", 1, len(dialect.HALVES), 2 * len(dialect.HALF_CASTS), ["k"], env)
+            self.assertEqual(dialect.as_reals(words["k"], "q")[::2], dialect.HALF_CASTS, device)
 
 
 SOURCE_WITH_HOST_CODE = r"""#include <cuda_runtime.h>

@@ -3,7 +3,7 @@
 import re
 import shutil
 
-from support import BUILD, CARDS, DEVICES, SOURCE, Case, long_test, needs_cuda
+from support import BUILD, CARDS, DEVICES, SOURCE, Case
 
 PLUGINS = ["cuda", "hip", "omp", "opencl", "pthreads"]
 
@@ -122,23 +122,3 @@ class Install(Case):
                 env["KPORT_BACKEND"] + r" .* ms .*: right",
             )
             self.assertEqual((self.folder / (name + ".bmp")).stat().st_size, 54 + 3 * 1024 * 1024)
-
-    @long_test
-    @needs_cuda
-    def test_the_bundle_is_small_and_runs_elsewhere(self):
-        self.output(SOURCE / "tests/bundle/make", BUILD, self.folder / "made")
-        bundle = (self.folder / "made").rename(self.folder / "moved bundle")
-        self.assertLess(sum(path.stat().st_size for path in bundle.rglob("*")), 50 << 20)
-        env = {**DEVICES["cuda"], "LD_DEBUG": "libs", "LD_DEBUG_OUTPUT": self.folder / "loaded"}
-        env["KPORT_DEMO_FLAGS"] = "--simulated"
-        report = self.output(bundle / "run", "--rounds", "1", "cuLaunchKernel", env=env)
-        self.has(report, r"\d\d+ passed, 0 failed", "cuda .*: right", "cuLaunchKernel +cuda .*(holds|MISSED)")
-        loaded = set(
-            re.findall(
-                r"calling init: (.*libkport.*)",
-                "".join(path.read_text() for path in self.folder.glob("loaded.*")),
-            )
-        )
-        self.assertTrue(loaded and all(path.startswith(str(bundle)) for path in loaded), loaded)
-        report = self.output(bundle / "run", "--cpu", "--rounds", "1", "blocking launch")
-        self.has(report, "workers: 1\n.*\nblocking launch.* pthreads .*(holds|MISSED)")

@@ -1,5 +1,6 @@
 /* Usage: compare BLOB LIBRARY KERNEL... Runs each kernel of bodies.py with kport, and as the plain C of the
- * library, and fails where they differ. Each array touches a guard page, at one end or the other. */
+ * library, and fails where they differ. On a CPU backend each array touches a guard page, at one end or the
+ * other. */
 #include <kport/kport.h>
 
 #include "runtime/reference/position.h"
@@ -22,6 +23,8 @@ typedef struct trial {
 
 static unsigned *rooms[ARRAYS], expected[ARRAYS][ROOM / sizeof(unsigned)];
 
+static unsigned *copies; /* of the rooms, where the device is no CPU backend */
+
 static void check(bool holds, const char *why) {
     if (holds)
         return;
@@ -43,6 +46,27 @@ static void lay_out(const trial *t, unsigned *arrays[ARRAYS]) {
     }
 }
 
+static void run_on_device(kp_queue *queue, kp_kernel *kernel, const trial *t, int64_t blocks,
+                          unsigned *a[ARRAYS]) {
+    const size_t room = ROOM / sizeof(unsigned);
+    kp_launch launch = t->threads ? kp_threads(blocks, t->threads) : kp_frames(1, t->n);
+    /* A GPU would give each element of the frame a thread. */
+    if (copies && !t->threads)
+        launch = kp_threads(1, 1);
+    bool has_run = true;
+    for (size_t i = 0; copies && i < ARRAYS; i++) {
+        const size_t owner = i == IN && t->shift != APART ? OUT : i;
+        a[i] = copies + owner * room + (a[i] - rooms[owner]);
+        has_run &= !kp_copy(queue, copies + i * room, rooms[i], ROOM);
+    }
+    const void *args[] = {&t->n, (const void *)&a[OUT], (const void *)&a[IN], (const void *)&a[WIDE],
+                          (const void *)&a[TOTALS]};
+    has_run = has_run && !kp_enqueue_kernel(queue, kernel, &launch, 5, args, (size_t[]){8, 8, 8, 8, 8});
+    for (size_t i = 0; copies && i < ARRAYS; i++)
+        has_run = has_run && !kp_copy(queue, rooms[i], copies + i * room, ROOM);
+    check(has_run, kp_last_error());
+}
+
 static bool agree(kp_queue *queue, kp_kernel *kernel, plain_kernel *plain, const trial *t) {
     unsigned *a[ARRAYS];
     const int64_t blocks = t->threads ? (t->n + t->threads - 1) / t->threads : 1,
@@ -54,11 +78,7 @@ static bool agree(kp_queue *queue, kp_kernel *kernel, plain_kernel *plain, const
     for (int i = 0; i < ARRAYS; i++)
         memcpy(expected[i], rooms[i], ROOM);
     lay_out(t, a);
-    const kp_launch launch = t->threads ? kp_threads(blocks, t->threads) : kp_frames(1, t->n);
-    const void *args[] = {&t->n, (const void *)&a[OUT], (const void *)&a[IN], (const void *)&a[WIDE],
-                          (const void *)&a[TOTALS]};
-    kp_status status = kp_enqueue_kernel(queue, kernel, &launch, 5, args, (size_t[]){8, 8, 8, 8, 8});
-    check(status == KP_OK, kp_last_error());
+    run_on_device(queue, kernel, t, blocks, a);
     for (int i = 0; i < ARRAYS; i++)
         if (memcmp(expected[i], rooms[i], ROOM) != 0)
             return false;
@@ -89,10 +109,14 @@ int main(int argc, char **argv) {
     kp_queue *queue = NULL;
     kp_module *module = NULL;
     check(argc > 3, "usage: compare BLOB LIBRARY KERNEL...");
-    bool is_open = !kp_device_open("pthreads", &device) &&
-                   !kp_queue_create(device, KP_QUEUE_BLOCKING, &queue) &&
+    bool is_open = !kp_device_open(NULL, &device) && !kp_queue_create(device, KP_QUEUE_BLOCKING, &queue) &&
                    !kp_module_load_file(device, argv[1], &module);
     check(is_open, kp_last_error());
+    const char *backend = kp_device_backend(device);
+    if (strcmp(backend, "pthreads") != 0 && strcmp(backend, "omp") != 0) {
+        copies = kp_alloc(device, KP_MEM_DEVICE, sizeof expected);
+        check(copies, kp_last_error());
+    }
     void *library = dlopen(argv[2], RTLD_NOW);
     check(library, dlerror());
     for (int a = 0; a < ARRAYS; a++) {

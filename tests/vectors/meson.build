@@ -20,5 +20,5 @@ if not is_native
     command: [cc.cmd_array(), '-w', '-ffp-contract=off', '-shared', '-fPIC', '-I', meson.current_source_dir() / '../runtime/reference', '@INPUT@', '-o', '@OUTPUT@', '-lm'],
     build_by_default: true,
   )
-  test('vectors', compare_vectors, args: [blob.full_path(), plain.full_path(), names], depends: [blob, plain], env: test_env, protocol: 'tap', timeout: 600)
+  test('vectors', compare_vectors, args: [blob.full_path(), plain.full_path(), names], depends: [blob, plain], env: test_env + devices['pthreads'], protocol: 'tap', timeout: 600)
 endif

@@ -1,5 +1,5 @@
-/* Usage: compare BLOB, linked with the plain C of that blob's cases. Runs each case by elements, by threads
- * and as one thread's loop, and prints where the device differs from the plain C. */
+/* Usage: compare BLOB CASE..., linked with the plain C of that blob's cases. Runs each case by elements, by
+ * threads and as one thread's loop, and reports in TAP where the device differs from the plain C. */
 #include <kport/kport.h>
 
 #include "cases.h"
@@ -18,6 +18,14 @@ static uint64_t state;
 
 void add_case(const char *name, element_step *fill, element_step *run, element_step *settle) {
     cases[case_count++] = (struct plain_case){name, fill, run, settle};
+}
+
+static const struct plain_case *case_named(const char *name) {
+    for (const struct plain_case *c = cases; c < cases + case_count; c++)
+        if (!strcmp(c->name, name))
+            return c;
+    fprintf(stderr, "there is no case %s\n", name);
+    exit(2);
 }
 
 static uint64_t random_bits(void) {
@@ -80,36 +88,37 @@ static void launch(kp_queue *queue, kp_module *module, const char *name, kp_laun
     kp_kernel_release(kernel);
 }
 
-static void compare(const struct plain_case *c, const char *way) {
+static bool agrees(const struct plain_case *c, const char *way) {
     for_each(c->settle, VALUES, (void *const[]){found[0], found[1], found[2]});
     for (int a = 0; a < ARRAYS; a++)
         for (int word = 0; word < VALUES; word++)
             if (found[a][word] != expected[a][word]) {
-                printf("%s %s: %c has %016llx for %016llx at byte %d\n", c->name, way, "oab"[a],
+                printf("# %s %s: %c has %016llx for %016llx at byte %d\n", c->name, way, "oab"[a],
                        (unsigned long long)found[a][word], (unsigned long long)expected[a][word], 8 * word);
-                return;
+                return false;
             }
+    return true;
 }
 
 int main(int argc, char **argv) {
     kp_device *device = NULL;
     kp_queue *queue = NULL;
     kp_module *module = NULL;
-    check(argc == 2 && !kp_device_open(NULL, &device) &&
-          !kp_queue_create(device, KP_QUEUE_BLOCKING, &queue) &&
+    check(argc > 2 && !kp_device_open(NULL, &device) && !kp_queue_create(device, KP_QUEUE_BLOCKING, &queue) &&
           !kp_module_load_file(device, argv[1], &module));
-    for (const struct plain_case *c = cases; c < cases + case_count; c++) {
+    for (int i = 2; i < argc; i++) {
+        const struct plain_case *c = case_named(argv[i]);
         char alone[128];
         snprintf(alone, sizeof alone, "%s_alone", c->name);
         work_out(c);
         launch(queue, module, c->name, kp_frames(1, ELEMENTS));
-        compare(c, "by elements");
+        bool is_right = agrees(c, "by elements");
         launch(queue, module, c->name, kp_threads((ELEMENTS + 63) / 64, 64));
-        compare(c, "by threads");
+        is_right &= agrees(c, "by threads");
         launch(queue, module, alone, kp_threads(1, 1));
-        compare(c, "alone");
+        is_right &= agrees(c, "alone");
+        printf("%sok %d - %s\n", is_right ? "" : "not ", i - 1, c->name);
         fflush(stdout);
     }
-    printf("%zu cases\n", case_count);
     return 0;
 }
