@@ -280,6 +280,23 @@ CASE(events_are_timed) {
     kp_event_release(end);
 }
 
+CASE(an_event_can_take_the_error_of_the_work_before_it) {
+    kp_event *taken, *later;
+    OK(kp_event_create(device, &taken));
+    hold(queue);
+    OK(kp_enqueue_host(queue, fail_task, NULL));
+    OK(kp_event_take_error(taken, queue));
+    CHECK(kp_queue_backlog(queue) == 3);
+    later = recorded_in(queue);
+    open_gates();
+    FAILS(kp_event_wait(taken), KP_ERR_TASK, "host task");
+    OK(kp_event_wait(later));
+    OK(kp_queue_wait(queue));
+    CHECK(kp_queue_backlog(queue) == 0);
+    kp_event_release(taken);
+    kp_event_release(later);
+}
+
 CASE(a_native_queue_can_be_wrapped) {
     void *native = &native, *again;
     kp_queue *wrapped;

@@ -19,6 +19,19 @@
 #define FLAT(label, large, small, target)                                                                    \
     {label, "pthreads", "probe " large, {"probe " small}, target, TIMES_BASELINE}
 
+#define AGAINST_NUMPY(label, work, target)                                                                   \
+    {"Python: " label ", against NumPy",                                                                     \
+     "pthreads",                                                                                             \
+     "python kport-" work,                                                                                   \
+     {"python numpy-" work},                                                                                 \
+     target,                                                                                                 \
+     TIMES_BASELINE}
+#define ONE_PASS_ALGORITHMS(size, count, target)                                                             \
+    AGAINST_NUMPY("sum of " size, "sum-" count, target),                                                     \
+        AGAINST_NUMPY("maximum of " size, "max-" count, target),                                             \
+        AGAINST_NUMPY("scan of " size, "scan-" count, target),                                               \
+        AGAINST_NUMPY("compaction of " size, "compact-" count, target)
+
 #define AS_FOR_GPU(device, label, work)                                                                      \
     {label ", with barriers or warps", device, "kport " work, {"opencl " work}, 1, TIMES_BASELINE}
 #define AGAINST_TWIN(device, label, work, twin)                                                              \
@@ -174,12 +187,11 @@ const row rows[] = {
      {"python numba-mass"},
      0.5,
      TIMES_BASELINE},
-    {"Python: invariant mass, against NumPy",
-     "pthreads",
-     "python kport-mass",
-     {"python numpy-mass"},
-     0.5,
-     TIMES_BASELINE},
+    AGAINST_NUMPY("invariant mass", "mass", 0.5),
+    ONE_PASS_ALGORITHMS("1,000", "1000", 3),
+    AGAINST_NUMPY("sort of 1,000", "sort-1000", 3),
+    ONE_PASS_ALGORITHMS("2^15", "32768", 1),
+    ONE_PASS_ALGORITHMS("2^20", "1048576", 1),
     CHECKED("tree reduction", "tree-sum"),
     CHECKED("tiled matmul", "matmul"),
     CHECKED("transpose", "transpose"),

@@ -30,6 +30,14 @@ x = numpy.ones(1, "f4")
 kport.compile({SOURCE!r}).saxpy[kport.over(1)](1, 2.0, x, x)
 assert x[0] == 3"""
 
+ALGORITHMS = {
+    "sum": ("y = kport.reduce(x)", "y = x.sum()"),
+    "max": ("y = kport.reduce(x, 'max')", "y = x.max()"),
+    "scan": ("y = kport.scan(x)", "y = x.cumsum(dtype=x.dtype)"),
+    "compact": ("y = kport.compact(x, keep)", "y = x[keep]"),
+    "sort": ("y = keys; y[:] = x; kport.sort(y)", "y = keys; y[:] = x; y.sort()"),
+}
+
 # Does the work that many times, and gives the seconds and the output.
 Work = Callable[[int], tuple[float, Any]]
 
@@ -92,6 +100,19 @@ def with_numpy() -> Work:
     return timed(statement, lambda: out, np=np, v=events(), out=out)
 
 
+def with_algorithm(library: str, name: str, count: int) -> Work:
+    """Both get NumPy's arrays."""
+    import kport
+
+    rng = np.random.default_rng(1)
+    x = rng.integers(0, 1000, count, np.int32) if name == "scan" else rng.random(count, np.float32)
+    names = {"kport": kport, "x": x, "keep": rng.random(count) < 0.5, "keys": x.copy()}
+    statement = ALGORITHMS[name][library == "numpy"]
+    exec(statement, names)
+    result = np.sum(names["y"] * np.linspace(0, 1, np.size(names["y"]) + 1)[1:])
+    return timed(statement, lambda: result, **names)
+
+
 def in_a_process(script: str) -> Work:
     return timed(
         "run(command, check=True)", lambda: 1, run=subprocess.run, command=[sys.executable, "-c", script]
@@ -102,9 +123,11 @@ def main(name: str) -> None:
     takes_turns = "KPORT_BENCH_TURNS" in os.environ
     if takes_turns:
         os.setpgid(0, 0)
-    library, task = name.split("-")
+    library, task, *count = name.split("-")
     if task == "start":
         work = in_a_process(FIRST_RESULT if library == "kport" else "import numpy")
+    elif count:
+        work = with_algorithm(library, task, int(count[0]))
     else:
         work = (
             with_kport(task)
