@@ -72,7 +72,7 @@ static int run_launch(work *w) {
         return report_fault(BAD_INSTRUCTION, "a cubin's machine code is not interpreted");
     running_grid r = {{k, .dynamic_shared_bytes = (uint32_t)l->shape.shared_bytes,
                        .resident_blocks = UNITS * BLOCKS_PER_UNIT, .seed = l->seed,
-                       .find_region = find_region},
+                       .withholds_packet = getenv("KPORT_SIM_NO_PACKET"), .find_region = find_region},
                       l};
     for (int axis = 0; axis < 3; axis++) {
         r.grid.blocks[axis] = (uint32_t)l->shape.blocks[axis];

@@ -42,9 +42,11 @@ static void start_grid(grid *g) {
 }
 
 static void set_scalars(wave *s) {
-    enum { BLOCK_X = 1 << 7, BLOCK_INFO = 1 << 10, SCRATCH = 1 };
+    enum { BLOCK_X = 1 << 7, BLOCK_INFO = 1 << 10, SCRATCH = 1, PACKET = 1 << 1 };
     const grid *g = s->warp->grid;
     const descriptor *d = s->code->descriptor;
+    if (d->properties & PACKET && g->withholds_packet)
+        fault(BAD_ADDRESS, "the kernel reads the dispatch packet, which is in the host's memory");
     /* The scratch buffer, the packet, the queue, the arguments, the launch's number, flat scratch, its size.
      */
     const struct {

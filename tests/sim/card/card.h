@@ -107,6 +107,7 @@ struct grid {
     uint32_t blocks[3], threads[3], dynamic_shared_bytes;
     unsigned resident_blocks;
     uint64_t seed;
+    bool withholds_packet;
     /* False if no live allocation holds the address. It then stays live until the launch ends. */
     bool (*find_region)(grid *g, uint64_t address, region *out);
     _Alignas(256) unsigned char params[MOST_PARAM_BYTES];
@@ -119,12 +120,20 @@ struct grid {
     pool memory;
 };
 
+/* The first that a thread has come to, and how many have come to it by the same way. */
+typedef struct aligned_barrier {
+    const char *instruction;
+    uint64_t way;
+    uint32_t threads;
+} aligned_barrier;
+
 typedef struct block {
     uint32_t index[3], shared_bytes;
     unsigned char *shared;
     warp *warps;
     unsigned living_warps, arrived_warps;
     uint32_t votes, last_votes; /* for a barrier that counts */
+    aligned_barrier aligned;
 } block;
 
 struct warp {

@@ -54,6 +54,12 @@ static uint32_t block_threads(const grid *g) {
 static void open_barrier(const grid *g, block *b) {
     if (!b->living_warps || b->arrived_warps < b->living_warps)
         return;
+    if (b->aligned.threads && b->aligned.threads != block_threads(g)) {
+        g->running->instruction = b->aligned.instruction;
+        fault(BAD_INSTRUCTION, "only %u of the block's %u threads came to an aligned barrier together",
+              b->aligned.threads, block_threads(g));
+    }
+    b->aligned.threads = 0;
     for (uint32_t i = 0; i * g->kernel->lanes < block_threads(g); i++)
         b->warps[i].has_arrived = b->warps[i].is_waiting = false;
     b->arrived_warps = 0;

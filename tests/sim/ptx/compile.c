@@ -200,6 +200,8 @@ static void read_instruction(function *f, token opcode) {
         return;
     }
     decode_opcode(opcode, f->head->is_entry, &in);
+    /* NVIDIA's own compiler counts on more than the ISA promises: that its threads may end before one. */
+    in.is_aligned &= !f->compiler->module->is_from_nvcc;
     add_instruction(f->compiler, in);
 }
 
@@ -330,6 +332,7 @@ static void compile_function(compiler *c, const symbol *source) {
         for (operand *o = in->operands; o < in->operands + in->count; o++)
             if (o->kind == LABEL_OPERAND)
                 resolve_label(f, in, o);
+    mark_conditions(&c->scratch, c->code->instructions, (u32)head->address, c->count);
 }
 
 static void compile_kernel(void *argument) {

@@ -35,10 +35,10 @@ static char take_type(char *opcode, unsigned *out_bytes) {
     return dot[1];
 }
 
-/* Memory is in one order for all here, so an ordering or a scope asks for nothing more. */
+/* Only a later load overtakes a store here, so no scope and none of these orderings asks for more. */
 static bool take_ordering(char *opcode) {
     TAKE_ONE_OF(opcode, "cta", "gpu", "sys", "gl");
-    return TAKE_ONE_OF(opcode, "volatile", "relaxed", "acquire", "release", "acq_rel", "sc");
+    return TAKE_ONE_OF(opcode, "volatile", "relaxed", "acquire", "release", "acq_rel");
 }
 
 static space take_space(char *opcode, const operand *address, bool is_in_entry) {
@@ -52,7 +52,9 @@ static bool decode_load_or_store(char *opcode, bool is_in_entry, instruction *in
     bool is_load = *opcode == 'l';
     unsigned bytes = 0, count = 1U << TAKE_ONE_OF(opcode, "v2", "v4");
     in->is_signed = take_type(opcode, &bytes) == 's';
-    in->polls = take_ordering(opcode) && is_load;
+    const bool is_ordered = take_ordering(opcode);
+    in->polls = is_ordered && is_load;
+    in->lingers = is_ordered && !is_load && count == 1;
     TAKE_ONE_OF(opcode, "nc");
     TAKE_ONE_OF(opcode, "ca", "cg", "cs", "lu", "cv", "wb", "wt");
     in->run = is_load ? run_load : run_store;
@@ -101,11 +103,18 @@ static bool decode_barrier(char *opcode, instruction *in) {
     }
     in->run = run_barrier;
     TAKE_ONE_OF(opcode, "cta");
-    TAKE_ONE_OF(opcode, "aligned");
+    in->is_aligned = take_suffix(opcode, "aligned") || !strncmp(opcode, "bar.", strlen("bar."));
     if (take_suffix(opcode, "sync"))
         return in->count == 1;
     in->variant = TAKE_ONE_OF(opcode, "popc", "and", "or");
     return take_suffix(opcode, "red") && TAKE_ONE_OF(opcode, "u32", "pred") && in->variant && in->count == 3;
+}
+
+/* `membar` is the older name of `fence.sc`. */
+static bool decode_fence(char *opcode, instruction *in) {
+    in->run = *opcode == 'm' || take_suffix(opcode, "sc") ? run_full_fence : run_nothing;
+    take_ordering(opcode);
+    return true;
 }
 
 static bool decode_warp_operation(char *opcode, instruction *in) {
@@ -190,7 +199,7 @@ static bool decode(char *opcode, bool is_in_entry, instruction *in) {
     else if (strstr(opcode, ".cc.") || is(name, "addc") || is(name, "subc") || is(name, "madc"))
         is_known = decode_with_carry(opcode, name, in);
     else if (is(name, "fence") || is(name, "membar"))
-        is_known = (take_ordering(opcode), in->run = run_nothing);
+        is_known = decode_fence(opcode, in);
     else
         return decode_plain(opcode, in) || decode_arithmetic(opcode, in);
     return is_known && !strchr(opcode, '.');

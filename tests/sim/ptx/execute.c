@@ -95,10 +95,34 @@ static void locate_operand(ptx_warp *s, const instruction *in, const operand *ad
     locate(s->warp, &in->access, address->bytes == 4 ? spare : addresses, mask, out);
 }
 
+void publish(ptx_warp *s) {
+    FOR_LANES(lane, s->late.lanes)
+        store_bytes(s->late.places[lane], s->late.bytes, s->late.values[lane]);
+    s->late.lanes = 0;
+}
+
+void run_full_fence(ptx_warp *s, const instruction *in, u32 mask) {
+    (void)in, (void)mask;
+    publish(s);
+}
+
+static bool reads_late_store(const late_store *late, unsigned char *const *places, unsigned bytes, u32 mask) {
+    FOR_LANES(writer, late->lanes)
+        FOR_LANES(lane, mask)
+            if ((uintptr_t)places[lane] + bytes - 1 - (uintptr_t)late->places[writer] <
+                bytes + late->bytes - 1)
+                return true;
+    return false;
+}
+
 void run_load(ptx_warp *s, const instruction *in, u32 mask) {
     unsigned char *places[LANES];
     values out = {0};
     locate_operand(s, in, &in->operands[in->count - 1], mask, places);
+    if (reads_late_store(&s->late, places, in->access.bytes, mask))
+        publish(s);
+    /* The load has overtaken the store, and another warp gets the chance to do the same. */
+    s->yields = s->late.lanes && in->polls;
     for (size_t i = 0; i + 1 < in->count; i++) {
         FOR_LANES(lane, mask)
             out[lane] = load_bytes(places[lane] + i * in->variant, in->variant, in->is_signed);
@@ -109,7 +133,14 @@ void run_load(ptx_warp *s, const instruction *in, u32 mask) {
 void run_store(ptx_warp *s, const instruction *in, u32 mask) {
     unsigned char *places[LANES];
     values spare;
-    locate_operand(s, in, &in->operands[0], mask, places);
+    publish(s);
+    locate_operand(s, in, &in->operands[0], mask, in->lingers ? s->late.places : places);
+    if (in->lingers) {
+        memcpy(s->late.values, read_operand(s, &in->operands[1], spare), sizeof s->late.values);
+        s->late.bytes = in->variant;
+        s->late.lanes = mask;
+        return;
+    }
     for (size_t i = 0; i + 1 < in->count; i++) {
         const u64 *stored = read_operand(s, &in->operands[i + 1], spare);
         FOR_LANES(lane, mask)
@@ -120,6 +151,7 @@ void run_store(ptx_warp *s, const instruction *in, u32 mask) {
 void run_atomic(ptx_warp *s, const instruction *in, u32 mask) {
     unsigned char *places[LANES];
     values spares[2], out = {0};
+    publish(s);
     locate_operand(s, in, &in->operands[1], mask, places);
     const u64 *first = read_operand(s, &in->operands[2], spares[0]),
               *second = in->variant == ATOMIC_CAS ? read_operand(s, &in->operands[3], spares[1]) : first;

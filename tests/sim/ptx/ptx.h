@@ -73,6 +73,7 @@ typedef struct ptx_module {
     pool *memory;
     scope names;
     region variables[2];
+    bool is_from_nvcc;
 } ptx_module;
 
 void *load_ptx(pool *memory, const void *text, const char *processor);
@@ -113,9 +114,11 @@ struct instruction {
     const char *text;
     bool has_guard, steers; /* the lanes that fail the guard of one that steers go their own way */
     bool flushes, saturates, is_signed, polls, is_implied;
-    u8 count, first_list; /* operands, and how many of them stood in the first braces */
-    int rounding;         /* as <fenv.h> has it, where 0 is to the nearest */
-    unsigned variant;     /* an atomic_kind, or what another handler chooses by */
+    bool lingers;                  /* a store that other warps may see late */
+    bool is_aligned, is_condition; /* a barrier, and what all threads must evaluate alike for its sake */
+    u8 count, first_list;          /* operands, and how many of them stood in the first braces */
+    int rounding;                  /* as <fenv.h> has it, where 0 is to the nearest */
+    unsigned variant;              /* an atomic_kind, or what another handler chooses by */
     memory_access access;
     const operation *operation;
     const u32 *targets;
@@ -129,12 +132,24 @@ typedef struct ptx_code {
 
 bool compile_ptx(void *module, const char *name, kernel *out);
 
+/* ---- conditions.c ---- */
+
+/* For one function. */
+void mark_conditions(pool *scratch, instruction *code, u32 first, u32 end);
+
 /* ---- decode.c ---- */
 
 /* Fills in what an opcode says, once the operands are read. */
 void decode_opcode(token opcode, bool is_in_entry, instruction *in);
 
 /* ---- warp.c ---- */
+
+/* One that only its own warp sees yet. */
+typedef struct late_store {
+    u32 lanes, bytes;
+    unsigned char *places[LANES];
+    u64 values[LANES];
+} late_store;
 
 struct ptx_warp {
     warp *warp;
@@ -143,8 +158,10 @@ struct ptx_warp {
     u32 living, ready, syncing, at_barrier;
     u32 carries;
     unsigned polls;
-    const instruction *barrier;
+    bool yields;
+    late_store late;
     u32 pcs[LANES];
+    u64 ways[LANES]; /* a hash of how each lane has evaluated the conditions */
     u64 brought[4][LANES];
     bool *is_filled; /* a register gets its garbage when it is first wanted */
     _Alignas(64) u64 registers[][LANES];
@@ -175,7 +192,9 @@ enum {
     ADDS_HIGH_PRODUCT = 16,
     HAS_64_BITS = 32
 };
-handler run_with_carry, run_match, run_reduction;
+/* Lets the other warps see the late store. */
+void publish(ptx_warp *s);
+handler run_full_fence, run_with_carry, run_match, run_reduction;
 handler run_nothing, run_operation, run_pack, run_unpack, run_load, run_store, run_atomic, run_private_copy,
     run_shuffle, run_vote, run_warp_barrier, run_active_mask;
 

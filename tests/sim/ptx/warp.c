@@ -210,25 +210,46 @@ void answer_lanes(ptx_warp *s, const instruction *in, unsigned sources, const u6
     }
 }
 
+static void note_ways(ptx_warp *s, const instruction *in, u32 mask) {
+    u64 spare[LANES];
+    const u64 *indices = in->run == run_indexed_branch ? read_operand(s, &in->operands[0], spare) : NULL;
+    FOR_LANES(lane, s->active) {
+        const u64 way = !(mask >> lane & 1) ? s->pc
+                        : indices           ? in->targets[(u32)indices[lane] % in->operands[1].offset]
+                                            : 0;
+        s->ways[lane] = (s->ways[lane] + way + 1) * 0x9e3779b97f4a7c15;
+    }
+}
+
 /* The count of a barrier is of the threads that said yes, or for `and` of those that said no. */
 void run_barrier(ptx_warp *s, const instruction *in, u32 mask) {
-    if (s->at_barrier && s->barrier != in)
-        fault(HANG, "the lanes of a warp are at different barriers");
+    block *b = s->warp->block;
+    FOR_LANES(lane, in->is_aligned ? mask : 0) {
+        if (!b->aligned.threads)
+            b->aligned = (aligned_barrier){in->text, s->ways[lane], 0};
+        b->aligned.threads += b->aligned.instruction == in->text && b->aligned.way == s->ways[lane];
+    }
     if (in->variant)
-        s->warp->block->votes += (u32)__builtin_popcount(
+        b->votes += (u32)__builtin_popcount(
             mask & (lanes_where(s, &in->operands[2]) ^ -(u32)(in->variant == ALL_VOTES)));
-    s->barrier = in;
     park(s, mask, s->pc, &s->at_barrier);
 }
 
+/* Its lanes may be at several instructions. */
 static void leave_barrier(ptx_warp *s) {
-    u64 votes = s->warp->block->last_votes, spare[LANES];
-    unsigned variant = s->barrier->variant;
-    operand result = {.offset = variant == COUNT_VOTES ? votes : variant == ALL_VOTES ? !votes : !!votes};
-    if (variant)
-        write_operand(s, &s->barrier->operands[0], read_operand(s, &result, spare), s->at_barrier);
+    const u64 votes = s->warp->block->last_votes;
     s->ready = s->at_barrier;
-    s->at_barrier = 0;
+    for (u32 lanes; s->at_barrier; s->at_barrier &= ~lanes) {
+        const unsigned first = (unsigned)__builtin_ctz(s->at_barrier);
+        const instruction *in = instruction_of(s, first) - 1;
+        const operand result = {.offset = in->variant == COUNT_VOTES ? votes
+                                          : in->variant == ALL_VOTES ? !votes
+                                                                     : !!votes};
+        u64 spare[LANES];
+        lanes = lanes_at(s, s->at_barrier, s->pcs[first]);
+        if (in->variant)
+            write_operand(s, &in->operands[0], read_operand(s, &result, spare), lanes);
+    }
 }
 
 static void start_warp(warp *w) {
@@ -241,6 +262,7 @@ static void start_warp(warp *w) {
 
 /* No lane can run. */
 static void stop(ptx_warp *s) {
+    publish(s);
     if (s->syncing)
         fault(HANG, "the lanes %#x wait for others of their warp that never come", s->syncing);
     if (!s->living) {
@@ -254,9 +276,10 @@ static void stop(ptx_warp *s) {
 static void run_warp(warp *w, unsigned instructions) {
     const ptx_code *code = w->grid->kernel->code;
     ptx_warp *s = w->state;
+    publish(s);
     if (!s->active && !s->ready)
         leave_barrier(s);
-    while (instructions--) {
+    for (s->yields = false; instructions && !s->yields; instructions--) {
         if (!s->active)
             choose_lanes(s);
         const instruction *in = &code->instructions[s->pc++];
@@ -264,6 +287,8 @@ static void run_warp(warp *w, unsigned instructions) {
         w->instruction = in->text;
         w->grid->counts.instructions += !in->is_implied;
         s->polls += in->polls && s->ready;
+        if (in->is_condition)
+            note_ways(s, in, mask);
         if (mask && mask != s->active && in->steers)
             park(s, s->active & ~mask, s->pc, &s->ready);
         if (mask)
