@@ -45,6 +45,12 @@ typedef struct kp_report {
 
 /* ---- GPU images ---- */
 
+/** In an HSACO from kportcc, one more argument after the kernel's own. The core adds it, and to a plugin it
+ * is like any other. */
+typedef struct kp_gpu_sizes {
+    uint32_t KP_DETAIL_FIELD(blocks)[3], KP_DETAIL_FIELD(threads)[3];
+} kp_gpu_sizes;
+
 /** The parameters that follow the kernel's own in each entry that kportcc writes, one by one. */
 typedef struct kp_gpu_tail {
     kp_idx KP_DETAIL_FIELD(elems_x), KP_DETAIL_FIELD(elems_y), KP_DETAIL_FIELD(elems_z);

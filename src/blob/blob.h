@@ -29,6 +29,8 @@ enum {
 };
 enum { KP_RECORD_REQUIRED = 1 };
 enum { KP_IMAGE_PACKED = 1 };
+/* The kind under which an HSACO that `takes_sizes` is stored, so that an older runtime skips it. */
+enum { KP_IMAGE_SIZED_HSACO = 8 };
 enum { KP_VARIABLE_CONSTANT = 1 };
 enum { KP_POINTER_RESTRICT = 1 };
 /* A simple entry that needs whole warps, if it uses any, and that may read its image's copies of the constant
@@ -49,7 +51,7 @@ typedef struct kp_blob_kernel {
     kp_schedule schedule;
     uint64_t max_block, static_shared_bytes;
     uint32_t arg_count, arg_bytes;
-    kp_arg *args;
+    kp_arg *args; /* kp_blob_read() adds one more, for a kp_gpu_sizes */
     kp_field *params;
     const char *place; /* "file:line"; NULL or "" for a packed kernel */
     uint32_t pointer_count;
@@ -92,7 +94,8 @@ typedef struct kp_blob_image {
     uint32_t warp_size; /* 0 if it runs with any */
     uint32_t entry_count;
     kp_blob_entry *entries;
-    uint32_t tables; /* counted from 1, or 0 for none */
+    uint32_t tables;  /* counted from 1, or 0 for none */
+    bool takes_sizes; /* each entry does, as a kp_gpu_sizes */
 } kp_blob_image;
 
 typedef struct kp_blob {

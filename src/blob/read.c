@@ -166,7 +166,7 @@ static void read_kernel(reader *r, const kp_blob *blob, kp_blob_kernel *kernel) 
             "a kernel's mark is out of range");
     limit(r, kernel->arg_count, KP_MAX_ARG_BYTES, "arguments for one kernel");
     kernel->schedule = (kp_schedule){(kp_schedule_kind)schedule, (int32_t)chunk};
-    kernel->args = new_array(r, kernel->arg_count, sizeof *kernel->args);
+    kernel->args = new_array(r, (size_t)kernel->arg_count + 1, sizeof *kernel->args);
     kernel->params = new_array(r, kernel->arg_count, sizeof *kernel->params);
     for (uint32_t i = 0; !r->status && i < kernel->arg_count; i++) {
         kp_arg *arg = &kernel->args[i];
@@ -183,6 +183,10 @@ static void read_kernel(reader *r, const kp_blob *blob, kp_blob_kernel *kernel) 
         limit(r, (uint64_t)arg->offset + arg->size, KP_MAX_ARG_BYTES, "bytes of arguments for one kernel");
         kernel->arg_bytes = arg->offset + arg->size;
     }
+    if (!r->status)
+        kernel->args[kernel->arg_count] =
+            (kp_arg){KP_ARG_VALUE, (uint32_t)kp_align_up(kernel->arg_bytes, _Alignof(kp_gpu_sizes)),
+                     sizeof(kp_gpu_sizes)};
     kernel->place = take_string(r);
     read_pointers(r, kernel);
     for (uint32_t i = 0; !r->status && i < kernel->arg_count; i++) {
@@ -237,7 +241,9 @@ static void read_tables(reader *r, const kp_blob *blob, kp_blob_tables *tables) 
 }
 
 static void read_image(reader *r, const kp_blob *blob, kp_blob_image *image) {
-    image->code.kind = take_u32(r);
+    const uint32_t kind = take_u32(r);
+    image->takes_sizes = kind == KP_IMAGE_SIZED_HSACO;
+    image->code.kind = image->takes_sizes ? KP_IMAGE_HSACO : kind;
     image->code.target = take_string(r);
     image->flags = take_u32(r);
     image->features = take_u32(r);

@@ -109,7 +109,7 @@ static void put_variable(writer *w, const kp_blob *blob, const kp_blob_variable 
 
 static void put_image(writer *w, const kp_blob_image *image) {
     begin_record(w, KP_RECORD_IMAGE);
-    put_u32(w, image->code.kind);
+    put_u32(w, image->takes_sizes ? KP_IMAGE_SIZED_HSACO : image->code.kind);
     put_string(w, image->code.target);
     put_u32(w, image->flags);
     put_u32(w, image->features);

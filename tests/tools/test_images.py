@@ -154,6 +154,12 @@ class Images(Case):
         for images in self.built_in_images():
             self.check_validity(images)
 
+    def test_no_built_in_entry_reads_the_dispatch_packet(self):
+        paths = [path for images in self.built_in_images() for path in images.values()]
+        hsacos = [path for path in paths if path.suffix == ".hsaco"]
+        descriptors = self.output(LLVM / "llvm-objdump", "-D", "-j", ".rodata", *hsacos)
+        self.assertEqual(set(re.findall(r"user_sgpr_dispatch_ptr (\d)", descriptors)), {"0"})
+
     @needs_cuda
     def test_ptxas_accepts_each_built_in_image(self):
         for images in self.built_in_images("atomics|basics|gpu_|sync|warps"):
@@ -180,6 +186,34 @@ class Images(Case):
         text = self.output("spirv-dis", self.images(self.compile(source, "--targets", "spirv"))["spirv.spv"])
         fences = set(re.findall(r"OpMemoryBarrier %(\w+) %(\w+)", text))
         self.assertEqual(sorted(semantics for _, semantics in fences), [f"uint_{0x308}"] * 3)
+
+    def test_each_order_gets_its_fence(self):
+        source = """extern "C" __global__ void fences(volatile int *x) {
+            x[0] = 1, __threadfence_block(), x[1] = 1, __threadfence(), x[2] = 1, __threadfence_system(), x[3] = 1; }
+        extern "C" __global__ void orders(int *x) {
+            __nv_atomic_exchange_n(x, 1, __NV_ATOMIC_SEQ_CST), __nv_atomic_fetch_add(x + 1, 1, __NV_ATOMIC_RELAXED);
+            __nv_atomic_store_n(x + 2, __nv_atomic_load_n(x + 3, __NV_ATOMIC_ACQUIRE), __NV_ATOMIC_RELEASE); }"""
+        flags = ["--targets", "x86-64,cuda,gfx942,spirv", "--print-before", "emit_hsaco"]
+        done = self.attempt(*KPORTCC, *flags, self.write("k.cu", source), "-o", "k.kpb")
+        self.has(done.stderr, r'"workgroup"\) seq_cst[\s\S]*"agent"\) seq_cst[\s\S]*fence seq_cst')
+        images = self.images(self.folder / "k.kpb")
+        ptx = images["sm_70.ptx"].read_text()
+        self.assertEqual(
+            re.findall(r"fence\.sc\.(\w+)", ptx_entry(ptx, "kp_simple_fences")), ["cta", "gpu", "sys"]
+        )
+        self.assertEqual(
+            re.findall(r"\t(fence\.\w+|atom)", ptx_entry(ptx, "kp_simple_orders")),
+            ["fence.sc", "atom", "fence.acq_rel", "atom"],
+        )
+        host = self.disassembly(images["x86-64.so"], "kp_simple_fences")
+        self.has(host, r"0x4\(.*\n.*(mfence|lock)[\s\S]*0x8\(.*\n.*(mfence|lock)")
+        spirv = self.output("spirv-dis", images["spirv.spv"])
+        fences, _, orders, _ = re.findall(r"= OpFunction [\s\S]*?OpFunctionEnd", spirv)
+        self.assertEqual(re.findall(r"OpMemoryBarrier %\w+ %uint_(\d+)", fences), [str(0x310)] * 3)
+        self.assertEqual(
+            " ".join(re.findall(rf"{0x310}|{0x308}|OpAtomic\w+|Volatile", orders)),
+            f"{0x310} OpAtomicExchange {0x308} OpAtomicIAdd Volatile {0x308} {0x308} Volatile",
+        )
 
     def test_saxpy_loads_fuses_and_stores(self):
         images = self.images(self.compile(SAXPY))

@@ -11,6 +11,7 @@ from support import (
     LLVM,
     RUN_KERNELS,
     SELFTEST,
+    SOURCE,
     Case,
     embedded_blob,
     mark_kernel,
@@ -99,6 +100,40 @@ class Simulation(Case):
                 )
                 self.has(done.stdout, "error: .*lost")
                 self.has(done.stderr, f"{part}.*, at `.*` in kp_simple_{name}")
+
+    def test_an_aligned_barrier_needs_every_thread_by_the_same_way(self):
+        count = "x[t] += kp_sync_block_count(acc, true);"
+        cases = {
+            "lanes_end": (f"if (t < 40) {count}", [40] * 40 + [0] * 24),
+            "a_warp_ends": (f"if (t < 32) {count}", [32] * 32 + [0] * 32),
+            "in_other_passes": (f"for (int i = 0; i < 2 + x[64]; i++) if (i == t % 2) {count}", [64] * 64),
+            "in_two_places": (
+                f"if (t % 2) {{ {count} x[t] *= x[65] + 3; }} else x[t] = kp_sync_block_count(acc, !x[t]);",
+                [64, 192] * 32,
+            ),
+        }
+        blob = self.compile(kernels(**{name: body for name, (body, _) in cases.items()}), "--targets", "cuda")
+        aligned = self.write("aligned.kpb", sealed(blob.read_bytes().replace(b"barrier.red", b"    bar.red")))
+        for name, (_, words) in cases.items():
+            self.assertEqual(self.results(blob, 1, 64, 66, [name], CARDS["sm_75"])[name][:64], words)
+            done = self.attempt(RUN_KERNELS, aligned, 1, 64, 66, name, env=CARDS["sm_75"])
+            self.has(done.stderr, r"only (40|32) of the block's 64 .* aligned barrier together, at `bar\.red")
+
+    def test_only_an_old_blob_needs_the_dispatch_packet(self):
+        # LLVM moves this array to shared memory, at a place that goes by the block's size.
+        source = """KP_KERNEL_2D void k(kp_acc acc, int *x) {
+            const kp_vec at = kp_index(acc, KP_GRID_THREADS), all = kp_extent(acc, KP_GRID_THREADS);
+            int own[2], t = (int)(at.y * all.x + at.x);
+            own[x[t]] = t, ((char *)own)[x[t] + 1] = (char)all.y;
+            kp_sync_block(acc);
+            x[t] = own[x[t]]; }"""
+        blob = self.compile(HEADER + source, *TARGETS)
+        for card in "gfx1100", "gfx90a":
+            env = CARDS[card] | {"KPORT_SIM_NO_PACKET": 1}
+            self.assertEqual(self.results(blob, 2, "20,5", 200, ["k"], env)["k"], list(range(1280, 1480)))
+            old = [RUN_KERNELS, SOURCE / "tests/released/version-1.kpb", 1, 64, 64, "swap_lanes"]
+            self.output(*old, env=CARDS[card])
+            self.has(self.attempt(*old, env=env).stderr, "reads the dispatch packet")
 
     def test_memory_starts_as_garbage(self):
         source = kernels(

@@ -147,6 +147,20 @@ WHOLE = {
     "whole_by_tiles": [(t ^ 1) * (2 - t // 4 % 2) for t in THREADS],
 }
 
+BARRIERS = {
+    "lanes_write_and_end": [39 - t if t < 40 else -1 for t in THREADS],
+    "a_warp_ends": [31 - t for t in range(32)],
+    "lanes_skip_to_the_tail": [8 * (39 - t if t < 40 else 1) + 4 for t in THREADS],
+    "lanes_end_one_by_one": [0, 48, 80, 96] * 16,
+    "the_rest_vote": [1, 0] * 32,
+    "ends_by_what_a_lock_guards": [40] * 40,
+    "ends_by_its_own_array": [32, 0] * 32,
+    "first_all_and_then_some": [40] * 40,
+    "whole_after_a_branch": [(63 - t) % 4 for t in range(40)],
+    "whole_by_a_value_in_memory": [15] * 64,
+    "whole_by_a_vote": [3] * 64,
+}
+
 
 class Together(Case):
     def build(self, name, *flags):
@@ -191,6 +205,34 @@ class Together(Case):
         self.assertEqual(set(re.findall(r"kernel '(\w+)' may run on fibers", done.stderr)), set(APART))
         self.check(APART | WHOLE)
         self.check({"whole_by_rows": [(t ^ 16) * (1 + t // 16 % 2) for t in THREADS]}, threads="16,4")
+
+    def test_a_barrier_is_aligned_only_where_all_threads_come(self):
+        self.build("barriers.cu", "--targets", "cuda", "-O0")
+        self.check(BARRIERS, ["sm_75"])
+        self.build("barriers.cu", *QUICK_TARGETS)
+        self.check(BARRIERS, EVERYWHERE.keys() - {"checked"})
+        ptx = self.images(self.folder / "k.kpb")["sm_70.ptx"].read_text()
+        for name, code in re.findall(r"\.entry kp_simple_(\w+)([\s\S]*?)\n}", ptx):
+            expected = {"bar"} if name.startswith("whole_") else {"barrier"}
+            expected |= {"bar"} if name == "first_all_and_then_some" else set()
+            self.assertEqual(set(re.findall(r"\t(bar|barrier)\.(?:sync|red)", code)), expected, name)
+
+    def test_threads_may_end_by_their_copy_of_an_argument(self):
+        source = """typedef union { int *x; char bytes[8]; } address;
+        KP_KERNEL void k(kp_acc acc, address a) {
+            int *x = a.x, t = (int)kp_index(acc, KP_BLOCK_THREADS).x, zero = x[100];
+            a.bytes[zero + 1] = (char)(t % 2);
+            if (!a.bytes[x[101] + 1]) x[t] = kp_sync_block_count(acc, true); }"""
+        self.compile(HEADER + source, "--targets", "cuda")
+        self.check({"k": [32, 0] * 32}, ["sm_75"])
+
+    def test_cudas_fences_keep_a_load_behind_a_store(self):
+        names = ["in_block", "on_device", "in_system", "by_order"]
+        self.build("fences.cu", *QUICK_TARGETS)
+        for device in EVERYWHERE.keys() - {"checked"}:
+            for name, words in self.results("k.kpb", 1, 64, 160, names, EVERYWHERE[device]).items():
+                self.assertEqual((words[0], words[16:144]), (0, [1] * 128), f"{name} on {device}")
+        self.assertTrue(self.results("k.kpb", 1, 64, 160, ["too_weak"], DEVICES["cuda"])["too_weak"][0])
 
     def warnings(self, source, *flags):
         done = self.attempt(

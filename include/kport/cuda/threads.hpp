@@ -65,15 +65,20 @@ KP_DETAIL_CUDA int __syncthreads_or(int __predicate) {
 
 KP_INLINE void kp_detail_uses_block_fence() {}
 
+// Unlike kp_fence, these are sequentially consistent: no later load overtakes an earlier store.
+KP_INLINE void kp_detail_thread_fence(kp_scope __scope) {
+    KP_DETAIL_FENCE_IN(__scope, __ATOMIC_SEQ_CST, "sc");
+}
+
 KP_DETAIL_CUDA void __threadfence_block() {
     kp_detail_uses_block_fence();
-    kp_fence(nullptr, KP_SCOPE_BLOCK);
+    kp_detail_thread_fence(KP_SCOPE_BLOCK);
 }
 KP_DETAIL_CUDA void __threadfence() {
-    kp_fence(nullptr, KP_SCOPE_DEVICE);
+    kp_detail_thread_fence(KP_SCOPE_DEVICE);
 }
 KP_DETAIL_CUDA void __threadfence_system() {
-    kp_fence(nullptr, KP_SCOPE_SYSTEM);
+    kp_detail_thread_fence(KP_SCOPE_SYSTEM);
 }
 
 // CUDA allows it to sleep for no time.

@@ -5,11 +5,20 @@
 #include <kport/kernel/atomic.h>
 #include <kport/kernel/declare.h>
 
+/* The order and the scope are constants for each target's KP_DETAIL_FENCE, in clang's words and in PTX's. */
+#define KP_DETAIL_FENCE_IN(scope, order, ptx)                                                                \
+    kp_detail_uses_fence();                                                                                  \
+    if ((scope) == KP_SCOPE_BLOCK)                                                                           \
+        KP_DETAIL_FENCE(order, __MEMORY_SCOPE_WRKGRP, ptx ".cta");                                           \
+    else if ((scope) == KP_SCOPE_DEVICE)                                                                     \
+        KP_DETAIL_FENCE(order, __MEMORY_SCOPE_DEVICE, ptx ".gpu");                                           \
+    else                                                                                                     \
+        KP_DETAIL_FENCE(order, __MEMORY_SCOPE_SYSTEM, ptx ".sys")
+
 /** Acquire and release: orders this thread's accesses around its atomics, for the threads in the scope. */
 KP_INLINE void kp_fence(kp_acc __acc, kp_scope __scope) {
     (void)__acc;
-    kp_detail_uses_fence();
-    kp_detail_fence(__scope);
+    KP_DETAIL_FENCE_IN(__scope, __ATOMIC_ACQ_REL, "acq_rel");
 }
 
 /** A barrier, which every thread of the block that has not ended must reach. */

@@ -44,6 +44,14 @@ static kp_status pack(const kp_blob_kernel *spec, size_t count, const void *cons
     return KP_OK;
 }
 
+static void add_sizes(const kp_arg *place, kp_launch_command *command) {
+    const kp_vec blocks = command->dispatch.div.blocks, threads = command->dispatch.div.threads;
+    const kp_gpu_sizes sizes = {{(uint32_t)blocks.x, (uint32_t)blocks.y, (uint32_t)blocks.z},
+                                {(uint32_t)threads.x, (uint32_t)threads.y, (uint32_t)threads.z}};
+    memcpy(command->args + place->offset, &sizes, sizeof sizes);
+    command->head.size = (uint16_t)(offsetof(kp_launch_command, args) + place->offset + sizeof sizes);
+}
+
 static kp_status build(const kp_kernel *kernel, const kp_launch *launch, size_t count,
                        const void *const *args, const size_t *sizes, kp_launch_command *out) {
     out->head = (kp_command){KP_COMMAND_LAUNCH,
@@ -55,6 +63,8 @@ static kp_status build(const kp_kernel *kernel, const kp_launch *launch, size_t 
     out->bytes_in_reach = 0;
     KP_TRY(pack(kernel->spec, count, args, sizes, out->args));
     KP_TRY(kp_prepare(kernel, launch, &out->dispatch));
+    if (kernel->sizes)
+        add_sizes(kernel->sizes, out);
     if (kernel->spec->uses & KP_USES_SHARED_BYTES_FN && !launch->shared_bytes && out->dispatch.entry)
         return kp_fail(KP_ERR_INVALID,
                        "kernel '%s' has KP_SHARED_BYTES_FN, which only its generated launchers call; set "

@@ -1,5 +1,4 @@
 #include "meetings.hpp"
-#include "kportcc/ir/uniformity.hpp"
 
 #include <llvm/Analysis/PostDominators.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -17,14 +16,6 @@ bool differs(const CallInst &call) {
         return true;
     const StringRef of_a_thread[] = {"get_local_id", "workitem.id", "mbcnt", "sreg.tid", "sreg.laneid"};
     return any_of(of_a_thread, [&](StringRef part) { return callee->getName().contains(part); });
-}
-
-// A plain load from a uniform address is uniform, since another thread's store to it would be a race.
-InstructionUniformity within_block(const Instruction &i) {
-    const auto *call = dyn_cast<CallInst>(&i);
-    return isa<AllocaInst>(i) || i.isAtomic() || i.isVolatile() || (call && differs(*call))
-               ? InstructionUniformity::NeverUniform
-               : InstructionUniformity::Default;
 }
 
 bool calls(const BasicBlock *block, ArrayRef<operation> any) {
@@ -76,6 +67,14 @@ bool has_meeting(const BasicBlock *block) {
 }
 
 } // namespace
+
+// A plain load from a uniform address is uniform, since another thread's store to it would be a race.
+InstructionUniformity within_block(const Instruction &i) {
+    const auto *call = dyn_cast<CallInst>(&i);
+    return isa<AllocaInst>(i) || i.isAtomic() || i.isVolatile() || (call && differs(*call))
+               ? InstructionUniformity::NeverUniform
+               : InstructionUniformity::Default;
+}
 
 Meetings find_meetings(Function &entry) {
     const Uniformity threads(entry, within_block);

@@ -2,7 +2,7 @@
 #ifndef KPORTCC_MEETINGS_HPP
 #define KPORTCC_MEETINGS_HPP
 
-#include "kportcc/ir/ir.hpp"
+#include "kportcc/ir/uniformity.hpp"
 
 namespace kport {
 
@@ -17,6 +17,8 @@ struct Meetings {
 
 constexpr operation any_meeting[] = {OP_MEET_BLOCK, OP_MEET_WARP};
 
+// Where the threads of a block begin to differ.
+llvm::InstructionUniformity within_block(const llvm::Instruction &i);
 Meetings find_meetings(llvm::Function &entry);
 
 } // namespace kport

@@ -122,6 +122,7 @@ void emit_ptx(unit *u) {
 void emit_hsaco(unit *u) {
     kp_blob_image image = describe_image(u, KP_IMAGE_HSACO);
     image.warp_size = wave_size(u->target);
+    image.takes_sizes = true;
     words flags = {0};
     PUSH(flags, "--no-undefined");
     add_image(u, image, link_shared(u->target->name, emit(u->module, u->machine, LLVMObjectFile), flags));

@@ -51,6 +51,17 @@ void widen_copies(LLVMModuleRef module);
 /* No lane ends within a basic block, so one vote there on which are alive is enough. */
 void share_roll_calls(LLVMModuleRef module);
 
+/* aligned_barriers.cpp: PTX takes the unaligned one wherever some threads may not come. It follows the
+ * optimiser. */
+void unalign_barriers(LLVMModuleRef module);
+
+/* orderings.cpp */
+/* PTX's back end drops the order of an atomic update, other than a compare-and-swap. */
+void fence_ordered_updates(LLVMModuleRef module);
+/* A SPIR-V fence or atomic orders only the kinds of memory that it names, and the back end names none. It
+ * also makes an atomic load or store a plain one. */
+void spell_out_orders(LLVMModuleRef module);
+
 /* strides.cpp: takes the first pass out of each short loop over elements. */
 void peel_stride_loops(LLVMValueRef simple_entry);
 

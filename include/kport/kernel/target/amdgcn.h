@@ -4,14 +4,22 @@
 
 #include <kport/kernel/acc.h>
 
+/* The sizes come from the entry's argument `kp_sizes`. LLVM's builtins would read them from the dispatch
+ * packet, which is in the host's memory. */
 #define KP_DETAIL_THREAD(axis, number) __builtin_amdgcn_workitem_id_##axis()
-#define KP_DETAIL_THREADS(axis, number) (uint32_t)__builtin_amdgcn_workgroup_size_##axis()
+#define KP_DETAIL_THREADS(axis, number) kp_detail_as_threads(kp_sizes.__threads_[number])
 #define KP_DETAIL_BLOCK(axis, number) __builtin_amdgcn_workgroup_id_##axis()
-#define KP_DETAIL_BLOCKS(axis, number) (__builtin_amdgcn_grid_size_##axis() / KP_DETAIL_THREADS(axis, number))
-#define KP_DETAIL_GRID_THREADS(axis, number) __builtin_amdgcn_grid_size_##axis()
+#define KP_DETAIL_BLOCKS(axis, number) kp_sizes.__blocks_[number]
+#define KP_DETAIL_GRID_THREADS(axis, number)                                                                 \
+    (KP_DETAIL_BLOCKS(axis, number) * KP_DETAIL_THREADS(axis, number))
 #define KP_DETAIL_WARP_SIZE (int)__builtin_amdgcn_wavefrontsize()
 #define KP_DETAIL_HAS_FLOAT_ADD 1
 #define KP_DETAIL_HAS_WRAPPING_COUNT 1
+
+KP_INLINE uint32_t kp_detail_as_threads(uint32_t __count) {
+    __builtin_assume(__count - 1 < 1024);
+    return __count;
+}
 
 /* To LLVM's passes on machine code, neither a fence nor the barrier writes to memory, so without this they
  * sink loads past both. */
@@ -26,15 +34,8 @@ KP_INLINE void kp_detail_native_sync(void) {
     __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
 }
 
-KP_INLINE void kp_detail_fence(kp_scope __scope) {
-    kp_detail_hold_loads();
-    if (__scope == KP_SCOPE_BLOCK)
-        __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "workgroup");
-    else if (__scope == KP_SCOPE_DEVICE)
-        __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "agent");
-    else
-        __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "");
-}
+#define KP_DETAIL_FENCE(order, scope, ptx)                                                                   \
+    (kp_detail_hold_loads(), __scoped_atomic_thread_fence(order, scope))
 
 KP_INLINE int kp_detail_lane(kp_acc __acc) {
     uint32_t __low = __builtin_amdgcn_mbcnt_lo(~0U, 0);

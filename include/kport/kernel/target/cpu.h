@@ -99,12 +99,11 @@ KP_INLINE void kp_detail_give_way(kp_acc __acc, bool __tries_locks) {
     }
 }
 
-KP_INLINE void kp_detail_fence(kp_scope __scope) {
-    if (__scope == KP_SCOPE_BLOCK)
-        __atomic_signal_fence(__ATOMIC_ACQ_REL);
-    else
-        __atomic_thread_fence(__ATOMIC_SEQ_CST);
-}
+/* Each is sequentially consistent. The threads of a block share one OS thread, so there the compiler's order
+ * is enough. */
+#define KP_DETAIL_FENCE(order, scope, ptx)                                                                   \
+    ((scope) == __MEMORY_SCOPE_WRKGRP ? __atomic_signal_fence(__ATOMIC_SEQ_CST)                              \
+                                      : __atomic_thread_fence(__ATOMIC_SEQ_CST))
 
 KP_INLINE int kp_detail_lane(kp_acc __acc) {
     return (__acc->__is_split ? __acc->__split_lane : kp_detail_thread_number(__acc)) &

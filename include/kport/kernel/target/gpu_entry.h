@@ -51,7 +51,11 @@ KP_INLINE void kp_detail_hide_uniformity(volatile KP_DETAIL_GLOBAL char *__anywh
 #define KP_DETAIL_ENTER_MEETING() kp_detail_hide_uniformity(kp_report_at)
 #else
 extern KP_DETAIL_LOCAL __attribute__((__aligned__(256))) unsigned char kp_dynamic_shared[];
+#ifdef __AMDGCN__
+#define KP_DETAIL_TAIL kp_gpu_sizes kp_sizes, KP_DETAIL_GPU_TAIL
+#else
 #define KP_DETAIL_TAIL KP_DETAIL_GPU_TAIL
+#endif
 #define KP_DETAIL_WARP_TAIL KP_DETAIL_TAIL
 #define KP_DETAIL_DYNAMIC_SHARED (void *)kp_dynamic_shared
 #define KP_DETAIL_ENTER_WARPS(rank)

@@ -12,6 +12,7 @@
 #define KP_DETAIL_HAS_FLOAT_ADD 1
 #define KP_DETAIL_HAS_WRAPPING_COUNT 1
 
+/* These two are aligned barriers. kportcc changes that where some threads may not come. */
 KP_INLINE void kp_detail_native_sync(void) {
     __syncthreads();
 }
@@ -22,14 +23,7 @@ KP_INLINE int kp_detail_sync_count(kp_acc __acc, bool __predicate) {
 }
 
 /* clang's portable fences ignore the scope on this target. */
-KP_INLINE void kp_detail_fence(kp_scope __scope) {
-    if (__scope == KP_SCOPE_BLOCK)
-        __asm__ volatile("fence.acq_rel.cta;" ::: "memory");
-    else if (__scope == KP_SCOPE_DEVICE)
-        __asm__ volatile("fence.acq_rel.gpu;" ::: "memory");
-    else
-        __asm__ volatile("fence.acq_rel.sys;" ::: "memory");
-}
+#define KP_DETAIL_FENCE(order, scope, ptx) __asm__ volatile("fence." ptx ";" ::: "memory")
 
 /* So do its atomics. They get the device's, which also serves a block, and LLVM finds their address space,
  * which it cannot for assembly. As with nvcc, no other access moves past one. */

@@ -11,7 +11,6 @@ __attribute__((const)) uint64_t kp_detail_num_groups(unsigned) __asm__("_Z14get_
 __attribute__((const)) uint64_t kp_detail_global_id(unsigned) __asm__("_Z13get_global_idj");
 __attribute__((const)) uint64_t kp_detail_global_size(unsigned) __asm__("_Z15get_global_sizej");
 void kp_detail_barrier(unsigned) __asm__("_Z7barrierj");
-void kp_detail_memory_barrier(int, int) __asm__("_Z21__spirv_MemoryBarrierii");
 unsigned kp_detail_sub_group_shuffle(unsigned, unsigned) __asm__("_Z17sub_group_shufflejj");
 
 /* kportcc replaces each call with the image's size. */
@@ -50,16 +49,7 @@ KP_INLINE void kp_detail_native_sync(void) {
     kp_detail_barrier(3); /* local and global memory */
 }
 
-/* A fence orders only the kinds of memory that it names, and clang's own names none. */
-KP_INLINE void kp_detail_fence(kp_scope __scope) {
-    enum { __ACQUIRE_RELEASE = 0x8, __LOCAL_MEMORY = 0x100, __GLOBAL_MEMORY = 0x200 };
-    if (__scope == KP_SCOPE_BLOCK)
-        kp_detail_memory_barrier(2, __ACQUIRE_RELEASE | __LOCAL_MEMORY | __GLOBAL_MEMORY);
-    else if (__scope == KP_SCOPE_DEVICE)
-        kp_detail_memory_barrier(1, __ACQUIRE_RELEASE | __LOCAL_MEMORY | __GLOBAL_MEMORY);
-    else
-        kp_detail_memory_barrier(0, __ACQUIRE_RELEASE | __LOCAL_MEMORY | __GLOBAL_MEMORY);
-}
+#define KP_DETAIL_FENCE(order, scope, ptx) __scoped_atomic_thread_fence(order, scope)
 
 KP_INLINE int kp_detail_lane(kp_acc __acc) {
     return kp_detail_thread_number(__acc) & (__acc->__warp_size - 1);
