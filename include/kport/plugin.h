@@ -16,7 +16,7 @@ extern "C" {
 /** The version that a plugin puts in its table. */
 #define KP_PLUGIN_ABI_MAJOR 1
 
-/** The most bytes that a kernel's own arguments take. */
+/** The most bytes that a kernel's own arguments take. A kp_gpu_sizes may follow them. */
 #define KP_MAX_ARG_BYTES 896
 /** The alignment of every allocation. */
 #define KP_ALLOC_ALIGNMENT 256

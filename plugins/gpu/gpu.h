@@ -32,7 +32,7 @@ typedef struct kp_gpu_image {
 
 enum {
     KP_GPU_TAIL_PARAMS = sizeof(kp_gpu_tail) / sizeof(uint64_t),
-    KP_GPU_MOST_PARAMS = KP_MAX_ARG_BYTES + KP_GPU_TAIL_PARAMS,
+    KP_GPU_MOST_PARAMS = KP_MAX_ARG_BYTES + 1 + KP_GPU_TAIL_PARAMS, /* one is a kp_gpu_sizes */
     KP_GPU_MOST_BUFFER_BYTES = 4096
 };
 

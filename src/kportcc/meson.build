@@ -23,7 +23,7 @@ cpp_stages = files(
   'quirks/odd_comparisons.cpp', 'quirks/optimiser.cpp', 'quirks/shifted_products.cpp', 'quirks/short_shifts.cpp',
   'quirks/sign_bytes.cpp', 'quirks/slow_passes.cpp', 'quirks/top_shifts.cpp', 'quirks/truth_tables.cpp', 'quirks/uneven_variables.cpp',
   'quirks/uniform_chains.cpp', 'quirks/union_padding.cpp', 'quirks/unordered_selects.cpp', 'quirks/uses.cpp',
-  'quirks/shared_privates.cpp', 'quirks/shrunken_variables.cpp',
+  'quirks/packet_sizes.cpp', 'quirks/shared_privates.cpp', 'quirks/shrunken_variables.cpp',
   'quirks/side_entries.cpp', 'quirks/wrapping_indices.cpp',
   'link/arithmetic.cpp', 'link/cuda.cpp', 'link/failures.cpp', 'link/hints.cpp', 'link/normalise.cpp', 'link/pointers.cpp', 'link/ranges.cpp', 'link/undefined.cpp',
   'link/convergence.cpp', 'link/lockstep.cpp', 'link/polls.cpp', 'link/releases.cpp', 'link/waits.cpp', 'link/warp_draft.cpp',
@@ -37,8 +37,8 @@ cpp_stages = files(
   'cpu/lanes/steering.cpp', 'cpu/lanes/values.cpp', 'cpu/lanes/vectorise.cpp', 'cpu/lanes/watch.cpp', 'cpu/lanes/wide_masks.cpp',
   'cpu/split/carry.cpp', 'cpu/split/divergence.cpp', 'cpu/split/leaving.cpp', 'cpu/split/loops.cpp',
   'cpu/split/rounds.cpp', 'cpu/split/split.cpp', 'cpu/split/stretches.cpp',
-  'gpu/builtins.cpp', 'gpu/casts.cpp', 'gpu/edges.cpp', 'gpu/integers.cpp', 'gpu/meetings.cpp',
-  'gpu/memory.cpp', 'gpu/nvidia.cpp', 'gpu/own_atomics.cpp', 'gpu/rounds.cpp', 'gpu/strides.cpp',
+  'gpu/aligned_barriers.cpp', 'gpu/builtins.cpp', 'gpu/casts.cpp', 'gpu/edges.cpp', 'gpu/integers.cpp', 'gpu/meetings.cpp',
+  'gpu/memory.cpp', 'gpu/nvidia.cpp', 'gpu/orderings.cpp', 'gpu/own_atomics.cpp', 'gpu/rounds.cpp', 'gpu/strides.cpp',
 )
 
 llvm_major = '22'

@@ -51,30 +51,34 @@ TEST(nothing_works_before_the_start) {
                  DRIVER(cuModuleGetFunction, hipModuleGetFunction, &function, module, "kp_general_add"));
 }
 
+/* Only an HSACO takes the sizes. */
 typedef struct add_arguments {
     kp_idx n;
     int step;
     int *x;
+    kp_gpu_sizes sizes;
     kp_gpu_tail tail;
 } add_arguments;
 
+static size_t buffer_bytes(void) {
+    return sizeof(add_arguments) - (is_hip() ? 0 : sizeof(kp_gpu_sizes));
+}
+
 static int launch_with_buffer(size_t size, uintptr_t end) {
-    add_arguments arguments = {1, 7, memory, {1, 1, 1, NULL, NULL}};
+    add_arguments arguments = {1, 7, memory, {{1, 1, 1}, {1, 1, 1}}, {1, 1, 1, NULL, NULL}};
+    if (!is_hip())
+        memmove((char *)&arguments + offsetof(add_arguments, sizes), &arguments.tail, sizeof arguments.tail);
     void *extra[] = {(void *)1, &arguments, (void *)2, &size, (void *)end};
     return DRIVER(cuLaunchKernel, hipModuleLaunchKernel, function, 1L, 1L, 1L, 1L, 1L, 1L, 0L, stream, NULL,
                   extra);
 }
 
 static int launch_with_params(kp_vec blocks, kp_idx threads, kp_idx shared, int *x) {
-    add_arguments a = {1, 7, x, {1, 1, 1, NULL, NULL}};
-    void *params[] = {&a.n,
-                      &a.step,
-                      (void *)&a.x,
-                      &a.tail.elems_x,
-                      &a.tail.elems_y,
-                      &a.tail.elems_z,
-                      (void *)&a.tail.globals,
-                      (void *)&a.tail.report};
+    add_arguments a = {
+        1, 7, x, {{(uint32_t)blocks.x, 1, 1}, {(uint32_t)threads, 1, 1}}, {1, 1, 1, NULL, NULL}};
+    void *params[9] = {&a.n, &a.step, (void *)&a.x, &a.sizes};
+    for (size_t i = 0; i < sizeof a.tail / sizeof(uint64_t); i++)
+        params[3 + is_hip() + i] = (char *)&a.tail + i * sizeof(uint64_t);
     return DRIVER(cuLaunchKernel, hipModuleLaunchKernel, function, blocks.x, blocks.y, blocks.z, threads, 1L,
                   1L, shared, stream, params, NULL);
 }
@@ -120,9 +124,11 @@ TEST(launch_limits_and_layouts_are_kept) {
     assert_caught(plain_launch(is_hip() ? KP_VEC(4194304) : KP_VEC(1, 65536), 1024, 0), "too many blocks");
     assert_caught(plain_launch(KP_VEC(1), 1, (is_hip() ? 64 << 10 : 48 << 10) + 1), "shared memory");
     /* Without ptxas, nothing says what CUDA's buffer should hold. */
-    assert_caught(launch_with_buffer(sizeof(add_arguments) - 4, is_hip() ? 3 : 0),
-                  is_hip() || HAS_PTXAS ? "the image declares 64" : "ptxas");
-    assert_caught(launch_with_buffer(sizeof(add_arguments), is_hip() ? 0 : 3), "marker");
+    assert_caught(launch_with_buffer(buffer_bytes() - 4, is_hip() ? 3 : 0), is_hip() ? "the image declares 88"
+                                                                            : HAS_PTXAS
+                                                                                ? "the image declares 64"
+                                                                                : "ptxas");
+    assert_caught(launch_with_buffer(buffer_bytes(), is_hip() ? 0 : 3), "marker");
     assert_caught(DRIVER(cuLaunchCooperativeKernel, hipModuleLaunchCooperativeKernel, function, 5L, 1L, 1L,
                          1L, 1L, 1L, 0L, stream, NULL),
                   "cooperative");

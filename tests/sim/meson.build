@@ -13,7 +13,7 @@ disassembler = declare_dependency(
 )
 card = static_library('card', 'card/access.c', 'card/atomics.c', 'card/fault.c', 'card/grid.c', 'card/lanes.c', kwargs: interpreter_options)
 ptx_interpreter = static_library(
-  'ptx', 'ptx/arithmetic.c', 'ptx/compile.c', 'ptx/decode.c', 'ptx/execute.c', 'ptx/module.c', 'ptx/narrow.c', 'ptx/text.c', 'ptx/warp.c',
+  'ptx', 'ptx/arithmetic.c', 'ptx/compile.c', 'ptx/conditions.c', 'ptx/decode.c', 'ptx/execute.c', 'ptx/module.c', 'ptx/narrow.c', 'ptx/text.c', 'ptx/warp.c',
   kwargs: interpreter_options,
 )
 amd_interpreter = static_library(

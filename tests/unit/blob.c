@@ -10,8 +10,8 @@ static kp_blob_pointer pointer;
 static kp_blob_kernel kernel;
 static kp_blob_variable variable = {"table", KP_VARIABLE_CONSTANT, 16, 40, 3, "abc", NULL};
 static kp_blob_entry entry;
-static kp_blob_image images[] = {{{0, KP_IMAGE_PTX, "sm_75", "code", 4}, 0, 1, 32, 1, &entry, 1},
-                                 {{0, 77, "later", "?", 1}, 0, 0, 0, 1, &entry, 0}};
+static kp_blob_image images[] = {{{0, KP_IMAGE_PTX, "sm_75", "code", 4}, 0, 1, 32, 1, &entry, 1, false},
+                                 {{0, 77, "later", "?", 1}, 0, 0, 0, 1, &entry, 0, false}};
 static kp_blob_address address;
 static kp_blob_tables tables = {64, 16, "sixteen letters.", 1, &address};
 static kp_blob sample;

@@ -87,14 +87,17 @@ static kp_status load_entry(const loader *l, void *native_image, const kp_blob_i
                             const kp_blob_entry *entry, kp_kernel *kernel, kp_loaded_entry *slot) {
     const kp_blob_kernel *spec = kernel->spec;
     kp_device *device = kernel->device;
+    const kp_arg *sizes = image->takes_sizes ? &spec->args[spec->arg_count] : NULL;
+    if (sizes)
+        kernel->sizes = sizes;
     slot->is_lean = entry->kind == KP_ENTRY_LEAN;
     slot->entry = (kp_entry){.struct_size = sizeof(kp_entry),
                              .kind = slot->is_lean ? KP_ENTRY_SIMPLE : entry->kind,
                              .uses = spec->uses,
                              .symbol = entry->symbol,
                              .args = spec->args,
-                             .arg_count = spec->arg_count,
-                             .arg_bytes = spec->arg_bytes,
+                             .arg_count = spec->arg_count + !!sizes,
+                             .arg_bytes = sizes ? sizes->offset + sizes->size : spec->arg_bytes,
                              .static_shared_bytes = spec->static_shared_bytes,
                              .stack_bytes = entry->stack_bytes,
                              .warp_size = warp_size_for(kernel, image)};

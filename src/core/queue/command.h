@@ -31,7 +31,7 @@ typedef struct kp_launch_command {
     uint64_t stamp;        /* from kp_observers.stamp_launch */
     size_t bytes_in_reach; /* from the observer of that name */
     kp_dispatch dispatch;
-    unsigned char args[KP_MAX_ARG_BYTES];
+    unsigned char args[KP_MAX_ARG_BYTES + sizeof(kp_gpu_sizes)];
 } kp_launch_command;
 
 /* Copies and fills are on the host where the queue's driver cannot reach the memory. */

@@ -98,6 +98,8 @@ static const step image_steps[] = {
     {PTX | AMD, RUN(refuse_undefined)},
     {PTX, RUN(widen_copies)},
     {PTX, RUN(share_roll_calls)},
+    {PTX, RUN(fence_ordered_updates)},
+    {PTX, RUN(unalign_barriers)},
     {PTX, RUN(emit_ptx)},
     {AMD, RUN(place_volatile_accesses)},
     {AMD, RUN(split_misaligned_accesses)},
@@ -113,6 +115,7 @@ static const step image_steps[] = {
     {AMD, RUN(emit_hsaco)},
 
     {SPIRV, RUN(zero_unset_values)},
+    {SPIRV, RUN(spell_out_orders)},
     {SPIRV, RUN(lower_builtins)},
     {SPIRV, RUN(lower_integers)},
     {SPIRV, RUN(align_variables)},

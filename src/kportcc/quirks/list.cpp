@@ -32,6 +32,7 @@ ArrayRef<BackEndQuirk> back_end_quirks() {
         {"amdgpu-codegenprepare", mend_narrow_divisions},
         {"amdgpu-codegenprepare", fence_false_dot_products},
         {"amdgpu-codegenprepare", fence_sign_bytes},
+        {"amdgpu-lower-kernel-arguments", read_sizes_from_arguments},
         {"amdgpu-late-codegenprepare", fence_masked_factors},
         {"amdgpu-late-codegenprepare", fence_sums_with_carries},
         {"amdgpu-late-codegenprepare", fence_unordered_selects},

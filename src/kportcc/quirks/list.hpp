@@ -47,7 +47,7 @@ Rewrite freeze_narrow_indices;
 // For AMDGPU.
 Rewrite mend_narrow_divisions, fence_false_dot_products, fence_sign_bytes, fence_masked_factors;
 Rewrite fence_sums_with_carries, fence_unordered_selects, forbid_truth_tables, keep_values_in_branches;
-Rewrite pad_uneven_variables;
+Rewrite pad_uneven_variables, read_sizes_from_arguments;
 MachineRewrite copy_short_shifts;
 
 using UserTest = llvm::function_ref<bool(const llvm::User *)>;
