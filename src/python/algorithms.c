@@ -58,7 +58,8 @@ static bool take_arrays(job *j, const queue_object *queue, PyObject *const *obje
                         bool *waits) {
     plain_array a[MOST_ARRAYS];
     for (Py_ssize_t i = 0; i < count; i++) {
-        if (!take_array(objects[i], queue, j->algorithm == SORT || (j->algorithm != REDUCE && i == 0), &a[i]))
+        if (!take_array(objects[i], queue, j->algorithm == SORT || (j->algorithm != REDUCE && i == 0), &a[i],
+                        NULL))
             return false;
         const bool is_flags = i == 2;
         j->types[i] = type_of(a[i].dtype);

@@ -70,16 +70,25 @@ int to_queue(PyObject *object, void *out_queue);
 queue_object *own_queue(PyObject *queue);
 
 /* arrays.c */
+enum { MOST_VIEW_AXES = 8 };
+
 typedef struct plain_array {
-    char *start;
-    Py_ssize_t bytes;
-    PyObject *dtype; /* borrowed */
+    char *first;      /* the element at index 0 */
+    char *start;      /* its lowest byte */
+    Py_ssize_t bytes; /* from there to behind its highest */
+    PyObject *dtype;  /* borrowed */
     bool is_numpys;
 } plain_array;
 
+typedef struct layout {
+    Py_ssize_t axes, shape[MOST_VIEW_AXES], strides[MOST_VIEW_AXES];
+} layout;
+
 int add_arrays(PyObject *module);
-/* False, with no exception, unless the queue's work can use the array as it is, with no step of Python's. */
-bool take_array(PyObject *object, const queue_object *queue, bool is_written, plain_array *out);
+/* False, with no exception, unless the queue's work can use the array as it is, with no step of Python's.
+ * Without `out_layout` it has to be contiguous. */
+bool take_array(PyObject *object, const queue_object *queue, bool is_written, plain_array *out,
+                layout *out_layout);
 
 static inline bool overlap(const plain_array *a, const plain_array *b) {
     return a->bytes && b->bytes && a->start < b->start + b->bytes && b->start < a->start + a->bytes;
@@ -94,6 +103,22 @@ void release_later(void *pointer, void (*release)(void *));
 void keep_while_pending(PyObject *object);
 void release_what_is_due(void);
 int add_pending(PyObject *module);
+
+/* arguments.c */
+typedef struct param {
+    int kind; /* 'b', 'i', 'u', 'f', '*', or 'v' for a view; with any other, no argument is plain */
+    Py_ssize_t offset, size;
+    /* The rest is for arrays, and of their elements. */
+    PyObject *dtype; /* Python keeps it */
+    Py_ssize_t element_size, alignment;
+    Py_ssize_t axes, index_size;
+    int is_written, is_restrict;
+} param;
+
+int add_arguments(void);
+/* Writes the argument's bytes. False unless it is plainly right. A number may leave an exception too. */
+bool take_argument(const param *p, PyObject *argument, const queue_object *queue, void *out,
+                   plain_array *out_array);
 
 /* launches.c */
 extern PyTypeObject *launch_type;

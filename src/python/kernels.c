@@ -1,18 +1,9 @@
-/* Launches whose arguments are plain numbers and plainly right arrays. All others, and so each refusal, go to
- * Kernel._launch in Python. */
+/* Launches whose arguments are all plain. The others go to Kernel._launch in Python. */
 #include "core.h"
 
-#include <float.h>
-#include <math.h>
+#include <kport/plugin.h>
 
 enum { MOST_PARAMS = 32, LAUNCHES_BETWEEN_CHECKS = 1024 };
-
-typedef struct param {
-    int kind;        /* 'i', 'u', 'f' or '*'; with any other, no argument is plain */
-    Py_ssize_t size; /* for a pointer, the alignment of its target */
-    PyObject *dtype; /* of that. Python keeps it */
-    int is_written, is_restrict;
-} param;
 
 typedef struct kernel_object {
     PyObject head;
@@ -29,50 +20,7 @@ typedef struct call_object {
     PyObject *kernel, *launch, *queue;
 } call_object;
 
-typedef union value {
-    int64_t integer;
-    float single;
-    double real;
-    void *address;
-} value;
-
 static PyTypeObject *call_type;
-
-static bool take_integer(const param *p, PyObject *argument, value *out) {
-    int overflow = 0;
-    if (!PyLong_CheckExact(argument))
-        return false;
-    out->integer = PyLong_AsLongAndOverflow(argument, &overflow);
-    const int bits = 8 * (int)p->size - (p->kind == 'i');
-    const int64_t high = out->integer >> (bits < 64 ? bits : 63);
-    return !overflow && (high == 0 || (high == -1 && p->kind == 'i'));
-}
-
-static bool take_real(const param *p, PyObject *argument, value *out) {
-    if (!PyFloat_Check(argument))
-        return false;
-    const double real = out->real = PyFloat_AsDouble(argument);
-    if (p->size == sizeof(float) && fabs(real) <= FLT_MAX)
-        out->single = (float)real;
-    return p->size == sizeof(double) || (p->size == sizeof(float) && fabs(real) <= FLT_MAX);
-}
-
-static bool take(const param *p, PyObject *argument, const queue_object *queue, value *out,
-                 plain_array *array) {
-    *array = (plain_array){0};
-    switch (p->kind) {
-    case 'i':
-    case 'u': return take_integer(p, argument, out);
-    case 'f': return take_real(p, argument, out);
-    case '*':
-        if (!take_array(argument, queue, p->is_written, array))
-            return false;
-        out->address = array->start;
-        return !((uintptr_t)array->start & ((size_t)p->size - 1)) &&
-               PyObject_RichCompareBool(array->dtype, p->dtype, Py_EQ) == 1;
-    default: return false;
-    }
-}
 
 static bool breaks_restrict(const kernel_object *k, const plain_array *arrays) {
     for (Py_ssize_t i = 0; i < k->count; i++)
@@ -120,18 +68,21 @@ static PyObject *run_call(PyObject *self, PyObject *args, PyObject *keywords) {
     if (!queue || queue->device != k->device || PyTuple_Size(args) != k->count ||
         (k->has_dynamic_shared && !launch->names_shared_bytes) || !has_room(queue))
         return launch_in_python(call, args, keywords);
-    value values[MOST_PARAMS];
+    _Alignas(max_align_t) char packed[KP_MAX_ARG_BYTES];
     plain_array arrays[MOST_PARAMS];
     const void *places[MOST_PARAMS];
-    bool uses_host = false;
-    for (Py_ssize_t i = 0; i < k->count; i++) {
-        places[i] = &values[i];
-        if (!take(&k->params[i], PyTuple_GetItem(args, i), queue, &values[i], &arrays[i]))
-            return launch_in_python(call, args, keywords);
+    bool is_plain = true, uses_host = false;
+    for (Py_ssize_t i = 0; is_plain && i < k->count; i++) {
+        char *place = packed + k->params[i].offset;
+        places[i] = place;
+        is_plain = take_argument(&k->params[i], PyTuple_GetItem(args, i), queue, place, &arrays[i]) &&
+                   !PyErr_Occurred();
         uses_host |= arrays[i].is_numpys;
     }
-    if (breaks_restrict(k, arrays))
+    if (!is_plain || breaks_restrict(k, arrays)) {
+        PyErr_Clear();
         return launch_in_python(call, args, keywords);
+    }
     if (kp_enqueue_kernel(queue->queue, k->kernel, &launch->launch, (size_t)k->count, places, k->sizes))
         return raise_last_error();
     return uses_host ? wait_with_host_arrays(queue, args) : Py_NewRef(Py_None);
@@ -169,10 +120,11 @@ static PyObject *prepare(PyObject *self, PyObject *args) {
     k->count = PyTuple_Size(params);
     for (Py_ssize_t i = 0; i < k->count && i < MOST_PARAMS; i++) {
         param *p = &k->params[i];
-        if (!PyArg_ParseTuple(PyTuple_GetItem(params, i), "CnOpp", &p->kind, &p->size, &p->dtype,
+        if (!PyArg_ParseTuple(PyTuple_GetItem(params, i), "Cnn|Onnnnpp", &p->kind, &p->offset, &p->size,
+                              &p->dtype, &p->element_size, &p->alignment, &p->axes, &p->index_size,
                               &p->is_written, &p->is_restrict))
             return NULL;
-        k->sizes[i] = p->kind == '*' ? sizeof(void *) : (size_t)p->size;
+        k->sizes[i] = (size_t)p->size;
     }
     k->device = k->count <= MOST_PARAMS ? device : NULL;
     Py_RETURN_NONE;

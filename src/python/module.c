@@ -67,9 +67,9 @@ PyMODINIT_FUNC PyInit__core(void) {
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "kport._core", .m_size = -1};
     PyObject *module = PyModule_Create(&definition);
     if (module && (PyModule_AddStringConstant(module, "version", kp_version()) || add_queues(module) ||
-                   add_waits(module) || add_arrays(module) || add_algorithms(module) || add_pending(module) ||
-                   add_launches(module) || add_kernels(module) || add_calls(module) || add_blobs(module) ||
-                   add_dlpack(module)))
+                   add_waits(module) || add_arrays(module) || add_arguments() || add_algorithms(module) ||
+                   add_pending(module) || add_launches(module) || add_kernels(module) || add_calls(module) ||
+                   add_blobs(module) || add_dlpack(module)))
         Py_CLEAR(module);
     return module;
 }

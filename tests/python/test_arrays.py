@@ -36,6 +36,7 @@ class Arrays(ArrayCase):
             (TypeError, "saxpy: n takes an integer, not float", (1.0, 2.0, x, x)),
             (OverflowError, "saxpy: n takes -9", (1 << 63, 2.0, dx, dx)),
             (OverflowError, "saxpy: a cannot hold", (1, 1e39, dx, dx)),
+            (OverflowError, "saxpy: a cannot hold", (1, 10**400, dx, dx)),
             (TypeError, "saxpy: a takes a real number, not str", (1, "2", x, x)),
             (TypeError, "saxpy: x takes an array of float32, not of float64", (1, 2.0, np.ones(1), x)),
             (TypeError, "saxpy: y .* not of int32", (1, 2.0, dx, kport.zeros(1, np.int32))),
@@ -69,13 +70,19 @@ class Arrays(ArrayCase):
         m.scalars[kport.over(8)](-128, 65535, 1 << 63, True, 0.1, 1 + 3 / 256, 2 - 3j, out)
         self.same(out, [-128, 65535, 2.0**63, 1, np.float16(0.1), 1 + 4 / 256, 2, -3])
         whole = kport.zeros(3, np.int64)
-        for values in ((-128, 2**32 - 1, 2**63 - 1), (127, 0, 0), (-1, 5, 2**64 - 1)):
+        for values in (
+            (-128, 2**32 - 1, 2**63 - 1),
+            (np.int64(-7), np.uint8(200), True),
+            (127, 0, 0),
+            (-1, 5, 2**64 - 1),
+        ):
             m.integers[one](*values, whole)
             self.same(whole, [*values[:2], np.uint64(values[2]).astype(np.int64)])
         for name, values in (
             ("a", (128, 0, 0)),
             ("a", (-129, 0, 0)),
             ("b", (0, -1, 0)),
+            ("b", (0, np.int8(-1), 0)),
             ("b", (0, 2**32, 0)),
             ("c", (0, 0, -1)),
         ):

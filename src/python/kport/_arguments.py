@@ -23,14 +23,19 @@ FLOAT_FORMATS = {2: "<e", 4: "<f", 8: "<d"}
 
 def plain_parameter(field: Field, is_restrict: bool) -> _core.PlainParameter:
     """What the extension can take without this file."""
-    kind = field.type.kind
-    if kind != "pointer":
-        return kind[0] if kind in ("int", "uint", "float") else "?", field.size, None, False, False
-    target = field.type.target
-    if not target.size:
-        return "?", field.size, None, False, False
-    dtype = bfloat16() if target.kind == "bfloat" else target.dtype
-    return "*", target.alignment, dtype, not field.type.points_to_const, is_restrict
+    kind, pointer, axes, index_size = field.type.kind, field.type, 0, 0
+    if kind in ("bool", "int", "uint", "float") and field.size <= 8:
+        return kind[0], field.offset, field.size
+    if field.type.name.startswith(VIEWS) and kind == "struct":
+        data, extents, _ = field.type.fields
+        pointer, index_size = data.type, extents.type.target.size
+        axes = extents.size // index_size
+    if pointer.kind != "pointer" or not pointer.target.size:
+        return "?", field.offset, field.size
+    target = pointer.target
+    element = bfloat16() if target.kind == "bfloat" else target.dtype, target.size, target.alignment
+    is_written = not pointer.points_to_const
+    return "v" if axes else "*", field.offset, field.size, *element, axes, index_size, is_written, is_restrict
 
 
 def require_apart(restricted: Use, others: Sequence[Use]) -> None:

@@ -49,9 +49,9 @@ class Array(_core.Array):
         strides: tuple[int, ...] | None = None,
     ) -> None:
         """The owner of a view is the whole array. Only an array that is not contiguous has `strides`."""
-        size = -1 if strides else math.prod(shape) * dtype.itemsize
+        size = math.prod(shape) * dtype.itemsize
         whole = owner if type(owner) is Array else self
-        _core.Array.__init__(self, address, size, device._handle, dtype, is_read_only, whole)
+        _core.Array.__init__(self, address, size, device._handle, dtype, shape, strides, is_read_only, whole)
         self._device, self._address, self._shape, self._dtype = device, address, shape, dtype
         self._owner, self._is_read_only, self._strides = owner, is_read_only, strides
 
@@ -150,7 +150,7 @@ class Array(_core.Array):
         return unpickled, (upload, self.numpy(), self._device)
 
     def __getitem__(self, index: Index | tuple[Index, ...]) -> Array:
-        if index is ...:
+        if index is ... or (type(index) is slice and index == slice(None) and self._shape):
             return self
         parts: tuple[Any, ...] = index if isinstance(index, tuple) else (index,)
         if any(
@@ -169,7 +169,8 @@ class Array(_core.Array):
             if (values.shape, values.dtype) != (part.shape, part.dtype):
                 raise ValueError(f"cannot copy {values!r} to {part!r}")
             if values._device is self._device:
-                overlaps = np.may_share_memory(part._stand_in, values._stand_in)
+                (start, end), (other_start, other_end) = span_of(part), span_of(values)
+                overlaps = start < other_end and other_start < end
                 copy_elements(queue, part, values.copy() if overlaps else values)
                 return
             queue._refuse_capture("a copy from another device")
@@ -178,7 +179,7 @@ class Array(_core.Array):
         if host.ndim == 0 and host.nbytes <= MOST_PATTERN_BYTES:
             with queue._using((), [part]):
                 for to, _, size, rows, pitch, _ in rows_of(part, part):
-                    queue._enqueue(_core.fill, to, host.tobytes(), size, rows, pitch)
+                    queue._transfer(part.nbytes, _core.fill, to, host.tobytes(), size, rows, pitch)
             return
         queue._refuse_capture("a copy from the host")
         host = np.broadcast_to(host, part.shape)
@@ -285,20 +286,14 @@ class Array(_core.Array):
 def copy_elements(queue: Queue, to: Array, source: Array | HostArray) -> None:
     with queue._using([source] if isinstance(source, Array) else (), [to]):
         for rows in rows_of(to, source):
-            queue._enqueue(_core.copy, *rows)
+            queue._transfer(to.nbytes, _core.copy, *rows)
 
 
 def download(queue: Queue, array: Array, start: int, host: HostArray) -> HostArray:
     """Fills `host` from that address in the array, in the queue's order."""
-
-    def copy(queue: Queue) -> None:
-        # This spares a CPU the way to the queue's thread and back.
-        is_direct = queue.device is array._device and queue.device._uses_host_memory and _core.is_idle(queue)
-        _core.copy(queue.device._own_queue if is_direct else queue, address_of(host), start, host.nbytes)
-
     guard = _core.guard(host)
     with queue._using([array], ()):
-        queue._enqueue(copy)
+        queue._transfer(host.nbytes, _core.copy, address_of(host), start, host.nbytes)
     queue._wait(array)
     del guard
     return host

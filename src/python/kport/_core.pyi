@@ -7,7 +7,9 @@ Handle = NewType("Handle", object)
 Extent: TypeAlias = int | tuple[int] | tuple[int, int] | tuple[int, int, int] | list[int]
 Schedule: TypeAlias = Literal["", "static", "dynamic", "guided", "auto", "runtime"]
 FieldRow: TypeAlias = tuple[str, str, int, int, int, int, int]
-PlainParameter: TypeAlias = tuple[str, int, object, bool, bool]
+PlainParameter: TypeAlias = (
+    tuple[str, int, int] | tuple[str, int, int, object, int, int, int, int, bool, bool]
+)
 
 version: str
 
@@ -85,7 +87,16 @@ class Array:
     _writer: int
     _stream: int
     def __init__(
-        self, address: int, size: int, device: Handle, dtype: object, is_read_only: bool, whole: Array, /
+        self,
+        address: int,
+        size: int,
+        device: Handle,
+        dtype: object,
+        shape: tuple[int, ...],
+        strides: tuple[int, ...] | None,
+        is_read_only: bool,
+        whole: Array,
+        /,
     ) -> None: ...
 
 class Kernel:

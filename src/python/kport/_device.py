@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from ._array import Array
 
 FEATURES = ("double", "atomic64", "warp", "managed", "cooperative")
+MOST_BYTES_AT_ONCE = 64 << 20
 
 _opened: dict[tuple[str, int], Device] = {}
 _lock = threading.RLock()
@@ -248,6 +249,16 @@ class Queue(_core.Queue):
         with self._lock:
             self._take_turn()
             return call(self, *arguments)
+
+    def _transfer(self, size: int, call: Callable[..., None], *arguments: object) -> None:
+        """As `_enqueue`, for a copy or a fill. On an idle CPU it spares the way to the queue's thread and back."""
+        if self.device._uses_host_memory and size <= MOST_BYTES_AT_ONCE:
+            with self._lock:
+                self._take_turn()
+                if not self._graph and _core.is_idle(self):
+                    call(self.device._own_queue, *arguments)
+                    return
+        self._enqueue(call, *arguments)
 
     def _using(
         self, read: Collection[Array], written: Collection[Array]
