@@ -71,6 +71,7 @@ typedef struct options {
     const char *dependency_file; /* NULL if none is wanted */
     const char *print_before;    /* the name of a pass, or "" */
     target_list targets;
+    const char *only; /* the target of the one device to build for, or NULL */
     int level, gpu_level;
     enum { VECTORS_WHERE_FASTER, VECTORS_ALWAYS, VECTORS_NEVER } vectors;
     bool has_debug_info, exports, writes_launchers, fuses, reports, forces_fibers, adds_checks, is_verbose;

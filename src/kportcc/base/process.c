@@ -13,7 +13,7 @@
 #include <sysexits.h>
 #include <unistd.h>
 
-static char *scratch;
+static char *scratch_root, *scratch;
 
 static int remove_one(const char *path, const struct stat *info, int kind, struct FTW *place) {
     (void)info, (void)kind, (void)place;
@@ -38,9 +38,11 @@ void hold_interruptions(void) {
 static void make_scratch(void) {
     const char *folder = getenv("TMPDIR");
     scratch = text_of("%s/kportcc-XXXXXX", folder && *folder ? folder : "/tmp");
-    if (!mkdtemp(scratch))
+    scratch_root = mkdtemp(scratch) ? realpath(scratch, NULL) : NULL;
+    if (!scratch_root)
         die("cannot make a scratch folder in %s: %s; set TMPDIR to a writable one", folder_of(scratch),
             strerror(errno));
+    scratch = scratch_root;
 }
 
 static bool is_crash(int number) {
@@ -85,6 +87,10 @@ void start_work(void) {
 
 const char *scratch_path(const char *name) {
     return text_of("%s/%s", scratch, name);
+}
+
+bool is_in_scratch(const char *path) {
+    return scratch_root && starts_with(path, scratch_root);
 }
 
 void enter_scratch(const char *name) {
@@ -137,7 +143,7 @@ void fail_inside(const char *reason) {
 }
 
 /* What it prints goes to memory, where a full disk does it no harm. NULL data if it fails. */
-static bytes run(words command, bool takes_errors) {
+static bytes run(runner *way, words command, bool takes_errors) {
     const int memory = memfd_create("output", MFD_CLOEXEC);
     if (memory < 0)
         die("cannot make a file in memory: %s", strerror(errno));
@@ -145,21 +151,29 @@ static bytes run(words command, bool takes_errors) {
     if (child == 0) {
         if (dup2(memory, STDOUT_FILENO) < 0 || (takes_errors && dup2(memory, STDERR_FILENO) < 0))
             _exit(1);
-        execvp(command.items[0], (char *const *)command.items);
-        die("cannot run %s: %s; kportcc needs clang " KP_LLVM_MAJOR, command.items[0], strerror(errno));
+        way(command.items, command.count);
+        _exit(1);
     }
-    const bytes printed =
-        await_child(child) == SUCCEEDED ? read_file(text_of("/proc/self/fd/%d", memory)) : (bytes){0};
+    const ending how = await_child(child);
+    if (how == FAULTED && !takes_errors)
+        fprintf(stderr, "kportcc: error: %s crashed. Please report it, with the source\n",
+                basename(command.items[0]));
+    const bytes printed = how == SUCCEEDED ? read_file(text_of("/proc/self/fd/%d", memory)) : (bytes){0};
     close(memory);
     return printed;
 }
 
-const char *run_into_scratch(words command, const char *name) {
-    const bytes printed = run(command, false);
+const char *run_into_scratch(runner *way, words command, const char *name) {
+    const bytes printed = run(way, command, false);
     return printed.data ? write_scratch(name, printed) : NULL;
 }
 
+static void execute(const char *const *command, size_t count) {
+    (void)count;
+    execvp(command[0], (char *const *)command);
+}
+
 const char *output_of(words command) {
-    const bytes printed = run(command, true);
+    const bytes printed = run(execute, command, true);
     return printed.data ? printed.data : "";
 }

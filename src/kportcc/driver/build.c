@@ -28,7 +28,7 @@ static kp_blob blob_of(const program *p, image_list images, tables_list tables) 
     return blob;
 }
 
-static kp_blob build_family(program p, target_family family) {
+static kp_blob build_family(program p, target_family family, target_list built) {
     unit u = {&p, family, .module = link_sources(&p, family, compile_entries(&p, family))};
     /* The tables that move count as variables from here on, but not in the blob. */
     size_t declared = p.variables.count;
@@ -40,7 +40,7 @@ static kp_blob build_family(program p, target_family family) {
     if (!p.options.has_debug_info)
         LLVMStripModuleDebugInfo(u.module);
     image_list images = {0};
-    FOR_EACH(t, p.options.targets)
+    FOR_EACH(t, built)
         if (t->family == family)
             build_target(&u, t, &images);
     tables_list tables = {0};
@@ -55,11 +55,12 @@ static kp_blob build_checked(program p, target_family family) {
     p.options.reports = false;
     p.options.targets = parse_targets(family == FAMILY_X86 ? "x86-64" : "aarch64");
     enter_scratch("checked");
-    return build_family(p, family);
+    return build_family(p, family, p.options.targets);
 }
 
 typedef struct job {
     target_family family;
+    target_list built;
     bool is_checked, skips_host_code;
     pid_t child;
     const char *log, *output;
@@ -85,7 +86,8 @@ static job start(const program *p, job j) {
             _exit(1);
         LLVMInstallFatalErrorHandler(fail_inside);
         const program own = j.skips_host_code ? without_host_code(*p, j.family) : *p;
-        const kp_blob part = (j.is_checked ? build_checked : build_family)(own, j.family);
+        const kp_blob part =
+            j.is_checked ? build_checked(own, j.family) : build_family(own, j.family, j.built);
         stop_on_errors();
         stage_output(j.output, write_blob(part));
         commit_outputs();
@@ -94,11 +96,11 @@ static job start(const program *p, job j) {
     return j;
 }
 
-static void start_once(const program *p, target_family family, bool is_checked, job_list *jobs) {
+static void start_once(const program *p, job j, job_list *jobs) {
     FOR_EACH(started, *jobs)
-        if (started->family == family && started->is_checked == is_checked)
+        if (started->family == j.family && started->is_checked == j.is_checked)
             return;
-    PUSH(*jobs, start(p, (job){family, .is_checked = is_checked}));
+    PUSH(*jobs, start(p, j));
 }
 
 /* Builds ever fewer kernels, until it has one that fails alone. */
@@ -144,13 +146,13 @@ static void take_part(const job *j, image_list *images, tables_list *tables) {
     }
 }
 
-bytes build_blob(const program *p) {
+bytes build_blob(const program *p, choice work) {
     job_list jobs = {0};
-    FOR_EACH(t, p->options.targets)
-        start_once(p, t->family, false, &jobs);
+    FOR_EACH(t, work.lowered)
+        start_once(p, (job){t->family, .built = work.built}, &jobs);
     FOR_EACH(t, p->options.targets)
         if (p->options.adds_checks && (is_host(t->family) || t == p->options.targets.items))
-            start_once(p, is_host(t->family) ? t->family : NATIVE_FAMILY, true, &jobs);
+            start_once(p, (job){is_host(t->family) ? t->family : NATIVE_FAMILY, .is_checked = true}, &jobs);
     /* The others mostly fail for the same reason as the first. */
     const job *failed = NULL;
     ending worst = SUCCEEDED;

@@ -6,8 +6,16 @@
 /* options.c */
 options parse_options(char **arguments);
 
+/* choice.c */
+typedef struct choice {
+    target_list built;
+    target_list lowered; /* the family of each goes as far as its images, for its errors and its files */
+} choice;
+
+choice choose_work(const program *p, LLVMModuleRef analysed);
+
 /* build.c */
-bytes build_blob(const program *p);
+bytes build_blob(const program *p, choice work);
 
 /* pipeline.c */
 void lower_family(unit *u);

@@ -22,13 +22,14 @@ int main(int argc, char **argv) {
     const bool is_lossy = has_lost_values(linked);
     p.layouts = note_layouts(linked);
     analyse(&p, linked);
+    const choice work = choose_work(&p, linked);
     bool has_changed = false;
     FOR_EACH(s, p.options.sources)
         has_changed |= forestall_folding(o, s, is_lossy);
     stop_on_errors();
     if (has_changed && p.variables.count)
         renew_initial_values(&p);
-    bytes blob = build_blob(&p);
+    bytes blob = build_blob(&p, work);
     bytes content = o->writes_launchers ? launcher_source(&p, blob) : blob;
 
     hold_interruptions();

@@ -1,4 +1,5 @@
 #include "driver.h"
+#include "kportcc/base/inputs.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -14,6 +15,10 @@ static const char usage[] =
     "  -o X.kpb            write the bare fat binary\n"
     "  --targets A,B,...   default, host, cuda, hip, opencl, or one by one: x86-64, x86-64-v2 to -v4,\n"
     "                      aarch64, sm_NN, gfxNNN, spirv\n"
+    "  --only T            of those, build only what a device with the target T takes\n"
+    "  --inputs=FILE       record in FILE all that is read or looked for; what it already has holds\n"
+    "  -x LANGUAGE         the sources that follow are c, c++, cuda or hip; with none, they go by their "
+    "names\n"
     "  --instantiate N=T   make the kernel N of a template, as in 'sum_256=reduce<float, 256>'\n"
     "  --skip-header H     do without a header, or a pattern, that only a CUDA source's host code needs\n"
     "  --host-flags FILE   take the macros and include folders from a host compiler's flags, one on each "
@@ -35,11 +40,13 @@ static const char usage[] =
     "  -I -isystem -iquote -include -D -U -std= -W -w -MD -MMD -MF -MT -MQ -MP   as in a C compiler\n"
     "  --help, --version\n";
 
+static const char record_option[] = "--inputs=";
+
 typedef struct parser {
     char **at;
     options options;
     words include_folders;
-    const char *targets, *dependency_file;
+    const char *targets, *dependency_file, *language;
     bool wants_dependencies, names_rule;
 } parser;
 
@@ -103,8 +110,7 @@ static bool take_skipped_header(parser *p) {
 }
 
 static bool holds_libc(const char *folder) {
-    return !access(text_of("%s/stdc-predef.h", folder), F_OK) ||
-           !access(text_of("%s/bits/types.h", folder), F_OK);
+    return real_path(text_of("%s/stdc-predef.h", folder)) || real_path(text_of("%s/bits/types.h", folder));
 }
 
 static void add_source_flag(parser *p, const char *name, const char *value) {
@@ -151,8 +157,10 @@ static bool take_host_flags(parser *p) {
     const char *path = take_value(p, "--host-flags");
     if (!path)
         return false;
+    if (!real_path(path))
+        die("cannot read %s: %s", path, strerror(errno));
     words flags = {0};
-    for (char *rest = read_file(path).data, *line; (line = strsep(&rest, "\r\n"));) {
+    for (char *rest = text_of("%s", ask(ASK_PATH, path)->content), *line; (line = strsep(&rest, "\r\n"));) {
         /* CMake keeps several words together so. */
         const char *gaps = starts_with(line, "SHELL:") ? " " : "";
         line += *gaps ? strlen("SHELL:") : 0;
@@ -241,6 +249,16 @@ static language language_of(const char *path) {
     return suffix && !strcasecmp(suffix, ".hip") ? LANGUAGE_HIP : LANGUAGE_C;
 }
 
+static language language_named(const char *name, const char *path) {
+    static const char *const names[] = {"c", "c++", "cuda", "hip"};
+    for (language each = 0; each < COUNT(names); each++)
+        if (!strcmp(name, names[each]))
+            return each;
+    if (strcmp(name, "none") != 0)
+        die("-x is '%s'; give c, c++, cuda, hip or none", name);
+    return language_of(path);
+}
+
 static void take_argument(parser *p) {
     options *o = &p->options;
     const char *word = *p->at;
@@ -249,14 +267,16 @@ static void take_argument(parser *p) {
     } else if (*word == '-') {
         if (!take_into(p, "-o", &o->output) && !take_into(p, "--targets", &p->targets) &&
             !take_into(p, "--prefix", &o->prefix) && !take_into(p, "--print-before", &o->print_before) &&
-            !take_vectors(p) && !take_instance(p) && !take_skipped_header(p) && !take_host_flags(p) &&
-            !take_source_flag(p) && !take_dependency_flag(p) && !take_switch(o, word))
+            !take_into(p, "--only", &o->only) && !take_into(p, "-x", &p->language) &&
+            !starts_with(word, record_option) && !take_vectors(p) && !take_instance(p) &&
+            !take_skipped_header(p) && !take_host_flags(p) && !take_source_flag(p) &&
+            !take_dependency_flag(p) && !take_switch(o, word))
             die("unknown option '%s'; `kportcc --help` lists them", word);
         return;
     }
     /* To clang these would be an option and a file of options. */
     const char *path = *word == '-' || *word == '@' ? text_of("./%s", word) : word;
-    PUSH(o->sources, (source){.path = path, .language = language_of(path)});
+    PUSH(o->sources, (source){.path = path, .language = language_named(p->language, path)});
 }
 
 static const char *find_include_folder(words folders) {
@@ -264,8 +284,8 @@ static const char *find_include_folder(words folders) {
     /* Before it is installed, as in a subproject, a link beside it leads to them. */
     PUSH(folders, beside_program("include"));
     FOR_EACH(folder, folders)
-        if (!access(text_of("%s/kport/kernel/entry.h", *folder), R_OK))
-            return realpath(*folder, NULL);
+        if (real_path(text_of("%s/kport/kernel/entry.h", *folder)))
+            return real_path(*folder);
     die("kport's headers are not in %s; name their folder with -I", folders.items[folders.count - 2]);
 }
 
@@ -274,7 +294,7 @@ static void check_files(options *o) {
         die("no source file; run `kportcc SOURCE.c -o SOURCE.kp.c`, or `kportcc --help`");
     words files = {0};
     FOR_EACH(s, o->sources) {
-        const char *file = access(s->path, R_OK) ? NULL : realpath(s->path, NULL);
+        const char *file = real_path(s->path);
         if (!file)
             die("cannot read %s: %s", s->path, strerror(errno));
         if (has_word(files, file))
@@ -302,11 +322,21 @@ static void check_pass(const char *name) {
     die("'%s' is not a pass; they are:%s", name, list);
 }
 
+/* It comes first, since other options look at files. */
+static const char *find_record(char **arguments) {
+    const char *path = NULL;
+    for (; *arguments; arguments++)
+        path = starts_with(*arguments, record_option) ? *arguments + strlen(record_option) : path;
+    return path;
+}
+
 options parse_options(char **arguments) {
+    open_record(find_record(arguments));
     parser p = {
         .at = arguments,
         .options = {.prefix = "", .c_standard = "-std=gnu11", .print_before = "", .level = -1, .fuses = true},
-        .targets = "default"};
+        .targets = "default",
+        .language = "none"};
     options *o = &p.options;
     for (; *p.at; p.at++)
         take_argument(&p);

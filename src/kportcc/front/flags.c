@@ -1,6 +1,7 @@
 /* How clang reads a source. */
+#include "clang.h"
 #include "frontend.h"
-#include "kportcc/base/process.h"
+#include "kportcc/base/inputs.h"
 #include "kportcc/base/toolchain.h"
 #include "vendors.h"
 
@@ -76,6 +77,12 @@ static void add_host_types(words *flags, target_family host, target_family famil
         define_anew(flags, host_macros[i]);
 }
 
+static void add_if_there(const char *folder, void *data) {
+    words *folders = data;
+    if (real_path(folder) && !has_word(*folders, real_path(folder)))
+        PUSH(*folders, real_path(folder));
+}
+
 /* Where clang finds the C++ library and libc for this machine. Every target takes their headers from there.
  */
 static words system_folders(void) {
@@ -89,11 +96,8 @@ static words system_folders(void) {
     }
     words command = {0};
     PUSH_WORDS(command, toolchain_path(KP_LLVM_BIN "/clang"), "--no-default-config", "-xc++", "-nobuiltininc",
-               "-fsyntax-only", "-v", "/dev/null");
-    char *rest = strstr(text_of("%s", output_of(command)), "<...> search starts here:\n");
-    strsep(&rest, "\n");
-    for (char *line; (line = strsep(&rest, "\n")) && *line == ' ';)
-        PUSH(folders, realpath(line + 1, NULL));
+               "-fsyntax-only", "/dev/null");
+    list_search_folders(command.items, command.count, add_if_there, &folders);
     return folders;
 }
 
@@ -148,6 +152,15 @@ static void add_cuda_flags(words *flags, const options *o, const source *s) {
     push_all(flags, vendor_flags(o, s));
 }
 
+/* Else each reading would ask the clock for itself. With SOURCE_DATE_EPOCH none does. */
+static void add_time(words *flags) {
+    if (getenv("SOURCE_DATE_EPOCH"))
+        return;
+    const char *now = ask(ASK_TIME, "")->content; /* as in "Thu Jan  1 00:00:00 1970" */
+    define_anew(flags, text_of("__DATE__=\"%.7s%s\"", now + 4, now + 20));
+    define_anew(flags, text_of("__TIME__=\"%.8s\"", now + 11));
+}
+
 words frontend_flags(const options *o, const source *s, target_family family) {
     words flags = {0};
     PUSH_WORDS(flags, text_of("--target=%s", reading_triple(family)), "-O2", "-fno-math-errno",
@@ -162,6 +175,10 @@ words frontend_flags(const options *o, const source *s, target_family family) {
     PUSH(flags, "-fno-strict-float-cast-overflow");
     /* The headers of the host's code must read alike for every target. */
     PUSH_WORDS(flags, "-D__linux__=1", "-D__unix__=1", "-D__gnu_linux__=1", "-D__linux=1", "-D__unix=1");
+    /* clang would search the machine for these, of which it needs nothing. */
+    PUSH_WORDS(flags, "--gcc-toolchain=/dev/null", "--cuda-path=/dev/null", "--rocm-path=/dev/null",
+               "--sysroot=/dev/null", "-Qunused-arguments");
+    add_time(&flags);
     add_family_flags(&flags, family);
     add_host_types(&flags, host_family(o), family);
     if (s && is_cpp(s)) {
@@ -203,7 +220,7 @@ words flags_alone(const options *o, const source *s, target_family family) {
 }
 
 bool is_library_file(const options *o, const char *path) {
-    const char *file = realpath(path, NULL);
+    const char *file = real_path(path);
     words folders = {0};
     PUSH_WORDS(folders, text_of("%s/kport", o->include_folder), toolchain_path(KP_CLANG_RESOURCES));
     bool reads_system = false;
@@ -212,8 +229,8 @@ bool is_library_file(const options *o, const char *path) {
     if (reads_system)
         push_all(&folders, system_folders());
     FOR_EACH(flag, o->source_flags)
-        if ((!strcmp(*flag, "-isystem") || !strcmp(*flag, "-idirafter")) && realpath(flag[1], NULL))
-            PUSH(folders, realpath(flag[1], NULL));
+        if ((!strcmp(*flag, "-isystem") || !strcmp(*flag, "-idirafter")) && real_path(flag[1]))
+            PUSH(folders, real_path(flag[1]));
     FOR_EACH(folder, folders)
         if (file && starts_with(file, text_of("%s/", *folder)))
             return true;

@@ -1,4 +1,6 @@
 #include "frontend.h"
+#include "clang.h"
+#include "kportcc/base/inputs.h"
 #include "kportcc/base/process.h"
 #include "kportcc/base/toolchain.h"
 
@@ -8,12 +10,12 @@
 /* Gives the path of a scratch file of that name. */
 static const char *compile(words flags, const char *file, const char *name) {
     words command = {0};
-    PUSH_WORDS(command, toolchain_path(KP_LLVM_BIN "/clang"), "--no-default-config", "-fintegrated-cc1",
-               "-fno-crash-diagnostics");
+    PUSH_WORDS(command, toolchain_path(KP_LLVM_BIN "/clang"), "--no-default-config", "-resource-dir",
+               toolchain_path(KP_CLANG_RESOURCES));
     push_all(&command, flags);
     PUSH_WORDS(command, "-Xclang", "-disable-llvm-passes", "-fno-ident", "-emit-llvm",
                ends_with(name, ".ll") ? "-S" : "-c", file, "-o", "-");
-    const char *output = run_into_scratch(command, name);
+    const char *output = run_into_scratch(run_clang, command, name);
     if (!output)
         exit(1);
     return output;
@@ -71,7 +73,7 @@ static const char *compile_text(const program *p, const source *s, target_family
     /* For a GPU, clang would make its own code of printf. */
     PUSH_WORDS(flags, "-w", "-fno-builtin-printf");
     if (s)
-        PUSH(flags, text_of("-fmacro-prefix-map=%s/=", folder_of(realpath(s->path, NULL))));
+        PUSH(flags, text_of("-fmacro-prefix-map=%s/=", real_path(folder_of(s->path))));
     if (o->has_debug_info && is_host(family))
         PUSH_WORDS(flags, "-g", "-gdwarf-4", "-fdebug-compilation-dir=/",
                    text_of("-fdebug-prefix-map=%s=kportcc-entries.c", file));

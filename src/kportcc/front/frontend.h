@@ -66,6 +66,9 @@ typedef LIST(reached_function) reach;
 /* Edits a source until a family's compiler has none of the host's code to trip on. */
 void skip_unreached(const options *o, source *s, reach reached, target_family family);
 
+/* plain.c: whether every family will read the same files of the user's, and refuse nothing in them. */
+bool reads_alike_everywhere(const options *o, const source *s);
+
 /* scan.c: finds the kernels and the device variables. */
 void scan_sources(program *p);
 

@@ -1,8 +1,8 @@
 #include "headers.h"
 #include "frontend.h"
+#include "kportcc/base/inputs.h"
 
 #include <string.h>
-#include <unistd.h>
 
 typedef struct library {
     const char *headers;  /* a pattern */
@@ -76,9 +76,8 @@ static bool is_skipped(const options *o, const char *name, const char *path) {
             return true;
     for (const library *l = libraries; l < libraries + COUNT(libraries); l++)
         if (matches(l->headers, name) &&
-            (!path ||
-             (ends_with(path, name) &&
-              !access(text_of("%.*s%s", (int)(strlen(path) - strlen(name)), path, l->landmark), F_OK))))
+            (!path || (ends_with(path, name) &&
+                       real_path(text_of("%.*s%s", (int)(strlen(path) - strlen(name)), path, l->landmark)))))
             return true;
     return false;
 }

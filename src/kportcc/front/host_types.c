@@ -1,12 +1,13 @@
 /* How host code names a kernel's types, and what it must include for them. */
 #include "frontend.h"
+#include "kportcc/base/inputs.h"
 #include "types.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 const char *host_include(const program *p, CXCursor declaration) {
-    const char *file = realpath(place_of(declaration).file, NULL);
+    const char *file = real_path(place_of(declaration).file);
     const char *own = text_of("%s/kport/", p->options.include_folder);
     if (!file)
         return NULL;

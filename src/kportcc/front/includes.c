@@ -1,14 +1,20 @@
 #include "frontend.h"
+#include "kportcc/base/inputs.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 static const char *resolved(const char *path) {
-    const char *whole = realpath(path, NULL);
+    const char *whole = real_path(path);
     if (!whole)
         die("cannot find %s: %s", path, strerror(errno));
     return whole;
+}
+
+/* A source that is a link has the headers beside it, and not those beside its target. */
+static const char *in_resolved_folder(const char *path) {
+    const char *folder = resolved(folder_of(path));
+    return text_of("%s/%s", folder[1] ? folder : "", basename(path));
 }
 
 static const char *relative_to(const char *folder, const char *path) {
@@ -24,7 +30,8 @@ static const char *relative_to(const char *folder, const char *path) {
 
 /* A header name has no escapes, so the way round a quote is the other kind of bracket. */
 const char *include_line(const char *path, const char *folder) {
-    const char *whole = resolved(path), *name = folder ? relative_to(resolved(folder), whole) : whole;
+    const char *whole = folder ? resolved(path) : in_resolved_folder(path),
+               *name = folder ? relative_to(resolved(folder), whole) : whole;
     if (!strpbrk(name, "\"\r\n"))
         return text_of("#include \"%s\"", name);
     if (!strpbrk(whole, ">\r\n"))

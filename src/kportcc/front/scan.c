@@ -1,5 +1,6 @@
 /* Finds the kernels and the device variables. */
 #include "frontend.h"
+#include "kportcc/base/inputs.h"
 #include "types.h"
 
 #include <stdlib.h>
@@ -14,7 +15,7 @@ static definition definition_of(const source *s, CXCursor cursor, CXCursor named
 
 /* As where two sources include one header. */
 static bool is_same_place(place a, place b) {
-    const char *one = realpath(a.file, NULL), *other = realpath(b.file, NULL);
+    const char *one = real_path(a.file), *other = real_path(b.file);
     return a.line == b.line && a.column == b.column && one && other && !strcmp(one, other);
 }
 
