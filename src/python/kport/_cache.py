@@ -1,4 +1,4 @@
-"""Blobs on disk. An entry lists the files that it was made from, and serves only while they are the same."""
+"""Blobs on disk. An entry lists all that kportcc asked, and serves only while the answers are the same."""
 
 from __future__ import annotations
 
@@ -7,18 +7,11 @@ import hashlib
 import json
 import os
 import pathlib
-from collections.abc import Iterable
+
+from ._inputs import TIME, TIME_IN_SOURCE, Inputs, ask, fingerprint
 
 MOST_BYTES = 256 << 20
 SEAL_BYTES = hashlib.sha256().digest_size
-
-
-def digest_of(path: str) -> str | None:
-    try:
-        with open(path, "rb") as file:
-            return hashlib.sha256(file.read()).hexdigest()
-    except OSError:
-        return None
 
 
 def folder() -> pathlib.Path:
@@ -38,8 +31,8 @@ def entry_for(key: object) -> pathlib.Path:
     return folder() / hashlib.sha256(json.dumps(key).encode()).hexdigest()
 
 
-def find(key: object) -> tuple[bytes, str] | None:
-    """The blob, and what the compiler said."""
+def find(key: object, known: Inputs) -> tuple[bytes, str, Inputs] | None:
+    """The blob, what the compiler said, and its inputs. Those that are known hold, whatever is on disk."""
     try:
         path = entry_for(key)
         content = path.read_bytes()
@@ -48,23 +41,31 @@ def find(key: object) -> tuple[bytes, str] | None:
     if hashlib.sha256(content[SEAL_BYTES:]).digest() != content[:SEAL_BYTES]:
         return None
     head, blob = content[SEAL_BYTES:].split(b"\n", 1)
-    files, diagnostics = json.loads(head)
-    if any(digest_of(name) != digest for name, digest in files.items()):
+    listed, expected, diagnostics = json.loads(head)
+    questions = [(what, os.fsencode(name)) for what, name in listed]
+    inputs = {question: known.get(question) or ask(*question) for question in questions}
+    if fingerprint(inputs) != expected:
         return None
     with contextlib.suppress(OSError):
         os.utime(path)
-    return blob, diagnostics
+    return blob, diagnostics, inputs
 
 
-def store(key: object, files: Iterable[str], blob: bytes, diagnostics: str) -> None:
-    import tempfile
-
-    content = json.dumps([{name: digest_of(name) for name in files}, diagnostics]).encode() + b"\n" + blob
+def store(key: object, blob: bytes, diagnostics: str, inputs: Inputs) -> None:
+    if (TIME_IN_SOURCE, b"") in inputs:
+        return
+    lasting = {question: answer for question, answer in inputs.items() if question[0] != TIME}
+    listed = [(what, os.fsdecode(name)) for what, name in lasting]
+    content = json.dumps([listed, fingerprint(lasting), diagnostics]).encode() + b"\n" + blob
     with contextlib.suppress(OSError):
         path = entry_for(key)
-        with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
-            file.write(hashlib.sha256(content).digest() + content)
-        os.replace(file.name, path)
+        draft = path.with_name(os.urandom(16).hex())
+        try:
+            with open(os.open(draft, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file:
+                file.write(hashlib.sha256(content).digest() + content)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
         trim(path.parent)
 
 

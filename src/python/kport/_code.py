@@ -2,8 +2,14 @@
 
 from __future__ import annotations
 
+import os
+import threading
+
 from . import _core
+from ._build import Build
 from ._device import Device
+from ._errors import Error
+from ._guess import NVIDIA, likely_target
 
 
 class Code:
@@ -25,3 +31,34 @@ class Code:
 
     def _load(self, device: Device) -> _core.Handle:
         return _core.load_module(device._handle, self.description)
+
+
+class GrowingCode(Code):
+    """Starts with the images for the likely device, and builds the others when they are needed."""
+
+    def __init__(self, build: Build) -> None:
+        self._build = build
+        # By the target that each is for. None has them all.
+        self._blobs: dict[str | None, bytes] = {}
+        # By process, since a fork may come while another thread builds.
+        self._locks: dict[int, threading.RLock] = {}
+        super().__init__(self._blob_for(likely_target()))
+
+    def whole_blob(self) -> bytes:
+        return self._blob_for(None)
+
+    def _blob_for(self, target: str | None) -> bytes:
+        target = NVIDIA if target and target.startswith("sm_") else target
+        if blob := self._blobs.get(target) or self._blobs.get(None):
+            return blob
+        with self._locks.setdefault(os.getpid(), threading.RLock()):
+            return self._blobs.get(target) or self._blobs.setdefault(target, self._build.blob(target))
+
+    def _load(self, device: Device) -> _core.Handle:
+        try:
+            return _core.load_module(device._handle, self._blob_for(device.target))
+        except Error as error:
+            # A plugin's device may take any image. If it takes none, the error lists them all.
+            if error.status != "KP_ERR_NO_IMAGE":
+                raise
+        return _core.load_module(device._handle, self.whole_blob())
