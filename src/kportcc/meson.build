@@ -1,19 +1,19 @@
 # The stages, from the bottom up. tests/tools/layers.py holds the includes to this order.
 c_stages = files(
-  'base/diagnostics.c', 'base/process.c', 'base/remarks.c', 'base/targets.c',
+  'base/diagnostics.c', 'base/inputs.c', 'base/process.c', 'base/remarks.c', 'base/targets.c',
   'ir/constants.c', 'ir/ir.c', 'ir/operations.c', 'ir/origins.c', 'ir/symbols.c', 'ir/unit.c',
   'front/atomics.c',
   'front/cursors.c', 'front/describe.c', 'front/dialect.c', 'front/edits.c', 'front/entries.c', 'front/flags.c', 'front/frontend.c',
   'front/faults.c', 'front/folding.c', 'front/headers.c', 'front/omissions.c', 'front/reliance.c', 'front/spans.c', 'front/unreached.c',
   'front/host_code.c', 'front/host_types.c', 'front/includes.c', 'front/parse.c', 'front/scan.c', 'front/signature.c', 'front/types.c',
-  'front/insertions.c', 'front/listings.c', 'front/narrowing.c', 'front/vendors.c', 'front/wavefronts.c',
+  'front/insertions.c', 'front/listings.c', 'front/narrowing.c', 'front/plain.c', 'front/vendors.c', 'front/wavefronts.c',
   'link/definitions.c', 'link/link.c', 'link/settle.c', 'link/together.c',
   'analyse/analysis.c', 'analyse/blame.c', 'analyse/marks.c', 'analyse/refusals.c', 'analyse/variables.c',
   'lower/bind.c', 'lower/inlining.c', 'lower/mends.c', 'lower/source.c', 'lower/tables.c',
   'emit/codegen.c', 'emit/launchers.c',
   'cpu/barriers.c', 'cpu/checks.c', 'cpu/host.c', 'cpu/streaming.c', 'cpu/vector_math.c', 'cpu/vectors.c',
   'gpu/barriers.c', 'gpu/libclc.c', 'gpu/limits.c', 'gpu/native.c', 'gpu/spirv.c', 'gpu/subset.c', 'gpu/validate.c',
-  'driver/build.c', 'driver/main.c', 'driver/options.c', 'driver/pipeline.c', 'driver/report.c', 'driver/survey.c',
+  'driver/build.c', 'driver/choice.c', 'driver/main.c', 'driver/options.c', 'driver/pipeline.c', 'driver/report.c', 'driver/survey.c',
 )
 cpp_stages = files(
   'ir/calls.cpp', 'ir/initialisers.cpp', 'ir/names.cpp', 'ir/parameters.cpp', 'ir/sharing.cpp', 'ir/uniformity.cpp',
@@ -25,6 +25,7 @@ cpp_stages = files(
   'quirks/uniform_chains.cpp', 'quirks/union_padding.cpp', 'quirks/unordered_selects.cpp', 'quirks/uses.cpp',
   'quirks/packet_sizes.cpp', 'quirks/shared_privates.cpp', 'quirks/shrunken_variables.cpp',
   'quirks/side_entries.cpp', 'quirks/wrapping_indices.cpp',
+  'front/clang.cpp', 'front/file_system.cpp',
   'link/arithmetic.cpp', 'link/cuda.cpp', 'link/failures.cpp', 'link/hints.cpp', 'link/normalise.cpp', 'link/pointers.cpp', 'link/ranges.cpp', 'link/undefined.cpp',
   'link/convergence.cpp', 'link/lockstep.cpp', 'link/polls.cpp', 'link/releases.cpp', 'link/waits.cpp', 'link/warp_draft.cpp',
   'analyse/in_step.cpp', 'analyse/pairs.cpp', 'analyse/shuffles.cpp',
@@ -99,6 +100,8 @@ if llvm_config.found()
     override_options: ['cpp_std=c++17', 'optimization=1'],
   )
   lld = [cc.find_library('lldELF', dirs: llvm['libdir']), cc.find_library('lldCommon', dirs: llvm['libdir']), dependency('zlib'), dependency('libzstd')]
+  # Only a package that nothing else needs has a link without the version.
+  clang_cpp = declare_dependency(link_args: llvm['libdir'] / 'libclang-cpp.so.@0@.@1@'.format(llvm_major, llvm_config.version().split('.')[1]))
   kportcc = executable(
     'kportcc', c_stages,
     c_args: [
@@ -107,7 +110,7 @@ if llvm_config.found()
       toolchain_flags,
       '-DKP_INCLUDE_FROM_BIN="@0@"'.format(relative['includedir from bindir']),
     ],
-    dependencies: [tool_dep, lld, spirv_tools, cc.find_library('LLVM', dirs: llvm['libdir']), cc.find_library('clang', dirs: llvm['libdir'])],
+    dependencies: [tool_dep, lld, spirv_tools, clang_cpp, cc.find_library('LLVM', dirs: llvm['libdir']), cc.find_library('clang', dirs: llvm['libdir'])],
     link_with: cpp_parts,
     install: true,
     install_dir: folders['bin'],

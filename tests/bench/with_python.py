@@ -29,6 +29,21 @@ FIRST_RESULT = f"""import kport, numpy
 x = numpy.ones(1, "f4")
 kport.compile({SOURCE!r}).saxpy[kport.over(1)](1, 2.0, x, x)
 assert x[0] == 3"""
+# The imports are not timed. Each prints the CPU time of the rest, with that of its child processes.
+FIRST_CALL = """import resource, numpy, {}
+def cpu_time():
+    return sum(sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+x, start = numpy.ones(1, "f4"), cpu_time()
+{}
+print(cpu_time() - start, x[0])"""
+FIRST_CALLS = {
+    "kport": f"kport.compile({SOURCE.partition('KP_KERNEL void mass')[0]!r}, cache=False).saxpy[kport.over(1)](1, 2.0, x, x)",
+    "numba": """@numba.njit
+def saxpy(n, a, x, y):
+    for i in range(n):
+        y[i] = a * x[i] + 1
+saxpy(1, 2.0, x, x)""",
+}
 
 ALGORITHMS = {
     "sum": ("y = kport.reduce(x)", "y = x.sum()"),
@@ -119,6 +134,16 @@ def in_a_process(script: str) -> Work:
     )
 
 
+def first_call(library: str) -> Work:
+    command = [sys.executable, "-c", FIRST_CALL.format(library, FIRST_CALLS[library])]
+
+    def work(repeats: int) -> tuple[float, Any]:
+        runs = [subprocess.check_output(command).split() for _ in range(repeats)]
+        return sum(float(seconds) for seconds, _ in runs), [float(result) for _, result in runs]
+
+    return work
+
+
 def main(name: str) -> None:
     takes_turns = "KPORT_BENCH_TURNS" in os.environ
     if takes_turns:
@@ -128,6 +153,8 @@ def main(name: str) -> None:
         work = in_a_process(FIRST_RESULT if library == "kport" else "import numpy")
     elif count:
         work = with_algorithm(library, task, int(count[0]))
+    elif task == "compile":
+        work = first_call(library)
     else:
         work = (
             with_kport(task)

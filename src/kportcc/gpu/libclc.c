@@ -1,4 +1,5 @@
 #include "gpu.h"
+#include "kportcc/base/inputs.h"
 #include "kportcc/base/toolchain.h"
 
 #include <string.h>
@@ -75,5 +76,6 @@ void link_libclc(unit *u) {
     if (access(path, R_OK))
         die("GPU math needs %s; install libclc " KP_LLVM_MAJOR ", or leave cuda and hip out of --targets",
             path);
+    note_program(path);
     link_library(u->module, read_library(path));
 }
