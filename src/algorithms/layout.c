@@ -6,6 +6,10 @@
 
 enum { LEAST_PART = 8192, LARGEST_PART = 1 << 30 };
 
+bool is_real(kp_type type) {
+    return type == KP_TYPE_FLOAT || type == KP_TYPE_DOUBLE;
+}
+
 size_t width_of(kp_type type) {
     switch (type) {
     case KP_TYPE_INT32:
@@ -20,7 +24,7 @@ size_t width_of(kp_type type) {
 
 key_order order_of(kp_type type) {
     uint64_t sign = width_of(type) == 4 ? UINT64_C(1) << 31 : UINT64_C(1) << 63;
-    if (type == KP_TYPE_FLOAT || type == KP_TYPE_DOUBLE)
+    if (is_real(type))
         return (key_order){sign, sign - 1, sign, type == KP_TYPE_FLOAT ? 0x7f800000 : UINT64_C(0x7ff) << 52};
     return (key_order){type == KP_TYPE_INT32 || type == KP_TYPE_INT64 ? sign : 0, 0, 0, UINT64_MAX};
 }
@@ -28,6 +32,10 @@ key_order order_of(kp_type type) {
 partition cut(kp_idx n, kp_idx most) {
     kp_idx size = kp_min(kp_max(kp_round_up(kp_divide_up(n, most), FRAME), LEAST_PART), LARGEST_PART);
     return (partition){n, size, kp_divide_up(n, size)};
+}
+
+partition whole(kp_idx n) {
+    return (partition){n, n, 1};
 }
 
 kp_launch block_each(partition parts) {

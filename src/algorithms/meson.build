@@ -1,4 +1,4 @@
-algorithm_sources = files('arguments.c', 'layout.c')
+algorithm_sources = files('arguments.c', 'cpu.c', 'layout.c')
 foreach name : ['compact', 'reduce', 'scan', 'sort']
   algorithm_sources += [files(name + '.c'), custom_target(
     name + '.kp.c',
@@ -9,10 +9,19 @@ foreach name : ['compact', 'reduce', 'scan', 'sort']
   )]
 endforeach
 
+cpu_targets = []
 gpu_targets = []
-foreach target : built_in_targets.replace('default', 'cuda,hip').split(',')
+foreach target : built_in_targets.replace('default', 'host,cuda,hip').split(',')
+  cpu_targets += target in ['host', 'aarch64'] or target.startswith('x86-64') ? [target] : []
   gpu_targets += target in ['cuda', 'hip'] or target.startswith('sm_') or target.startswith('gfx') ? [target] : []
 endforeach
+algorithm_sources += custom_target(
+  'cpu.kp.c',
+  input: ['kernels/cpu_compact.c', 'kernels/cpu_reduce.c', 'kernels/cpu_scan.c', 'kernels/cpu_sort.c'],
+  output: ['cpu.kp.c', 'cpu.kp.h'],
+  command: compile_kernels['command'] + ['--targets', cpu_targets.length() > 0 ? ','.join(cpu_targets) : baseline_target],
+  depfile: 'cpu.d',
+)
 foreach name : ['gpu_scan', 'gpu_sort']
   algorithm_sources += custom_target(
     name + '.kp.c',

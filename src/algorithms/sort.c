@@ -1,4 +1,6 @@
-/* A radix sort from the lowest digit up. An even number of passes ends in the caller's arrays. */
+/* A radix sort from the lowest digit up. An even number of passes ends in the caller's arrays. On a CPU a
+ * small array goes through a sorting network instead. */
+#include "cpu.kp.h"
 #include "gpu_sort.kp.h"
 #include "host.h"
 #include "sort.kp.h"
@@ -59,10 +61,9 @@ static kp_status run_sweeps(kp_queue *queue, kp_type type, partition parts, sort
     return KP_OK;
 }
 
-static kp_status sort(kp_queue *queue, kp_type type, void *keys, size_t value_bytes, void *values, kp_idx n) {
+static kp_status sort_by_digits(kp_queue *queue, kp_type type, void *keys, size_t value_bytes, void *values,
+                                kp_idx n) {
     kp_device_info info;
-    if (n < 2)
-        return KP_OK;
     KP_TRY(kp_device_get_info(kp_queue_device(queue), &info));
     bool sweeps = can_look_back(queue) && n < 1 << SWEEP_COUNT_BITS;
     kp_idx most_parts = kp_max(info.compute_units, 1) * (kp_idx)PARTS_PER_UNIT;
@@ -81,6 +82,34 @@ static kp_status sort(kp_queue *queue, kp_type type, void *keys, size_t value_by
     kp_queue_free(queue, pass.to_keys);
     kp_queue_free(queue, pass.table);
     return status;
+}
+
+/* Up to here the network was measured to beat the radix sort. That one alone can use more workers, once it
+ * has several parts. */
+static kp_idx most_for_network(cpu_traits cpu, size_t key_bytes, size_t value_bytes) {
+    enum { TOO_FEW_TO_SHARE = 1 << 14 };
+    /* For 32-bit keys alone, for those with values, and for 64-bit keys. */
+    static const kp_idx with_avx512[] = {1 << 18, 1 << 15, 1 << 17},
+                        with_avx2[] = {1 << 17, 1 << 14, 1 << 16}, with_less[] = {1 << 12, 1 << 8, 1 << 11};
+    const kp_idx *limits = cpu.level >= 4 ? with_avx512 : cpu.level == 3 ? with_avx2 : with_less;
+    kp_idx most = limits[key_bytes == 8 ? 2 : value_bytes != 0];
+    return kp_min(most, kp_max(most / cpu.workers, TOO_FEW_TO_SHARE));
+}
+
+static kp_status sort(kp_queue *queue, kp_type type, void *keys, size_t value_bytes, void *values, kp_idx n) {
+    if (n < 2)
+        return KP_OK;
+    cpu_traits cpu;
+    KP_TRY(find_cpu(queue, &cpu));
+    size_t key_bytes = width_of(type), room = (size_t)network_room(n);
+    kp_launch launch = kp_frames(1, FRAME);
+    launch.shared_bytes = values ? (room + (size_t)n) * sizeof(uint64_t) : room * key_bytes;
+    if (!cpu.workers || n > most_for_network(cpu, key_bytes, value_bytes) ||
+        launch.shared_bytes > cpu.shared_bytes)
+        return sort_by_digits(queue, type, keys, value_bytes, values, n);
+    return values ? cpu_sort_pairs_launch(queue, launch, keys, (int)key_bytes, values, (int)value_bytes,
+                                          (int)n, order_of(type))
+                  : LAUNCH_FOR_WIDTH(cpu_sort, type, queue, launch, keys, (int)n, order_of(type));
 }
 
 kp_status kp_sort(kp_queue *queue, kp_type type, void *keys, kp_idx n) {

@@ -25,6 +25,15 @@ typedef struct sort_pass {
     int shift, value_bytes;
 } sort_pass;
 
+/* ---- For CPUs ---- */
+
+enum { ROW_BYTES = 64 };
+
+/* A sorting network takes a power of two of keys, in at least two rows. */
+static inline kp_idx network_room(kp_idx n) {
+    return (kp_idx)2 << (63 - __builtin_clzll((uint64_t)(n - 1) | ROW_BYTES / sizeof(uint32_t)));
+}
+
 /* ---- For cuda and hip ---- */
 
 enum {

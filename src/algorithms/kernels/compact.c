@@ -17,13 +17,7 @@ KP_KERNEL void count_kept(kp_acc acc, partition parts, uint64_t *counts, const u
     KP_KERNEL void copy_kept_##U(kp_acc acc, partition parts, U *restrict to, const U *restrict from,        \
                                  const uint8_t *restrict keep, const uint64_t *restrict ends) {              \
         range own = own_range(acc, parts);                                                                   \
-        uint64_t at = part_number(acc) ? ends[part_number(acc) - 1] : 0, end = ends[part_number(acc)];       \
-        if (KP_SINGLE_THREAD_BLOCK) {                                                                        \
-            /* No branch to mispredict: what is not kept is overwritten by the next that is. */              \
-            for (kp_idx i = own.first; at < end; at += keep[i++] != 0)                                       \
-                to[at] = from[i];                                                                            \
-            return;                                                                                          \
-        }                                                                                                    \
+        uint64_t at = part_number(acc) ? ends[part_number(acc) - 1] : 0;                                     \
         KP_SHARED(uint32_t, ranks, TILE);                                                                    \
         for (kp_idx first = own.first; first < own.end; first += TILE) {                                     \
             kp_idx count = kp_min(own.end - first, (kp_idx)TILE);                                            \

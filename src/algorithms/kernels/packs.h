@@ -5,8 +5,6 @@
 #include "parts.h"
 
 #define IN_PACK(T) (PACK_BYTES / (int)sizeof(T))
-#define UNROLLED _Pragma("clang loop unroll(full)")
-#define FOR_ITEMS(item, count) UNROLLED for (int item = 0; item < (count); item++)
 
 /* Whether `count` elements from `p` on are there, and can go as packs. */
 KP_INLINE bool holds_packs(const void *p, kp_idx left, kp_idx count) {

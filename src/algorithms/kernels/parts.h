@@ -24,6 +24,9 @@ KP_INLINE range own_range(kp_acc acc, partition parts) {
     for (kp_idx i = (first) + kp_index(acc, KP_BLOCK_THREADS).x; i < (end);                                  \
          i += kp_extent(acc, KP_BLOCK_THREADS).x)
 
+#define UNROLLED _Pragma("clang loop unroll(full)")
+#define FOR_ITEMS(item, count) UNROLLED for (int item = 0; item < (count); item++)
+
 /* Elements of 4 or 8 bytes. */
 KP_INLINE uint64_t load(const void *array, kp_idx i, int bytes) {
     return bytes == 4 ? ((const uint32_t *)array)[i] : ((const uint64_t *)array)[i];
@@ -43,6 +46,17 @@ KP_INLINE void store(void *array, uint64_t i, uint64_t bits, int bytes) {
     KP_INLINE U key_of_##U(U bits, key_order order) {                                                        \
         U key = flip_negative_##U(bits == (U)order.same_as_zero ? 0 : bits, order) ^ (U)order.flip;          \
         return (bits & (U) - 1 / 2) > (U)order.most_magnitude ? (U) - 1 : key;                               \
+    }                                                                                                        \
+    /* For a minimum. The NaNs lie at both ends of the order. One subtraction wraps those at the bottom      \
+     * round to the top, which is cheaper than testing for them. */                                          \
+    KP_INLINE U nans_below_##U(key_order order) {                                                            \
+        return (U)(order.flip_if_negative & ~order.most_magnitude);                                          \
+    }                                                                                                        \
+    KP_INLINE U rank_of_##U(U bits, key_order order, U nans_below) {                                         \
+        return (flip_negative_##U(bits, order) ^ (U)order.flip) - nans_below;                                \
+    }                                                                                                        \
+    KP_INLINE U with_rank_##U(U rank, key_order order, U nans_below) {                                       \
+        return flip_negative_##U((rank + nans_below) ^ (U)order.flip, order);                                \
     }
 
 DEFINE_KEYS(uint32_t, int32_t)
