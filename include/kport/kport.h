@@ -257,6 +257,9 @@ KP_API void *kp_queue_alloc(kp_queue *__queue, kp_mem_kind __kind, size_t __byte
 KP_API kp_status kp_queue_free(kp_queue *__queue, void *__p);
 /** Describes the live allocation that holds `p`. @retval KP_ERR_NOT_FOUND kport did not allocate it. */
 KP_API kp_status kp_pointer_query(const void *__p, kp_pointer_info *__out_info);
+/** As kp_pointer_query(), where other memory is to be expected: then it returns false, and sets no error. It
+ * also finds an allocation by the padding that may follow its `bytes`. */
+KP_API bool kp_pointer_find(const void *__p, kp_pointer_info *__out_info);
 
 /** Enqueues a copy between any two places. Both ranges stay the caller's, valid and untouched until it ran.
  *  @retval KP_ERR_INVALID they overlap, or one overruns a kport allocation. */

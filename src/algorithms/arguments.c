@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
 
 enum { MESSAGE_BYTES = 4096 };
 
@@ -19,18 +18,10 @@ kp_status refuse(const char *function, const char *format, ...) {
     return kp_set_last_error(KP_ERR_INVALID, message);
 }
 
-/* Another library's memory is fine, so not finding it must leave the caller's last error alone. */
+/* Another library's memory is fine. */
 static size_t room_at(const void *p) {
-    char message[MESSAGE_BYTES];
-    kp_status before = kp_last_status();
-    size_t length = strnlen(kp_last_error(), sizeof message - 1);
-    memcpy(message, kp_last_error(), length);
-    message[length] = '\0';
     kp_pointer_info found;
-    if (kp_pointer_query(p, &found) == KP_OK)
-        return found.bytes - (size_t)((const char *)p - (const char *)found.base);
-    kp_set_last_error(before, message);
-    return SIZE_MAX;
+    return kp_pointer_find(p, &found) ? room_in(&found, p) : SIZE_MAX;
 }
 
 static kp_status check_array(const char *function, kp_idx n, const array *a, const array *written) {

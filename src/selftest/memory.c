@@ -41,6 +41,16 @@ CASE(each_kind_of_memory_is_aligned_known_and_usable) {
     }
 }
 
+CASE(finding_a_pointer_sets_no_error) {
+    char *p = kp_queue_alloc(queue, KP_MEM_DEVICE, 1000), local;
+    kp_pointer_info about;
+    OK(kp_set_last_error(KP_OK, NULL));
+    CHECK(kp_pointer_find(p + 999, &about) && about.base == p && about.bytes == 1000);
+    OK(kp_queue_free(queue, p));
+    CHECK(!kp_pointer_find(p, &about) && !kp_pointer_find(&local, &about));
+    OK(kp_last_status());
+}
+
 CASE(bad_frees_and_sizes_are_refused) {
     char *p = kp_alloc(device, KP_MEM_DEVICE, 64), local;
     FAILS(kp_free(device, p + 1), KP_ERR_INVALID, "");

@@ -17,6 +17,7 @@ endforeach
 selftest_sources = files(
   'runner.c', 'fixtures.c', 'timing.c', 'launches.c', 'loops.c', 'divisions.c', 'sync.c', 'atomics.c', 'warps.c',
   'numerics.c', 'queues.c', 'graphs.c', 'failures.c', 'memory.c', 'algorithms.c', 'folds.c', 'languages.c',
+  'numbers.c', 'cpu_algorithms.c',
 )
 all_kernels = []
 foreach name, generated : conformance_kernels

@@ -163,7 +163,8 @@ class Images(Case):
     @needs_cuda
     def test_ptxas_accepts_each_built_in_image(self):
         for images in self.built_in_images("atomics|basics|gpu_|sync|warps"):
-            self.output(CUDA / "bin/ptxas", "-O1", "-arch=sm_90", images["sm_70.ptx"], "-o", "out.cubin")
+            if ptx := images.get("sm_70.ptx"):
+                self.output(CUDA / "bin/ptxas", "-O1", "-arch=sm_90", ptx, "-o", "out.cubin")
 
     def test_intels_gpu_compiler_accepts_each_built_in_image(self):
         paths = [

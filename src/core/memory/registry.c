@@ -88,3 +88,7 @@ kp_status kp_pointer_query(const void *p, kp_pointer_info *out_info) {
     *out_info = info;
     return KP_OK;
 }
+
+bool kp_pointer_find(const void *p, kp_pointer_info *out_info) {
+    return KP_HAS(out_info) && kp_registry_find(p, 1, out_info);
+}
