@@ -120,14 +120,14 @@ CASE(a_replayed_scan_and_sort_start_afresh) {
 }
 
 CASE(graphs_nest_to_any_depth) {
-    const int depth = is_simulated() ? 1000 : 30000;
+    enum { DEPTH = 30000 };
     int *x = ZEROS(int, 1), *calls = HOST(int, 1);
     OK(kp_queue_capture_begin(queue));
     void *own = kp_queue_alloc(queue, KP_MEM_DEVICE, 1);
     OK(add_launch(queue, kp_over(1), 1, 1, x));
     OK(kp_enqueue_host(queue, count_call, calls));
     kp_graph *graph = end_capture();
-    for (int level = 0; level < depth; level++) {
+    for (int level = 0; level < DEPTH; level++) {
         OK(kp_queue_capture_begin(queue));
         OK(kp_enqueue_graph(queue, graph));
         kp_graph_release(graph);
@@ -140,6 +140,30 @@ CASE(graphs_nest_to_any_depth) {
     for (int waited = 0; waited < 30000 && !kp_pointer_query(own, &(kp_pointer_info){0}); waited++)
         sleep_ms(1);
     FAILS(kp_pointer_query(own, &(kp_pointer_info){0}), KP_ERR_NOT_FOUND, "no live");
+}
+
+CASE(a_captures_allocations_are_aligned_and_apart) {
+    enum { BLOCKS = 300 };
+    unsigned char **blocks = HOST(unsigned char *, BLOCKS), *ends = HOST(unsigned char, 2 * BLOCKS);
+    size_t *sizes = HOST(size_t, BLOCKS);
+    OK(kp_queue_capture_begin(queue));
+    for (int i = 0; i < BLOCKS; i++) {
+        sizes[i] = (size_t)draw(1, (kp_idx)1 << draw(1, 19));
+        blocks[i] = kp_queue_alloc(
+            queue, i % 4 || !(info.features & KP_FEATURE_MANAGED) ? KP_MEM_DEVICE : KP_MEM_MANAGED, sizes[i]);
+        CHECK(blocks[i] && (uintptr_t)blocks[i] % 256 == 0);
+        OK(kp_memset(queue, blocks[i], i, sizes[i]));
+    }
+    for (size_t i = 0; i < BLOCKS; i++)
+        OK(kp_copy(queue, ends + 2 * i, blocks[i], 1) ||
+           kp_copy(queue, ends + 2 * i + 1, blocks[i] + sizes[i] - 1, 1));
+    kp_graph *graph = end_capture();
+    OK(kp_enqueue_graph(queue, graph));
+    FAILS(kp_memset(queue, blocks[9], 0, sizes[9] + 1), KP_ERR_INVALID, "overruns");
+    OK(kp_queue_wait(queue));
+    for (int i = 0; i < 2 * BLOCKS; i++)
+        EQUAL(ends[i], i / 2 % 256);
+    kp_graph_release(graph);
 }
 
 static void *borrow(kp_queue *taker, kp_queue *giver, size_t bytes) {

@@ -225,6 +225,19 @@ TEST(a_replayed_memset_is_lost_only_in_hips_own_graphs) {
     kp_device_release(device);
 }
 
+TEST(a_capture_asks_the_driver_for_few_allocations) {
+    kp_device *device;
+    kp_queue *queue;
+    assert_ok(kp_device_open(backend(), &device));
+    assert_ok(kp_queue_create(device, KP_QUEUE_ASYNC, &queue) || kp_queue_capture_begin(queue));
+    for (size_t i = 0; i < 10000; i++)
+        assert_non_null(kp_queue_alloc(queue, KP_MEM_DEVICE, i % 2000));
+    assert_in_range(control()->live_objects(), 2, 40);
+    kp_queue_release(queue);
+    assert_nothing_is_left();
+    kp_device_release(device);
+}
+
 /* These come last, since the library's modules stay loaded. */
 TEST(captured_sorts_share_their_scratch_memory) {
     enum { KEYS = 50000, SORTS = 1000 };
@@ -273,5 +286,6 @@ TEST(a_sort_that_fails_loses_no_pair) {
 RUN_TESTS(T(each_driver_call_fails_in_turn), T(two_devices_work_at_once_from_many_threads),
           T(the_callers_own_device_stays_current), T(a_wrapped_stream_is_checked_and_stays_the_callers),
           T(the_legacy_stream_can_be_wrapped_on_any_device), T(a_stack_that_cuda_cannot_set_aside_is_named),
-          T(a_replayed_memset_is_lost_only_in_hips_own_graphs), T(captured_sorts_share_their_scratch_memory),
+          T(a_replayed_memset_is_lost_only_in_hips_own_graphs),
+          T(a_capture_asks_the_driver_for_few_allocations), T(captured_sorts_share_their_scratch_memory),
           T(a_sort_that_fails_loses_no_pair))

@@ -197,13 +197,45 @@ static kp_status own(kp_queue *queue, kp_allocation *allocation, bool *out_is_ke
     RETURN_IN_BRANCH(b, queue, add_allocation(b, allocation, out_is_kept));
 }
 
+static kp_status add_slab(branch *b, kp_allocation *slab) {
+    KP_TRY(keep(b, (kp_kept){.slab = slab}));
+    kp_pool_add_slab(&b->capture->pool, slab);
+    return KP_OK;
+}
+
+static kp_status own_slab(kp_queue *queue, kp_allocation *slab) {
+    RETURN_IN_BRANCH(b, queue, add_slab(b, slab));
+}
+
+static kp_status cut(kp_queue *queue, kp_mem_kind kind, size_t bytes, kp_allocation **out_block,
+                     size_t *out_slab_bytes) {
+    RETURN_IN_BRANCH(b, queue, kp_pool_cut(&b->capture->pool, kind, bytes, out_block, out_slab_bytes));
+}
+
+/* To allocate may be to wait for the device, so it is done outside the lock. */
+static kp_status create_block(kp_queue *queue, kp_mem_kind kind, size_t bytes, kp_allocation **out_block) {
+    while (kp_pool_cuts(queue->device, bytes)) {
+        kp_allocation *slab = NULL;
+        size_t slab_bytes = 0;
+        KP_TRY(cut(queue, kind, bytes, out_block, &slab_bytes));
+        if (!slab_bytes)
+            return KP_OK;
+        KP_TRY(kp_allocation_create(queue->device, kind, slab_bytes, &slab));
+        kp_status status = own_slab(queue, slab);
+        if (status) {
+            kp_allocation_retire(slab);
+            return status;
+        }
+    }
+    return kp_allocation_create_roomy(queue->device, kind, bytes, out_block);
+}
+
 static void *alloc(kp_queue *queue, kp_mem_kind kind, size_t bytes) {
     void *p = kind == KP_MEM_DEVICE ? reuse(queue, bytes) : NULL;
     kp_allocation *allocation = NULL;
     if (p)
         return p;
-    if (!kp_allocation_create_roomy(queue->device, kind, bytes, &allocation) &&
-        (p = kp_allocation_publish(allocation, bytes))) {
+    if (!create_block(queue, kind, bytes, &allocation) && (p = kp_allocation_publish(allocation, bytes))) {
         bool is_kept = false;
         if (!own(queue, allocation, &is_kept))
             return p;

@@ -29,6 +29,9 @@ static void destroy(kp_retired *retired) {
             kept->allocation->is_of_graph = false;
             kp_free(device, kept->allocation->base);
         }
+        /* Its parts are newer, so they came before. */
+        if (kept->slab)
+            kp_allocation_retire(kept->slab);
     }
     for (size_t i = 0; i < graph->node_count; i++)
         free(graph->nodes[i].storage);

@@ -23,12 +23,12 @@ typedef struct kp_node {
     uint64_t failed_in; /* the last replay in which its branch held an error here */
 } kp_node;
 
-/* One of a module, another graph and an allocation, which the graph's commands need. */
+/* One of a module, another graph, an allocation and a slab, which the graph's commands need. */
 typedef struct kp_kept {
     struct kp_kept *next;
     kp_module *module;
     kp_graph *graph;
-    kp_allocation *allocation;
+    kp_allocation *allocation, *slab;
 } kp_kept;
 
 /* Where a replay stands. It lies in the graph, so that nesting takes neither stack nor memory. */

@@ -5,6 +5,7 @@
 #include <search.h>
 #include <stdlib.h>
 
+enum { MOST_CUT_BYTES = 256 << 10, MOST_SLAB_BYTES = 16 << 20 };
 static const size_t any_branch = SIZE_MAX;
 
 typedef struct bin {
@@ -53,6 +54,28 @@ static bin *get_bin(kp_pool *pool, size_t branch, size_t size) {
         return b;
     free(b);
     return NULL;
+}
+
+/* A driver's allocations are costly, and PoCL 7 walks all of them to free one. */
+bool kp_pool_cuts(const kp_device *device, size_t bytes) {
+    return kp_has_streams(device) && bytes <= MOST_CUT_BYTES;
+}
+
+kp_status kp_pool_cut(kp_pool *pool, kp_mem_kind kind, size_t bytes, kp_allocation **out_block,
+                      size_t *out_slab_bytes) {
+    struct kp_slab *slab = &pool->slabs[kind];
+    size_t room = (kp_roomy_bytes(bytes) + KP_ALLOC_ALIGNMENT - 1) / KP_ALLOC_ALIGNMENT * KP_ALLOC_ALIGNMENT;
+    size_t capacity = slab->whole ? slab->whole->capacity : 0;
+    if (slab->used + room <= capacity) {
+        slab->used += room;
+        return kp_allocation_create_part(slab->whole, slab->used - room, room, out_block);
+    }
+    *out_slab_bytes = capacity < MOST_SLAB_BYTES ? capacity + capacity / 2 + room : capacity;
+    return KP_OK;
+}
+
+void kp_pool_add_slab(kp_pool *pool, const kp_allocation *slab) {
+    pool->slabs[slab->kind] = (struct kp_slab){slab, 0};
 }
 
 kp_status kp_pool_add(kp_pool *pool, kp_allocation *allocation) {

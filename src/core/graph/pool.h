@@ -12,6 +12,10 @@ typedef TAILQ_HEAD(kp_blocks, kp_block) kp_blocks;
 /* Starts as zero. */
 typedef struct kp_pool {
     void *blocks, *bins; /* trees */
+    struct kp_slab {
+        const kp_allocation *whole;
+        size_t used;
+    } slabs[KP_MEM_KINDS]; /* the newest of each kind */
 } kp_pool;
 
 /* A branch, as the pool knows it. */
@@ -19,6 +23,13 @@ typedef struct kp_borrower {
     size_t branch;
     kp_blocks unjoined; /* what it has freed, and the trunk has not waited for; oldest first */
 } kp_borrower;
+
+/* Whether a block of that size is cut from a slab. */
+bool kp_pool_cuts(const kp_device *device, size_t bytes);
+/* Gives a block, or else the size of the slab that it needs first. */
+kp_status kp_pool_cut(kp_pool *pool, kp_mem_kind kind, size_t bytes, kp_allocation **out_block,
+                      size_t *out_slab_bytes);
+void kp_pool_add_slab(kp_pool *pool, const kp_allocation *slab);
 
 kp_status kp_pool_add(kp_pool *pool, kp_allocation *allocation);
 /* Freed device memory that is safe for a branch which comes after the trunk's nodes below `trunk_end`, or

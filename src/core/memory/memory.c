@@ -37,12 +37,25 @@ kp_status kp_allocation_create(kp_device *device, kp_mem_kind kind, size_t capac
     return KP_OK;
 }
 
+kp_status kp_allocation_create_part(const kp_allocation *whole, size_t offset, size_t capacity,
+                                    kp_allocation **out) {
+    if (!(*out = malloc(sizeof **out)))
+        return kp_fail_memory("the record of an allocation");
+    **out = (kp_allocation){.base = whole->base + offset,
+                            .capacity = capacity,
+                            .kind = whole->kind,
+                            .is_part = true,
+                            .device = whole->device};
+    return KP_OK;
+}
+
 static void destroy(kp_retired *retired) {
     kp_allocation *allocation = KP_CONTAINER(retired, kp_allocation, retired);
     kp_device *device = allocation->device;
     if (device->observers.destroyed)
         device->observers.destroyed(allocation);
-    device->backend.free(device->native, allocation->kind, allocation->base);
+    if (!allocation->is_part)
+        device->backend.free(device->native, allocation->kind, allocation->base);
     free(allocation);
 }
 

@@ -11,6 +11,7 @@ struct kp_allocation {
     size_t bytes, capacity;
     kp_mem_kind kind;
     bool is_of_graph;
+    bool is_part; /* of a larger one, which the backend gave */
     kp_device *device;
     kp_retired retired;
     uint64_t number, free_number; /* the observers' own */
@@ -23,6 +24,8 @@ struct kp_allocation {
 /* memory.c */
 kp_status kp_check_alloc(const kp_device *device, kp_mem_kind kind, size_t bytes);
 kp_status kp_allocation_create(kp_device *device, kp_mem_kind kind, size_t capacity, kp_allocation **out);
+kp_status kp_allocation_create_part(const kp_allocation *whole, size_t offset, size_t capacity,
+                                    kp_allocation **out);
 /* Makes it live, and returns its memory. On failure it is retired. */
 void *kp_allocation_publish(kp_allocation *allocation, size_t bytes);
 /* Gives up one that the program had. */
