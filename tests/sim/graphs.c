@@ -18,6 +18,7 @@ typedef struct graph {
     object head;
     uint64_t number;
     const void *origin; /* while it is captured */
+    struct graph *next_captured;
     node *nodes;
     size_t count;
     long users;
@@ -29,11 +30,22 @@ typedef struct ready_graph {
     long pending;
 } ready_graph;
 
+static graph *captured;
+
+static graph **link_to(uint64_t number) {
+    graph **link = &captured;
+    while (*link && (*link)->number != number)
+        link = &(*link)->next_captured;
+    return link;
+}
+
 static graph *being_captured(uint64_t number) {
-    for (object *o = objects; o && number; o = o->next)
-        if (o->kind == GRAPH && ((graph *)o)->number == number && ((graph *)o)->origin)
-            return (graph *)o;
-    return NULL;
+    return *link_to(number);
+}
+
+static void stop_capturing(graph *g) {
+    *link_to(g->number) = g->next_captured;
+    g->origin = NULL;
 }
 
 bool is_capturing(capture_place place) {
@@ -76,8 +88,10 @@ static int destroy(graph *g) {
 
 void abandon_capture(const void *stream) {
     graph *g = being_captured(place_of((void *)stream)->graph);
-    if (g && g->origin == stream)
-        destroy(g);
+    if (!g || g->origin != stream)
+        return;
+    stop_capturing(g);
+    destroy(g);
 }
 
 #if defined(SIM_HIP) || !defined(SIM_OLD)
@@ -91,6 +105,8 @@ static int begin(void *stream, int device, int mode) {
     graph *g = new_object(GRAPH, device, sizeof *g);
     g->number = ++graphs;
     g->origin = stream;
+    g->next_captured = captured;
+    captured = g;
     return add_node(g, place_of(stream), (node){0});
 }
 
@@ -98,7 +114,7 @@ static int end(void *stream, graph **out_graph) {
     graph *g = being_captured(place_of(stream)->graph);
     if (!g || g->origin != stream)
         return violation(NOT_IN_CAPTURE, "the end of a capture that the stream did not begin");
-    g->origin = NULL;
+    stop_capturing(g);
     g->nodes[place_of(stream)->node].is_done = true;
     for (size_t i = g->count; i-- > 0;) {
         const node *n = &g->nodes[i];
