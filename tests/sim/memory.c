@@ -1,6 +1,7 @@
 /* Device memory lies in an arena that is unreadable except while a stream works. */
 #include "sim.h"
 
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -18,6 +19,7 @@ typedef struct allocation {
 static char *arena;
 static size_t arena_top, used_bytes;
 static allocation *lowest;
+static void *allocations; /* a tree */
 static int openers;
 
 void open_memory(void) {
@@ -30,12 +32,16 @@ void close_memory(void) {
         mprotect(arena, arena_top, PROT_NONE);
 }
 
+/* Each has the byte past its end, too. */
+static int by_place(const void *left, const void *right) {
+    const allocation *a = left, *b = right;
+    return ((uintptr_t)a->start > (uintptr_t)b->start + b->bytes) -
+           ((uintptr_t)a->start + a->bytes < (uintptr_t)b->start);
+}
+
 static allocation *find(const void *p) {
-    for (object *o = objects; o; o = o->next)
-        if (o->kind >= DEVICE_MEMORY &&
-            (size_t)((const char *)p - ((allocation *)o)->start) <= ((allocation *)o)->bytes)
-            return (allocation *)o;
-    return NULL;
+    allocation **found = (allocation **)tfind(&(allocation){.start = (char *)p}, &allocations, by_place);
+    return found ? *found : NULL;
 }
 
 void *hold_memory(int device, uint64_t address, region *out) {
@@ -98,6 +104,8 @@ static int alloc(object_kind kind, int device, void **out_p, size_t bytes) {
         free(b);
         return OUT_OF_MEMORY;
     }
+    if (!tsearch(b, &allocations, by_place))
+        abort();
     used_bytes += bytes;
     *out_p = b->start;
     return 0;
@@ -110,6 +118,7 @@ static int release(void *p, bool is_pinned) {
     if (b->pending)
         return violation(INVALID_VALUE, "a free of memory that pending work uses");
     unlist_object(b);
+    tdelete(b, &allocations, by_place);
     used_bytes -= b->bytes;
     allocation **link = &lowest;
     while (*link && *link != b)

@@ -104,7 +104,7 @@ typedef enum object_kind {
 
 /* The head of all that the driver hands out. */
 typedef struct object {
-    struct object *next;
+    struct object *next, *previous;
     object_kind kind;
     int device;
 } object;

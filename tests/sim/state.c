@@ -1,6 +1,7 @@
 /* What every call goes through, and the handles. */
 #include "sim.h"
 
+#include <search.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,6 +13,7 @@ _Thread_local bool is_in_callback;
 int sticky_errors[DEVICES];
 object *objects;
 
+static void *objects_by_address;
 static pid_t started_in;
 static bool is_shut_down;
 static long calls_to_failure = -1;
@@ -145,24 +147,31 @@ void *allocate(size_t bytes) {
     return p;
 }
 
+static int by_address(const void *a, const void *b) {
+    return ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
+}
+
 void *new_object(object_kind kind, int device, size_t size) {
     object *o = allocate(size);
-    *o = (object){objects, kind, device};
+    *o = (object){objects, NULL, kind, device};
+    if (!tsearch(o, &objects_by_address, by_address))
+        abort();
+    if (objects)
+        objects->previous = o;
     return objects = o;
 }
 
 void unlist_object(void *handle) {
-    object **link = &objects;
-    while (*link != handle)
-        link = &(*link)->next;
-    *link = (*link)->next;
+    const object *o = handle;
+    tdelete(o, &objects_by_address, by_address);
+    *(o->previous ? &o->previous->next : &objects) = o->next;
+    if (o->next)
+        o->next->previous = o->previous;
 }
 
 int check_handle(const void *handle, object_kind kind, int device) {
-    for (const object *o = objects; o; o = o->next)
-        if (o == handle && o->kind == kind)
-            return device < 0 || o->device == device
-                       ? 0
-                       : violation(INVALID_HANDLE, "a handle of another device");
-    return violation(INVALID_HANDLE, "a handle that is stale, or of the wrong kind");
+    const object *o = handle;
+    if (!tfind(o, &objects_by_address, by_address) || o->kind != kind)
+        return violation(INVALID_HANDLE, "a handle that is stale, or of the wrong kind");
+    return device < 0 || o->device == device ? 0 : violation(INVALID_HANDLE, "a handle of another device");
 }
