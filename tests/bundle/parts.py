@@ -3,6 +3,7 @@
 Each is a function in PARTS, which puts its files into the bundle and yields its steps. Its docstring is for `run --list`."""
 
 import json
+import pathlib
 import platform
 import re
 import struct
@@ -36,13 +37,13 @@ def compile_blob(bundle, name, source, *flags):
 
 
 def compile_by_nvcc(bundle, name, source):
-    with tempfile.NamedTemporaryFile("r+", suffix=".ptx") as file:
-        ptx = bundle.output(NVCC, *dialect.NVCC_FLAGS, source, "-o", "/dev/stdout")
+    with tempfile.TemporaryDirectory() as scratch:
+        ptx = pathlib.Path(scratch, "k.ptx")
+        bundle.output(NVCC, *dialect.NVCC_FLAGS, source, "-o", ptx)
         # nvcc states its own version, which older drivers refuse. ptxas shows that the code needs nothing new.
-        file.write(re.sub(r"(?m)^\.version .*", ".version 7.8", ptx))
-        file.flush()
-        bundle.output(NVCC, "-cubin", "-arch=sm_80", "-Xptxas=-O0", file.name, "-o", "/dev/null")
-        packed = dialect.packing(dialect.kernels_in(source), file.name)
+        ptx.write_text(re.sub(r"(?m)^\.version .*", ".version 7.8", ptx.read_text()))
+        bundle.output(NVCC, "-cubin", "-arch=sm_80", "-Xptxas=-O0", ptx, "-o", ptx.with_suffix(".cubin"))
+        packed = dialect.packing(dialect.kernels_in(source), ptx)
         bundle.output(KPORT, "pack", "-o", bundle.path(f"blobs/{name}.kpb"), *packed)
 
 
@@ -210,7 +211,7 @@ def generated(bundle):
         yield Step(name, command, [*map(bodies.name_of, seeds)], needs=["image"])
 
 
-def python_tests(bundle, module):
+def python_tests(bundle, module, *needs):
     package = BUILD / "src/python/kport"
     if not PYTHON.exists() or not (package / "_core.abi3.so").exists():
         return Step(module, left_out="the Python package needs .deps/python and the headers of Python")
@@ -224,12 +225,14 @@ def python_tests(bundle, module):
     tests = bundle.output(PYTHON, bundle.path(script), "--record", bundle.targets, module, env=env).split()
     env = {"PYTHONPATH": "{bundle}/python", "KPORT_BUILD": "{bundle}", "XDG_CACHE_HOME": "{scratch}"}
     command = ["{python}", "{bundle}/" + script, module]
-    return Step(module, command, tests, env=env, needs=["numpy", "image"], patience=120)
+    return Step(module, command, tests, env=env, needs=["numpy", "image", *needs], patience=120)
 
 
 def python(bundle):
     """the Python package"""
-    yield python_tests(bundle, "test_arrays")
+    for topic in "arrays", "layouts", "failures":
+        yield python_tests(bundle, f"test_{topic}")
+    yield python_tests(bundle, "test_streams", "streams")
 
 
 def libraries(bundle):

@@ -32,9 +32,10 @@ def record(targets, name):
     compile = kport.compile
 
     def keep(*arguments, **options):
-        module = compile(*arguments, **options | {"targets": targets})
-        module.save(blob_of(*arguments, **options))
-        return module
+        blob = blob_of(*arguments, **options)
+        if not blob.exists():
+            compile(*arguments, **options | {"targets": targets, "cache": False}).save(blob)
+        return kport.load(blob)
 
     kport.compile = keep
     with contextlib.redirect_stdout(sys.stderr):

@@ -73,6 +73,7 @@ class Machine:
                 f"its kernels are for {','.join(targets)}; `./dev bundle {target}` adds this device",
             ),
             "cuda": (backend == "cuda", "it is for cuda"),
+            "streams": (backend in ("cuda", "hip"), "it is for cuda and hip"),
             "sm_80": (generation and int(generation[1]) >= 80, "nvcc's code is for sm_80 and later"),
             "32 lanes": ("32" in warp_sizes.split(", "), "it needs warps of 32 lanes"),
             "hardware": (not self.is_simulated, "it is too large for an interpreter"),

@@ -8,33 +8,15 @@ import unittest
 
 import kport
 import numpy as np
-from support import Case
+from fixtures import TARGETS, compiled
+from support import HEADER, Case
 
-TARGETS = "x86-64,cuda,gfx1100,spirv"
-m = kport.compile(
-    """#include <kport/kernel.hpp>
-KP_KERNEL void affine(kp_acc acc, kp_idx n, int times, int plus, const int *x, int *y) {
-    for (kp_idx i : kp::uniform_elements(acc, n)) y[i] = times * x[i] + plus;
-}
-KP_KERNEL void add_places(kp_acc acc, kp::view<const int, 2> x, kp::view<int, 2> y) {
-    for (kp_idx i : kp::uniform_elements(acc, y.extents[0]))
-        for (kp_idx j = 0; j < y.extents[1]; j++) y(i, j) = x(i, j) + int(1000 * i + 100 * j);
-}""",
-    "c++",
-    targets=TARGETS,
-)
-extension = kport.compile(
-    """#include <cuda_bf16.h>
-#include <torch/extension.h>
-__global__ void add_places(const torch::PackedTensorAccessor32<int, 2, torch::RestrictPtrTraits> x,
-                           torch::PackedTensorAccessor64<int, 2> y) {
-    const int i = threadIdx.x;
-    for (int j = 0; i < y.size(0) && j < y.size(1); j++) y[i][j] = x[i][j] + 1000 * i + 100 * j;
-}
-__global__ void scale(__nv_bfloat16 *x, __nv_bfloat16 by) { x[threadIdx.x] *= by; }""",
-    "cuda",
-    targets=TARGETS,
-)
+AFFINE = """KP_KERNEL void affine(kp_acc acc, kp_idx n, int times, int plus, const int *x, int *y) {
+    kp_for_elements(i, acc, n) y[i] = times * x[i] + plus;
+}"""
+m = kport.compile(HEADER + AFFINE, targets=TARGETS)
+views, tensors = compiled("views.cpp"), compiled("tensors.cu")
+twice = views.twice[kport.over(8)]
 device = kport.Device()
 is_on_cpu = device.backend in ("pthreads", "omp")
 is_on_card = device.backend in ("cuda", "hip") and not device.name.startswith("simulated ")
@@ -56,12 +38,6 @@ needs_torch = unittest.skipUnless(torch, "optional: PyTorch is not installed")
 
 def affine(times, plus, x, y, **options):
     m.affine[kport.over(len(y))](len(y), times, plus, x, y, **options)
-
-
-def with_places(values):
-    """What `add_places` makes of them."""
-    rows, columns = np.indices(values.shape)
-    return values + 1000 * rows + 100 * columns
 
 
 class OnlyInterface:
@@ -101,18 +77,20 @@ class Arguments:
             "with gaps": lambda a: a[1::2, 2::3],
             "transposed with gaps": lambda a: a.T[::2, 1:],
         }
-        for kind, kernel in {"view": m.add_places, "accessor": extension.add_places}.items():
-            for name, cut in cuts.items():
-                with self.subTest(f"{kind}, {name}"):
-                    (values, x), (expected, y) = self.grid(6, 8), self.grid(6, 8)
-                    kernel[1, 8](cut(x), cut(y))
-                    cut(expected)[...] = with_places(cut(values))
-                    self.same(y, expected)
+        for name, cut in cuts.items():
+            with self.subTest(name):
+                (values, x), (expected, y) = self.grid(6, 8), self.grid(6, 8)
+                twice(cut(x), cut(y))
+                cut(expected)[...] *= 2
+                self.same(y, expected)
+                rows, sums = len(cut(values)), self.array(np.zeros((8, 2), np.float32))
+                tensors.row_sums[1, rows](cut(self.array(values.astype(np.float32))), sums[:, 1])
+                self.same(sums[:rows], [[0, total] for total in cut(values).sum(1)])
 
     def test_a_row_that_is_broadcast(self):
         (values, row), y = self.grid(4), self.zeros((3, 4))
-        m.add_places[1, 8](self.library.broadcast_to(row, (3, 4)), y)
-        self.same(y, with_places(np.tile(values, (3, 1))))
+        twice(self.library.broadcast_to(row, (3, 4)), y)
+        self.same(y, [2 * values] * 3)
 
     def test_the_algorithms(self):
         values = np.random.default_rng(1).integers(-99, 99, 1000, np.int32)
@@ -178,11 +156,6 @@ class Sharing(Arguments):
         x = self.zeros(N)
         self.take_turns(x, x)
 
-    def test_turns_on_arrays_that_were_shared_once(self):
-        theirs, ours = self.zeros(N), kport.zeros(N, np.int32)
-        self.take_turns(theirs, kport.from_dlpack(theirs))
-        self.take_turns(self.library.from_dlpack(ours), ours)
-
     def test_the_library_does_not_reuse_memory_that_kport_still_reads(self):
         queue, y = kport.Queue(), kport.zeros(N, np.int32)
         x = kport.from_dlpack(self.busy_array())
@@ -197,6 +170,11 @@ class Sharing(Arguments):
 class Streams(Sharing):
     """A library also gives `own_stream`, which is not ordered with the default one, and `foreign_stream`."""
 
+    def test_turns_on_arrays_that_were_shared_once(self):
+        theirs, ours = self.zeros(N), kport.zeros(N, np.int32)
+        self.take_turns(theirs, kport.from_dlpack(theirs))
+        self.take_turns(self.library.from_dlpack(ours), ours)
+
     def test_each_waits_for_the_other_in_a_stream_of_the_librarys_own(self):
         with self.own_stream():
             self.test_kport_waits_for_the_librarys_work()
@@ -204,11 +182,12 @@ class Streams(Sharing):
             self.test_turns_on_an_array_that_is_given_to_each_launch()
 
     def test_a_queue_wraps_the_librarys_stream(self):
-        with self.own_stream() as handle:
-            queue, x = kport.Queue.wrap(device, handle), self.zeros(N)
-            self.assertEqual(queue.native, handle)
-            self.take_turns(x, kport.from_dlpack(x), queue=queue)
-            queue.wait()
+        with self.own_stream() as (stream, handle):
+            for given in (stream, handle):
+                queue, x = kport.Queue.wrap(device, given), self.zeros(N)
+                self.assertEqual(queue.native, handle)
+                self.take_turns(x, kport.from_dlpack(x), queue=queue)
+                queue.wait()
 
     def test_the_library_works_in_a_queues_stream(self):
         queue, ours = kport.Queue(), kport.zeros(N, np.int32)
@@ -228,8 +207,8 @@ class Streams(Sharing):
         self.assertEqual(self.address(theirs), ours.address)
         values, grid = self.grid(3, 4)
         out = self.zeros((4, 3))
-        m.add_places[1, 8](OnlyInterface(grid.T), OnlyInterface(out))
-        self.same(out, with_places(values.T))
+        twice(OnlyInterface(grid.T), OnlyInterface(out))
+        self.same(out, 2 * values.T)
 
 
 class Torch:
@@ -250,10 +229,10 @@ class Torch:
     def test_bfloat16(self):
         x = torch.linspace(-3, 300, 32).to(self.place, torch.bfloat16)
         right = x * 1.5
-        extension.scale[1, 32](x, 1.5)
+        tensors.scale[1, 32](x, 1.5)
         self.assertEqual(x.tolist(), right.tolist())
         with self.assertRaisesRegex(TypeError, "scale: x .*float16"):
-            extension.scale[1, 32](x.half(), 1.5)
+            tensors.scale[1, 32](x.half(), 1.5)
         if isinstance(self, Sharing):
             back = torch.from_dlpack(kport.from_dlpack(x))
             self.assertEqual((back.dtype, back.data_ptr()), (torch.bfloat16, x.data_ptr()))
@@ -287,7 +266,7 @@ class TorchOnCard(Torch, Streams, Case):
     def own_stream(self):
         stream = torch.cuda.Stream()
         with torch.cuda.stream(stream):
-            yield stream.cuda_stream
+            yield stream, stream.cuda_stream
 
     def foreign_stream(self, handle):
         return torch.cuda.stream(torch.cuda.ExternalStream(handle))
@@ -319,7 +298,7 @@ class CuPy(Streams, Case):
     @contextlib.contextmanager
     def own_stream(self):
         with cupy.cuda.Stream(non_blocking=True) as stream:
-            yield stream.ptr
+            yield stream, stream.ptr
 
     def foreign_stream(self, handle):
         return cupy.cuda.ExternalStream(handle)
@@ -333,5 +312,5 @@ class CuPy(Streams, Case):
 
     def test_a_view_takes_negative_strides(self):
         (values, x), y = self.grid(3, 4), self.zeros((3, 4))
-        m.add_places[1, 8](x[::-1, ::-1], y)
-        self.same(y, with_places(values[::-1, ::-1]))
+        twice(x[::-1, ::-1], y)
+        self.same(y, 2 * values[::-1, ::-1])

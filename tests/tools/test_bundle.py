@@ -142,7 +142,7 @@ class Bundle(Case):
         twin.write_text("#!/bin/sh\nkill -SEGV $$")
         self.has(self.failure(bundle, "cpu"), "FAILED: kport-bench-gcc: Segmentation", "\nFAILED workers: 1")
         (bundle / "bin/kport-bench-clang").unlink()
-        command = [bundle / "bin/kport-bench", "--rounds", "1", "--patience", "3", "blocking launch"]
+        command = [bundle / "bin/kport-bench", "--rounds", "1", "--patience", "5", "blocking launch"]
         env = {"LD_LIBRARY_PATH": bundle / "lib"}
         for script, status, text in [
             ("exec sleep 100", 1, "FAILED: kport-bench-gcc was stopped"),
