@@ -9,7 +9,7 @@ using namespace llvm;
 namespace {
 
 void fence_around(Instruction *atomic, AtomicOrdering order) {
-    const SyncScope::ID scope = *getAtomicSyncScopeID(atomic);
+    const SyncScope::ID scope = getAtomicSyncScopeID(atomic).value_or(SyncScope::System);
     const bool is_sequential = order == AtomicOrdering::SequentiallyConsistent;
     if (isReleaseOrStronger(order))
         IRBuilder<>(atomic).CreateFence(is_sequential ? order : AtomicOrdering::AcquireRelease, scope);

@@ -17,12 +17,13 @@ enum { IS_CAUGHT = 1, ESCAPES = 2 };
 /* Which of the two the ways on from an instruction do. */
 static unsigned ways_on(const flow *f, u32 at) {
     const instruction *in = &f->code[at];
-    unsigned ways = in->has_guard ? IS_CAUGHT << f->escapes[at + 1] : 0;
+    unsigned ways = in->has_guard ? (unsigned)IS_CAUGHT << f->escapes[at + 1] : 0;
     if (in->run != run_indexed_branch)
-        return ways | IS_CAUGHT << (ends_function(in) ||
-                                    f->escapes[in->run == run_branch ? in->operands[0].offset : at + 1]);
+        return ways | (unsigned)IS_CAUGHT
+                          << (ends_function(in) ||
+                              f->escapes[in->run == run_branch ? in->operands[0].offset : at + 1]);
     for (u64 i = 0; i < in->operands[1].offset; i++)
-        ways |= IS_CAUGHT << f->escapes[in->targets[i]];
+        ways |= (unsigned)IS_CAUGHT << f->escapes[in->targets[i]];
     return ways;
 }
 
