@@ -69,9 +69,7 @@ static bool take_arrays(job *j, const queue_object *queue, PyObject *const *obje
         const bool has_type = is_flags               ? PySet_Contains(flag_dtypes, a[i].dtype) == 1
                               : j->algorithm == SORT ? j->types[i]
                                                      : j->types[i] && j->types[i] == j->types[0];
-        const bool is_in_place = j->algorithm == SCAN && a[i].start == a[0].start;
-        if (!has_type || a[i].bytes != j->n * width || (uintptr_t)a[i].start & (size_t)(width - 1) ||
-            (i && !is_in_place && overlap(&a[0], &a[i])))
+        if (!has_type || a[i].bytes != j->n * width || (uintptr_t)a[i].start & (size_t)(width - 1))
             return false;
         *waits |= a[i].is_numpys;
     }

@@ -90,10 +90,6 @@ int add_arrays(PyObject *module);
 bool take_array(PyObject *object, const queue_object *queue, bool is_written, plain_array *out,
                 layout *out_layout);
 
-static inline bool overlap(const plain_array *a, const plain_array *b) {
-    return a->bytes && b->bytes && a->start < b->start + b->bytes && b->start < a->start + a->bytes;
-}
-
 /* pending.c */
 bool track_queue(queue_object *owner);
 void disown_queue(const queue_object *owner);

@@ -22,6 +22,10 @@ typedef struct call_object {
 
 static PyTypeObject *call_type;
 
+static bool overlap(const plain_array *a, const plain_array *b) {
+    return a->bytes && b->bytes && a->start < b->start + b->bytes && b->start < a->start + a->bytes;
+}
+
 static bool breaks_restrict(const kernel_object *k, const plain_array *arrays) {
     for (Py_ssize_t i = 0; i < k->count; i++)
         for (Py_ssize_t j = 0; k->params[i].is_restrict && j < k->count; j++)

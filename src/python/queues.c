@@ -54,8 +54,12 @@ static void destroy(PyObject *self) {
     queue_object *q = (queue_object *)self;
     disown_queue(q);
     /* As Python ends, another library's stream may be gone already. */
-    if (Py_IsInitialized())
+    if (Py_IsInitialized()) {
+        /* So may a wrapped one be after this, and then no command may still be held back for it. */
+        if (q->stream_owner && q->stream_owner != Py_None)
+            WITHOUT_GIL(kp_queue_native(q->queue, &(void *){NULL}));
         kp_queue_release(q->queue);
+    }
     kp_queue_release(q->direct);
     Py_XDECREF(q->stream_owner);
     free_instance(self);

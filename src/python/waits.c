@@ -1,6 +1,7 @@
 /* Waits that Ctrl-C ends. They raise nothing else of their own: an error of the work is their result. */
 #include "core.h"
 
+#include <sched.h>
 #include <semaphore.h>
 #include <stdatomic.h>
 #include <sys/syscall.h>
@@ -30,9 +31,9 @@ static int64_t now_ns(clockid_t clock) {
     return (int64_t)now.tv_sec * SECOND_NS + now.tv_nsec;
 }
 
-/* Give one of the two. */
+/* Give one of the two. The queue's thread may need this very core. */
 static bool ends_soon(kp_queue *queue, kp_event *event) {
-    for (int64_t end = now_ns(CLOCK_MONOTONIC) + SPIN_NS; now_ns(CLOCK_MONOTONIC) < end;)
+    for (int64_t end = now_ns(CLOCK_MONOTONIC) + SPIN_NS; now_ns(CLOCK_MONOTONIC) < end; sched_yield())
         if (queue ? kp_queue_is_idle(queue) : kp_event_is_done(event))
             return true;
     return false;

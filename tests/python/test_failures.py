@@ -139,6 +139,15 @@ class Captures(ArrayCase):
             with self.subTest(name), self.assertRaisesRegex(kport.Error, "captur"), kport.Queue().capture():
                 call()
 
+    def test_a_refused_algorithm_fails_the_capture(self):
+        keys = kport.zeros(4, np.int32)
+        with (
+            self.assertRaisesRegex(kport.Error, "overlaps"),
+            kport.Queue().capture(),
+            contextlib.suppress(kport.Error),
+        ):
+            kport.sort(keys, keys)
+
     def test_another_threads_work_is_not_swallowed(self):
         y = kport.zeros(2, np.uint32)
         count(1, 3000, y)

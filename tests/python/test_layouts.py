@@ -159,8 +159,8 @@ class Promises(ArrayCase):
         misaligned, x = np.zeros(17, np.uint8)[1:].view(np.int32), numbered(4)
         for algorithm in (kport.sort, kport.reduce, kport.scan):
             self.assertRaisesRegex(ValueError, "aligned to 4 bytes", algorithm, misaligned)
-        self.assertRaisesRegex(ValueError, "values overlaps", kport.sort, x, x)
-        self.assertRaisesRegex(ValueError, "values overlaps", kport.scan, x[:3], out=x[1:])
+        self.assertRaisesRegex(kport.Error, "overlaps", kport.sort, x, x)
+        self.assertRaisesRegex(kport.Error, "overlaps", kport.scan, x[:3], out=x[1:])
         self.assertRaisesRegex(TypeError, "out takes an array of int32", kport.scan, x, out=np.zeros(4, "u4"))
         self.assertRaisesRegex(TypeError, "keep takes", kport.compact, x, x)
         self.same(x, numbered(4))

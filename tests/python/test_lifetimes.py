@@ -69,7 +69,7 @@ for call in (lambda: x.__setitem__(0, 1.5), lambda: kport.asarray(x, "f4"), lamb
         self.has(self.output(sys.executable, "-c", script), r"^True\n(.*ml_dtypes\n){3}$")
 
     def test_an_error_that_no_wait_raised_is_printed_at_the_end(self):
-        script = PRELUDE + "m.require_positive[1, 1](0)\nwhile not kport.current_queue().is_idle: pass"
+        script = PRELUDE + "m.require_positive[1, 1](0)"
         self.has(self.attempt(sys.executable, "-c", script).stderr, r"no wait raised .*x > 0")
 
     def test_a_wait_lets_other_threads_run(self):

@@ -154,8 +154,9 @@ class Streams(ArrayCase):
         self.assertRaisesRegex(kport.Error, "no native queues", kport.Queue.wrap, kport.Device("pthreads"), 0)
         queue = kport.Queue.wrap(device, Stream())
         delay(queue.native)
-        m.saxpy[1, 1, queue](0, 0.0, None, None)
-        queue.wait()
+        m.count_then_require[1, 1, queue](0, 0, array)
+        del queue
+        self.assertRaisesRegex(kport.Error, "is_well", device.wait)
 
     def test_order_with_a_stream_moves_no_error(self):
         array, queue = kport.zeros(2, np.uint32), kport.Queue()

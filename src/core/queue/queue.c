@@ -144,8 +144,11 @@ static void leave_wrapped_stream(kp_queue *queue) {
     if (event)
         backend->destroy_event(native, event);
     queue->owns_stream = own != NULL;
+    /* Retiring asks each queue's stream under this lock. */
+    pthread_mutex_lock(&queue->device->lock);
     if (own)
         queue->stream = own;
+    pthread_mutex_unlock(&queue->device->lock);
 }
 
 void kp_queue_release(kp_queue *queue) {

@@ -48,7 +48,7 @@ struct kp_queue {
     atomic_bool has_runner;
     _Atomic uint64_t wake_at; /* the least position that a sleeper waits for */
     _Alignas(KP_CACHE_LINE) atomic_uint pump_state;
-    atomic_bool is_closing, is_finished;
+    atomic_bool is_closing, is_finished, is_polled;
     kp_fifo fifo;
 
     pthread_mutex_t lock; /* guards `error`, and sleeping on `progress` */

@@ -2,12 +2,13 @@
 #include "os/thread.h"
 #include "retire.h"
 
+#include <sched.h>
 #include <string.h>
 
 enum { PUMP_AWAKE, PUMP_NAPPING, PUMP_ASLEEP };
 
 /* While launches keep coming the pump polls, which spares each of them a system call. */
-enum { NAP_NS = 200000, WAIT_SPIN_NS = 3000 };
+enum { NAP_NS = 200000, WAIT_SPIN_NS = 3000, LINGER_NS = 30000 };
 
 typedef struct frame {
     const kp_queue *queue;
@@ -112,10 +113,23 @@ kp_status kp_queue_reach(kp_queue *queue, uint64_t position) {
 }
 
 void kp_queue_nudge(kp_queue *queue, uint64_t position) {
-    if (!kp_is_running())
+    if (!kp_is_running()) {
         try_run_to(queue, position, false); /* the pump has stopped */
-    else if (!atomic_load(&queue->has_runner))
+    } else if (!atomic_load(&queue->has_runner)) {
         kp_pump_wake(queue);
+    }
+    if (!atomic_load_explicit(&queue->is_polled, memory_order_relaxed))
+        atomic_store_explicit(&queue->is_polled, true, memory_order_relaxed);
+}
+
+/* A thread that polls for its work runs none itself, and is likely to come back with more at once. */
+static bool gets_more_soon(kp_queue *queue) {
+    if (!atomic_exchange_explicit(&queue->is_polled, false, memory_order_relaxed))
+        return false;
+    for (int64_t end = kp_now_ns() + LINGER_NS; kp_now_ns() < end; sched_yield())
+        if (can_run(queue))
+            return true;
+    return false;
 }
 
 /* The next push starts another. The reference keeps kp_queue_release() from counting on this one meanwhile.
@@ -142,6 +156,8 @@ static void *pump(void *argument) {
         if (try_run_to(queue, pushed, true))
             continue;
         kp_collect(queue->device);
+        if (gets_more_soon(queue))
+            continue;
         unsigned rest = pushed == seen ? PUMP_ASLEEP : PUMP_NAPPING;
         seen = pushed;
         KP_ANNOUNCE(&queue->pump_state, rest);

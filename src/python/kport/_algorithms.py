@@ -11,7 +11,6 @@ from . import _core
 from ._array import Array, allocate
 from ._core import at_once
 from ._device import Queue, queue_for
-from ._layout import address_of, share_an_element
 from ._transfer import Use, run, use_of
 from ._types import DType
 
@@ -55,9 +54,6 @@ def enqueue(queue: Queue, algorithm: int, option: int, *uses: Use, result: Array
     for use in uses[1:]:
         if use.array.size != first.size:
             raise ValueError(f"{use.what} has {use.array.size} elements, and needs {first.size}")
-        is_in_place = algorithm == SCAN and address_of(use.array) == address_of(first)
-        if not is_in_place and share_an_element(first, use.array):
-            raise ValueError(f"{use.what} overlaps {uses[0].what}; pass a copy")
     second = uses[1].array.dtype if len(uses) > 1 else None
 
     def call(queue: Queue, addresses: list[int]) -> None:

@@ -7,19 +7,21 @@ import contextlib
 import os
 import sys
 import threading
+import time
 import weakref
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, Literal, Self, cast
 
 from . import _core, _streams
 from ._errors import Error, unpickled
-from ._failures import Claim, Failures, numbers
+from ._failures import Failures, numbers
+from ._turns import SharedQueue
 
 if TYPE_CHECKING:
     from ._array import Array
 
 FEATURES = ("double", "atomic64", "warp", "managed", "cooperative")
-MOST_BYTES_AT_ONCE = 64 << 20
+SECONDS_OF_GRACE = 0.2
 
 _opened: dict[tuple[str, int], Device] = {}
 _lock = threading.RLock()
@@ -38,11 +40,15 @@ def _renew_in_child() -> None:
 
 @atexit.register
 def _print_unraised_errors() -> None:
+    """Work that is about to end gets a moment for it. The rest is abandoned."""
+    end = time.monotonic() + SECONDS_OF_GRACE
     for device in list(_opened.values()):
-        for queue in device._live_queues():
-            # Another library's stream may be gone by now.
-            if not queue._is_wrapped and _core.is_idle(queue):
-                queue._settle()
+        # Another library's stream may be gone by now.
+        queues = [queue for queue in device._live_queues() if not queue._is_wrapped]
+        while not (device._failures.are_done and all(map(_core.is_idle, queues))) and time.monotonic() < end:
+            time.sleep(0.0002)
+        for queue in filter(_core.is_idle, queues):
+            queue._settle()
         for claim, error in device._failures.failed():
             if not claim.was_shown and error.status != "KP_ERR_DEVICE_LOST":
                 print(f"kport: no wait raised this error on {device}: {error}", file=sys.stderr)
@@ -142,15 +148,13 @@ class Device:
         return [queue for known in list(self._queues.values()) if (queue := known())]
 
 
-class Queue(_core.Queue):
+class Queue(SharedQueue):
     """Runs work in order, on `device` or else on that of the current queue.
 
     Within `with queue:` it is this thread's current queue, which all work goes to unless it has `queue=`."""
 
     device: Device
     """Where its work runs."""
-    _graph: Graph | None = None
-    _thread: threading.Thread
 
     def __init__(self, device: Device | None = None) -> None:
         self._start(device_for(device))
@@ -242,101 +246,6 @@ class Queue(_core.Queue):
             graph._handle = None
             raise
         graph._end()
-
-    def _enqueue(self, call: Callable[..., Any], *arguments: object) -> Any:
-        """Calls `call(self, *arguments)`, as this thread's work."""
-        _core.wait_for_backlog(self)
-        with self._lock:
-            self._take_turn()
-            return call(self, *arguments)
-
-    def _transfer(self, size: int, call: Callable[..., None], *arguments: object) -> None:
-        """As `_enqueue`, for a copy or a fill. On an idle CPU it spares the way to the queue's thread and back."""
-        if self.device._uses_host_memory and size <= MOST_BYTES_AT_ONCE:
-            with self._lock:
-                self._take_turn()
-                if not self._graph and _core.is_idle(self):
-                    call(self.device._own_queue, *arguments)
-                    return
-        self._enqueue(call, *arguments)
-
-    def _using(
-        self, read: Collection[Array], written: Collection[Array]
-    ) -> contextlib.AbstractContextManager[None]:
-        """Stands around the calls that enqueue work on these arrays."""
-        wholes = [array._whole for array in (*read, *written)]
-        if self._graph:
-            self._graph._read.update(wholes)
-            self._graph._written.update(wholes[len(read) :])
-            return contextlib.nullcontext()
-        for whole in wholes[len(read) :]:
-            whole._writer = _core.thread_number()
-        shared = [whole for whole in wholes if whole._stream]
-        return _streams.ordered(self, shared) if shared else contextlib.nullcontext()
-
-    def _take_turn(self) -> None:
-        """Under the lock."""
-        me = _core.thread_number()
-        if self._user == me:
-            return
-        if not self._graph:
-            self._hand_over(me)
-            self._thread = threading.current_thread()
-        elif self is self.device.queue:
-            raise Error("another thread is capturing the default queue; capture a kport.Queue() instead")
-
-    def _hand_over(self, next_user: int = 0) -> None:
-        """Under the lock. Sets the error of the work so far aside for its thread."""
-        # The extension's launches take no lock, and look only at the user.
-        user, self._user = self._user, 0
-        try:
-            if user and not self._is_capturing:
-                self._claim(user, _core.record_event(self, True))
-            user = next_user
-        finally:
-            self._user = user
-
-    def _claim(self, user: int, outcome: Error | _core.Handle) -> None:
-        self._has_claims = True
-        self.device._failures.add(Claim(user, self._thread, self._number, outcome))
-
-    def _position_without_error(self) -> _core.Handle:
-        with self._lock:
-            self._hand_over(self._user)
-            return _core.record_event(self)
-
-    def _settle(self) -> None:
-        """Waits for the work so far. Its errors go to the device's failures."""
-        me = _core.thread_number()
-        if self._user != me:
-            with self._lock:
-                if not self._graph:
-                    self._take_turn()
-        _core.reach(self)
-        with self._lock:
-            if self._user == me and not self._graph and (error := _core.settle(self)):
-                self._claim(me, error)
-
-    def _wait(self, *read: Array) -> None:
-        if self._graph and (self is not self.device.queue or self._user == _core.thread_number()):
-            # The library refuses this, and fails the capture.
-            raise cast(Error, _core.settle(self))
-        self._settle()
-        if not self._has_claims:
-            return
-        failures = self.device._failures
-        failures.reach(self._number)
-        error = failures.take(self._number, [array._whole._writer for array in read])
-        with self._lock:
-            self._has_claims = failures.has(self._number)
-        if error:
-            raise error
-
-    def _refuse_capture(self, what: str) -> None:
-        if self._graph:
-            raise Error(
-                f"{what} has to wait for the device, which a capture cannot; use kport's arrays, or do it outside"
-            )
 
 
 class Event:

@@ -50,6 +50,10 @@ class Failures:
             self.failed()
             self._sifts_at = LEAST_SIFTED + 2 * len(self._claims)
 
+    @property
+    def are_done(self) -> bool:
+        return all(claim.is_done for claim in list(self._claims))
+
     def has(self, queue: int) -> bool:
         return any(claim.queue == queue for claim in list(self._claims))
 

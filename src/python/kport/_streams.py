@@ -10,7 +10,7 @@ from . import _core
 
 if TYPE_CHECKING:
     from ._array import Array
-    from ._device import Queue
+    from ._turns import SharedQueue
 
 DEFAULT_STREAM = 1
 SEVERAL_STREAMS = -1
@@ -36,12 +36,12 @@ def share(array: Array, stream: int) -> None:
     whole._stream = stream if len(whole._streams) == 1 else SEVERAL_STREAMS
 
 
-def follow(queue: Queue, leader: Queue) -> None:
+def follow(queue: SharedQueue, leader: SharedQueue) -> None:
     queue._enqueue(_core.enqueue_wait, leader._position_without_error())
 
 
 @contextlib.contextmanager
-def ordered(queue: Queue, arrays: Iterable[Array]) -> Iterator[None]:
+def ordered(queue: SharedQueue, arrays: Iterable[Array]) -> Iterator[None]:
     """The queue's work within comes after what those streams have now, and before what they get later."""
     streams = {stream for array in arrays for stream in array._streams} - {queue._stream}
     others = [

@@ -1,7 +1,7 @@
 python_sources = [
   '__init__.py', '_algorithms.py', '_arguments.py', '_array.py', '_cache.py', '_code.py', '_commands.py', '_compiler.py',
   '_build.py', '_guess.py', '_inputs.py',
-  '_core.pyi', '_device.py', '_errors.py', '_exchange.py', '_failures.py', '_layout.py', '_module.py', '_streams.py', '_transfer.py', '_types.py', 'py.typed',
+  '_core.pyi', '_device.py', '_errors.py', '_exchange.py', '_failures.py', '_layout.py', '_module.py', '_streams.py', '_transfer.py', '_turns.py', '_types.py', 'py.typed',
 ]
 python_core = shared_module(
   '_core.abi3', extension_sources, blob_sources,
