@@ -33,34 +33,34 @@ static void set_content(input *in, const char *text) {
 }
 
 /* These give false with errno set. */
-static bool read_content(input *in, const char *path, size_t expected) {
-    const int file = open(path, O_RDONLY | O_CLOEXEC);
+static bool read_content(input *in) {
+    const int file = open(in->path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return false;
-    char *content = allocate(expected + 1, 1);
-    size_t size = 0;
-    ssize_t got = 0;
-    while (size < expected && (got = read(file, content + size, expected - size)) > 0)
-        size += (size_t)got;
+    bytes content;
+    FILE *out = open_text(&content);
+    char piece[1 << 14];
+    ssize_t got;
+    while ((got = read(file, piece, sizeof piece)) > 0)
+        fwrite(piece, 1, (size_t)got, out);
+    close_text(out);
     close(file);
-    in->content = content;
-    in->answer.content_size = size;
-    return got >= 0;
+    in->content = content.data;
+    in->answer.content_size = content.size;
+    return got == 0;
 }
 
 static bool look_at(input *in) {
     struct stat info;
-    const char *real = stat(in->path, &info) ? NULL : realpath(in->path, NULL);
-    if (!real)
+    if (stat(in->path, &info))
         return false;
-    in->real_path = real;
+    /* A pipe may have no name of its own. */
+    const char *real = realpath(in->path, NULL);
+    in->real_path = real ? real : in->path;
     in->answer = (answer){ASK_PATH, (int32_t)(info.st_mode & S_IFMT), info.st_dev, info.st_ino,
                           .seconds = info.st_mtime};
     /* A device counts as empty, as /dev/null is. */
-    if (S_ISDIR(info.st_mode) || S_ISCHR(info.st_mode))
-        return true;
-    errno = ENOTSUP;
-    return S_ISREG(info.st_mode) && read_content(in, real, (size_t)info.st_size);
+    return !(S_ISREG(info.st_mode) || S_ISFIFO(info.st_mode)) || read_content(in);
 }
 
 static bool list_folder(input *in) {

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static const char usage[] =
@@ -157,10 +158,11 @@ static bool take_host_flags(parser *p) {
     const char *path = take_value(p, "--host-flags");
     if (!path)
         return false;
-    if (!real_path(path))
-        die("cannot read %s: %s", path, strerror(errno));
+    const input *file = ask(ASK_PATH, path);
+    if (file->answer.kind < 0 || file->answer.kind == S_IFDIR)
+        die("cannot read %s: %s", path, strerror(file->answer.kind < 0 ? -file->answer.kind : EISDIR));
     words flags = {0};
-    for (char *rest = text_of("%s", ask(ASK_PATH, path)->content), *line; (line = strsep(&rest, "\r\n"));) {
+    for (char *rest = text_of("%s", file->content), *line; (line = strsep(&rest, "\r\n"));) {
         /* CMake keeps several words together so. */
         const char *gaps = starts_with(line, "SHELL:") ? " " : "";
         line += *gaps ? strlen("SHELL:") : 0;

@@ -35,6 +35,8 @@ template <class Action> class Watched : public Action {
 std::shared_ptr<CompilerInvocation> invocation_of(ArrayRef<const char *> command) {
     const auto files = llvm::vfs::getRealFileSystem();
     const auto wishes = CreateAndPopulateDiagOpts(command);
+    // The compiler itself says which of these it does not know.
+    wishes->Warnings.clear();
     const auto diagnostics = CompilerInstance::createDiagnostics(*files, *wishes);
     driver::Driver driver(command[0], llvm::sys::getDefaultTargetTriple(), *diagnostics, "clang", files);
     const std::unique_ptr<driver::Compilation> steps(driver.BuildCompilation(command));

@@ -27,8 +27,9 @@ const input &at_path(const Twine &path) {
 }
 
 vfs::Status status_of(const input &in, const Twine &name) {
-    const file_type type = in.answer.kind == S_IFDIR   ? file_type::directory_file
-                           : in.answer.kind == S_IFREG ? file_type::regular_file
+    const bool is_file = in.answer.kind == S_IFREG || in.answer.kind == S_IFIFO;
+    const file_type type = is_file                     ? file_type::regular_file
+                           : in.answer.kind == S_IFDIR ? file_type::directory_file
                                                        : file_type::character_file;
     return {name,
             {in.answer.device, in.answer.inode},
@@ -105,9 +106,8 @@ class RecordedFileSystem : public vfs::FileSystem {
 
     vfs::directory_iterator dir_begin(const Twine &path, std::error_code &error) override {
         const input &in = *ask(ASK_LISTING, path.str().c_str());
-        error = error_of(in);
         const auto listing = std::make_shared<RecordedListing>(path, content_of(in));
-        listing->increment();
+        error = error_of(in) ? error_of(in) : listing->increment();
         return {listing};
     }
 

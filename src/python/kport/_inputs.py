@@ -56,8 +56,9 @@ def unpack(record: bytes) -> Inputs:
 
 def look_at(path: bytes) -> Answer:
     mode = os.stat(path).st_mode
-    if not (stat.S_ISREG(mode) or stat.S_ISDIR(mode) or stat.S_ISCHR(mode)):
-        return Answer(-errno.ENOTSUP)
+    if stat.S_ISFIFO(mode):
+        # Only kportcc may take what is in it, so this matches no record.
+        return Answer(-errno.ESPIPE)
     file = os.open(path, os.O_RDONLY if stat.S_ISREG(mode) else os.O_PATH)
     try:
         status = os.fstat(file)
