@@ -252,6 +252,17 @@ print(None in module._code._blobs)"""
         ):
             self.assertRaisesRegex(kport.CompileError, error, kport.compile, marking(start), flags=flags)
 
+    def test_a_plain_source_is_read_for_one_family(self):
+        for language, text in (
+            ("c", marking("#include <math.h>\n#if !defined VALUE\n#define VALUE 1\n#endif")),
+            (
+                "cuda",
+                "#include <cmath>\n#if __CUDA_ARCH__ > 700\n__global__ void k() { __syncthreads(); }\n#endif",
+            ),
+        ):
+            asked = kport.compile(text, language)._code._build._inputs
+            self.assertEqual([path for _, path in asked if b"nvptx64" in path], [])
+
     def test_a_warning_is_given_once(self):
         with warnings.catch_warnings(record=True) as given:
             warnings.simplefilter("always")

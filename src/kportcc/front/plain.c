@@ -1,23 +1,28 @@
 /* Tells from its words that a source holds no surprise for another family. What the analysis has passed, a
- * family refuses only for a conditional, a library, or one of the compiler's own words. */
+ * family reads otherwise, or refuses, only for a library or for one of the compiler's own words. */
 #include "edits.h"
 #include "frontend.h"
 #include "kportcc/base/inputs.h"
 
 #include <string.h>
 
-static const char special_words[] = "@(asm|alignas|static_assert|va_list|max_align_t|KP_DETAIL_*|_[A-Z]*)",
-                  /* In CUDA, the others that start so are the dialect's. */
-    special_in_cuda[] = "__@(builtin|atomic|sync_|c11|scoped|hip_|opencl|?(u)int128|float128|fp16|bf16|"
-                        "attribute|declspec|asm|has_|align)*",
-                  usual_headers[] =
-                      "<@(c@(assert|float|limits|math|stddef|stdint|stdio|stdlib|string)|"
+static const char
+    common_words[] = "__@(restrict?(__)|cplusplus|@(KPORTCC|FILE|LINE|VA_ARGS)__)",
+    special_words[] = "@(asm|alignas|static_assert|thread_local|va_list|max_align_t|FP_FAST_*|LDBL_*|"
+                      "FLT_EVAL_METHOD|linux|unix|WINT_*|KPORT_*|KP_DETAIL_*|_[A-Z]*)",
+    /* In CUDA, any other in lower case is the dialect's, and the vendors' macros hold on every target. */
+    special_in_cuda[] =
+        "__@(builtin|atomic|sync_|c11|scoped|hip_|opencl|?(u)int128|float128|fp16|bf16|"
+        "attribute|declspec|asm|has_|is_target|align|amdgcn|nvvm|spirv|code_model|pic_|seg_|tune_|[A-Z])*",
+    of_vendors[] = "__@(CUDA|HIP|NVCC)*",
+    usual_headers[] = "<@(c@(assert|float|limits|math|stddef|stdint|stdio|stdlib|string)|"
                       "@(assert|float|limits|math|stdbool|stddef|stdint|stdio|stdlib|string).h)>*";
 
 static bool is_special(const source *s, const char *word) {
-    return matches(special_words, word) ||
-           (is_cuda(s) ? matches(special_in_cuda, word)
-                       : starts_with(word, "__") && !starts_with(word, "__restrict"));
+    if (!starts_with(word, "__"))
+        return matches(special_words, word);
+    return !matches(common_words, word) &&
+           (!is_cuda(s) || (matches(special_in_cuda, word) && !matches(of_vendors, word)));
 }
 
 static bool has_special_word(const source *s, const char *text) {
@@ -29,25 +34,10 @@ static bool has_special_word(const source *s, const char *text) {
     return false;
 }
 
-/* `name` follows the `#`. */
-static bool is_plain_directive(const draft *d, const token *name) {
-    if (name + 1 >= end_of_tokens(d))
-        return true;
-    const char *directive = text_of_token(d, name), *first = text_of_token(d, name + 1);
-    if (matches("if?(n)def", directive))
-        return !matches("@(_|KP_|FP_|thread_local)*", first);
-    if (matches("@(include|embed)", directive))
-        return strchr("\"<", *first);
-    return matches("@(define|undef|else|endif|pragma|line|error|warning)", directive);
-}
-
 static bool is_plain_draft(const source *s, const draft *d) {
-    FOR_EACH(t, d->tokens) {
-        const char *text = text_of_token(d, t);
-        if (is_special(s, text) ||
-            (t->starts_line && matches("@(#|%:)", text) && !is_plain_directive(d, t + 1)))
+    FOR_EACH(t, d->tokens)
+        if (is_special(s, text_of_token(d, t)))
             return false;
-    }
     return true;
 }
 

@@ -37,7 +37,8 @@ def warn(message: str) -> None:
 class Build:
     def __init__(self, compiler: str, flags: list[str], uses_cache: bool) -> None:
         self._compiler, self._arguments, self._uses_cache = compiler, flags, uses_cache
-        self._environment = dict(os.environ)
+        # Huge pages spare kportcc most of its page faults.
+        self._environment = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1", **os.environ}
         working_folder = ask(WORKING_FOLDER, b"")
         self._folder = os.fsdecode(working_folder.content)
         self._inputs: Inputs = {(WORKING_FOLDER, b""): working_folder}
