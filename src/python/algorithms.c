@@ -69,7 +69,8 @@ static bool take_arrays(job *j, const queue_object *queue, PyObject *const *obje
         const bool has_type = is_flags               ? PySet_Contains(flag_dtypes, a[i].dtype) == 1
                               : j->algorithm == SORT ? j->types[i]
                                                      : j->types[i] && j->types[i] == j->types[0];
-        if (!has_type || a[i].bytes != j->n * width || (uintptr_t)a[i].start & (size_t)(width - 1))
+        if (!has_type || (*waits && a[i].is_from_elsewhere) || a[i].bytes != j->n * width ||
+            (uintptr_t)a[i].start & (size_t)(width - 1))
             return false;
         *waits |= a[i].is_numpys;
     }

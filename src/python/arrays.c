@@ -11,6 +11,7 @@ typedef struct array_object {
     int is_read_only;
     struct array_object *whole; /* the array that this is a view of, or itself. The rest counts only there */
     long writer;                /* the thread whose work wrote to it last */
+    long writing_queue;         /* the address of that work's queue, or 0 */
     long stream; /* where another library works on it: 0 for nowhere, a handle, or -1 for several */
 } array_object;
 
@@ -27,7 +28,7 @@ static bool take_host_array(PyObject *object, bool is_written, plain_array *out,
         PyErr_Clear();
         return false;
     }
-    *out = (plain_array){view.buf, view.buf, view.len, dtype, true};
+    *out = (plain_array){view.buf, view.buf, view.len, dtype, true, false};
     for (int axis = 0; out_layout && axis < view.ndim && axis < MOST_VIEW_AXES; axis++) {
         out_layout->shape[axis] = view.shape[axis];
         out_layout->strides[axis] = view.strides[axis];
@@ -57,9 +58,12 @@ static bool take_own_array(array_object *a, const queue_object *queue, bool is_w
     /* Work that kport holds back would be overtaken by the other library's. */
     if (a->whole->stream && (a->whole->stream != queue->stream || kp_queue_backlog(queue->queue)))
         return false;
-    if (is_written)
+    const bool is_from_elsewhere = a->whole->writing_queue && a->whole->writing_queue != (long)queue;
+    if (is_written) {
         a->whole->writer = queue->user;
-    *out = (plain_array){a->first, a->first, a->bytes, a->dtype, false};
+        a->whole->writing_queue = (long)queue;
+    }
+    *out = (plain_array){a->first, a->first, a->bytes, a->dtype, false, is_from_elsewhere};
     if (out_layout)
         read_layout(a, out_layout);
     return true;
@@ -102,9 +106,11 @@ static int describe(PyObject *self, PyObject *args, PyObject *keywords) {
 }
 
 int add_arrays(PyObject *module) {
-    static PyMemberDef members[] = {{"_writer", T_LONG, offsetof(array_object, writer), 0, NULL},
-                                    {"_stream", T_LONG, offsetof(array_object, stream), 0, NULL},
-                                    {0}};
+    static PyMemberDef members[] = {
+        {"_writer", T_LONG, offsetof(array_object, writer), 0, NULL},
+        {"_writing_queue", T_LONG, offsetof(array_object, writing_queue), 0, NULL},
+        {"_stream", T_LONG, offsetof(array_object, stream), 0, NULL},
+        {0}};
     static PyType_Slot slots[] = {TYPE_SLOT(Py_tp_init, describe), {Py_tp_members, members}, {0}};
     static PyType_Spec spec = {"kport._core.Array", sizeof(array_object), 0, Py_TPFLAGS_BASETYPE, slots};
     dtype_name = PyUnicode_InternFromString("dtype");

@@ -78,6 +78,7 @@ typedef struct plain_array {
     Py_ssize_t bytes; /* from there to behind its highest */
     PyObject *dtype;  /* borrowed */
     bool is_numpys;
+    bool is_from_elsewhere; /* another queue wrote it last */
 } plain_array;
 
 typedef struct layout {

@@ -121,7 +121,7 @@ def with_algorithm(library: str, name: str, count: int) -> Work:
 
     rng = np.random.default_rng(1)
     x = rng.integers(0, 1000, count, np.int32) if name == "scan" else rng.random(count, np.float32)
-    names = {"kport": kport, "x": x, "keep": rng.random(count) < 0.5, "keys": x.copy()}
+    names: dict[str, Any] = {"kport": kport, "x": x, "keep": rng.random(count) < 0.5, "keys": x.copy()}
     statement = ALGORITHMS[name][library == "numpy"]
     exec(statement, names)
     result = np.sum(names["y"] * np.linspace(0, 1, np.size(names["y"]) + 1)[1:])

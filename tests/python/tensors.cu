@@ -17,6 +17,30 @@ __global__ void swap_halves(__nv_bfloat162 *x) {
     x[threadIdx.x] = __lowhigh2highlow(x[threadIdx.x]);
 }
 
+// Each line rounds as PyTorch's classes do: a float keeps its bits, and an integer does not.
+template <class T> __device__ void mix(T x, float *out) {
+    out[0] = x + 0.03125F / 64;
+    out[1] = x + 2049;
+    out[2] = x * x - x;
+    x += 0.5F;
+    out[3] = x > 1 ? -x : x;
+}
+
+__global__ void mix_halves(torch::PackedTensorAccessor32<at::BFloat16, 1> wide, at::Half narrow, float *out) {
+    mix(wide[0], out);
+    mix(narrow, out + 4);
+    wide[1] = __hmul(__nv_bfloat16(wide[0]), __float2bfloat16(__half2float(narrow)));
+}
+
+struct square {
+    float values[2][2];
+};
+
+__global__ void add_trace(const square *squares, square more, float *out) {
+    out[threadIdx.x] =
+        squares[threadIdx.x].values[0][0] + squares[threadIdx.x].values[1][1] + more.values[1][1];
+}
+
 extern __shared__ int staged[];
 
 __global__ void rotate(int *x) {

@@ -71,8 +71,23 @@ class Errors(ArrayCase):
         with concurrent.futures.ThreadPoolExecutor(1) as pool:
             self.assertFalse(pool.submit(lambda: fails(kport.Event().wait)).result())
         self.assertEqual(
-            [fails(before.wait), fails(kport.Event().wait), fails(device.wait)], [False, True, True]
+            [fails(before.wait), fails(kport.Event().wait), fails(device.wait)], [False, True, False]
         )
+
+    def test_an_event_raises_an_error_once_and_hides_no_later_one(self):
+        y = kport.zeros(2, "u4")
+        count(0, 0, y)
+        first = kport.Event()
+        self.assertEqual([fails(first.wait), fails(kport.Event().wait)], [True, False])
+        count(0, 0, y)
+        self.assertEqual([fails(first.wait), fails(device.wait), fails(device.wait)], [True, True, False])
+
+    def test_a_sum_waits_for_the_queue_that_wrote_its_array(self):
+        queue, y = kport.Queue(), kport.zeros(2, "u4")
+        for total in (1, 2, 3):
+            count(1, 3000 if device.is_gpu else 3000000, kport.zeros(2, "u4"), queue=queue)
+            count(1, 0, y, queue=queue)
+            self.assertEqual(kport.reduce(y[:1]), total)
 
     def test_no_queues_error_is_lost(self):
         for is_idle in (True, False):

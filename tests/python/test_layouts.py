@@ -84,8 +84,19 @@ class Strides(ArrayCase):
             self.same(array, host)
         self.same(array[1, ..., None, -2], host[1, ..., None, -2])
         self.assertEqual(array[1, 2, 3].numpy(), host[1, 2, 3])
+        array[:2, :, 0] = array[5, 5]
+        self.same(array[:2, :, 0], [host[5, 5]] * 2)
         self.assertRaisesRegex(ValueError, "copy", array.T.reshape, -1)
         self.assertRaises(TypeError, lambda: array[[0, 1]])
+
+    def test_structs_as_cupy_takes_them(self):
+        squares, out = np.arange(8, dtype=np.float32).reshape(2, 2, 2), np.zeros(2, np.float32)
+        more = squares[1].reshape(4).view(tensors.dtype("square"))
+        tensors.add_trace[1, 2](squares, more, out)
+        self.same(out, [10, 18])
+        self.refused(
+            TypeError, "squares takes", tensors.add_trace, squares.reshape(8)[:6].reshape(2, 3), more, out
+        )
 
     def test_a_tensor_goes_to_an_accessor(self):
         host = np.arange(12, dtype=np.float32).reshape(3, 4)
@@ -106,6 +117,10 @@ class Strides(ArrayCase):
             tensors.scale[1, 4](array, x.dtype.type(0.5))
             tensors.swap_halves[1, 2](array.reshape(2, 2))
             self.same(np.asarray(array).astype(np.float32), [-1, 0.75, 128, 1.5])
+        wide, out = kport.asarray([1.0625, 0, 0], "bfloat16"), np.zeros(8, np.float32)
+        tensors.mix_halves[one](wide[::2], 3.0, out)
+        self.same(out, [1.0625 + 2**-11, 2048, 0.0625, -1.5625, 3 + 2**-11, 2052, 6, -3.5])
+        self.assertEqual(float(wide[2]), 3.1875)
         bits = np.uint16([0x3F80])
         tensors.scale[one](bits, 2.0)
         self.same(bits, [0x4000])

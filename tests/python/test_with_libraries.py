@@ -226,6 +226,16 @@ class Torch:
     def address(self, tensor):
         return tensor.data_ptr()
 
+    def test_a_lazy_sign_is_refused_and_a_gradient_is_never_lost(self):
+        x, sums = torch.ones((2, 3), device=self.place, requires_grad=True), torch.zeros(2, device=self.place)
+        with self.assertRaisesRegex(ValueError, "resolve_neg"):
+            tensors.row_sums[1, 2](torch.complex(x, x).detach().conj().imag, sums)
+        with self.assertRaisesRegex(ValueError, "detach"):
+            tensors.row_sums[1, 2](x, sums)
+        with torch.no_grad():
+            tensors.row_sums[1, 2](x, sums)
+        self.assertEqual(sums.tolist(), [3, 3])
+
     def test_bfloat16(self):
         x = torch.linspace(-3, 300, 32).to(self.place, torch.bfloat16)
         right = x * 1.5

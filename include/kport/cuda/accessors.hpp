@@ -2,7 +2,7 @@
 #ifndef KPORT_CUDA_ACCESSORS_HPP
 #define KPORT_CUDA_ACCESSORS_HPP
 
-#include <kport/cuda/dialect.hpp>
+#include <kport/cuda/torch_halves.hpp>
 
 namespace at {
 

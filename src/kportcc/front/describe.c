@@ -39,11 +39,11 @@ static CXType integer_type_of(CXCursor enumeration) {
 static kp_value_kind kind_of(CXType type) {
     if (type.kind >= CXType_Char_U && type.kind <= CXType_LongLong && type.kind != CXType_UInt128)
         return type.kind < CXType_Char_S ? KP_VALUE_UINT : KP_VALUE_INT;
-    /* CUDA's half floats are classes around their bits, and libclang gives __bf16 no kind. */
+    /* CUDA's and PyTorch's half floats are classes around their bits, and libclang gives __bf16 no kind. */
     const char *name = short_spelling(clang_getUnqualifiedType(type));
-    if (!strcmp(name, "__half"))
+    if (matches("@(__half|c10::Half)", name))
         return KP_VALUE_FLOAT;
-    if (!strcmp(name, "__nv_bfloat16") || !strcmp(name, "__bf16"))
+    if (matches("@(__nv_bfloat16|__bf16|c10::BFloat16)", name))
         return KP_VALUE_BFLOAT;
     switch (type.kind) {
     case CXType_Bool: return KP_VALUE_BOOL;

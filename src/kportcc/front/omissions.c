@@ -89,11 +89,11 @@ static const token *after_arguments(span s, const token *t) {
 /* No kernel has a value of such a type, and none of a kernel's types is another name for it. */
 static bool is_foreign_class(const reading *r, const draft *d, const token *t) {
     static const char *const starts[] = {
-        "__nv_fp8_e",        "__nv_fp8x2_e",    "__nv_fp8x4_e",    "__hip_fp8_e",        "curandState",
-        "hiprandState",      "cudaStream_t",    "cudaEvent_t",     "hipStream_t",        "hipEvent_t",
-        "at::Half",          "at::BFloat16",    "c10::Half",       "c10::BFloat16",      "c10::complex",
-        "cuda::atomic",      "cuda::barrier",   "cuda::pipeline",  "cuda::std::complex", "wmma::fragment",
-        "cub::KeyValuePair", "thrust::complex", "thrust::device_", "thrust::tuple",      "thrust::pair"};
+        "__nv_fp8_e",     "__nv_fp8x2_e",      "__nv_fp8x4_e",    "__hip_fp8_e",     "curandState",
+        "hiprandState",   "cudaStream_t",      "cudaEvent_t",     "hipStream_t",     "hipEvent_t",
+        "c10::complex",   "cuda::atomic",      "cuda::barrier",   "cuda::pipeline",  "cuda::std::complex",
+        "wmma::fragment", "cub::KeyValuePair", "thrust::complex", "thrust::device_", "thrust::tuple",
+        "thrust::pair"};
     bool is_foreign = false;
     for (size_t i = 0; i < COUNT(starts); i++)
         is_foreign |= starts_with(d->old + t->start, starts[i]);

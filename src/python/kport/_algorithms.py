@@ -26,6 +26,17 @@ def queue_of(queue: Queue | None, *values: object) -> Queue:
     return queue_for(queue, next((value.device for value in values if isinstance(value, Array)), None))
 
 
+def queue_for_result(queue: Queue | None, what: str, *values: object) -> Queue:
+    """As `numpy()` does, it waits for what other queues write, unless it is told a queue."""
+    chosen = queue_of(queue, *values)
+    chosen._refuse_capture(what)
+    for value in values if queue is None else ():
+        if isinstance(value, Array) and value._whole._writing_queue not in (0, id(chosen)):
+            value._whole._writing_queue = 0
+            value._device._wait(value)
+    return chosen
+
+
 def flat_use(
     value: object, queue: Queue, is_written: bool, what: str, dtypes: Collection[DType] = TYPES
 ) -> Use:
@@ -71,8 +82,7 @@ def reduce(
         raise ValueError(f"the operation is {operation!r}; give sum, min or max")
     if (found := at_once(queue, REDUCE, REDUCTIONS[operation], values)) is not None:
         return found
-    queue = queue_of(queue, values)
-    queue._refuse_capture("reduce")
+    queue = queue_for_result(queue, "reduce", values)
     source = flat_use(values, queue, False, "reduce: values")
     result = allocate(queue.device, (), source.array.dtype)
     enqueue(queue, REDUCE, REDUCTIONS[operation], source, result=result)
@@ -101,8 +111,7 @@ def compact(values: object, keep: object, *, queue: Queue | None = None) -> Any:
     kept = result_like(values, True)
     count = at_once(queue, COMPACT, 0, kept, values, keep)
     if count is None:
-        queue = queue_of(queue, values, keep)
-        queue._refuse_capture("compact")
+        queue = queue_for_result(queue, "compact", values, keep)
         source = flat_use(values, queue, False, "compact: values")
         flags = flat_use(keep, queue, False, "compact: keep", FLAG_TYPES)
         if source.is_foreign:

@@ -93,8 +93,13 @@ class Packer:
         self.places: list[tuple[int, Use]] = []
 
     def put(self, value: Any, wanted: Type, offset: int, size: int, what: str) -> None:
-        if isinstance(value, np.ndarray) and value.ndim == 0 and wanted.kind != "pointer":
-            value = value[()]
+        if (
+            isinstance(value, np.ndarray)
+            and wanted.kind not in ("pointer", "array")
+            and not wanted.name.startswith(VIEWS)
+        ):
+            # CuPy's users give a struct as an array of one record.
+            value = value.flat[0] if value.ndim == 0 or (value.size == 1 and value.dtype.names) else value
         if wanted.kind == "pointer":
             self.put_pointer(value, wanted, offset, what)
         elif wanted.kind == "array":

@@ -138,6 +138,12 @@ class Array(_core.Array):
     def __bool__(self) -> bool:
         return bool(self.numpy())
 
+    def __float__(self) -> float:
+        return float(self.numpy())
+
+    def __int__(self) -> int:
+        return int(self.numpy())
+
     def __eq__(self, other: object) -> bool:
         raise TypeError("a kport array has no comparisons; compare its numpy()")
 
@@ -166,12 +172,17 @@ class Array(_core.Array):
         if self._is_read_only:
             raise ValueError("the array is read-only")
         if isinstance(values, Array):
-            if (values.shape, values.dtype) != (part.shape, part.dtype):
-                raise ValueError(f"cannot copy {values!r} to {part!r}")
+            if values.dtype != part.dtype:
+                raise ValueError(
+                    f"a copy converts nothing, and this is from {values.dtype} to {part.dtype}; use kport.asarray"
+                )
             if values._device is self._device:
                 (start, end), (other_start, other_end) = span_of(part), span_of(values)
                 overlaps = start < other_end and other_start < end
-                copy_elements(queue, part, values.copy() if overlaps else values)
+                values = values.copy() if overlaps else values
+                if values._shape != part._shape:
+                    values = values._view(np.broadcast_to(values._stand_in, part._shape))
+                copy_elements(queue, part, values)
                 return
             queue._refuse_capture("a copy from another device")
             values = values.numpy()

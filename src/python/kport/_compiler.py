@@ -78,7 +78,7 @@ def compile(
     *,
     flags: Sequence[Source] = (),
     instantiate: Mapping[str, str] | None = None,
-    targets: str | None = None,
+    targets: str | Sequence[str] | None = None,
     cache: bool = True,
 ) -> Module:
     """Compiles text, a path, or a list of those as one module. A str with a line break, a `;` or a `{` is text.
@@ -94,7 +94,7 @@ def compile(
         raise ValueError(f"the language is {language!r}; give {', '.join(SUFFIXES)}")
     words = [
         *(os.fspath(flag) for flag in flags),
-        *(["--targets", targets] if targets else []),
+        *(["--targets", targets if isinstance(targets, str) else ",".join(targets)] if targets else []),
         *(["--check"] if is_checking() else []),
         *(f"--instantiate={name}={template}" for name, template in (instantiate or {}).items()),
         *(["-x", language.lower()] if language else []),

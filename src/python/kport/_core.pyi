@@ -85,6 +85,7 @@ class Queue:
 
 class Array:
     _writer: int
+    _writing_queue: int
     _stream: int
     def __init__(
         self,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import atexit
 import contextlib
+import itertools
 import os
 import sys
 import threading
@@ -14,7 +15,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self, cast
 
 from . import _core, _streams
 from ._errors import Error, unpickled
-from ._failures import Failures, numbers
+from ._failures import Failures
 from ._turns import SharedQueue
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ SECONDS_OF_GRACE = 0.2
 
 _opened: dict[tuple[str, int], Device] = {}
 _lock = threading.RLock()
+_queue_numbers = itertools.count()
 _entered = threading.local()
 
 
@@ -177,7 +179,7 @@ class Queue(SharedQueue):
 
     def _start(self, device: Device, stream: int = 0, owner: object = None) -> None:
         super().__init__(device._handle, device._uses_host_memory, False, stream, owner)
-        self.device, self._number, self._lock = device, next(numbers), threading.RLock()
+        self.device, self._number, self._lock = device, next(_queue_numbers), threading.RLock()
         self._is_wrapped = stream not in (0, _streams.DEFAULT_STREAM)
         device._queues[self._number] = weakref.ref(self)
         if stream:
@@ -254,8 +256,10 @@ class Event:
     def __init__(self, queue: Queue | None = None) -> None:
         queue = queue_for(queue)
         self._device, self._graph = queue.device, queue._graph
-        self._handle: _core.Handle = queue._enqueue(_core.record_event)
-        self._place = queue._number, _core.thread_number(), next(numbers)
+        self._queue, self._queue_number, self._user = weakref.ref(queue), queue._number, _core.thread_number()
+        self._handle, self._claims_before = queue._enqueue(
+            lambda queue: (_core.record_event(queue), queue._claims_made)
+        )
 
     @property
     def is_done(self) -> bool:
@@ -263,12 +267,20 @@ class Event:
         return _core.is_done(self._handle)
 
     def wait(self) -> None:
-        """Waits for the work before it, and raises that work's error."""
+        """Waits for the work before it, and raises that work's error, which no later wait of this thread repeats."""
         if self._graph:
             raise Error("the event belongs to a capture, so only a queue can wait for it, and only there")
-        error = _core.wait_event(self._device._handle, self._handle)
-        if error := self._device._failures.peek(*self._place) or error:
-            raise error
+        own, failures = _core.wait_event(self._device._handle, self._handle), self._device._failures
+        error = failures.peek(self._queue_number, self._user, self._claims_before) or own
+        if not error:
+            return
+        if own and (queue := self._queue()):
+            # Unless the next claim has taken it, the queue still holds that error.
+            with queue._lock:
+                if queue._claims_made == self._claims_before:
+                    queue._hand_over(queue._user)
+        failures.forget(self._queue_number, self._claims_before + bool(own))
+        raise error
 
     def seconds_since(self, start: Event) -> float:
         """Waits for both events, and gives the time between them on their device."""

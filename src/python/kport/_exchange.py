@@ -42,8 +42,20 @@ def dtype_in_dlpack(code: int, bits: int, lanes: int) -> DType:
     return np.dtype(name)
 
 
+def plain_tensor(array: Any) -> Any:
+    torch = sys.modules.get("torch")
+    if not torch or not isinstance(array, torch.Tensor):
+        return array
+    # PyTorch would hand it over without its sign.
+    if array.is_neg():
+        raise BufferError("the tensor's memory holds the negatives of its values; pass its resolve_neg()")
+    # As within an autograd.Function, where no gradient can be lost.
+    return array if torch.is_grad_enabled() else array.detach()
+
+
 def described_by_dlpack(array: Any, is_read_only_by_default: bool, **stream: int) -> HostArray:
     """It keeps the memory, which need not be the host's."""
+    array = plain_tensor(array)
     try:
         capsule = array.__dlpack__(max_version=(1, 0), **stream)
     except TypeError:

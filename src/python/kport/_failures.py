@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copy
-import itertools
 import threading
 from collections.abc import Collection
 
@@ -12,23 +11,16 @@ from ._errors import Error
 
 LEAST_SIFTED = 16
 
-numbers = itertools.count(1)
-"""For queues, claims and events, in the order in which they were made."""
-
 
 class Claim:
-    """A thread's work in one queue. The outcome is its error, or an event that will have it."""
+    """A thread's work in one queue. The outcome is its error, or an event that will have it.
+
+    A queue numbers its claims from 0."""
 
     def __init__(
-        self, user: int, thread: threading.Thread, queue: int, outcome: Error | _core.Handle
+        self, user: int, thread: threading.Thread, queue: int, number: int, outcome: Error | _core.Handle
     ) -> None:
-        self.number, self.user, self.thread, self.queue, self.outcome = (
-            next(numbers),
-            user,
-            thread,
-            queue,
-            outcome,
-        )
+        self.user, self.thread, self.queue, self.number, self.outcome = user, thread, queue, number, outcome
         self.was_shown = False
 
     @property
@@ -102,6 +94,12 @@ class Failures:
             ):
                 return error
         return None
+
+    def forget(self, queue: int, before: int) -> None:
+        """An event has raised what these claims of this thread hold."""
+        for claim in list(self._claims):
+            if (claim.queue, claim.user) == (queue, _core.thread_number()) and claim.number < before:
+                self._claims.pop(claim, None)
 
     def _error_of(self, claim: Claim) -> Error | None:
         if isinstance(claim.outcome, Error):

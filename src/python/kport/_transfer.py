@@ -25,7 +25,13 @@ class Use(NamedTuple):
 
     def require_contiguous(self) -> None:
         if not is_contiguous(self.array):
-            raise ValueError(f"{self.what} is not contiguous in C's order; {self.advice}")
+            is_in_columns = is_contiguous(self.array.T)
+            advice = (
+                f"it lies by columns, so pass its .T if the kernel expects that. Else {self.advice}"
+                if is_in_columns
+                else self.advice
+            )
+            raise ValueError(f"{self.what} is not contiguous in C's order; {advice}")
 
     def require_aligned(self, alignment: int) -> None:
         if self.array.size and address_of(self.array) % alignment:
@@ -52,7 +58,9 @@ def use_of(value: object, queue: Queue, is_written: bool, what: str) -> Use:
             f"{what} is on {array.device}, and the work goes to {queue.device}; use that device's queue, or kport.asarray"
         )
     if is_written and (array._is_read_only if isinstance(array, Array) else not array.flags.writeable):
-        raise ValueError(f"{what} is read-only, and may be written; pass a copy, or make the pointer const")
+        raise ValueError(
+            f"{what} is read-only, and may be written; pass a copy, or make its elements const in the kernel"
+        )
     return Use(array, is_written, not isinstance(value, Array), what)
 
 

@@ -26,6 +26,7 @@ class SharedQueue(_core.Queue):
     _lock: threading.RLock
     _thread: threading.Thread
     _graph: Graph | None = None
+    _claims_made = 0
 
     def _enqueue(self, call: Callable[..., Any], *arguments: object) -> Any:
         """Calls `call(self, *arguments)`, as this thread's work."""
@@ -54,7 +55,7 @@ class SharedQueue(_core.Queue):
             self._graph._written.update(wholes[len(read) :])
             return contextlib.nullcontext()
         for whole in wholes[len(read) :]:
-            whole._writer = _core.thread_number()
+            whole._writer, whole._writing_queue = _core.thread_number(), id(self)
         shared = [whole for whole in wholes if whole._stream]
         return _streams.ordered(self, shared) if shared else contextlib.nullcontext()
 
@@ -82,7 +83,8 @@ class SharedQueue(_core.Queue):
 
     def _claim(self, user: int, outcome: Error | _core.Handle) -> None:
         self._has_claims = True
-        self.device._failures.add(Claim(user, self._thread, self._number, outcome))
+        self.device._failures.add(Claim(user, self._thread, self._number, self._claims_made, outcome))
+        self._claims_made += 1
 
     def _position_without_error(self) -> _core.Handle:
         with self._lock:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import functools
+import itertools
+import operator
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -182,4 +184,4 @@ class Type:
         part, count = self._uniform
         if part.kind == "f" and count == 2 and dtype.kind == "c":
             return dtype.isnative and dtype.itemsize == self.size
-        return dtype == part and (count == 1 or shape[-1:] == (count,))
+        return dtype == part and count in (1, *itertools.accumulate(reversed(shape), operator.mul))

@@ -1,0 +1,1 @@
+#include <kport/cuda/torch_halves.hpp>
