@@ -29,7 +29,6 @@ def binaries_in(folder: Path) -> list[Path]:
 
 def stage_toolchain(environment: Path, folder: Path) -> None:
     bundle = Bundle(environment, folder / "licenses")
-    bundle.link(bundle.take("bin/clang", folder / "bin/clang"), folder / "lib")
     for header in environment.glob("lib/clang/*/include/**/*"):
         if header.is_file():
             bundle.take(str(header.relative_to(environment)), folder / header.relative_to(environment))
