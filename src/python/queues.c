@@ -3,7 +3,14 @@
 
 static PyTypeObject *queue_type;
 static PyObject *default_queue;
-static _Thread_local PyObject *chosen_queue;
+
+/* A `with queue:` of this thread. It is in C so that Ctrl-C cannot come between its steps. */
+typedef struct entered {
+    struct entered *outer;
+    PyObject *queue;
+} entered;
+
+static _Thread_local entered *innermost;
 
 /* Unlike the system's, these numbers are never used again. */
 static long this_thread(void) {
@@ -22,7 +29,7 @@ int to_queue(PyObject *object, void *out_queue) {
 }
 
 static PyObject *current(void) {
-    return chosen_queue ? chosen_queue : default_queue ? default_queue : Py_None;
+    return innermost ? innermost->queue : default_queue ? default_queue : Py_None;
 }
 
 queue_object *own_queue(PyObject *queue) {
@@ -65,24 +72,35 @@ static void destroy(PyObject *self) {
     free_instance(self);
 }
 
-/* Returns the one before. */
-static PyObject *swap(PyObject **place, PyObject *queue) {
-    queue_object *checked = NULL;
-    if (queue != Py_None && !to_queue(queue, (void *)&checked))
-        return NULL;
-    PyObject *before = *place ? *place : Py_NewRef(Py_None);
-    *place = Py_XNewRef((PyObject *)checked);
-    return before;
+static PyObject *enter(PyObject *self, PyObject *unused) {
+    (void)unused;
+    entered *e = malloc(sizeof *e);
+    if (!e)
+        return PyErr_NoMemory();
+    *e = (entered){innermost, Py_NewRef(self)};
+    innermost = e;
+    return Py_NewRef(self);
 }
 
-static PyObject *choose_queue(PyObject *module, PyObject *queue) {
-    (void)module;
-    return swap(&chosen_queue, queue);
+/* Generators and coroutines may leave in any order. */
+static PyObject *leave(PyObject *self, PyObject *exception) {
+    (void)exception;
+    entered **link = &innermost;
+    while (*link && (*link)->queue != self)
+        link = &(*link)->outer;
+    entered *e = *link;
+    if (e) {
+        *link = e->outer;
+        free(e);
+        Py_DECREF(self);
+    }
+    Py_RETURN_NONE;
 }
 
 static PyObject *set_default_queue(PyObject *module, PyObject *queue) {
     (void)module;
-    return swap(&default_queue, queue);
+    default_queue = default_queue ? default_queue : Py_NewRef(queue);
+    Py_RETURN_NONE;
 }
 
 static PyObject *current_queue(PyObject *module, PyObject *unused) {
@@ -101,11 +119,15 @@ int add_queues(PyObject *module) {
                                     {"_is_capturing", T_BOOL, offsetof(queue_object, is_capturing), 0, NULL},
                                     {"_has_claims", T_BOOL, offsetof(queue_object, has_claims), 0, NULL},
                                     {0}};
-    static PyType_Slot slots[] = {
-        TYPE_SLOT(Py_tp_init, create), TYPE_SLOT(Py_tp_dealloc, destroy), {Py_tp_members, members}, {0}};
+    static PyMethodDef methods[] = {
+        {"__enter__", enter, METH_NOARGS, NULL}, {"__exit__", leave, METH_VARARGS, NULL}, {0}};
+    static PyType_Slot slots[] = {TYPE_SLOT(Py_tp_init, create),
+                                  TYPE_SLOT(Py_tp_dealloc, destroy),
+                                  {Py_tp_members, members},
+                                  {Py_tp_methods, methods},
+                                  {0}};
     static PyType_Spec spec = {"kport._core.Queue", sizeof(queue_object), 0, Py_TPFLAGS_BASETYPE, slots};
-    static PyMethodDef functions[] = {{"choose_queue", choose_queue, METH_O, NULL},
-                                      {"set_default_queue", set_default_queue, METH_O, NULL},
+    static PyMethodDef functions[] = {{"set_default_queue", set_default_queue, METH_O, NULL},
                                       {"current_queue", current_queue, METH_NOARGS, NULL},
                                       {"thread_number", thread_number, METH_NOARGS, NULL},
                                       {0}};

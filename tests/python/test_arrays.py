@@ -138,6 +138,21 @@ class Arrays(ArrayCase):
         self.assertRaisesRegex(ValueError, "gains takes 2 values", m.gains.write, [1])
         self.assertRaisesRegex(AttributeError, "gains.write", setattr, m, "gains", [3, 4])
 
+    def test_pickles_of_one_module_share_its_variables(self):
+        module = compiled("kernels.c")
+        pickles = [pickle.dumps(each) for each in (module, module.gains)]
+        del module
+        module, gains = map(pickle.loads, pickles)
+        gains.write([5, 6])
+        self.same(module.gains.read(), [5, 6])
+
+    def test_with_blocks_may_end_in_any_order(self):
+        first, second = kport.Queue().__enter__(), kport.Queue().__enter__()
+        first.__exit__(None, None, None)
+        self.assertIs(kport.current_queue(), second)
+        second.__exit__(None, None, None)
+        self.assertIs(kport.current_queue(), device.queue)
+
     def test_views_fills_copies_and_pickles(self):
         a = kport.asarray(np.arange(6).astype(">i4").reshape(2, 3).T)
         self.same(a, [[0, 3], [1, 4], [2, 5]])

@@ -89,6 +89,14 @@ class Strides(ArrayCase):
         self.assertRaisesRegex(ValueError, "copy", array.T.reshape, -1)
         self.assertRaises(TypeError, lambda: array[[0, 1]])
 
+    def test_copies_with_gaps_keep_bit_fields(self):
+        dtype = m.dtype("node")
+        numbers = np.arange(4 * dtype.itemsize, dtype=np.uint8).reshape(4, -1)
+        nodes = numbers.view(dtype)[:, 0]
+        array = kport.asarray(nodes[::-1])
+        array[:2] = array[3:1:-1]
+        self.same(array[::-1].numpy().view(np.uint8).reshape(4, -1), numbers[[0, 1, 1, 0]])
+
     def test_structs_as_cupy_takes_them(self):
         squares, out = np.arange(8, dtype=np.float32).reshape(2, 2, 2), np.zeros(2, np.float32)
         more = squares[1].reshape(4).view(tensors.dtype("square"))

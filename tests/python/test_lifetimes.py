@@ -53,7 +53,9 @@ class Lifetimes(Case):
         with self.assertRaisesRegex(ValueError, "y is read-only"):
             m.saxpy[one](1, 1.0, x, x)
         halves = jnp.array([1.5, -2], jnp.bfloat16)
-        self.assertEqual(jnp.from_dlpack(kport.asarray(halves)).tolist(), [1.5, -2])
+        own = kport.zeros(2, "bfloat16")
+        own[::-1] = halves
+        self.assertEqual(jnp.from_dlpack(own).tolist(), [-2, 1.5])
 
     def test_bfloat16_without_its_package_is_never_taken_for_its_bits(self):
         script = """import sys, kport

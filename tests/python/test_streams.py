@@ -1,6 +1,7 @@
 """Order with the streams of another library, which is played here through the CUDA or HIP driver."""
 
 import ctypes
+import unittest
 
 import kport
 import numpy as np
@@ -134,6 +135,18 @@ class Streams(ArrayCase):
                 del stream, wrapped
                 array[0] = 3
                 self.assertEqual(array.numpy()[0], 3)
+
+    @unittest.skipUnless(IS_CUDA, "optional: only CUDA has that interface")
+    def test_an_array_on_another_card_is_refused_or_copied(self):
+        try:
+            other = kport.Device(f"cuda:{int(not device.index)}")
+        except kport.Error:
+            self.skipTest("optional: there is one card")
+        foreign = ByInterface(Stream(True))
+        foreign.stream.fill_late(foreign.address, 5)
+        with other.queue:
+            self.refused(ValueError, f"count is on {device}", m.count_then_require, 1, 0, foreign)
+            self.assertEqual(kport.asarray(foreign).numpy()[0], 5)
 
     def test_the_default_queue_is_the_default_stream(self):
         stream, array = Stream(True), kport.zeros(2, np.uint32)

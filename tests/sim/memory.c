@@ -264,3 +264,21 @@ CALL(cuMemsetD16Async, hipMemsetD16Async, void *p, unsigned short value, size_t 
 CALL(cuMemsetD32Async, hipMemsetD32Async, void *p, unsigned value, size_t count, void *stream) {
     RETURN(NEEDS_DEVICE, fill(c.device, stream, p, value, 4, count));
 }
+
+#if !IS_HIP
+static int describe_pointer(int *out, int attribute, const allocation *b) {
+    enum { MEMORY_TYPE = 2, IS_MANAGED = 8, DEVICE_ORDINAL = 9, ON_HOST = 1, ON_DEVICE = 2 };
+    if (!b)
+        return INVALID_VALUE;
+    switch (attribute) {
+    case MEMORY_TYPE: *out = b->head.kind == PINNED_MEMORY ? ON_HOST : ON_DEVICE; return 0;
+    case IS_MANAGED: *out = b->head.kind == MANAGED_MEMORY; return 0;
+    case DEVICE_ORDINAL: *out = b->head.device; return 0;
+    default: return violation(INVALID_VALUE, "an attribute of pointers that is not simulated");
+    }
+}
+
+OWN_CALL(cuPointerGetAttribute, int *out, int attribute, const void *p) {
+    RETURN(NEEDS_START, describe_pointer(out, attribute, find(p)));
+}
+#endif

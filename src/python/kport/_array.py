@@ -10,12 +10,22 @@ from types import EllipsisType
 from typing import Any, SupportsIndex
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike
+from numpy.typing import DTypeLike
 
 from . import _core, _streams
 from ._device import Device, Queue, device_for, queue_for, refuse_other_capture
 from ._errors import unpickled
-from ._layout import HostArray, address_of, dense_strides, laid_over, rows_of, span_of
+from ._layout import (
+    HostArray,
+    address_of,
+    contiguous,
+    dense_strides,
+    is_contiguous,
+    laid_over,
+    raw,
+    rows_of,
+    span_of,
+)
 from ._types import DType, converted, dtype_of, is_bfloat16
 
 Index = SupportsIndex | slice | EllipsisType | None
@@ -117,9 +127,13 @@ class Array(_core.Array):
         (queue or self._device)._wait(self)
         if not self._strides:
             return download(chosen, self, self._address, np.empty(self._shape, self._dtype))
+        if self._device._uses_host_memory and chosen.device is self._device:
+            packed = allocate(self._device, self._shape, self._dtype)
+            copy_elements(chosen, packed, self)
+            return packed.numpy(chosen)
         start, end = span_of(self)
         span = download(chosen, self, start, np.empty(end - start, np.uint8))
-        return np.ndarray(self._shape, self._dtype, span, self._address - start, self._strides).copy()
+        return contiguous(np.ndarray(self._shape, self._dtype, span, self._address - start, self._strides))
 
     def copy(self) -> Array:
         """Enqueues a copy on the same device, which is contiguous."""
@@ -167,10 +181,15 @@ class Array(_core.Array):
         # Without the ellipsis, NumPy would read a single element.
         return self._view(self._stand_in[parts if ... in parts else (*parts, ...)])
 
-    def __setitem__(self, index: Index | tuple[Index, ...], values: Array | ArrayLike) -> None:
+    def __setitem__(self, index: Index | tuple[Index, ...], values: Any) -> None:
         part, queue = self[index], queue_for(None, self._device)
         if self._is_read_only:
             raise ValueError("the array is read-only")
+        if hasattr(values, "__dlpack__") and not isinstance(values, Array | np.ndarray):
+            from ._exchange import shared_view
+
+            values = shared_view(values, self._device)
+            values = values if values.dtype == self._dtype else np.asarray(values)
         if isinstance(values, Array):
             if values.dtype != part.dtype:
                 raise ValueError(
@@ -199,7 +218,7 @@ class Array(_core.Array):
             forward = tuple(slice(None, None, -1 if stride < 0 else 1) for stride in part._strides)
             order = sorted(range(part.ndim), key=lambda axis: -abs(part.strides[axis]))
             part, host = part[forward].transpose(order), host[forward].transpose(order)
-        host = np.asarray(host, order="C")
+        host = contiguous(host)
         guard = _core.guard(host)
         copy_elements(queue, part, host)
         queue.wait()
@@ -275,8 +294,8 @@ class Array(_core.Array):
 
     @functools.cached_property
     def _stand_in(self) -> HostArray:
-        """Has the layout and the address, for NumPy to reckon with. Nothing may read it."""
-        return laid_over(self._address, self._shape, self._dtype, self._strides, None, True)
+        """Has the layout and the address, for NumPy to reckon with. Only on an idle CPU may it be touched."""
+        return laid_over(self._address, self._shape, self._dtype, self._strides, None, False)
 
     def _view(self, stand_in: HostArray) -> Array:
         address = address_of(stand_in) if stand_in.size else self._address
@@ -296,6 +315,14 @@ class Array(_core.Array):
 
 def copy_elements(queue: Queue, to: Array, source: Array | HostArray) -> None:
     with queue._using([source] if isinstance(source, Array) else (), [to]):
+        # Rows of one element each are slow.
+        if not (is_contiguous(to) and is_contiguous(source)) and queue._at_once(
+            to.nbytes,
+            np.copyto,
+            raw(to._stand_in),
+            raw(source._stand_in if isinstance(source, Array) else source),
+        ):
+            return
         for rows in rows_of(to, source):
             queue._transfer(to.nbytes, _core.copy, *rows)
 
@@ -348,7 +375,7 @@ def zeros(shape: Shape, dtype: DTypeLike = np.float64, *, device: Device | None 
 
 
 def upload(host: HostArray, device: Device) -> Array:
-    host = np.asarray(host, host.dtype if host.dtype.isnative else host.dtype.newbyteorder("="), order="C")
+    host = contiguous(host if host.dtype.isnative else host.astype(host.dtype.newbyteorder("=")))
     array = empty(host.shape, host.dtype, device=device)
     _core.copy(device._own_queue, array._address, address_of(host), host.nbytes)
     if is_replayed_on(device):

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 import threading
+import weakref
+from typing import Any
 
 from . import _core
 from ._build import Build
@@ -11,15 +13,28 @@ from ._device import Device
 from ._errors import Error
 from ._guess import NVIDIA, likely_target
 
+_pickled: weakref.WeakValueDictionary[bytes, Code] = weakref.WeakValueDictionary()
+
+
+def revived(name: bytes, blob: bytes) -> Code:
+    """A process has each module once, so that all its kernels see the same device variables."""
+    return _pickled.get(name) or _pickled.setdefault(name, Code(blob, name))
+
 
 class Code:
     """Loads a blob on each device when it is first used there."""
 
-    def __init__(self, blob: bytes) -> None:
+    def __init__(self, blob: bytes, name: bytes | None = None) -> None:
+        self._name = name or os.urandom(16)
         # It describes every kernel and variable, but may lack the images for some devices.
         self.description = blob
-        self.variables: list[object] = []
+        # By device and variable. A variable may hold the only reference to an array that the kernels use.
+        self.arrays: dict[tuple[Device, str], object] = {}
         self.loaded: dict[Device, _core.Handle] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        _pickled[self._name] = self
+        return revived, (self._name, self.whole_blob())
 
     def whole_blob(self) -> bytes:
         """What is saved or pickled. It may have to run the compiler."""

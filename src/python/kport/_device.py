@@ -27,7 +27,6 @@ SECONDS_OF_GRACE = 0.2
 _opened: dict[tuple[str, int], Device] = {}
 _lock = threading.RLock()
 _queue_numbers = itertools.count()
-_entered = threading.local()
 
 
 def _renew_in_child() -> None:
@@ -192,13 +191,6 @@ class Queue(SharedQueue):
                 self._hand_over()
             self.device._queues.pop(self._number, None)
 
-    def __enter__(self) -> Self:
-        vars(_entered).setdefault("outer", []).append(_core.choose_queue(self))
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        _core.choose_queue(_entered.outer.pop())
-
     def __repr__(self) -> str:
         return f"<kport.Queue on {self.device}>"
 
@@ -238,16 +230,16 @@ class Queue(SharedQueue):
     def capture(self) -> Iterator[Graph]:
         """Within `with queue.capture() as graph:` the queue is the current one, and records its work in `graph`."""
         graph = Graph(self.device)
-        graph._join(self, _core.begin_capture)
         try:
+            graph._join(self, _core.begin_capture)
             with self:
                 yield graph
+            graph._end()
         except BaseException:
             with contextlib.suppress(Error):
                 graph._end()
             graph._handle = None
             raise
-        graph._end()
 
 
 class Event:
@@ -312,21 +304,25 @@ class Graph:
 
     def _join(self, queue: Queue, start: Callable[..., None], *arguments: object) -> None:
         with queue._lock:
+            if queue._graph:
+                raise Error("the queue is capturing already")
             # Meanwhile the queue cannot be waited for, but a claim on its earlier work can.
             queue._take_turn()
             queue._hand_over(queue._user)
-            was_capturing, queue._is_capturing = queue._is_capturing, True
+            self._queues.append(queue)
+            queue._graph, queue._is_capturing = self, True
             try:
                 start(queue, *arguments)
-            except BaseException:
-                queue._is_capturing = was_capturing
+            except Error:
+                queue._graph, queue._is_capturing = None, False
+                self._queues.pop()
                 raise
-            queue._graph = self
-        self._queues.append(queue)
 
     def _end(self) -> None:
+        """After Ctrl-C at any point, a second call does what is left."""
         try:
-            self._handle = _core.end_capture(self._queues[0])
+            if self._queues:
+                self._handle = _core.end_capture(self._queues[0])
         finally:
             for queue in self._queues:
                 queue._graph, queue._is_capturing = None, False

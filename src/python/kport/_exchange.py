@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import ctypes
+import functools
 import sys
 from typing import Any
 
@@ -16,6 +18,8 @@ from ._types import DType, bfloat16, converted, dtype_of
 
 # Pinned memory counts as the host's, and CUDA's managed memory as the card's.
 ON_HOST = (DLPACK_CPU, 3, 11)
+# For cuPointerGetAttribute.
+MEMORY_TYPE, IS_MANAGED, DEVICE_ORDINAL, DEVICE_MEMORY = 2, 8, 9, 2
 BACKENDS = {DLPACK_DEVICES["cuda"]: "cuda", 13: "cuda", DLPACK_DEVICES["hip"]: "hip"}
 
 
@@ -92,6 +96,22 @@ def from_dlpack(array: Any, /, *, device: Device | None = None) -> Array:
     return shared(device, described_by_dlpack(array, False, **stream))
 
 
+def card_of(address: int) -> int | None:
+    """The one card that can reach this memory, if the driver names one. The interface does not."""
+
+    def ask(attribute: int) -> int:
+        value = ctypes.c_int(0)
+        cuda_driver().cuPointerGetAttribute(ctypes.byref(value), attribute, ctypes.c_uint64(address))
+        return value.value
+
+    return ask(DEVICE_ORDINAL) if ask(MEMORY_TYPE) == DEVICE_MEMORY and not ask(IS_MANAGED) else None
+
+
+@functools.cache
+def cuda_driver() -> Any:
+    return ctypes.CDLL("libcuda.so.1")
+
+
 def from_cuda_interface(array: Any, device: Device) -> Array:
     told = array.__cuda_array_interface__
     if device.backend != "cuda" or told.get("mask") is not None:
@@ -104,6 +124,8 @@ def from_cuda_interface(array: Any, device: Device) -> Array:
     ):
         dtype = own
     address, is_read_only = told["data"]
+    if (card := card_of(address)) not in (None, device.index):
+        device = Device(f"cuda:{card}")
     strides = tuple(told.get("strides") or ()) or None
     described = laid_over(address, tuple(told["shape"]), dtype, strides, _core.guard(array), is_read_only)
     stream = _streams.handle_of(told.get("stream"))

@@ -43,6 +43,15 @@ def laid_over(
     return np.asarray(Described(interface, owner)).view(dtype)
 
 
+def raw(array: HostArray) -> HostArray:
+    """NumPy copies a record field by field, which would lose its bit-fields."""
+    return array.view(f"V{array.itemsize}") if array.dtype.names and not array.dtype.hasobject else array
+
+
+def contiguous(array: HostArray) -> HostArray:
+    return array if array.flags.c_contiguous else raw(array).copy().view(array.dtype)
+
+
 def address_of(array: Array | HostArray) -> int:
     return int(array.__array_interface__["data"][0]) if isinstance(array, np.ndarray) else array._address
 

@@ -57,7 +57,7 @@ class Kernel(_core.Kernel):
         return f"<kport.Kernel {self._signature}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return operator.getitem, (Module(self._code.whole_blob()), self.name)
+        return operator.getitem, (Module(self._code), self.name)
 
     def __call__(self, *arguments: object, **named: object) -> None:
         raise TypeError(f"a kernel needs a launch, as in {self.name}[kport.over(n)](...)")
@@ -133,10 +133,12 @@ class Variable:
 
     def __init__(self, code: Code, name: str, described: Type, size: int) -> None:
         self._code, self.name, self.type, self._size = code, name, described, size
-        self._kept: dict[Device, object] = {}
 
     def __repr__(self) -> str:
         return f"<kport.Variable {self.name}: {self.type.name or self._size}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return operator.getitem, (Module(self._code), self.name)
 
     def read(self, queue: Queue | None = None) -> Any:
         """Waits for `queue`, or else for each queue of the current device, and gives the value as NumPy's."""
@@ -157,7 +159,7 @@ class Variable:
                 raise TypeError(f"{self.name} outlasts the call, so a pointer in it takes only a kport array")
             packer.bytes[offset : offset + 8] = address_of(use.array).to_bytes(8, "little")
         self._copy(queue, np.frombuffer(packer.bytes, np.uint8), True)
-        self._kept[queue.device] = packer.places
+        self._code.arrays[queue.device, self.name] = packer.places
 
     def _copy(self, queue: Queue, host: HostArray, is_write: bool) -> None:
         guard = _core.guard(host)
@@ -186,8 +188,6 @@ class Module:
             name: Kernel(code, name, source, rank, types.fields(rows), offsets, has_shared)
             for name, source, rank, rows, offsets, has_shared in kernels
         }
-        # A variable may hold the only reference to an array that the kernels use.
-        code.variables = [member._kept for member in members.values() if isinstance(member, Variable)]
         vars(self).update(
             members, _code=code, _members=members, __doc__="\n".join(map(repr, members.values()))
         )
@@ -235,8 +235,8 @@ class Module:
     def __repr__(self) -> str:
         return f"<kport.Module with {', '.join(self._members)}>"
 
-    def __reduce__(self) -> tuple[type[Module], tuple[bytes]]:
-        return Module, (self._code.whole_blob(),)
+    def __reduce__(self) -> tuple[type[Module], tuple[Code]]:
+        return Module, (self._code,)
 
     def _structs(self) -> Iterator[Type]:
         found = [p.type for kernel in self.kernels.values() for p in kernel.parameters] + [

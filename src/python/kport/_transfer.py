@@ -11,7 +11,7 @@ from . import _core
 from ._array import Array
 from ._device import Queue
 from ._exchange import shared_view
-from ._layout import HostArray, address_of, is_contiguous, span_of
+from ._layout import HostArray, address_of, is_contiguous, raw, span_of
 
 ALIGNMENT = 256
 
@@ -100,7 +100,7 @@ def copy_back(queue: Queue, array: HostArray, address: int) -> None:
     start, end = span_of(array)
     span, offset = np.empty(end - start, np.uint8), address_of(array) - start
     _core.copy(queue.device._own_queue, address_of(span), address - offset, end - start)
-    array[...] = np.ndarray(array.shape, array.dtype, span, offset, array.strides)
+    raw(array)[...] = raw(np.ndarray(array.shape, array.dtype, span, offset, array.strides))
 
 
 def run(

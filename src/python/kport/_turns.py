@@ -35,15 +35,21 @@ class SharedQueue(_core.Queue):
             self._take_turn()
             return call(self, *arguments)
 
+    def _at_once(self, size: int, call: Callable[..., object], *arguments: object) -> bool:
+        """On an idle CPU it makes the call, which spares the way to the queue's thread and back."""
+        if not self.device._uses_host_memory or size > MOST_BYTES_AT_ONCE:
+            return False
+        with self._lock:
+            self._take_turn()
+            if self._graph or not _core.is_idle(self):
+                return False
+            call(*arguments)
+            return True
+
     def _transfer(self, size: int, call: Callable[..., None], *arguments: object) -> None:
-        """As `_enqueue`, for a copy or a fill. On an idle CPU it spares the way to the queue's thread and back."""
-        if self.device._uses_host_memory and size <= MOST_BYTES_AT_ONCE:
-            with self._lock:
-                self._take_turn()
-                if not self._graph and _core.is_idle(self):
-                    call(self.device._own_queue, *arguments)
-                    return
-        self._enqueue(call, *arguments)
+        """As `_enqueue`, for a copy or a fill of that size."""
+        if not self._at_once(size, call, self.device._own_queue, *arguments):
+            self._enqueue(call, *arguments)
 
     def _using(
         self, read: Collection[Array], written: Collection[Array]
