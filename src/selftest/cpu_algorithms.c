@@ -7,7 +7,8 @@
 enum { EACH_SIZE_UP_TO = 200, UNSHARED_BYTES = 1 << 20 };
 
 static void need_cpu(void) {
-    ONLY_IF(is_cpu_backend() && !is_checked(), "only a CPU's blocks of one thread take these ways");
+    const bool is_own_cpu = !strcmp(info.backend, "pthreads") || !strcmp(info.backend, "omp");
+    ONLY_IF(is_own_cpu && !is_checked(), "only pthreads and omp take these ways");
 }
 
 static void put(numbers x, kp_idx i, uint64_t bits) {

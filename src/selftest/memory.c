@@ -42,7 +42,7 @@ CASE(each_kind_of_memory_is_aligned_known_and_usable) {
 }
 
 CASE(finding_a_pointer_sets_no_error) {
-    char *p = kp_queue_alloc(queue, KP_MEM_DEVICE, 1000), local;
+    char *p = kp_queue_alloc(queue, KP_MEM_DEVICE, 1000), local = 0;
     kp_pointer_info about;
     OK(kp_set_last_error(KP_OK, NULL));
     CHECK(kp_pointer_find(p + 999, &about) && about.base == p && about.bytes == 1000);

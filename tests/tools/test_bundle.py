@@ -133,7 +133,7 @@ class Bundle(Case):
         step = self.step("selftest")
         bundle = self.copy(rest=[step | {"cases": step["cases"][-2:]}])
         said = self.output(bundle / "run", "rest", env=CARD)
-        self.has(said, "\nrest: 2 passed, 0 failed, 0 skipped")
+        self.has(said, "\nrest: (2 passed, 0 failed, 0|1 passed, 0 failed, 1) skipped")
         self.assertNotIn(" ok ", said)
 
     def test_a_contender_that_crashes_hangs_or_says_nothing_is_a_failure(self):

@@ -50,7 +50,7 @@ class Manual(Case):
                 text_of(
                     "include/**/*.h",
                     "src/**/*.[ch]",
-                    "plugins/**/*.c",
+                    "plugins/**/*.[ch]",
                     "packaging/*",
                     "tests/sim/*.c",
                     "tests/meson.build",
@@ -86,7 +86,7 @@ class Manual(Case):
 
     def test_the_man_pages_have_each_option_and_variable(self):
         prefix = self.install()
-        variables = re.findall(r'"(KPORT_[A-Z_]+)"', text_of("src/**/*.c", "plugins/**/*.c"))
+        variables = re.findall(r'"(KPORT_[A-Z_]+)"', text_of("src/**/*.c", "plugins/**/*.[ch]"))
         for name, commands in (("kportcc", [KPORTCC]), ("kport", [[KPORT], [KPORT, "pack"], [SELFTEST]])):
             page = self.output(
                 "man",

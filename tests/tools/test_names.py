@@ -41,6 +41,7 @@ DOCUMENTED = {
     "/supplied/|/cuda/": SPECIAL,
     "/cuda/": CUDA,
     "cooperative_groups.h": GROUPS,
+    "torch_halves.hpp": "at|c10|Half|BFloat16|from_bits(_t)?",
     "accessors.hpp": r"at|torch|\w*TensorAccessor\d*|\w+PtrTraits|PtrType|data|size|stride",
 }
 
