@@ -10,7 +10,7 @@ enum { MOST_WITH_GIL = 1 << 16, MOST_AT_ONCE = 1 << 24 };
 typedef struct job {
     int algorithm, option;
     kp_idx n;
-    kp_type types[MOST_ARRAYS];
+    int types[MOST_ARRAYS]; /* each a kp_type, or 0 */
     void *arrays[MOST_ARRAYS];
     void *result;
 } job;
@@ -22,23 +22,23 @@ static void *scalar_places[TYPES]; /* their memory */
 
 static kp_status run(kp_queue *queue, const job *j) {
     void *const *a = j->arrays;
+    const kp_type type = (kp_type)j->types[0];
     switch (j->algorithm) {
-    case REDUCE: return kp_reduce(queue, (kp_reduction)j->option, j->types[0], j->result, a[0], j->n);
-    case SCAN:
-        return (j->option ? kp_scan_inclusive : kp_scan_exclusive)(queue, j->types[0], a[0], a[1], j->n);
-    case COMPACT: return kp_compact(queue, j->types[0], a[0], j->result, a[1], a[2], j->n);
+    case REDUCE: return kp_reduce(queue, (kp_reduction)j->option, type, j->result, a[0], j->n);
+    case SCAN: return (j->option ? kp_scan_inclusive : kp_scan_exclusive)(queue, type, a[0], a[1], j->n);
+    case COMPACT: return kp_compact(queue, type, a[0], j->result, a[1], a[2], j->n);
     default:
-        return j->types[1] ? kp_sort_pairs(queue, j->types[0], a[0], j->types[1], a[1], j->n)
-                           : kp_sort(queue, j->types[0], a[0], j->n);
+        return j->types[1] ? kp_sort_pairs(queue, type, a[0], (kp_type)j->types[1], a[1], j->n)
+                           : kp_sort(queue, type, a[0], j->n);
     }
 }
 
-static kp_type type_of(PyObject *dtype) {
+static int type_of(PyObject *dtype) {
     PyObject *number = PyDict_GetItem(type_numbers, dtype);
-    return (kp_type)(number ? PyLong_AsLong(number) : 0);
+    return (int)(number ? PyLong_AsLong(number) : 0);
 }
 
-static Py_ssize_t width_of(kp_type type) {
+static Py_ssize_t width_of(int type) {
     return type == KP_TYPE_INT32 || type == KP_TYPE_UINT32 || type == KP_TYPE_FLOAT ? 4 : 8;
 }
 
@@ -120,7 +120,7 @@ FUNCTION(describe_types) {
     Py_INCREF(flag_dtypes);
     PyObject *empty = from_numpy("empty"), *dtype = NULL, *number = NULL;
     for (Py_ssize_t at = 0; !PyErr_Occurred() && PyDict_Next(type_numbers, &at, &dtype, &number);) {
-        const kp_type type = type_of(dtype);
+        const int type = type_of(dtype);
         Py_buffer kept;
         scalars[type] = PyObject_CallFunction(empty, "iO", 1, dtype);
         if (scalars[type] && !PyObject_GetBuffer(scalars[type], &kept, PyBUF_WRITABLE))

@@ -86,7 +86,8 @@ void release_later(void *pointer, void (*release)(void *)) {
         if (!last)
             return; /* a leak does less harm than an early release */
         kp_event *event = t->owner ? present_position(t->owner) : kp_event_retain(t->end);
-        *last = (milestone){.event = event, .queue = event ? NULL : kp_queue_retain(t->owner->queue)};
+        *last = (milestone){.event = event,
+                            .queue = !event && t->owner ? kp_queue_retain(t->owner->queue) : NULL};
         *(oldest ? &newest->next : &oldest) = last;
         newest = last;
     }

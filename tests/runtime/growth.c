@@ -105,10 +105,10 @@ static double seconds_for_each(void (*give)(kp_queue *, int), int count) {
 
 static void assert_in_proportion(void (*give)(kp_queue *, int)) {
     double few = seconds_for_each(give, FEW), many = seconds_for_each(give, MANY);
-    for (int tries = 0; tries < 2 && many > MOST_SLOWDOWN * few; tries++)
+    for (int tries = 0; tries < 2 && many > (double)MOST_SLOWDOWN * few; tries++)
         many = seconds_for_each(give, MANY);
     print_message("# %.2f us for each of %d, and %.2f us for each of %d\n", few * 1e6, FEW, many * 1e6, MANY);
-    assert_true(many <= MOST_SLOWDOWN * few);
+    assert_true(many <= (double)MOST_SLOWDOWN * few);
 }
 
 TEST(many_allocations) {

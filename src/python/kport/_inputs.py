@@ -10,7 +10,12 @@ import stat
 import struct
 from typing import NamedTuple
 
-PATH, LISTING, PROGRAM, WORKING_FOLDER, TIME, TIME_IN_SOURCE = range(6)
+PATH = 0
+LISTING = 1
+PROGRAM = 2
+WORKING_FOLDER = 3
+TIME = 4
+TIME_IN_SOURCE = 5
 HEAD = struct.Struct("=IiQQqQQQ")
 
 
