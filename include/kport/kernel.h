@@ -3,28 +3,13 @@
 #ifndef KPORT_KERNEL_H
 #define KPORT_KERNEL_H
 
-/* A source may have left packing on. */
-#pragma pack(push)
-#pragma pack()
-
-#include <kport/kernel/acc.h>
-#include <kport/kernel/loops.h>
+#include <kport/kernel/core.h>
 
 #ifdef __KPORTCC__
-#include <kport/kernel/atomic.h>
+#pragma pack(push)
+#pragma pack()
 #include <kport/kernel/block.h>
-#include <kport/kernel/declare.h>
-#include <kport/kernel/report.h>
-#include <kport/kernel/stream.h>
-#include <kport/kernel/sync.h>
-#include <kport/kernel/warp.h>
-#else
-#include <kport/kernel/outside.h>
-#endif
-
-#include <kport/kernel/random.h>
-#include <kport/kernel/reduce.h>
-
 #pragma pack(pop)
+#endif
 
 #endif

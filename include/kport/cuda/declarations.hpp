@@ -2,7 +2,7 @@
 #ifndef KPORT_CUDA_DECLARATIONS_HPP
 #define KPORT_CUDA_DECLARATIONS_HPP
 
-#include <kport/kernel.h>
+#include <kport/kernel/core.h>
 
 #define __global__ KP_KERNEL_3D
 #define __device__ KP_DETAIL_MARK("kp_device")

@@ -8,7 +8,7 @@
 #error "kport's own code needs the keywords volatile and short, so no -D or -include may make them macros"
 #endif
 
-#include <kport/kernel.h>
+#include <kport/kernel/core.h>
 
 /* The macros here are expanded after the source, which may have its own `bool`, `true`, `false` and `NULL`.
  * kportcc undefines the other words that they use: see `entry_words`. */
