@@ -102,6 +102,8 @@ class Strides(ArrayCase):
         more = squares[1].reshape(4).view(tensors.dtype("square"))
         tensors.add_trace[1, 2](squares, more, out)
         self.same(out, [10, 18])
+        m.saxpy[one](np.array([(1,)], [("x", "i8")]), 1.0, floats(5), out)
+        self.same(out, [15, 18])
         self.refused(
             TypeError, "squares takes", tensors.add_trace, squares.reshape(8)[:6].reshape(2, 3), more, out
         )

@@ -100,6 +100,14 @@ class Packer:
         ):
             # CuPy's users give a struct as an array of one record.
             value = value.flat[0] if value.ndim == 0 or (value.size == 1 and value.dtype.names) else value
+        # They also make a record of each member that is a number or an array.
+        if (
+            isinstance(value, np.void)
+            and value.dtype.names
+            and wanted.kind not in ("struct", "union", "opaque")
+        ):
+            items = [value[name] for name in value.dtype.names]
+            value = items[0] if len(items) == 1 and wanted.kind != "array" else items
         if wanted.kind == "pointer":
             self.put_pointer(value, wanted, offset, what)
         elif wanted.kind == "array":
