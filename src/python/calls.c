@@ -49,17 +49,20 @@ FUNCTION(native_stream) {
     return WITHOUT_GIL(kp_queue_native(q->queue, &stream)) ? raise_last_error() : PyLong_FromVoidPtr(stream);
 }
 
-FUNCTION(record_event) {
-    queue_object *q = NULL;
+kp_event *new_record(const queue_object *q, kp_status (*record)(kp_event *, kp_queue *)) {
     kp_event *event = NULL;
-    int takes_error = 0;
-    TAKE("O&|p", to_queue, &q, &takes_error);
-    if (!kp_event_create(q->device, &event) &&
-        !(takes_error ? kp_event_take_error : kp_event_record)(event, q->queue))
-        return new_handle(event, release_event);
-    raise_last_error();
+    if (!kp_event_create(q->device, &event) && !record(event, q->queue))
+        return event;
     kp_event_release(event);
     return NULL;
+}
+
+FUNCTION(record_event) {
+    queue_object *q = NULL;
+    int takes_error = 0;
+    TAKE("O&|p", to_queue, &q, &takes_error);
+    kp_event *event = new_record(q, takes_error ? kp_event_take_error : kp_event_record);
+    return event ? new_handle(event, release_event) : raise_last_error();
 }
 
 FUNCTION(is_done) {
@@ -126,8 +129,7 @@ FUNCTION(copy) {
     TAKE("O&O&O&n|kkk", to_queue, &q, to_pointer, &to, to_pointer, &from, &bytes, &rows, &to_pitch,
          &from_pitch);
     return none_or_raise(
-        WITHOUT_GIL(rows == 1 ? kp_copy(q->queue, to, from, (size_t)bytes)
-                              : kp_copy_2d(q->queue, to, to_pitch, from, from_pitch, (size_t)bytes, rows)));
+        WITHOUT_GIL(kp_copy_2d(q->queue, to, to_pitch, from, from_pitch, (size_t)bytes, rows)));
 }
 
 FUNCTION(fill) {
@@ -137,9 +139,8 @@ FUNCTION(fill) {
     Py_ssize_t pattern_bytes = 0, bytes = 0;
     size_t rows = 1, pitch = 0;
     TAKE("O&O&y#n|kk", to_queue, &q, to_pointer, &to, &pattern, &pattern_bytes, &bytes, &rows, &pitch);
-    return none_or_raise(WITHOUT_GIL(
-        rows == 1 ? kp_fill(q->queue, to, pattern, (size_t)pattern_bytes, (size_t)bytes)
-                  : kp_fill_2d(q->queue, to, pitch, pattern, (size_t)pattern_bytes, (size_t)bytes, rows)));
+    return none_or_raise(
+        WITHOUT_GIL(kp_fill_2d(q->queue, to, pitch, pattern, (size_t)pattern_bytes, (size_t)bytes, rows)));
 }
 
 FUNCTION(load_module) {

@@ -69,6 +69,10 @@ int to_queue(PyObject *object, void *out_queue);
  * Borrowed, and else NULL. */
 queue_object *own_queue(PyObject *queue);
 
+/* calls.c */
+/* An event at the queue's present position, or NULL with kport's last error set. */
+kp_event *new_record(const queue_object *q, kp_status (*record)(kp_event *, kp_queue *));
+
 /* arrays.c */
 enum { MOST_VIEW_AXES = 8 };
 

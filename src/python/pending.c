@@ -43,11 +43,7 @@ static void forget_idle_orphans(void) {
 }
 
 static kp_event *present_position(const queue_object *q) {
-    kp_event *event = NULL;
-    if (q->is_capturing || kp_event_create(q->device, &event) || !kp_event_record(event, q->queue))
-        return event;
-    kp_event_release(event);
-    return NULL;
+    return q->is_capturing ? NULL : new_record(q, kp_event_record);
 }
 
 void disown_queue(const queue_object *owner) {

@@ -69,14 +69,12 @@ static bool sleep_until_passed(kp_queue *queue) {
 }
 
 static bool run_until_passed(const queue_object *q) {
-    kp_event *event = NULL;
-    const bool is_recorded = !kp_event_create(q->device, &event) && !kp_event_record(event, q->queue);
-    if (is_recorded)
-        WITHOUT_GIL(kp_event_wait(event));
-    else
-        raise_last_error();
+    kp_event *event = new_record(q, kp_event_record);
+    if (!event)
+        return raise_last_error();
+    WITHOUT_GIL(kp_event_wait(event));
     kp_event_release(event);
-    return is_recorded;
+    return true;
 }
 
 /* Waits for the queue's work so far, and leaves its error there. The GIL keeps a capture from starting

@@ -84,6 +84,25 @@ def real_bytes(value: Any, kind: str, size: int, what: str) -> bytes:
         raise OverflowError(f"{what} cannot hold {value}") from None
 
 
+def unwrapped(value: Any, wanted: Type) -> Any:
+    """CuPy's users give a struct as an array of one record, and make a record of each member that is no struct."""
+    takes_array = wanted.kind in ("pointer", "array") or wanted.name.startswith(VIEWS)
+    if (
+        isinstance(value, np.ndarray)
+        and not takes_array
+        and (value.ndim == 0 or (value.size == 1 and value.dtype.names))
+    ):
+        value = value.flat[0]
+    if (
+        not isinstance(value, np.void)
+        or not value.dtype.names
+        or wanted.kind in ("struct", "union", "opaque")
+    ):
+        return value
+    items = [value[name] for name in value.dtype.names]
+    return items[0] if len(items) == 1 and wanted.kind != "array" else items
+
+
 class Packer:
     """One value's bytes. Its pointers stay open in `places` until their arrays are within the device's reach."""
 
@@ -93,21 +112,7 @@ class Packer:
         self.places: list[tuple[int, Use]] = []
 
     def put(self, value: Any, wanted: Type, offset: int, size: int, what: str) -> None:
-        if (
-            isinstance(value, np.ndarray)
-            and wanted.kind not in ("pointer", "array")
-            and not wanted.name.startswith(VIEWS)
-        ):
-            # CuPy's users give a struct as an array of one record.
-            value = value.flat[0] if value.ndim == 0 or (value.size == 1 and value.dtype.names) else value
-        # They also make a record of each member that is a number or an array.
-        if (
-            isinstance(value, np.void)
-            and value.dtype.names
-            and wanted.kind not in ("struct", "union", "opaque")
-        ):
-            items = [value[name] for name in value.dtype.names]
-            value = items[0] if len(items) == 1 and wanted.kind != "array" else items
+        value = unwrapped(value, wanted)
         if wanted.kind == "pointer":
             self.put_pointer(value, wanted, offset, what)
         elif wanted.kind == "array":

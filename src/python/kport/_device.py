@@ -270,7 +270,7 @@ class Event:
             # Unless the next claim has taken it, the queue still holds that error.
             with queue._lock:
                 if queue._claims_made == self._claims_before:
-                    queue._hand_over(queue._user)
+                    queue._hand_over()
         failures.forget(self._queue_number, self._claims_before + bool(own))
         raise error
 
@@ -308,7 +308,7 @@ class Graph:
                 raise Error("the queue is capturing already")
             # Meanwhile the queue cannot be waited for, but a claim on its earlier work can.
             queue._take_turn()
-            queue._hand_over(queue._user)
+            queue._hand_over()
             self._queues.append(queue)
             queue._graph, queue._is_capturing = self, True
             try:

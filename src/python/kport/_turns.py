@@ -77,13 +77,13 @@ class SharedQueue(_core.Queue):
             raise Error("another thread is capturing the default queue; capture a kport.Queue() instead")
 
     def _hand_over(self, next_user: int = 0) -> None:
-        """Under the lock. Sets the error of the work so far aside for its thread."""
+        """Under the lock. Sets the error of the work so far aside for its thread, which stays the user unless another is given."""
         # The extension's launches take no lock, and look only at the user.
         user, self._user = self._user, 0
         try:
             if user and not self._is_capturing:
                 self._claim(user, _core.record_event(self, True))
-            user = next_user
+            user = next_user or user
         finally:
             self._user = user
 
@@ -94,7 +94,7 @@ class SharedQueue(_core.Queue):
 
     def _position_without_error(self) -> _core.Handle:
         with self._lock:
-            self._hand_over(self._user)
+            self._hand_over()
             return _core.record_event(self)
 
     def _settle(self) -> None:
