@@ -9,4 +9,6 @@ tool_dep = declare_dependency(
   dependencies: system,
 )
 
+compiler_sources = []
+subdir('quirks')
 subdir('kportcc')

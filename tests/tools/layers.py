@@ -7,19 +7,7 @@ import sys
 # From the bottom up. A folder may include its own files, and those of the folders before it.
 LAYERS = {
     "src/core": ["base", "device", "queue", "memory", "module", "launch", "graph", "check", "watch", "open"],
-    "src/kportcc": [
-        "base",
-        "ir",
-        "quirks",
-        "front",
-        "link",
-        "analyse",
-        "lower",
-        "emit",
-        "cpu",
-        "gpu",
-        "driver",
-    ],
+    "src/kportcc": ["base", "ir", "front", "link", "analyse", "lower", "emit", "cpu", "gpu", "driver", "opt"],
 }
 # Neighbours that know nothing of each other.
 APART = [("src/core/watch", "src/core/check"), ("src/kportcc/gpu", "src/kportcc/cpu")]
@@ -29,9 +17,10 @@ USES: dict[str, list[str]] = {
     "src/blob": [],
     "src/cli": ["src/blob", "src/tool", "plugins/cpu"],
     "src/core": ["src/blob", "src/os"],
-    "src/kportcc": ["src/blob", "src/tool"],
+    "src/kportcc": ["src/blob", "src/quirks", "src/tool"],
     "src/os": [],
     "src/python": ["src/blob"],
+    "src/quirks": ["src/kportcc/base", "src/kportcc/ir", "src/tool"],
     "src/selftest": [],
     "src/tool": ["src/blob"],
     "plugins/cpu": ["src/os"],
@@ -51,7 +40,7 @@ def folder(path: pathlib.Path, depth: int) -> str:
 def objection(source: pathlib.Path, header: pathlib.Path) -> str | None:
     part, other = folder(source, 2), folder(header, 2)
     if part != other:
-        is_allowed = "/" not in other or other in USES.get(part, ["src/os"])
+        is_allowed = "/" not in other or any(map(header.is_relative_to, USES.get(part, ["src/os"])))
         return None if is_allowed else f"{part} may not use {other}"
     if part not in LAYERS:
         return None

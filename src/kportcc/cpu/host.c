@@ -3,7 +3,7 @@
 #include "kportcc/base/process.h"
 #include "kportcc/emit/codegen.h"
 #include "kportcc/emit/pieces.h"
-#include "kportcc/quirks/quirks.h"
+#include "quirks/quirks.h"
 #include "lanes/lanes.h"
 
 #include <string.h>

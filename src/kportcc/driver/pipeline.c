@@ -6,7 +6,7 @@
 #include "kportcc/link/link.h"
 #include "kportcc/link/together.h"
 #include "kportcc/lower/lower.h"
-#include "kportcc/quirks/quirks.h"
+#include "quirks/quirks.h"
 
 #include <string.h>
 

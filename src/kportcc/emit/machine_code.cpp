@@ -2,8 +2,8 @@
 // 64-bit value, so no rewriting of the IR is safe. The pass leaves alone an instruction with a second result,
 // and each `or` has one while it runs.
 #include "machine_code.h"
-#include "kportcc/quirks/list.hpp"
-#include "kportcc/quirks/slow_passes.hpp"
+#include "quirks/list.hpp"
+#include "quirks/slow_passes.hpp"
 
 #include <llvm/CodeGen/MachineFrameInfo.h>
 #include <llvm/CodeGen/MachineFunctionPass.h>

@@ -2,7 +2,7 @@
 #include "gpu.h"
 #include "kportcc/emit/codegen.h"
 #include "kportcc/emit/pieces.h"
-#include "kportcc/quirks/quirks.h"
+#include "quirks/quirks.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

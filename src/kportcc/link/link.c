@@ -1,7 +1,7 @@
 #include "link.h"
 #include "kportcc/base/process.h"
 #include "kportcc/front/frontend.h"
-#include "kportcc/quirks/quirks.h"
+#include "quirks/quirks.h"
 #include "long_doubles.h"
 
 #include <llvm-c/Linker.h>

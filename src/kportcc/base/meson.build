@@ -1,0 +1,7 @@
+compiler_sources += files(
+  'diagnostics.c',
+  'inputs.c',
+  'process.c',
+  'remarks.c',
+  'targets.c',
+)

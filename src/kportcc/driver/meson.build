@@ -1,0 +1,8 @@
+compiler_sources += files(
+  'build.c',
+  'choice.c',
+  'options.c',
+  'pipeline.c',
+  'report.c',
+  'survey.c',
+)

@@ -1,0 +1,7 @@
+compiler_sources += files(
+  'codegen.c',
+  'launchers.c',
+  'linker.cpp',
+  'machine_code.cpp',
+  'pieces.cpp',
+)
