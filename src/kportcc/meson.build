@@ -72,16 +72,22 @@ if llvm_config.found()
   lld = [cc.find_library('lldELF', dirs: llvm['libdir']), cc.find_library('lldCommon', dirs: llvm['libdir']), dependency('zlib'), dependency('libzstd')]
   # Only a package that nothing else needs has a link without the version.
   clang_cpp = declare_dependency(link_args: llvm['libdir'] / 'libclang-cpp.so.@0@.@1@'.format(llvm_major, llvm_config.version().split('.')[1]))
+  c_args = [
+    '-isystem', llvm['includedir'],
+    '-DKP_LLVM_MAJOR="@0@"'.format(llvm_major),
+    toolchain_flags,
+    '-DKP_INCLUDE_FROM_BIN="@0@"'.format(relative['includedir from bindir']),
+  ]
+  c_parts = static_library('c-parts', c_sources, c_args: c_args, dependencies: [tool_dep, spirv_tools])
+  with_parts = {
+    'c_args': c_args,
+    'dependencies': [tool_dep, lld, spirv_tools, clang_cpp, cc.find_library('LLVM', dirs: llvm['libdir']), cc.find_library('clang', dirs: llvm['libdir'])],
+    'link_whole': [c_parts, cpp_parts],
+  }
+  kport_opt = executable('kport-opt', 'opt/facts.c', 'opt/main.c', build_by_default: get_option('tests').enabled(), kwargs: with_parts)
   kportcc = executable(
-    'kportcc', c_sources, 'driver/main.c',
-    c_args: [
-      '-isystem', llvm['includedir'],
-      '-DKP_LLVM_MAJOR="@0@"'.format(llvm_major),
-      toolchain_flags,
-      '-DKP_INCLUDE_FROM_BIN="@0@"'.format(relative['includedir from bindir']),
-    ],
-    dependencies: [tool_dep, lld, spirv_tools, clang_cpp, cc.find_library('LLVM', dirs: llvm['libdir']), cc.find_library('clang', dirs: llvm['libdir'])],
-    link_with: cpp_parts,
+    'kportcc', 'driver/main.c',
+    kwargs: with_parts,
     install: true,
     install_dir: folders['bin'],
     # On Debian, that folder has only links, which the development package owns.

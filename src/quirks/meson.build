@@ -6,6 +6,7 @@ compiler_sources += files(
   'hoisted_values.cpp',
   'huge_exponents.cpp',
   'infinite_differences.cpp',
+  'known.c',
   'list.cpp',
   'masked_factors.cpp',
   'masked_loads.cpp',

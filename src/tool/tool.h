@@ -23,7 +23,7 @@
 typedef LIST(const char *) words;
 
 /* base.c */
-__attribute__((format(printf, 1, 2))) _Noreturn void die(const char *format, ...);
+__attribute__((format(printf, 1, 2), noreturn)) void die(const char *format, ...);
 __attribute__((returns_nonnull)) void *allocate(size_t count, size_t size);
 /* For PUSH. A zeroed item always follows the last, so a list of words is an argv. */
 __attribute__((returns_nonnull)) void *make_room(void *items, size_t count, size_t size);

@@ -1,5 +1,6 @@
 compiler_sources += files(
   'diagnostics.c',
+  'expect.c',
   'inputs.c',
   'process.c',
   'remarks.c',

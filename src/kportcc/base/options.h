@@ -17,9 +17,9 @@ typedef enum hazard {
 /* A declaration, or the body of one, that kportcc took out of a source. */
 typedef struct skipped {
     const char *name;
-    place place;
+    struct place place;
     const char *error; /* at that place; NULL for a host function */
-    hazard hazard;
+    enum hazard hazard;
     const char *scope; /* the class or namespace that has it, or "" */
     bool is_member;
     words types; /* the words of its head, by which an operator or a library may find it */
@@ -32,12 +32,12 @@ typedef struct edited_file {
 
 typedef struct source {
     const char *path;
-    language language;
+    enum language language;
     unsigned lanes;  /* that its warps have on every device, or 0 */
     words own_flags; /* for every reading of it */
     void *parsed;    /* by libclang */
     LIST(edited_file) edited_files;
-    LIST(skipped) skipped;
+    LIST(struct skipped) skipped;
     words skipped_classes;
     words open_libraries; /* files that are edited although they are not the user's */
     bool is_hosted;       /* its host code needs more of the libraries than kernels get */
@@ -74,7 +74,8 @@ typedef struct options {
     const char *only; /* the target of the one device to build for, or NULL */
     int level, gpu_level;
     enum { VECTORS_WHERE_FASTER, VECTORS_ALWAYS, VECTORS_NEVER } vectors;
-    bool has_debug_info, exports, writes_launchers, fuses, reports, forces_fibers, adds_checks, is_verbose;
+    bool has_debug_info, exports, writes_launchers, fuses, reports, forces_fibers, adds_checks;
+    bool is_verbose, verifies;
 } options;
 
 static inline bool has_cpp(const options *o) {

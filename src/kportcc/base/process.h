@@ -32,6 +32,6 @@ pid_t start_child(void);
 typedef enum ending { SUCCEEDED, REFUSED, FAULTED } ending;
 ending await_child(pid_t child);
 /* Ends a child as FAULTED. Only --verbose shows the reason. */
-_Noreturn void fail_inside(const char *reason);
+__attribute__((noreturn)) void fail_inside(const char *reason);
 
 #endif

@@ -7,7 +7,7 @@
 
 /* How its source knows a kernel or a device variable. */
 typedef struct definition {
-    const source *source;
+    const struct source *source;
     const char *symbol;     /* for this machine; another target may mangle it differently */
     const char *expression; /* names it after the source's last line */
 } definition;
@@ -16,7 +16,7 @@ typedef struct param {
     const char *name;
     const char *type;      /* as the source spells it */
     const char *host_type; /* as a host program can */
-    place place;
+    struct place place;
     size_t size, alignment, offset;
     size_t class_size; /* of the C++ class that it points to, else 0 */
     bool is_pointer, is_reference, is_restrict, is_bool, is_view;
@@ -26,8 +26,8 @@ typedef struct param {
 
 typedef struct kernel {
     kp_blob_kernel spec;
-    place place;
-    definition definition;
+    struct place place;
+    struct definition definition;
     const char *symbol; /* once the sources are linked */
     LIST(param) params;
     LIST(kp_blob_pointer) pointers;
@@ -37,9 +37,9 @@ typedef struct kernel {
     bool threads_talk;    /* it reaches a barrier, a fence or a warp operation */
     bool has_masks;       /* one of those is a masked form */
     bool may_wait;        /* it has a loop that may wait for another thread */
-    place wait;           /* the first of those */
+    struct place wait;    /* the first of those */
     bool runs_in_step;    /* its lanes talk through volatile memory, with no barrier */
-    place apart;          /* has a file if the lanes of a mask may meet in two places */
+    struct place apart;   /* has a file if the lanes of a mask may meet in two places */
     bool is_apart_in_rows; /* even where the rows of a block are whole warps */
 } kernel;
 
@@ -55,15 +55,15 @@ static inline bool threads_meet(const kernel *k) {
 
 typedef struct variable {
     kp_blob_variable spec;
-    place place;
-    definition definition;
+    struct place place;
+    struct definition definition;
     const char *symbol;    /* once the sources are linked */
     const char *host_type; /* of an element, for an array */
     bool is_read_only, holds_pointers;
 } variable;
 
 typedef struct program {
-    options options;
+    struct options options;
     LIST(kernel) kernels;
     LIST(variable) variables;
     kp_type_info *types;

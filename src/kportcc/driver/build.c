@@ -28,7 +28,7 @@ static kp_blob blob_of(const program *p, image_list images, tables_list tables) 
     return blob;
 }
 
-static kp_blob build_family(program p, target_family family, target_list built) {
+kp_blob build_family(program p, target_family family, target_list built) {
     unit u = {&p, family, .module = link_sources(&p, family, compile_entries(&p, family))};
     /* The tables that move count as variables from here on, but not in the blob. */
     size_t declared = p.variables.count;

@@ -1,10 +1,11 @@
 #ifndef KPORTCC_DRIVER_H
 #define KPORTCC_DRIVER_H
 
-#include "kportcc/ir/unit.h"
+#include "kportcc/ir/steps.h"
 
 /* options.c */
-options parse_options(char **arguments);
+typedef enum command_form { WITH_OUTPUT, WITHOUT_OUTPUT } command_form;
+options parse_options(char **arguments, command_form form);
 
 /* choice.c */
 typedef struct choice {
@@ -14,14 +15,21 @@ typedef struct choice {
 
 choice choose_work(const program *p, LLVMModuleRef analysed);
 
+/* reading.c: fills in the kernels and the variables. */
+choice read_program(program *p);
+
 /* build.c */
 bytes build_blob(const program *p, choice work);
+/* In this process. */
+kp_blob build_family(program p, target_family family, target_list built);
 
 /* pipeline.c */
 void lower_family(unit *u);
 /* Leaves the family's unit as it was. */
 void build_target(const unit *family, const target *t, image_list *images);
 words pass_names(void);
+/* An error for a name that no pass has. */
+const step *find_step(const char *name);
 
 /* survey.c: gathers the remarks that only building for a target gives. */
 void survey_target(const unit *family, const target *t);

@@ -3,6 +3,7 @@ compiler_sources += files(
   'choice.c',
   'options.c',
   'pipeline.c',
+  'reading.c',
   'report.c',
   'survey.c',
 )

@@ -1,5 +1,6 @@
 #include "driver.h"
 #include "kportcc/base/inputs.h"
+#include "quirks/known.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -34,6 +35,9 @@ static const char usage[] =
     "  -Wno-assumed-lanes  nor of a fixed lane in a kernel that goes by kp_warp_size()\n"
     "  --verbose           show LLVM's own words where kportcc fails by a fault of its own\n"
     "  --print-before PASS show the IR that a pass of kportcc gets; their names may change in any release\n"
+    "  --verify            have LLVM check the IR after each pass\n"
+    "  --without-quirk Q   leave out one workaround for a fault of LLVM or a runtime, to see if it is "
+    "needed\n"
     "  -ffp-contract=off   never fuse a multiplication and an addition\n"
     "  -fwrapv -fstrict-aliasing -fno-strict-aliasing   as in a C compiler; the last is the default\n"
     "  -O0 to -O3          as in a C compiler; the default is -O3\n"
@@ -108,6 +112,13 @@ static bool take_skipped_header(parser *p) {
     if (pattern)
         PUSH(p->options.skipped_headers, pattern);
     return pattern != NULL;
+}
+
+static bool take_quirk(parser *p) {
+    const char *name = take_value(p, "--without-quirk");
+    if (name)
+        turn_off_quirk(name);
+    return name != NULL;
 }
 
 static bool holds_libc(const char *folder) {
@@ -211,6 +222,8 @@ static bool take_switch(options *o, const char *flag) {
         o->exports = true;
     else if (!strcmp(flag, "--verbose"))
         o->is_verbose = true;
+    else if (!strcmp(flag, "--verify"))
+        o->verifies = true;
     else if (!strcmp(flag, "--report"))
         o->reports = true;
     else if (!strcmp(flag, "--check"))
@@ -271,7 +284,7 @@ static void take_argument(parser *p) {
             !take_into(p, "--prefix", &o->prefix) && !take_into(p, "--print-before", &o->print_before) &&
             !take_into(p, "--only", &o->only) && !take_into(p, "-x", &p->language) &&
             !starts_with(word, record_option) && !take_vectors(p) && !take_instance(p) &&
-            !take_skipped_header(p) && !take_host_flags(p) && !take_source_flag(p) &&
+            !take_skipped_header(p) && !take_quirk(p) && !take_host_flags(p) && !take_source_flag(p) &&
             !take_dependency_flag(p) && !take_switch(o, word))
             die("unknown option '%s'; `kportcc --help` lists them", word);
         return;
@@ -291,7 +304,7 @@ static const char *find_include_folder(words folders) {
     die("kport's headers are not in %s; name their folder with -I", folders.items[folders.count - 2]);
 }
 
-static void check_files(options *o) {
+static words check_sources(const options *o) {
     if (!o->sources.count)
         die("no source file; run `kportcc SOURCE.c -o SOURCE.kp.c`, or `kportcc --help`");
     words files = {0};
@@ -303,6 +316,10 @@ static void check_files(options *o) {
             die("the source %s is named twice", s->path);
         PUSH(files, file);
     }
+    return files;
+}
+
+static void check_output(options *o, words source_files) {
     /* With a plain .c, the header written beside it could replace one of the user's. */
     o->writes_launchers = o->output && (ends_with(o->output, ".kp.c") || ends_with(o->output, ".kp.cpp"));
     if (!o->output || !(o->writes_launchers || ends_with(o->output, ".kpb")))
@@ -310,18 +327,8 @@ static void check_files(options *o) {
     if (access(folder_of(o->output), W_OK))
         die("cannot write %s: %s", o->output, strerror(errno));
     const char *output = realpath(o->output, NULL);
-    if (output && has_word(files, output))
+    if (output && has_word(source_files, output))
         die("the output %s is the source itself", o->output);
-}
-
-static void check_pass(const char *name) {
-    words names = pass_names();
-    if (!*name || has_word(names, name))
-        return;
-    const char *list = "";
-    FOR_EACH(each, names)
-        list = text_of("%s %s", list, *each);
-    die("'%s' is not a pass; they are:%s", name, list);
 }
 
 /* It comes first, since other options look at files. */
@@ -332,7 +339,16 @@ static const char *find_record(char **arguments) {
     return path;
 }
 
-options parse_options(char **arguments) {
+static void settle_dependencies(parser *p) {
+    options *o = &p->options;
+    int stem = (int)(strrchr(o->output, '.') - o->output);
+    if (p->wants_dependencies)
+        o->dependency_file = p->dependency_file ? p->dependency_file : text_of("%.*s.d", stem, o->output);
+    if (!p->names_rule)
+        PUSH_WORDS(o->dependency_flags, "-MQ", o->output);
+}
+
+options parse_options(char **arguments, command_form form) {
     open_record(find_record(arguments));
     parser p = {
         .at = arguments,
@@ -343,8 +359,13 @@ options parse_options(char **arguments) {
     for (; *p.at; p.at++)
         take_argument(&p);
     take_search_path(&p);
-    check_pass(o->print_before);
-    check_files(o);
+    if (*o->print_before)
+        find_step(o->print_before);
+    const words source_files = check_sources(o);
+    if (form == WITH_OUTPUT) {
+        check_output(o, source_files);
+        settle_dependencies(&p);
+    }
     if (*o->prefix && !is_identifier(o->prefix))
         die("--prefix '%s' cannot start a C name", o->prefix);
     /* Without the optimiser, GPU code would be all generic pointers and stack. */
@@ -354,10 +375,5 @@ options parse_options(char **arguments) {
         o->level = o->has_debug_info ? 0 : 3;
     o->targets = parse_targets(p.targets);
     o->include_folder = find_include_folder(p.include_folders);
-    int stem = (int)(strrchr(o->output, '.') - o->output);
-    if (p.wants_dependencies)
-        o->dependency_file = p.dependency_file ? p.dependency_file : text_of("%.*s.d", stem, o->output);
-    if (!p.names_rule)
-        PUSH_WORDS(o->dependency_flags, "-MQ", o->output);
     return *o;
 }

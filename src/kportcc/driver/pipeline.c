@@ -1,4 +1,4 @@
-/* The passes, in order. */
+/* The passes, in order. Those of link/link.c come first. */
 #include "driver.h"
 #include "kportcc/cpu/cpu.h"
 #include "kportcc/gpu/gpu.h"
@@ -10,25 +10,9 @@
 
 #include <string.h>
 
-enum { PLAIN = 1, CHECKED = 2, PTX = 4, AMD = 8, SPIRV = 16 };
-enum { CPU = PLAIN | CHECKED, GPU = PTX | AMD | SPIRV, ALL = CPU | GPU };
-
-typedef void rewrite(LLVMModuleRef module);
-
-typedef struct step {
-    unsigned images;
-    const char *name;
-    pass *on_unit;
-    rewrite *on_module;
-    const char *llvm_passes;
-} step;
-
-#define RUN(f)                                                                                               \
-    .name = #f, _Generic(f, pass *: (f), rewrite *: NULL), _Generic(f, pass *: NULL, rewrite *: (f))
-
 /* Once for each family. */
 // clang-format off
-static const step family_steps[] = {
+static const step for_family[] = {
     {ALL, RUN(forget_source)},
     {ALL, RUN(refuse_lost_values)},
     {GPU, RUN(refuse_other_layouts)},
@@ -79,7 +63,7 @@ static const char tidy_for_spirv[] =
     "lower-constant-intrinsics,lower-expect,simplifycfg,dse,sroa,adce),globaldce";
 
 /* Then for each image, on a copy. */
-static const step image_steps[] = {
+static const step for_image[] = {
     {CPU, RUN(aim_at_cpu)},
     {PLAIN, RUN(offer_vector_math)},
     {PLAIN, RUN(vectorise)},
@@ -126,24 +110,10 @@ static const step image_steps[] = {
     {SPIRV, RUN(emit_spirv)},
 };
 
-static void run_steps(const step *steps, size_t count, unit *u) {
-    static const unsigned kinds[FAMILIES] = {PLAIN, PLAIN, PTX, AMD, SPIRV};
-    for (const step *s = steps; s < steps + count; s++) {
-        if (!(s->images & (u->program->is_checked ? CHECKED : kinds[u->family])))
-            continue;
-        if (!strcmp(s->name, u->program->options.print_before))
-            fputs(LLVMPrintModuleToString(u->module), stderr);
-        if (s->on_unit)
-            s->on_unit(u);
-        else if (s->on_module)
-            s->on_module(u->module);
-        else
-            run_passes(u, s->llvm_passes);
-    }
-}
+static const step_list family_steps = STEPS(for_family), image_steps = STEPS(for_image);
 
 void lower_family(unit *u) {
-    run_steps(family_steps, COUNT(family_steps), u);
+    run_steps(family_steps, u);
 }
 
 void build_target(const unit *family, const target *t, image_list *images) {
@@ -152,15 +122,29 @@ void build_target(const unit *family, const target *t, image_list *images) {
     FOR_EACH(v, variants) {
         unit u = {family->program, family->family, LLVMCloneModule(family->module),
                   .target = t,     .variant = *v,  .images = images};
-        run_steps(image_steps, COUNT(image_steps), &u);
+        run_steps(image_steps, &u);
     }
 }
 
+static const step_list *const lists[] = {&link_steps, &family_steps, &image_steps};
+
 words pass_names(void) {
     words names = {0};
-    for (size_t i = 0; i < COUNT(family_steps); i++)
-        PUSH(names, family_steps[i].name);
-    for (size_t i = 0; i < COUNT(image_steps); i++)
-        PUSH(names, image_steps[i].name);
+    for (size_t i = 0; i < COUNT(lists); i++)
+        FOR_EACH(s, *lists[i])
+            if (!has_word(names, s->name))
+                PUSH(names, s->name);
     return names;
+}
+
+const step *find_step(const char *name) {
+    for (size_t i = 0; i < COUNT(lists); i++)
+        FOR_EACH(s, *lists[i])
+            if (!strcmp(s->name, name))
+                return s;
+    const words names = pass_names();
+    const char *list = "";
+    FOR_EACH(each, names)
+        list = text_of("%s %s", list, *each);
+    die("'%s' is not a pass; they are:%s", name, list);
 }

@@ -76,7 +76,7 @@ static void survey_kernel(const unit *family, const kernel *k, const target *t) 
         LLVMDeleteFunction(find_entry(module, k, KP_ENTRY_GENERAL));
     run_passes(&(unit){.module = module}, "globaldce");
     image_list images = {0};
-    remarks.count = 0;
+    llvm_remarks.count = 0;
     build_target(&(unit){&alone, t->family, .module = module}, t, &images);
     LLVMDisposeModule(module);
     if (!images.items) {
@@ -88,7 +88,7 @@ static void survey_kernel(const unit *family, const kernel *k, const target *t) 
                             .family = t->family,
                             .registers = registers(k, &images.items->code),
                             .stack_bytes = simple->stack_bytes});
-    FOR_EACH(said, remarks)
+    FOR_EACH(said, llvm_remarks)
         note_loop(k, t, *said);
 }
 

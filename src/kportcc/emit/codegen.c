@@ -9,8 +9,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-void retarget(unit *u, const char *cpu, const char *features, int level) {
-    const char *triple = family_triple(u->family);
+LLVMTargetMachineRef machine_for(target_family family, const char *cpu, const char *features, int level) {
+    const char *triple = family_triple(family);
     LLVMInitializeAllTargetInfos();
     LLVMInitializeAllTargets();
     LLVMInitializeAllTargetMCs();
@@ -19,6 +19,11 @@ void retarget(unit *u, const char *cpu, const char *features, int level) {
     char *message;
     if (LLVMGetTargetFromTriple(triple, &backend, &message))
         die("this LLVM cannot compile for %s: %s", triple, message);
+    return LLVMCreateTargetMachine(backend, triple, cpu, features, (LLVMCodeGenOptLevel)level, LLVMRelocPIC,
+                                   LLVMCodeModelDefault);
+}
+
+void retarget(unit *u, const char *cpu, const char *features, int level) {
     FOR_FUNCTIONS(f, u->module) {
         if (LLVMIsDeclaration(f))
             continue;
@@ -26,8 +31,7 @@ void retarget(unit *u, const char *cpu, const char *features, int level) {
         set_attribute(f, "target-features", *features ? features : NULL);
         set_attribute(f, "tune-cpu", NULL);
     }
-    u->machine = LLVMCreateTargetMachine(backend, triple, cpu, features, (LLVMCodeGenOptLevel)level,
-                                         LLVMRelocPIC, LLVMCodeModelDefault);
+    u->machine = machine_for(u->family, cpu, features, level);
 }
 
 /* 0 until its code is generated. */

@@ -4,6 +4,7 @@
 
 #include "kportcc/ir/unit.h"
 
+LLVMTargetMachineRef machine_for(target_family family, const char *cpu, const char *features, int level);
 /* Gives the unit its machine, and moves each function to that processor. */
 void retarget(unit *u, const char *cpu, const char *features, int level);
 /* An image with the module's entries, and no code yet. */

@@ -2,6 +2,7 @@
 #ifndef KPORTCC_IR_H
 #define KPORTCC_IR_H
 
+#include "kportcc/base/expect.h"
 #include "kportcc/base/program.h"
 #include "operations.h"
 
@@ -18,7 +19,7 @@
 typedef LIST(LLVMValueRef) values;
 
 /* What the optimiser has said of its work. */
-extern words remarks;
+extern words llvm_remarks;
 
 LLVMContextRef ir_context(void);
 LLVMModuleRef read_module(const char *path);

@@ -2,9 +2,10 @@
 #ifndef KPORTCC_IR_HPP
 #define KPORTCC_IR_HPP
 
+#include "kportcc/base/expect.h"
+#include "llvm_passes.h"
 #include "operations.h"
 
-#include <llvm-c/Transforms/PassBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
@@ -49,9 +50,7 @@ inline llvm::Function *function_for(llvm::Module *module, operation op) {
 }
 
 inline void run_on(llvm::Function &f, const char *passes, LLVMTargetMachineRef machine = nullptr) {
-    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    LLVMCantFail(LLVMRunPassesOnFunction(wrap(&f), passes, machine, options));
-    LLVMDisposePassBuilderOptions(options);
+    run_llvm_passes(wrap(f.getParent()), wrap(&f), passes, machine);
 }
 
 } // namespace kport

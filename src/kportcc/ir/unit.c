@@ -1,19 +1,7 @@
 #include "unit.h"
-#include "kportcc/base/process.h"
-
-#include <llvm-c/Support.h>
-#include <llvm-c/Transforms/PassBuilder.h>
-
-void set_llvm_option(const char *option) {
-    LLVMParseCommandLineOptions(2, (const char *const[]){"kportcc", option}, NULL);
-}
 
 void run_passes(const unit *u, const char *passes) {
-    LLVMPassBuilderOptionsRef defaults = LLVMCreatePassBuilderOptions();
-    LLVMErrorRef error = LLVMRunPasses(u->module, passes, u->machine, defaults);
-    if (error)
-        fail_inside(LLVMGetErrorMessage(error));
-    LLVMDisposePassBuilderOptions(defaults);
+    run_llvm_passes(u->module, NULL, passes, u->machine);
 }
 
 values kernels_that(const unit *u, bool (*wanted)(const kernel *k)) {

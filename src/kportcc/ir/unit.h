@@ -2,11 +2,11 @@
 #ifndef KPORTCC_UNIT_H
 #define KPORTCC_UNIT_H
 
+#include "llvm_passes.h"
 #include "symbols.h"
 
-#include <llvm-c/TargetMachine.h>
-
 typedef LIST(kp_blob_image) image_list;
+typedef LIST(LLVMModuleRef) module_list;
 
 /* One of the several images of the SPIR-V target. */
 typedef struct variant {
@@ -16,14 +16,18 @@ typedef struct variant {
 } variant;
 
 typedef struct unit {
-    program *program;
+    struct program *program;
     target_family family;
     LLVMModuleRef module;
     kp_blob_tables tables;
 
+    /* Until the sources are linked there is no module, but these. */
+    module_list parts; /* one for each source, and then any of kport's */
+    values pinned;     /* the kernels, and then the variables */
+
     /* Each image is built from a copy of the family's unit, which also has these. */
-    const target *target;
-    variant variant;
+    const struct target *target;
+    struct variant variant;
     LLVMTargetMachineRef machine;
     image_list *images;
 } unit;
@@ -31,7 +35,6 @@ typedef struct unit {
 typedef void pass(unit *u);
 
 void run_passes(const unit *u, const char *passes);
-void set_llvm_option(const char *option);
 
 /* The functions of the wanted kernels, or of all if `wanted` is NULL. */
 values kernels_that(const unit *u, bool (*wanted)(const kernel *k));

@@ -1,8 +1,8 @@
 #include "link.h"
 #include "kportcc/base/process.h"
 #include "kportcc/front/frontend.h"
-#include "quirks/quirks.h"
 #include "long_doubles.h"
+#include "quirks/quirks.h"
 
 #include <llvm-c/Linker.h>
 #include <string.h>
@@ -27,22 +27,21 @@ static void pin(const program *p, const source *s, LLVMValueRef global) {
     }
 }
 
-/* Two kernels may be one function, so all are found before any is renamed. The variables follow the kernels.
- */
-static const LLVMValueRef *pin_definitions(const program *p, const LLVMModuleRef *modules) {
+/* Two kernels may be one function, so all are found before any is renamed. */
+static void pin_definitions(unit *u) {
+    const program *p = u->program;
     const source *first = p->options.sources.items;
-    LLVMValueRef *found = (LLVMValueRef *)allocate(p->kernels.count + p->variables.count, sizeof *found),
-                 *next = found;
+    const LLVMModuleRef *modules = u->parts.items;
     FOR_EACH(k, p->kernels)
-        *next++ = defined_as(modules[k->definition.source - first], &k->definition, kernel_handle(k));
+        PUSH(u->pinned, defined_as(modules[k->definition.source - first], &k->definition, kernel_handle(k)));
     FOR_EACH(v, p->variables)
-        *next++ = defined_as(modules[v->definition.source - first], &v->definition, variable_handle(v));
-    next = found;
+        PUSH(u->pinned,
+             defined_as(modules[v->definition.source - first], &v->definition, variable_handle(v)));
+    const LLVMValueRef *next = u->pinned.items;
     FOR_EACH(k, p->kernels)
         pin(p, k->definition.source, *next++);
     FOR_EACH(v, p->variables)
         pin(p, v->definition.source, *next++);
-    return found;
 }
 
 static bool is_supplied(LLVMValueRef function) {
@@ -58,63 +57,87 @@ static bool is_supplied(LLVMValueRef function) {
 }
 
 /* Few modules need any of it, and the others save a run of clang. */
-static void link_supplied(const options *o, LLVMModuleRef module, target_family family) {
-    FOR_FUNCTIONS(f, module)
+static void link_supplied(unit *u) {
+    FOR_FUNCTIONS(f, u->module)
         if (is_supplied(f)) {
-            link_library(module, read_module(compile_supplied(o, family)));
+            link_library(u->module, read_module(compile_supplied(&u->program->options, u->family)));
             return;
         }
 }
 
-LLVMModuleRef link_sources(program *p, target_family family, words bitcode) {
-    LLVMModuleRef *modules = (LLVMModuleRef *)allocate(bitcode.count, sizeof *modules);
-    LIST(LLVMModuleRef) in_cpp = {0};
-    for (size_t i = 0; i < bitcode.count; i++) {
-        modules[i] = read_module(bitcode.items[i]);
-        mend_source(modules[i]);
-    }
-    FOR_EACH(s, p->options.sources)
+static void refuse_conflicts_in(unit *u) {
+    refuse_conflicts(u->program, u->parts.items);
+}
+
+static void set_names_apart_in(unit *u) {
+    set_names_apart(u->parts.items, u->program->options.sources.count, u->pinned.items,
+                    u->program->kernels.count);
+}
+
+static void normalise_cpp_in(unit *u) {
+    const options *o = &u->program->options;
+    module_list in_cpp = {0};
+    FOR_EACH(s, o->sources)
         if (is_cpp(s))
-            PUSH(in_cpp, modules[s - p->options.sources.items]);
-    refuse_conflicts(p, modules);
-    FOR_EACH(module, in_cpp) {
-        nest_ranges(*module);
-        mark_failures(*module);
-    }
-    const LLVMValueRef *pinned = pin_definitions(p, modules);
-    set_names_apart(modules, p->options.sources.count, pinned, p->kernels.count);
-    normalise_cpp(in_cpp.items, in_cpp.count, !is_host(family));
-    FOR_EACH(module, in_cpp) {
-        forget_type_descriptions(*module);
-        route_printf(*module);
-    }
-    FOR_EACH(s, p->options.sources) {
-        if (is_cuda(s))
-            place_cuda_shared(modules[s - p->options.sources.items], !is_host(family));
-        if (s->language == LANGUAGE_CUDA)
-            clamp_shifts(modules[s - p->options.sources.items]);
-        if (s->language == LANGUAGE_HIP)
-            keep_inline_functions_apart(modules[s - p->options.sources.items]);
-    }
-    FOR_EACH(k, p->kernels)
+            PUSH(in_cpp, u->parts.items[s - o->sources.items]);
+    normalise_cpp(in_cpp.items, in_cpp.count, !is_host(u->family));
+}
+
+static void place_cuda_shared_in(unit *u) {
+    place_cuda_shared(u->module, !is_host(u->family));
+}
+
+static void define_arithmetic_in(unit *u) {
+    define_arithmetic(u->module, u->family != FAMILY_X86 && u->family != FAMILY_SPIRV);
+}
+
+static void join_modules(unit *u) {
+    const LLVMValueRef *pinned = u->pinned.items;
+    FOR_EACH(k, u->program->kernels)
         k->symbol = text_of("%s", name_of(*pinned++));
-    FOR_EACH(v, p->variables)
+    FOR_EACH(v, u->program->variables)
         v->symbol = text_of("%s", name_of(*pinned++));
-    for (size_t i = 1; i < bitcode.count; i++)
-        if (LLVMLinkModules2(*modules, modules[i]))
+    u->module = *u->parts.items;
+    for (size_t i = 1; i < u->parts.count; i++)
+        if (LLVMLinkModules2(u->module, u->parts.items[i]))
             fail_inside("the sources do not link");
-    respell_loop_hints(*modules);
-    resolve_aliases(*modules);
-    link_supplied(&p->options, *modules, family);
-    adopt_prototypes(*modules);
-    settle_unset_variables(*modules);
-    fold_long_doubles(*modules);
-    define_arithmetic(*modules, family != FAMILY_X86 && family != FAMILY_SPIRV);
-    allow_unset_values(*modules);
-    if (family == FAMILY_SPIRV)
-        restore_spirv_convention(*modules);
-    order_shared_arrays(*modules);
-    return *modules;
+}
+
+static const step steps[] = {
+    {ALL, RUN(mend_source), .each_source = IN_ANY},
+    {ALL, RUN(refuse_conflicts_in)},
+    {ALL, RUN(nest_ranges), .each_source = IN_CPP},
+    {ALL, RUN(mark_failures), .each_source = IN_CPP},
+    {ALL, RUN(pin_definitions)},
+    {ALL, RUN(set_names_apart_in)},
+    {ALL, RUN(normalise_cpp_in)},
+    {ALL, RUN(forget_type_descriptions), .each_source = IN_CPP},
+    {ALL, RUN(route_printf), .each_source = IN_CPP},
+    {ALL, RUN(place_cuda_shared_in), .each_source = IN_CUDA | IN_HIP},
+    {ALL, RUN(clamp_shifts), .each_source = IN_CUDA},
+    {ALL, RUN(keep_inline_functions_apart), .each_source = IN_HIP},
+    {ALL, RUN(join_modules)},
+
+    {ALL, RUN(respell_loop_hints)},
+    {ALL, RUN(resolve_aliases)},
+    {ALL, RUN(link_supplied)},
+    {ALL, RUN(adopt_prototypes)},
+    {ALL, RUN(settle_unset_variables)},
+    {ALL, RUN(fold_long_doubles)},
+    {ALL, RUN(define_arithmetic_in)},
+    {ALL, RUN(allow_unset_values)},
+    {SPIRV, RUN(restore_spirv_convention)},
+    {ALL, RUN(order_shared_arrays)},
+};
+
+const step_list link_steps = STEPS(steps);
+
+LLVMModuleRef link_sources(program *p, target_family family, words bitcode) {
+    unit u = {p, family, .module = NULL};
+    FOR_EACH(path, bitcode)
+        PUSH(u.parts, read_module(*path));
+    run_steps(link_steps, &u);
+    return u.module;
 }
 
 reach find_reach(program *p) {

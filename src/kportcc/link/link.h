@@ -3,12 +3,13 @@
 #define KPORTCC_LINK_H
 
 #include "kportcc/front/frontend.h"
-#include "kportcc/ir/unit.h"
+#include "kportcc/ir/steps.h"
 #include "rewrites.h"
 
 /* link.c: takes a file for each source, and then any of kport's. Sets the symbol of each kernel and variable.
  */
 LLVMModuleRef link_sources(program *p, target_family family, words bitcode);
+extern const step_list link_steps;
 /* Takes out what holds only for the source, such as the marks. */
 void forget_source(LLVMModuleRef module);
 

@@ -93,13 +93,10 @@ std::vector<SetVector<StringRef>> find_targets(Module &module, ArrayRef<Function
         if (helpers.contains(&f))
             twin->addFnAttr(Attribute::AlwaysInline);
     }
-    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    LLVMCantFail(
-        LLVMRunPasses(wrap(copy.get()),
-                      "globaldce,cgscc(devirt<8>(inline,function-attrs,function(sroa,early-cse<memssa>,sccp,"
-                      "simplifycfg,instcombine<no-verify-fixpoint>,gvn,simplifycfg))),globaldce",
-                      nullptr, options));
-    LLVMDisposePassBuilderOptions(options);
+    run_llvm_passes(wrap(copy.get()), nullptr,
+                    "globaldce,cgscc(devirt<8>(inline,function-attrs,function(sroa,early-cse<memssa>,sccp,"
+                    "simplifycfg,instcombine<no-verify-fixpoint>,gvn,simplifycfg))),globaldce",
+                    nullptr);
     std::vector<SetVector<StringRef>> targets(calls.size());
     if (const Function *left = copy->getFunction("kport.probe"))
         for (const User *use : left->users()) {

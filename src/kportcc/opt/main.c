@@ -1,0 +1,150 @@
+/* kport-opt: runs passes of kportcc alone, for their tests. It is not installed. */
+#include "kportcc/base/process.h"
+#include "kportcc/driver/driver.h"
+#include "kportcc/emit/codegen.h"
+#include "opt.h"
+#include "quirks/known.h"
+
+#include <llvm-c/IRReader.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char usage[] =
+    "usage: kport-opt --passes=A,B,... [options] FILE...\n"
+    "\n"
+    "Runs passes of kportcc, verifies the IR after each, and prints it. A FILE.ll has the IR that the first\n"
+    "pass gets; several are the modules of several sources. From any other source, kportcc's front end and\n"
+    "its earlier passes make that IR.\n"
+    "  --passes=A,B,...        one with brackets is LLVM's, as in function(sroa,dce)\n"
+    "  --targets=T             the one target; the default is x86-64-v3\n"
+    "  --check                 work on a checked image\n"
+    "  --image=FILE            write there the code that a pass has emitted\n"
+    "  --list, --list-quirks\n"
+    "These say what the analysis would know of a FILE.ll. A FACT is a name, or NAME=NUMBER:\n"
+    "  --kernel=NAME[,FACT...]\n"
+    "  --variable=NAME[,FACT...]\n"
+    "  --variant=FACT,...      which of the SPIR-V images it is\n"
+    "All other options are kportcc's, as -O0, -x cuda and --without-quirk.\n";
+
+static struct {
+    LIST(step) steps;
+    words kernels, variables, others;
+    const char *image;
+    variant variant;
+} request;
+
+static void add_steps(const char *list) {
+    for (const char *end = list; *list; list = end + (*end == ',')) {
+        end = list;
+        for (int depth = 0; *end && (depth || *end != ','); end++)
+            depth += (*end == '(') - (*end == ')');
+        const char *name = text_of("%.*s", (int)(end - list), list);
+        PUSH(request.steps, strchr(name, '(') ? (step){.name = name, .llvm_passes = name} : *find_step(name));
+    }
+}
+
+static _Noreturn void list_passes(void) {
+    const words names = pass_names();
+    FOR_EACH(name, names)
+        puts(*name);
+    exit(0);
+}
+
+static void take_option(const char *word) {
+    const char *value = strchr(word, '=') ? strchr(word, '=') + 1 : "";
+    if (!strcmp(word, "--help") || !strcmp(word, "-h"))
+        exit(fputs(usage, stdout) < 0);
+    if (!strcmp(word, "--list"))
+        list_passes();
+    if (!strcmp(word, "--list-quirks")) {
+        print_quirks();
+        exit(0);
+    }
+    if (starts_with(word, "--passes="))
+        add_steps(value);
+    else if (starts_with(word, "--kernel="))
+        PUSH(request.kernels, value);
+    else if (starts_with(word, "--variable="))
+        PUSH(request.variables, value);
+    else if (starts_with(word, "--variant="))
+        describe_variant(&request.variant, value);
+    else if (starts_with(word, "--image="))
+        request.image = value;
+    else
+        PUSH(request.others, word);
+}
+
+static void write_image(const unit *u) {
+    if (!u->images || !u->images->count)
+        die("no pass has emitted an image");
+    const kp_image *code = &u->images->items[u->images->count - 1].code;
+    stage_output(request.image, (bytes){(char *)code->bytes, code->size});
+    commit_outputs();
+}
+
+static _Noreturn void run_request(unit *u) {
+    FOR_EACH(s, request.steps)
+        run_step(s, u);
+    stop_on_errors();
+    print_unit(u, stdout);
+    if (request.image)
+        write_image(u);
+    exit(0);
+}
+
+static void take_over(const step *next, unit *u) {
+    if (!strcmp(next->name, request.steps.items->name))
+        run_request(u);
+}
+
+/* One that names no target is for the family's. */
+static LLVMModuleRef read_listing(const char *path, target_family family) {
+    const bytes text = read_file(path);
+    LLVMModuleRef module;
+    char *message;
+    if (LLVMParseIRInContext2(ir_context(),
+                              LLVMCreateMemoryBufferWithMemoryRange(text.data, text.size, path, true),
+                              &module, &message))
+        die("%s", message);
+    if (!*LLVMGetTarget(module))
+        LLVMSetTarget(module, family_triple(family));
+    if (!*LLVMGetDataLayoutStr(module))
+        LLVMSetModuleDataLayout(module, LLVMCreateTargetDataLayout(machine_for(family, "", "", 0)));
+    return module;
+}
+
+static _Noreturn void run_on_listings(program *p, const target *t) {
+    FOR_EACH(text, request.kernels)
+        describe_kernel(p, *text);
+    FOR_EACH(text, request.variables)
+        describe_variable(p, *text);
+    p->is_checked = p->options.adds_checks;
+    unit u = {p, t->family, .target = t, .variant = request.variant, .images = &(image_list){0}};
+    FOR_EACH(s, p->options.sources)
+        PUSH(u.parts, read_listing(s->path, t->family));
+    if (u.parts.count == 1)
+        u.module = *u.parts.items;
+    run_request(&u);
+}
+
+int main(int argc, char **argv) {
+    PUSH_WORDS(request.others, "--targets=x86-64-v3", "--verify");
+    for (int i = 1; i < argc; i++)
+        take_option(argv[i]);
+    if (!request.steps.count)
+        die("name some passes with --passes; `kport-opt --help` says how");
+    program p = {.options = parse_options((char **)request.others.items, WITHOUT_OUTPUT)};
+    const target *t = p.options.targets.items;
+    if (p.options.targets.count > 1)
+        die("give one target");
+    obey_warning_flags(&p.options);
+    start_work();
+    if (ends_with(p.options.sources.items->path, ".ll"))
+        run_on_listings(&p, t);
+    read_program(&p);
+    p.is_checked = p.options.adds_checks;
+    watch_steps = take_over;
+    build_family(p, t->family, p.options.targets);
+    die("kportcc does not run %s for this image; name a pass before it that it does run",
+        request.steps.items->name);
+}

@@ -1,0 +1,25 @@
+; kport-opt runs the named passes in order, kport's and LLVM's.
+; RUN: kport-opt --passes='function(sroa,dce),strip_restrict' --kernel=k,threads_talk %s | FileCheck %s
+; CHECK: target triple = "x86_64
+; CHECK: define void @kp_simple_k(ptr %x)
+; CHECK-NEXT: ret void
+
+; RUN: kport-opt --passes=strip_restrict --kernel=k --targets=gfx90a %s | FileCheck %s --check-prefix=ALONE
+; ALONE: target triple = "amdgcn
+; ALONE: define void @kp_simple_k(ptr noalias %x)
+; ALONE-NEXT: alloca
+
+; RUN: not kport-opt --passes=nothing %s 2>&1 | FileCheck %s --check-prefix=PASS
+; PASS: 'nothing' is not a pass; they are: {{.*}} strip_restrict
+
+; RUN: not kport-opt --passes=strip_restrict --kernel=k,nothing %s 2>&1 | FileCheck %s --check-prefix=FACT
+; FACT: 'nothing' is not a fact; they are: {{.*}} threads_talk
+
+define void @kp_simple_k(ptr noalias %x) {
+  %unused = alloca i32
+  ret void
+}
+
+define void @kp_general_k() {
+  ret void
+}
