@@ -17,6 +17,12 @@ test_env = {
 # A sanitizer ends the process at the way in which some OpenCL drivers load their libraries.
 test_env += is_sanitized ? {'OCL_ICD_VENDORS': meson.current_build_dir() / 'no-vendors'} : {}
 
+# The subfolders add to these two tables, which become tests at the end of this file.
+# What this build cannot run, by name, with its `reason` and its `suite`.
+absent = {}
+# Runs of pytest, by name, with their `file` and their `suite`, and perhaps `args`, `env` and `depends`.
+pytest_runs = {}
+
 devices = {
   'pthreads': {'KPORT_BACKEND': 'pthreads'},
   'omp': {'KPORT_BACKEND': 'omp'},
@@ -43,7 +49,7 @@ foreach runtime : is_native and not is_sanitized ? ['pocl', 'intel'] : []
   if fs.is_dir(vendors)
     devices += {runtime: {'KPORT_BACKEND': 'opencl', 'OCL_ICD_VENDORS': vendors}}
   else
-    test(runtime + ' is not installed', find_program('sh'), args: ['-c', 'exit 77'], suite: 'conformance')
+    absent += {runtime: {'reason': 'it is not installed, for which ./dev needs micromamba', 'suite': ['conformance', 'quick']}}
   endif
 endforeach
 
@@ -62,8 +68,12 @@ if is_native and not is_sanitized
     runs += {'pthreads at ' + level: devices['pthreads'] + {'KPORT_CPU_LEVEL': level}}
   endforeach
 endif
-foreach mode : 'pocl' in devices and is_variable('opencl_layer') ? ['strict', 'usm', 'bare'] : []
-  runs += {'pocl made ' + mode: devices['pocl'] + {'OPENCL_LAYERS': opencl_layer.full_path(), 'KPORT_TEST_LAYER': mode} + (mode == 'usm' ? general : {})}
+foreach mode : is_native and not is_sanitized ? ['strict', 'usm', 'bare'] : []
+  if 'pocl' in devices and is_variable('opencl_layer')
+    runs += {'pocl made ' + mode: devices['pocl'] + {'OPENCL_LAYERS': opencl_layer.full_path(), 'KPORT_TEST_LAYER': mode} + (mode == 'usm' ? general : {})}
+  else
+    absent += {'pocl made ' + mode: {'reason': 'it needs PoCL and the headers of OpenCL', 'suite': 'conformance'}}
+  endif
 endforeach
 
 # An interpreter is slow, so the builds share out its runs. The two GPU plugins have nearly all their code in common.
@@ -76,7 +86,7 @@ in_ci_if_native = is_native ? 'conformance' : 'long'
 
 foreach name, env : runs
   options = {'env': test_env + env, 'protocol': 'tap', 'timeout': 900}
-  is_quick = name in ['pthreads', 'omp', 'cuda', 'hip with warps of 64', 'intel']
+  is_quick = name in ['pthreads', 'omp', 'cuda', 'hip', 'hip with warps of 64', 'pocl', 'intel']
   suites = is_quick ? ['conformance', 'quick'] : [in_ci_if_native]
   test(name, selftest, args: '--tap', suite: name in left_to_long ? ['long'] : suites, kwargs: options)
   if name in ['pthreads', 'omp']
@@ -95,10 +105,14 @@ endforeach
 
 # One card for each default image, and the ends of the range that the PTX serves.
 cards = ['sm_70', 'sm_120', 'gfx906', 'gfx908', 'gfx90a', 'gfx942', 'gfx950', 'gfx1030', 'gfx1100', 'gfx1151', 'gfx1200', 'gfx1201']
-foreach card : is_native and not is_sanitized and get_option('targets') == 'default' ? cards : []
+foreach card : is_native and not is_sanitized ? cards : []
   env = card.startswith('sm_') ? devices['cuda'] + {'KPORT_SIM_CUDA': card} : devices['hip'] + {'KPORT_SIM_HIP': card}
   foreach name, entries : {card: {}, card + ', general entries': general}
-    test(name, selftest, args: '--tap', suite: 'long', env: test_env + env + entries, protocol: 'tap', timeout: 900)
+    if get_option('targets') == 'default'
+      test(name, selftest, args: '--tap', suite: 'long', env: test_env + env + entries, protocol: 'tap', timeout: 900)
+    else
+      absent += {name: {'reason': 'it needs a build with -Dtargets=default', 'suite': 'long'}}
+    endif
   endforeach
 endforeach
 
@@ -116,43 +130,46 @@ if get_option('b_sanitize').contains('address') and cc.get_id() == 'clang'
 endif
 if is_native and not is_sanitized
   subdir('bench')
+  # What most files of tests/tools run. The others need the whole build.
+  usual_tools = [kport_cli, plugins, simulated_drivers, kernel_runners, compare_vectors] + (get_option('kportcc') == '' ? [kportcc] : [])
   subdir('python')
-  # With every target built in, the programs would be too large for a bundle.
-  bundle_test = get_option('targets') == 'default' ? [] : ['bundle']
-  foreach name : bundle_test + [
+  foreach name : [
     # The slowest come first, so that the cores finish together.
-    'cuda', 'differential', 'images', 'examples', 'install', 'barriers', 'vectors', 'together', 'ordinary', 'quirks', 'builds', 'compiler', 'cpp',
-    'blobs', 'checking', 'debugging', 'defined', 'devices', 'growth', 'guest', 'host_types', 'layers', 'manual', 'names', 'process', 'released', 'runtimes', 'simulation', 'sources', 'tutorial', 'vendors',
+    'bundle', 'together', 'cuda', 'differential', 'images', 'examples', 'install', 'barriers', 'vectors', 'ordinary', 'quirks', 'builds', 'compiler', 'cpp',
+    'blobs', 'checking', 'count', 'debugging', 'defined', 'devices', 'dist', 'growth', 'guest', 'host_types', 'layers', 'manual', 'names', 'process',
+    'released', 'runtimes', 'simulation', 'sources', 'tutorial', 'vendors',
   ]
-    test(
-      name, find_program('python3'),
-      args: ['-B', files('tools/support.py'), 'test_' + name],
-      env: test_env + {'KPORT_BUILD': meson.project_build_root()},
-      protocol: 'tap',
-      suite: 'tools',
-      timeout: 900,
-    )
+    suites = ['tools'] + (name in ['compiler', 'ordinary', 'layers'] ? ['quick'] : [])
+    # With every target built in, the programs would be too large for a bundle. The long run brings its own.
+    suites += name == 'bundle' and get_option('targets') == 'default' ? ['long'] : []
+    pytest_runs += {name: {'file': files(f'tools/test_@name@.py'), 'suite': suites, 'depends': usual_tools}}
   endforeach
-  foreach name, chosen : {
-    'builds from the tarball': {'args': ['test_builds', 'tarball'], 'env': {'KPORT_LONG_TESTS': '1'}},
-    'builds as a subproject': {'args': ['test_builds', 'git_url'], 'env': {'KPORT_LONG_TESTS': '1'}},
-    'pip, the wheels and the tarball': {'args': ['test_dist'], 'env': {}},
-    'all of the images': {'args': ['test_images', 'built_in'], 'env': {'KPORT_LONG_TESTS': '1'}},
-    'CUDA on every device': {'args': ['test_cuda', 'AgainstNvcc'], 'env': {'KPORT_LONG_TESTS': '1'}},
-    'examples through every entry': {'args': ['test_examples'], 'env': {'KPORT_LONG_TESTS': '1'}},
-    'the bundle': {'args': ['test_bundle'], 'env': {'KPORT_LONG_TESTS': '1'}},
-    'more of Eigen': {'args': ['test_cpp', 'eigen'], 'env': {'KPORT_LONG_TESTS': '1'}},
-    '60 programs of each kind, against gcc': {'args': ['test_differential'], 'env': {'KPORT_FIRST_SEED': '100', 'KPORT_PROGRAMS': '60', 'KPORT_LONG_TESTS': '1'}},
-    '400 bodies, against plain C': {'args': ['test_vectors', 'generated'], 'env': {'KPORT_FIRST_SEED': '100', 'KPORT_PROGRAMS': '100'}},
-    '500 kernels, split and on fibers': {'args': ['test_barriers', 'generated'], 'env': {'KPORT_GENERATED_KERNELS': '500'}},
+  foreach name, run : {
+    '60 programs of each kind, against gcc': {'file': files('tools/test_differential.py'), 'env': {'KPORT_FIRST_SEED': '100', 'KPORT_PROGRAMS': '60'}},
+    '400 bodies, against plain C': {'file': files('tools/test_vectors.py'), 'args': ['-k', 'generated'], 'env': {'KPORT_FIRST_SEED': '100', 'KPORT_PROGRAMS': '100'}},
+    '500 kernels, split and on fibers': {'file': files('tools/test_barriers.py'), 'args': ['-k', 'generated'], 'env': {'KPORT_GENERATED_KERNELS': '500'}},
   }
-    test(
-      name, find_program('python3'),
-      args: ['-B', files('tools/support.py'), chosen['args']],
-      env: test_env + {'KPORT_BUILD': meson.project_build_root()} + chosen['env'],
-      protocol: 'tap',
-      suite: 'long',
-      timeout: 3600,
-    )
+    pytest_runs += {name: run + {'suite': 'long'}}
   endforeach
 endif
+
+pytest = find_program(meson.project_source_root() / '.deps/python/bin/pytest', required: false)
+pytest_env = {'KPORT_BUILD': meson.project_build_root(), 'PYTHONPYCACHEPREFIX': meson.current_build_dir() / 'pycache'}
+foreach name, run : pytest_runs
+  if pytest.found()
+    test(
+      name, pytest,
+      args: ['-q', run['file'], run.get('args', []), '--junitxml=' + meson.project_build_root() / 'meson-logs' / name.underscorify() + '.xml'],
+      env: test_env + pytest_env + run.get('env', {}),
+      depends: run.get('depends', []),
+      suite: run['suite'],
+      timeout: 1200,
+    )
+  else
+    absent += {name: {'reason': 'it needs pytest, which ./dev test installs', 'suite': run['suite']}}
+  endif
+endforeach
+
+foreach name, test : absent
+  test(name, find_program('sh'), args: ['-c', 'echo 1..1; echo "ok 1 # SKIP $0"', test['reason']], protocol: 'tap', suite: test['suite'])
+endforeach

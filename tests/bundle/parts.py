@@ -2,12 +2,15 @@
 
 Each is a function in PARTS, which puts its files into the bundle and yields its steps. Its docstring is for `run --list`."""
 
+import importlib.metadata
 import json
 import pathlib
 import platform
 import re
 import struct
+import sys
 import tempfile
+import zipfile
 
 import bodies
 import dialect
@@ -21,7 +24,6 @@ from support import BUILD, DEVICES, HEADER, KPORT, KPORTCC, NVCC, RUN_KERNELS, S
 
 TOOLS = SOURCE / "tests/tools"
 STAND_IN = SOURCE / "tests/runtime/reference"
-PYTHON = SOURCE / ".deps/python/bin/python"
 INTERPRETER = {**DEVICES["cuda"], "KPORT_BACKEND": "cuda:1"}
 NO_NVCC = "" if NVCC else "there was no nvcc where the bundle was made"
 
@@ -211,10 +213,22 @@ def generated(bundle):
         yield Step(name, command, [*map(bodies.name_of, seeds)], needs=["image"])
 
 
+def take_pytest(bundle):
+    """As an archive that Python imports from, with the licences."""
+    archive = bundle.path("python/pytest.zip")
+    if not archive.exists():
+        with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as packed:
+            for package in "pytest", "iniconfig", "packaging", "pluggy", "pygments":
+                for file in importlib.metadata.files(package):
+                    if file.parts[0] != ".." and file.suffix != ".pyc":
+                        packed.write(file.locate(), file)
+
+
 def python_tests(bundle, module, *needs):
     package = BUILD / "src/python/kport"
-    if not PYTHON.exists() or not (package / "_core.abi3.so").exists():
-        return Step(module, left_out="the Python package needs .deps/python and the headers of Python")
+    if not (package / "_core.abi3.so").exists():
+        return Step(module, left_out="the Python package needs the headers of Python")
+    take_pytest(bundle)
     for file in [*package.glob("*.py"), package / "_core.abi3.so"]:
         bundle.take(file, "python/kport")
     # support.py takes the folder two above its own for the source tree.
@@ -222,8 +236,14 @@ def python_tests(bundle, module, *needs):
         bundle.take(file, "tests/python")
     env = INTERPRETER | {"PYTHONPATH": package.parent, "PYTHONDONTWRITEBYTECODE": 1}
     script = "tests/python/python_tests.py"
-    tests = bundle.output(PYTHON, bundle.path(script), "--record", bundle.targets, module, env=env).split()
-    env = {"PYTHONPATH": "{bundle}/python", "KPORT_BUILD": "{bundle}", "XDG_CACHE_HOME": "{scratch}"}
+    tests = bundle.output(
+        sys.executable, bundle.path(script), "--record", bundle.targets, module, env=env
+    ).split()
+    env = {
+        "PYTHONPATH": "{bundle}/python:{bundle}/python/pytest.zip",
+        "KPORT_BUILD": "{bundle}",
+        "XDG_CACHE_HOME": "{scratch}",
+    }
     command = ["{python}", "{bundle}/" + script, module]
     return Step(module, command, tests, env=env, needs=["numpy", "image", *needs], patience=120)
 

@@ -1,17 +1,19 @@
-"""Usage: python_tests.py MODULE TEST... Runs tests of tests/python where there is no compiler.
+"""Usage: python_tests.py MODULE TEST... Has pytest run tests of tests/python where there is no compiler.
 
 With `--record TARGETS MODULE` it runs them all, keeps what they compile for that, and prints their names."""
 
 import contextlib
 import hashlib
 import os
+import pathlib
 import sys
-import unittest
 
 import kport
+import pytest
 import support
 
 BLOBS = support.SOURCE / "blobs"
+HERE = pathlib.Path(__file__).resolve().parent
 
 
 def blob_of(sources, language=None, *, flags=(), instantiate=None, targets=None, cache=True):
@@ -24,11 +26,51 @@ def blob_of(sources, language=None, *, flags=(), instantiate=None, targets=None,
 def load(*arguments, **options):
     blob = blob_of(*arguments, **options)
     if not blob.exists():
-        raise unittest.SkipTest("it needs a compiler")
+        pytest.skip("it needs a compiler")
     return kport.load(blob)
 
 
-def record(targets, name):
+class Verdicts:
+    """A plugin for pytest that gives each test's result as it ends, in TAP, as every step of the bundle does."""
+
+    def __init__(self):
+        self.names, self.reports = [], []
+
+    def pytest_collectreport(self, report):
+        if report.failed:
+            print(report.longreprtext)
+
+    def pytest_runtest_logreport(self, report):
+        self.reports.append(report)
+
+    def pytest_runtest_logfinish(self, nodeid):
+        self.names.append(nodeid.partition("::")[2])
+        failures = [report.longreprtext for report in self.reports if report.failed]
+        skips = [report.longrepr[2].removeprefix("Skipped: ") for report in self.reports if report.skipped]
+        line = f"ok {len(self.names)} - {self.names[-1]}"
+        print("\n".join(["not " + line, *failures]) if failures else " # SKIP ".join([line, *skips[:1]]))
+        sys.stdout.flush()
+        self.reports = []
+
+
+def run_pytest(module, tests):
+    verdicts, file = Verdicts(), HERE / f"{module}.py"
+    os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    options = [
+        "-c",
+        os.devnull,
+        f"--confcutdir={HERE}",
+        "-pno:cacheprovider",
+        "-pno:terminal",
+        "--capture=no",
+    ]
+    status = pytest.main([*options, *([f"{file}::{test}" for test in tests] or [str(file)])], [verdicts])
+    if status not in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED):
+        sys.exit(f"pytest ended with status {status}")
+    return verdicts.names
+
+
+def record(targets, module):
     compile = kport.compile
 
     def keep(*arguments, **options):
@@ -39,19 +81,13 @@ def record(targets, name):
 
     kport.compile = keep
     with contextlib.redirect_stdout(sys.stderr):
-        tests = support.tests_of(name)
-        support.report(tests)
-    print(*tests)
-
-
-def run(name, chosen):
-    kport.compile = load
-    tests = support.tests_of(name)
-    support.report({each: tests[each] for each in chosen})
+        names = run_pytest(module, [])
+    print(*names)
 
 
 if __name__ == "__main__":
     if sys.argv[1] == "--record":
         record(*sys.argv[2:])
     else:
-        run(sys.argv[1], sys.argv[2:])
+        kport.compile = load
+        run_pytest(sys.argv[1], sys.argv[2:])

@@ -22,11 +22,13 @@ drivers = executable('drivers', 'drivers.c', link_with: libkport_algorithms, kwa
 contracts = executable('contracts', 'contracts.c', blob_sources, kwargs: runtime_options)
 stress = executable('stress', 'stress.c', basics, kwargs: runtime_options)
 growth = executable('growth', 'growth.c', basics, kwargs: runtime_options)
-executable('scenarios', 'scenarios.c', basics, kwargs: runtime_options)
 executable('guest', 'guest.c', kwargs: runtime_options + {'dependencies': system + [kport_dep, libm]})
-executable('run-kernels', 'run_kernels.c', include_directories: test_include, dependencies: system + [kport_dep])
-executable('digests', 'digests.c', dependencies: kport_dep)
-executable('reference-run', 'reference/run.c', dependencies: system, export_dynamic: true, gnu_symbol_visibility: 'default')
+kernel_runners = [
+  executable('scenarios', 'scenarios.c', basics, kwargs: runtime_options),
+  executable('run-kernels', 'run_kernels.c', include_directories: test_include, dependencies: system + [kport_dep]),
+  executable('digests', 'digests.c', dependencies: kport_dep),
+  executable('reference-run', 'reference/run.c', dependencies: system, export_dynamic: true, gnu_symbol_visibility: 'default'),
+]
 if mpi.found() and hwloc.found()
   executable('rank', 'rank.c', machine_sources, include_directories: own_include, dependencies: [kport_dep, mpi, hwloc] + system)
 endif
@@ -63,4 +65,6 @@ if not is_sanitized and cc.has_function('_dl_find_object')
       test(device + ' shortage', shortage, env: test_env + devices[device] + {'KPORT_THREADS': '3'}, suite: device == 'pocl' ? 'long' : 'runtime', kwargs: runtime_test)
     endif
   endforeach
+elif not is_sanitized
+  absent += {'shortage': {'reason': 'it needs glibc 2.35', 'suite': 'runtime'}}
 endif

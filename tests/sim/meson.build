@@ -30,13 +30,14 @@ cuda_options = sim_options + {'link_whole': [card, ptx_interpreter], 'dependenci
 hip_options = sim_options + {'link_whole': [card, amd_interpreter], 'dependencies': system + [libm, disassembler]}
 
 sim_folder = meson.current_build_dir()
-alias_target(
-  'simulated-drivers',
+simulated_drivers = [
   shared_library('cuda', sim_sources, 'cuda.c', soversion: '1', c_args: sim_flags, kwargs: cuda_options),
   shared_library('amdhip64', sim_sources, 'hip.c', soversion: '7', c_args: sim_flags + ['-DSIM_HIP'], kwargs: hip_options),
-)
+]
+alias_target('simulated-drivers', simulated_drivers)
 subdir('old')
 
-if cc.has_header('CL/cl_layer.h')
+# Meson would remember for good that a header was missing, but looks for a dependency again.
+if dependency('OpenCL-Headers', required: false).found()
   opencl_layer = shared_module('opencl-layer', 'opencl_layer.c', dependencies: system)
 endif

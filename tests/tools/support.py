@@ -1,6 +1,5 @@
-"""What the tests of kport's programs share. Meson runs each test file through this one, which speaks TAP."""
+"""What the tests of kport's programs share."""
 
-import importlib
 import os
 import pathlib
 import platform
@@ -8,15 +7,17 @@ import re
 import shutil
 import struct
 import subprocess
-import sys
 import tempfile
 import unittest
 import zlib
 
+import pytest
+
 SOURCE = pathlib.Path(__file__).resolve().parents[2]
-BUILD = pathlib.Path(os.environ["KPORT_BUILD"])
+BUILD = pathlib.Path(os.environ.get("KPORT_BUILD", SOURCE / "build/main"))
 KPORT = BUILD / "kport"
-KPORTCC = [BUILD / "src/kportcc/kportcc", "-I", SOURCE / "include"]
+INCLUDE = ["-I", SOURCE / "include"]
+KPORTCC = [BUILD / "src/kportcc/kportcc", "--verify", *INCLUDE]
 SCENARIOS = BUILD / "tests/runtime/scenarios"
 RUN_KERNELS = BUILD / "tests/runtime/run-kernels"
 SELFTEST = BUILD / "src/selftest/kport-selftest"
@@ -27,6 +28,7 @@ CUDA = pathlib.Path(NVCC).resolve().parents[1] if NVCC else None
 CUDA_FILES = CUDA / f"targets/{platform.machine()}-linux" if NVCC else None
 EXAMPLES = SOURCE / "docs/examples"
 IS_LONG = bool(os.environ.get("KPORT_LONG_TESTS"))
+WHOLE_BUILD_SECONDS = 3600
 HEADER = "#include <kport/kernel.h>\n"
 
 DEVICES = {
@@ -55,13 +57,9 @@ EVERYWHERE = {
     **{name: DEVICES[name] for name in ("pocl", "intel") if name in DEVICES},
 }
 
-needs_cuda = unittest.skipUnless(CUDA, "the CUDA toolkit is not installed")
-needs_opencl = unittest.skipUnless("pocl" in DEVICES, "PoCL 7 is not installed")
-
-
-def long_test(test):
-    """Leaves the test to `./dev test --long`."""
-    return test if IS_LONG else None
+needs_cuda = pytest.mark.skipif(not CUDA, reason="the CUDA toolkit is not installed")
+needs_opencl = pytest.mark.skipif("pocl" not in DEVICES, reason="PoCL 7 is not installed")
+long_test = pytest.mark.skipif(not IS_LONG, reason="long: ./dev test --long runs it")
 
 
 def code_blocks(page, language):
@@ -152,7 +150,7 @@ class Case(unittest.TestCase):
         return {pathlib.Path(path).name: self.folder / path for path in paths}
 
     def shared_object(self, name, source, *flags):
-        self.output("gcc", "-shared", "-fPIC", "-I", SOURCE / "include", *flags, source, "-o", name)
+        self.output("gcc", "-shared", "-fPIC", *INCLUDE, *flags, source, "-o", name)
         return name
 
     def link(self, *words, compiler="gcc"):
@@ -161,8 +159,7 @@ class Case(unittest.TestCase):
             "-Wall",
             "-Wextra",
             "-Werror",
-            "-I",
-            SOURCE / "include",
+            *INCLUDE,
             *words,
             "-L",
             BUILD,
@@ -173,25 +170,3 @@ class Case(unittest.TestCase):
     def has(self, text, *patterns):
         for pattern in patterns:
             self.assertTrue(re.search(pattern, text), f"no match for {pattern} in:\n{text[:6000]}")
-
-
-def tests_of(module):
-    groups = unittest.defaultTestLoader.loadTestsFromModule(importlib.import_module(module))
-    return {test.id().partition(".")[2]: test for group in groups for test in group}
-
-
-def report(tests):
-    print(f"1..{len(tests)}")
-    for number, (name, test) in enumerate(tests.items(), 1):
-        result = unittest.TestResult()
-        test.run(result)
-        problems = result.errors + result.failures
-        skip = f" # SKIP {result.skipped[0][1]}" if result.skipped and not problems else ""
-        print(f"{'not ok' if problems else 'ok'} {number} - {name}{skip}", flush=True)
-        for where, trace in problems:
-            print("\n".join("# " + line for line in f"{where}\n{trace}".splitlines()), flush=True)
-
-
-if __name__ == "__main__":
-    found = tests_of(sys.argv[1])
-    report({name: test for name, test in found.items() if all(text in test.id() for text in sys.argv[2:])})

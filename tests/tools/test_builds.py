@@ -3,7 +3,7 @@
 import shutil
 import time
 
-from support import DEVICES, EXAMPLES, HEADER, IS_LONG, SOURCE, Case, code_blocks
+from support import DEVICES, EXAMPLES, HEADER, SOURCE, WHOLE_BUILD_SECONDS, Case, code_blocks, long_test
 
 FIRST_RESULT = "y[999] = 2997 on pthreads\n"
 
@@ -90,7 +90,7 @@ class Builds(Case):
 
     def check_first(self, build, program, env=None):
         """It runs, it is not built twice, and it follows a header of the kernel's."""
-        self.output(*build, env=env, timeout=800)
+        self.output(*build, env=env, timeout=WHOLE_BUILD_SECONDS)
         self.assertEqual(self.output(program, env=DEVICES["pthreads"]), FIRST_RESULT)
         built = (self.folder / program).stat().st_mtime_ns
         self.output(*build, env=env)
@@ -141,30 +141,33 @@ class Builds(Case):
     def test_each_route_builds_the_first_program(self):
         self.check_routes(self.install())
 
-    def test_meson_builds_kport_from_a_git_url(self):
+    def configure_as_a_subproject(self):
         self.copy_first()
         wrap = code_blocks("docs/building.md", "ini")[0]
         self.write("first/subprojects/kport.wrap", wrap.replace("URL", self.commit_source().as_uri()))
         self.output("meson", "setup", "out", "first", "--force-fallback-for=kport")
+
+    def test_meson_takes_kport_from_a_git_url(self):
+        self.configure_as_a_subproject()
         self.has(
             self.output("ninja", "-C", "out", "-t", "commands", "main"),
             "subprojects/kport/.*kportcc .*saxpy.c",
         )
-        if IS_LONG:
-            self.check_first(["ninja", "-C", "out", "main"], "out/main")
 
-    if IS_LONG:
+    @long_test
+    def test_meson_builds_kport_from_a_git_url(self):
+        self.configure_as_a_subproject()
+        self.check_first(["ninja", "-C", "out", "main"], "out/main")
 
-        def test_each_route_works_from_the_tarball(self):
-            self.output("meson", "setup", "dist", self.commit_source(), "-Dtests=disabled")
-            self.output("meson", "dist", "-C", "dist", "--no-tests")
-            (tarball,) = self.folder.glob("dist/meson-dist/*.tar.xz")
-            self.output("tar", "-xf", tarball, "--one-top-level=source", "--strip-components=1")
-            self.output(
-                "meson", "setup", "out", "source", "-Dtests=disabled", "--prefix", self.folder / "own"
-            )
-            self.output("meson", "install", "-C", "out", timeout=1200)
-            self.check_routes(self.folder / "own")
+    @long_test
+    def test_each_route_works_from_the_tarball(self):
+        self.output("meson", "setup", "dist", self.commit_source(), "-Dtests=disabled")
+        self.output("meson", "dist", "-C", "dist", "--no-tests")
+        (tarball,) = self.folder.glob("dist/meson-dist/*.tar.xz")
+        self.output("tar", "-xf", tarball, "--one-top-level=source", "--strip-components=1")
+        self.output("meson", "setup", "out", "source", "-Dtests=disabled", "--prefix", self.folder / "own")
+        self.output("meson", "install", "-C", "out", timeout=WHOLE_BUILD_SECONDS)
+        self.check_routes(self.folder / "own")
 
     def write_cxx_project(self):
         self.write("main.cpp", CXX_HOST)

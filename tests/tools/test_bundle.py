@@ -12,10 +12,10 @@ import sys
 import tempfile
 import unittest
 
+import numpy
 from support import BUILD, DEVICES, HEADER, IS_LONG, KPORTCC, SOURCE, Case, needs_cuda
 
 CARD = {**DEVICES["cuda"], "KPORT_BACKEND": "cuda:1"}
-PYTHON = SOURCE / ".deps/python/bin/python"
 PLANTED = {
     "first": "*x = 1;",
     "wrong": "*x = 2;",
@@ -58,13 +58,20 @@ class Bundle(Case):
         self.assertEqual(done.returncode, 1, done.stdout + done.stderr)
         return self.report()
 
+    def python_with_only_numpy(self):
+        self.output(sys.executable, "-m", "venv", "--without-pip", "venv")
+        (packages,) = self.folder.glob("venv/lib/*/site-packages")
+        for path in pathlib.Path(numpy.__file__).parents[1].glob("numpy*"):
+            (packages / path.name).symlink_to(path)
+        return self.folder / "venv/bin/python"
+
     @needs_cuda
     def test_every_part_passes_with_nothing_but_the_bundle(self):
         self.assertLess(sum(path.stat().st_size for path in made().rglob("*")), 55 << 20)
         log = self.folder / "loaded"
         log.mkdir()
         env = CARD | {"PATH": "", "LD_DEBUG": "libs", "LD_DEBUG_OUTPUT": log / "by"}
-        said = self.output(PYTHON, made() / "run", env=env, timeout=3000)
+        said = self.output(self.python_with_only_numpy(), made() / "run", env=env, timeout=3000)
         parts = re.findall(r"^\w+", self.output(made() / "run", "--list"), re.M)
         self.assertEqual(re.findall(r"^== (\w+):", said, re.M), parts)
         self.has(said, *(rf"\n{part}: [1-9]\d* passed, 0 failed" for part in parts if part != "libraries"))
@@ -80,7 +87,7 @@ class Bundle(Case):
         self.assertNotIn("needs a compiler", said)
         self.has(self.report(), "\npassed numbers.cu: halves\n", "\npassed together/waits.c: semaphore\n")
         written = {path.name for path in self.folder.iterdir()}
-        self.assertEqual(written, {"loaded", "report.txt", "speed.json", "speed.svg", "heat.bmp"})
+        self.assertEqual(written, {"loaded", "venv", "report.txt", "speed.json", "speed.svg", "heat.bmp"})
         loaded = "".join(path.read_text() for path in log.iterdir())
         folders = set(re.findall(r"calling init: (.*)/lib(?:kport|hwloc|cmocka)", loaded))
         self.assertEqual(folders, {str(made() / "lib")})

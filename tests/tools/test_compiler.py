@@ -3,7 +3,7 @@
 import os
 import re
 
-from support import DEVICES, HEADER, KPORT, KPORTCC, RUN_KERNELS, SCENARIOS, Case, mark_kernel
+from support import DEVICES, HEADER, INCLUDE, KPORT, KPORTCC, RUN_KERNELS, SCENARIOS, Case, mark_kernel
 
 HOST = ["--targets", "x86-64" if os.uname().machine == "x86_64" else "aarch64"]
 
@@ -241,9 +241,7 @@ class Outputs(Case):
 
     def run_program(self, header, call, *sources, compiler="gcc"):
         self.write("main.c", f"#include <{header}>\n" + MAIN % call)
-        self.output(
-            compiler, "-Wall", "-Wextra", "-Wpedantic", "-Werror", *KPORTCC[1:], "-I.", "-c", "main.c"
-        )
+        self.output(compiler, "-Wall", "-Wextra", "-Wpedantic", "-Werror", *INCLUDE, "-I.", "-c", "main.c")
         self.link("main.o", *sources, "-o", "main")
         return self.output("./main")
 
@@ -318,11 +316,11 @@ class Outputs(Case):
             self.write("call.h", '#define REAL float\n#include "out/k.kp.h"\nstatic const box five = {5};\n')
             call = "local_launch(queue, kp_over(1), 30, 1, x, NULL) || in_header_launch(queue, kp_over(1), five, x)"
             self.assertEqual(self.run_program("call.h", call, "out/k.kp.c", compiler=compiler), "36")
-        self.refusal(["gcc", *KPORTCC[1:], "-DREAL=double", "-c", "out/k.kp.c"], "another size")
+        self.refusal(["gcc", *INCLUDE, "-DREAL=double", "-c", "out/k.kp.c"], "another size")
         self.write(
             "wrong.c", '#include "call.h"\nvoid f(kp_queue *q) { in_header_launch(q, kp_over(1), 5, NULL); }'
         )
-        self.refusal(["gcc", *KPORTCC[1:], "-c", "wrong.c"], "incompatible type")
+        self.refusal(["gcc", *INCLUDE, "-c", "wrong.c"], "incompatible type")
 
     def test_prefix_and_export(self):
         self.write("k.c", mark_kernel("VALUE"))
@@ -368,7 +366,7 @@ class Outputs(Case):
         )
         self.link("-c", "-DRESULT=float", "call.c")
         for wrong in ("double", "int"):
-            self.refusal(["gcc", *KPORTCC[1:], "-c", f"-DRESULT={wrong}", "call.c"], "must have the type")
+            self.refusal(["gcc", *INCLUDE, "-c", f"-DRESULT={wrong}", "call.c"], "must have the type")
 
     def test_targets_are_chosen_one_by_one(self):
         blob = self.compile(mark_kernel(1), "--targets=gfx906, sm_90,aarch64,x86-64-v2,sm_90")

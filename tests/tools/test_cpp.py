@@ -2,7 +2,7 @@
 
 import pathlib
 
-from support import DEVICES, EVERYWHERE, HEADER, IS_LONG, KPORT, KPORTCC, RUN_KERNELS, SOURCE, Case
+from support import DEVICES, EVERYWHERE, HEADER, KPORT, KPORTCC, RUN_KERNELS, SOURCE, Case, long_test
 
 CPP_HEADER = "#include <kport/kernel.hpp>\n"
 HOST = ["--targets", "x86-64"]
@@ -157,13 +157,12 @@ class HostCode(Modules):
         }
         self.everywhere(files, {"in_c": [3], "k": [5]}, "--targets", FAMILIES[1] + ",aarch64")
 
-    if IS_LONG:
-
-        def test_each_standard_header_may_be_included(self):
-            folder = max(pathlib.Path("/usr/include/c++").iterdir())
-            text = "".join(f"#include <{path.name}>\n" for path in sorted(folder.iterdir()) if path.is_file())
-            for name, source in [("k.cpp", HEADER + kernel("*x = 1;")), ("k.hip", "__global__ void k() {}")]:
-                self.output(*self.command({name: text + source}, *FAMILIES, "-w", "-std=c++20"))
+    @long_test
+    def test_each_standard_header_may_be_included(self):
+        folder = max(pathlib.Path("/usr/include/c++").iterdir())
+        text = "".join(f"#include <{path.name}>\n" for path in sorted(folder.iterdir()) if path.is_file())
+        for name, source in [("k.cpp", HEADER + kernel("*x = 1;")), ("k.hip", "__global__ void k() {}")]:
+            self.output(*self.command({name: text + source}, *FAMILIES, "-w", "-std=c++20"))
 
     def test_a_kernel_that_reaches_it_is_refused_at_the_line(self):
         start = "#include <typeinfo>\nstruct a { virtual ~a(); }; struct b final : a {}; thread_local const int n = 1;\n"
@@ -282,19 +281,18 @@ class Cpp(Modules):
         for device, env in EVERYWHERE.items():
             self.assertEqual(self.output("./program", env=env), "1017 2 1012 -5", device)
 
-    if IS_LONG:
-
-        def test_eigen(self):
-            flags = ["-I/usr/include/eigen3"]
-            source = (SOURCE / "tests/tools/cpp/eigen.cpp").read_text()
-            self.everywhere(
-                {"k.cpp": source},
-                {"solvers": [1, 1, 1, 1], "decompositions": [1, 1, 1], "geometry": [1, 1]},
-                *flags,
-            )
-            line = source.splitlines().index("    x[0] = v(x[9] + 3);") + 1
-            for env in EVERYWHERE.values():
-                self.has(self.failure("past_the_end", env), f"error: .*k.cpp:{line}", "index < size")
+    @long_test
+    def test_eigen(self):
+        flags = ["-I/usr/include/eigen3"]
+        source = (SOURCE / "tests/tools/cpp/eigen.cpp").read_text()
+        self.everywhere(
+            {"k.cpp": source},
+            {"solvers": [1, 1, 1, 1], "decompositions": [1, 1, 1], "geometry": [1, 1]},
+            *flags,
+        )
+        line = source.splitlines().index("    x[0] = v(x[9] + 3);") + 1
+        for env in EVERYWHERE.values():
+            self.has(self.failure("past_the_end", env), f"error: .*k.cpp:{line}", "index < size")
 
     def test_a_thread_that_fails_ends_and_the_others_go_on(self):
         source = (

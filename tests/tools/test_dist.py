@@ -1,24 +1,27 @@
-"""What pip builds, and what ./dev dist has made. These are long."""
+"""What pip builds, and what ./dev dist has made."""
 
 import json
 import os
 import shutil
 import tarfile
-import unittest
 import zipfile
 
-from support import EXAMPLES, SOURCE, Case, code_blocks
+import pytest
+from support import EXAMPLES, IS_LONG, SOURCE, WHOLE_BUILD_SECONDS, Case, code_blocks, long_test
 
 DIST, CONDA = SOURCE / "build/dist", SOURCE / ".deps/dist"
 EXAMPLE, PRINTED = code_blocks("README.md", "python")[0], "[1. 3. 5. 7.]\n"
 
-needs_dist = unittest.skipUnless(any(DIST.glob("*.tar.gz")), "./dev dist needs micromamba")
+needs_dist = pytest.mark.skipif(
+    IS_LONG and not any(DIST.glob("*.tar.gz")), reason="./dev dist needs micromamba"
+)
 
 
+@long_test
 class Dist(Case):
     def pip_install(self, *what):
         self.output("/usr/bin/python3", "-m", "venv", "venv")
-        self.output("venv/bin/pip", "install", *what, timeout=1500)
+        self.output("venv/bin/pip", "install", *what, timeout=WHOLE_BUILD_SECONDS)
 
     def alone(self, *command):
         return ["env", "-i", f"HOME={self.folder}", *command]

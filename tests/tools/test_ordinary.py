@@ -2,7 +2,17 @@
 
 import math
 
-from support import EVERYWHERE, HEADER, KPORTCC, QUICK_TARGETS, RUN_KERNELS, SOURCE, Case, needs_opencl
+from support import (
+    EVERYWHERE,
+    HEADER,
+    INCLUDE,
+    KPORTCC,
+    QUICK_TARGETS,
+    RUN_KERNELS,
+    SOURCE,
+    Case,
+    needs_opencl,
+)
 
 INTEGERS = {
     "narrowing": [0x34, 0x2345 * 3, 0xFFFF * 3, 0x34 - 76, 2],
@@ -179,7 +189,7 @@ class Ordinary(Case):
                 return k_launch(queue, kp_threads(1, 1), true, 2.5, x) || printf("%g", (double)*x) < 0;
             }""",
         )
-        self.output("clang++-22", "-std=c++17", "-Werror", *KPORTCC[1:], "-c", "main.cpp")
+        self.output("clang++-22", "-std=c++17", "-Werror", *INCLUDE, "-c", "main.cpp")
         self.link("main.o", "k.kp.c", "-o", "program")
         for device, env in EVERYWHERE.items():
             self.assertEqual(self.output("./program", env=env), "8.5", device)
