@@ -107,7 +107,7 @@ if is_variable('kportcc')
     'build_by_default': true,
   }
   subdir('src/algorithms')
-  if is_wheel or (get_option('tests').enabled() and llvm_config.found())
+  if is_wheel or (get_option('tests').enabled() and llvm_config.found() and get_option('b_sanitize') == 'none')
     subdir('src/python')
   endif
   # A wheel and another project's build are spared the self-test, unless they ask for the tests.

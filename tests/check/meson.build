@@ -17,5 +17,5 @@ findings = executable(
   dependencies: [kport_dep, cmocka],
 )
 foreach backend : ['pthreads', 'omp']
-  test('findings on ' + backend, findings, env: test_env + devices[backend] + {'KPORT_CHECK': '1'}, depends: fault_blobs, protocol: 'tap', suite: is_native ? 'check' : 'long', timeout: 300)
+  test('findings on ' + backend, findings, env: test_env + devices[backend] + {'KPORT_CHECK': '1'}, depends: fault_blobs, protocol: 'tap', suite: is_native ? ['check', 'quick'] : ['long'], timeout: 300)
 endforeach

@@ -5,5 +5,5 @@ version_1 = executable(
   dependencies: [kport_dep, cmocka],
 )
 foreach name, env : devices + (is_native ? {'pthreads, checked': devices['pthreads'] + {'KPORT_CHECK': '1'}} : {})
-  test('a version 1 blob on ' + name, version_1, env: test_env + env, protocol: 'tap', suite: 'released', timeout: 300)
+  test('a version 1 blob on ' + name, version_1, env: test_env + env, protocol: 'tap', suite: ['released', 'quick'], timeout: 300)
 endforeach
