@@ -1,5 +1,6 @@
 compiler_sources += files(
   'carries.cpp',
+  'deep_functions.cpp',
   'dot_products.cpp',
   'fences.cpp',
   'funnel_shifts.cpp',

@@ -2,7 +2,7 @@
 #include "cpu.h"
 #include "kportcc/base/process.h"
 #include "kportcc/emit/codegen.h"
-#include "kportcc/emit/pieces.h"
+#include "quirks/deep_functions.h"
 #include "quirks/quirks.h"
 #include "lanes/lanes.h"
 

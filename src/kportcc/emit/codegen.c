@@ -3,7 +3,7 @@
 #include "kportcc/ir/origins.h"
 #include "linker.h"
 #include "machine_code.h"
-#include "pieces.h"
+#include "quirks/deep_functions.h"
 
 #include <llvm-c/Analysis.h>
 #include <stdlib.h>

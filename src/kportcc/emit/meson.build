@@ -3,5 +3,4 @@ compiler_sources += files(
   'launchers.c',
   'linker.cpp',
   'machine_code.cpp',
-  'pieces.cpp',
 )

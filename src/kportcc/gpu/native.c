@@ -1,7 +1,7 @@
 /* PTX and HSACO images. */
 #include "gpu.h"
 #include "kportcc/emit/codegen.h"
-#include "kportcc/emit/pieces.h"
+#include "quirks/deep_functions.h"
 #include "quirks/quirks.h"
 
 #include <inttypes.h>

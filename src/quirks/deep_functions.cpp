@@ -1,4 +1,4 @@
-#include "pieces.h"
+#include "deep_functions.h"
 #include "kportcc/ir/ir.hpp"
 
 #include <llvm/ADT/DepthFirstIterator.h>
