@@ -1,5 +1,12 @@
+// LLVM 22.1: a dozen passes take time that grows with the square of a function's depth, among them GVN,
+// indvars, the analysis of uniformity and the register allocator. We know of no one report. A function that
+// is far deeper than any ordinary one is cut into pieces, each of which calls the next.
+#include "known.h"
+#include "kportcc/ir/unit.hpp"
+
+extern "C" {
 #include "deep_functions.h"
-#include "kportcc/ir/ir.hpp"
+}
 
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/Analysis/PostDominators.h>
@@ -185,13 +192,24 @@ void cut(Function &f, LLVMTargetMachineRef machine) {
 
 } // namespace
 
-void cut_into_pieces(LLVMModuleRef module, LLVMTargetMachineRef machine) {
+void cut_into_pieces(unit *u) {
+    const options &o = u->program->options;
+    if (!quirk_is_on("deep_functions") || !(is_host(u->family) ? o.level : o.gpu_level))
+        return;
+    EXPECT(u->machine);
     std::vector<Function *> deep;
-    for (Function &f : *unwrap(module))
+    for (Function &f : *unwrap(u->module))
         if (f.size() > most_depth && Depths(f).deepest() > most_depth)
             deep.push_back(&f);
     for (Function *f : deep)
-        cut(*f, machine);
+        cut(*f, u->machine);
+}
+
+// AMD's pieces were external, or the optimiser would have put the names of shared arrays back into them.
+void hide_pieces(LLVMModuleRef module) {
+    for (Function &f : *unwrap(module))
+        if (is_piece(wrap(&f)))
+            f.setLinkage(GlobalValue::InternalLinkage);
 }
 
 bool is_piece(LLVMValueRef function) {

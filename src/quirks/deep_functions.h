@@ -1,20 +1,12 @@
-/* A dozen of LLVM's passes take time that grows with the square of a function's depth. So a function that is
- * far deeper than any ordinary one is cut into pieces, each of which calls the next. */
-#ifndef KPORTCC_PIECES_H
-#define KPORTCC_PIECES_H
+#ifndef KP_QUIRKS_DEEP_FUNCTIONS_H
+#define KP_QUIRKS_DEEP_FUNCTIONS_H
 
-#include <llvm-c/TargetMachine.h>
-#include <stdbool.h>
+#include "kportcc/ir/steps.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+/* They stand on either side of the optimiser. */
+pass cut_into_pieces;
+module_pass hide_pieces;
 
-/* It leaves AMD's pieces external, or the optimiser would put the names of shared arrays back into them. */
-void cut_into_pieces(LLVMModuleRef module, LLVMTargetMachineRef machine);
 bool is_piece(LLVMValueRef function);
 
-#ifdef __cplusplus
-}
-#endif
 #endif

@@ -10,7 +10,29 @@ typedef struct quirk {
 } quirk;
 
 static quirk quirks[] = {
+    {.name = "chosen_pointers"},
+    {.name = "constant_casts"},
+    {.name = "deep_functions"},
+    {.name = "dropped_orders"},
+    {.name = "first_members"},
+    {.name = "flat_volatiles"},
+    {.name = "hidden_joins"},
+    {.name = "joined_cases"},
+    {.name = "long_fills"},
+    {.name = "lost_warps"},
     {.name = "masked_loads"},
+    {.name = "misaligned_accesses"},
+    {.name = "ors_with_ones"},
+    {.name = "paired_entries"},
+    {.name = "plain_accesses"},
+    {.name = "pointer_tables"},
+    {.name = "restarts"},
+    {.name = "skipped_barriers"},
+    {.name = "stale_ids"},
+    {.name = "switches"},
+    {.name = "undefined_padding"},
+    {.name = "unnamed_memory"},
+    {.name = "widened_truncations"},
 };
 
 static quirk *find_quirk(const char *name) {

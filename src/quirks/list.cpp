@@ -39,6 +39,7 @@ ArrayRef<BackEndQuirk> back_end_quirks() {
         {"amdgpu-late-codegenprepare", forbid_truth_tables},
         {"structurizecfg", keep_values_in_branches},
         {"si-fix-sgpr-copies", nullptr, remove_fences},
+        {"si-fold-operands", nullptr, guard_ors, release_ors},
         {"si-peephole-sdwa", nullptr, copy_short_shifts},
     };
     return quirks;

@@ -24,7 +24,7 @@ struct OptimiserQuirk {
 struct BackEndQuirk {
     llvm::StringRef pass; // as llc names it
     Rewrite *before;
-    MachineRewrite *before_on_code = nullptr;
+    MachineRewrite *before_on_code = nullptr, *after_on_code = nullptr;
 };
 
 llvm::ArrayRef<OptimiserQuirk> optimiser_quirks();
@@ -48,7 +48,7 @@ Rewrite freeze_narrow_indices;
 Rewrite mend_narrow_divisions, fence_false_dot_products, fence_sign_bytes, fence_masked_factors;
 Rewrite fence_sums_with_carries, fence_unordered_selects, forbid_truth_tables, keep_values_in_branches;
 Rewrite pad_uneven_variables, read_sizes_from_arguments;
-MachineRewrite copy_short_shifts;
+MachineRewrite copy_short_shifts, guard_ors, release_ors;
 
 using UserTest = llvm::function_ref<bool(const llvm::User *)>;
 bool leads_to(const llvm::Value *v, UserTest is_goal, UserTest passes_on, unsigned most_steps);

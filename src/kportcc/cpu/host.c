@@ -2,9 +2,8 @@
 #include "cpu.h"
 #include "kportcc/base/process.h"
 #include "kportcc/emit/codegen.h"
-#include "quirks/deep_functions.h"
-#include "quirks/quirks.h"
 #include "lanes/lanes.h"
+#include "quirks/quirks.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -36,9 +35,6 @@ void optimise_for_cpu(unit *u) {
      * addresses, which costs a tenth of the memory bandwidth. Sums still get several, to hide their latency.
      */
     set_llvm_option("-small-loop-cost=0");
-    /* A checked image's stack is held to a GPU's limit, before the frames of pieces are known. */
-    if (u->program->options.level > 0 && !u->program->is_checked)
-        cut_into_pieces(u->module, u->machine);
     optimise(u->module, u->machine, u->program->options.level,
              u->program->options.vectors != VECTORS_NEVER ? hoist_for_llvm : NULL);
 }

@@ -6,6 +6,8 @@
 #include "kportcc/link/link.h"
 #include "kportcc/link/together.h"
 #include "kportcc/lower/lower.h"
+#include "quirks/deep_functions.h"
+#include "quirks/gpu.h"
 #include "quirks/quirks.h"
 
 #include <string.h>
@@ -68,6 +70,8 @@ static const step for_image[] = {
     {PLAIN, RUN(offer_vector_math)},
     {PLAIN, RUN(vectorise)},
     {CPU, RUN(hide_streaming_stores)},
+    /* A checked image's stack is held to a GPU's limit, before the frames of pieces are known. */
+    {PLAIN, RUN(cut_into_pieces)},
     {CPU, RUN(optimise_for_cpu)},
     {PLAIN, RUN(finish_masks)},
     {CPU, RUN(restore_streaming_stores)},
@@ -76,7 +80,10 @@ static const step for_image[] = {
     {PTX, RUN(aim_at_nvidia)},
     {AMD, RUN(aim_at_amd)},
     {PTX | AMD, RUN(limit_blocks)},
+    {PTX | AMD, RUN(cut_into_pieces)},
     {PTX | AMD, RUN(optimise_for_gpu)},
+    {AMD, RUN(hide_pieces)},
+    {PTX | AMD, RUN(use_native_casts)},
     {PTX | AMD, RUN(spare_own_variables)},
     {PTX | AMD, RUN(drop_oversized)},
     {PTX | AMD, RUN(refuse_undefined)},
@@ -93,17 +100,24 @@ static const step for_image[] = {
     {SPIRV, "tidy_for_spirv", .llvm_passes = tidy_for_spirv},
     {SPIRV, RUN(spare_runtimes)},
     {SPIRV, RUN(peel_strides)},
+    {SPIRV, RUN(lower_switches)},
     {AMD | SPIRV, RUN(make_reducible)},
 
-    {AMD, RUN(expose_all_joins)},
+    {AMD, RUN(expose_joins_for_amd)},
     {AMD, RUN(emit_hsaco)},
 
     {SPIRV, RUN(zero_unset_values)},
-    {SPIRV, RUN(spell_out_orders)},
+    {SPIRV, RUN(keep_atomic_accesses)},
+    {SPIRV, RUN(name_ordered_memory)},
     {SPIRV, RUN(lower_builtins)},
-    {SPIRV, RUN(lower_integers)},
+    {SPIRV, RUN(fold_constant_casts)},
     {SPIRV, RUN(align_variables)},
     {SPIRV, RUN(lower_memory_types)},
+    {SPIRV, RUN(respell_pointer_tables)},
+    {SPIRV, RUN(count_to_first_members)},
+    {SPIRV, RUN(zero_undefined_padding)},
+    {SPIRV, RUN(lower_integers)},
+    {SPIRV, RUN(mask_truncations)},
     {SPIRV, RUN(choose_between_bytes)},
     {SPIRV, RUN(spare_spirv)},
     {SPIRV, "strip", .llvm_passes = "function(dce),strip"},

@@ -1,14 +1,9 @@
-// AMD's si-fold-operands turns `x | -1` into `x`. The constant may first appear in machine code, as half of a
-// 64-bit value, so no rewriting of the IR is safe. The pass leaves alone an instruction with a second result,
-// and each `or` has one while it runs.
 #include "machine_code.h"
 #include "quirks/list.hpp"
 #include "quirks/slow_passes.hpp"
 
 #include <llvm/CodeGen/MachineFrameInfo.h>
 #include <llvm/CodeGen/MachineFunctionPass.h>
-#include <llvm/CodeGen/MachineRegisterInfo.h>
-#include <llvm/CodeGen/TargetInstrInfo.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/PassInfo.h>
@@ -60,27 +55,6 @@ void note_frame(MachineFunction &f) {
 }
 
 class GuardedPasses : public legacy::PassManager {
-    SmallVector<Register> second_results;
-
-    void guard_ors(MachineFunction &f) {
-        for (MachineBasicBlock &block : f)
-            for (MachineInstr &i : block) {
-                const StringRef name = f.getSubtarget().getInstrInfo()->getName(i.getOpcode());
-                if ((name.starts_with("V_OR_B32") || name == "S_OR_B32") &&
-                    i.getOperand(0).getReg().isVirtual()) {
-                    second_results.push_back(f.getRegInfo().cloneVirtualRegister(i.getOperand(0).getReg()));
-                    i.addOperand(MachineOperand::CreateReg(second_results.back(), true, true));
-                }
-            }
-    }
-
-    void remove_guards(MachineFunction &f) {
-        for (const Register result : second_results)
-            if (MachineOperand *operand = f.getRegInfo().getOneDef(result))
-                operand->getParent()->removeOperand(operand->getOperandNo());
-        second_results.clear();
-    }
-
     void add(Pass *pass) override {
         const PassInfo *info = Pass::lookupPassInfo(pass->getPassID());
         const StringRef name = info ? info->getPassArgument() : "";
@@ -90,12 +64,10 @@ class GuardedPasses : public legacy::PassManager {
             if (quirk.pass == name && quirk.before_on_code)
                 PassManager::add(new StepPass(quirk.before_on_code));
         }
-        const bool folds = name == "si-fold-operands";
-        if (folds)
-            PassManager::add(new StepPass([this](MachineFunction &f) { guard_ors(f); }));
         PassManager::add(pass);
-        if (folds)
-            PassManager::add(new StepPass([this](MachineFunction &f) { remove_guards(f); }));
+        for (const kport::BackEndQuirk &quirk : kport::back_end_quirks())
+            if (quirk.pass == name && quirk.after_on_code)
+                PassManager::add(new StepPass(quirk.after_on_code));
         if (name == "prologepilog")
             PassManager::add(new StepPass(note_frame));
     }

@@ -1,4 +1,4 @@
-/* LLVM's code generator, with a guard around the one machine pass that is known to go wrong. */
+/* LLVM's code generator, with the quirks between its passes. */
 #ifndef KPORTCC_MACHINE_CODE_H
 #define KPORTCC_MACHINE_CODE_H
 

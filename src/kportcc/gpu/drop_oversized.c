@@ -1,6 +1,8 @@
-/* What a PTX or HSACO image may hold. */
+/* Drops, with a warning, each kernel that has more shared memory or stack than a card allows. One such would
+ * fail the whole image.
+ * Expects: any IR. It follows the optimiser, which removes most variables.
+ * Leaves: both entries of a kernel or neither, and no unused global. */
 #include "gpu.h"
-#include "kportcc/base/process.h"
 #include "kportcc/emit/codegen.h"
 
 #include <inttypes.h>
@@ -23,7 +25,6 @@ static uint64_t shared_bytes(LLVMValueRef entry) {
     return total;
 }
 
-/* One kernel past a limit would fail the whole image. */
 void drop_oversized(unit *u) {
     bool is_ptx = u->family == FAMILY_PTX;
     uint64_t most_shared = is_ptx ? PTX_SHARED_BYTES : AMD_SHARED_BYTES,
@@ -44,24 +45,4 @@ void drop_oversized(unit *u) {
         drop_kernel(u->module, k);
     }
     run_passes(u, "globaldce");
-}
-
-/* A driver would find out only when it loads the image. */
-void refuse_undefined(unit *u) {
-    FOR_FUNCTIONS(f, u->module)
-        if (LLVMIsDeclaration(f) && LLVMGetFirstUse(f) && !starts_with(name_of(f), "llvm."))
-            fail_inside(text_of("%s has no function '%s'", u->target->name, name_of(f)));
-}
-
-void limit_blocks(unit *u) {
-    bool is_ptx = u->family == FAMILY_PTX;
-    FOR_EACH(k, u->program->kernels) {
-        uint64_t most = k->spec.max_block && k->spec.max_block <= 1024 ? k->spec.max_block
-                        : is_ptx                                       ? 0
-                                                                       : 1024;
-        for (kp_entry_kind kind = KP_ENTRY_GENERAL; most && kind <= KP_ENTRY_SIMPLE; kind++)
-            set_attribute(find_entry(u->module, k, kind),
-                          is_ptx ? "nvvm.maxntid" : "amdgpu-flat-work-group-size",
-                          text_of("%s%" PRIu64, is_ptx ? "" : "1,", most));
-    }
 }

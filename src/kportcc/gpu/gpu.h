@@ -1,33 +1,34 @@
-/* The passes for PTX, HSACO and SPIR-V images. */
+/* The passes for PTX, HSACO and SPIR-V images. Each is in the file of its name. */
 #ifndef KPORTCC_GPU_H
 #define KPORTCC_GPU_H
 
-#include "kportcc/ir/unit.h"
-#include "rewrites.h"
+#include "kportcc/ir/steps.h"
 
-/* subset.c */
-pass refuse_other_layouts, refuse_outside_subset, disguise_long_doubles, make_reducible;
+/* Once for each family. */
+pass refuse_other_layouts, disguise_long_doubles;
 
-/* libclc.c: the first sends __builtin_sinf() and its kin to the library too, since a GPU's own instructions
- * are rough. */
-pass route_builtin_math, link_libclc;
+pass route_builtin_math, refuse_outside_subset, link_libclc, copy_constants, settle_kernels;
+module_pass pad_shared_arrays, lower_memory_calls;
 
-/* barriers.c: chooses, for each kernel that has any, between the target's own and rounds. */
-pass settle_kernels;
+/* For each image of PTX and HSACO. */
+pass aim_at_nvidia, aim_at_amd, limit_blocks, optimise_for_gpu, use_native_casts, drop_oversized;
+pass refuse_undefined, emit_ptx, emit_hsaco;
+module_pass spare_own_variables, widen_copies, share_roll_calls, unalign_barriers;
 
-/* limits.c */
-pass limit_blocks, drop_oversized, refuse_undefined;
+/* For each image of SPIR-V. */
+pass keep_variant, aim_at_spirv, emit_spirv;
+module_pass lower_builtins, align_variables, lower_memory_types;
+function_pass peel_strides, make_reducible, lower_integers;
 
-/* native.c */
-pass copy_constants, place_volatile_accesses, aim_at_nvidia, aim_at_amd, optimise_for_gpu, emit_ptx,
-    emit_hsaco;
-
-/* spirv.c */
 typedef LIST(variant) variant_list;
+/* The images that the SPIR-V target gets. */
 variant_list spirv_variants(const unit *u);
-pass keep_variant, aim_at_spirv, peel_strides, emit_spirv;
 
-/* validate.c: ends in fail_inside() if SPIRV-Tools refuses the module. */
-void validate_spirv(bytes code);
+/* Ends the name of an entry's twin, which takes no rounds. */
+#define DIRECT_TWIN ".direct"
+
+static inline uint32_t wave_size(const target *amd) {
+    return starts_with(amd->name, "gfx9") ? 64 : 32;
+}
 
 #endif

@@ -1,12 +1,8 @@
-/* SPIR-V images. A device refuses a whole module for one capability that it lacks, so kernels are grouped by
- * what they need, and by the size of their sub-groups. */
+/* Keeps the kernels of one SPIR-V image. A device refuses a whole module for one capability that it lacks, so
+ * kernels are grouped by what they need, and by the size of their sub-groups.
+ * Expects: both entries of each kernel, and the twins of settle_kernels.
+ * Leaves: only the variant's entries, in which the size of a sub-group is a constant. */
 #include "gpu.h"
-#include "kportcc/base/process.h"
-#include "kportcc/emit/codegen.h"
-
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 enum {
     CAPABILITIES = KP_FEATURE_DOUBLE | KP_FEATURE_ATOMIC64 | KP_FEATURE_WARP,
@@ -27,21 +23,6 @@ static void require_sub_group_size(LLVMValueRef entry, uint32_t size) {
         LLVMValueAsMetadata(LLVMConstInt(LLVMInt32TypeInContext(ir_context()), size, false));
     LLVMGlobalSetMetadata(entry, LLVMGetMDKindIDInContext(ir_context(), name, sizeof name - 1),
                           LLVMMDNodeInContext2(ir_context(), &value, 1));
-}
-
-/* The back end keeps ids from one module to the next, and mixes them up, so each gets a process of its own.
- */
-static bytes emit_apart(LLVMModuleRef module, LLVMTargetMachineRef machine) {
-    pid_t child = start_child();
-    if (child == 0) {
-        write_scratch("group.spv", emit(module, machine, LLVMObjectFile));
-        _exit(0);
-    }
-    if (await_child(child) != SUCCEEDED)
-        fail_inside("LLVM's SPIR-V back end failed");
-    bytes code = read_file(scratch_path("group.spv"));
-    validate_spirv(code);
-    return code;
 }
 
 static LLVMValueRef direct_twin(LLVMModuleRef module, const kernel *k, kp_entry_kind kind) {
@@ -93,6 +74,7 @@ void keep_variant(unit *u) {
             continue;
         }
         for (kp_entry_kind kind = KP_ENTRY_GENERAL; kind <= KP_ENTRY_SIMPLE; kind++) {
+            EXPECT(find_entry(u->module, k, kind));
             if (u->variant.is_direct)
                 take_twin(u->module, k, kind);
             if (u->variant.warp_size)
@@ -103,26 +85,4 @@ void keep_variant(unit *u) {
         if (ends_with(name_of(f), DIRECT_TWIN))
             LLVMSetLinkage(f, LLVMInternalLinkage);
     fix_warp_size(u->module, u->variant.warp_size);
-}
-
-void aim_at_spirv(unit *u) {
-    static const char fuses[] = "opencl.enable.FP_CONTRACT";
-    retarget(u, "", "", 0);
-    if (u->program->options.fuses)
-        LLVMGetOrInsertNamedMetadata(u->module, fuses, sizeof fuses - 1);
-}
-
-void peel_strides(unit *u) {
-    FOR_FUNCTIONS(f, u->module)
-        if (has_role(f, ROLE_SIMPLE_ENTRY))
-            peel_stride_loops(f);
-}
-
-void emit_spirv(unit *u) {
-    kp_blob_image image = describe_image(u, KP_IMAGE_SPIRV);
-    if (u->variant.is_direct)
-        image.code.target = KP_TARGET_SPIRV_DIRECT;
-    image.features = u->variant.features;
-    image.warp_size = u->variant.warp_size;
-    add_image(u, image, emit_apart(u->module, u->machine));
 }

@@ -1,6 +1,8 @@
-// The intrinsics that LLVM's SPIR-V back end cannot write, or writes with instructions that OpenCL lacks.
-#include "kportcc/ir/ir.hpp"
-#include "rewrites.h"
+// Writes out, in plain arithmetic, the builtins for which OpenCL's SPIR-V has no instruction.
+// Expects: none of them on a vector.
+// Leaves: no reversal of bits or bytes, funnel shift or mask of a pointer, and no atomic arithmetic on
+// floats.
+#include "gpu.hpp"
 
 #include <llvm/CodeGen/AtomicExpandUtils.h>
 #include <llvm/IR/IRBuilder.h>
@@ -12,9 +14,14 @@ using namespace llvm;
 
 namespace {
 
+unsigned bits_of(const Value *integer) {
+    EXPECT(integer->getType()->isIntegerTy());
+    return integer->getType()->getIntegerBitWidth();
+}
+
 // Swaps the halves of the number, then of each half, and so on down to parts of `least` bits.
 Value *reversed(IRBuilder<> &b, Value *n, unsigned least) {
-    unsigned bits = n->getType()->getIntegerBitWidth();
+    unsigned bits = bits_of(n);
     for (unsigned part = bits / 2; part >= least; part /= 2) {
         Value *low = b.getInt(APInt::getSplat(bits, APInt::getLowBitsSet(2 * part, part)));
         n = b.CreateOr(b.CreateShl(b.CreateAnd(n, low), part), b.CreateAnd(b.CreateLShr(n, part), low));
@@ -24,7 +31,7 @@ Value *reversed(IRBuilder<> &b, Value *n, unsigned least) {
 
 Value *funnel_shift(IRBuilder<> &b, IntrinsicInst &call) {
     Value *high = call.getOperand(0), *low = call.getOperand(1);
-    unsigned most = call.getType()->getIntegerBitWidth() - 1;
+    unsigned most = bits_of(&call) - 1;
     Value *distance = b.CreateAnd(call.getOperand(2), most), *rest = b.CreateXor(distance, most);
     if (call.getIntrinsicID() == Intrinsic::fshl)
         return b.CreateOr(b.CreateShl(high, distance), b.CreateLShr(b.CreateLShr(low, 1), rest));
@@ -62,7 +69,6 @@ void swap_bits(IRBuilderBase &b, Value *address, Value *expected, Value *wanted,
 } // namespace
 
 void lower_builtins(LLVMModuleRef module) {
-    // OpenCL has no atomic arithmetic on floats.
     for (AtomicRMWInst *update : kport::all<AtomicRMWInst>(module))
         if (update->isFloatingPointOperation())
             expandAtomicRMWToCmpXchg(update, swap_bits);

@@ -1,10 +1,10 @@
-// Integers of other widths come from bit-fields and _BitInt. LLVM's SPIR-V back end would widen them without
-// a mask. Each becomes 64-bit words, lowest first, whose spare bits are zero. refusals.c lets through, above
-// 64 bits, only what a bit-field needs.
-#include "rewrites.h"
+// SPIR-V lacks the integers of odd widths that come from bit-fields and _BitInt. Each becomes 64-bit words,
+// lowest first, whose spare bits are zero.
+// Expects: none in a call, a vector or a constant expression, and on over 64 bits only what a bit-field
+// needs. Leaves: integers of 1, 8, 16, 32 and 64 bits only.
+#include "gpu.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
-#include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
@@ -32,7 +32,7 @@ class Widener {
                     odd.push_back(&i);
     }
 
-    void run() {
+    bool run() {
         for (Instruction *i : odd)
             replace(*i);
         for (Instruction *i : odd)
@@ -44,6 +44,7 @@ class Widener {
             i->dropAllReferences();
         for (Instruction *i : odd)
             i->eraseFromParent();
+        return !odd.empty();
     }
 
   private:
@@ -56,6 +57,7 @@ class Widener {
             return {b.CreateZExt(value, b.getInt64Ty())};
         if (!isa<Constant>(value))
             return known[value];
+        EXPECT(isa<ConstantInt, UndefValue>(value));
         auto *number = dyn_cast<ConstantInt>(value);
         Words words;
         for (unsigned at = 0; at < bits_of(value); at += 64)
@@ -125,8 +127,7 @@ class Widener {
             return slice(i.getOperand(0), is_signed, i.getOpcode() == Instruction::Shl ? -first : first,
                          bits_of(&i));
         }
-        if (bits_of(&i) > 64 && !i.isBitwiseLogicOp())
-            report_fatal_error("arithmetic on over 64 bits");
+        EXPECT(bits_of(&i) <= 64 || i.isBitwiseLogicOp());
         Words words;
         for (auto [left, right] :
              zip(extended(i.getOperand(0), is_signed), extended(i.getOperand(1), is_signed)))
@@ -154,11 +155,11 @@ class Widener {
         case Instruction::Load: return load(cast<LoadInst>(i));
         case Instruction::ICmp: return {compare(cast<ICmpInst>(i))};
         case Instruction::Freeze: return words_of(i.getOperand(0));
-        case Instruction::Select:
+        default:
+            EXPECT(isa<SelectInst>(i));
             for (auto [yes, no] : zip(words_of(i.getOperand(1)), words_of(i.getOperand(2))))
                 words.push_back(b.CreateSelect(i.getOperand(0), yes, no));
             return words;
-        default: report_fatal_error(Twine(i.getOpcodeName()) + " on an integer of an odd width");
         }
     }
 
@@ -179,36 +180,8 @@ class Widener {
     }
 };
 
-// The back end makes a mask of this itself, but with operands of two widths.
-void mask_truncations(Function &f) {
-    for (Instruction &i : instructions(f)) {
-        auto *narrow = isa<ZExtInst>(i) ? dyn_cast<TruncInst>(i.getOperand(0)) : nullptr;
-        if (!narrow)
-            continue;
-        Value *whole = narrow;
-        while (auto *step = dyn_cast<TruncInst>(whole))
-            whole = step->getOperand(0);
-        IRBuilder<> b(&i);
-        i.replaceAllUsesWith(b.CreateAnd(b.CreateZExtOrTrunc(whole, i.getType()),
-                                         UINT64_MAX >> (64 - narrow->getType()->getScalarSizeInBits())));
-    }
-}
-
-// A cast between constant vectors stays an expression until something folds it, and the back end has no such.
-void fold_constants(Function &f) {
-    for (Instruction &i : instructions(f))
-        for (Use &operand : i.operands())
-            if (isa<ConstantExpr, ConstantVector>(operand) && !operand->getType()->isPointerTy())
-                operand = ConstantFoldConstant(cast<Constant>(operand), f.getDataLayout());
-}
-
 } // namespace
 
-void lower_integers(LLVMModuleRef module) {
-    for (Function &f : *unwrap(module))
-        if (!f.isDeclaration()) {
-            fold_constants(f);
-            Widener(f).run();
-            mask_truncations(f);
-        }
+bool lower_integers(LLVMValueRef function) {
+    return Widener(*unwrap<Function>(function)).run();
 }

@@ -1,7 +1,9 @@
 // A loop that strides over the grid mostly runs once. An OpenCL runtime on a CPU sees that neighbouring
-// threads touch neighbouring elements only outside that loop, and gathers inside it. So the first pass comes
-// before it.
-#include "rewrites.h"
+// threads touch neighbouring elements only outside that loop, and gathers inside it.
+// Expects: any IR. It finds the loops once helpers are inlined and unused calls are gone.
+// Leaves: the first iteration of each short such loop of a simple entry before that loop.
+#include "gpu.hpp"
+#include "kportcc/ir/loop_options.hpp"
 
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/LoopInfo.h>
@@ -15,12 +17,14 @@
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
 using namespace llvm;
+using namespace kport;
 
 namespace {
 
 // A longer body hides its loads' cost, and a copy would slow the runtime's compiler.
 constexpr size_t most_instructions = 300;
 constexpr int most_axes = 3;
+constexpr LoopOption is_peeled{"llvm.loop.peeled.count"};
 
 // Only the entries whose threads never meet ask for this.
 bool reads_global_id(const Function &entry) {
@@ -35,8 +39,8 @@ bool is_worth_peeling(const Loop *loop) {
     size_t size = 0;
     for (const BasicBlock *block : loop->blocks())
         size += block->size();
-    return size <= most_instructions && getBooleanLoopAttribute(loop, "llvm.loop.unroll.disable") &&
-           !findOptionMDForLoop(loop, "llvm.loop.peeled.count");
+    return size <= most_instructions && has_option(loop->getLoopID(), stays_rolled) &&
+           !has_option(loop->getLoopID(), is_peeled);
 }
 
 bool peel_outermost(Function &entry) {
@@ -59,8 +63,11 @@ bool peel_outermost(Function &entry) {
 
 } // namespace
 
-void peel_stride_loops(LLVMValueRef simple_entry) {
-    Function &entry = *unwrap<Function>(simple_entry);
-    for (int axis = 0; axis < most_axes && reads_global_id(entry) && peel_outermost(entry);)
+bool peel_strides(LLVMValueRef function) {
+    Function &entry = *unwrap<Function>(function);
+    if (!has_role(function, ROLE_SIMPLE_ENTRY) || !reads_global_id(entry))
+        return false;
+    for (int axis = 0; axis < most_axes && peel_outermost(entry);)
         axis++;
+    return true;
 }

@@ -1,7 +1,9 @@
-/* Refuses, at its line, what a GPU family's back end lacks and no later step rewrites. The host's reading of
- * the source may differ, by an #ifdef, so each family looks at its own. */
+/* Refuses, at its line, what a GPU family's back end lacks and no later pass rewrites. The host's reading of
+ * the source may differ, by an #ifdef, so each family looks at its own.
+ * Expects: an entry for each kernel, and math that has gone to the library.
+ * Leaves: the module as it was, with no long double arithmetic, unknown builtin or indirect call. For SPIR-V
+ * it has no arithmetic on over 64 bits either. */
 #include "gpu.h"
-#include "kportcc/link/layouts.h"
 #include "kportcc/link/long_doubles.h"
 
 #include <string.h>
@@ -66,40 +68,12 @@ static void check_instruction(LLVMValueRef i, target_family family, place where)
 
 void refuse_outside_subset(unit *u) {
     FOR_EACH(k, u->program->kernels) {
-        values reached = reached_from(find_entry(u->module, k, KP_ENTRY_GENERAL));
+        LLVMValueRef entry = find_entry(u->module, k, KP_ENTRY_GENERAL);
+        EXPECT(entry);
+        values reached = reached_from(entry);
         FOR_EACH(function, reached)
             FOR_INSTRUCTIONS(i, *function)
                 check_instruction(i, u->family, place_in_ir(i, k->place));
     }
     stop_on_errors();
-}
-
-void refuse_other_layouts(unit *u) {
-    const values kernels = kernels_that(u, NULL);
-    const values reached = reached_from_all(kernels);
-    LLVMValueRef access =
-        find_other_layout(u->program->layouts, reached.items, reached.count, kernels.items, kernels.count);
-    if (access)
-        error_at(place_in_ir(access, u->program->kernels.items->place),
-                 "%s lays this struct out otherwise than the host, as it may with an _Atomic struct, an "
-                 "__int128, a va_list or a lock in it; pass the kernel a struct without that member",
-                 family_name(u->family));
-    stop_on_errors();
-}
-
-void disguise_long_doubles(unit *u) {
-    values entries = {0};
-    FOR_EACH(k, u->program->kernels)
-        for (kp_entry_kind kind = KP_ENTRY_GENERAL; kind <= KP_ENTRY_SIMPLE; kind++)
-            PUSH(entries, find_entry(u->module, k, kind));
-    const values reached = reached_from_all(entries);
-    respell_long_doubles(reached.items, reached.count);
-}
-
-/* AMD's back end would do this itself, but only after it has removed the blocks of separate_loop_entries. No
- * switch is left either, on some of which Intel's GPU compiler corrupts its heap. */
-void make_reducible(unit *u) {
-    run_passes(u, "function(lower-switch)");
-    separate_loop_entries(u->module);
-    run_passes(u, "function(fix-irreducible)");
 }

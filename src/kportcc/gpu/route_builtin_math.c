@@ -1,9 +1,9 @@
+/* Sends __builtin_sinf() and its kin to the math library too, since a GPU's own instructions are rough.
+ * Expects: the helper for memmove, whose calling convention the library shares.
+ * Leaves: no such builtin and no frem on a float or a double, except in a mend. */
 #include "gpu.h"
-#include "kportcc/base/inputs.h"
-#include "kportcc/base/toolchain.h"
 
 #include <string.h>
-#include <unistd.h>
 
 /* The library's name for a call of llvm.sin.f32, sinf or the like, else NULL. */
 static const char *library_name(const char *callee, LLVMValueRef call) {
@@ -46,6 +46,7 @@ void route_builtin_math(unit *u) {
                 LLVMTypeOf(i), (LLVMTypeRef[]){LLVMTypeOf(arguments[0]), LLVMTypeOf(arguments[1])}, count,
                 false);
             LLVMValueRef library = LLVMGetOrInsertFunction(module, name, strlen(name), type);
+            EXPECT(function_for(module, OP_MOVE));
             LLVMSetFunctionCallConv(library, LLVMGetFunctionCallConv(function_for(module, OP_MOVE)));
             LLVMPositionBuilderBefore(b, i);
             LLVMValueRef call = LLVMBuildCall2(b, type, library, arguments, count, "");
@@ -56,26 +57,4 @@ void route_builtin_math(unit *u) {
     FOR_EACH(i, routed)
         LLVMInstructionEraseFromParent(*i);
     LLVMDisposeBuilder(b);
-}
-
-static bool calls_math(const program *p, LLVMModuleRef module) {
-    FOR_EACH(k, p->kernels) {
-        values reached = reached_from(find_entry(module, k, KP_ENTRY_GENERAL));
-        FOR_EACH(global, reached)
-            if (starts_with(name_of(*global), "_Z") && LLVMIsDeclaration(*global))
-                return true;
-    }
-    return false;
-}
-
-void link_libclc(unit *u) {
-    if (!calls_math(u->program, u->module))
-        return;
-    const char *path = toolchain_path(u->family == FAMILY_PTX ? KP_LIBCLC "/nvptx64--nvidiacl.bc"
-                                                              : KP_LIBCLC "/amdgcn-amd-amdhsa.bc");
-    if (access(path, R_OK))
-        die("GPU math needs %s; install libclc " KP_LLVM_MAJOR ", or leave cuda and hip out of --targets",
-            path);
-    note_program(path);
-    link_library(u->module, read_library(path));
 }

@@ -1,22 +1,91 @@
-// Chooses between a target's own barriers and rounds, and makes a thread's code resumable for the latter.
+// Chooses, for each kernel whose threads meet, between the target's own barriers and rounds
+// (<kport/kernel/target/rounds.h>). For rounds it makes a thread's code resumable.
+// Expects: entries that hold all their meetings, and that no optimiser has seen whole.
+// Leaves: none of that header's markers and questions. An entry that takes rounds only for PoCL's sake has a
+// twin that does not.
+#include "gpu.hpp"
 #include "kportcc/ir/calls.hpp"
 #include "kportcc/ir/sharing.hpp"
-#include "meetings.hpp"
-#include "rewrites.h"
+#include "kportcc/ir/uniformity.hpp"
+#include "quirks/gpu.hpp"
 
-#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/IntrinsicsAMDGPU.h>
 #include <llvm/Transforms/Utils/Cloning.h>
-#include <llvm/Transforms/Utils/Local.h>
 
 using namespace llvm;
 using namespace kport;
 
 namespace {
 
-constexpr unsigned most_joined_cases = 16;
+constexpr operation any_meeting[] = {OP_MEET_BLOCK, OP_MEET_WARP};
+
+bool calls(const BasicBlock *block, ArrayRef<operation> any) {
+    return any_of(*block, [&](const Instruction &i) { return is_call_of(i, any); });
+}
+
+bool has_barrier(const BasicBlock *block) {
+    return calls(block, OP_MEET_BLOCK);
+}
+
+bool writes(const BasicBlock *block) {
+    return any_of(*block,
+                  [](const Instruction &i) { return i.mayWriteToMemory() && !isa<LifetimeIntrinsic>(i); });
+}
+
+bool may_end_after_writing(BasicBlock *start) {
+    SmallVector<BasicBlock *> writers(make_filter_range(reached_from(start, has_barrier), writes));
+    return any_of(reached_from(writers, has_barrier), [](BasicBlock *block) { return succ_empty(block); });
+}
+
+bool writes_while_leaving(BasicBlock *branch) {
+    for (BasicBlock *stay : successors(branch))
+        for (BasicBlock *leave : successors(branch))
+            if (stay != leave && may_end_after_writing(leave) &&
+                any_of(reached_from(stay, [](const BasicBlock *) { return false; }), has_barrier))
+                return true;
+    return false;
+}
+
+// The branches at which threads may part, and not join again before a meeting of that kind.
+struct Partings {
+    std::vector<BasicBlock *> before_barrier, before_warp;
+};
+
+Partings find_partings(Function &entry) {
+    expose_joins(entry);
+    const Uniformity threads(entry, within_block);
+    const PostDominatorTree post_dominators(entry);
+    Partings found;
+    for (BasicBlock &block : entry) {
+        if (!threads.parts_threads(block))
+            continue;
+        const Blocks apart = ways_from(&block, post_dominators);
+        if (any_of(apart, has_barrier))
+            found.before_barrier.push_back(&block);
+        if (any_of(apart, [](BasicBlock *inside) { return calls(inside, OP_MEET_WARP); }))
+            found.before_warp.push_back(&block);
+    }
+    return found;
+}
+
+// Null where the target's own barriers will do, as NVIDIA's always do. AMD's lanes run in step, so what one
+// does on its way out may be put off until its warp ends. In OpenCL every thread of the block must come.
+const char *reason_for_rounds(const kernel &k, const Partings &partings, target_family family) {
+    if (family == FAMILY_PTX)
+        return nullptr;
+    if (k.may_wait)
+        return "a loop may wait for another thread";
+    if (k.apart.file)
+        return "the lanes of a mask may meet in two places";
+    if (family == FAMILY_AMD)
+        return any_of(partings.before_barrier, writes_while_leaving)
+                   ? "a thread may write to memory and end while others wait"
+                   : nullptr;
+    return partings.before_barrier.empty() && partings.before_warp.empty() ? nullptr
+                                                                           : "threads may part before one";
+}
 
 std::vector<Instruction *> calls_of(Function &f, ArrayRef<operation> any) {
     std::vector<Instruction *> found;
@@ -47,46 +116,21 @@ BasicBlock *cut_at(Instruction *marker, IRBuilder<> &b) {
     return after;
 }
 
-// AMD's back end keeps a mask for each case that may yet join another, through all the blocks between. So
-// each block where cases join becomes a case, which they reach through the switch. Returns the variables of
-// its phis.
-std::vector<AllocaInst *> part_cases(SwitchInst &resume, BasicBlock *paused, Value *last_meeting,
-                                     Pauses &pauses) {
-    BasicBlock *head = resume.getParent();
-    const DominatorTree dominators(*head->getParent());
-    std::vector<AllocaInst *> variables;
-    for (const DomTreeNode *node : dominators[head]->children()) {
-        BasicBlock *join = node->getBlock();
-        if (join == paused || is_contained(predecessors(join), head))
-            continue;
-        for (PHINode &phi : make_early_inc_range(join->phis()))
-            variables.push_back(DemotePHIToStack(&phi));
-        ConstantInt *number =
-            ConstantInt::get(cast<IntegerType>(resume.getCondition()->getType()), resume.getNumCases() + 1);
-        for (BasicBlock *from : pauses[join] = to_vector<1>(predecessors(join)))
-            if (!dominators.dominates(join, from)) {
-                IRBuilder<> b(BasicBlock::Create(join->getContext(), "", join->getParent(), join));
-                b.CreateStore(number, last_meeting);
-                b.CreateBr(head);
-                from->getTerminator()->replaceSuccessorWith(join, b.GetInsertBlock());
-            }
-        resume.addCase(number, join);
-    }
-    erase(variables, nullptr);
-    return variables;
-}
-
-// No optimiser may have seen the function whole: it would take the markers for calls that return.
-void make_resumable(Function &f, native_meetings native) {
-    // Intel's CPU runtime can lose whole warps when it sees where each thread will resume.
-    const bool hides_way_back = native == MEET_ALL_ALIKE;
+// An optimiser would have taken the markers for calls that return.
+void make_resumable(Function &f, target_family family) {
+    answer(f, OP_TAKES_ROUNDS, true);
+    answer(f, OP_LANES_MAY_END, false);
+    const std::vector<Instruction *> pause_markers = calls_of(f, OP_PAUSE),
+                                     resume_markers = calls_of(f, OP_RESUME);
+    EXPECT(pause_markers.size() == 1 && resume_markers.size() == 1);
     IRBuilder<> b(&*f.getEntryBlock().begin());
     Value *last_meeting = b.CreateAlloca(b.getInt32Ty());
     b.CreateStore(b.getInt32(0), last_meeting);
-    BasicBlock *paused = cut_at(calls_of(f, OP_PAUSE).front(), b);
+    BasicBlock *paused = cut_at(pause_markers.front(), b);
     b.CreateBr(paused);
-    BasicBlock *start = cut_at(calls_of(f, OP_RESUME).front(), b);
-    SwitchInst *resume = b.CreateSwitch(b.CreateLoad(b.getInt32Ty(), last_meeting, hides_way_back), start);
+    BasicBlock *start = cut_at(resume_markers.front(), b);
+    LoadInst *way_back = b.CreateLoad(b.getInt32Ty(), last_meeting);
+    SwitchInst *resume = b.CreateSwitch(way_back, start);
     Pauses pauses;
     for (Instruction *meeting : calls_of(f, any_meeting)) {
         ConstantInt *number = b.getInt32(resume->getNumCases() + 1);
@@ -100,12 +144,13 @@ void make_resumable(Function &f, native_meetings native) {
         if (i.isLifetimeStartOrEnd())
             i.eraseFromParent();
     std::vector<AllocaInst *> variables;
-    if (native == MEET_IN_STEP && resume->getNumCases() > most_joined_cases) {
-        resume->getParent()->splitBasicBlock(cast<Instruction>(resume->getCondition()));
-        variables = part_cases(*resume, paused, last_meeting, pauses);
-    }
+    if (family == FAMILY_AMD)
+        variables = part_cases(*resume, paused, pauses);
+    else
+        hide_way_back(*way_back);
     append_range(variables, restore_dominance(f));
     share_variables(variables, pauses);
+    run_on(f, "sroa,sccp,simplifycfg,adce");
 }
 
 // Else the optimiser could move a store from before the branch onto the way out.
@@ -115,43 +160,48 @@ void hold_stores_before(BasicBlock *branch) {
     b.CreateIntrinsic(Intrinsic::amdgcn_wave_barrier, {});
 }
 
-meeting_way choose_way(const Meetings &m, native_meetings native) {
-    if (native != MEET_ALL_ALIKE)
-        return native == MEET_IN_STEP && m.writes_while_leaving ? IN_ROUNDS : DIRECTLY;
-    if (!m.partings_before_barrier.empty() || !m.partings_before_warp.empty())
-        return IN_ROUNDS;
-    return m.may_skip_one ? BOTH_WAYS : DIRECTLY;
-}
-
-} // namespace
-
-meeting_way settle_meetings(LLVMValueRef entry, native_meetings native, bool needs_turns) {
-    Function &direct = *unwrap<Function>(entry);
+// Returns advice for the report if the entry takes rounds, else null.
+const char *settle(Function &direct, const kernel &k, target_family family) {
     ValueToValueMapTy copies;
     Function &in_rounds = *CloneFunction(&direct, copies);
     answer(direct, OP_TAKES_ROUNDS, false);
     erase_calls(direct, {OP_PAUSE, OP_RESUME});
     run_on(direct, "sroa,sccp,simplifycfg,sroa,early-cse,sccp,simplifycfg,adce");
-    expose_joins(entry);
-    const Meetings meetings = find_meetings(direct);
-    answer(direct, OP_LANES_MAY_END, !meetings.partings_before_warp.empty());
+    const Partings partings = find_partings(direct);
+    const char *reason = reason_for_rounds(k, partings, family);
+    const bool is_for_pocl =
+        !reason && family == FAMILY_SPIRV && may_skip_any(direct, calls_of(direct, any_meeting));
+    answer(direct, OP_LANES_MAY_END, !partings.before_warp.empty());
     erase_calls(direct, any_meeting);
-    if (native == MEET_IN_STEP)
-        for_each(meetings.partings_before_barrier, hold_stores_before);
+    if (family == FAMILY_AMD)
+        for_each(partings.before_barrier, hold_stores_before);
 
-    const meeting_way way = needs_turns && native != MEET_ANYWHERE ? IN_ROUNDS : choose_way(meetings, native);
-    if (way == DIRECTLY) {
+    if (!reason && !is_for_pocl) {
         in_rounds.eraseFromParent();
-        return way;
+        return nullptr;
     }
-    answer(in_rounds, OP_TAKES_ROUNDS, true);
-    answer(in_rounds, OP_LANES_MAY_END, false);
-    make_resumable(in_rounds, native);
-    run_on(in_rounds, "sroa,sccp,simplifycfg,adce");
+    make_resumable(in_rounds, family);
     in_rounds.takeName(&direct);
-    if (way == BOTH_WAYS)
+    if (is_for_pocl) {
         direct.setName(in_rounds.getName() + DIRECT_TWIN);
-    else
-        direct.eraseFromParent();
-    return way;
+        return "on PoCL its barriers run in rounds: a branch or an iteration of a loop may skip one";
+    }
+    direct.eraseFromParent();
+    return text_of("on %s its barriers run in rounds: %s", family_name(family), reason);
+}
+
+} // namespace
+
+void settle_kernels(unit *u) {
+    FOR_EACH(k, u->program->kernels) {
+        if (!threads_meet(k))
+            continue;
+        for (const kp_entry_kind kind : {KP_ENTRY_GENERAL, KP_ENTRY_SIMPLE}) {
+            LLVMValueRef entry = find_entry(u->module, k, kind);
+            EXPECT(entry);
+            const char *advice = settle(*unwrap<Function>(entry), *k, u->family);
+            if (advice && kind == KP_ENTRY_SIMPLE)
+                add_note(u->program, k, u->family, REMARK_ADVICE, advice);
+        }
+    }
 }

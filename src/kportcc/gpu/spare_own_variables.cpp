@@ -1,6 +1,7 @@
 // A card's atomics do not reach a thread's own variables. No other thread does either, so plain code will do.
-#include "kportcc/ir/ir.hpp"
-#include "rewrites.h"
+// Expects: PTX or HSACO.
+// Leaves: no atomic update of such a variable. One that may be of either kind asks as it runs.
+#include "gpu.hpp"
 
 #include <llvm/Analysis/CaptureTracking.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -54,8 +55,9 @@ void choose_as_it_runs(Instruction *atomic) {
 } // namespace
 
 void spare_own_variables(LLVMModuleRef module) {
-    const bool has_any_escaped = any_of(kport::all<AllocaInst>(module), [](const AllocaInst *variable) {
-        return PointerMayBeCaptured(variable, true, UINT_MAX);
+    EXPECT(unwrap(module)->getTargetTriple().isNVPTX() || unwrap(module)->getTargetTriple().isAMDGPU());
+    const bool has_any_escaped = any_of(kport::all<AllocaInst>(module), [](const AllocaInst *local) {
+        return PointerMayBeCaptured(local, true, UINT_MAX);
     });
     for (Instruction *i : kport::all<Instruction>(module)) {
         if (!isa<AtomicRMWInst, AtomicCmpXchgInst>(i))

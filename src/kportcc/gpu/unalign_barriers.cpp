@@ -1,7 +1,10 @@
 // PTX's faster barrier, the aligned one, is undefined unless every thread of the block takes the same way to
-// it.
-#include "meetings.hpp"
-#include "rewrites.h"
+// it. So the unaligned one stands wherever some threads may not come.
+// Expects: any IR. No later pass may change its branches.
+// Leaves: an aligned barrier only where no threads can have parted before any barrier.
+#include "gpu.hpp"
+#include "kportcc/ir/uniformity.hpp"
+#include "quirks/gpu.hpp"
 
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
@@ -68,7 +71,7 @@ bool is_changed_argument(const Value *value) {
 // Once threads may part before a barrier, some may have ended or be at another when the rest come to any
 // later one.
 Blocks after_partings(Function &entry) {
-    expose_joins(wrap(&entry));
+    expose_joins(entry);
     const auto in_turns = loads_in_turns(entry);
     auto rule = [&](const Instruction &i) {
         if (is_barrier(i))

@@ -1,7 +1,8 @@
 // A card's conversions saturate by themselves. LLVM's back ends would add six instructions to one of them,
 // and NVIDIA's would trust another to give 0 for a NaN.
-#include "kportcc/ir/ir.hpp"
-#include "rewrites.h"
+// Expects: no half floats. It follows the optimiser, which would take the range of a float from its cast.
+// Leaves: a saturating cast only where the card has no such instruction.
+#include "gpu.hpp"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -38,14 +39,15 @@ bool has_instruction(const IntrinsicInst &cast, bool is_nvidia, bool is_optimise
 
 } // namespace
 
-void use_native_casts(LLVMModuleRef module, bool is_optimised) {
-    const bool is_nvidia = unwrap(module)->getTargetTriple().isNVPTX();
-    for (IntrinsicInst *cast : all<IntrinsicInst>(module)) {
+void use_native_casts(unit *u) {
+    const bool is_nvidia = u->family == FAMILY_PTX, is_optimised = u->program->options.gpu_level > 0;
+    for (IntrinsicInst *cast : all<IntrinsicInst>(u->module)) {
         const bool is_signed = cast->getIntrinsicID() == Intrinsic::fptosi_sat;
         Type *type = cast->getType(), *part = type->getScalarType();
         if ((!is_signed && cast->getIntrinsicID() != Intrinsic::fptoui_sat) ||
             !has_instruction(*cast, is_nvidia, is_optimised))
             continue;
+        EXPECT(!cast->getOperand(0)->getType()->getScalarType()->is16bitFPTy());
         IRBuilder<> b(cast);
         const auto convert = is_nvidia ? on_nvidia : on_amd;
         Value *x = cast->getOperand(0), *result = PoisonValue::get(type);

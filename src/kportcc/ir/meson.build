@@ -1,10 +1,12 @@
 compiler_sources += files(
   'calls.cpp',
   'constants.c',
+  'edges.cpp',
   'initialisers.cpp',
   'ir.c',
   'llvm_passes.c',
   'loop_options.cpp',
+  'memory.cpp',
   'names.cpp',
   'operations.c',
   'origins.c',

@@ -1,0 +1,12 @@
+// LLVM 22.1, NVPTX: it drops the memory order of an atomic update, other than a compare-and-swap. We know of
+// no report. Fences around the update give it that order.
+#include "gpu.hpp"
+#include "kportcc/ir/memory.hpp"
+
+using namespace llvm;
+using namespace kport;
+
+void fence_ordered_updates(LLVMModuleRef module) {
+    if (quirk_is_on("dropped_orders"))
+        for_each(all<AtomicRMWInst>(module), relax);
+}
