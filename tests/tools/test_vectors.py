@@ -37,7 +37,7 @@ BY_ELEMENTS = {
     "takes_tickets": (f"{SEARCH} if (k & 1) wide[kp_atomic_add(acc, totals + 7, 1U) % n] = (unsigned)i;", ""),
     "reads_the_one_before": (f"{SEARCH} out[i] = out[i ? i - 1 : 0] + k;", ""),
     "breaks": (f"{SEARCH} out[i] = k; if (k == 3) break;", "not vectorised: it can end early"),
-    "is_steered_by_its_sum": (f"{SEARCH} sum += in[(sum + k) % n];", "not vectorised: each pass needs"),
+    "is_steered_by_its_sum": (f"{SEARCH} sum += in[(sum + k) % n];", "not vectorised: each iteration needs"),
     "fills_columns": (columns("wide", "out", "n / 5", "n / 5"), "vectorised: "),
     "fills_columns_that_may_overlap_the_input": (columns("out", "in", "n / 20", "n / 20"), "vectorised: "),
     "fills_columns_shorter_than_a_vector": (columns("wide", "in", "n", "n % 7"), "vectorised: "),

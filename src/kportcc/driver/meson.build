@@ -1,4 +1,5 @@
 compiler_sources += files(
+  'amd_registers.cpp',
   'build.c',
   'choice.c',
   'options.c',

@@ -11,27 +11,6 @@ static int compare_places(const remark *a, const remark *b) {
     return order ? order : (a->line > b->line) - (a->line < b->line);
 }
 
-/* LLVM's reasons, in words that say what to do. */
-static const char *advice_on(const char *reason) {
-    static const char *const advice[][2] = {
-        {"reorder floating-point", "it adds floats in order; open its body with KP_FP_REASSOCIATE"},
-        {"reorder memory operations", "its arrays may overlap; mark the pointers restrict"},
-        {"cannot identify array bounds", "its arrays may overlap; mark the pointers restrict"},
-        {"unsafe dependent memory", "a pass may read what an earlier one wrote"},
-        {"not beneficial", "vectors would be no faster"},
-        {"number of loop iterations", "its count is not known when it starts"},
-        {"atomic ordering", "it has an atomic or a volatile access"},
-        {"substituted for a select", "it has a branch that no mask can stand for"},
-        {"call instruction", "it has a call with no vector form"},
-        {"early exit", "it can end early"},
-        {"could not be identified as reduction", "each pass needs a value from the one before"},
-    };
-    for (size_t i = 0; i < COUNT(advice); i++)
-        if (strstr(reason, advice[i][0]))
-            return advice[i][1];
-    return reason;
-}
-
 /* "4 lanes on x86-64, 8 on x86-64-v3", or "". A loop has several copies, and the best counts. */
 static const char *lanes_of(const program *p, remark_list all, const remark *loop) {
     const char *text = "";
@@ -62,7 +41,7 @@ static void print_loops(const program *p, remark_list all, bool vectorised) {
         if (vectorised && *lanes)
             printf("    %s:%u: vectorised: %s\n", loop->file, loop->line, lanes);
         else if (!vectorised && !*lanes)
-            printf("    %s:%u: not vectorised: %s\n", loop->file, loop->line, advice_on(loop->text));
+            printf("    %s:%u: not vectorised: %s\n", loop->file, loop->line, loop->text);
     }
 }
 

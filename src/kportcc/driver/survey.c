@@ -1,45 +1,29 @@
 /* For `--report`, each kernel is built once more, alone, so that all that LLVM says is about it. */
+#include "amd_registers.h"
 #include "driver.h"
 #include "kportcc/base/process.h"
 #include "kportcc/base/remarks.h"
 #include "kportcc/cpu/lanes/lanes.h"
+#include "kportcc/ir/loop_remarks.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* LLVM says "file:line:column: text". The loops of the entry itself are of no interest. */
-static void note_loop(const kernel *k, const target *t, const char *said) {
-    static const char vectorised[] = ": vectorized loop (vectorization width: ",
-                      scalar[] = ": loop not vectorized: ";
-    const char *end = strstr(said, vectorised) ? strstr(said, vectorised)
-                      : strstr(said, scalar)
-                          ? strstr(said, scalar)
-                          : strstr(said, ": the cost-model indicates that vectorization is not");
-    if (!end)
-        return;
-    char *where = text_of("%.*s", (int)(end - said), said);
-    *strrchr(where, ':') = '\0';
-    char *line = strrchr(where, ':');
-    *line++ = '\0';
-    remark r = {.kind = REMARK_LOOP, .family = t->family, .line = (unsigned)strtoul(line, NULL, 10)};
-    const char *reason = starts_with(end, scalar) ? end + strlen(scalar) : end;
-    if (starts_with(end, vectorised))
-        r.lanes = (unsigned)strtoul(end + strlen(vectorised), NULL, 10);
-    snprintf(r.target, sizeof r.target, "%s", t->name);
-    snprintf(r.file, sizeof r.file, "%s", basename(where));
-    snprintf(r.text, sizeof r.text, "%.*s", (int)strcspn(reason, ".\n"), reason);
-    if (r.line && !starts_with(r.file, "entries-") && !starts_with(r.file, "kportcc-") &&
-        !strstr(reason, "explicitly disabled"))
-        add_remark(k, &r);
-}
+typedef struct survey {
+    const kernel *kernel;
+    const target *target;
+} survey;
 
-/* The metadata is MessagePack, where a number is one byte, or a tag and one or two. */
-static unsigned amd_number(const kp_image *code, const char *key) {
-    const unsigned char *at = memmem(code->bytes, code->size, key, strlen(key));
-    if (!at)
-        return 0;
-    at += strlen(key);
-    return *at < 0x80 ? *at : *at == 0xcc ? at[1] : at[1] * 256U + at[2];
+static void note_loop(const void *context, const loop_remark *said) {
+    const survey *s = context;
+    remark r = {
+        .kind = REMARK_LOOP, .family = s->target->family, .line = said->place.line, .lanes = said->lanes};
+    snprintf(r.target, sizeof r.target, "%s", s->target->name);
+    snprintf(r.file, sizeof r.file, "%s", basename(said->place.file));
+    snprintf(r.text, sizeof r.text, "%s", said->reason);
+    /* The loops of the entry itself are of no interest. */
+    if (r.line && !starts_with(r.file, "entries-") && !starts_with(r.file, "kportcc-"))
+        add_remark(s->kernel, &r);
 }
 
 /* 0 without ptxas. */
@@ -54,7 +38,8 @@ static unsigned ptx_registers(const kernel *k, const kp_image *code) {
 }
 
 static unsigned registers(const kernel *k, const kp_image *code) {
-    return code->kind == KP_IMAGE_HSACO ? amd_number(code, ".vgpr_count")
+    return code->kind == KP_IMAGE_HSACO
+               ? amd_registers(code->bytes, code->size, entry_symbol(k, KP_ENTRY_SIMPLE))
            : code->kind == KP_IMAGE_PTX ? ptx_registers(k, code)
                                         : 0;
 }
@@ -76,8 +61,10 @@ static void survey_kernel(const unit *family, const kernel *k, const target *t) 
         LLVMDeleteFunction(find_entry(module, k, KP_ENTRY_GENERAL));
     run_passes(&(unit){.module = module}, "globaldce");
     image_list images = {0};
-    llvm_remarks.count = 0;
+    const survey s = {k, t};
+    listen_for_loops(note_loop, &s);
     build_target(&(unit){&alone, t->family, .module = module}, t, &images);
+    listen_for_loops(NULL, NULL);
     LLVMDisposeModule(module);
     if (!images.items) {
         add_note(p, k, t->family, REMARK_ADVICE, text_of("left out for %s", family_name(t->family)));
@@ -88,14 +75,9 @@ static void survey_kernel(const unit *family, const kernel *k, const target *t) 
                             .family = t->family,
                             .registers = registers(k, &images.items->code),
                             .stack_bytes = simple->stack_bytes});
-    FOR_EACH(said, llvm_remarks)
-        note_loop(k, t, *said);
 }
 
 void survey_target(const unit *family, const target *t) {
-    set_llvm_option("-pass-remarks=loop-vectorize");
-    set_llvm_option("-pass-remarks-missed=loop-vectorize");
-    set_llvm_option("-pass-remarks-analysis=loop-vectorize");
     FOR_EACH(k, family->program->kernels)
         survey_kernel(family, k, t);
 }

@@ -1,3 +1,6 @@
+// clang starts a local array or struct by a copy from a constant. A shared array has no constant address, so
+// a copy from a constant that holds one becomes stores. Expects: clang's code, in which such a copy is of the
+// whole constant. Leaves: no copy from a private constant that points into shared memory.
 #include "initialisers.h"
 #include "ir.hpp"
 
@@ -38,6 +41,8 @@ void expand_shared_initialisers(LLVMModuleRef module) {
         auto *table = dyn_cast<GlobalVariable>(copy->getSource());
         if (!table || !table->hasPrivateLinkage() || !points_into_shared(table->getInitializer()))
             continue;
+        EXPECT(copy->getLengthInBytes() ==
+               table->getDataLayout().getTypeAllocSize(table->getValueType()).getFixedValue());
         IRBuilder<> b(copy);
         store_each_part(b, table->getInitializer(), copy->getRawDest(), copy->getDestAlign().valueOrOne());
         copy->eraseFromParent();

@@ -7,7 +7,6 @@
 extern "C" {
 #endif
 
-/* Turns each copy from a constant that holds an address in shared memory into stores. */
 void expand_shared_initialisers(LLVMModuleRef module);
 
 #ifdef __cplusplus

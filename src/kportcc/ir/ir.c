@@ -6,14 +6,10 @@
 #include <search.h>
 #include <string.h>
 
-words llvm_remarks;
-
 static void on_diagnostic(LLVMDiagnosticInfoRef info, void *unused) {
     (void)unused;
     if (LLVMGetDiagInfoSeverity(info) == LLVMDSError)
         fail_inside(LLVMGetDiagInfoDescription(info));
-    if (LLVMGetDiagInfoSeverity(info) == LLVMDSRemark)
-        PUSH(llvm_remarks, LLVMGetDiagInfoDescription(info));
 }
 
 LLVMContextRef ir_context(void) {

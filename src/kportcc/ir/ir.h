@@ -18,9 +18,6 @@
 
 typedef LIST(LLVMValueRef) values;
 
-/* What the optimiser has said of its work. */
-extern words llvm_remarks;
-
 LLVMContextRef ir_context(void);
 LLVMModuleRef read_module(const char *path);
 /* Reads a function's body only when it is wanted. */

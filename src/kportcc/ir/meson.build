@@ -7,6 +7,7 @@ compiler_sources += files(
   'llvm_passes.c',
   'loop_options.cpp',
   'memory.cpp',
+  'loop_remarks.cpp',
   'names.cpp',
   'operations.c',
   'origins.c',

@@ -2,9 +2,11 @@
 #include "kportcc/base/process.h"
 #include "kportcc/driver/driver.h"
 #include "kportcc/emit/codegen.h"
+#include "kportcc/ir/loop_remarks.h"
 #include "opt.h"
 #include "quirks/known.h"
 
+#include <llvm-c/Analysis.h>
 #include <llvm-c/IRReader.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +16,7 @@ static const char usage[] =
     "\n"
     "Runs passes of kportcc, verifies the IR after each, and prints it. A FILE.ll has the IR that the first\n"
     "pass gets; several are the modules of several sources. From any other source, kportcc's front end and\n"
-    "its earlier passes make that IR.\n"
+    "its earlier passes make that IR. What the vectorisers say of each loop comes first, as comments.\n"
     "  --passes=A,B,...        one with brackets is LLVM's, as in function(sroa,dce)\n"
     "  --targets=T             the one target; the default is x86-64-v3\n"
     "  --check                 work on a checked image\n"
@@ -82,7 +84,16 @@ static void write_image(const unit *u) {
     commit_outputs();
 }
 
+static void print_remark(const void *unused, const loop_remark *said) {
+    (void)unused;
+    if (said->lanes)
+        printf("; line %u: vectorised: %u lanes\n", said->place.line, said->lanes);
+    else
+        printf("; line %u: not vectorised: %s\n", said->place.line, said->reason);
+}
+
 static _Noreturn void run_request(unit *u) {
+    listen_for_loops(print_remark, NULL);
     FOR_EACH(s, request.steps)
         run_step(s, u);
     stop_on_errors();
@@ -110,6 +121,8 @@ static LLVMModuleRef read_listing(const char *path, target_family family) {
         LLVMSetTarget(module, family_triple(family));
     if (!*LLVMGetDataLayoutStr(module))
         LLVMSetModuleDataLayout(module, LLVMCreateTargetDataLayout(machine_for(family, "", "", 0)));
+    if (LLVMVerifyModule(module, LLVMReturnStatusAction, &message))
+        die("%s is broken: %s", path, message);
     return module;
 }
 

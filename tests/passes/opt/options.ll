@@ -4,8 +4,8 @@
 ; CHECK: define void @kp_simple_k(ptr %x)
 ; CHECK-NEXT: ret void
 
-; RUN: kport-opt --passes=strip_restrict --kernel=k --targets=gfx90a %s | FileCheck %s --check-prefix=ALONE
-; ALONE: target triple = "amdgcn
+; RUN: kport-opt --passes=strip_restrict --kernel=k --targets=cuda %s | FileCheck %s --check-prefix=ALONE
+; ALONE: target triple = "nvptx64
 ; ALONE: define void @kp_simple_k(ptr noalias %x)
 ; ALONE-NEXT: alloca
 

@@ -1,12 +1,12 @@
 // Takes each marked loop through the steps, and says what came of it.
 #include "body.hpp"
+#include "kportcc/ir/loop_remarks.h"
 
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/Analysis/BasicAliasAnalysis.h>
 #include <llvm/Analysis/CycleAnalysis.h>
 #include <llvm/Analysis/ScopedNoAliasAA.h>
 #include <llvm/Analysis/TypeBasedAliasAnalysis.h>
-#include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/Utils/LoopSimplify.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
@@ -27,12 +27,11 @@ bool is_marked(const Loop *loop, const char *option) {
     return findOptionMDForLoop(loop, option) != nullptr;
 }
 
-// As LLVM's own vectoriser does, so that `--report` hears of both alike.
-void remark(const Loop &loop, const Twine &text) {
-    OptimizationRemarkAnalysis said("loop-vectorize", "", loop.getStartLoc(), loop.getHeader());
-    said << text.str();
-    if (said.isEnabled())
-        loop.getHeader()->getContext().diagnose(said);
+void remark(const Loop &loop, unsigned lanes, const char *reason) {
+    const DebugLoc start = loop.getStartLoc();
+    const std::string file = start ? start->getFilename().str() : "";
+    const loop_remark said{{file.c_str(), start ? start.getLine() : 0, 0}, lanes, reason};
+    tell_of_loop(&said);
 }
 
 // A straight body is LLVM's, which knows more about sums and about structs.
@@ -67,7 +66,7 @@ class Attempt {
         Body &body = found.emplace(Body{Flow(loop, loops, dominators), machine});
         find_privates(body);
         if (!find_carried(body, evolution))
-            return "each pass needs a value from the one before";
+            return "each iteration needs a value from the one before";
         return is_marked(&loop, over_threads) ? across_threads(body) : across_elements(body);
     }
 
@@ -129,7 +128,7 @@ class Attempt {
     const char *write(Body &body, const Choice &choice, Value *passes, const Independence &independence,
                       bool masks_the_rest) {
         for (const Loop *part : loop.getLoopsInPreorder())
-            remark(*part, "vectorized loop (vectorization width: " + Twine(choice.width));
+            remark(*part, choice.width, "");
         addStringMetadataToLoop(&loop, "llvm.loop.isvectorized", 1);
         give_lanes_their_privates(body, choice.width);
         write_vector_loop(Shapes(body, choice.width), passes, independence, masks_the_rest);
@@ -157,7 +156,7 @@ bool attempt_together(ArrayRef<BasicBlock *> heads, FunctionAnalysisManager &ana
         Loop &loop = *loops.getLoopFor(head);
         const char *reason = attempts.emplace_back(loop, analyses, machine).run();
         if (reason && *reason)
-            remark(loop, Twine("loop not vectorized: ") + reason);
+            remark(loop, 0, reason);
         has_changed |= !reason;
     }
     for (Attempt &attempt : attempts)

@@ -1,0 +1,100 @@
+#include "loop_remarks.h"
+#include "unit.hpp"
+
+#include <llvm/IR/DiagnosticHandler.h>
+#include <llvm/IR/DiagnosticInfo.h>
+
+using namespace llvm;
+
+namespace {
+
+loop_listener *current_listener;
+const void *current_context;
+
+// By a part of the name that LLVM gives the remark.
+constexpr std::pair<StringRef, const char *> advice[] = {
+    {"CantReorderFPOps", "it adds floats in order; open its body with KP_FP_REASSOCIATE"},
+    {"CantReorderMemOps", "its arrays may overlap; mark the pointers restrict"},
+    {"CantIdentifyArrayBounds", "its arrays may overlap; mark the pointers restrict"},
+    {"UnsafeDep", "an iteration may read what an earlier one wrote"},
+    {"VectorizationNotBeneficial", "vectors would be no faster"},
+    {"CantComputeNumberOfIterations", "its count is not known when it starts"},
+    {"NonSimple", "it has an atomic or a volatile access"},
+    {"NoCFGForSelect", "it has a branch that no mask can stand for"},
+    {"CantVectorizeLibcall", "it has a call with no vector form"},
+    {"EarlyExit", "it can end early"},
+    {"Uncountable", "it can end early"},
+    {"NonReductionValueUsedOutsideLoop", "each iteration needs a value from the one before"},
+};
+
+// Empty for a remark that is no refusal.
+std::string reason_in(const DiagnosticInfoOptimizationBase &said) {
+    for (const auto &[name, text] : advice)
+        if (said.getRemarkName().contains(name))
+            return text;
+    const std::string message = said.getMsg();
+    StringRef rest = message;
+    if (said.getRemarkName().contains("Disabled") || !rest.consume_front("loop not vectorized: "))
+        return "";
+    return rest.take_until([](char c) { return c == '.' || c == '\n'; }).str();
+}
+
+unsigned lanes_in(const DiagnosticInfoOptimizationBase &said) {
+    unsigned lanes = 0;
+    for (const auto &argument : said.getArgs())
+        if (said.isPassed() && argument.Key == "VectorizationFactor")
+            to_integer(argument.Val, lanes);
+    return lanes;
+}
+
+class Listener : public DiagnosticHandler {
+    std::unique_ptr<DiagnosticHandler> usual;
+
+    static bool is_wanted(StringRef pass) {
+        return current_listener && pass == "loop-vectorize";
+    }
+
+  public:
+    explicit Listener(std::unique_ptr<DiagnosticHandler> before) : usual(std::move(before)) {}
+
+    bool isAnalysisRemarkEnabled(StringRef pass) const override {
+        return is_wanted(pass);
+    }
+    bool isMissedOptRemarkEnabled(StringRef pass) const override {
+        return is_wanted(pass);
+    }
+    bool isPassedOptRemarkEnabled(StringRef pass) const override {
+        return is_wanted(pass);
+    }
+    bool isAnyRemarkEnabled() const override {
+        return current_listener;
+    }
+
+    bool handleDiagnostics(const DiagnosticInfo &any) override {
+        const auto *said = dyn_cast<DiagnosticInfoOptimizationBase>(&any);
+        if (!said || !said->isEnabled() || !said->isLocationAvailable())
+            return usual->handleDiagnostics(any);
+        const DiagnosticLocation where = said->getLocation();
+        const std::string file = where.getRelativePath().str(), reason = reason_in(*said);
+        const loop_remark heard{{file.c_str(), where.getLine(), 0}, lanes_in(*said), reason.c_str()};
+        if (heard.lanes || !reason.empty())
+            tell_of_loop(&heard);
+        return true;
+    }
+};
+
+} // namespace
+
+void listen_for_loops(loop_listener *listener, const void *context) {
+    static bool is_installed;
+    LLVMContext &shared = *unwrap(ir_context());
+    if (!std::exchange(is_installed, true))
+        shared.setDiagnosticHandler(std::make_unique<Listener>(shared.getDiagnosticHandler()));
+    current_listener = listener;
+    current_context = context;
+}
+
+void tell_of_loop(const loop_remark *said) {
+    if (current_listener)
+        current_listener(current_context, said);
+}
