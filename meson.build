@@ -1,6 +1,9 @@
 project(
   'kport', 'c',
-  version: '0.1.0',
+  version: run_command(
+    'awk', '/^#define KP_VERSION_/ { printf "%s%s", dot, $3; dot = "." }', files('include/kport/types.h'),
+    check: true,
+  ).stdout(),
   meson_version: '>=1.0',
   default_options: ['c_std=c11', 'warning_level=3', 'buildtype=debugoptimized', 'libdir=lib'],
 )

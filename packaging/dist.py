@@ -2,7 +2,6 @@
 
 ENVIRONMENT has conda-forge's compilers, with a system root of that glibc, and its LLVM. `./dev dist` sets it up."""
 
-import json
 import os
 import re
 import shlex
@@ -126,7 +125,9 @@ def main(environment: Path, folder: Path) -> None:
     described = (environment / "lib/pkgconfig/hwloc.pc").read_text()
     (folder / "hwloc.pc").write_text(re.sub("Requires.private.*", "", described))
     os.environ["PKG_CONFIG_PATH"] = str(folder)
-    version = json.loads(run("meson", "introspect", "--projectinfo", SOURCE / "meson.build"))["version"]
+    version = ".".join(
+        re.findall(r"#define KP_VERSION_\w+ (\d+)", (SOURCE / "include/kport/types.h").read_text())
+    )
     work = folder / "work"
     shutil.rmtree(work, ignore_errors=True)
     top = work / f"kport-{version}"

@@ -9,7 +9,7 @@
 /** The first number of the headers' version. kp_version() gives the library's. */
 #define KP_VERSION_MAJOR 0
 /** The second. */
-#define KP_VERSION_MINOR 1
+#define KP_VERSION_MINOR 2
 /** The third. */
 #define KP_VERSION_PATCH 0
 
