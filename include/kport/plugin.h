@@ -26,6 +26,8 @@ typedef struct kp_core {
     uint32_t abi_major, struct_size;
     /** Sets this thread's last error, and returns `status`. */
     kp_status (*fail)(kp_status status, const char *format, ...) __attribute__((format(printf, 2, 3)));
+    /** libkport's KP_VERSION_MAJOR and KP_VERSION_MINOR. Before 0.2 the struct ended above. */
+    uint32_t version_major, version_minor;
 } kp_core;
 
 /** The kind of code in an image. */

@@ -189,7 +189,7 @@ static kp_status launch_steps(void *device, kp_step *steps, size_t count) {
 }
 
 const kp_backend *kp_backend_query(const kp_core *core) {
-    static const kp_backend backend = {
+    static kp_backend backend = {
         .abi_major = KP_PLUGIN_ABI_MAJOR,
         .struct_size = sizeof backend,
         .count_devices = count_devices,
@@ -210,6 +210,5 @@ const kp_backend *kp_backend_query(const kp_core *core) {
         .fill = kp_cpu_fill,
         .launch_steps = launch_steps,
     };
-    kp_services = core;
-    return &backend;
+    return kp_greet(core, &backend);
 }

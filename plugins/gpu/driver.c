@@ -128,11 +128,10 @@ const kp_backend *kp_backend_query(const kp_core *core) {
                                  .count_devices = count_devices,
                                  .describe_device = describe_device,
                                  .open_device = open_device};
-    kp_services = core;
     kp_gpu_add_memory(&backend);
     kp_gpu_add_modules(&backend);
     kp_gpu_add_launches(&backend);
     kp_gpu_add_streams(&backend);
     kp_gpu_add_graphs(&backend);
-    return &backend;
+    return kp_greet(core, &backend);
 }

@@ -80,9 +80,8 @@ static kp_backend backend = {.abi_major = KP_PLUGIN_ABI_MAJOR,
                              .prefers_elements = kp_cl_prefers_elements};
 
 const kp_backend *kp_backend_query(const kp_core *core) {
-    kp_services = core;
     kp_cl_add_memory(&backend);
     kp_cl_add_kernels(&backend);
     kp_cl_add_streams(&backend);
-    return &backend;
+    return kp_greet(core, &backend);
 }

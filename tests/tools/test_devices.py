@@ -19,6 +19,20 @@ from support import (
 )
 
 NO_OPENCL = {"OCL_ICD_VENDORS": "/nonexistent"}
+# Plays the present libkport, one of the version before, and one from before kp_core had a version.
+OLDER_CORE = r"""#include <dlfcn.h>
+#include <kport/plugin.h>
+#include <stdio.h>
+static kp_status fail(kp_status status, const char *format, ...) { return puts(format), status; }
+int main(int count, char **words) {
+    const kp_backend *(*query)(const kp_core *) = dlsym(dlopen(words[1], RTLD_NOW), "kp_backend_query");
+    const kp_core cores[] = {{1, sizeof *cores, fail, KP_VERSION_MAJOR, KP_VERSION_MINOR},
+                             {1, sizeof *cores, fail, KP_VERSION_MAJOR, KP_VERSION_MINOR - 1},
+                             {1, offsetof(kp_core, version_major), fail, 99, 99}};
+    for (int i = 0; i < 3; i++)
+        printf("%d:\n", i), query(&cores[i])->count_devices(&count);
+}
+"""
 
 
 class Devices(Case):
@@ -99,6 +113,16 @@ class Devices(Case):
             )
             self.shared_object("libkport-cuda.so", self.write("p.c", "#include <kport/plugin.h>\n" + body))
             self.check_cpus_survive("cuda", part, KPORT_PLUGIN_PATH=self.folder)
+
+    def test_each_plugin_refuses_an_older_libkport(self):
+        self.link(self.write("core.c", OLDER_CORE), "-o", "core")
+        for name in "cuda", "hip", "opencl", "omp", "pthreads":
+            said = self.output("./core", BUILD / f"libkport-{name}.so", env={"LD_LIBRARY_PATH": SIM})
+            self.assertEqual(
+                re.findall(r"(?m)libkport.so is older|^\d:$", said),
+                ["0:", "1:", "libkport.so is older", "2:", "libkport.so is older"],
+                said,
+            )
 
     def test_a_missing_or_broken_driver_is_named(self):
         self.write("libcuda.so.1", "not a library")

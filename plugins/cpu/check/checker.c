@@ -100,8 +100,7 @@ static bool is_waived(const kp_checker *checker, kp_finding_kind kind, const kp_
 
 static bool stops(kp_worker *worker, kp_finding_kind kind, const kp_site *site, const char *finding) {
     const kp_check *core = worker->job->checked->core;
-    if (worker->checker->must_stop || core->struct_size < offsetof(kp_check, stops) + sizeof core->stops ||
-        core->stops(core, kind, site ? site->place : "", finding))
+    if (worker->checker->must_stop || core->stops(core, kind, site ? site->place : "", finding))
         return true;
     kp_waiver *waiver = &worker->checker->waivers[kp_site_slot(site)];
     *waiver = (kp_waiver){site, (waiver->site == site ? waiver->kinds : 0) | 1U << kind};

@@ -34,7 +34,8 @@ __attribute__((format(printf, 2, 3))) static kp_status fail_in_plugin(kp_status 
     return kp_failed(status);
 }
 
-const kp_core kp_core_services = {KP_PLUGIN_ABI_MAJOR, sizeof(kp_core), fail_in_plugin};
+const kp_core kp_core_services = {KP_PLUGIN_ABI_MAJOR, sizeof(kp_core), fail_in_plugin, KP_VERSION_MAJOR,
+                                  KP_VERSION_MINOR};
 
 unsigned kp_failure_count(void) {
     return failures;
