@@ -1,7 +1,7 @@
 // LLVM 22.1, AMDGPU: it makes one add of `x + y + carry`, also where the carry out of the second is used.
 // That then includes the carry out of the first, so sums of several words are wrong (llvm 204362). Where a
 // carry is used, an operand that holds a sum gets a fence.
-#include "list.hpp"
+#include "shared/list.hpp"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>

@@ -3,7 +3,7 @@
 // cannot tell what the second byte is, as in `x & 0xfff`.
 // Each product that it might take by mistake gets a fence. True sums of products of bytes keep the
 // instruction, and their other terms get fences, so that the adds stay adds.
-#include "list.hpp"
+#include "shared/list.hpp"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>

@@ -1,7 +1,7 @@
 // LLVM 22.1, InstCombine: it makes a plain shift of a funnel shift of vectors with one side zero. A lane that
 // does not move is then shifted by its whole width, and is poison (llvm 210605).
 // Only a builtin makes such lanes. They are chosen apart from the start.
-#include "list.hpp"
+#include "shared/list.hpp"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>

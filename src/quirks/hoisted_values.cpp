@@ -1,7 +1,7 @@
 // LLVM 22.1, StructurizeCFG, which AMDGPU runs: it hoists a value that costs nothing out of an `else`, and
 // then also hands it to the phi on paths that did not pass there (llvm 183792). It leaves alone a value whose
 // operand is made in the same block, so each such value gets a freeze.
-#include "list.hpp"
+#include "shared/list.hpp"
 
 #include <llvm/IR/Instructions.h>
 

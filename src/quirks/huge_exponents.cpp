@@ -1,7 +1,7 @@
 // LLVM 22.1, InstCombine: it adds the exponents of ldexp(ldexp(x, a), b) in 32 bits, which may overflow. We
 // know of no report in LLVM's tracker. Both are brought into a range where that cannot happen, and that is
 // still wider than any number's.
-#include "list.hpp"
+#include "shared/list.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>

@@ -1,6 +1,6 @@
 // LLVM 22.1, also in Intel's OpenCL runtime: it works out fdim() of two equal infinite constants as NaN, not
 // 0. We know of no report in LLVM's tracker. Equal arguments give 0 without the call's result.
-#include "list.hpp"
+#include "shared/list.hpp"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>

@@ -1,7 +1,7 @@
 // LLVM 22.1, AMDGPU: it drops the masks from the factors of a 24-bit product, whose instruction ignores the
 // other bits. Added to 64 bits, the product then becomes v_mad_u64_u32, which does not (llvm 198729).
 // The factors get fences, so the masks stay.
-#include "list.hpp"
+#include "shared/list.hpp"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicsAMDGPU.h>

@@ -1,7 +1,7 @@
 // LLVM 22.1, InstCombine: it folds a select into a masked load by loading anew at the select, so after any
 // store in between (llvm 215453).
 // It spares a load with a second use, so each has one while it runs. The fold is then made here, in place.
-#include "list.hpp"
+#include "shared/list.hpp"
 
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>

@@ -1,7 +1,7 @@
 // LLVM before 22, as in PoCL 7: the loop vectoriser's run-time test that `5 * j & 63` does not wrap looks at
 // `j` alone, so it reads on past the end (llvm 156849). The index gets a term that is always zero, which the
 // runtime cannot know. It then gathers.
-#include "list.hpp"
+#include "shared/list.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>

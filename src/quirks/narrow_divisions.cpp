@@ -2,7 +2,7 @@
 // It also cuts a signed quotient to the bits of the operands, where the least number over -1 needs one more
 // (llvm 201186, 202753, 203436 and 204469).
 // The first get 8 bits more, so that they are divided as integers. The second is negated instead.
-#include "list.hpp"
+#include "shared/list.hpp"
 
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/ValueTracking.h>

@@ -2,7 +2,7 @@
 // wrap, so `p[(int8_t)(k + 1)]` is read at 128. They are SeparateConstOffsetFromGEP (llvm 221381), SLSR (llvm
 // 204278) and LoadStoreVectorizer (llvm 223500). Such an index gets a freeze, which they cannot see through.
 // One of 32 bits wraps only 2^31 elements away.
-#include "list.hpp"
+#include "shared/list.hpp"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>

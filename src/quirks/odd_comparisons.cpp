@@ -1,7 +1,7 @@
 // LLVM 22.1, X86: it compares two parts of one integer by rotating it, which is right only if its width is a
 // power of two. A struct of three bytes is passed as 24 bits, so `p.r == p.b` also compares `p.g` (llvm
 // 220542). One side of such a comparison gets a fence.
-#include "list.hpp"
+#include "shared/list.hpp"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>

@@ -1,7 +1,7 @@
 // LLVM 22.1, AMDGPU: where it moves a thread's variable to shared memory, it reads the block's size from the
 // dispatch packet. That is right, but slow, since the packet is in the host's memory. The entry's
 // kp_gpu_sizes is read instead.
-#include "list.hpp"
+#include "shared/list.hpp"
 
 #include <kport/image.h>
 

@@ -2,7 +2,7 @@
 // where a branch depends on its address: a test for null, say, or an assertion of its alignment. It happens
 // once the runtime has moved that branch out of a loop. So the answer is given here where it is known, and
 // otherwise the address goes through memory, where that vectoriser follows it.
-#include "list.hpp"
+#include "shared/list.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>

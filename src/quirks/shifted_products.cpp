@@ -1,7 +1,7 @@
 // LLVM 22.1, X86, also in Intel's OpenCL runtime: where the 64-bit product of two 16-bit numbers is shifted
 // right by over 16 and cut to 16 bits, combinePMULH shifts in zeros for the sign (llvm 218844).
 // Such a product fits 32 bits, so it is shifted in those.
-#include "list.hpp"
+#include "shared/list.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>

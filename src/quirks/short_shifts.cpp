@@ -1,7 +1,7 @@
 // LLVM 22.1, AMDGPU before gfx11: si-peephole-sdwa folds a 16-bit arithmetic shift by 8 into its user, which
 // then has the sign in all 32 bits, where the shift left zeros (llvm 198491).
 // It cannot fold the shift into a copy, so the result goes through one. Later passes drop that.
-#include "list.hpp"
+#include "shared/list.hpp"
 
 #include <llvm/CodeGen/MachineInstrBuilder.h>
 #include <llvm/CodeGen/MachineRegisterInfo.h>

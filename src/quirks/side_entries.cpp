@@ -5,7 +5,7 @@
 // joined with that, since both operands would need a phi, and no block is passed whose values are used
 // elsewhere.
 #include "kportcc/ir/calls.hpp"
-#include "list.hpp"
+#include "shared/list.hpp"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>

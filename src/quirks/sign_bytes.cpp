@@ -1,7 +1,7 @@
 // LLVM 22.1, AMDGPU: where it makes v_perm_b32 of shifts, masks and ors, it takes the bytes that an
 // arithmetic shift fills with the sign for zeros, or for bytes of the operand (llvm 198708). Such a shift
 // gets a fence, if it leads to an or.
-#include "list.hpp"
+#include "shared/list.hpp"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>

@@ -1,7 +1,7 @@
 // LLVM 22.1, NVPTX: it widens `x << 31` that cannot overflow as a signed product with 2^31, which is negative
 // there (llvm 200924). So it does `x << 15` in 16 bits.
 // Such a shift loses its promise not to overflow.
-#include "list.hpp"
+#include "shared/list.hpp"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>

@@ -1,7 +1,7 @@
 // LLVM 22.1, AMDGPU on gfx950: v_bitop3 gets a wrong truth table where its expression uses a part twice (llvm
 // 198556, whose cure was not complete).
 // The instruction is not used, as on gfx942.
-#include "list.hpp"
+#include "shared/list.hpp"
 
 using namespace llvm;
 

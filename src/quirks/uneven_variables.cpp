@@ -1,7 +1,7 @@
 // LLVM 22.1, AMDGPU: it moves a thread's variable to shared memory as an array with one for each thread, and
 // keeps the variable's alignment. Where that does not divide the size, accesses are misaligned. We know of no
 // report. Such a variable is made longer.
-#include "list.hpp"
+#include "shared/list.hpp"
 
 #include <llvm/IR/Instructions.h>
 

@@ -1,7 +1,7 @@
 // LLVM 22.1, loop vectoriser: vputils::isSingleScalar walks every path through the values that all lanes
 // share, so its time doubles with each step of `r = (r + x[1] / r) / 2`. We know of no report.
 // It stops at a freeze, which makes no code. One goes wherever the paths have become many.
-#include "list.hpp"
+#include "shared/list.hpp"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/LoopIterator.h>

@@ -2,7 +2,7 @@
 // member's padding are lost, though another member may hold them (llvm 198603 and 198613). Whatever is passed
 // by value gets a type whose padding is fields. Those that hold nothing vanish with inlining.
 #include "kportcc/ir/parameters.hpp"
-#include "list.hpp"
+#include "shared/list.hpp"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>

@@ -1,6 +1,6 @@
 // LLVM 22.1, AMDGPU: to save a constant, it makes `x < K || x > K ? y : K` give `x` in place of `K`, also for
 // a NaN. We know of no report in LLVM's tracker. The constant gets a fence.
-#include "list.hpp"
+#include "shared/list.hpp"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>

@@ -2,7 +2,7 @@
 // one too, so the loop vectoriser reads `key[j % 4]` as `key[j]` (llvm 215690).
 // A loop that may need such tests at two widths is kept from the passes that make them. The narrow test would
 // fail in all but the shortest loops, so no vectors are lost.
-#include "list.hpp"
+#include "shared/list.hpp"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>

@@ -1,5 +1,5 @@
 #include "machine_code.h"
-#include "quirks/list.hpp"
+#include "quirks/shared/list.hpp"
 #include "quirks/slow_passes.hpp"
 
 #include <llvm/CodeGen/MachineFrameInfo.h>

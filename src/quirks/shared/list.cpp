@@ -1,7 +1,7 @@
 // When each quirk runs. Most run right beside the faulty pass, where no other can undo them or bring the
 // pattern back.
 #include "list.hpp"
-#include "quirks.h"
+#include "quirks/quirks.h"
 
 #include <llvm/IR/Module.h>
 

@@ -1,6 +1,6 @@
 // Runs LLVM's optimiser, with the quirks around its passes.
 #include "list.hpp"
-#include "quirks.h"
+#include "quirks/quirks.h"
 
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Passes/StandardInstrumentations.h>
