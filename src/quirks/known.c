@@ -4,58 +4,102 @@
 
 #include <string.h>
 
-typedef struct quirk {
+/* Invalid code and a hang count as crashes. */
+typedef enum fault { WRONG_VALUE, CRASH, SLOW_COMPILE, SLOW_CODE } fault;
+static const char *const fault_names[] = {"wrong value", "crash", "slow compile", "slow code"};
+
+/* ON_SPIRV is for a fault that is in the image, and so reaches every runtime. */
+enum { ON_X86 = 1, ON_ARM = 2, ON_PTX = 4, ON_AMD = 8, ON_SPIRV = 16, ON_POCL = 32, ON_INTEL = 64 };
+enum { ON_CPUS = ON_X86 | ON_ARM, IN_PLUGIN = 128 };
+static const char *const image_names[] = {"x86", "arm", "ptx", "amd", "spirv", "pocl", "intel"};
+
+static const struct quirk {
     const char *name;
-    bool is_off;
-} quirk;
-
-static quirk quirks[] = {
-    {.name = "chosen_pointers"},
-    {.name = "constant_casts"},
-    {.name = "deep_functions"},
-    {.name = "dropped_orders"},
-    {.name = "first_members"},
-    {.name = "flat_volatiles"},
-    {.name = "hidden_joins"},
-    {.name = "joined_cases"},
-    {.name = "long_fills"},
-    {.name = "lost_warps"},
-    {.name = "masked_loads"},
-    {.name = "misaligned_accesses"},
-    {.name = "ors_with_ones"},
-    {.name = "paired_entries"},
-    {.name = "plain_accesses"},
-    {.name = "pointer_tables"},
-    {.name = "restarts"},
-    {.name = "skipped_barriers"},
-    {.name = "stale_ids"},
-    {.name = "switches"},
-    {.name = "undefined_padding"},
-    {.name = "unnamed_memory"},
-    {.name = "widened_truncations"},
+    fault fault;
+    unsigned where;
+} quirks[] = {
+    {"carries", WRONG_VALUE, ON_AMD},
+    {"chosen_pointers", CRASH, ON_SPIRV},
+    {"constant_casts", CRASH, ON_SPIRV},
+    {"deep_functions", SLOW_COMPILE, ON_CPUS | ON_PTX | ON_AMD},
+    {"dot_products", WRONG_VALUE, ON_AMD},
+    {"dropped_orders", WRONG_VALUE, ON_PTX},
+    {"first_members", CRASH, ON_SPIRV},
+    {"flat_volatiles", SLOW_CODE, ON_AMD},
+    {"funnel_shifts", WRONG_VALUE, ON_X86 | ON_PTX | ON_AMD},
+    {"hidden_joins", WRONG_VALUE, ON_AMD | ON_SPIRV},
+    {"hoisted_values", WRONG_VALUE, ON_AMD},
+    {"huge_exponents", WRONG_VALUE, ON_PTX | ON_AMD},
+    {"infinite_differences", WRONG_VALUE, ON_CPUS | ON_INTEL},
+    {"joined_cases", SLOW_COMPILE, ON_AMD},
+    {"long_fills", CRASH, ON_SPIRV},
+    {"lost_warps", WRONG_VALUE, ON_INTEL},
+    {"masked_factors", WRONG_VALUE, ON_AMD},
+    {"masked_loads", WRONG_VALUE, ON_X86},
+    {"masked_multiples", WRONG_VALUE, ON_POCL},
+    {"misaligned_accesses", WRONG_VALUE, ON_AMD},
+    {"narrow_divisions", WRONG_VALUE, ON_AMD},
+    {"narrow_indices", WRONG_VALUE, ON_PTX | ON_AMD},
+    {"odd_comparisons", WRONG_VALUE, ON_X86},
+    {"ors_with_ones", WRONG_VALUE, ON_AMD},
+    {"packet_sizes", SLOW_CODE, ON_AMD},
+    {"paired_entries", WRONG_VALUE, ON_AMD | ON_SPIRV},
+    {"plain_accesses", WRONG_VALUE, ON_SPIRV},
+    {"pointer_tables", WRONG_VALUE, ON_SPIRV},
+    {"restarts", SLOW_COMPILE, ON_CPUS | ON_PTX | ON_AMD},
+    {"shared_privates", WRONG_VALUE, ON_INTEL},
+    {"shifted_products", WRONG_VALUE, ON_X86 | ON_INTEL},
+    {"short_shifts", WRONG_VALUE, ON_AMD},
+    {"shrunken_variables", WRONG_VALUE, ON_SPIRV},
+    {"side_entries", CRASH, ON_POCL},
+    {"sign_bytes", WRONG_VALUE, ON_AMD},
+    {"skipped_barriers", WRONG_VALUE, ON_POCL},
+    {"slow_passes", SLOW_COMPILE, ON_PTX | ON_AMD},
+    {"stale_ids", CRASH, ON_SPIRV},
+    {"switches", CRASH, ON_INTEL},
+    {"top_shifts", WRONG_VALUE, ON_PTX},
+    {"truth_tables", WRONG_VALUE, ON_AMD},
+    {"undefined_padding", CRASH, ON_SPIRV},
+    {"uneven_variables", WRONG_VALUE, ON_AMD},
+    {"uniform_chains", SLOW_COMPILE, ON_CPUS},
+    {"union_padding", WRONG_VALUE, ON_PTX | ON_AMD},
+    {"unnamed_memory", WRONG_VALUE, ON_SPIRV},
+    {"unordered_selects", WRONG_VALUE, ON_AMD},
+    {"widened_truncations", CRASH, ON_SPIRV},
+    {"wrapping_indices", WRONG_VALUE, ON_CPUS | ON_AMD},
 };
+static bool is_off[COUNT(quirks)];
 
-static quirk *find_quirk(const char *name) {
-    for (quirk *q = quirks; q < quirks + COUNT(quirks); q++)
-        if (!strcmp(q->name, name))
-            return q;
-    return NULL;
+/* COUNT(quirks) for a name that is unknown. */
+static size_t row_of(const char *name) {
+    size_t row = 0;
+    while (row < COUNT(quirks) && strcmp(quirks[row].name, name) != 0)
+        row++;
+    return row;
 }
 
 bool quirk_is_on(const char *name) {
-    const quirk *known = find_quirk(name);
-    EXPECT(known);
-    return !known->is_off;
+    const size_t row = row_of(name);
+    EXPECT(row < COUNT(quirks));
+    return !is_off[row];
 }
 
 void turn_off_quirk(const char *name) {
-    quirk *known = find_quirk(name);
-    if (!known)
+    const size_t row = row_of(name);
+    if (row == COUNT(quirks))
         die("'%s' is not a quirk", name);
-    known->is_off = true;
+    if (quirks[row].where & IN_PLUGIN)
+        die("'%s' is a quirk of a plugin; run the program with KPORT_WITHOUT_QUIRK=%s", name, name);
+    is_off[row] = true;
 }
 
 void print_quirks(void) {
-    for (const quirk *q = quirks; q < quirks + COUNT(quirks); q++)
-        puts(q->name);
+    for (const struct quirk *q = quirks; q < quirks + COUNT(quirks); q++) {
+        const char *images = "";
+        for (size_t bit = 0; bit < COUNT(image_names); bit++)
+            if (q->where >> bit & 1)
+                images = text_of("%s%s%s", images, *images ? "," : "", image_names[bit]);
+        printf("%s\t%s\t%s\t%s\n", q->name, fault_names[q->fault], images,
+               q->where & IN_PLUGIN ? "plugin" : "kportcc");
+    }
 }

@@ -10,7 +10,7 @@ extern "C" {
 
 bool quirk_is_on(const char *name);
 void turn_off_quirk(const char *name);
-/* One on each line. */
+/* A line for each, with tabs between its name, its fault, its images, and the program that has its switch. */
 void print_quirks(void);
 
 #ifdef __cplusplus

@@ -2,7 +2,7 @@
 // appear in machine code, as half of a 64-bit value, so no rewriting of the IR is safe.
 // The pass leaves alone an instruction with a second result, so each `or` has one while it runs.
 #include "known.h"
-#include "list.hpp"
+#include "shared/list.hpp"
 
 #include <llvm/CodeGen/MachineFunction.h>
 #include <llvm/CodeGen/MachineRegisterInfo.h>

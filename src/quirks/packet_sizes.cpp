@@ -1,6 +1,6 @@
 // LLVM 22.1, AMDGPU: where it moves a thread's variable to shared memory, it reads the block's size from the
 // dispatch packet. That is right, but slow, since the packet is in the host's memory. The entry's
-// kp_gpu_sizes is read instead.
+// kp_gpu_sizes is read instead. We know of no report.
 #include "shared/list.hpp"
 
 #include <kport/image.h>

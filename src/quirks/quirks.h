@@ -1,5 +1,5 @@
-/* Workarounds for faults of LLVM, and of the OpenCL runtimes that are built on it. list.cpp says when each
- * runs. */
+/* Workarounds for faults of LLVM, and of the OpenCL runtimes that are built on it. shared/list.cpp says when
+ * each runs. */
 #ifndef KPORTCC_QUIRKS_H
 #define KPORTCC_QUIRKS_H
 

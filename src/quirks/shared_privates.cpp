@@ -1,7 +1,7 @@
 // Intel's CPU runtime 2026.2, its vectoriser. The threads of a vector share one variable, which none has set,
 // where a branch depends on its address: a test for null, say, or an assertion of its alignment. It happens
 // once the runtime has moved that branch out of a loop. So the answer is given here where it is known, and
-// otherwise the address goes through memory, where that vectoriser follows it.
+// otherwise the address goes through memory, where that vectoriser follows it. We know of no report.
 #include "shared/list.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>

@@ -1,6 +1,7 @@
 // LLVM 22.1, SPIRVEmitIntrinsics. A variable or a struct parameter shrinks, often to one byte: where a
 // pointer is loaded straight from it, the back end guesses its type anew, from whichever use comes next. It
 // never does that to the result of a getelementptr, so each such load gets a step of zero bytes.
+// We know of no report.
 #include "shared/list.hpp"
 
 #include <llvm/IR/IRBuilder.h>

@@ -3,7 +3,7 @@
 // with one on some of the ways in, and it leads a way in past a first block whose branch is known there.
 // So a loop that is not a plain counted one carries a number, which its last instruction squares. Nothing is
 // joined with that, since both operands would need a phi, and no block is passed whose values are used
-// elsewhere.
+// elsewhere. We know of no report.
 #include "kportcc/ir/calls.hpp"
 #include "shared/list.hpp"
 

@@ -1,6 +1,8 @@
 // A GPU's barriers stay in the entry, so a kernel with very many cannot be cut into pieces. Two passes of the
 // back end, which only make code a little faster, then take time that grows with the square of its size.
+// They are slsr and AMD's machine-scheduler, in LLVM 22.1. We know of no report. Both are left out there.
 #include "slow_passes.hpp"
+#include "known.h"
 
 #include <llvm/IR/CFG.h>
 
@@ -20,7 +22,7 @@ bool has_wide_join(const Function &f) {
 
 SlowPassGate::SlowPassGate(Module &module) : context(module.getContext()), usual(context.getOptPassGate()) {
     for (const Function &f : module) {
-        if (f.size() <= most_blocks)
+        if (f.size() <= most_blocks || !quirk_is_on("slow_passes"))
             continue;
         const std::string code = "function (" + f.getName().str() + ")";
         left_out.emplace("slsr", code);

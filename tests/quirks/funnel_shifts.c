@@ -1,4 +1,4 @@
-/* FAILS on x86-64-v3: wrong value */
+/* FAILS on x86-64: wrong value */
 #include "cases.h"
 
 // clang-format off

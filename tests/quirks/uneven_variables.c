@@ -1,4 +1,4 @@
-/* FAILS on gfx90a: wrong value */
+/* FAILS on gfx90a: crash "misaligned" */
 #include "cases.h"
 
 // clang-format off

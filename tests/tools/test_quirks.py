@@ -1,60 +1,275 @@
-"""Each input on which LLVM goes wrong without kportcc's quirks gives gcc's result, from every image."""
+"""Each file in tests/quirks is right with its quirk, and fails without it in the way that it states.
 
+docs/quirks.md has the lines that such a file holds. KPORT_QUIRKS=NAME,NAME chooses some."""
+
+import dataclasses
+import math
+import os
+import pathlib
 import re
+import resource
+import shlex
+import shutil
+import signal
 
-from support import DEVICES, EVERYWHERE, HEADER, KPORTCC, SOURCE, Case
+import pytest
+from support import BUILD, DEVICES, KPORTCC, LLVM, RUN_KERNELS, SOURCE, Case
 
-CASES = SOURCE / "tests/tools/quirks"
-TARGETS = "x86-64,x86-64-v3,x86-64-v4,cuda,gfx90a,gfx1100,spirv"
-WAYS = {
-    **{name: env for name, env in EVERYWHERE.items() if name != "checked"},
-    "x86-64-v3": {**DEVICES["pthreads"], "KPORT_CPU_LEVEL": "x86-64-v3"},
+FOLDER = SOURCE / "tests/quirks"
+KPORT_OPT = BUILD / "src/kportcc/kport-opt"
+WORDS = 1024
+HANG_SECONDS = 6  # of the CPU's time
+SLOWDOWN = 3
+CPU_FLAGS = pathlib.Path("/proc/cpuinfo").read_text().split()
+
+
+@dataclasses.dataclass
+class Device:
+    target: str
+    images: set  # as known.c names them
+    env: dict | None = None  # None where nothing runs
+
+
+def cpu(level):
+    return Device(level, {"x86"}, DEVICES["pthreads"] | {"KPORT_CPU_LEVEL": level})
+
+
+def amd(card):
+    return Device(card, {"amd"}, DEVICES["hip"] | {"KPORT_SIM_HIP": card})
+
+
+PLACES = {
+    **{level: cpu(level) for level in ("x86-64", "x86-64-v3", "x86-64-v4")},
+    "sm_75": Device("cuda", {"ptx"}, DEVICES["cuda"]),
+    **{card: amd(card) for card in ("gfx90a", "gfx950", "gfx1100")},
+    **{name: Device("spirv", {"spirv", name}, DEVICES.get(name)) for name in ("pocl", "intel")},
+    "aarch64": Device("aarch64", {"arm"}),
+    "spirv": Device("spirv", {"spirv", "pocl", "intel"}),
+    "ocloc": Device("spirv", {"spirv", "intel"}),
 }
-AMD_CARDS = {name: {**DEVICES["hip"], "KPORT_SIM_HIP": name} for name in ("gfx90a", "gfx950", "gfx1100")}
+RUNNING = [name for name, device in PLACES.items() if device.env]
+# The ways in which a test may show each kind of fault.
+WAYS = {
+    "wrong value": {"wrong value", "crash", "hang", "code has", "code lacks"},
+    "crash": {"crash", "hang", "error", "code has", "code lacks"},
+    "slow compile": {"slow compile", "code has", "code lacks"},
+    "slow code": {"crash", "code has", "code lacks"},
+}
 
 
-def cases_in(source):
-    return re.findall(r"^CASE\(\s*(\w+)", source.read_text(), re.M)
+class Source:
+    """What a file says of itself."""
+
+    def __init__(self, path):
+        self.path, self.name, self.text = path, path.stem, path.read_text()
+        self.claims = [
+            re.fullmatch(r'(\S+): ([a-z ]+?)(?: "(.*)")?', line).groups("") for line in self.lines("FAILS on")
+        ]
+        self.cases = re.findall(r"^CASE\(\s*(\w+)", self.text, re.M)
+        self.gives = {}
+        for line in self.lines("GIVES"):
+            kernel, threads, words = re.fullmatch(r"(\w+) on (\S+) threads?: (.*)", line).groups()
+            self.gives[kernel] = threads, eval(words, {})
+        self.flags, self.only, self.needs = self.words("FLAGS:"), self.words("ONLY on"), self.words("NEEDS:")
+        self.env = dict(word.split("=", 1) for word in self.words("ENV:"))
+        self.is_joined = path.suffix == ".c" and not (self.flags or self.only or self.env)
+
+    def lines(self, start):
+        return re.findall(rf"^[ /*;]*{start} (.*?)(?: \*/)?$", self.text, re.M)
+
+    def words(self, start):
+        return shlex.split(" ".join(self.lines(start)))
 
 
-class Quirks(Case):
-    def check(self, name, targets=TARGETS, ways=WAYS):
-        source = CASES / name
-        self.output(*KPORTCC, "--targets", targets, source, "-o", "cases.kpb")
-        self.link(source, CASES / "compare.c", "-lm", "-o", "compare")
-        cases = cases_in(source)
-        passed = [f"ok {number} - {case}" for number, case in enumerate(cases, 1)]
-        for way, env in ways.items():
-            with self.subTest(way):
-                self.assertEqual(self.output("./compare", "cases.kpb", *cases, env=env).splitlines(), passed)
+ALL = [Source(path) for path in sorted(FOLDER.iterdir()) if path.suffix != ".h" and path.stem != "compare"]
+CHOSEN = [name for name in os.environ.get("KPORT_QUIRKS", "").split(",") if name]
+TESTS = [source for source in ALL if source.name in CHOSEN or not CHOSEN]
+JOINED = [source for source in TESTS if source.is_joined]
 
-    def test_optimiser(self):
-        self.check("optimiser.c")
 
-    def test_back_ends(self):
-        self.check("back_ends.c")
+def as_one_file(sources):
+    return "".join(f'#include "{source.path}"\n' for source in sources)
 
-    def test_amd(self):
-        self.check("amd.c", ",".join(AMD_CARDS), AMD_CARDS)
 
-    def test_long_chains_that_all_lanes_share(self):
-        """Each of these would take time that doubles with each step."""
-        steps = {
-            "root": ("float", "x[0]", "(r + x[1] / r) / 2"),
-            "mixed": ("unsigned", "x[0]", "(r ^ r >> 7) * 2654435761U"),
-            "chosen": ("unsigned", "x[0]", "r % 2 ? 3 * r + 1 : r / 2"),
-        }
-        source = HEADER + "".join(
-            f"""KP_KERNEL void {name}(kp_acc acc, kp_idx n, const {kind} *x, {kind} *y) {{
-                kp_for_elements(i, acc, n) {{ {kind} r = {start}; {f"r = {step};" * 45} y[i] *= r; }}
-            }}"""
-            for name, (kind, start, step) in steps.items()
+def at_most(seconds):
+    return lambda: resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds + 1))
+
+
+def seconds_of_children():
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
+class Bench(Case):
+    """Compiles and runs in one folder."""
+
+    __test__ = False
+
+    def __init__(self, folder):
+        super().__init__()
+        self.folder = folder
+
+    def build(self, path, places, *flags, **options):
+        targets = ",".join(sorted({PLACES[name].target for name in places}))
+        if path.suffix == ".ll":
+            return self.attempt(KPORT_OPT, "--targets", targets, *flags, path, **options)
+        return self.attempt(*KPORTCC, "--targets", targets, *flags, path, "-o", "k.kpb", **options)
+
+    def code(self, built):
+        """What kport-opt has printed, or all of the blob's images as text."""
+        if built.args[0] == str(KPORT_OPT):
+            return built.stdout
+        readers = {".ptx": ["cat"], ".spv": ["spirv-dis"]}
+        return "".join(
+            self.output(*readers.get(image.suffix, [LLVM / "llvm-objdump", "-d"]), image)
+            for image in self.images(self.folder / "k.kpb").values()
         )
-        source += f"""KP_KERNEL void rows(kp_acc acc, uint64_t n, const float *x, float *restrict y) {{
-            for (uint64_t i = 0; i < n; i++) {{ float r = x[i / 64]; {"r = (r + 4 / r) / 2;" * 45} y[i] *= r; }}
-        }}
-        KP_KERNEL void sums(kp_acc acc, const int *x, int *y) {{
-            int v = *x; {"v += kp_block_sum(acc, v) % 7;" * 30} y[kp_index(acc, KP_BLOCK_THREADS).x] = v;
-        }}"""
-        path = self.write("chains.c", source)
-        self.output(*KPORTCC, "--targets", "x86-64-v3,aarch64", path, "-o", "chains.kpb", timeout=120)
+
+    def runs(self, sources, place, env, **options):
+        """Yields each process, and a line for each wrong result that it gave."""
+        if place == "ocloc":
+            for image in self.images(self.folder / "k.kpb").values():
+                flags = ["-spirv_input", "-device", "pvc", "-options", "-cl-std=CL3.0"]
+                yield self.attempt("ocloc", "compile", "-file", image, *flags, **options), []
+        if not PLACES[place].env:
+            return
+        options["env"] = PLACES[place].env | env
+        if cases := [case for source in sources for case in source.cases]:
+            done = self.attempt(self.folder.parent / "compare", "k.kpb", *cases, **options)
+            yield done, re.findall(r"^# .*", done.stdout, re.M)
+        gives = {kernel: given for source in sources for kernel, given in source.gives.items()}
+        for shape in sorted({threads for threads, _ in gives.values()}):
+            right = {kernel: words for kernel, (threads, words) in gives.items() if threads == shape}
+            done = self.attempt(RUN_KERNELS, "k.kpb", 1, shape, WORDS, *right, **options)
+            found = dict(re.findall(r"^(\w+):([-\d ]+)$", done.stdout, re.M))
+            starts = {k: [*map(int, found[k].split())][: len(right[k])] for k in right.keys() & found.keys()}
+            yield done, [f"{k} gives {words}" for k, words in starts.items() if words != right[k]]
+
+    def assert_right(self, sources, place, env):
+        for done, wrong in self.runs(sources, place, env):
+            assert (done.returncode, wrong) == (0, []), f"on {place}: {done.stdout[-500:]}{done.stderr}"
+
+
+@pytest.fixture(scope="module")
+def benches(tmp_path_factory):
+    """Makes one for each name. Above them lies the program that runs the cases and gcc's code for them."""
+    top = Bench(tmp_path_factory.mktemp("quirks"))
+    plain = top.write("plain.c", as_one_file(source for source in TESTS if source.cases))
+    top.link(plain, FOLDER / "compare.c", "-lm", "-o", "compare")
+
+    def make(name):
+        (top.folder / name).mkdir()
+        return Bench(top.folder / name)
+
+    return make
+
+
+@pytest.fixture
+def bench(benches, request):
+    return benches(re.sub(r"\W+", "-", request.node.name))
+
+
+@pytest.fixture(scope="module")
+def joined(benches):
+    bench = benches("joined")
+    built = bench.build(bench.write("all.c", "#include <kport/kernel.h>\n" + as_one_file(JOINED)), RUNNING)
+    assert built.returncode == 0, built.stderr
+    return bench
+
+
+@pytest.fixture(scope="module")
+def rows(benches):
+    lines = benches("rows").output(KPORT_OPT, "--list-quirks").splitlines()
+    return {line.split("\t")[0]: line.split("\t")[1:] for line in lines}
+
+
+def lack_of(place, needs=()):
+    """Why the device cannot run here, if so."""
+    if place in ("pocl", "intel") and place not in DEVICES or place == "ocloc" and not shutil.which(place):
+        return f"{place} is not installed"
+    missing = {*needs, *["avx512f"] * (place == "x86-64-v4")} - {*CPU_FLAGS}
+    return f"optional: this CPU lacks {', '.join(missing)}" if missing else None
+
+
+@pytest.mark.parametrize("place", [*RUNNING, *(name for name in ("pocl", "intel") if name not in RUNNING)])
+def test_together_they_are_right(place, request):
+    if not JOINED or lack_of(place):
+        pytest.skip(lack_of(place) or "optional: none was chosen")
+    request.getfixturevalue("joined").assert_right(JOINED, place, {})
+
+
+@pytest.mark.parametrize("source", [s for s in TESTS if not s.is_joined], ids=lambda source: source.name)
+def test_alone_it_is_right(bench, source):
+    claimed = [place for place, _, _ in source.claims]
+    if source.path.suffix == ".ll":
+        for place in claimed:
+            assert bench.build(source.path, [place], *source.flags).returncode == 0
+        return
+    places = dict.fromkeys((source.only or RUNNING) + claimed)
+    built = bench.build(source.path, places, *source.flags)
+    assert built.returncode == 0, built.stderr
+    for place in places:
+        if not lack_of(place):
+            bench.assert_right([source], place, source.env)
+
+
+def compile_seconds(bench, source, place, *flags, **options):
+    before = seconds_of_children()
+    built = bench.build(source.path, [place], *source.flags, *flags, **options)
+    return built, seconds_of_children() - before
+
+
+@pytest.mark.parametrize(
+    ("source", "place", "way", "pattern"),
+    [pytest.param(s, *claim, id=f"{s.name}-{claim[0]}") for s in TESTS for claim in s.claims],
+)
+def test_without_its_quirk_it_fails(bench, rows, source, place, way, pattern):
+    is_in_plugin = rows[source.name][2] == "plugin"
+    flags = [] if is_in_plugin else ["--without-quirk", source.name]
+    env = source.env | ({"KPORT_WITHOUT_QUIRK": source.name} if is_in_plugin else {})
+    if way == "slow compile":
+        built, usual = compile_seconds(bench, source, place)
+        assert built.returncode == 0, built.stderr
+        limit = at_most(math.ceil((SLOWDOWN + 0.5) * usual))
+        assert compile_seconds(bench, source, place, *flags, preexec_fn=limit)[1] > SLOWDOWN * usual
+        return
+    built = bench.build(source.path, [place], "--verbose", *source.flags, *flags)
+    assert (built.returncode != 0) == (way == "error"), built.stderr
+    if way == "error":
+        bench.has(built.stderr, pattern)
+    elif way.startswith("code"):
+        assert bool(re.search(pattern, bench.code(built))) == (way == "code has")
+        built = bench.build(source.path, [place], *source.flags)
+        assert built.returncode == 0, built.stderr
+        assert bool(re.search(pattern, bench.code(built))) != (way == "code has"), "also with the quirk"
+    elif lack := lack_of(place, source.needs):
+        pytest.skip(lack)
+    else:
+        limit = {"preexec_fn": at_most(HANG_SECONDS)} if way == "hang" else {}
+        ends = [*bench.runs([source], place, env, **limit)]
+        shown = {
+            "wrong value": any(wrong for _, wrong in ends),
+            "hang": any(done.returncode == -signal.SIGXCPU for done, _ in ends),
+            "crash": any(
+                done.returncode and re.search(pattern, done.stdout + done.stderr) for done, _ in ends
+            ),
+        }
+        assert shown[way], [(done.returncode, done.stdout[:300], done.stderr[-300:]) for done, _ in ends]
+
+
+def test_files_rows_and_tests_agree(rows):
+    files = [path for path in (SOURCE / "src/quirks").iterdir() if path.suffix in (".c", ".cpp", ".md")]
+    files = sorted((path for path in files if path.stem != "known"), key=lambda path: path.stem)
+    assert [path.stem for path in files] == [*rows] == sorted(source.name for source in ALL)
+    assert {*CHOSEN} <= rows.keys()
+    for path in files:
+        opening = " ".join(re.sub(r"(?m)^[ /*]+", "", path.read_text().partition("\n#")[0]).split())
+        assert re.search(r"\([\w-]+ \d{3,}|know of no report", opening), f"{path.name} names no report"
+    for source in ALL:
+        fault, images, _ = rows[source.name]
+        assert source.claims, f"{source.name} does not say how it fails"
+        for place, way, _ in source.claims:
+            assert way in WAYS[fault] and PLACES[place].images & {*images.split(",")}, source.name
+            assert place != "ocloc" or not source.is_joined, f"{source.name} needs an ONLY line"
+    headers = "".join(path.read_text() for path in (SOURCE / "include").rglob("*.h*"))
+    switches = {*re.findall(r"KP_DETAIL_WITHOUT_(\w+)", headers)}
+    assert switches == {path.stem for path in files if path.suffix == ".md"}

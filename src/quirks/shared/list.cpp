@@ -1,6 +1,7 @@
 // When each quirk runs. Most run right beside the faulty pass, where no other can undo them or bring the
 // pattern back.
 #include "list.hpp"
+#include "quirks/known.h"
 #include "quirks/quirks.h"
 
 #include <llvm/IR/Module.h>
@@ -8,64 +9,98 @@
 using namespace llvm;
 
 namespace kport {
+namespace {
+
+struct PlainQuirk {
+    const char *name;
+    Rewrite *on_function;
+    ModuleRewrite *on_module = nullptr;
+};
+
+const PlainQuirk on_source[] = {
+    {"union_padding", nullptr, keep_union_padding},
+    {"funnel_shifts", choose_unshifted_lanes},
+    {"infinite_differences", zero_equal_differences},
+};
+
+const OptimiserQuirk in_optimiser[] = {
+    {"masked_loads", "InstCombinePass", pin_masked_loads, release_masked_loads},
+    {"huge_exponents", "InstCombinePass", limit_chained_exponents},
+    {"wrapping_indices", "LoopVectorizePass", keep_wrapping_indices_scalar},
+    {"uniform_chains", "LoopVectorizePass", cut_uniform_chains},
+    {"wrapping_indices", "LoopLoadEliminationPass", nullptr, nullptr, has_wrapping_indices},
+};
+
+const BackEndQuirk in_back_ends[] = {
+    {"shifted_products", "x86-partial-reduction", narrow_shifted_products},
+    {"odd_comparisons", "x86-partial-reduction", fence_odd_comparisons},
+    {"narrow_indices", "separate-const-offset-from-gep", freeze_narrow_indices},
+    {"narrow_indices", "slsr", freeze_narrow_indices},
+    {"narrow_indices", "load-store-vectorizer", freeze_narrow_indices},
+    {"top_shifts", "nvptx-lower-unreachable", let_top_shifts_wrap},
+    {"uneven_variables", "amdgpu-promote-alloca", pad_uneven_variables},
+    {"narrow_divisions", "amdgpu-codegenprepare", mend_narrow_divisions},
+    {"dot_products", "amdgpu-codegenprepare", fence_false_dot_products},
+    {"sign_bytes", "amdgpu-codegenprepare", fence_sign_bytes},
+    {"packet_sizes", "amdgpu-lower-kernel-arguments", read_sizes_from_arguments},
+    {"masked_factors", "amdgpu-late-codegenprepare", fence_masked_factors},
+    {"carries", "amdgpu-late-codegenprepare", fence_sums_with_carries},
+    {"unordered_selects", "amdgpu-late-codegenprepare", fence_unordered_selects},
+    {"truth_tables", "amdgpu-late-codegenprepare", forbid_truth_tables},
+    {"hoisted_values", "structurizecfg", keep_values_in_branches},
+    {nullptr, "si-fix-sgpr-copies", nullptr, remove_fences},
+    {"ors_with_ones", "si-fold-operands", nullptr, guard_ors, release_ors},
+    {"short_shifts", "si-peephole-sdwa", nullptr, copy_short_shifts},
+};
+
+const PlainQuirk for_runtimes[] = {
+    {"shifted_products", narrow_shifted_products},
+    {"masked_multiples", hide_masked_multiples},
+};
+
+const PlainQuirk for_spirv[] = {
+    {"side_entries", nullptr, bar_side_entries},
+    {"shared_privates", hide_private_addresses},
+    {"shrunken_variables", shield_variables},
+};
+
+template <class Quirk> std::vector<Quirk> those_on(ArrayRef<Quirk> all) {
+    std::vector<Quirk> on;
+    copy_if(all, std::back_inserter(on), [](const Quirk &q) { return !q.name || quirk_is_on(q.name); });
+    return on;
+}
+
+void apply(ArrayRef<PlainQuirk> quirks, Module &module) {
+    for (const PlainQuirk &quirk : those_on(quirks))
+        if (quirk.on_module)
+            quirk.on_module(module);
+        else
+            for (Function &f : module)
+                quirk.on_function(f);
+}
+
+} // namespace
 
 ArrayRef<OptimiserQuirk> optimiser_quirks() {
-    static const OptimiserQuirk quirks[] = {
-        {"InstCombinePass", pin_masked_loads, release_masked_loads, nullptr},
-        {"InstCombinePass", limit_chained_exponents, nullptr, nullptr},
-        {"LoopVectorizePass", keep_wrapping_indices_scalar, nullptr, nullptr},
-        {"LoopVectorizePass", cut_uniform_chains, nullptr, nullptr},
-        {"LoopLoadEliminationPass", nullptr, nullptr, has_wrapping_indices},
-    };
+    static const auto quirks = those_on<OptimiserQuirk>(in_optimiser);
     return quirks;
 }
 
 ArrayRef<BackEndQuirk> back_end_quirks() {
-    static const BackEndQuirk quirks[] = {
-        {"x86-partial-reduction", narrow_shifted_products},
-        {"x86-partial-reduction", fence_odd_comparisons},
-        {"separate-const-offset-from-gep", freeze_narrow_indices},
-        {"slsr", freeze_narrow_indices},
-        {"load-store-vectorizer", freeze_narrow_indices},
-        {"nvptx-lower-unreachable", let_top_shifts_wrap},
-        {"amdgpu-promote-alloca", pad_uneven_variables},
-        {"amdgpu-codegenprepare", mend_narrow_divisions},
-        {"amdgpu-codegenprepare", fence_false_dot_products},
-        {"amdgpu-codegenprepare", fence_sign_bytes},
-        {"amdgpu-lower-kernel-arguments", read_sizes_from_arguments},
-        {"amdgpu-late-codegenprepare", fence_masked_factors},
-        {"amdgpu-late-codegenprepare", fence_sums_with_carries},
-        {"amdgpu-late-codegenprepare", fence_unordered_selects},
-        {"amdgpu-late-codegenprepare", forbid_truth_tables},
-        {"structurizecfg", keep_values_in_branches},
-        {"si-fix-sgpr-copies", nullptr, remove_fences},
-        {"si-fold-operands", nullptr, guard_ors, release_ors},
-        {"si-peephole-sdwa", nullptr, copy_short_shifts},
-    };
+    static const auto quirks = those_on<BackEndQuirk>(in_back_ends);
     return quirks;
 }
 
 } // namespace kport
 
 void mend_source(LLVMModuleRef module) {
-    kport::keep_union_padding(*unwrap(module));
-    for (Function &f : *unwrap(module)) {
-        kport::choose_unshifted_lanes(f);
-        kport::zero_equal_differences(f);
-    }
+    kport::apply(kport::on_source, *unwrap(module));
 }
 
 void spare_runtimes(LLVMModuleRef module) {
-    for (Function &f : *unwrap(module)) {
-        kport::narrow_shifted_products(f);
-        kport::hide_masked_multiples(f);
-    }
+    kport::apply(kport::for_runtimes, *unwrap(module));
 }
 
 void spare_spirv(LLVMModuleRef module) {
-    kport::bar_side_entries(*unwrap(module));
-    for (Function &f : *unwrap(module)) {
-        kport::hide_private_addresses(f);
-        kport::shield_variables(f);
-    }
+    kport::apply(kport::for_spirv, *unwrap(module));
 }

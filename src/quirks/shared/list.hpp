@@ -13,25 +13,29 @@ namespace kport {
 // A rewrite says whether it changed the function. None changes its blocks or branches.
 using Rewrite = bool(llvm::Function &f);
 using AnalysedRewrite = bool(llvm::Function &f, llvm::FunctionAnalysisManager &analyses);
+using ModuleRewrite = void(llvm::Module &module);
 using MachineRewrite = void(llvm::MachineFunction &f);
 
 struct OptimiserQuirk {
+    const char *name;
     llvm::StringRef pass; // its class
-    AnalysedRewrite *before, *after;
-    AnalysedRewrite *is_skipped; // only asks
+    AnalysedRewrite *before, *after = nullptr;
+    AnalysedRewrite *is_skipped = nullptr; // only asks
 };
 
 struct BackEndQuirk {
+    const char *name;     // null for a step that several share
     llvm::StringRef pass; // as llc names it
     Rewrite *before;
     MachineRewrite *before_on_code = nullptr, *after_on_code = nullptr;
 };
 
+// Those that are on.
 llvm::ArrayRef<OptimiserQuirk> optimiser_quirks();
 llvm::ArrayRef<BackEndQuirk> back_end_quirks();
 
 // On the source.
-void keep_union_padding(llvm::Module &module);
+ModuleRewrite keep_union_padding;
 Rewrite choose_unshifted_lanes, zero_equal_differences;
 
 // In the optimiser.
@@ -50,6 +54,11 @@ Rewrite fence_sums_with_carries, fence_unordered_selects, forbid_truth_tables, k
 Rewrite pad_uneven_variables, read_sizes_from_arguments;
 MachineRewrite copy_short_shifts, guard_ors, release_ors;
 
+// For SPIR-V.
+Rewrite hide_private_addresses, shield_variables;
+ModuleRewrite bar_side_entries;
+
+// What several quirks use.
 using UserTest = llvm::function_ref<bool(const llvm::User *)>;
 bool leads_to(const llvm::Value *v, UserTest is_goal, UserTest passes_on, unsigned most_steps);
 bool is_index(const llvm::Value *v);
@@ -59,8 +68,6 @@ bool is_selected_as_scalars(const llvm::Value &v);
 llvm::Value *fenced(llvm::Value *integer, llvm::BasicBlock::iterator before);
 void fence_result(llvm::Instruction &i);
 MachineRewrite remove_fences;
-Rewrite hide_private_addresses, shield_variables;
-void bar_side_entries(llvm::Module &module);
 
 } // namespace kport
 

@@ -1,9 +1,7 @@
-/* Loops to which PoCL's optimiser would give a second entry. Each thread has four words of zeros. */
-#include <kport/kernel.h>
-
-static int thread_of(kp_acc acc) {
-    return (int)kp_index(acc, KP_BLOCK_THREADS).x;
-}
+/* FAILS on pocl: crash
+ * GIVES stores_before_and_within on 4 threads: [1, 0, 0, 0, 1, 2, 0, 0, 2, 0, 4, 0, 2, 2, 4, 0]
+ * GIVES jumps_into_a_loop on 4 threads: [0, 0, 0, 0, 2, 2, 0, 0, 2, 2, 0, 0, 4, 6, 0, 0] */
+#include "kernels.h"
 
 /* The store before the loop and the one at its end would become one. */
 KP_KERNEL void stores_before_and_within(kp_acc acc, int *x) {
