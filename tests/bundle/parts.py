@@ -155,14 +155,25 @@ def ordinary(bundle):
     counted = dict.fromkeys(dialect.kernels_in(source), [64] * 64)
     yield expect_words(bundle, source.name, "last_halves", counted, 64, 65, env={"SHARED_BYTES": "6"})
 
-    for source in sorted(test_quirks.CASES.glob("*.c")):
-        if cases := test_quirks.cases_in(source):
-            name = f"quirks-{source.stem}"
-            compile_blob(bundle, name, source)
-            plain = [source, source.with_name("compare.c"), "-I", SOURCE / "include", "-L", BUILD]
-            bundle.later(bundle.output, "gcc", *plain, "-lkport", "-lm", "-o", bundle.path(f"libexec/{name}"))
-            command = [f"{{bundle}}/libexec/{name}", f"{{bundle}}/blobs/{name}.kpb"]
-            yield Step(f"quirks/{source.name}", command, cases, needs=["image"])
+    t = test_quirks
+    compile_blob(bundle, "quirks", t.as_one_file(t.JOINED))
+    with_cases = [test for test in t.JOINED if test.cases]
+    plain = [
+        *(test.path for test in with_cases),
+        t.FOLDER / "compare.c",
+        "-I",
+        SOURCE / "include",
+        "-L",
+        BUILD,
+    ]
+    bundle.later(bundle.output, "gcc", *plain, "-lkport", "-lm", "-o", bundle.path("libexec/quirks"))
+    cases = [case for test in with_cases for case in test.cases]
+    yield Step("quirks", ["{bundle}/libexec/quirks", "{bundle}/blobs/quirks.kpb"], cases, needs=["image"])
+    for test in t.JOINED:
+        for kernel, (threads, words) in test.gives.items():
+            yield expect_words(
+                bundle, f"quirks/{kernel}", "quirks", {kernel: words}, threads, t.WORDS, len(words)
+            )
 
 
 def together(bundle):

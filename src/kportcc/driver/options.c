@@ -116,8 +116,10 @@ static bool take_skipped_header(parser *p) {
 
 static bool take_quirk(parser *p) {
     const char *name = take_value(p, "--without-quirk");
-    if (name)
+    if (name) {
         turn_off_quirk(name);
+        PUSH(p->options.source_flags, text_of("-DKP_DETAIL_WITHOUT_%s", name));
+    }
     return name != NULL;
 }
 
