@@ -2,7 +2,7 @@
 // several registers, and unpacks it at each use. So after the optimiser each mask gets lanes as wide as the
 // data's.
 #include "kportcc/ir/ir.hpp"
-#include "lanes.h"
+#include "lanes/lanes.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/ADT/SetVector.h>

@@ -1,8 +1,8 @@
 // Brings code into the shape that the barrier pass and the vectoriser want. LLVM's usual passes come
 // afterwards.
 #include "kportcc/ir/calls.hpp"
-#include "lanes.h"
-#include "marks.hpp"
+#include "lanes/lanes.h"
+#include "lanes/marks.hpp"
 
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
