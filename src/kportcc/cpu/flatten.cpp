@@ -1,4 +1,4 @@
-// Brings code into the shape that the barrier pass and the vectoriser want. LLVM's usual passes come
+// Brings code into the shape that the splitter and the vectoriser want. LLVM's usual passes come
 // afterwards.
 #include "kportcc/ir/calls.hpp"
 #include "lanes/lanes.h"
@@ -19,7 +19,7 @@ namespace {
 
 constexpr size_t most_inlined = 12000, most_unrolled = 1500, most_added = 12000; // instructions
 constexpr uint64_t largest_matrix = 512;                                         // bytes
-constexpr unsigned most_rounds = 4;
+constexpr unsigned most_unrollings = 4;
 
 // Nothing here copies a branch, which could turn a uniform one into several that are not. A short loop that
 // is unrolled keeps its arrays in registers.
@@ -113,9 +113,9 @@ void flatten(Function &f, function_ref<bool(CallInst &)> wanted) {
     run_on(f, simplifying);
     if (has_only_short_vectors(f) || any_of(instructions(f), is_warp_operation))
         run_on(f, "scalarizer<load-store>");
-    loop_over_elements(f);
+    expand_fills(f);
     // A variable that leaves memory may have held the address of another, or the bound of a loop.
-    for (size_t round = 0, added = 0; round < most_rounds; round++) {
+    for (size_t done = 0, added = 0; done < most_unrollings; done++) {
         const size_t variables = count_variables(f);
         run_on(f, unrolling);
         if (holds_address_of_variable(f))

@@ -16,7 +16,7 @@ using namespace llvm::PatternMatch;
 
 namespace {
 
-using Family = SmallSetVector<Instruction *, 16>;
+using Group = SmallSetVector<Instruction *, 16>;
 
 bool is_mask(const Value *value) {
     return value->getType()->isVectorTy() && value->getType()->isIntOrIntVectorTy(1);
@@ -28,30 +28,30 @@ bool combines_masks(const Value *value) {
 }
 
 // Masks that are made from each other.
-Family family_of(Instruction *first) {
-    Family family;
-    family.insert(first);
-    for (size_t next = 0; next < family.size(); next++) {
-        Instruction *member = family[next];
+Group group_of(Instruction *first) {
+    Group group;
+    group.insert(first);
+    for (size_t next = 0; next < group.size(); next++) {
+        Instruction *member = group[next];
         for (Value *operand : member->operands())
             if (combines_masks(member) && is_mask(operand) && isa<Instruction>(operand))
-                family.insert(cast<Instruction>(operand));
+                group.insert(cast<Instruction>(operand));
         for (User *user : member->users())
             if (combines_masks(user))
-                family.insert(cast<Instruction>(user));
+                group.insert(cast<Instruction>(user));
     }
-    return family;
+    return group;
 }
 
 // That of most comparisons and blends, or 0 where the data is narrow and packed masks suit it.
-unsigned lane_bits(const Family &family) {
+unsigned lane_bits(const Group &group) {
     unsigned votes[3] = {};
     auto vote = [&](const Value *data) {
         const unsigned bits =
             data->getType()->isPtrOrPtrVectorTy() ? 64 : data->getType()->getScalarSizeInBits();
         votes[bits < 32 ? 0 : bits == 32 ? 1 : 2] += bits > 1;
     };
-    for (Instruction *member : family) {
+    for (Instruction *member : group) {
         if (isa<CmpInst>(member))
             vote(member->getOperand(0));
         for (const User *user : member->users())
@@ -63,28 +63,28 @@ unsigned lane_bits(const Family &family) {
 
 class Widener {
   public:
-    Widener(const Family &masks, unsigned bits, unsigned register_size)
-        : family(masks), b(masks.front()->getContext()),
+    Widener(const Group &masks, unsigned bits, unsigned register_size)
+        : group(masks), b(masks.front()->getContext()),
           type(masks.front()->getType()->getWithNewBitWidth(bits)), register_bits(register_size) {}
 
     // The members come in an order in which only a phi uses a later one.
     void run() {
-        for (Instruction *member : family) {
+        for (Instruction *member : group) {
             b.SetInsertPoint(isa<PHINode>(member) ? member->getIterator() : std::next(member->getIterator()));
             wide[member] = widen(*member);
         }
-        for (Instruction *member : family)
+        for (Instruction *member : group)
             if (auto *phi = dyn_cast<PHINode>(member))
                 for (auto [brought, from] : zip(phi->incoming_values(), phi->blocks()))
                     cast<PHINode>(wide[phi])->addIncoming(wide_form(brought), from);
-        for (Instruction *member : family)
+        for (Instruction *member : group)
             for (Use &use : make_early_inc_range(member->uses()))
                 if (!combines_masks(use.getUser()) && !own.contains(use.getUser()))
                     serve(use, wide[member]);
     }
 
   private:
-    const Family &family;
+    const Group &group;
     IRBuilder<> b;
     Type *type;
     unsigned register_bits;
@@ -167,19 +167,19 @@ void widen_masks(LLVMValueRef function, vector_unit machine) {
     for (Instruction *mask : make_first_range(order)) {
         if (seen.contains(mask))
             continue;
-        auto members = family_of(mask).takeVector();
+        auto members = group_of(mask).takeVector();
         seen.insert_range(members);
         sort(members,
              [&](Instruction *one, Instruction *other) { return order.lookup(one) < order.lookup(other); });
-        const Family family(members.begin(), members.end());
-        const unsigned bits = lane_bits(family),
+        const Group group(members.begin(), members.end());
+        const unsigned bits = lane_bits(group),
                        lanes = cast<FixedVectorType>(mask->getType())->getNumElements();
         const bool is_packed =
-            lanes * bits > machine.bits || any_of(family, [](Instruction *member) {
+            lanes * bits > machine.bits || any_of(group, [](Instruction *member) {
                 return member->isUsedOutsideOfBlock(member->getParent()) || isa<PHINode>(member);
             });
         if (bits && is_packed &&
-            !(family.size() == 1 && mask->hasOneUse() && isa<SelectInst>(mask->user_back())))
-            Widener(family, bits, machine.bits).run();
+            !(group.size() == 1 && mask->hasOneUse() && isa<SelectInst>(mask->user_back())))
+            Widener(group, bits, machine.bits).run();
     }
 }

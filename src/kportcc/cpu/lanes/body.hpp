@@ -84,7 +84,7 @@ struct Body {
     Flow flow;
     vector_unit machine;
     llvm::SmallVector<Induction> inductions = {};
-    // Other values that one pass hands to the next, and what depends on them. They are worked out lane by
+    // Other values that one iteration hands to the next, and what depends on them. They are worked out lane by
     // lane.
     llvm::SmallSetVector<llvm::Instruction *, 8> serial = {};
     llvm::SmallVector<llvm::PHINode *> sums = {}; // that inner loops add to
@@ -102,7 +102,7 @@ class Shapes {
     Arrival arrival(const llvm::BasicBlock *block) const {
         return arrivals.lookup(block);
     }
-    // Whether lanes may come by different ways, or in different passes of a loop.
+    // Whether lanes may come by different ways, or in different iterations of a loop.
     bool is_join(const llvm::BasicBlock *block) const {
         return joins.contains(block);
     }
@@ -133,7 +133,7 @@ class Shapes {
 // cost.cpp
 struct Choice {
     unsigned width;
-    double scalar_cost, vector_cost; // of one pass
+    double scalar_cost, vector_cost; // of one iteration
 
     bool pays() const {
         return vector_cost < 0.8 * scalar_cost;
@@ -150,12 +150,12 @@ void find_privates(Body &body);
 void duplicate_privates(const llvm::Loop &loop, llvm::ValueToValueMapTy &twins);
 void give_lanes_their_privates(Body &body, unsigned width);
 
-// carried.cpp: fills in the inductions and the serial part. False if a pass needs more from the one before.
+// carried.cpp: fills in the inductions and the serial part. False if an iteration needs more from the one before.
 bool find_carried(Body &body, llvm::ScalarEvolution &evolution);
-// Moves the serial part to the end of the pass.
+// Moves the serial part to the end of the iteration.
 void straighten_carried(Body &body);
 
-// independence.cpp: when several passes of a loop over elements give the same at once as in turn.
+// independence.cpp: when several iterations of a loop over elements give the same at once as in turn.
 struct Range {
     llvm::Value *low, *high;
 };
@@ -165,7 +165,7 @@ struct Independence {
     llvm::Value *holds = nullptr;   // worked out before the loop
     // Loads that must test their own addresses against what the loop writes. No write comes before them.
     llvm::DenseMap<const llvm::Instruction *, llvm::SmallVector<Range, 2>> watched;
-    // Those of them that only test, at the start of a pass, where a later load or store will go. They read
+    // Those of them that only test, at the start of an iteration, where a later load or store will go. They read
     // nothing, and must be erased once the vector loop is written.
     llvm::SmallPtrSet<llvm::Instruction *, 4> probes;
     double cost = 0; // of the dear tests, as Choice counts
@@ -177,8 +177,8 @@ Independence test_independence(const Body &body, unsigned width, llvm::ScalarEvo
 bool hoist_steering_loads(llvm::Function &f, llvm::FunctionAnalysisManager &analyses,
                           llvm::function_ref<bool(llvm::Loop &)> is_wanted);
 
-// chunks.cpp: puts a loop over vectors in front of the loop, or in its place.
-void write_vector_loop(const Shapes &shapes, llvm::Value *passes, const Independence &independence,
+// vector_loop.cpp: puts a loop over vectors in front of the loop, or in its place.
+void write_vector_loop(const Shapes &shapes, llvm::Value *iterations, const Independence &independence,
                        bool masks_the_rest);
 
 } // namespace kport

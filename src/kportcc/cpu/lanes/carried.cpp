@@ -1,4 +1,4 @@
-// What one pass of a loop over elements hands to the next, such as a sum or the best value so far. The
+// What one iteration of a loop over elements hands to the next, such as a sum or the best value so far. The
 // vectors work out all that does not depend on it, and then the lanes update it in turn, so the result is the
 // plain loop's.
 #include "body.hpp"
@@ -29,7 +29,7 @@ bool is_in_inner_loop(const Slice &slice, const Flow &flow) {
     return any_of(slice, [&](Instruction *i) { return flow.loops.getLoopFor(i->getParent()) != &flow.loop; });
 }
 
-// Whether the first is only ever added to, in a way that may be regrouped, and read at the end of the pass.
+// Whether the first is only ever added to, in a way that may be regrouped, and read at the end of the iteration.
 bool is_plain_sum(const Slice &slice, const Loop &loop) {
     auto is_part = [&](Value *value) { return slice.contains(dyn_cast<Instruction>(value)); };
     Value *result = cast<PHINode>(slice.front())->getIncomingValueForBlock(loop.getLoopLatch());
@@ -50,8 +50,8 @@ bool is_plain_sum(const Slice &slice, const Loop &loop) {
            });
 }
 
-// Each pass then sums from zero, and adds that at its end.
-void sum_by_passes(const Slice &slice, const Loop &loop) {
+// Each iteration then sums from zero, and adds that at its end.
+void sum_by_iterations(const Slice &slice, const Loop &loop) {
     auto *total = cast<PHINode>(slice.front());
     const auto add = total->getType()->isIntegerTy() ? Instruction::Add : Instruction::FAdd;
     auto is_inside = [&](Use &use) { return loop.contains(cast<Instruction>(use.getUser())); };
@@ -99,7 +99,7 @@ class Straightener {
         return i;
     }
 
-    // Zero in a pass that did not come through the block.
+    // Zero in an iteration that did not come through the block.
     Value *at_end(Value *value, BasicBlock *block) const {
         if (is_serial(value) || loop.isLoopInvariant(value))
             return value;
@@ -172,7 +172,7 @@ bool find_carried(Body &body, ScalarEvolution &evolution) {
 
 void straighten_carried(Body &body) {
     for (PHINode *total : body.sums) {
-        sum_by_passes(dependents(*total, body.flow.loop), body.flow.loop);
+        sum_by_iterations(dependents(*total, body.flow.loop), body.flow.loop);
         body.serial.insert_range(dependents(*total, body.flow.loop));
     }
     body.sums.clear();

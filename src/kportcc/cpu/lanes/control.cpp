@@ -37,10 +37,10 @@ Writer::Writer(const Shapes &analysed, const Independence &tests, BasicBlock *re
     }
 }
 
-void Writer::write_body(Value *passes_left) {
+void Writer::write_body(Value *iterations_left) {
     BasicBlock *head = flow.loop.getHeader();
-    if (passes_left)
-        write_masked(head, b.CreateICmpUGE(passes_left, b.getInt64(width)), first_lanes(passes_left), false,
+    if (iterations_left)
+        write_masked(head, b.CreateICmpUGE(iterations_left, b.getInt64(width)), first_lanes(iterations_left), false,
                      [&](Mask own) { write_block(head, own); });
     else
         write_block(head, nullptr);
@@ -129,15 +129,15 @@ void Writer::write_loop(BasicBlock *head, Mask mask) {
     BasicBlock *top = new_block();
     b.CreateBr(top);
     b.SetInsertPoint(top);
-    auto write_pass = [&](Mask own) {
+    auto write_iteration = [&](Mask own) {
         close_gate(head);
         write_block(head, own);
     };
     const bool lanes_part = shapes.arrival(head) == Arrival::some;
     if (lanes_part)
-        write_gated(head, false, write_pass);
+        write_gated(head, false, write_iteration);
     else
-        write_pass(mask);
+        write_iteration(mask);
     Value *goes_on = b.CreateLoad(b.getInt1Ty(), gates[head].everyone);
     if (lanes_part)
         goes_on = choose(

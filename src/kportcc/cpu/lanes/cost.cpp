@@ -11,7 +11,7 @@ using namespace llvm;
 namespace kport {
 namespace {
 
-constexpr double unknown_passes = 12, misprediction = 4, most_instructions = 800;
+constexpr double unknown_iterations = 12, misprediction = 4, most_instructions = 800;
 constexpr unsigned most_registers = 12;
 constexpr uint64_t most_private_bytes = 256 << 10;
 
@@ -69,7 +69,7 @@ class Estimate {
         return balance > 0 ? 64 : 32;
     }
 
-    // The most vectors that an inner loop keeps from pass to pass.
+    // The most vectors that an inner loop keeps from iteration to iteration.
     unsigned pressure() const {
         size_t most = 0;
         const auto loops = body.flow.loop.getLoopsInPreorder();
@@ -114,8 +114,8 @@ class Estimate {
             weights.lookup(is_contained(flow[parent].after_loop, block) ? flow[parent].parent : parent);
         if (flow.heads_inner_loop(block)) {
             const unsigned count = evolution.getSmallConstantTripCount(flow.loops.getLoopFor(block));
-            const double passes = count ? std::min(count, 64U) : unknown_passes;
-            return {outer.scalar * passes, outer.vector * passes * (lanes_part(block) ? 1.5 : 1)};
+            const double iterations = count ? std::min(count, 64U) : unknown_iterations;
+            return {outer.scalar * iterations, outer.vector * iterations * (lanes_part(block) ? 1.5 : 1)};
         }
         if (shapes.arrival(block) == Arrival::all)
             return outer;

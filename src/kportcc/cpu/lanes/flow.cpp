@@ -34,7 +34,7 @@ void Flow::number(BasicBlock *block) {
     node.end = static_cast<unsigned>(order.size());
 }
 
-// No way from the parent leads past the block, or round a loop that holds both.
+// No way from the parent leads past the block, or around a loop that holds both.
 bool Flow::all_arrive(BasicBlock *block) const {
     BasicBlock *parent = (*this)[block].parent;
     const unsigned first = (*this)[parent].position + !is_contained((*this)[parent].after_loop, block);

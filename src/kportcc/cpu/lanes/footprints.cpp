@@ -25,8 +25,8 @@ bool Footprints::is_known_before(const SCEV *expression) const {
            expander.isSafeToExpandAt(expression, &*b.GetInsertPoint());
 }
 
-// Stretches a range by all the steps of a loop. The limits keep the product from wrapping.
-Range Footprints::stretch(Range range, Value *stride, const SCEV *steps) {
+// Extends a range by all the steps of a loop. The limits keep the product from wrapping.
+Range Footprints::extend(Range range, Value *stride, const SCEV *steps) {
     Value *count = expand(steps);
     require(b.CreateICmpULT(b.CreateOr(count, b.CreateBinaryIntrinsic(Intrinsic::abs, stride, b.getFalse())),
                             b.getInt64(uint64_t{1} << 30)));
@@ -61,12 +61,12 @@ std::optional<Footprint> Footprints::measure(Value *pointer, uint64_t bytes) {
     Value *low = expand(start), *move = expand(stride);
     Range range{low, b.CreateAdd(low, b.getInt64(bytes))};
     for (auto [step, steps] : inner)
-        range = stretch(range, expand(step), steps);
+        range = extend(range, expand(step), steps);
     return Footprint{range.low,
                      range.high,
                      move,
                      b.CreateBinaryIntrinsic(Intrinsic::abs, move, b.getFalse()),
-                     stretch(range, move, evolution.getSymbolicMaxBackedgeTakenCount(&loop)),
+                     extend(range, move, evolution.getSymbolicMaxBackedgeTakenCount(&loop)),
                      !stride->isZero(),
                      inner.size() == 1 ? expand(inner.front().first) : nullptr};
 }

@@ -8,7 +8,7 @@
 
 namespace kport {
 
-// The bytes that an access touches in the first pass, and how far they move from each pass to the next.
+// The bytes that an access touches in the first iteration, and how far they move from each iteration to the next.
 struct Footprint {
     llvm::Value *low, *high, *stride, *distance;
     Range whole;
@@ -39,7 +39,7 @@ class Footprints {
     llvm::SCEVExpander expander;
     llvm::Value *holds;
 
-    Range stretch(Range range, llvm::Value *stride, const llvm::SCEV *steps);
+    Range extend(Range range, llvm::Value *stride, const llvm::SCEV *steps);
 };
 
 } // namespace kport

@@ -1,6 +1,6 @@
-// The passes of a loop over elements belong to one thread, so one may read what another wrote. Each write is
+// The iterations of a loop over elements belong to one thread, so one may read what another wrote. Each write is
 // held against each other access: by `restrict`, else by a test before the loop, else by a test at the load
-// or at the start of each pass.
+// or at the start of each iteration.
 #include "footprints.hpp"
 #include "writer.hpp"
 
@@ -18,7 +18,7 @@ namespace {
 constexpr size_t most_tests = 160, most_pairs = 20000, most_early = 100;
 constexpr double border_cost = 8; // its tests need whole addresses
 constexpr const char *may_overlap = "its arrays may overlap; mark the pointers restrict";
-constexpr const char *may_depend = "a pass may read or overwrite what an earlier one wrote";
+constexpr const char *may_depend = "an iteration may read or overwrite what an earlier one wrote";
 
 struct Access {
     Instruction *instruction;
@@ -70,10 +70,10 @@ class Tester : Footprints {
     const Body &body;
     const unsigned width;
     BatchAAResults aliases;
-    Instruction *top; // what a pass does first
+    Instruction *top; // what an iteration does first
     DenseMap<const Value *, Value *> early;
     SmallVector<Access> accesses;
-    SmallPtrSet<const Metadata *, 4> scopes_of_a_pass;
+    SmallPtrSet<const Metadata *, 4> scopes_of_an_iteration;
     size_t tests = 0;
     DenseMap<const Value *, std::optional<Range>> hulls;
     DenseSet<std::pair<const Value *, const Value *>> separate_arrays;
@@ -99,7 +99,7 @@ class Tester : Footprints {
 
     void collect(Instruction &i) {
         if (const auto *declaration = dyn_cast<NoAliasScopeDeclInst>(&i))
-            scopes_of_a_pass.insert(declaration->getScopeList()->getOperand(0));
+            scopes_of_an_iteration.insert(declaration->getScopeList()->getOperand(0));
         if (!i.mayReadOrWriteMemory() || is_hint(i))
             return;
         auto *bulk = dyn_cast<MemIntrinsic>(&i);
@@ -133,7 +133,7 @@ class Tester : Footprints {
         AAMDNodes tags = access.instruction->getAAMetadata();
         if (tags.NoAlias) {
             SmallVector<Metadata *> lasting(tags.NoAlias->operands());
-            erase_if(lasting, [&](const Metadata *scope) { return scopes_of_a_pass.contains(scope); });
+            erase_if(lasting, [&](const Metadata *scope) { return scopes_of_an_iteration.contains(scope); });
             tags.NoAlias = MDNode::get(b.getContext(), lasting);
         }
         return MemoryLocation::getBeforeOrAfter(access.pointer, tags);
@@ -149,7 +149,7 @@ class Tester : Footprints {
                                 : access.footprint.emplace(measure(access.pointer, access.bytes));
     }
 
-    // Each pass has a piece of memory to itself; or a column, in a table whose rows are longer than a vector.
+    // Each iteration has a piece of memory to itself; or a column, in a table whose rows are longer than a vector.
     Value *keep_to_their_own(const Access &write, const Footprint &one, const Access &second,
                              const Footprint &other) {
         Value *extent = b.CreateSub(b.CreateBinaryIntrinsic(Intrinsic::umax, one.high, other.high),
@@ -219,7 +219,7 @@ class Tester : Footprints {
             Value *apart = b.CreateBinaryIntrinsic(Intrinsic::abs, expand(gap), b.getFalse()),
                   *bytes = b.getInt64(write.bytes);
             Value *distance = footprint->distance;
-            // Both lie in the piece of one pass, or no two passes of a vector meet.
+            // Both lie in the piece of one iteration, or no two iterations of a vector meet.
             require(b.CreateOr(
                 b.CreateICmpULE(b.CreateAdd(apart, bytes), distance),
                 b.CreateICmpUGE(apart, b.CreateAdd(b.CreateMul(distance, b.getInt64(width - 1)), bytes))));
@@ -227,7 +227,7 @@ class Tester : Footprints {
         return true;
     }
 
-    // Whether the load gives at the start of a pass what it gives in its place.
+    // Whether the load gives at the start of an iteration what it gives in its place.
     bool may_come_first(const LoadInst &load) {
         auto *read = find_if(accesses, [&](const Access &access) { return access.instruction == &load; });
         const BasicBlock *block = load.getParent();
@@ -244,7 +244,7 @@ class Tester : Footprints {
         return true;
     }
 
-    // The same value, worked out at the start of the pass. Null if it cannot be.
+    // The same value, worked out at the start of the iteration. Null if it cannot be.
     Value *at_start(Value *value) {
         auto *i = dyn_cast<Instruction>(value);
         if (!i || !loop.contains(i) || (isa<PHINode>(i) && i->getParent() == loop.getHeader()))
@@ -265,7 +265,7 @@ class Tester : Footprints {
         return early[i] = twin;
     }
 
-    // For an access that data steers, and that comes too late in the pass for a test of its own.
+    // For an access that data steers, and that comes too late in the iteration for a test of its own.
     bool probe(Access &access, Range avoided) {
         Value *pointer = isa<LoadInst, StoreInst>(access.instruction) ? at_start(access.pointer) : nullptr;
         if (!pointer)
@@ -308,7 +308,7 @@ class Tester : Footprints {
     }
 
     // For two accesses of which data steers at least one.
-    bool test_in_each_pass(Access &write, Access &second, bool shares_array) {
+    bool test_in_each_iteration(Access &write, Access &second, bool shares_array) {
         const std::optional<Footprint> &one = footprint_of(write), &other = footprint_of(second);
         if (one)
             return (!shares_array || reads_first(second)) && keep_clear(second, one->whole);
@@ -324,7 +324,7 @@ class Tester : Footprints {
         else if (one && other && ++tests < most_tests)
             require(b.CreateOr(lie_apart(one->whole, other->whole),
                                keep_to_their_own(write, *one, second, *other)));
-        else if ((one && other) || ++tests >= most_tests || !test_in_each_pass(write, second, shares_array))
+        else if ((one && other) || ++tests >= most_tests || !test_in_each_iteration(write, second, shares_array))
             found.obstacle = shares_array ? may_depend : may_overlap;
     }
 };

@@ -23,7 +23,7 @@ void prepare_element_loops(LLVMValueRef entry);
 
 bool has_element_loops(LLVMValueRef entry);
 
-/* Vectorises those loops, and the barrier pass's loops over threads, where that is right and faster. */
+/* Vectorises those loops, and the splitter's loops over threads, where that is right and faster. */
 void vectorise_lanes(LLVMValueRef function, vector_unit machine);
 
 /* Right before LLVM's vectoriser: takes out of inner loops the loads of their bounds and arrays, under a

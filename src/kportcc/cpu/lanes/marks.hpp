@@ -1,4 +1,4 @@
-// What the barrier pass and the vectoriser share.
+// What the splitter and the vectoriser share.
 #ifndef KPORTCC_LANES_MARKS_HPP
 #define KPORTCC_LANES_MARKS_HPP
 
@@ -12,7 +12,7 @@ namespace kport {
 
 constexpr unsigned most_lanes = 64;
 
-// Options of a loop. One over threads counts from zero, and its passes are independent.
+// Options of a loop. One over threads counts from zero, and its iterations are independent.
 constexpr const char *over_threads = "kport.threads"; // the most lanes that suit its rows
 constexpr const char *over_warps = "kport.warps";     // the lanes that it must have
 // <kport/kernel/loops.h> can give its loops only an option that clang knows, and this one changes nothing.
@@ -21,8 +21,8 @@ constexpr const char *over_elements = "llvm.loop.distribute.enable";
 // Metadata of a variable that holds a copy for each lane. Only one processor uses it, and it has room for a
 // vector after each copy, so a lane that is off may read it and write the same back.
 constexpr const char *for_each_lane = "kport.copies";
-// Metadata of a variable that no pass of its loop over threads leaves anything in.
-constexpr const char *for_one_pass = "kport.scratch";
+// Metadata of a variable that no iteration of its loop over threads leaves anything in.
+constexpr const char *for_one_iteration = "kport.scratch";
 
 inline bool is_warp_operation(const llvm::Instruction &i) {
     return is_call_of(i, {OP_LANES_BALLOT, OP_LANES_SHUFFLE32, OP_LANES_SHUFFLE64, OP_LANES_SYNC});
@@ -32,7 +32,7 @@ inline bool is_warp_operation(const llvm::Instruction &i) {
 // Inlines the helpers that `wanted` calls lead to, while that adds little, and simplifies the function.
 void flatten(llvm::Function &f, llvm::function_ref<bool(llvm::CallInst &)> wanted);
 
-// limits.cpp
+// obstacles.cpp
 struct Obstacle {
     const char *reason = nullptr;
     const llvm::Instruction *blamed = nullptr;
@@ -46,7 +46,7 @@ Obstacle find_obstacle_to_lanes(llvm::ArrayRef<llvm::BasicBlock *> blocks, const
 void make_copies(llvm::AllocaInst &variable, unsigned count, llvm::BasicBlock &entry,
                  llvm::function_ref<llvm::Instruction *(llvm::Instruction &user)> own);
 // Turns fills and copies of a variable into loops over its elements, where it is an array of one type.
-void loop_over_elements(llvm::Function &f);
+void expand_fills(llvm::Function &f);
 
 } // namespace kport
 

@@ -11,7 +11,7 @@ bool has_lanes(const Type *type) {
            type->isFloatingPointTy();
 }
 
-bool has_vector_form(const Instruction &i) {
+bool can_run_in_lanes(const Instruction &i) {
     if (isa<ExtractValueInst>(i))
         return has_lanes(i.getType()) && isa<CallInst, AtomicCmpXchgInst>(i.getOperand(0));
     if (i.getType()->isStructTy()
@@ -36,7 +36,7 @@ Obstacle find_obstacle_to_lanes(ArrayRef<BasicBlock *> blocks, const CycleInfo &
         if (loop && !loop->isReducible())
             return {"a goto leads into the middle of a loop", block->getTerminator()};
         for (const Instruction &i : *block) {
-            if (!has_vector_form(i))
+            if (!can_run_in_lanes(i))
                 return {"a struct or a vector is handled whole", &i};
         }
     }

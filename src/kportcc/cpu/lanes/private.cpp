@@ -29,7 +29,7 @@ struct Uses {
 
 bool is_private(const AllocaInst &variable, const Uses &uses, const Loop &loop) {
     const bool is_renewed =
-        variable.hasMetadata(for_one_pass) || any_of(uses.others, IsaPred<LifetimeIntrinsic>);
+        variable.hasMetadata(for_one_iteration) || any_of(uses.others, IsaPred<LifetimeIntrinsic>);
     return is_renewed && !uses.others.empty() &&
            all_of(uses.others, [&](Instruction *user) { return loop.contains(user); });
 }
@@ -88,7 +88,7 @@ void loop_over(MemIntrinsic &call) {
 
 } // namespace
 
-void loop_over_elements(Function &f) {
+void expand_fills(Function &f) {
     SmallVector<MemIntrinsic *> calls;
     for (Instruction &i : instructions(f))
         if (auto *call = dyn_cast<MemIntrinsic>(&i))
@@ -172,12 +172,12 @@ void give_lanes_their_privates(Body &body, unsigned width) {
         return;
     Loop &loop = body.flow.loop;
     IRBuilder<> b(loop.getHeader(), loop.getHeader()->begin());
-    PHINode *pass = b.CreatePHI(b.getInt64Ty(), 2);
+    PHINode *iteration = b.CreatePHI(b.getInt64Ty(), 2);
     b.SetInsertPoint(loop.getHeader()->getFirstInsertionPt());
-    auto *lane = cast<Instruction>(b.CreateAnd(pass, width - 1));
-    pass->addIncoming(b.getInt64(0), loop.getLoopPreheader());
-    pass->addIncoming(b.CreateAdd(pass, b.getInt64(1)), loop.getLoopLatch());
-    body.inductions.push_back({pass, 1});
+    auto *lane = cast<Instruction>(b.CreateAnd(iteration, width - 1));
+    iteration->addIncoming(b.getInt64(0), loop.getLoopPreheader());
+    iteration->addIncoming(b.CreateAdd(iteration, b.getInt64(1)), loop.getLoopLatch());
+    body.inductions.push_back({iteration, 1});
     for (AllocaInst *variable : make_first_range(body.privates))
         make_copies(*variable, width, *variable->getParent(), [&](Instruction &) { return lane; });
     body.privates.clear();

@@ -1,5 +1,5 @@
 // A loop may read its bound or its arrays through a pointer, as in `s->y[i]`. Any of its stores might change
-// them, so nobody can tell where the next pass goes. Here it reads them once, beforehand, which shows
+// them, so nobody can tell where the next iteration goes. Here it reads them once, beforehand, which shows
 // where it writes. If that may be in the same places, a plain copy of the loop runs instead.
 #include "footprints.hpp"
 #include "writer.hpp"
@@ -115,7 +115,7 @@ class Hoisting : Footprints {
     MapVector<Place, Value *> places;
     DenseSet<Place> readable;
     DenseMap<const Value *, bool> hidden;
-    // A write in the first pass may come before these, so until the test they are no address to read from.
+    // A write in the first iteration may come before these, so until the test they are no address to read from.
     SmallPtrSet<const Value *, 8> doubtful;
     bool has_written = false;
 
@@ -161,7 +161,7 @@ class Hoisting : Footprints {
         return b.Insert(twin);
     }
 
-    // LLVM lets a pass use what the one before has read at its end.
+    // LLVM lets an iteration use what the one before has read at its end.
     Value *of_phi(PHINode &phi) {
         if (!loops.isLoopHeader(phi.getParent()) || phi.getNumIncomingValues() != 2)
             return nullptr;

@@ -59,7 +59,7 @@ Instruction *Writer::copy(const Instruction &i, function_ref<Value *(Value *)> o
     Instruction *twin = i.clone();
     for (Use &use : twin->operands())
         use = operand(use);
-    // These may speak of a single pass.
+    // These may speak of a single iteration.
     twin->setMetadata(LLVMContext::MD_noalias, nullptr);
     twin->setMetadata(LLVMContext::MD_DIAssignID, nullptr);
     return b.Insert(twin);

@@ -1,4 +1,4 @@
-// The loop over vectors. The passes that are left over run under a mask, or else in the plain loop.
+// The loop over vectors. The iterations that are left over run under a mask, or else in the plain loop.
 #include "writer.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -12,32 +12,32 @@ namespace {
 
 using Scalars = DenseMap<Value *, Value *>;
 
-class Chunks {
+class VectorLoop {
   public:
-    Chunks(const Shapes &analysed, const Independence &independence)
+    VectorLoop(const Shapes &analysed, const Independence &independence)
         : shapes(analysed), loop(shapes.body.flow.loop), before(loop.getLoopPreheader()),
           exit(loop.getExitBlock()), top(new_block()), rest(new_block()), writer(shapes, independence, rest),
           b(writer.b) {}
 
-    // For threads, where no value leaves a pass.
-    void replace_loop(Value *passes) {
-        const bool is_whole = computeKnownBits(passes, before->getDataLayout()).countMinTrailingZeros() >=
+    // For threads, where no value leaves an iteration.
+    void replace_loop(Value *iterations) {
+        const bool is_whole = computeKnownBits(iterations, before->getDataLayout()).countMinTrailingZeros() >=
                               Log2_32(shapes.width);
         open();
-        write_loop(passes, !is_whole);
+        write_loop(iterations, !is_whole);
         b.CreateBr(rest);
         b.SetInsertPoint(rest);
         b.CreateBr(exit);
         DeleteDeadBlocks(loop.getBlocks());
     }
 
-    void precede_loop(Value *passes, Value *is_allowed) {
+    void precede_loop(Value *iterations, Value *is_allowed) {
         open();
-        Value *whole = b.CreateAnd(passes, -uint64_t{shapes.width});
+        Value *whole = b.CreateAnd(iterations, -uint64_t{shapes.width});
         const Scalars last =
             write_loop(is_allowed ? b.CreateSelect(is_allowed, whole, b.getInt64(0)) : whole, false);
         BasicBlock *finished = b.GetInsertBlock();
-        b.CreateCondBr(b.CreateICmpEQ(whole, passes), exit, rest);
+        b.CreateCondBr(b.CreateICmpEQ(whole, iterations), exit, rest);
         for (PHINode &result : exit->phis())
             result.addIncoming(last.lookup(result.getIncomingValue(0)), finished);
         b.SetInsertPoint(rest);
@@ -158,13 +158,13 @@ MDNode *finished_loop(LLVMContext &context) {
     return node;
 }
 
-void write_vector_loop(const Shapes &shapes, Value *passes, const Independence &independence,
+void write_vector_loop(const Shapes &shapes, Value *iterations, const Independence &independence,
                        bool masks_the_rest) {
-    Chunks chunks(shapes, independence);
+    VectorLoop vectors(shapes, independence);
     if (masks_the_rest)
-        chunks.replace_loop(passes);
+        vectors.replace_loop(iterations);
     else
-        chunks.precede_loop(passes, independence.holds);
+        vectors.precede_loop(iterations, independence.holds);
 }
 
 } // namespace kport

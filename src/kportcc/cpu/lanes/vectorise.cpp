@@ -20,8 +20,8 @@ using namespace kport;
 namespace {
 
 constexpr unsigned fewest_lanes = 4, most_for_elements = 32;
-// Below this cost of a pass, the last few threads of a row are faster one by one than under a mask.
-constexpr double cheap_pass = 30;
+// Below this cost of an iteration, the last few threads of a row are faster one by one than under a mask.
+constexpr double cheap_iteration = 30;
 
 bool is_marked(const Loop *loop, const char *option) {
     return findOptionMDForLoop(loop, option) != nullptr;
@@ -96,7 +96,7 @@ class Attempt {
         Value *threads =
             cast<Instruction>(loop.getLoopLatch()->getTerminator()->getOperand(0))->getOperand(1);
         for_threads = [=, &body] {
-            write(body, choice, threads, Independence(), warp || choice.scalar_cost > cheap_pass);
+            write(body, choice, threads, Independence(), warp || choice.scalar_cost > cheap_iteration);
         };
         return nullptr;
     }
@@ -117,21 +117,21 @@ class Attempt {
         if (!choice.pays())
             return "to test whether its arrays overlap costs too much; mark the pointers restrict";
         Type *number = Type::getInt64Ty(function.getContext());
-        Value *passes = SCEVExpander(evolution, "", false)
+        Value *iterations = SCEVExpander(evolution, "", false)
                             .expandCodeFor(evolution.getTripCountFromExitCount(
                                                evolution.getBackedgeTakenCount(&loop), number, &loop),
                                            number, loop.getLoopPreheader()->getTerminator());
         straighten_carried(body);
-        return write(body, choice, passes, independence, false);
+        return write(body, choice, iterations, independence, false);
     }
 
-    const char *write(Body &body, const Choice &choice, Value *passes, const Independence &independence,
+    const char *write(Body &body, const Choice &choice, Value *iterations, const Independence &independence,
                       bool masks_the_rest) {
         for (const Loop *part : loop.getLoopsInPreorder())
             remark(*part, choice.width, "");
         addStringMetadataToLoop(&loop, "llvm.loop.isvectorized", 1);
         give_lanes_their_privates(body, choice.width);
-        write_vector_loop(Shapes(body, choice.width), passes, independence, masks_the_rest);
+        write_vector_loop(Shapes(body, choice.width), iterations, independence, masks_the_rest);
         return nullptr;
     }
 };

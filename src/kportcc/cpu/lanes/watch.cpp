@@ -1,4 +1,4 @@
-// Tests that a load or a probe keeps clear of some ranges. Nothing has been written yet in this pass, so the
+// Tests that a load or a probe keeps clear of some ranges. Nothing has been written yet in this iteration, so the
 // plain loop can take over from its first lane.
 #include "writer.hpp"
 

@@ -1,4 +1,4 @@
-// Writes one pass of the vector loop. What crosses from block to block goes through variables, which LLVM
+// Writes one iteration of the vector loop. What crosses from block to block goes through variables, which LLVM
 // then keeps in registers.
 #ifndef KPORTCC_LANES_WRITER_HPP
 #define KPORTCC_LANES_WRITER_HPP
@@ -18,8 +18,8 @@ class Writer {
     Writer(const Shapes &analysed, const Independence &tests, BasicBlock *retreat);
 
     // control.cpp
-    // `passes_left` is null if each lane has one.
-    void write_body(Value *passes_left);
+    // `iterations_left` is null if each lane has one.
+    void write_body(Value *iterations_left);
 
     // values.cpp
     void define(const Value *original, Value *first_lane);
@@ -125,7 +125,7 @@ class Writer {
     Value *lane_by_lane(Instruction &i, Mask mask);
 };
 
-// chunks.cpp
+// vector_loop.cpp
 // `start + steps * stride`, for integers or pointers, and for one lane or all.
 llvm::Value *advance(llvm::IRBuilder<> &b, llvm::Value *start, llvm::Value *steps, int64_t stride);
 // Options that have LLVM leave a loop as it is.
@@ -133,7 +133,7 @@ llvm::MDNode *finished_loop(llvm::LLVMContext &context);
 
 // calls.cpp: whether the call has a form for whole vectors.
 bool has_vector_form(const llvm::CallInst &call, unsigned width);
-// These only tell the optimiser about one pass.
+// These only tell the optimiser about one iteration.
 bool is_hint(const llvm::Instruction &i);
 
 } // namespace kport

@@ -1,4 +1,4 @@
-// What the steps of the barrier pass share.
+// What the steps of the splitter share.
 #ifndef KPORTCC_SPLIT_BLOCK_HPP
 #define KPORTCC_SPLIT_BLOCK_HPP
 

@@ -168,7 +168,7 @@ class Carrier {
     }
 };
 
-bool keeps_to_one_pass(AllocaInst &variable, const std::vector<Stretch> &stretches) {
+bool keeps_to_one_iteration(AllocaInst &variable, const std::vector<Stretch> &stretches) {
     SmallSetVector<Value *, 8> pointers;
     Blocks users;
     pointers.insert(&variable);
@@ -213,7 +213,7 @@ void combine_early(Function &f) {
 std::vector<AllocaInst *> lasting_variables(Function &f, const std::vector<Stretch> &stretches) {
     std::vector<AllocaInst *> found;
     for (Instruction &i : f.getEntryBlock())
-        if (auto *variable = dyn_cast<AllocaInst>(&i); variable && !keeps_to_one_pass(*variable, stretches))
+        if (auto *variable = dyn_cast<AllocaInst>(&i); variable && !keeps_to_one_iteration(*variable, stretches))
             found.push_back(variable);
     return found;
 }

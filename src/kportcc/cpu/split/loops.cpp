@@ -177,7 +177,7 @@ void make_thread_loops(Function &f, block_shape shape, Divergence &divergence,
     for (Instruction &i : make_early_inc_range(first))
         if (isa<AllocaInst>(i)) {
             i.moveBefore(*entry, entry->end());
-            i.setMetadata(for_one_pass, MDNode::get(f.getContext(), {}));
+            i.setMetadata(for_one_iteration, MDNode::get(f.getContext(), {}));
         }
     BranchInst::Create(&first, entry);
     const Living living(f, shape.rank);

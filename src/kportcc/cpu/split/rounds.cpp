@@ -78,9 +78,9 @@ class Rounds {
     }
 
   private:
-    // A thread may resume in the middle of a loop. The rest of that pass is copied apart from the passes
-    // after it, so that every loop keeps one way in, and lanes of one pass stay together. So a place is a
-    // block, and the innermost loop whose pass began in an earlier round.
+    // A thread may resume in the middle of a loop. The rest of that iteration is copied apart from the iterations
+    // after it, so that every loop keeps one way in, and lanes of one iteration stay together. So a place is a
+    // block, and the innermost loop whose iteration began in an earlier round.
     using Place = std::pair<BasicBlock *, const Loop *>;
 
     IRBuilder<> b;

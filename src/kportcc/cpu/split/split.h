@@ -1,4 +1,4 @@
-/* The barrier pass: turns one thread's code into a whole block's. docs/barriers.md explains it. */
+/* The splitter: turns one thread's code into a whole block's. docs/barriers.md explains it. */
 #ifndef KPORTCC_SPLIT_H
 #define KPORTCC_SPLIT_H
 

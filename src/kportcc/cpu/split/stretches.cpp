@@ -33,18 +33,18 @@ Prefix prefix_in(Function &f, const Divergence &divergence, Value *test, bool pa
     if (!match(test, m_ICmp(order, m_Value(index), m_Value(bound))) || !index->getType()->isIntegerTy() ||
         index->getType()->getIntegerBitWidth() < 16 || index->getType()->getIntegerBitWidth() > 64)
         return {};
-    CmpInst::Predicate passes = passing ? CmpInst::Predicate(order) : CmpInst::getInversePredicate(order);
+    CmpInst::Predicate wanted = passing ? CmpInst::Predicate(order) : CmpInst::getInversePredicate(order);
     if (divergence.varies(bound)) {
         std::swap(index, bound);
-        passes = CmpInst::getSwappedPredicate(passes);
+        wanted = CmpInst::getSwappedPredicate(wanted);
     }
-    const bool is_signed = CmpInst::isSigned(passes);
+    const bool is_signed = CmpInst::isSigned(wanted);
     Value *offset = divergence.varies(bound) ? nullptr : offset_in(f, divergence, index, is_signed);
     const auto *last = dyn_cast<ConstantInt>(bound);
     if (offset && last && last->getValue().ult(most_threads) &&
-        (ICmpInst::isLE(passes) || (passes == ICmpInst::ICMP_EQ && last->isZero())))
+        (ICmpInst::isLE(wanted) || (wanted == ICmpInst::ICMP_EQ && last->isZero())))
         return {test, passing, ConstantInt::get(bound->getType(), last->getValue() + 1), offset, is_signed};
-    return offset && ICmpInst::isLT(passes) ? Prefix{test, passing, bound, offset, is_signed} : Prefix{};
+    return offset && ICmpInst::isLT(wanted) ? Prefix{test, passing, bound, offset, is_signed} : Prefix{};
 }
 
 // A thread may need to pass other tests too.
