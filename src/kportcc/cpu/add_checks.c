@@ -1,5 +1,10 @@
-/* Instruments a checked image. No optimiser has run yet, so each access is as the source wrote it. */
+/* Has each access of a checked image ask the checker first, and go nowhere if that refuses. No optimiser has
+ * run yet, so each access is as the source wrote it.
+ * Expects: each kernel inlined into its fiber, with lines; the worker as the last parameter of each helper
+ * that stays apart; and the helper that guards an index.
+ * Leaves: no call of the operations that only mark something for the checker. */
 #include "cpu.h"
+#include "kportcc/base/expect.h"
 #include "kportcc/ir/origins.h"
 #include "kportcc/lower/lower.h"
 
@@ -216,6 +221,7 @@ static void check_instruction(const instrumenter *in) {
 
 void add_checks(unit *u) {
     LLVMModuleRef module = u->module;
+    EXPECT(function_for(module, OP_GUARD_INDEX));
     instrumenter in = {module, LLVMGetModuleDataLayout(module),
                        .builder = LLVMCreateBuilderInContext(ir_context())};
     FOR_FUNCTIONS(f, module) {
@@ -223,6 +229,7 @@ void add_checks(unit *u) {
         if (!in.is_in_entry && !is_apart(f))
             continue;
         in.worker = in.is_in_entry ? LLVMGetParam(f, 1) : LLVMGetLastParam(f);
+        EXPECT(in.worker && LLVMGetTypeKind(LLVMTypeOf(in.worker)) == LLVMPointerTypeKind);
         LLVMPositionBuilderBefore(in.builder, first_instruction(f));
         LLVMSetCurrentDebugLocation2(in.builder, NULL);
         in.shown =

@@ -1,27 +1,36 @@
-/* The passes for host images. */
+/* The passes for host images. Each has a file of its name, unless another is given. */
 #ifndef KPORTCC_CPU_H
 #define KPORTCC_CPU_H
 
 #include "kportcc/ir/unit.h"
 
-/* checks.c: has each access in a checked image call the checker first. */
-pass add_checks;
+#include <string.h>
 
-/* barriers.c: turns each kernel's code for a thread into loops over a block. */
-pass split_kernels;
+/* Once for each family. */
+pass add_checks, prepare_for_vectors;
+pass split_kernels; /* split/ */
 
-/* vectors.c */
-pass hold_atomics, prepare_for_vectors, vectorise, finish_masks;
+/* For each image. */
+pass aim_at_cpu, offer_vector_math, optimise_for_cpu, widen_masks, emit_shared_object;
+pass vectorise; /* lanes/ */
 
-/* host.c */
-pass aim_at_cpu, optimise_for_cpu, emit_shared_object;
-/* 1 to 4, as in x86-64-v3. */
-int x86_level(const target *t);
+/* hold_atomics.c: these go before inlining, and after the vectoriser. */
+pass hold_atomics, release_atomics;
 
-/* vector_math.c: tells the vectoriser which calls glibc's libmvec has at the target's level. */
-pass offer_vector_math;
+/* lanes/hoist.cpp: one goes before kport's vectoriser, and one before LLVM's. */
+pass hoist_for_lanes;
+bool hoist_for_llvm(LLVMValueRef function);
 
 /* streaming.c: these go before and after the optimiser. */
 pass hide_streaming_stores, restore_streaming_stores;
+
+/* prepare_for_vectors.cpp: whether it has kp_for_elements, or one of its kin. */
+bool has_element_loops(LLVMValueRef entry);
+
+/* 1 to 4, as in x86-64-v3. */
+static inline int x86_level(const target *t) {
+    const char *suffix = strstr(t->name, "-v");
+    return suffix ? suffix[2] - '0' : 1;
+}
 
 #endif

@@ -1,7 +1,8 @@
-// Brings code into the shape that the splitter and the vectoriser want. LLVM's usual passes come
+// Brings a function into the form that the splitter and the vectoriser want. LLVM's usual passes come
 // afterwards.
+#include "flatten.hpp"
 #include "kportcc/ir/calls.hpp"
-#include "lanes/lanes.h"
+#include "kportcc/ir/loop_options.hpp"
 #include "lanes/marks.hpp"
 
 #include <llvm/Analysis/AssumptionCache.h>
@@ -10,6 +11,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
 using namespace llvm;
@@ -80,12 +82,54 @@ bool mark_loops_over_arrays(Function &f, size_t &added) {
         if (!gains || has_calls || !size || size > most_unrolled || added + size > most_added ||
             hasUnrollTransformation(loop) != TM_Unspecified)
             continue;
-        loop->setLoopID(makePostTransformationMetadata(
-            f.getContext(), loop->getLoopID(), {},
-            MDNode::get(f.getContext(), MDString::get(f.getContext(), "llvm.loop.unroll.full"))));
+        loop->setLoopID(loop_with(f.getContext(), unrolls_fully, loop->getLoopID()));
         added += size;
     }
     return added != before;
+}
+
+// The size of each number in a type, or 0 if they differ.
+uint64_t element_size(Type *type, const DataLayout &layout) {
+    if (!type->isAggregateType())
+        return layout.getTypeAllocSize(type);
+    SmallVector<uint64_t> sizes(
+        map_range(type->subtypes(), [&](Type *part) { return element_size(part, layout); }));
+    return !sizes.empty() && all_equal(sizes) ? sizes.front() : 0;
+}
+
+void expand_fill(MemIntrinsic &call) {
+    auto *copy = dyn_cast<MemCpyInst>(&call);
+    auto *variable = dyn_cast<AllocaInst>(getUnderlyingObject(call.getDest()));
+    if (!variable && copy)
+        variable = dyn_cast<AllocaInst>(getUnderlyingObject(copy->getSource()));
+    auto *length = dyn_cast<ConstantInt>(call.getLength());
+    auto *byte = isa<MemSetInst>(call) ? dyn_cast<ConstantInt>(call.getArgOperand(1)) : nullptr;
+    const uint64_t grain = variable ? element_size(variable->getAllocatedType(), call.getDataLayout()) : 0;
+    if (!isPowerOf2_64(grain) || grain > 8 || !length || length->isZero() || length->getZExtValue() % grain ||
+        call.isVolatile() || !(copy || byte))
+        return;
+    IRBuilder<> b(&call);
+    Type *type = b.getIntNTy(static_cast<unsigned>(8 * grain));
+    auto [inside, index] =
+        SplitBlockAndInsertSimpleForLoop(b.getInt64(length->getZExtValue() / grain), call.getIterator());
+    b.SetInsertPoint(inside);
+    Value *value = copy ? static_cast<Value *>(b.CreateAlignedLoad(
+                              type, b.CreateInBoundsGEP(type, copy->getSource(), index),
+                              commonAlignment(copy->getSourceAlign().valueOrOne(), grain)))
+                        : b.getInt(APInt::getSplat(type->getIntegerBitWidth(), byte->getValue()));
+    b.CreateAlignedStore(value, b.CreateInBoundsGEP(type, call.getDest(), index),
+                         commonAlignment(call.getDestAlign().valueOrOne(), grain));
+    call.eraseFromParent();
+}
+
+// Turns fills and copies of a variable into loops, where it is an array of one type.
+void expand_fills(Function &f) {
+    SmallVector<MemIntrinsic *> calls;
+    for (Instruction &i : instructions(f))
+        if (auto *call = dyn_cast<MemIntrinsic>(&i))
+            calls.push_back(call);
+    for (MemIntrinsic *call : calls)
+        expand_fill(*call);
 }
 
 // As an expression template does, which may point into itself.
@@ -126,27 +170,3 @@ void flatten(Function &f, function_ref<bool(CallInst &)> wanted) {
 }
 
 } // namespace kport
-
-namespace {
-
-SmallPtrSet<const BasicBlock *, 32> blocks_over_elements(Function &f) {
-    const DominatorTree dominators(f);
-    const LoopInfo loops(dominators);
-    SmallPtrSet<const BasicBlock *, 32> found;
-    for (const Loop *loop : loops.getLoopsInPreorder())
-        if (findOptionMDForLoop(loop, kport::over_elements))
-            found.insert_range(loop->blocks());
-    return found;
-}
-
-} // namespace
-
-bool has_element_loops(LLVMValueRef entry) {
-    return !blocks_over_elements(*unwrap<Function>(entry)).empty();
-}
-
-void prepare_element_loops(LLVMValueRef entry) {
-    Function &f = *unwrap<Function>(entry);
-    if (const auto blocks = blocks_over_elements(f); !blocks.empty())
-        kport::flatten(f, [&](CallInst &call) { return blocks.contains(call.getParent()); });
-}

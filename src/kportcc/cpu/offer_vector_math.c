@@ -1,5 +1,9 @@
-/* LLVM's own table for libmvec stops at 256 bits, and has few functions. */
+/* Tells both vectorisers which calls glibc's libmvec has at the target's level. LLVM's own table stops at 256
+ * bits, and has few functions.
+ * Expects: no llvm.compiler.used, which linking has dropped.
+ * Leaves: each such call with a list of its vector forms, whose declarations llvm.compiler.used keeps. */
 #include "cpu.h"
+#include "kportcc/base/expect.h"
 
 #include <string.h>
 
@@ -8,6 +12,8 @@ static const char since_glibc_2_22[] = " cos exp log pow sin ";
 static const char since_glibc_2_35[] =
     " acos acosh asin asinh atan atan2 atanh cbrt cosh erf erfc exp2 expm1 hypot"
     " log10 log1p log2 sinh tan tanh ";
+
+static const char keeper_name[] = "llvm.compiler.used";
 
 /* "exp" for exp, expf and llvm.exp.f32, if the level has it. */
 static const char *vector_name(LLVMValueRef function, bool is_float, int level) {
@@ -50,6 +56,7 @@ void offer_vector_math(unit *u) {
     if (u->family != FAMILY_X86 || u->program->options.level < 2)
         return;
     LLVMModuleRef module = u->module;
+    EXPECT(!LLVMGetNamedGlobal(module, keeper_name));
     int level = x86_level(u->target);
     static const char key[] = "vector-function-abi-variant";
     values declared = {0};
@@ -69,7 +76,7 @@ void offer_vector_math(unit *u) {
         return;
     /* This keeps the declarations until the vectoriser has run. */
     LLVMValueRef list = LLVMConstArray2(LLVMTypeOf(declared.items[0]), declared.items, declared.count);
-    LLVMValueRef keeper = LLVMAddGlobal(module, LLVMTypeOf(list), "llvm.compiler.used");
+    LLVMValueRef keeper = LLVMAddGlobal(module, LLVMTypeOf(list), keeper_name);
     LLVMSetInitializer(keeper, list);
     LLVMSetLinkage(keeper, LLVMAppendingLinkage);
     LLVMSetSection(keeper, "llvm.metadata");

@@ -1,5 +1,8 @@
-/* Streaming stores on a CPU. One of a whole vector needs that alignment, so LLVM vectorises no loop that has
- * any. They pass the optimiser as plain stores with a tag, and afterwards test the address as they run. */
+/* Gets streaming stores through the optimiser. One of a whole vector needs that alignment, so LLVM vectorises
+ * no loop that has any.
+ * Expects: any IR.
+ * Leaves: hide_streaming_stores leaves plain stores with a tag. restore_streaming_stores makes those stream,
+ * a vector only if its address is aligned as it runs, and puts a fence before their function returns. */
 #include "cpu.h"
 
 #include <string.h>
@@ -47,8 +50,8 @@ static LLVMValueRef vector_store(LLVMModuleRef module, LLVMTypeRef vector) {
     uint64_t size = LLVMABISizeOfType(LLVMGetModuleDataLayout(module), vector);
     LLVMBuilderRef b = LLVMCreateBuilderInContext(c);
     LLVMPositionBuilderAtEnd(b, LLVMAppendBasicBlockInContext(c, f, ""));
-    LLVMBasicBlockRef ways[] = {LLVMAppendBasicBlockInContext(c, f, ""),
-                                LLVMAppendBasicBlockInContext(c, f, "")};
+    LLVMBasicBlockRef ways[] = {LLVMAppendBasicBlockInContext(c, f, "unaligned"),
+                                LLVMAppendBasicBlockInContext(c, f, "aligned")};
     LLVMValueRef offset = LLVMBuildAnd(b, LLVMBuildPtrToInt(b, LLVMGetParam(f, 1), number, ""),
                                        LLVMConstInt(number, size - 1, false), "");
     LLVMBuildCondBr(b, LLVMBuildIsNull(b, offset, ""), ways[1], ways[0]);

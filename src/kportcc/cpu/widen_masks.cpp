@@ -1,8 +1,8 @@
-// Without mask registers, LLVM packs a vector of booleans into bytes wherever it crosses a branch or fills
-// several registers, and unpacks it at each use. So after the optimiser each mask gets lanes as wide as the
-// data's.
-#include "kportcc/ir/ir.hpp"
-#include "lanes/lanes.h"
+// Gives each mask lanes as wide as the data's. Without mask registers, LLVM packs a vector of booleans into
+// bytes wherever it crosses a branch or fills several registers, and unpacks it at each use.
+// Expects: any IR, but only the optimiser's output gains, since the optimiser would undo this.
+// Leaves: such masks as vectors of integers that are 0 or -1.
+#include "cpu.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/ADT/SetVector.h>
@@ -13,6 +13,7 @@
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
+using namespace kport;
 
 namespace {
 
@@ -153,10 +154,7 @@ class Widener {
     }
 };
 
-} // namespace
-
-void widen_masks(LLVMValueRef function, vector_unit machine) {
-    Function &f = *unwrap<Function>(function);
+void widen_masks_in(Function &f, const Machine &machine) {
     removeUnreachableBlocks(f);
     MapVector<Instruction *, size_t> order;
     for (BasicBlock *block : ReversePostOrderTraversal<Function *>(&f))
@@ -182,4 +180,16 @@ void widen_masks(LLVMValueRef function, vector_unit machine) {
             !(group.size() == 1 && mask->hasOneUse() && isa<SelectInst>(mask->user_back())))
             Widener(group, bits, machine.bits).run();
     }
+}
+
+} // namespace
+
+void widen_masks(unit *u) {
+    const Machine machine = machine_of(*u);
+    if (machine.has_mask_registers || u->program->options.level == 0)
+        return;
+    for (Function &f : *unwrap(u->module))
+        if (!f.isDeclaration())
+            widen_masks_in(f, machine);
+    run_passes(u, "function(adce)");
 }

@@ -2,8 +2,7 @@
 #ifndef KPORTCC_LANES_BODY_HPP
 #define KPORTCC_LANES_BODY_HPP
 
-#include "kportcc/ir/ir.hpp"
-#include "lanes.h"
+#include "kportcc/cpu/machine.hpp"
 #include "marks.hpp"
 
 #include <llvm/ADT/MapVector.h>
@@ -18,6 +17,13 @@ namespace kport {
 
 using BlockList = llvm::SmallVector<llvm::BasicBlock *, 4>;
 
+// candidates.cpp
+bool is_over_threads(const llvm::Loop &loop);
+bool is_over_warps(const llvm::Loop &loop);
+// Whether the vectoriser is to look at the loop.
+bool is_candidate(llvm::Loop &loop, const Machine &machine);
+void register_analyses(llvm::FunctionAnalysisManager &analyses);
+
 // flow.cpp: the body as a tree of dominators, in the order in which its blocks run.
 struct Flow {
     struct Node {
@@ -27,7 +33,7 @@ struct Flow {
         bool gets_all = false;          // every lane that runs the parent comes here
     };
 
-    Flow(llvm::Loop &lane_loop, llvm::LoopInfo &all_loops, const llvm::DominatorTree &dominators);
+    Flow(llvm::Loop &candidate, llvm::LoopInfo &all_loops, const llvm::DominatorTree &dominators);
     const Node &operator[](const llvm::BasicBlock *block) const {
         return nodes.find(block)->second;
     }
@@ -45,6 +51,7 @@ struct Flow {
   private:
     llvm::DenseMap<const llvm::BasicBlock *, Node> nodes;
     void number(llvm::BasicBlock *block);
+    bool leads_onwards(const llvm::BasicBlock *block) const;
     bool all_arrive(llvm::BasicBlock *block) const;
 };
 
@@ -79,13 +86,13 @@ struct Induction {
     int64_t step;
 };
 
-// One lane loop, and what it has besides its blocks.
+// One loop that is to get vectors, and what it has besides its blocks.
 struct Body {
     Flow flow;
-    vector_unit machine;
+    Machine machine;
     llvm::SmallVector<Induction> inductions = {};
-    // Other values that one iteration hands to the next, and what depends on them. They are worked out lane by
-    // lane.
+    // Other values that one iteration hands to the next, and what depends on them. They are worked out lane
+    // by lane.
     llvm::SmallSetVector<llvm::Instruction *, 8> serial = {};
     llvm::SmallVector<llvm::PHINode *> sums = {}; // that inner loops add to
     // Variables that are still to get a copy for each lane, and whether the copies can be interleaved.
@@ -150,7 +157,8 @@ void find_privates(Body &body);
 void duplicate_privates(const llvm::Loop &loop, llvm::ValueToValueMapTy &twins);
 void give_lanes_their_privates(Body &body, unsigned width);
 
-// carried.cpp: fills in the inductions and the serial part. False if an iteration needs more from the one before.
+// carried.cpp: fills in the inductions and the serial part. False if an iteration needs more from the one
+// before.
 bool find_carried(Body &body, llvm::ScalarEvolution &evolution);
 // Moves the serial part to the end of the iteration.
 void straighten_carried(Body &body);
@@ -165,8 +173,8 @@ struct Independence {
     llvm::Value *holds = nullptr;   // worked out before the loop
     // Loads that must test their own addresses against what the loop writes. No write comes before them.
     llvm::DenseMap<const llvm::Instruction *, llvm::SmallVector<Range, 2>> watched;
-    // Those of them that only test, at the start of an iteration, where a later load or store will go. They read
-    // nothing, and must be erased once the vector loop is written.
+    // Those of them that only test, at the start of an iteration, where a later load or store will go. They
+    // read nothing, and must be erased once the vector loop is written.
     llvm::SmallPtrSet<llvm::Instruction *, 4> probes;
     double cost = 0; // of the dear tests, as Choice counts
 };

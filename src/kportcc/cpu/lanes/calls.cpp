@@ -81,6 +81,7 @@ Value *Writer::call_variant(CallInst &call, Mask mask) {
 
 // LLVM makes one permutation of this where the lanes to read are constants.
 Value *Writer::shuffle(CallInst &call, Mask mask) {
+    EXPECT(is_over_warps(flow.loop));
     Value *offered = vector(call.getArgOperand(0));
     Value *sources = b.CreateAnd(b.CreateFreeze(vector(call.getArgOperand(1))), width - 1);
     auto permute = [&](Value *lanes) {
@@ -115,7 +116,7 @@ Value *Writer::lane_by_lane(Instruction &i, Mask mask) {
                                  array->getAlign());
         }
     Value *wanted = b.CreateZExt(bits(mask), b.getInt64Ty());
-    BasicBlock *before = b.GetInsertBlock(), *top = new_block();
+    BasicBlock *before = b.GetInsertBlock(), *top = new_block("each_lane");
     b.CreateBr(top);
     b.SetInsertPoint(top);
     PHINode *left = b.CreatePHI(b.getInt64Ty(), 2);
@@ -142,7 +143,7 @@ Value *Writer::lane_by_lane(Instruction &i, Mask mask) {
         mask ? b.CreateAnd(left, b.CreateSub(left, b.getInt64(1))) : b.CreateAdd(left, b.getInt64(1));
     left->addIncoming(mask ? wanted : b.getInt64(0), before);
     left->addIncoming(next, top);
-    BasicBlock *after = new_block();
+    BasicBlock *after = new_block("each_lane.end");
     b.CreateCondBr(b.CreateICmpNE(next, b.getInt64(mask ? 0 : width)), top, after)
         ->setMetadata(LLVMContext::MD_loop, finished_loop(b.getContext()));
     b.SetInsertPoint(after);

@@ -29,7 +29,8 @@ bool is_in_inner_loop(const Slice &slice, const Flow &flow) {
     return any_of(slice, [&](Instruction *i) { return flow.loops.getLoopFor(i->getParent()) != &flow.loop; });
 }
 
-// Whether the first is only ever added to, in a way that may be regrouped, and read at the end of the iteration.
+// Whether the first is only ever added to, in a way that may be regrouped, and read at the end of the
+// iteration.
 bool is_plain_sum(const Slice &slice, const Loop &loop) {
     auto is_part = [&](Value *value) { return slice.contains(dyn_cast<Instruction>(value)); };
     Value *result = cast<PHINode>(slice.front())->getIncomingValueForBlock(loop.getLoopLatch());

@@ -27,21 +27,28 @@ Writer::Writer(const Shapes &analysed, const Independence &tests, BasicBlock *re
       mask_type(wide(b.getInt1Ty())), room_for_copies(std::min<size_t>(2 * size_of(flow.order), 1000)) {
     for (BasicBlock *block : drop_begin(flow.order)) {
         if (shapes.arrival(block) != Arrival::all)
-            gates[block] = {new_variable(b.getInt1Ty()), new_variable(mask_type)};
+            gates[block] = {new_variable(b.getInt1Ty(), label(block) + ".everyone"),
+                            new_variable(mask_type, label(block) + ".mask")};
         for (const PHINode &phi : block->phis()) {
             const Shape shape = shapes[&phi];
-            variables[&phi] = {shape.varies ? nullptr : new_variable(phi.getType()),
-                               shape.is_guess ? new_variable(b.getInt1Ty()) : nullptr,
-                               shape.is_exact() ? nullptr : new_variable(wide(phi.getType()))};
+            variables[&phi] = {
+                shape.varies ? nullptr : new_variable(phi.getType(), phi.getName() + ".first"),
+                shape.is_guess ? new_variable(b.getInt1Ty(), phi.getName() + ".holds") : nullptr,
+                shape.is_exact() ? nullptr : new_variable(wide(phi.getType()), phi.getName() + ".all")};
         }
     }
+}
+
+// What the blocks that stand for this one are named after.
+std::string Writer::label(const BasicBlock *block) const {
+    return block->hasName() ? block->getName().str() : "block" + std::to_string(flow[block].position);
 }
 
 void Writer::write_body(Value *iterations_left) {
     BasicBlock *head = flow.loop.getHeader();
     if (iterations_left)
-        write_masked(head, b.CreateICmpUGE(iterations_left, b.getInt64(width)), first_lanes(iterations_left), false,
-                     [&](Mask own) { write_block(head, own); });
+        write_masked(head, b.CreateICmpUGE(iterations_left, b.getInt64(width)), first_lanes(iterations_left),
+                     false, [&](Mask own) { write_block(head, own); });
     else
         write_block(head, nullptr);
 }
@@ -64,7 +71,8 @@ void Writer::enter(BasicBlock *block, Mask mask) {
     if (flow.heads_inner_loop(block) || shapes.arrival(block) == Arrival::all)
         write_tree(block, mask);
     else if (shapes.arrival(block) == Arrival::all_or_none)
-        branch(b.CreateLoad(b.getInt1Ty(), gates[block].everyone), [&] { write_tree(block, mask); });
+        branch(label(block) + ".taken", b.CreateLoad(b.getInt1Ty(), gates[block].everyone),
+               [&] { write_tree(block, mask); });
     else
         write_gated(block, !is_harmless(block), [&](Mask own) { write_tree(block, own); });
 }
@@ -78,7 +86,7 @@ void Writer::write_masked(BasicBlock *block, Value *everyone, Mask some, bool ma
                           function_ref<void(Mask)> write) {
     auto write_some = [&] {
         if (may_be_empty)
-            branch(any(some), [&] { write(some); });
+            branch(label(block) + ".any_on", any(some), [&] { write(some); });
         else
             write(some);
     };
@@ -95,8 +103,9 @@ void Writer::write_masked(BasicBlock *block, Value *everyone, Mask some, bool ma
         write_some();
     };
     branch(
+        label(block) + ".all_on",
         choose(
-            everyone, [&] { return b.getTrue(); }, [&] { return all(some); }),
+            label(block) + ".unparted", everyone, [&] { return b.getTrue(); }, [&] { return all(some); }),
         [&] { write(nullptr); }, write_rare_copy, true);
 }
 
@@ -126,7 +135,7 @@ void Writer::write_tree(BasicBlock *block, Mask mask) {
 
 // A lane that has left goes on computing, with no effect, so only what it takes along needs a blend.
 void Writer::write_loop(BasicBlock *head, Mask mask) {
-    BasicBlock *top = new_block();
+    BasicBlock *top = new_block(label(head) + ".loop");
     b.CreateBr(top);
     b.SetInsertPoint(top);
     auto write_iteration = [&](Mask own) {
@@ -141,9 +150,9 @@ void Writer::write_loop(BasicBlock *head, Mask mask) {
     Value *goes_on = b.CreateLoad(b.getInt1Ty(), gates[head].everyone);
     if (lanes_part)
         goes_on = choose(
-            goes_on, [&] { return b.getTrue(); },
+            label(head) + ".unparted", goes_on, [&] { return b.getTrue(); },
             [&] { return any(b.CreateLoad(mask_type, gates[head].some)); });
-    BasicBlock *after = new_block();
+    BasicBlock *after = new_block(label(head) + ".loop.end");
     b.CreateCondBr(goes_on, top, after)->setMetadata(LLVMContext::MD_loop, finished_loop(b.getContext()));
     b.SetInsertPoint(after);
 }
@@ -202,7 +211,7 @@ void Writer::write_edges(Instruction &end, Mask mask) {
     if (shape.varies || shape.stride)
         take_all(vector(key));
     else if (shape.is_guess)
-        branch(holds(key), [&] { take_all(first(key)); }, [&] { take_all(afresh(key)); }, true);
+        branch("guess", holds(key), [&] { take_all(first(key)); }, [&] { take_all(afresh(key)); }, true);
     else
         take_all(first(key));
 }

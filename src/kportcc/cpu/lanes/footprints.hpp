@@ -8,7 +8,8 @@
 
 namespace kport {
 
-// The bytes that an access touches in the first iteration, and how far they move from each iteration to the next.
+// The bytes that an access touches in the first iteration, and how far they move from each iteration to the
+// next.
 struct Footprint {
     llvm::Value *low, *high, *stride, *distance;
     Range whole;

@@ -1,6 +1,6 @@
-// The iterations of a loop over elements belong to one thread, so one may read what another wrote. Each write is
-// held against each other access: by `restrict`, else by a test before the loop, else by a test at the load
-// or at the start of each iteration.
+// The iterations of a loop over elements belong to one thread, so one may read what another wrote. Each write
+// is held against each other access: by `restrict`, else by a test before the loop, else by a test at the
+// load or at the start of each iteration.
 #include "footprints.hpp"
 #include "writer.hpp"
 
@@ -149,7 +149,8 @@ class Tester : Footprints {
                                 : access.footprint.emplace(measure(access.pointer, access.bytes));
     }
 
-    // Each iteration has a piece of memory to itself; or a column, in a table whose rows are longer than a vector.
+    // Each iteration has a piece of memory to itself; or a column, in a table whose rows are longer than a
+    // vector.
     Value *keep_to_their_own(const Access &write, const Footprint &one, const Access &second,
                              const Footprint &other) {
         Value *extent = b.CreateSub(b.CreateBinaryIntrinsic(Intrinsic::umax, one.high, other.high),
@@ -324,7 +325,8 @@ class Tester : Footprints {
         else if (one && other && ++tests < most_tests)
             require(b.CreateOr(lie_apart(one->whole, other->whole),
                                keep_to_their_own(write, *one, second, *other)));
-        else if ((one && other) || ++tests >= most_tests || !test_in_each_iteration(write, second, shares_array))
+        else if ((one && other) || ++tests >= most_tests ||
+                 !test_in_each_iteration(write, second, shares_array))
             found.obstacle = shares_array ? may_depend : may_overlap;
     }
 };

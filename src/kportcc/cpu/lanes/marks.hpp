@@ -3,6 +3,7 @@
 #define KPORTCC_LANES_MARKS_HPP
 
 #include "kportcc/ir/ir.hpp"
+#include "kportcc/ir/loop_options.hpp"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/CycleInfo.h>
@@ -15,8 +16,6 @@ constexpr unsigned most_lanes = 64;
 // Options of a loop. One over threads counts from zero, and its iterations are independent.
 constexpr const char *over_threads = "kport.threads"; // the most lanes that suit its rows
 constexpr const char *over_warps = "kport.warps";     // the lanes that it must have
-// <kport/kernel/loops.h> can give its loops only an option that clang knows, and this one changes nothing.
-constexpr const char *over_elements = "llvm.loop.distribute.enable";
 
 // Metadata of a variable that holds a copy for each lane. Only one processor uses it, and it has room for a
 // vector after each copy, so a lane that is off may read it and write the same back.
@@ -27,10 +26,6 @@ constexpr const char *for_one_iteration = "kport.scratch";
 inline bool is_warp_operation(const llvm::Instruction &i) {
     return is_call_of(i, {OP_LANES_BALLOT, OP_LANES_SHUFFLE32, OP_LANES_SHUFFLE64, OP_LANES_SYNC});
 }
-
-// prepare.cpp
-// Inlines the helpers that `wanted` calls lead to, while that adds little, and simplifies the function.
-void flatten(llvm::Function &f, llvm::function_ref<bool(llvm::CallInst &)> wanted);
 
 // obstacles.cpp
 struct Obstacle {
@@ -45,8 +40,6 @@ Obstacle find_obstacle_to_lanes(llvm::ArrayRef<llvm::BasicBlock *> blocks, const
 // for it.
 void make_copies(llvm::AllocaInst &variable, unsigned count, llvm::BasicBlock &entry,
                  llvm::function_ref<llvm::Instruction *(llvm::Instruction &user)> own);
-// Turns fills and copies of a variable into loops over its elements, where it is an array of one type.
-void expand_fills(llvm::Function &f);
 
 } // namespace kport
 

@@ -11,18 +11,19 @@ VectorType *Writer::wide(Type *type) const {
     return FixedVectorType::get(type, width);
 }
 
-AllocaInst *Writer::new_variable(Type *type) {
-    AllocaInst *variable = IRBuilder<>(&function.getEntryBlock().front()).CreateAlloca(type);
+AllocaInst *Writer::new_variable(Type *type, const Twine &name) {
+    AllocaInst *variable = IRBuilder<>(&function.getEntryBlock().front()).CreateAlloca(type, nullptr, name);
     variable->setAlignment(std::min(variable->getAlign(), Align(64)));
     return variable;
 }
 
-BasicBlock *Writer::new_block() {
-    return BasicBlock::Create(b.getContext(), "", &function, b.GetInsertBlock()->getNextNode());
+BasicBlock *Writer::new_block(const Twine &name) {
+    return BasicBlock::Create(b.getContext(), name, &function, b.GetInsertBlock()->getNextNode());
 }
 
-void Writer::branch(Value *condition, Code yes, Code no, bool is_likely) {
-    BasicBlock *after = new_block(), *otherwise = no ? new_block() : after, *then = new_block();
+void Writer::branch(const Twine &name, Value *condition, Code yes, Code no, bool is_likely) {
+    BasicBlock *after = new_block(name + ".end"), *otherwise = no ? new_block(name + ".not") : after,
+               *then = new_block(name);
     b.CreateCondBr(condition, then, otherwise,
                    is_likely ? MDBuilder(b.getContext()).createBranchWeights(15, 1) : nullptr);
     for (auto [block, code] : {std::pair{then, yes}, std::pair{otherwise, no}})
@@ -34,10 +35,10 @@ void Writer::branch(Value *condition, Code yes, Code no, bool is_likely) {
     b.SetInsertPoint(after);
 }
 
-Value *Writer::choose(Value *likely, Formula yes, Formula no) {
+Value *Writer::choose(const Twine &name, Value *likely, Formula yes, Formula no) {
     SmallVector<std::pair<Value *, BasicBlock *>, 2> results;
     auto note = [&](Value *result) { results.emplace_back(result, b.GetInsertBlock()); };
-    branch(likely, [&] { note(yes()); }, [&] { note(no()); }, true);
+    branch(name, likely, [&] { note(yes()); }, [&] { note(no()); }, true);
     if (!results.front().first)
         return nullptr;
     PHINode *chosen = b.CreatePHI(results.front().first->getType(), 2);

@@ -52,7 +52,7 @@ void Writer::write_access(Instruction &access, Mask mask) {
         return place.varies ? access_scattered(access, mask) : lane_by_lane(access, mask);
     };
     Value *result = place.varies     ? otherwise()
-                    : place.is_guess ? choose(holds(pointer), plainly, otherwise)
+                    : place.is_guess ? choose("guess", holds(pointer), plainly, otherwise)
                                      : plainly();
     if (shape.is_uniform()) {
         values[&access] = {result};
@@ -114,7 +114,7 @@ Value *Writer::access_unless_full(Instruction &access, Mask mask) {
     if (is_in_rare_copy || machine.has_mask_registers || is_own(pointer, is_backwards) ||
         (has_masked_form && isa<LoadInst>(access)))
         return masked();
-    return choose(all(mask), [&] { return access_row(access, nullptr, is_backwards); }, masked);
+    return choose("full", all(mask), [&] { return access_row(access, nullptr, is_backwards); }, masked);
 }
 
 Value *Writer::access_row(Instruction &access, Mask mask, bool is_backwards) {

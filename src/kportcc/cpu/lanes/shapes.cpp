@@ -44,6 +44,7 @@ bool is_index(const Type *type) {
 } // namespace
 
 Shapes::Shapes(const Body &analysed, unsigned lanes) : body(analysed), width(lanes) {
+    EXPECT(isPowerOf2_32(width) && width <= most_lanes);
     BasicBlock *head = body.flow.loop.getHeader(), *before = body.flow.loop.getLoopPreheader();
     for (const Instruction *i : body.serial)
         known[i] = varying;

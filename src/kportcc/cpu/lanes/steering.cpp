@@ -56,7 +56,7 @@ bool steers(Instruction &load, const LoopInfo &loops) {
 }
 
 // A plain load that is neither of a thread's own variable, nor of a place that the loop itself sets.
-bool is_candidate(const Instruction &i, const Loop &loop) {
+bool is_plain_load(const Instruction &i, const Loop &loop) {
     const auto *load = dyn_cast<LoadInst>(&i);
     auto sets_it = [&](const User *user) {
         return isa<StoreInst>(user) && user->getOperand(1) == load->getPointerOperand() &&
@@ -76,9 +76,9 @@ bool may_gain(Loop &loop, const LoopInfo &loops) {
             if (++size > most_instructions || (call && (call->isConvergent() || call->cannotDuplicate())) ||
                 (writes(i) ? !written_by(i).second : i.mayHaveSideEffects() && !is_hint(i)))
                 return false;
-            has_load |= loop.hasLoopInvariantOperands(&i) && is_candidate(i, loop) && steers(i, loops);
+            has_load |= loop.hasLoopInvariantOperands(&i) && is_plain_load(i, loop) && steers(i, loops);
         }
-    return has_load && !getBooleanLoopAttribute(&loop, "llvm.loop.isvectorized");
+    return has_load && !getBooleanLoopAttribute(&loop, has_its_vectors.name);
 }
 
 class Hoisting : Footprints {
@@ -115,7 +115,8 @@ class Hoisting : Footprints {
     MapVector<Place, Value *> places;
     DenseSet<Place> readable;
     DenseMap<const Value *, bool> hidden;
-    // A write in the first iteration may come before these, so until the test they are no address to read from.
+    // A write in the first iteration may come before these, so until the test they are no address to read
+    // from.
     SmallPtrSet<const Value *, 8> doubtful;
     bool has_written = false;
 
@@ -181,7 +182,7 @@ class Hoisting : Footprints {
     }
 
     Value *of_load(LoadInst &load) {
-        if (!is_candidate(load, loop))
+        if (!is_plain_load(load, loop))
             return nullptr;
         int64_t offset = 0;
         Value *base =
@@ -250,9 +251,10 @@ class Hoisting : Footprints {
         ValueToValueMapTy twins;
         BlockList copied, exits;
         BasicBlock *before = loop.getLoopPreheader();
+        EXPECT(loop.isLCSSAForm(dominators));
         duplicate_privates(loop, twins);
         for (const BasicBlock *block : loop.blocks())
-            twins[block] = copied.emplace_back(CloneBasicBlock(block, twins, "", before->getParent()));
+            twins[block] = copied.emplace_back(CloneBasicBlock(block, twins, ".plain", before->getParent()));
         remapInstructionsInBlocks(copied, twins);
         for (const Loop *part : loop.getLoopsInPreorder())
             cast<BasicBlock>(twins[part->getLoopLatch()])

@@ -1,3 +1,4 @@
+// The lanes of each value: one scalar for a stride, a vector for what varies, and both for a guess.
 #include "writer.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -15,10 +16,21 @@ void Writer::define(const Value *original, Value *first_lane) {
         if (phi == original && shape.varies)
             values[phi].all = advance(b, b.CreateVectorSplat(width, first_lane),
                                       b.CreateStepVector(wide(b.getInt64Ty())), step);
+    name_lanes(*original);
+}
+
+void Writer::name_lanes(const Value &original) {
+    if (!original.hasName())
+        return;
+    const Lanes own = values.lookup(&original);
+    for (auto [part, role] : {std::pair{own.first, ".first"}, {own.holds, ".holds"}, {own.all, ".all"}})
+        if (isa_and_present<Instruction>(part) && !part->hasName())
+            part->setName(original.getName() + role);
 }
 
 Value *Writer::first(Value *original) {
     auto found = values.find(original);
+    EXPECT(found == values.end() ? flow.loop.isLoopInvariant(original) : found->second.first != nullptr);
     return found == values.end() ? original : found->second.first;
 }
 
@@ -29,8 +41,11 @@ Value *Writer::holds(Value *original) {
 
 Value *Writer::vector(Value *original) {
     const Shape shape = shapes[original];
-    if (!shape.is_exact())
-        return values.lookup(original).all;
+    if (!shape.is_exact()) {
+        Value *lanes = values.lookup(original).all;
+        EXPECT(lanes);
+        return lanes;
+    }
     Value *base = first(original);
     if (!shape.stride)
         return b.CreateVectorSplat(width, base);
@@ -75,6 +90,7 @@ void Writer::write(Instruction &i, Mask mask) {
     } else if (isa<LoadInst, StoreInst>(i) && !i.isVolatile() && !i.isAtomic()) {
         write_access(i, mask);
     } else if (is_call_of(i, OP_LANES_BALLOT)) {
+        EXPECT(is_over_warps(flow.loop));
         values[&i] = {b.CreateZExt(bits(narrow(mask, vector(i.getOperand(0)))), i.getType())};
     } else if (shape.is_uniform() || isa<FenceInst>(i)) {
         values[&i] = {copy(i, [&](Value *operand) { return first(operand); })};
@@ -91,6 +107,7 @@ void Writer::write(Instruction &i, Mask mask) {
     }
     if (lanes)
         values[&i] = {nullptr, nullptr, lanes};
+    name_lanes(i);
 }
 
 // The first lane may be off, so its value is worked out without the promises that hold for the others.
@@ -117,7 +134,7 @@ void Writer::write_strided(Instruction &i, Mask mask) {
             return advance(b, b.CreateVectorSplat(width, result), b.CreateStepVector(wide(b.getInt64Ty())),
                            shapes[&i].stride);
         };
-        lanes = {result, test, choose(test, plainly, [&] { return divide(i, mask); })};
+        lanes = {result, test, choose("guess", test, plainly, [&] { return divide(i, mask); })};
     } else if (shapes[&i].is_guess) {
         lanes = {result, test, widen(i, [&](Value *operand) { return vector(operand); })};
     }

@@ -16,11 +16,12 @@ class VectorLoop {
   public:
     VectorLoop(const Shapes &analysed, const Independence &independence)
         : shapes(analysed), loop(shapes.body.flow.loop), before(loop.getLoopPreheader()),
-          exit(loop.getExitBlock()), top(new_block()), rest(new_block()), writer(shapes, independence, rest),
-          b(writer.b) {}
+          exit(loop.getExitBlock()), top(new_block("vector.loop")), rest(new_block("vector.rest")),
+          writer(shapes, independence, rest), b(writer.b) {}
 
     // For threads, where no value leaves an iteration.
     void replace_loop(Value *iterations) {
+        EXPECT(shapes.body.serial.empty() && exit->phis().empty());
         const bool is_whole = computeKnownBits(iterations, before->getDataLayout()).countMinTrailingZeros() >=
                               Log2_32(shapes.width);
         open();
@@ -63,8 +64,8 @@ class VectorLoop {
     IRBuilder<> &b;
     Scalars starts; // what the head's phis are in the first lane
 
-    BasicBlock *new_block() const {
-        return BasicBlock::Create(before->getContext(), "", before->getParent(), loop.getHeader());
+    BasicBlock *new_block(const char *name) const {
+        return BasicBlock::Create(before->getContext(), name, before->getParent(), loop.getHeader());
     }
 
     void open() {
@@ -77,7 +78,7 @@ class VectorLoop {
     Scalars write_loop(Value *end, bool may_overshoot) {
         b.CreateCondBr(b.CreateIsNotNull(end), top, rest);
         b.SetInsertPoint(top);
-        PHINode *done = b.CreatePHI(b.getInt64Ty(), 2);
+        PHINode *done = b.CreatePHI(b.getInt64Ty(), 2, "done");
         done->addIncoming(b.getInt64(0), before);
         for (PHINode &phi : loop.getHeader()->phis())
             if (shapes.body.serial.contains(&phi)) {
@@ -95,7 +96,7 @@ class VectorLoop {
                 cast<PHINode>(starts[&phi])
                     ->addIncoming(last.lookup(phi.getIncomingValueForBlock(loop.getLoopLatch())),
                                   b.GetInsertBlock());
-        BasicBlock *after = new_block();
+        BasicBlock *after = new_block("vector.done");
         b.CreateCondBr(b.CreateICmpULT(next, end), top, after)
             ->setMetadata(LLVMContext::MD_loop, finished_loop(b.getContext()));
         b.SetInsertPoint(after);
@@ -112,6 +113,7 @@ class VectorLoop {
         for (;; lane++) {
             for (Instruction *i : shapes.body.serial)
                 if (!isa<PHINode>(i)) {
+                    EXPECT(i->getParent() == loop.getLoopLatch());
                     Instruction *twin = i->clone();
                     for (Use &operand : twin->operands())
                         operand = current(operand);
@@ -145,21 +147,12 @@ Value *advance(IRBuilder<> &b, Value *start, Value *steps, int64_t stride) {
 }
 
 MDNode *finished_loop(LLVMContext &context) {
-    auto option = [&](const char *name, ArrayRef<Metadata *> value) {
-        SmallVector<Metadata *> parts{MDString::get(context, name)};
-        parts.append(value.begin(), value.end());
-        return MDNode::get(context, parts);
-    };
-    MDNode *node = MDNode::getDistinct(
-        context, {nullptr, option("llvm.loop.unroll.disable", {}),
-                  option("llvm.loop.isvectorized",
-                         ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), 1)))});
-    node->replaceOperandWith(0, node);
-    return node;
+    return loop_with(context, {stays_rolled, has_its_vectors});
 }
 
 void write_vector_loop(const Shapes &shapes, Value *iterations, const Independence &independence,
                        bool masks_the_rest) {
+    EXPECT(shapes.body.privates.empty() && shapes.body.sums.empty());
     VectorLoop vectors(shapes, independence);
     if (masks_the_rest)
         vectors.replace_loop(iterations);

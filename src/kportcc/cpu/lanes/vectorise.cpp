@@ -1,13 +1,38 @@
-// Takes each marked loop through the steps, and says what came of it.
+// The vectoriser. It runs a loop's whole body for several threads or elements at once, one in each lane,
+// since LLVM's takes only straight, innermost loops. docs/vectors.md has an example, and the words used here.
+// Expects: that each loop over threads is as the splitter wrote it. It counts from zero to a bound, no
+// iteration hands anything to the next or out of the loop, and lanes can run it if it has a warp operation.
+// Leaves: a vector loop in front of each loop that gains by one, or in its place, and no warp operation
+// there.
+//
+// This file takes each loop of candidates.cpp through four steps, and tells `--report` what came of it.
+//
+// 1. Can lanes run it? body.hpp declares this step and the next two.
+//      obstacles.cpp     finds what has no form for lanes
+//      flow.cpp          puts the blocks into the one order in which all lanes go through them
+//      private.cpp       finds the variables of which each lane needs a copy
+//      carried.cpp       sorts what one iteration hands to the next into inductions and a serial part
+// 2. Is it faster, and at which width?
+//      shapes.cpp        finds how each value differs between lanes, and which blocks need a mask
+//      cost.cpp          estimates the plain loop and the vector loop from that
+// 3. May iterations run at once? Those over threads always may.
+//      independence.cpp  holds each write against each other access, and writes tests before the loop
+//      footprints.cpp    measures what an access touches in the whole loop
+// 4. Write it. writer.hpp declares this step, which takes the shapes anew and cannot refuse.
+//      vector_loop.cpp   the loop over vectors, its serial part, and the way on to the plain loop
+//      control.cpp       the body's branches and inner loops, built from masks.cpp
+//      values.cpp        arithmetic, and the tests of guesses
+//      memory.cpp        loads and stores
+//      calls.cpp         calls, warp operations, and whatever goes lane by lane
+//      watch.cpp         the tests of step 3 that must wait for an address
+//
+// hoist.cpp, with steering.cpp, is a pass of its own that comes before.
 #include "body.hpp"
+#include "kportcc/cpu/cpu.hpp"
 #include "kportcc/ir/loop_remarks.h"
 
 #include <llvm/ADT/ScopeExit.h>
-#include <llvm/Analysis/BasicAliasAnalysis.h>
 #include <llvm/Analysis/CycleAnalysis.h>
-#include <llvm/Analysis/ScopedNoAliasAA.h>
-#include <llvm/Analysis/TypeBasedAliasAnalysis.h>
-#include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/Utils/LoopSimplify.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
@@ -19,15 +44,12 @@ using namespace kport;
 
 namespace {
 
+// Fewer lanes gain too little. The splitter gives the most for a loop over threads.
 constexpr unsigned fewest_lanes = 4, most_for_elements = 32;
 // Below this cost of an iteration, the last few threads of a row are faster one by one than under a mask.
 constexpr double cheap_iteration = 30;
 
-bool is_marked(const Loop *loop, const char *option) {
-    return findOptionMDForLoop(loop, option) != nullptr;
-}
-
-void remark(const Loop &loop, unsigned lanes, const char *reason) {
+void report(const Loop &loop, unsigned lanes, const char *reason) {
     const DebugLoc start = loop.getStartLoc();
     const std::string file = start ? start->getFilename().str() : "";
     const loop_remark said{{file.c_str(), start ? start.getLine() : 0, 0}, lanes, reason};
@@ -47,9 +69,9 @@ bool suits_llvm(const Body &body, const Independence &independence) {
 
 class Attempt {
   public:
-    Attempt(Loop &marked, FunctionAnalysisManager &manager, vector_unit unit)
-        : loop(marked), function(*loop.getHeader()->getParent()), analyses(manager),
-          evolution(analyses.getResult<ScalarEvolutionAnalysis>(function)), machine(unit) {}
+    Attempt(Loop &candidate, FunctionAnalysisManager &manager, const Machine &target_machine)
+        : loop(candidate), function(*loop.getHeader()->getParent()), analyses(manager),
+          evolution(analyses.getResult<ScalarEvolutionAnalysis>(function)), machine(target_machine) {}
 
     // Null, or why the loop stays as it is; "" if there is nothing to tell.
     const char *run() {
@@ -61,13 +83,13 @@ class Attempt {
         formLCSSARecursively(loop, dominators, &loops, &evolution);
         if (const Obstacle obstacle = find_obstacle_to_lanes(
                 loop.getBlocks(), analyses.getResult<CycleAnalysis>(function), loop.getHeader());
-            obstacle.reason && !is_marked(&loop, over_warps))
+            obstacle.reason && !is_over_warps(loop))
             return obstacle.reason;
         Body &body = found.emplace(Body{Flow(loop, loops, dominators), machine});
         find_privates(body);
         if (!find_carried(body, evolution))
             return "each iteration needs a value from the one before";
-        return is_marked(&loop, over_threads) ? across_threads(body) : across_elements(body);
+        return is_over_threads(loop) ? across_threads(body) : across_elements(body);
     }
 
     // A loop over threads is only written by this, which needs no analysis. No value leaves such a loop, so
@@ -82,19 +104,22 @@ class Attempt {
     Function &function;
     FunctionAnalysisManager &analyses;
     ScalarEvolution &evolution;
-    const vector_unit machine;
+    const Machine machine;
     std::optional<Body> found;
     std::function<void()> for_threads;
 
     const char *across_threads(Body &body) {
         const auto warp = static_cast<unsigned>(getIntLoopAttribute(&loop, over_warps));
         const auto most = static_cast<unsigned>(getIntLoopAttribute(&loop, over_threads));
+        EXPECT(body.serial.empty() && body.sums.empty() && loop.getExitBlock()->phis().empty());
+        const auto *goes_on = dyn_cast<ICmpInst>(loop.getLoopLatch()->getTerminator()->getOperand(0));
+        EXPECT(goes_on && goes_on->getPredicate() == ICmpInst::ICMP_ULT &&
+               loop.getCanonicalInductionVariable());
         body.machine.is_wanted &= most != 0;
         const Choice choice = choose_width(body, evolution, warp ? warp : fewest_lanes, warp ? warp : most);
         if (!warp && !choice.pays())
             return "vectors would be no faster";
-        Value *threads =
-            cast<Instruction>(loop.getLoopLatch()->getTerminator()->getOperand(0))->getOperand(1);
+        Value *threads = goes_on->getOperand(1);
         for_threads = [=, &body] {
             write(body, choice, threads, Independence(), warp || choice.scalar_cost > cheap_iteration);
         };
@@ -118,9 +143,9 @@ class Attempt {
             return "to test whether its arrays overlap costs too much; mark the pointers restrict";
         Type *number = Type::getInt64Ty(function.getContext());
         Value *iterations = SCEVExpander(evolution, "", false)
-                            .expandCodeFor(evolution.getTripCountFromExitCount(
-                                               evolution.getBackedgeTakenCount(&loop), number, &loop),
-                                           number, loop.getLoopPreheader()->getTerminator());
+                                .expandCodeFor(evolution.getTripCountFromExitCount(
+                                                   evolution.getBackedgeTakenCount(&loop), number, &loop),
+                                               number, loop.getLoopPreheader()->getTerminator());
         straighten_carried(body);
         return write(body, choice, iterations, independence, false);
     }
@@ -128,23 +153,16 @@ class Attempt {
     const char *write(Body &body, const Choice &choice, Value *iterations, const Independence &independence,
                       bool masks_the_rest) {
         for (const Loop *part : loop.getLoopsInPreorder())
-            remark(*part, choice.width, "");
-        addStringMetadataToLoop(&loop, "llvm.loop.isvectorized", 1);
+            report(*part, choice.width, "");
+        addStringMetadataToLoop(&loop, has_its_vectors.name, 1);
         give_lanes_their_privates(body, choice.width);
         write_vector_loop(Shapes(body, choice.width), iterations, independence, masks_the_rest);
         return nullptr;
     }
 };
 
-bool is_wanted(Loop *loop, vector_unit machine) {
-    if (is_marked(loop, over_threads))
-        return is_marked(loop, over_warps) || (machine.is_wanted && getIntLoopAttribute(loop, over_threads));
-    auto is_over_elements = [](const Loop *part) { return is_marked(part, over_elements); };
-    return machine.is_wanted && has_role(wrap(loop->getHeader()->getParent()), ROLE_SIMPLE_ENTRY) &&
-           is_over_elements(loop) && count_if(loop->getLoopsInPreorder(), is_over_elements) == 1;
-}
-
-bool attempt_together(ArrayRef<BasicBlock *> heads, FunctionAnalysisManager &analyses, vector_unit machine) {
+bool attempt_together(ArrayRef<BasicBlock *> heads, FunctionAnalysisManager &analyses,
+                      const Machine &machine) {
     Function &f = *heads.front()->getParent();
     auto &loops = analyses.getResult<LoopAnalysis>(f);
     for (const BasicBlock *head : heads)
@@ -155,8 +173,9 @@ bool attempt_together(ArrayRef<BasicBlock *> heads, FunctionAnalysisManager &ana
     for (const BasicBlock *head : heads) {
         Loop &loop = *loops.getLoopFor(head);
         const char *reason = attempts.emplace_back(loop, analyses, machine).run();
+        EXPECT(!reason || !is_over_warps(loop));
         if (reason && *reason)
-            remark(loop, 0, reason);
+            report(loop, 0, reason);
         has_changed |= !reason;
     }
     for (Attempt &attempt : attempts)
@@ -164,45 +183,15 @@ bool attempt_together(ArrayRef<BasicBlock *> heads, FunctionAnalysisManager &ana
     return has_changed;
 }
 
-void register_analyses(FunctionAnalysisManager &analyses) {
-    analyses.registerPass([] {
-        AAManager aliases;
-        aliases.registerFunctionAnalysis<BasicAA>();
-        aliases.registerFunctionAnalysis<ScopedNoAliasAA>();
-        aliases.registerFunctionAnalysis<TypeBasedAA>();
-        return aliases;
-    });
-    PassBuilder().registerFunctionAnalyses(analyses);
-}
-
-} // namespace
-
-bool hoist_for_llvm(LLVMValueRef function) {
-    FunctionAnalysisManager analyses;
-    register_analyses(analyses);
-    return hoist_steering_loads(*unwrap<Function>(function), analyses,
-                                [](const Loop &loop) { return loop.isInnermost(); });
-}
-
-void vectorise_lanes(LLVMValueRef function, vector_unit machine) {
-    Function &f = *unwrap<Function>(function);
-    FunctionAnalysisManager analyses;
-    register_analyses(analyses);
-    if (machine.is_wanted)
-        hoist_steering_loads(f, analyses, [&](Loop &loop) {
-            Loop *lane_loop = &loop;
-            while (lane_loop && !is_wanted(lane_loop, machine))
-                lane_loop = lane_loop->getParentLoop();
-            return lane_loop && !is_marked(&loop, over_threads) && (lane_loop == &loop || loop.isInnermost());
-        });
+void vectorise_in(Function &f, FunctionAnalysisManager &analyses, const Machine &machine) {
     BlockList heads;
     for (Loop *loop : analyses.getResult<LoopAnalysis>(f).getLoopsInPreorder())
-        if (is_wanted(loop, machine))
+        if (is_candidate(*loop, machine))
             heads.push_back(loop->getHeader());
     bool has_changed = false;
     for (ArrayRef<BasicBlock *> left = heads; !left.empty();) {
         const bool are_over_threads =
-            is_marked(analyses.getResult<LoopAnalysis>(f).getLoopFor(left.front()), over_threads);
+            is_over_threads(*analyses.getResult<LoopAnalysis>(f).getLoopFor(left.front()));
         const size_t count = are_over_threads ? left.size() : 1;
         has_changed |= attempt_together(left.take_front(count), analyses, machine);
         left = left.drop_front(count);
@@ -210,4 +199,14 @@ void vectorise_lanes(LLVMValueRef function, vector_unit machine) {
     }
     if (has_changed)
         run_on(f, "verify,mem2reg,adce,instsimplify,simplifycfg");
+}
+
+} // namespace
+
+void vectorise(unit *u) {
+    FunctionAnalysisManager analyses;
+    register_analyses(analyses);
+    for (Function &f : *unwrap(u->module))
+        if (!f.isDeclaration() && u->program->options.level > 0)
+            vectorise_in(f, analyses, machine_of(*u));
 }

@@ -1,5 +1,5 @@
-// Tests that a load or a probe keeps clear of some ranges. Nothing has been written yet in this iteration, so the
-// plain loop can take over from its first lane.
+// Tests that a load or a probe keeps clear of some ranges. Nothing has been written yet in this iteration, so
+// the plain loop can take over from its first lane.
 #include "writer.hpp"
 
 #include <llvm/IR/MDBuilder.h>
@@ -22,7 +22,7 @@ Value *Writer::overlaps(Value *addresses, int64_t bytes, Range written) {
 }
 
 void Writer::retreat_if(Value *condition) {
-    BasicBlock *next = new_block();
+    BasicBlock *next = new_block("watch.clear");
     b.CreateCondBr(b.CreateFreeze(condition), scalar_loop, next,
                    MDBuilder(b.getContext()).createUnlikelyBranchWeights());
     b.SetInsertPoint(next);
@@ -60,6 +60,7 @@ void Writer::watch_lanes(Instruction &load, Mask mask) {
                 mask, overlaps(b.CreatePtrToInt(afresh(pointer), wide(b.getInt64Ty())), bytes, written))));
         };
         branch(
+            "watch.far",
             b.CreateNot(b.CreateFreeze(any(narrow(mask, overlaps(low_half(pointer), bytes, written))))),
             [] {}, look_closer, true);
     }

@@ -1,5 +1,5 @@
-// Writes one iteration of the vector loop. What crosses from block to block goes through variables, which LLVM
-// then keeps in registers.
+// Writes one iteration of the vector loop. What crosses from block to block goes through variables, which
+// LLVM then keeps in registers.
 #ifndef KPORTCC_LANES_WRITER_HPP
 #define KPORTCC_LANES_WRITER_HPP
 
@@ -48,7 +48,7 @@ class Writer {
 
     const Shapes &shapes;
     const Flow &flow;
-    const vector_unit machine;
+    const Machine machine;
     const unsigned width;
     const Independence &independence;
     BasicBlock *scalar_loop;
@@ -63,10 +63,12 @@ class Writer {
 
     // masks.cpp
     llvm::VectorType *wide(llvm::Type *type) const;
-    llvm::AllocaInst *new_variable(llvm::Type *type);
-    BasicBlock *new_block();
-    void branch(Value *condition, Code yes, Code no = nullptr, bool is_likely = false);
-    Value *choose(Value *likely, Formula yes, Formula no);
+    llvm::AllocaInst *new_variable(llvm::Type *type, const llvm::Twine &name = "");
+    BasicBlock *new_block(const llvm::Twine &name);
+    // Its blocks are NAME, NAME.not and NAME.end.
+    void branch(const llvm::Twine &name, Value *condition, Code yes, Code no = nullptr,
+                bool is_likely = false);
+    Value *choose(const llvm::Twine &name, Value *likely, Formula yes, Formula no);
     Mask first_lanes(Value *count);
     Mask narrow(Mask mask, Value *tests);
     Value *booleans(Mask mask) const;
@@ -78,6 +80,7 @@ class Writer {
     Value *last_on(Mask mask);
 
     // control.cpp
+    std::string label(const BasicBlock *block) const;
     void close_gate(BasicBlock *block);
     void enter(BasicBlock *block, Mask mask);
     void write_masked(BasicBlock *block, Value *everyone, Mask some, bool may_be_empty,
@@ -92,6 +95,7 @@ class Writer {
     void take_edge(BasicBlock *to, Edge edge);
 
     // values.cpp
+    void name_lanes(const Value &original);
     Value *first(Value *original);
     Value *holds(Value *original);
     Value *vector(Value *original);

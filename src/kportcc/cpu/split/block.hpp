@@ -3,7 +3,6 @@
 #define KPORTCC_SPLIT_BLOCK_HPP
 
 #include "kportcc/cpu/lanes/marks.hpp"
-#include "split.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SetVector.h>
@@ -17,6 +16,17 @@ namespace kport {
 
 constexpr unsigned most_threads = 1024;
 using Blocks = llvm::SmallSetVector<llvm::BasicBlock *, 8>;
+
+// How the threads of a block lie.
+struct Rows {
+    unsigned rank, warp_size;
+    bool is_usual; // they are whole warps, and worth vectors
+};
+
+struct Outcome {
+    Obstacle obstacle; // if there is one, the function is of no further use
+    bool takes_rounds = false;
+};
 
 // The blocks after `start` that only some threads may run. There is no other way in, and all meet at `join`.
 struct Detour {
@@ -70,6 +80,13 @@ inline std::vector<llvm::CallInst *> barriers_of(llvm::Function &f) {
             found.push_back(llvm::cast<llvm::CallInst>(&i));
     return found;
 }
+
+// split_function.cpp
+// Its first parameter points to the kernel's arguments. Its last six are the block's extent and the thread's
+// place in it. It returns whether the block has run.
+bool is_code_of_a_thread(const llvm::Function &f);
+void prepare_for_split(llvm::Function &f);
+Outcome split_at_barriers(llvm::Function &f, Rows rows);
 
 // leaving.cpp
 // Those that have such an instruction, or lead to one.
@@ -128,7 +145,7 @@ void combine_early(llvm::Function &f);
 std::vector<llvm::AllocaInst *> lasting_variables(llvm::Function &f, const std::vector<Stretch> &stretches);
 
 // loops.cpp: wraps each stretch in its loop, and gives each thread its own copy of those variables.
-void make_thread_loops(llvm::Function &f, block_shape shape, Divergence &divergence,
+void make_thread_loops(llvm::Function &f, Rows rows, Divergence &divergence,
                        const std::vector<Stretch> &stretches);
 
 } // namespace kport

@@ -1,3 +1,4 @@
+// Each stretch runs for all threads before the next starts, so a thread's values cannot stay in registers.
 #include "block.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
@@ -22,8 +23,11 @@ class Carrier {
     Carrier(Function &f, Divergence &d, const std::vector<Stretch> &all)
         : function(f), divergence(d), stretches(all) {
         for (const Stretch &s : stretches)
-            for (BasicBlock *block : s.blocks)
+            for (BasicBlock *block : s.blocks) {
+                EXPECT(!stretch_of.contains(block));
                 stretch_of[block] = &s;
+            }
+        EXPECT(stretch_of.size() == f.size());
     }
 
     void run() {
@@ -31,15 +35,9 @@ class Carrier {
             for (PHINode &phi : make_early_inc_range(s.common.front()->phis()))
                 if (divergence.varies(&phi))
                     demote(phi);
-        std::vector<Use *> outside_uses;
-        for (const Stretch &s : stretches)
-            for (BasicBlock *block : s.blocks)
-                for (Instruction &i : *block)
-                    for (Use &operand : i.operands())
-                        if (is_foreign(operand, s))
-                            outside_uses.push_back(&operand);
-        for (Use *use : outside_uses)
+        for (Use *use : foreign_uses())
             use->set(available_in(*stretch_of[cast<Instruction>(use->getUser())->getParent()], use->get()));
+        EXPECT(foreign_uses().empty());
     }
 
   private:
@@ -67,10 +65,23 @@ class Carrier {
         return i && divergence.varies(i) && !isa<AllocaInst>(i) && stretch_of.lookup(i->getParent()) != &s;
     }
 
+    std::vector<Use *> foreign_uses() const {
+        std::vector<Use *> found;
+        for (const Stretch &s : stretches)
+            for (BasicBlock *block : s.blocks)
+                for (Instruction &i : *block)
+                    for (Use &operand : i.operands())
+                        if (is_foreign(operand, s))
+                            found.push_back(&operand);
+        return found;
+    }
+
     // Memory holds a bool as a byte, which the vectoriser can handle.
-    AllocaInst *new_variable(Type *type) {
+    AllocaInst *new_variable(const Value &kept) {
+        Type *type = kept.getType();
         IRBuilder<> b(&function.getEntryBlock().front());
-        return varying(b.CreateAlloca(type->isIntegerTy(1) ? b.getInt8Ty() : type));
+        return varying(
+            b.CreateAlloca(type->isIntegerTy(1) ? b.getInt8Ty() : type, nullptr, kept.getName() + ".kept"));
     }
 
     void store(Value *value, AllocaInst *variable, BasicBlock::iterator before) {
@@ -88,7 +99,7 @@ class Carrier {
     }
 
     void demote(PHINode &phi) {
-        AllocaInst *variable = new_variable(phi.getType());
+        AllocaInst *variable = new_variable(phi);
         Blocks writers(phi.block_begin(), phi.block_end());
         Instruction *loaded = load(phi.getType(), variable, phi.getParent()->getFirstInsertionPt());
         phi.replaceAllUsesWith(loaded);
@@ -156,7 +167,7 @@ class Carrier {
         } else {
             AllocaInst *&variable = variables[value];
             if (!variable) {
-                variable = new_variable(value->getType());
+                variable = new_variable(*value);
                 store(value, variable,
                       isa<PHINode>(value) ? original->getParent()->getFirstInsertionPt()
                                           : std::next(original->getIterator()));
@@ -213,7 +224,8 @@ void combine_early(Function &f) {
 std::vector<AllocaInst *> lasting_variables(Function &f, const std::vector<Stretch> &stretches) {
     std::vector<AllocaInst *> found;
     for (Instruction &i : f.getEntryBlock())
-        if (auto *variable = dyn_cast<AllocaInst>(&i); variable && !keeps_to_one_iteration(*variable, stretches))
+        if (auto *variable = dyn_cast<AllocaInst>(&i);
+            variable && !keeps_to_one_iteration(*variable, stretches))
             found.push_back(variable);
     return found;
 }

@@ -19,7 +19,7 @@ BasicBlock *copy_way_out(BasicBlock *from, unsigned edge, const Blocks &rest) {
     ValueToValueMapTy copies;
     SmallVector<BasicBlock *> copied;
     for (BasicBlock *block : rest)
-        copies[block] = copied.emplace_back(CloneBasicBlock(block, copies, "", block->getParent()));
+        copies[block] = copied.emplace_back(CloneBasicBlock(block, copies, ".leaving", block->getParent()));
     for (auto [block, copy] : zip(rest, copied)) {
         for (PHINode &phi : copy->phis())
             phi.removeIncomingValueIf(
@@ -57,7 +57,7 @@ Blocks blocks_from(ArrayRef<BasicBlock *> starts) {
 
 BasicBlock *give_one_exit(Function &f) {
     removeUnreachableBlocks(f);
-    BasicBlock *exit = BasicBlock::Create(f.getContext(), "", &f);
+    BasicBlock *exit = BasicBlock::Create(f.getContext(), "exit", &f);
     ReturnInst::Create(f.getContext(), ConstantInt::getTrue(f.getContext()), exit);
     for (BasicBlock &block : f)
         if (&block != exit && succ_empty(&block))
@@ -87,12 +87,13 @@ void let_threads_leave(Function &f, BasicBlock *exit) {
                 any_of(rest, [](BasicBlock *block) { return any_of(*block, is_warp_operation); }))
                 continue;
             BasicBlock *onwards = SplitBlockPredecessors(on, from, "");
+            onwards->setName("onwards");
             end_thread(copy_way_out(from, edge, rest), onwards);
             break;
         }
     // A loop may have lost its only way out, which the analysis needs.
     for (CallInst *barrier : barriers_of(f)) {
-        BasicBlock *before = barrier->getParent(), *after = before->splitBasicBlock(barrier);
+        BasicBlock *before = barrier->getParent(), *after = before->splitBasicBlock(barrier, "barrier");
         ReplaceInstWithInst(before->getTerminator(),
                             BranchInst::Create(exit, after, ConstantInt::getFalse(f.getContext())));
     }
@@ -124,15 +125,15 @@ Living::Living(Function &f, unsigned rank) {
         return;
     in_doubt = blocks_from(in_doubt.getArrayRef());
     IRBuilder<> b(f.getEntryBlock().getTerminator());
-    flags = b.CreateAlloca(ArrayType::get(b.getInt8Ty(), most_threads + most_lanes));
+    flags = b.CreateAlloca(ArrayType::get(b.getInt8Ty(), most_threads + most_lanes), nullptr, "living");
     cast<AllocaInst>(flags)->setMetadata(for_each_lane, MDNode::get(b.getContext(), {}));
-    any_ended = b.CreateAlloca(b.getInt1Ty());
+    any_ended = b.CreateAlloca(b.getInt1Ty(), nullptr, "any_ended");
     threads = thread_count(f, 0);
     for (unsigned axis = 1; axis < rank; axis++)
         threads = b.CreateMul(threads, thread_count(f, axis));
     b.CreateMemSet(flags, b.getInt8(1), threads, Align(1));
     b.CreateStore(b.getFalse(), any_ended);
-    exit = BasicBlock::Create(b.getContext(), "", &f);
+    exit = BasicBlock::Create(b.getContext(), "all_ended", &f);
     ReturnInst::Create(b.getContext(), b.getTrue(), exit);
 }
 
@@ -143,7 +144,7 @@ Value *Living::ask_if_any_ended(BasicBlock *block) const {
 
 void Living::skip_the_ended(Value *any, Instruction *number, BasicBlock *next_thread) const {
     BasicBlock *header = number->getParent(), *first = header->getSingleSuccessor();
-    IRBuilder<> b(BasicBlock::Create(any->getContext(), "", first->getParent(), first));
+    IRBuilder<> b(BasicBlock::Create(any->getContext(), "is_living", first->getParent(), first));
     ReplaceInstWithInst(header->getTerminator(), BranchInst::Create(b.GetInsertBlock(), first, any));
     b.CreateCondBr(b.CreateIsNotNull(b.CreateLoad(b.getInt8Ty(), b.CreatePtrAdd(flags, number))), first,
                    next_thread);
@@ -166,8 +167,8 @@ bool Living::note_ends(const Blocks &body, Value *number, BasicBlock *next_threa
 }
 
 void Living::return_if_all_ended(BasicBlock *block) const {
-    BasicBlock *onwards = block->splitBasicBlock(block->getTerminator());
-    BasicBlock *test = BasicBlock::Create(block->getContext(), "", block->getParent(), onwards);
+    BasicBlock *onwards = block->splitBasicBlock(block->getTerminator(), "some_live");
+    BasicBlock *test = BasicBlock::Create(block->getContext(), "find_living", block->getParent(), onwards);
     block->getTerminator()->eraseFromParent();
     IRBuilder<> b(block);
     b.CreateCondBr(b.CreateLoad(b.getInt1Ty(), any_ended), test, onwards);

@@ -1,3 +1,4 @@
+// Wraps each stretch in loops over the threads: along z, along y, and along the row, which gets the vectors.
 #include "block.hpp"
 
 #include <llvm/IR/DebugInfoMetadata.h>
@@ -15,8 +16,8 @@ constexpr unsigned most_lanes_in_a_tile = 16, most_lanes_in_a_line = 32;
 
 class Wrapper {
   public:
-    Wrapper(Function &f, block_shape threads, Divergence &d, const Stretch &stretch)
-        : function(f), shape(threads), divergence(d), s(stretch), b(f.getContext()) {}
+    Wrapper(Function &f, Rows of_block, Divergence &d, const Stretch &stretch)
+        : function(f), rows(of_block), divergence(d), s(stretch), b(f.getContext()) {}
 
     // The first block keeps the uniform phis and gets the uniform work, and the last one's branch moves after
     // the loops.
@@ -29,8 +30,9 @@ class Wrapper {
             return;
         Prefix prefix = find_prefix();
         BasicBlock *before = s.common.front(),
-                   *after = s.common.back()->splitBasicBlock(s.common.back()->getTerminator());
-        BasicBlock *first = before->splitBasicBlock(before->getFirstInsertionPt());
+                   *after =
+                       s.common.back()->splitBasicBlock(s.common.back()->getTerminator(), "threads.done");
+        BasicBlock *first = before->splitBasicBlock(before->getFirstInsertionPt(), "thread");
         body.insert(first);
         body.insert(s.blocks.begin() + 1, s.blocks.end());
         for (BasicBlock *block : s.common)
@@ -42,8 +44,8 @@ class Wrapper {
         Value *counts[] = {row_length(prefix), thread_count(function, 1), thread_count(function, 2)};
         Value *place[] = {b.getInt64(0), b.getInt64(0), b.getInt64(0)};
         Value *any_ended = living.ask_if_any_ended(before);
-        for (unsigned axis = shape.rank; axis-- > 0;)
-            place[axis] = add_loop(before, last, counts[axis], axis == 0);
+        for (unsigned axis = rows.rank; axis-- > 0;)
+            place[axis] = add_loop(before, last, counts[axis], axis);
         b.SetInsertPoint(before->getTerminator());
         Instruction *number = use_own_place(place);
         BasicBlock *next_thread = last->getSingleSuccessor();
@@ -57,7 +59,7 @@ class Wrapper {
 
   private:
     Function &function;
-    const block_shape shape;
+    const Rows rows;
     Divergence &divergence;
     const Stretch &s;
     IRBuilder<> b;
@@ -84,8 +86,7 @@ class Wrapper {
     }
 
     Value *row_length(const Prefix &prefix) {
-        Value *whole =
-            b.CreateAnd(thread_count(function, 0), -uint64_t{shape.is_usual ? shape.warp_size : 1});
+        Value *whole = b.CreateAnd(thread_count(function, 0), -uint64_t{rows.is_usual ? rows.warp_size : 1});
         if (!prefix.test)
             return whole;
         auto wide = [&](Value *number) { return b.CreateIntCast(number, b.getInt64Ty(), prefix.is_signed); };
@@ -102,21 +103,22 @@ class Wrapper {
     }
 
     // Puts a loop around all between the ends of `before` and `last`. Afterwards `before` is inside it.
-    Value *add_loop(BasicBlock *&before, BasicBlock *last, Value *count, bool is_row) {
+    Value *add_loop(BasicBlock *&before, BasicBlock *last, Value *count, unsigned axis) {
+        const std::string name(1, "xyz"[axis]);
         BasicBlock *inner = before->getSingleSuccessor(), *exit = last->getSingleSuccessor();
-        BasicBlock *header = BasicBlock::Create(b.getContext(), "", &function, inner),
-                   *latch = BasicBlock::Create(b.getContext(), "", &function, exit);
+        BasicBlock *header = BasicBlock::Create(b.getContext(), "threads." + name, &function, inner),
+                   *latch = BasicBlock::Create(b.getContext(), "threads." + name + ".next", &function, exit);
         before->getTerminator()->eraseFromParent();
         last->getTerminator()->setSuccessor(0, latch);
         b.SetInsertPoint(before);
         b.CreateCondBr(b.CreateIsNotNull(count), header, exit);
         b.SetInsertPoint(header);
-        PHINode *index = b.CreatePHI(b.getInt64Ty(), 2);
+        PHINode *index = b.CreatePHI(b.getInt64Ty(), 2, name);
         b.CreateBr(inner);
         b.SetInsertPoint(latch);
         Value *next = b.CreateAdd(index, b.getInt64(1), "", true, true);
         b.CreateCondBr(b.CreateICmpULT(next, count), header, exit)
-            ->setMetadata(LLVMContext::MD_loop, hints(is_row));
+            ->setMetadata(LLVMContext::MD_loop, hints(axis == 0));
         index->addIncoming(b.getInt64(0), before);
         index->addIncoming(next, latch);
         before = header;
@@ -134,26 +136,17 @@ class Wrapper {
     }
 
     MDNode *hints(bool is_row) {
-        LLVMContext &c = b.getContext();
-        SmallVector<Metadata *, 4> parts{nullptr,
-                                         MDNode::get(c, MDString::get(c, "llvm.loop.unroll.disable"))};
-        auto add = [&](const char *option, unsigned value) {
-            parts.push_back(
-                MDNode::get(c, {MDString::get(c, option), ConstantAsMetadata::get(b.getInt32(value))}));
-        };
-        if (DILocation *line = last_line())
-            parts.push_back(line);
         // LLVM's vectoriser cannot know that threads are independent.
-        add("llvm.loop.isvectorized", 1);
+        SmallVector<LoopOption, 4> options{stays_rolled, has_its_vectors};
         if (is_row)
-            add(over_threads, !shape.is_usual  ? 0
-                              : shape.rank > 1 ? most_lanes_in_a_tile
-                                               : most_lanes_in_a_line);
+            options.push_back({over_threads, !rows.is_usual  ? 0
+                                             : rows.rank > 1 ? most_lanes_in_a_tile
+                                                             : most_lanes_in_a_line});
         if (is_row && any_in(body.getArrayRef(), is_warp_operation))
-            add(over_warps, shape.warp_size);
-        MDNode *node = MDNode::getDistinct(c, parts);
-        node->replaceOperandWith(0, node);
-        return node;
+            options.push_back({over_warps, rows.warp_size});
+        DILocation *line = last_line();
+        return loop_with(b.getContext(), options,
+                         line ? MDNode::get(b.getContext(), {nullptr, line}) : nullptr);
     }
 
     // Returns the thread's number in its block.
@@ -163,27 +156,28 @@ class Wrapper {
             for (Instruction &i : *block)
                 for (unsigned axis = 0; axis < 3; axis++)
                     i.replaceUsesOfWith(thread_index(function, axis), place[axis]);
-        Value *start = shape.rank > 1 ? b.CreateMul(row, thread_count(function, 0)) : b.getInt64(0);
-        return b.Insert(BinaryOperator::CreateNUWAdd(start, place[0]));
+        Value *start = rows.rank > 1 ? b.CreateMul(row, thread_count(function, 0)) : b.getInt64(0);
+        return b.Insert(BinaryOperator::CreateNUWAdd(start, place[0]), "number");
     }
 };
 
 } // namespace
 
-void make_thread_loops(Function &f, block_shape shape, Divergence &divergence,
+void make_thread_loops(Function &f, Rows rows, Divergence &divergence,
                        const std::vector<Stretch> &stretches) {
     const std::vector<AllocaInst *> lasting = lasting_variables(f, stretches);
-    BasicBlock &first = f.getEntryBlock(), *entry = BasicBlock::Create(f.getContext(), "", &f, &first);
+    BasicBlock &first = f.getEntryBlock(),
+               *entry = BasicBlock::Create(f.getContext(), "variables", &f, &first);
     for (Instruction &i : make_early_inc_range(first))
         if (isa<AllocaInst>(i)) {
             i.moveBefore(*entry, entry->end());
             i.setMetadata(for_one_iteration, MDNode::get(f.getContext(), {}));
         }
     BranchInst::Create(&first, entry);
-    const Living living(f, shape.rank);
+    const Living living(f, rows.rank);
     DenseMap<const BasicBlock *, Instruction *> numbers;
     for (const Stretch &s : stretches)
-        Wrapper(f, shape, divergence, s).wrap(living, numbers);
+        Wrapper(f, rows, divergence, s).wrap(living, numbers);
     // A little longer than needed, or all would start in one set of the cache.
     for (AllocaInst *variable : lasting)
         make_copies(*variable, most_threads + 16, *entry,

@@ -55,10 +55,10 @@ void demote_all_but_entry(Function &f, const Pauses &pauses) {
 class Rounds {
   public:
     Rounds(Function &f, BasicBlock *exit) : b(f.getContext()), loops(DominatorTree(f)) {
-        BasicBlock &entry = f.getEntryBlock(), *head = BasicBlock::Create(b.getContext(), "", &f);
-        meeting = BasicBlock::Create(b.getContext(), "", &f);
+        BasicBlock &entry = f.getEntryBlock(), *head = BasicBlock::Create(b.getContext(), "round", &f);
+        meeting = BasicBlock::Create(b.getContext(), "round.end", &f);
         b.SetInsertPoint(&entry.front());
-        state = b.CreateAlloca(b.getInt32Ty());
+        state = b.CreateAlloca(b.getInt32Ty(), nullptr, "resumes_at");
         b.CreateStore(b.getInt32(0), state);
         starts.insert(entry.getSingleSuccessor());
         entry.getTerminator()->setSuccessor(0, head);
@@ -78,9 +78,9 @@ class Rounds {
     }
 
   private:
-    // A thread may resume in the middle of a loop. The rest of that iteration is copied apart from the iterations
-    // after it, so that every loop keeps one way in, and lanes of one iteration stay together. So a place is a
-    // block, and the innermost loop whose iteration began in an earlier round.
+    // A thread may resume in the middle of a loop. The rest of that iteration is copied apart from the
+    // iterations after it, so that every loop keeps one way in, and lanes of one iteration stay together. So
+    // a place is a block, and the innermost loop whose iteration began in an earlier round.
     using Place = std::pair<BasicBlock *, const Loop *>;
 
     IRBuilder<> b;
@@ -105,7 +105,7 @@ class Rounds {
             BasicBlock *&copy = copies[place];
             if (!copy) {
                 ValueToValueMapTy values;
-                copy = CloneBasicBlock(place.first, values, "", start->getParent());
+                copy = CloneBasicBlock(place.first, values, ".in_round", start->getParent());
                 remapInstructionsInBlocks(copy, values);
                 copied += copy->size();
             }
@@ -138,10 +138,10 @@ class Rounds {
 bool run_in_rounds(Function &f, BasicBlock *exit) {
     Pauses pauses;
     for (CallInst *barrier : barriers_of(f)) {
-        BasicBlock *own = barrier->getParent()->splitBasicBlock(barrier);
-        pauses[own->splitBasicBlock(barrier->getNextNode())] = {own};
+        BasicBlock *own = barrier->getParent()->splitBasicBlock(barrier, "barrier");
+        pauses[own->splitBasicBlock(barrier->getNextNode(), "resume")] = {own};
     }
-    f.getEntryBlock().splitBasicBlock(f.getEntryBlock().getTerminator());
+    f.getEntryBlock().splitBasicBlock(f.getEntryBlock().getTerminator(), "start");
     hoist_indices(f);
     demote_all_but_entry(f, pauses);
     if (!Rounds(f, exit).run())

@@ -1,4 +1,5 @@
-// A cut at a point that every thread passes is one more barrier, which only a kernel with locks would notice.
+// Cuts the function into stretches. A cut at a point that every thread comes to is one more barrier, which
+// only a kernel with locks would notice.
 #include "block.hpp"
 
 #include <llvm/IR/CFG.h>
@@ -82,18 +83,21 @@ class Cutter {
 
     // Other ways may lead to the same block, and they are not part of this stretch.
     void give_own_join(Detour &d) {
+        EXPECT(d.join && !any_in(d.inside.getArrayRef(), is_barrier));
         Blocks ends;
         for (BasicBlock *from : predecessors(d.join))
             if (from == d.start || d.inside.contains(from))
                 ends.insert(from);
         d.join = SplitBlockPredecessors(d.join, ends.getArrayRef(), "");
+        d.join->setName("join");
         for (PHINode &phi : d.join->phis())
             divergence.values.insert(&phi);
     }
 
     // Returns the block that `at` now starts.
     BasicBlock *cut_before(Instruction *at) {
-        BasicBlock *before = at->getParent(), *after = before->splitBasicBlock(at);
+        BasicBlock *before = at->getParent(),
+                   *after = before->splitBasicBlock(at, is_barrier(*at) ? "after_barrier" : "after_cut");
         auto *detour = divergence.detours.find(before);
         if (detour != divergence.detours.end()) {
             Detour moved = detour->second;

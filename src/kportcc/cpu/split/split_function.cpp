@@ -1,5 +1,6 @@
-#include "split.h"
+// Takes one function through the steps of the splitter.
 #include "block.hpp"
+#include "kportcc/cpu/flatten.hpp"
 
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/InstIterator.h>
@@ -7,11 +8,12 @@
 #include <llvm/IR/Module.h>
 
 using namespace llvm;
-using namespace kport;
 
+namespace kport {
 namespace {
 
 constexpr uint64_t most_private_bytes = 16 << 10;
+constexpr const char *may_never_meet = "some threads may never come back from a branch";
 
 void state_ranges(Function &f) {
     auto limit = [&](Argument *number, uint64_t least, uint64_t most) {
@@ -64,8 +66,14 @@ bool has_too_much(ArrayRef<AllocaInst *> variables) {
 
 } // namespace
 
-void prepare_for_split(LLVMValueRef function) {
-    Function &f = *unwrap<Function>(function);
+bool is_code_of_a_thread(const Function &f) {
+    return !f.isDeclaration() && f.getReturnType()->isIntegerTy(1) && f.arg_size() > 6 &&
+           f.getArg(0)->getType()->isPointerTy() &&
+           all_of(f.getFunctionType()->params().take_back(6),
+                  [](const Type *type) { return type->isIntegerTy(64); });
+}
+
+void prepare_for_split(Function &f) {
     state_ranges(f);
     // Threads then read a large argument where it lies, and need no copy each.
     f.addParamAttr(0, Attribute::ReadOnly);
@@ -79,12 +87,11 @@ void prepare_for_split(LLVMValueRef function) {
             i.setMetadata(LLVMContext::MD_noalias, nullptr);
 }
 
-split_result split_at_barriers(LLVMValueRef function, block_shape shape) {
-    Function &f = *unwrap<Function>(function);
+Outcome split_at_barriers(Function &f, Rows rows) {
     BasicBlock *exit = give_one_exit(f);
     Divergence divergence = find_divergence(f);
     if (divergence.endless || pred_empty(exit))
-        return {"some threads may never come back from a branch", wrap(divergence.endless), false};
+        return {{may_never_meet, divergence.endless}};
     if (divergence.parts_before_barrier) {
         combine_early(f);
         let_threads_leave(f, exit);
@@ -92,31 +99,27 @@ split_result split_at_barriers(LLVMValueRef function, block_shape shape) {
     }
     const bool takes_rounds = divergence.parts_before_barrier || divergence.endless;
     if (const Instruction *late = takes_rounds ? find_warp_operation_after_pause(f) : nullptr)
-        return {"this warp operation comes after a loop that may wait for another thread", wrap(late), true};
+        return {{"this warp operation comes after a loop that may wait for another thread", late}, true};
     if (takes_rounds && !run_in_rounds(f, exit))
-        return {"it has too many ways from one barrier to the next", nullptr, true};
+        return {{"it has too many ways from one barrier to the next"}, true};
     if (takes_rounds)
         divergence = find_divergence(f);
     while (leave_together(f, divergence, exit))
         divergence = find_divergence(f);
     if (divergence.endless || divergence.parts_before_barrier)
-        return {"some threads may never come back from a branch", wrap(divergence.endless), false};
+        return {{may_never_meet, divergence.endless}};
     const std::vector<Stretch> stretches = cut_into_stretches(f, divergence);
     if (const Obstacle obstacle = find_obstacle_to_warps(f, stretches); obstacle.reason)
-        return {obstacle.reason, wrap(obstacle.blamed), takes_rounds};
+        return {obstacle, takes_rounds};
     carry_between_stretches(f, divergence, stretches);
     if (has_too_much(lasting_variables(f, stretches)))
-        return {"each thread keeps over 16 KiB across a barrier", nullptr, takes_rounds};
-    make_thread_loops(f, shape, divergence, stretches);
+        return {{"each thread keeps over 16 KiB across a barrier"}, takes_rounds};
+    make_thread_loops(f, rows, divergence, stretches);
+    EXPECT(none_of(instructions(f), [](const Instruction &i) { return is_barrier(i) || ends_thread(i); }));
+    for (unsigned axis = 0; axis < 3; axis++)
+        EXPECT(thread_index(f, axis)->use_empty());
     run_on(f, "verify");
-    return {nullptr, nullptr, takes_rounds};
+    return {{}, takes_rounds};
 }
 
-void erase_split_operations(LLVMValueRef function) {
-    for (Instruction &i : make_early_inc_range(instructions(*unwrap<Function>(function))))
-        if (is_barrier(i) || is_warp_operation(i) || is_call_of(i, OP_LANES_ASSUMED)) {
-            if (!i.use_empty())
-                i.replaceAllUsesWith(PoisonValue::get(i.getType()));
-            i.eraseFromParent();
-        }
-}
+} // namespace kport
