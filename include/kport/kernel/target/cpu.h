@@ -55,13 +55,13 @@ void kp_detail_block_scope(const volatile void *__p);
             (expected)))
 #endif
 
-/* kportcc's barrier pass takes these calls out. Each thread goes on from one once all are at any. */
+/* kportcc's splitter takes these calls out. Each thread goes on from one once all are at any. */
 __attribute__((__convergent__, __noduplicate__, __nothrow__)) void kp_detail_split_barrier(bool __is_pause);
 
 /* How many of those a thread has come to, and the last even and odd one at which any only paused. */
 struct kp_detail_turn {
     uint32_t __round, *__paused;
-    uint32_t __passes; /* of loops that seldom wait */
+    uint32_t __iterations; /* of loops that seldom wait */
 };
 
 KP_INLINE void kp_detail_sync(kp_acc __acc) {
@@ -78,7 +78,7 @@ KP_INLINE void kp_detail_sync(kp_acc __acc) {
 }
 
 KP_INLINE bool kp_detail_is_time_to_give_way(kp_acc __acc) {
-    return !__acc->__is_split || ++__acc->__turn->__passes % 64 == 0;
+    return !__acc->__is_split || ++__acc->__turn->__iterations % 64 == 0;
 }
 
 KP_INLINE void kp_detail_give_way(kp_acc __acc, bool __tries_locks) {

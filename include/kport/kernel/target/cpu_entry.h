@@ -71,21 +71,27 @@ KP_INLINE kp_vec kp_detail_after(int __rank, kp_vec __at, kp_vec __extent) {
     return __rank == 2 || __at.y + 1 < __extent.y ? KP_AT(0, __at.y + 1, __at.z) : KP_AT(0, 0, __at.z + 1);
 }
 
-/* Opens an entry, and ends in the head of its loop over blocks. */
-#define KP_DETAIL_ENTRY(symbol, name, rank, is_single)                                                       \
-    void symbol(const kp_cpu_grid *kp_grid, kp_cpu_worker *kp_worker, kp_idx kp_first, kp_idx kp_end) {      \
-        kp_detail_bind(kp_grid->__globals_, kp_worker->__static_shared_, is_single);                         \
-        const kp_detail_args_##name kp_args = *(const kp_detail_args_##name *)kp_grid->__args_;              \
-        struct kp_detail_acc kp_here = kp_detail_cpu_acc(rank, is_single, kp_grid, kp_worker);               \
-        kp_vec kp_block = kp_detail_position(rank, kp_first, kp_here.__blocks);                              \
-        KP_DETAIL_NO_UNROLL                                                                                  \
-        for (; kp_first < kp_end; kp_first++, kp_block = kp_detail_after(rank, kp_block, kp_here.__blocks))
+/* An entry has these parameters, starts with KP_DETAIL_ENTER_GRID, and then loops over its blocks. */
+#define KP_DETAIL_ENTRY_PARAMETERS                                                                           \
+    const kp_cpu_grid *kp_grid, kp_cpu_worker *kp_worker, kp_idx kp_first, kp_idx kp_end
+
+#define KP_DETAIL_ENTER_GRID(name, rank, is_single)                                                          \
+    kp_detail_bind(kp_grid->__globals_, kp_worker->__static_shared_, is_single);                             \
+    const kp_detail_args_##name kp_args = *(const kp_detail_args_##name *)kp_grid->__args_;                  \
+    struct kp_detail_acc kp_here = kp_detail_cpu_acc(rank, is_single, kp_grid, kp_worker);                   \
+    kp_vec kp_block = kp_detail_position(rank, kp_first, kp_here.__blocks)
+
+#define KP_DETAIL_FOR_BLOCKS(rank)                                                                           \
+    KP_DETAIL_NO_UNROLL                                                                                      \
+    for (; kp_first < kp_end; kp_first++, kp_block = kp_detail_after(rank, kp_block, kp_here.__blocks))
 
 #define KP_DETAIL_SIMPLE_ENTRY(name, rank)                                                                   \
-    KP_DETAIL_ENTRY(kp_simple_##name, name, rank, 1) {                                                       \
-        kp_detail_place(&kp_here, kp_block, KP_AT(0));                                                       \
-        kp_detail_call_##name(&kp_here, &kp_args);                                                           \
-    }                                                                                                        \
+    void kp_simple_##name(KP_DETAIL_ENTRY_PARAMETERS) {                                                      \
+        KP_DETAIL_ENTER_GRID(name, rank, 1);                                                                 \
+        KP_DETAIL_FOR_BLOCKS(rank) {                                                                         \
+            kp_detail_place(&kp_here, kp_block, KP_AT(0));                                                   \
+            kp_detail_call_##name(&kp_here, &kp_args);                                                       \
+        }                                                                                                    \
     }
 
 /* The parameter's type tells the optimiser that all of it may be read. */
@@ -97,55 +103,63 @@ KP_INLINE kp_vec kp_detail_after(int __rank, kp_vec __at, kp_vec __extent) {
 #define KP_DETAIL_ARGS(name) kp_grid->__args_
 #endif
 
-/* Opens one thread's code, which kportcc turns into the whole block's, or else into `return false`. */
-#define KP_DETAIL_SPLIT(symbol, name, rank, warp, traits)                                                    \
-    kp_detail_bool symbol(KP_DETAIL_ARGS_PARAMETER(name), const kp_cpu_grid *kp_grid,                        \
-                          kp_cpu_worker *kp_worker, const kp_vec *kp_at, uint32_t *kp_paused, kp_idx kp_nx,  \
-                          kp_idx kp_ny, kp_idx kp_nz, kp_idx kp_x, kp_idx kp_y, kp_idx kp_z) {               \
-        kp_detail_bind(kp_grid->__globals_, kp_worker->__static_shared_, 0);                                 \
-        const kp_detail_args_##name kp_args = *kp_from;                                                      \
-        const kp_vec kp_block = kp_detail_ranked(rank, 0, *kp_at);                                           \
-        struct kp_detail_acc kp_here = kp_detail_cpu_acc(rank, 0, kp_grid, kp_worker);                       \
-        struct kp_detail_turn kp_turn = {0, kp_paused, 0};                                                   \
-        kp_here.__turn = &kp_turn;                                                                           \
-        kp_here.__is_split = 1;                                                                              \
-        kp_detail_set_traits(&kp_here, traits);                                                              \
-        kp_here.__warp_size = warp;                                                                          \
-        kp_here.__split_lane = (int)kp_x;
+/* A function with these parameters is one thread's code, and starts with KP_DETAIL_ENTER_THREAD. kportcc's
+ * splitter turns it into the whole block's, or else into `return false`. */
+#define KP_DETAIL_THREAD_PARAMETERS(name)                                                                    \
+    KP_DETAIL_ARGS_PARAMETER(name), const kp_cpu_grid *kp_grid, kp_cpu_worker *kp_worker,                    \
+        const kp_vec *kp_at, uint32_t *kp_paused, kp_idx kp_nx, kp_idx kp_ny, kp_idx kp_nz, kp_idx kp_x,     \
+        kp_idx kp_y, kp_idx kp_z
+
+#define KP_DETAIL_ENTER_THREAD(name, rank, warp, traits)                                                     \
+    kp_detail_bind(kp_grid->__globals_, kp_worker->__static_shared_, 0);                                     \
+    const kp_detail_args_##name kp_args = *kp_from;                                                          \
+    const kp_vec kp_block = kp_detail_ranked(rank, 0, *kp_at);                                               \
+    struct kp_detail_acc kp_here = kp_detail_cpu_acc(rank, 0, kp_grid, kp_worker);                           \
+    struct kp_detail_turn kp_turn = {0, kp_paused, 0};                                                       \
+    kp_here.__turn = &kp_turn;                                                                               \
+    kp_here.__is_split = 1;                                                                                  \
+    kp_detail_set_traits(&kp_here, traits);                                                                  \
+    kp_here.__warp_size = warp;                                                                              \
+    kp_here.__split_lane = (int)kp_x
 
 #define KP_DETAIL_USUAL_BLOCK(name, rank, axes, warp, traits)                                                \
-    KP_DETAIL_SPLIT(kp_split_##name, name, rank, warp, traits)                                               \
-    kp_detail_place_as_usual(&kp_here, kp_block, KP_DETAIL_RANKED(axes, 1, kp_nx, kp_ny, kp_nz),             \
-                             KP_DETAIL_RANKED(axes, 0, kp_x, kp_y, kp_z));                                   \
-    kp_detail_call_##name(&kp_here, &kp_args);                                                               \
-    return 1;                                                                                                \
+    kp_detail_bool kp_split_##name(KP_DETAIL_THREAD_PARAMETERS(name)) {                                      \
+        KP_DETAIL_ENTER_THREAD(name, rank, warp, traits);                                                    \
+        kp_detail_place_as_usual(&kp_here, kp_block, KP_DETAIL_RANKED(axes, 1, kp_nx, kp_ny, kp_nz),         \
+                                 KP_DETAIL_RANKED(axes, 0, kp_x, kp_y, kp_z));                               \
+        kp_detail_call_##name(&kp_here, &kp_args);                                                           \
+        return 1;                                                                                            \
     }
 
 /* Any other block is one row of threads. */
 #define KP_DETAIL_FLAT_BLOCK(name, rank, warp, traits)                                                       \
-    __attribute__((__noinline__)) KP_DETAIL_SPLIT(kp_flat_##name, name, rank, warp, traits)                  \
+    __attribute__((__noinline__)) kp_detail_bool kp_flat_##name(KP_DETAIL_THREAD_PARAMETERS(name)) {         \
+        KP_DETAIL_ENTER_THREAD(name, rank, warp, traits);                                                    \
         kp_detail_place(&kp_here, kp_block, kp_detail_position(rank, kp_x, kp_here.__threads));              \
-    kp_detail_call_##name(&kp_here, &kp_args);                                                               \
-    return 1;                                                                                                \
+        kp_detail_call_##name(&kp_here, &kp_args);                                                           \
+        return 1;                                                                                            \
     }
 
 /* For a kernel whose threads never wait for each other. */
 #define KP_DETAIL_LOOP_ENTRY(name, rank, axes)                                                               \
     KP_DETAIL_USUAL_BLOCK(name, rank, axes, 1, 0)                                                            \
-    KP_DETAIL_ENTRY(kp_general_##name, name, rank, 0) {                                                      \
-        kp_vec kp_size = kp_here.__threads;                                                                  \
-        if (kp_detail_is_usual(&kp_here, axes, 1) &&                                                         \
-            kp_split_##name(KP_DETAIL_ARGS(name), kp_grid, kp_worker, &kp_block, 0, kp_size.x, kp_size.y,    \
-                            kp_size.z, 0, 0, 0))                                                             \
-            continue;                                                                                        \
-        for (kp_idx kp_z = 0; kp_z < kp_size.z; kp_z++)                                                      \
-            for (kp_idx kp_y = 0; kp_y < kp_size.y; kp_y++)                                                  \
-                KP_DETAIL_NO_VECTORS                                                                         \
-        for (kp_idx kp_x = 0; kp_x < kp_size.x; kp_x++) {                                                    \
-            kp_detail_place(&kp_here, kp_block, KP_AT(kp_x, kp_y, kp_z));                                    \
-            kp_detail_call_##name(&kp_here, &kp_args);                                                       \
+    void kp_general_##name(KP_DETAIL_ENTRY_PARAMETERS) {                                                     \
+        KP_DETAIL_ENTER_GRID(name, rank, 0);                                                                 \
+        KP_DETAIL_FOR_BLOCKS(rank) {                                                                         \
+            kp_vec kp_size = kp_here.__threads;                                                              \
+            if (kp_detail_is_usual(&kp_here, axes, 1) &&                                                     \
+                kp_split_##name(KP_DETAIL_ARGS(name), kp_grid, kp_worker, &kp_block, 0, kp_size.x,           \
+                                kp_size.y, kp_size.z, 0, 0, 0))                                              \
+                continue;                                                                                    \
+            for (kp_idx kp_z = 0; kp_z < kp_size.z; kp_z++)                                                  \
+                for (kp_idx kp_y = 0; kp_y < kp_size.y; kp_y++) {                                            \
+                    KP_DETAIL_NO_VECTORS                                                                     \
+                    for (kp_idx kp_x = 0; kp_x < kp_size.x; kp_x++) {                                        \
+                        kp_detail_place(&kp_here, kp_block, KP_AT(kp_x, kp_y, kp_z));                        \
+                        kp_detail_call_##name(&kp_here, &kp_args);                                           \
+                    }                                                                                        \
+                }                                                                                            \
         }                                                                                                    \
-    }                                                                                                        \
     }
 
 KP_INLINE kp_vec kp_detail_threads_of(const kp_cpu_grid *__grid) {
@@ -185,23 +199,28 @@ KP_INLINE kp_vec kp_detail_threads_of(const kp_cpu_grid *__grid) {
     KP_DETAIL_FLAT_BLOCK(name, rank, warp, traits)                                                           \
     KP_DETAIL_WHOLE_BLOCK(name, axes, warp)                                                                  \
     KP_DETAIL_FIBER(name, rank, traits)                                                                      \
-    KP_DETAIL_ENTRY(kp_general_##name, name, rank, 0) {                                                      \
-        uint32_t kp_paused[2] = {0};                                                                         \
-        kp_detail_bool kp_has_run =                                                                          \
-            (!has_warps || kp_here.__warp_size == warp) &&                                                   \
-            ((kp_detail_is_usual(&kp_here, axes, warp) && kp_whole_##name(kp_grid, kp_worker, &kp_block)) || \
-             kp_flat_##name(KP_DETAIL_ARGS(name), kp_grid, kp_worker, &kp_block, kp_paused,                  \
-                            kp_detail_thread_count(&kp_here), 1, 1, 0, 0, 0));                               \
-        if (!kp_has_run && !kp_worker->__run_fibers_(kp_worker, kp_fiber_##name, &kp_block))                 \
-            return;                                                                                          \
-    }                                                                                                        \
+    void kp_general_##name(KP_DETAIL_ENTRY_PARAMETERS) {                                                     \
+        KP_DETAIL_ENTER_GRID(name, rank, 0);                                                                 \
+        KP_DETAIL_FOR_BLOCKS(rank) {                                                                         \
+            uint32_t kp_paused[2] = {0};                                                                     \
+            kp_detail_bool kp_has_run =                                                                      \
+                (!has_warps || kp_here.__warp_size == warp) &&                                               \
+                ((kp_detail_is_usual(&kp_here, axes, warp) &&                                                \
+                  kp_whole_##name(kp_grid, kp_worker, &kp_block)) ||                                         \
+                 kp_flat_##name(KP_DETAIL_ARGS(name), kp_grid, kp_worker, &kp_block, kp_paused,              \
+                                kp_detail_thread_count(&kp_here), 1, 1, 0, 0, 0));                           \
+            if (!kp_has_run && !kp_worker->__run_fibers_(kp_worker, kp_fiber_##name, &kp_block))             \
+                return;                                                                                      \
+        }                                                                                                    \
     }
 
 #define KP_DETAIL_CHECKED_ENTRY(name, rank, traits)                                                          \
     KP_DETAIL_FIBER(name, rank, traits)                                                                      \
-    KP_DETAIL_ENTRY(kp_general_##name, name, rank, 0)                                                        \
-    if (!kp_worker->__run_fibers_(kp_worker, kp_fiber_##name, &kp_block))                                    \
-        return;                                                                                              \
+    void kp_general_##name(KP_DETAIL_ENTRY_PARAMETERS) {                                                     \
+        KP_DETAIL_ENTER_GRID(name, rank, 0);                                                                 \
+        KP_DETAIL_FOR_BLOCKS(rank)                                                                           \
+            if (!kp_worker->__run_fibers_(kp_worker, kp_fiber_##name, &kp_block))                            \
+                return;                                                                                      \
     }
 
 #endif
