@@ -1,4 +1,4 @@
-"""The barrier pass against fibers, and what `--report` says."""
+"""The splitter against fibers, and what `--report` says."""
 
 import os
 import re
