@@ -140,14 +140,14 @@ class Pieces(Case):
         return re.findall(r"^define (.*)\n([\s\S]*?)^}", done.stderr, re.M)
 
     def test_no_function_has_a_branch_for_each_level(self):
-        for target, step in ("x86-64-v3", "finish_masks"), ("cuda", "emit_ptx"), ("gfx90a", "emit_hsaco"):
+        for target, step in ("x86-64-v3", "widen_masks"), ("cuda", "emit_ptx"), ("gfx90a", "emit_hsaco"):
             for head, body in self.functions(nested(400), target, step):
                 self.assertLess(body.count(" br i1 "), 300, head)
                 if "kp_piece" in head and target == "gfx90a":
                     self.assertNotRegex(body, r"addrspace\(3\) @|(load|store) .*, ptr %", head)
 
     def test_pieces_do_not_hand_on_an_address_for_each_barrier(self):
-        heads = [head for head, _ in self.functions(with_returns(80), "x86-64-v3", "finish_masks")]
+        heads = [head for head, _ in self.functions(with_returns(80), "x86-64-v3", "widen_masks")]
         self.assertLess(max(head.count(" %") for head in heads if "kp_piece" in head), 30)
 
     def test_an_ordinary_depth_stays_whole(self):

@@ -68,12 +68,15 @@ static const char tidy_for_spirv[] =
 static const step for_image[] = {
     {CPU, RUN(aim_at_cpu)},
     {PLAIN, RUN(offer_vector_math)},
+    {PLAIN, RUN(hoist_for_lanes)},
     {PLAIN, RUN(vectorise)},
+    {PLAIN, RUN(release_atomics)},
     {CPU, RUN(hide_streaming_stores)},
     /* A checked image's stack is held to a GPU's limit, before the frames of pieces are known. */
     {PLAIN, RUN(cut_into_pieces)},
     {CPU, RUN(optimise_for_cpu)},
-    {PLAIN, RUN(finish_masks)},
+    {NO_IMAGE, RUN(hoist_for_llvm)},
+    {PLAIN, RUN(widen_masks)},
     {CPU, RUN(restore_streaming_stores)},
     {CPU, RUN(emit_shared_object)},
 

@@ -3,7 +3,7 @@
 #include "driver.h"
 #include "kportcc/base/process.h"
 #include "kportcc/base/remarks.h"
-#include "kportcc/cpu/lanes/lanes.h"
+#include "kportcc/cpu/cpu.h"
 #include "kportcc/ir/loop_remarks.h"
 
 #include <stdlib.h>

@@ -98,9 +98,9 @@ typedef enum role {
     ROLE_SIMPLE_ENTRY,
     ROLE_GENERAL_ENTRY,
     ROLE_FIBER,       /* one thread of a block, on a CPU */
-    ROLE_TO_SPLIT,    /* the same, for the barrier pass */
+    ROLE_TO_SPLIT,    /* the same, for the splitter */
     ROLE_SPLIT_BLOCK, /* what that is inlined into */
-    ROLE_FLAT_BLOCK,  /* for the barrier pass too: the blocks of any other launch */
+    ROLE_FLAT_BLOCK,  /* for the splitter too: the blocks of any other launch */
     ROLE_ATOMIC,
     ROLE_SHUFFLE,
     ROLE_MEND,

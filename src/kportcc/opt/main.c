@@ -1,5 +1,6 @@
 /* kport-opt: runs passes of kportcc alone, for their tests. It is not installed. */
 #include "kportcc/base/process.h"
+#include "kportcc/base/remarks.h"
 #include "kportcc/driver/driver.h"
 #include "kportcc/emit/codegen.h"
 #include "kportcc/ir/loop_remarks.h"
@@ -92,11 +93,21 @@ static void print_remark(const void *unused, const loop_remark *said) {
         printf("; line %u: not vectorised: %s\n", said->place.line, said->reason);
 }
 
+/* There are some only under --report. */
+static void print_notes(const program *p) {
+    FOR_EACH(k, p->kernels) {
+        const remark_list notes = read_remarks(k);
+        FOR_EACH(note, notes)
+            printf("; kernel %s: %s\n", k->spec.name, note->text);
+    }
+}
+
 static _Noreturn void run_request(unit *u) {
     listen_for_loops(print_remark, NULL);
     FOR_EACH(s, request.steps)
         run_step(s, u);
     stop_on_errors();
+    print_notes(u->program);
     print_unit(u, stdout);
     if (request.image)
         write_image(u);
