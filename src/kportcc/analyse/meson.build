@@ -1,10 +1,10 @@
 compiler_sources += files(
   'analysis.c',
   'blame.c',
-  'in_step.cpp',
-  'marks.c',
-  'pairs.cpp',
-  'refusals.c',
-  'shuffles.cpp',
-  'variables.c',
+  'choose_warp_sizes.cpp',
+  'find_lockstep.cpp',
+  'find_meetings_apart.cpp',
+  'lay_out_variables.c',
+  'read_marks.c',
+  'refuse_unportable.c',
 )

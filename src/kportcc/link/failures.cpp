@@ -2,7 +2,7 @@
 // returns, and each caller then returns too. kp_detail_report_failure() says what the number holds.
 #include "kportcc/ir/ir.hpp"
 #include "kportcc/ir/parameters.hpp"
-#include "rewrites.h"
+#include "passes.h"
 
 #include <llvm/ADT/StringMap.h>
 #include <llvm/Analysis/ValueTracking.h>

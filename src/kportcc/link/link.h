@@ -4,7 +4,7 @@
 
 #include "kportcc/front/frontend.h"
 #include "kportcc/ir/steps.h"
-#include "rewrites.h"
+#include "passes.h"
 
 /* link.c: takes a file for each source, and then any of kport's. Sets the symbol of each kernel and variable.
  */

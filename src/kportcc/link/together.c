@@ -1,6 +1,6 @@
 /* The passes for threads that wait for each other, or count on their warp to run in step. */
 #include "together.h"
-#include "rewrites.h"
+#include "passes.h"
 
 static bool may_wait(const kernel *k) {
     return k->may_wait;

@@ -1,5 +1,5 @@
 #include "kportcc/ir/ir.hpp"
-#include "rewrites.h"
+#include "passes.h"
 
 #include <llvm/ADT/StringSet.h>
 #include <llvm/BinaryFormat/Dwarf.h>

@@ -1,6 +1,6 @@
 // What C leaves undefined, and ordinary kernels do all the same.
 #include "own.hpp"
-#include "rewrites.h"
+#include "passes.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IRBuilder.h>

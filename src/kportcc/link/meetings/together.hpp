@@ -2,7 +2,7 @@
 #define KPORTCC_TOGETHER_HPP
 
 #include "kportcc/ir/calls.hpp"
-#include "rewrites.h"
+#include "kportcc/link/passes.h"
 
 #include <llvm/IR/IRBuilder.h>
 

@@ -1,7 +1,7 @@
 // Finds the old sources that leave out barriers within a warp, and make the memory volatile instead.
-#include "kportcc/link/polls.hpp"
-#include "kportcc/link/together.hpp"
-#include "kportcc/link/warp_draft.hpp"
+#include "kportcc/link/meetings/polls.hpp"
+#include "kportcc/link/meetings/together.hpp"
+#include "kportcc/link/meetings/warp_draft.hpp"
 #include "warps.h"
 
 #include <llvm/Analysis/CFG.h>

@@ -1,6 +1,6 @@
 // What the macros of <kport/cuda> leave to be done.
 #include "kportcc/ir/parameters.hpp"
-#include "together.hpp"
+#include "meetings/together.hpp"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/DebugInfoMetadata.h>

@@ -1,6 +1,6 @@
 // In C++ a kernel calls the C library's printf, which the host's code in the same source may use as it likes.
 #include "kportcc/ir/ir.hpp"
-#include "rewrites.h"
+#include "passes.h"
 
 #include <kport/image.h>
 #include <llvm/ADT/SmallVectorExtras.h>

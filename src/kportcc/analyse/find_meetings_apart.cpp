@@ -1,7 +1,7 @@
 // From sm_70 on, the lanes of a mask may meet in two places, as in both arms of a branch. Lanes that run in
 // step cannot do that, so such a kernel has to be known.
-#include "kportcc/link/polls.hpp"
-#include "kportcc/link/warp_draft.hpp"
+#include "kportcc/link/meetings/polls.hpp"
+#include "kportcc/link/meetings/warp_draft.hpp"
 #include "warps.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>

@@ -1,7 +1,7 @@
 // One result on every device for a cast from floating point and for an integer division, whatever the
 // operands are.
 #include "own.hpp"
-#include "rewrites.h"
+#include "passes.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>

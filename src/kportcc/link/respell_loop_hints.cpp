@@ -1,6 +1,6 @@
 // `#pragma clang loop` expands macros, so <kport/kernel> marks its loops with two pragmas that do not.
 #include "kportcc/ir/ir.hpp"
-#include "rewrites.h"
+#include "passes.h"
 
 #include <llvm/Analysis/LoopInfo.h>
 

@@ -1,6 +1,6 @@
 // What a source may hold for the host's code, and no GPU has.
 #include "kportcc/ir/ir.hpp"
-#include "rewrites.h"
+#include "passes.h"
 
 #include <llvm/IR/Constants.h>
 

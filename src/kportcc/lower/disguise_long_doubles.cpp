@@ -1,6 +1,6 @@
 // Constants may be long double, and so may data that a kernel only copies. No back end for a GPU knows the
 // host's, so a vector of the same size and alignment stands for it there.
-#include "long_doubles.h"
+#include "kportcc/link/long_doubles.h"
 #include "kportcc/ir/ir.hpp"
 #include "kportcc/ir/parameters.hpp"
 

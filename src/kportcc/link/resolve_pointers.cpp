@@ -2,7 +2,7 @@
 // optimised, only to learn the targets, so that the code stays as it was written, for the checks and for a
 // debugger.
 #include "kportcc/ir/calls.hpp"
-#include "rewrites.h"
+#include "passes.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IRBuilder.h>

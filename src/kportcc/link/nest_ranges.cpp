@@ -1,7 +1,7 @@
 // A range's `!=` starts the next run when one is over, which gives one loop with two ways round. Here each
 // pass ends with a test of its own, whether the run goes on, and that makes an inner, counted loop.
 #include "kportcc/ir/ir.hpp"
-#include "rewrites.h"
+#include "passes.h"
 
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>

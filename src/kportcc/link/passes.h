@@ -1,6 +1,6 @@
 /* The parts of this stage that are in C++. */
-#ifndef KPORTCC_LINK_REWRITES_H
-#define KPORTCC_LINK_REWRITES_H
+#ifndef KPORTCC_LINK_PASSES_H
+#define KPORTCC_LINK_PASSES_H
 
 #include <llvm-c/Types.h>
 #include <stdbool.h>
