@@ -8,6 +8,7 @@ compiler_sources += files(
   'loop_options.cpp',
   'memory.cpp',
   'loop_remarks.cpp',
+  'math.c',
   'names.cpp',
   'operations.c',
   'origins.c',
