@@ -6,8 +6,11 @@
 
 #ifdef __KPORTCC__
 #define KP_DETAIL_METHOD __attribute__((__always_inline__, __nodebug__))
+// Marks a range's `!=`, and tells where its count lies. kportcc then makes the loop the nest that a macro is.
+extern "C" void kp_detail_counts_run(kp_idx __offset);
 #else
 #define KP_DETAIL_METHOD
+inline void kp_detail_counts_run(kp_idx) {}
 #endif
 
 namespace kp {
@@ -18,7 +21,7 @@ struct __sentinel {};
 // A walk has runs, of which none is empty. `start` gives the next one's first value and its length.
 template <class __Walk> struct __range {
     struct __iterator {
-        kp_idx __left; // first, for kportcc, which makes a loop over this the nest that the macros are
+        kp_idx __left; // of the run
         typename __Walk::__value __at;
         __Walk __walk;
 
@@ -31,6 +34,7 @@ template <class __Walk> struct __range {
             return *this;
         }
         KP_DETAIL_METHOD bool operator!=(__sentinel) {
+            kp_detail_counts_run(__builtin_offsetof(__iterator, __left));
             return __left != 0 || __walk.__start(__at, __left);
         }
     };

@@ -1,4 +1,4 @@
-#include "analysis.h"
+#include "blame.h"
 #include "kportcc/front/frontend.h"
 
 #include <llvm-c/DebugInfo.h>

@@ -1,5 +1,9 @@
-#include "kportcc/ir/calls.hpp"
-#include "warps.h"
+// Gives a card's warps to a kernel that counts on them without KP_WARP_SIZE: one in CUDA, or one that
+// shuffles from fixed lanes. On a CPU it would get warps of one lane.
+// Expects: pointers resolved, and the kernels' `uses` read.
+// Leaves: the IR as it was, and each such kernel's `warp_sizes`.
+#include "kportcc/link/kernels.hpp"
+#include "passes.h"
 
 #include <llvm/IR/PatternMatch.h>
 
@@ -17,16 +21,12 @@ bool is_at_most(Value *number, uint64_t most) {
 
 // As the first lane of a ballot, which a warp of any size has. The one after it need not be there.
 bool comes_from_vote(Value *lane, const Reach &votes) {
-    SmallSetVector<Value *, 16> parts;
-    parts.insert(lane);
-    for (size_t next = 0; next < parts.size(); next++) {
-        auto *i = dyn_cast<Instruction>(parts[next]);
-        if (i && votes.from(*i))
+    const auto parts = parts_of(lane, [](const Instruction &i) { return !i.mayReadFromMemory(); });
+    for (auto [nearness, part] : enumerate(parts)) {
+        if (isa<Instruction>(part) && votes.from(*cast<Instruction>(part)))
             return true;
-        if (match(parts[next], m_c_Add(m_Value(), m_StrictlyPositive())) && next < 2)
+        if (nearness < 2 && match(part, m_c_Add(m_Value(), m_StrictlyPositive())))
             return false;
-        if (i && !i->mayReadFromMemory())
-            parts.insert_range(i->operands());
     }
     return false;
 }
@@ -42,10 +42,8 @@ bool suits_any_warp(const Instruction &shuffle, const Reach &votes) {
            (is_at_most(lane, is_relative) || comes_from_vote(lane, votes));
 }
 
-} // namespace
-
-bool assumes_lanes(LLVMValueRef kernel) {
-    Function &f = *unwrap<Function>(kernel);
+// Whether a shuffle counts on lanes that a small warp lacks, in a kernel that never asks the warp's size.
+bool assumes_lanes(Function &f) {
     if (any_of(called_from(&f), [](Function *helper) { return operation_of(wrap(helper)) == OP_WARP_SIZE; }))
         return false;
     const Reach shuffles(*f.getParent(), is_shuffle, Reach::outside_kport), votes(*f.getParent(), OP_BALLOT);
@@ -59,4 +57,15 @@ bool assumes_lanes(LLVMValueRef kernel) {
     return any_of(instructions(draft.function), [&](const Instruction &i) {
         return is_shuffle(i) ? !suits_any_warp(i, votes) : shuffles.from(i);
     });
+}
+
+} // namespace
+
+void choose_warp_sizes(unit *u) {
+    EXPECT(are_pointers_resolved(u->module));
+    // <kport/cuda/warps.hpp> makes two warps of 64 lanes.
+    FOR_EACH(k, u->program->kernels)
+        if (k->spec.uses & KP_FEATURE_WARP &&
+            (is_cuda(k->definition.source) || (!k->spec.warp_sizes && assumes_lanes(function_of(u, k)))))
+            k->spec.warp_sizes = k->definition.source->lanes == 64 ? 64 : 32 | 64;
 }

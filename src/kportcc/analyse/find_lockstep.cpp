@@ -1,8 +1,11 @@
-// Finds the old sources that leave out barriers within a warp, and make the memory volatile instead.
+// Finds the old CUDA sources that leave out barriers within a warp, and make the memory volatile instead.
+// Expects: pointers resolved.
+// Leaves: the IR as it was, and each kernel's `runs_in_step`.
+#include "kportcc/link/kernels.hpp"
 #include "kportcc/link/meetings/polls.hpp"
 #include "kportcc/link/meetings/together.hpp"
 #include "kportcc/link/meetings/warp_draft.hpp"
-#include "warps.h"
+#include "passes.h"
 
 #include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -33,18 +36,13 @@ bool is_in_shared(const Value *pointer) {
 
 // As up a tree, which all threads walk and change: what it reads is where it reads next.
 bool follows_link(Instruction &read) {
-    SmallSetVector<Value *, 16> parts;
-    parts.insert(address_of(read));
-    for (size_t next = 0; next < parts.size(); next++)
-        if (auto *part = dyn_cast<Instruction>(parts[next]); part && !isa<LoadInst>(part))
-            parts.insert_range(part->operands());
-    return parts.contains(&read);
+    return parts_of(address_of(read), [](const Instruction &i) { return !isa<LoadInst>(i); }).contains(&read);
 }
 
 // Tells that use of volatile memory from those that are for the sake of other warps.
 class Talk {
   public:
-    explicit Talk(Function &kernel) : draft(kernel), lanes(draft.among()), data(draft.by_data(lanes)) {
+    explicit Talk(Function &f) : draft(f), lanes(draft.among()), data(draft.by_data(lanes)) {
         SmallVector<Value *> polled;
         for (Instruction &i : instructions(draft.function)) {
             if (writes_volatile(i))
@@ -80,7 +78,7 @@ class Talk {
         return i.getOperand(isa<StoreInst>(i) ? 1 : 0);
     }
 
-    // Its loop carries nothing from pass to pass, and writes nothing.
+    // Its loop carries nothing from one iteration to the next, and writes nothing.
     bool is_spun_on(const Instruction &read) const {
         const Cycle *loop = lanes.cycles.getCycle(read.getParent());
         return loop && none_of(loop->blocks(), [](const BasicBlock *block) {
@@ -107,10 +105,7 @@ class Talk {
     }
 };
 
-} // namespace
-
-bool counts_on_lockstep(LLVMValueRef kernel) {
-    Function &f = *unwrap<Function>(kernel);
+bool counts_on_lockstep(Function &f) {
     const Functions helpers = called_from(&f);
     auto reaches = [&](InstructionTest wanted) {
         return any_of(helpers, [&](Function *helper) {
@@ -122,4 +117,12 @@ bool counts_on_lockstep(LLVMValueRef kernel) {
         return true;
     const int signs = reaches(reads_volatile) + reaches(writes_volatile) + has_shared;
     return signs == 3 || (signs == 2 && Talk(f).may_be_between_lanes());
+}
+
+} // namespace
+
+void find_lockstep(unit *u) {
+    EXPECT(are_pointers_resolved(u->module));
+    FOR_EACH(k, u->program->kernels)
+        k->runs_in_step = is_cuda(k->definition.source) && counts_on_lockstep(function_of(u, k));
 }

@@ -1,8 +1,11 @@
 // From sm_70 on, the lanes of a mask may meet in two places, as in both arms of a branch. Lanes that run in
 // step cannot do that, so such a kernel has to be known.
+// Expects: pointers resolved.
+// Leaves: the IR as it was, and each CUDA kernel's `apart` and `is_apart_in_rows`.
+#include "kportcc/link/kernels.hpp"
 #include "kportcc/link/meetings/polls.hpp"
 #include "kportcc/link/meetings/warp_draft.hpp"
-#include "warps.h"
+#include "passes.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/PostDominators.h>
@@ -92,10 +95,8 @@ place place_of(const Instruction &i) {
               : place{"", 0, 0};
 }
 
-} // namespace
-
-place find_meeting_apart(LLVMValueRef kernel, bool has_short_rows) {
-    Function &f = *unwrap<Function>(kernel);
+// A warp operation whose other lanes may be at another, or a place with no file.
+place find_meeting_apart(Function &f, bool has_short_rows) {
     if (!Reach(*f.getParent(), OP_USES_WARP).from(f))
         return {};
     const WarpDraft draft(f);
@@ -116,4 +117,15 @@ place find_meeting_apart(LLVMValueRef kernel, bool has_short_rows) {
                 return place_of(*found);
     }
     return {};
+}
+
+} // namespace
+
+void find_meetings_apart(unit *u) {
+    EXPECT(are_pointers_resolved(u->module));
+    FOR_EACH(k, u->program->kernels)
+        if (is_cuda(k->definition.source)) {
+            k->apart = find_meeting_apart(function_of(u, k), true);
+            k->is_apart_in_rows = k->apart.file && find_meeting_apart(function_of(u, k), false).file;
+        }
 }

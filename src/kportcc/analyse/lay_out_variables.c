@@ -1,11 +1,12 @@
-#include "analysis.h"
-#include "kportcc/front/frontend.h"
+/* Gives each device variable its place in the module's globals, and reads its first value. Every image
+ * shares those.
+ * Expects: the code as clang wrote it, with the constructors of globals.
+ * Leaves: both in each variable's spec, and an error for each that no device could start with. */
+#include "host_symbols.h"
 #include "kportcc/ir/constants.h"
-#include "kportcc/ir/initialisers.h"
 #include "kportcc/ir/origins.h"
-#include "kportcc/link/link.h"
-
-#include <string.h>
+#include "kportcc/ir/unit.h"
+#include "passes.h"
 
 /* Each family's tables say which addresses it holds. */
 static void read_initial_value(const program *p, variable *v, LLVMValueRef global) {
@@ -53,7 +54,10 @@ static void refuse_dynamic_initialisers(const program *p, LLVMValueRef initialis
     }
 }
 
-void lay_out_variables(program *p, LLVMModuleRef module) {
+void lay_out_variables(unit *u) {
+    program *p = u->program;
+    LLVMModuleRef module = u->module;
+    EXPECT(is_as_written(module));
     FOR_FUNCTIONS(f, module)
         if (starts_with(name_of(f), "__cxx_global_var_init"))
             refuse_dynamic_initialisers(p, f);
@@ -78,18 +82,4 @@ void lay_out_variables(program *p, LLVMModuleRef module) {
         else
             read_initial_value(p, v, global);
     }
-}
-
-void renew_initial_values(program *p) {
-    options quiet = p->options;
-    memset(&quiet.warning_flags, 0, sizeof quiet.warning_flags);
-    push_all(&quiet.warning_flags, p->options.warning_flags);
-    PUSH(quiet.warning_flags, "-w");
-    quiet.dependency_file = NULL;
-    FOR_EACH(s, quiet.sources)
-        p->analysed.items[s - quiet.sources.items] = compile_for_analysis(&quiet, s);
-    LLVMModuleRef module = link_sources(p, NATIVE_FAMILY, p->analysed);
-    expand_shared_initialisers(module);
-    lay_out_variables(p, module);
-    stop_on_errors();
 }

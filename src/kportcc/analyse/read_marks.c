@@ -1,4 +1,8 @@
-#include "analysis.h"
+/* Reads the values of KP_MAX_BLOCK, KP_WARP_SIZE and KP_SCHEDULE, which only clang can work out.
+ * Expects: the code as clang wrote it, with its annotations.
+ * Leaves: them in each kernel's spec, and an error for each that is out of range. */
+#include "kportcc/ir/unit.h"
+#include "passes.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -36,8 +40,9 @@ static void read_mark(kernel *k, const char *mark, LLVMValueRef arguments) {
     }
 }
 
-void read_marks(program *p, LLVMModuleRef module) {
-    LLVMValueRef list = LLVMGetNamedGlobal(module, "llvm.global.annotations");
+void read_marks(unit *u) {
+    EXPECT(is_as_written(u->module));
+    LLVMValueRef list = LLVMGetNamedGlobal(u->module, "llvm.global.annotations");
     for (unsigned i = 0; list && i < (unsigned)LLVMGetNumOperands(LLVMGetInitializer(list)); i++) {
         LLVMValueRef item = LLVMGetOperand(LLVMGetInitializer(list), i);
         LLVMValueRef annotated = without_casts(LLVMGetOperand(item, ANNOTATED));
@@ -45,7 +50,7 @@ void read_marks(program *p, LLVMModuleRef module) {
         size_t length;
         const char *mark =
             LLVMGetAsString(LLVMGetInitializer(without_casts(LLVMGetOperand(item, TEXT))), &length);
-        FOR_EACH(k, p->kernels)
+        FOR_EACH(k, u->program->kernels)
             if (arguments && !strcmp(k->symbol, name_of(annotated)))
                 read_mark(k, mark, LLVMGetInitializer(arguments));
     }

@@ -1,6 +1,13 @@
-#include "analysis.h"
+/* Gives an error at each line of a kernel that a GPU could not run, whatever the targets are, so that a
+ * source which builds here builds everywhere.
+ * Expects: pointers resolved, so that a call through one has no single target.
+ * Leaves: the IR as it was. */
+#include "blame.h"
+#include "host_symbols.h"
 #include "kportcc/front/frontend.h"
+#include "kportcc/ir/unit.h"
 #include "kportcc/link/long_doubles.h"
+#include "passes.h"
 
 #include <string.h>
 
@@ -31,11 +38,6 @@ static void check_types(const culprit *c) {
     else if (is_builtin && is_half(LLVMTypeOf(first)) && !starts_with(callee, "llvm.fmuladd.") &&
              !starts_with(callee, "llvm.fabs."))
         blame(c, "a kernel has this builtin for float and double only");
-}
-
-bool is_missing(LLVMValueRef global) {
-    return LLVMIsDeclaration(global) && !starts_with(name_of(global), "llvm.") &&
-           !has_role(global, ROLE_DETAIL) && !is_host_math(global);
 }
 
 static const char *definer(const culprit *c) {
@@ -116,26 +118,6 @@ static void check_callee(const culprit *c, LLVMValueRef callee) {
               c->program->options.sources.count > 1 ? "declare it in a header that both sources include"
                                                     : "give it a prototype, and call it without a cast");
         note_at(place_in_ir(callee, k->place), "it is defined here");
-    }
-}
-
-void refuse_host_addresses(const program *p, LLVMValueRef global, place where) {
-    values reached = reached_from(global);
-    FOR_EACH(other, reached) {
-        if (LLVMIsAFunction(*other)) {
-            error_at(where,
-                     "a device variable cannot point to the function '%s'; hold a number, and switch on it",
-                     source_name(*other));
-            return;
-        }
-        if (is_host_shared_array(*other))
-            error_at(where, "a static table cannot point to '%s', which each block has its own of",
-                     source_name(*other));
-        else if (!find_variable(p, *other) && (!LLVMIsGlobalConstant(*other) || LLVMIsDeclaration(*other)))
-            error_at(where,
-                     "'%s' holds the address of '%s', which lives on the host; make that const, or "
-                     "KP_DEVICE_GLOBAL",
-                     source_name(global), source_name(*other));
     }
 }
 
@@ -235,8 +217,13 @@ static void check_function(const program *p, const kernel *k, LLVMValueRef funct
     }
 }
 
-void refuse_unportable(const program *p, const kernel *k, LLVMValueRef function) {
-    void *seen = NULL;
-    add_to_set(&seen, function);
-    check_function(p, k, function, NULL, &seen);
+void refuse_unportable(unit *u) {
+    EXPECT(are_pointers_resolved(u->module));
+    FOR_EACH(k, u->program->kernels) {
+        LLVMValueRef function = find_kernel(u->module, k);
+        void *seen = NULL;
+        add_to_set(&seen, function);
+        check_function(u->program, k, function, NULL, &seen);
+    }
+    stop_on_errors();
 }

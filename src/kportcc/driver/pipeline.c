@@ -1,10 +1,10 @@
 /* The passes, in order. Those of link/link.c come first. */
 #include "driver.h"
+#include "kportcc/analyse/analysis.h"
 #include "kportcc/cpu/cpu.h"
 #include "kportcc/gpu/gpu.h"
 #include "kportcc/ir/initialisers.h"
 #include "kportcc/link/link.h"
-#include "kportcc/link/together.h"
 #include "kportcc/lower/lower.h"
 #include "quirks/deep_functions.h"
 #include "quirks/gpu.h"
@@ -15,21 +15,22 @@
 /* Once for each family. */
 // clang-format off
 static const step for_family[] = {
-    {ALL, RUN(forget_source)},
     {ALL, RUN(refuse_lost_values)},
     {GPU, RUN(refuse_other_layouts)},
+    {ALL, RUN(forget_source)},
     {ALL, RUN(resolve_pointers)},
     {ALL, RUN(strip_restrict)},
     {ALL, RUN(untype_own_accesses)},
     {ALL, RUN(expand_shared_initialisers)},
-    {ALL, RUN(add_unwritten_meetings)},
+    {ALL, RUN(pause_in_waits)},
+    {ALL, RUN(keep_warps_in_step)},
+    {ALL, RUN(track_lanes)},
     {ALL, RUN(hand_down_acc)},
     {ALL, RUN(tidy_cpp)},
     {PLAIN, RUN(narrow_atomics)},
     {ALL, RUN(report_failures)},
 
-    {CPU, RUN(lower_odd_overflows)},
-    {GPU, RUN(lower_overflows)},
+    {ALL, RUN(lower_overflows)},
     {GPU, RUN(route_builtin_math)},
     {GPU, RUN(refuse_outside_subset)},
     {GPU, RUN(forget_lines)},
@@ -143,7 +144,7 @@ void build_target(const unit *family, const target *t, image_list *images) {
     }
 }
 
-static const step_list *const lists[] = {&link_steps, &family_steps, &image_steps};
+static const step_list *const lists[] = {&link_steps, &analysis_steps, &family_steps, &image_steps};
 
 words pass_names(void) {
     words names = {0};

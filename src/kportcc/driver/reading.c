@@ -2,7 +2,6 @@
 #include "driver.h"
 #include "kportcc/analyse/analysis.h"
 #include "kportcc/front/frontend.h"
-#include "kportcc/link/layouts.h"
 #include "kportcc/link/link.h"
 
 choice read_program(program *p) {
@@ -13,7 +12,6 @@ choice read_program(program *p) {
     scan_sources(p);
     LLVMModuleRef linked = link_sources(p, NATIVE_FAMILY, p->analysed);
     const bool is_lossy = has_lost_values(linked);
-    p->layouts = note_layouts(linked);
     analyse(p, linked);
     const choice work = choose_work(p, linked);
     bool has_changed = false;

@@ -5,8 +5,6 @@
 #include "kportcc/ir/steps.h"
 
 /* Once for each family. */
-pass refuse_other_layouts, disguise_long_doubles;
-
 pass route_builtin_math, refuse_outside_subset, link_libclc, copy_constants, settle_kernels;
 module_pass pad_shared_arrays, lower_memory_calls;
 

@@ -1,5 +1,6 @@
 #include "calls.hpp"
 
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/Local.h>
@@ -47,6 +48,29 @@ Functions called_from(ArrayRef<Function *> kernels) {
             if (Function *callee = callee_in(i); callee && !has_role(wrap(callee), ROLE_DETAIL))
                 found.insert(callee);
     return found;
+}
+
+SmallSetVector<Value *, 16> parts_of(Value *value, InstructionTest has_parts) {
+    SmallSetVector<Value *, 16> parts;
+    parts.insert(value);
+    for (size_t next = 0; next < parts.size(); next++)
+        if (auto *i = dyn_cast<Instruction>(parts[next]); i && has_parts(*i))
+            parts.insert_range(i->operands());
+    return parts;
+}
+
+CallInst *call_operation(IRBuilderBase &b, operation op, ArrayRef<Value *> arguments) {
+    Function *helper = function_for(b.GetInsertBlock()->getModule(), op);
+    EXPECT(helper);
+    CallInst *call = b.CreateCall(helper, arguments);
+    call->setCallingConv(helper->getCallingConv());
+    return call;
+}
+
+void take_any_line(IRBuilderBase &b) {
+    if (DISubprogram *scope = b.GetInsertBlock()->getParent()->getSubprogram();
+        scope && !b.getCurrentDebugLocation())
+        b.SetCurrentDebugLocation(DILocation::get(b.getContext(), scope->getLine(), 0, scope));
 }
 
 void inline_calls(Function &f, function_ref<bool(const CallInst &)> wanted, size_t budget) {

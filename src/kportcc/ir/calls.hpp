@@ -5,6 +5,7 @@
 #include "ir.hpp"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/IR/IRBuilder.h>
 
 namespace kport {
 
@@ -38,6 +39,16 @@ class Reach {
 
 // The kernels, and all that they call.
 Functions called_from(llvm::ArrayRef<llvm::Function *> kernels);
+
+// The value and all that it is worked out from, the nearest first. Only instructions that pass the test are
+// taken apart.
+llvm::SmallSetVector<llvm::Value *, 16> parts_of(llvm::Value *value, InstructionTest has_parts);
+
+// The module must have the operation.
+llvm::CallInst *call_operation(llvm::IRBuilderBase &b, operation op,
+                               llvm::ArrayRef<llvm::Value *> arguments = {});
+// A call that may be inlined needs a line, where its function has any.
+void take_any_line(llvm::IRBuilderBase &b);
 
 // Inlines the wanted calls, and the wanted ones that those bring, until `budget` instructions were added.
 void inline_calls(llvm::Function &f, llvm::function_ref<bool(const llvm::CallInst &)> wanted, size_t budget);

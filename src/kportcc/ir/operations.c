@@ -46,6 +46,7 @@ static const operation_facts operations[OPERATIONS] = {
     [OP_LANES_THAT_COME] = {.symbol = "kp_detail_lanes_that_come"},
     [OP_FAIL] = {.symbol = "kp_detail_fail", .uses = KP_USES_REPORT},
     [OP_INDEXED] = {.symbol = "kp_detail_indexed"},
+    [OP_COUNTS_RUN] = {.symbol = "kp_detail_counts_run"},
     [OP_IS_SINGLE_THREAD_BLOCK] = {.symbol = "kp_detail_is_single_thread_block", .stays_in_entry = true},
     [OP_SUB_GROUP_SIZE] = {.symbol = "kp_detail_sub_group_size"},
     [OP_SPLIT_BARRIER] = {.symbol = "kp_detail_split_barrier"},
@@ -133,6 +134,15 @@ bool has_role(LLVMValueRef function, role r) {
 bool is_entry(LLVMValueRef function) {
     return has_role(function, ROLE_SIMPLE_ENTRY) || has_role(function, ROLE_GENERAL_ENTRY) ||
            has_role(function, ROLE_FIBER);
+}
+
+bool is_outermost(LLVMValueRef function) {
+    return is_entry(function) || has_role(function, ROLE_TO_SPLIT) || has_role(function, ROLE_SPLIT_BLOCK) ||
+           has_role(function, ROLE_FLAT_BLOCK);
+}
+
+bool needs_no_guards(LLVMValueRef function) {
+    return is_outermost(function) || has_role(function, ROLE_DETAIL);
 }
 
 const char *symbol_in_role(role r, const char *subject) {

@@ -35,6 +35,7 @@ typedef enum operation {
     OP_SITE,
     OP_FAIL,
     OP_INDEXED,
+    OP_COUNTS_RUN,
     OP_IS_SINGLE_THREAD_BLOCK,
     OP_SUB_GROUP_SIZE,
     OP_SPLIT_BARRIER,
@@ -111,6 +112,10 @@ typedef enum role {
 bool has_role(LLVMValueRef function, role r);
 /* Whether the runtime calls it. */
 bool is_entry(LLVMValueRef function);
+/* An entry, or a function that the barrier pass makes into part of one. */
+bool is_outermost(LLVMValueRef function);
+/* Code of kport's that sets its variables, divides by extents of a launch, and casts floats that fit. */
+bool needs_no_guards(LLVMValueRef function);
 const char *symbol_in_role(role r, const char *subject);
 const char *subject_of(LLVMValueRef function, role r);
 

@@ -38,5 +38,9 @@ void run_passes(const unit *u, const char *passes);
 
 /* The functions of the wanted kernels, or of all if `wanted` is NULL. */
 values kernels_that(const unit *u, bool (*wanted)(const kernel *k));
+/* Their general and simple entries. */
+values entries_that(const unit *u, bool (*wanted)(const kernel *k));
+/* False where the checks or a debugger want the code as it was written. */
+bool may_optimise(const unit *u);
 
 #endif

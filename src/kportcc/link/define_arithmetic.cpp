@@ -1,9 +1,10 @@
-// One result on every device for a cast from floating point and for an integer division, whatever the
-// operands are.
-#include "own.hpp"
+// Gives each cast from floating point and each integer division the result that the manual has, on every
+// device and whatever the operands are.
+// Expects: the code as clang wrote it.
+// Leaves: no division that can trap, and only casts that saturate, but in kport's own code.
+#include "kportcc/ir/unit.hpp"
 #include "passes.h"
 
-#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -55,7 +56,7 @@ Value *saturated(IRBuilder<> &b, Value *x, Type *type, bool is_signed) {
 Value *converted(Instruction &cast, bool is_signed, bool processor_saturates) {
     IRBuilder<> b(&cast);
     Value *x = cast.getOperand(0);
-    if (is_kports_own(*cast.getFunction()))
+    if (needs_no_guards(wrap(cast.getFunction())))
         return is_signed ? b.CreateFPToSI(x, cast.getType()) : b.CreateFPToUI(x, cast.getType());
     if (x->getType()->getScalarSizeInBits() == 16)
         x = b.CreateFPExt(x, x->getType()->getWithNewType(b.getFloatTy()));
@@ -75,55 +76,19 @@ Value *defined(Instruction &i, bool processor_saturates) {
     const bool is_signed = isa<FPToSIInst>(i) || id == Intrinsic::fptosi_sat;
     if (is_signed || isa<FPToUIInst>(i) || id == Intrinsic::fptoui_sat)
         return converted(i, is_signed, processor_saturates);
-    if (i.isIntDivRem() && !isSafeToSpeculativelyExecute(&i) && !is_kports_own(*i.getFunction()))
+    if (i.isIntDivRem() && !isSafeToSpeculativelyExecute(&i) && !needs_no_guards(wrap(i.getFunction())))
         return guarded(cast<BinaryOperator>(i));
     return nullptr;
 }
 
-bool is_lost(const Use &operand) {
-    const auto *constant = dyn_cast<Constant>(operand);
-    if (!constant || constant->getType()->isAggregateType())
-        return false;
-    // clang builds vectors up from none.
-    if (constant->getType()->isVectorTy())
-        return !isa<InsertElementInst, ShuffleVectorInst>(operand.getUser()) &&
-               constant->containsPoisonElement();
-    return isa<PoisonValue>(constant);
-}
-
 } // namespace
 
-void define_arithmetic(LLVMModuleRef module, bool processor_saturates) {
-    for (Instruction *i : all<Instruction>(module))
+void define_arithmetic(unit *u) {
+    EXPECT(is_as_written(u->module));
+    const bool processor_saturates = u->family != FAMILY_X86 && u->family != FAMILY_SPIRV;
+    for (Instruction *i : all<Instruction>(u->module))
         if (Value *result = defined(*i, processor_saturates)) {
             i->replaceAllUsesWith(result);
             i->eraseFromParent();
         }
-}
-
-bool has_lost_values(LLVMModuleRef module) {
-    return any_of(*unwrap(module), [](Function &f) { return first_lost_value(wrap(&f)); });
-}
-
-LLVMValueRef first_lost_value(LLVMValueRef function) {
-    Function *f = dyn_cast<Function>(unwrap(function));
-    SmallSetVector<BasicBlock *, 16> live;
-    if (f && !f->isDeclaration())
-        live.insert(&f->getEntryBlock());
-    for (size_t next = 0; next < live.size(); next++) {
-        const auto *branch = dyn_cast<BranchInst>(live[next]->getTerminator());
-        const auto *known =
-            branch && branch->isConditional() ? dyn_cast<ConstantInt>(branch->getCondition()) : nullptr;
-        if (known)
-            live.insert(branch->getSuccessor(known->isZero()));
-        else
-            live.insert_range(successors(live[next]));
-    }
-    for (BasicBlock *block : live)
-        for (Instruction &i : *block)
-            for (const Use &operand : i.operands())
-                if (is_lost(operand) &&
-                    (!isa<PHINode>(i) || live.contains(cast<PHINode>(i).getIncomingBlock(operand))))
-                    return wrap(&i);
-    return nullptr;
 }

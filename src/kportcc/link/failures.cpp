@@ -1,8 +1,18 @@
-// A GPU cannot abort. So a function that may fail takes the address of a number, which it sets before it
-// returns, and each caller then returns too. kp_detail_report_failure() says what the number holds.
-#include "kportcc/ir/ir.hpp"
+// Makes a launch fail where C++ would abort, which a GPU cannot. mark_failures() turns each call that would
+// end the program into OP_FAIL. With report_failures(), a function that may fail takes the address of a
+// number, which it sets before it returns. Each caller then returns too, up to the OP_OFFER, which reports
+// it.
+// Expects: any IR for the first. The second expects pointers resolved, and no OP_CURRENT, which needs the
+// offers.
+// Leaves: no OP_FAIL and no OP_OFFER. kp_detail_report_failure() says what the number holds.
+#include "kportcc/ir/calls.hpp"
 #include "kportcc/ir/parameters.hpp"
+#include "kportcc/ir/unit.hpp"
 #include "passes.h"
+
+extern "C" {
+#include "kportcc/front/frontend.h"
+}
 
 #include <llvm/ADT/StringMap.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -56,9 +66,24 @@ void return_anything(IRBuilder<> &b) {
     b.CreateRet(type->isVoidTy() ? nullptr : Constant::getNullValue(type));
 }
 
+// Gives a declared function a body that fails, or a variable zeros.
+void define_as_failure(LLVMValueRef global) {
+    auto *object = unwrap<GlobalObject>(global);
+    if (!object->isDeclaration())
+        return;
+    object->setLinkage(GlobalValue::InternalLinkage);
+    if (auto *variable = dyn_cast<GlobalVariable>(object)) {
+        variable->setInitializer(Constant::getNullValue(variable->getValueType()));
+        return;
+    }
+    IRBuilder<> b(BasicBlock::Create(object->getContext(), "", cast<Function>(object)));
+    add_failure(b, "no call of " + demangle(object->getName()));
+    b.CreateUnreachable();
+}
+
 class Carrier {
   public:
-    Carrier(Module &whole, function_ref<bool(const char *)> library) : module(whole), is_library(library) {}
+    Carrier(Module &whole, const options &given) : module(whole), o(given) {}
 
     void run(Function &fail) {
         SmallVector<CallInst *> calls;
@@ -83,7 +108,7 @@ class Carrier {
 
   private:
     Module &module;
-    function_ref<bool(const char *)> is_library;
+    const options &o;
     StringMap<bool> library_files;
     // An offset of 0 stands for none, and for a text that found no room.
     std::string texts{"?\0", 2};
@@ -103,7 +128,7 @@ class Carrier {
             sys::path::make_absolute(at->getDirectory(), file);
             const auto [known, is_new] = library_files.try_emplace(file);
             if (is_new)
-                known->second = is_library(file.c_str());
+                known->second = is_library_file(&o, file.c_str());
             if (!known->second && at->getLine())
                 return offset_of(sys::path::filename(file)) << text_bits | uint64_t{at->getLine()}
                                                                                << 2 * text_bits;
@@ -158,10 +183,7 @@ class Carrier {
         Value *acc = offer_before(call)->getArgOperand(0);
         IRBuilder<> b(&call);
         Value *failure = test_after(b, call);
-        Function *reporter = kport::function_for(&module, OP_REPORT_FAILURE);
-        CallInst *made = b.CreateCall(reporter, {acc, acc, failure});
-        made->setCallingConv(reporter->getCallingConv());
-        return made;
+        return call_operation(b, OP_REPORT_FAILURE, {acc, acc, failure});
     }
 };
 
@@ -176,24 +198,15 @@ void mark_failures(LLVMModuleRef module) {
         }
 }
 
-void define_as_failure(LLVMValueRef global) {
-    auto *object = unwrap<GlobalObject>(global);
-    if (!object->isDeclaration())
-        return;
-    object->setLinkage(GlobalValue::InternalLinkage);
-    if (auto *variable = dyn_cast<GlobalVariable>(object)) {
-        variable->setInitializer(Constant::getNullValue(variable->getValueType()));
-        return;
-    }
-    IRBuilder<> b(BasicBlock::Create(object->getContext(), "", cast<Function>(object)));
-    add_failure(b, "no call of " + demangle(object->getName()));
-    b.CreateUnreachable();
-}
-
-void carry_failures(LLVMModuleRef module, bool (*is_library)(const void *context, const char *file),
-                    const void *context) {
-    auto ask = [&](const char *file) { return is_library(context, file); };
-    if (Function *fail = kport::function_for(unwrap(module), OP_FAIL))
-        Carrier(*unwrap(module), ask).run(*fail);
-    erase_operation(module, OP_OFFER);
+void report_failures(unit *u) {
+    Module &module = *unwrap(u->module);
+    const Function *current = function_for(&module, OP_CURRENT);
+    EXPECT(are_pointers_resolved(u->module));
+    EXPECT(!current || current->use_empty());
+    FOR_EACH(symbol, u->program->dead_symbols)
+        if (LLVMValueRef global = find_global(u->module, *symbol))
+            define_as_failure(global);
+    if (Function *fail = function_for(&module, OP_FAIL))
+        Carrier(module, u->program->options).run(*fail);
+    erase_operation(u->module, OP_OFFER);
 }

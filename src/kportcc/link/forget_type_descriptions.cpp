@@ -1,4 +1,7 @@
-// What a source may hold for the host's code, and no GPU has.
+// Leaves all that `typeid` needs undefined, so that the analysis finds a kernel's use of it, and a class with
+// virtual functions does not bring it along.
+// Expects: any IR.
+// Leaves: each type_info and its methods only declared, and none in a vtable.
 #include "kportcc/ir/ir.hpp"
 #include "passes.h"
 
@@ -10,21 +13,6 @@ static bool is_in_vtable(const User *user) {
     if (isa<GlobalVariable>(user))
         return user->getName().starts_with("_ZTV") || user->getName().starts_with("_ZTC");
     return isa<Constant>(user) && any_of(user->users(), is_in_vtable);
-}
-
-void resolve_aliases(LLVMModuleRef module) {
-    Module &m = *unwrap(module);
-    for (GlobalAlias &alias : make_early_inc_range(m.aliases())) {
-        alias.replaceAllUsesWith(alias.getAliasee());
-        alias.eraseFromParent();
-    }
-    for (GlobalIFunc &chosen : make_early_inc_range(m.ifuncs())) {
-        Function *declared =
-            Function::Create(cast<FunctionType>(chosen.getValueType()), GlobalValue::ExternalLinkage, "", m);
-        declared->takeName(&chosen);
-        chosen.replaceAllUsesWith(declared);
-        chosen.eraseFromParent();
-    }
 }
 
 void forget_type_descriptions(LLVMModuleRef module) {

@@ -1,8 +1,10 @@
 // No flag makes clang lay out every type as it does for the host: an _Atomic struct, a va_list and glibc's
-// locks are among those that differ. So each access to a struct is compared with the same line's for the
-// host.
-#include "layouts.h"
-#include "kportcc/ir/ir.hpp"
+// locks are among those that differ. So note_layouts() keeps each line's accesses to structs on the host, and
+// refuse_other_layouts() compares a GPU's with them.
+// Expects: the code as clang wrote it. The second expects the first's notes.
+// Leaves: no access into a kernel's argument that differs from the host's.
+#include "kportcc/ir/unit.hpp"
+#include "passes.h"
 
 #include <llvm/ADT/StringMap.h>
 #include <llvm/IR/DebugInfoMetadata.h>
@@ -125,27 +127,40 @@ class argument_search {
     }
 };
 
-} // namespace
-
-const layouts *note_layouts(LLVMModuleRef module) {
-    auto *found = new layouts;
-    for (Function &f : *unwrap(module))
-        note_steps(*found, f);
-    return found;
-}
-
-LLVMValueRef find_other_layout(const layouts *host, const LLVMValueRef *reached, size_t reached_count,
-                               const LLVMValueRef *kernels, size_t kernel_count) {
+// One that reaches into such a struct in a kernel's argument, or null.
+Instruction *find_other_layout(const layouts &host, values kernels) {
     layouts own;
-    for (LLVMValueRef global : ArrayRef(reached, reached_count))
-        if (auto *f = dyn_cast<Function>(unwrap(global)))
+    const values reached = reached_from_all(kernels);
+    FOR_EACH(global, reached)
+        if (auto *f = dyn_cast<Function>(unwrap(*global)))
             note_steps(own, *f);
-    argument_search search({kernels, kernel_count});
+    argument_search search({kernels.items, kernels.count});
     for (const auto &line : own)
-        if (const auto same = host->find(line.getKey());
-            same != host->end() && differ(line.getValue(), same->getValue()))
+        if (const auto same = host.find(line.getKey());
+            same != host.end() && differ(line.getValue(), same->getValue()))
             for (GetElementPtrInst *step : line.getValue().steps)
                 if (search.leads_there(step, 0))
-                    return wrap(step);
+                    return step;
     return nullptr;
+}
+
+} // namespace
+
+void note_layouts(unit *u) {
+    EXPECT(is_as_written(u->module));
+    auto *found = new layouts;
+    for (Function &f : *unwrap(u->module))
+        note_steps(*found, f);
+    u->program->layouts = found;
+}
+
+void refuse_other_layouts(unit *u) {
+    EXPECT(is_as_written(u->module));
+    EXPECT(u->program->layouts);
+    if (const Instruction *access = find_other_layout(*u->program->layouts, kernels_that(u, nullptr)))
+        error_at(place_in_ir(wrap(access), u->program->kernels.items->place),
+                 "%s lays this struct out otherwise than the host, as it may with an _Atomic struct, an "
+                 "__int128, a va_list or a lock in it; pass the kernel a struct without that member",
+                 family_name(u->family));
+    stop_on_errors();
 }

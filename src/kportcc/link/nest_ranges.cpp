@@ -1,24 +1,21 @@
-// A range's `!=` starts the next run when one is over, which gives one loop with two ways round. Here each
-// pass ends with a test of its own, whether the run goes on, and that makes an inner, counted loop.
+// Makes each loop over a range of <kport/kernel/ranges.hpp> the nest that its macro is. A range's `!=` starts
+// the next run when one is over, which gives one loop with two ways back. Here each iteration ends with a
+// test of its own, whether the run goes on.
+// Expects: the code as clang wrote it, where each such `!=` is a function that calls OP_COUNTS_RUN.
+// Leaves: an inner, counted loop over elements, and no OP_COUNTS_RUN.
 #include "kportcc/ir/ir.hpp"
+#include "kportcc/ir/loop_options.hpp"
 #include "passes.h"
 
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/IntrinsicInst.h>
 
 using namespace llvm;
 using namespace kport;
 
 namespace {
 
-bool is_range_test(const CallInst &call) {
-    const Function *callee = call.getCalledFunction();
-    return callee && callee->getName().starts_with("_ZN2kp8__detail7__range") &&
-           callee->getName().contains("10__iteratorne");
-}
-
-// Whether a pass within a run may skip the block.
+// Whether an iteration within a run may skip the block.
 bool does_nothing_else(CallInst &test) {
     BasicBlock *head = test.getParent();
     auto *branch = dyn_cast<BranchInst>(head->getTerminator());
@@ -31,17 +28,7 @@ bool does_nothing_else(CallInst &test) {
            !isa<PHINode>(branch->getSuccessor(0)->front());
 }
 
-void mark_loop(Instruction &back, const MDNode *old, ArrayRef<Metadata *> option) {
-    SmallVector<Metadata *> parts{nullptr};
-    if (old)
-        append_range(parts, drop_begin(old->operands()));
-    parts.push_back(MDNode::get(back.getContext(), option));
-    MDNode *loop = MDNode::getDistinct(back.getContext(), parts);
-    loop->replaceOperandWith(0, loop);
-    back.setMetadata(LLVMContext::MD_loop, loop);
-}
-
-void nest(CallInst &test) {
+void nest(CallInst &test, ConstantInt &count_offset) {
     BasicBlock *head = test.getParent();
     const DominatorTree dominators(*head->getParent());
     SmallVector<BasicBlock *> ends;
@@ -50,30 +37,39 @@ void nest(CallInst &test) {
     if (ends.size() != 1)
         return;
     LLVMContext &context = test.getContext();
-    BasicBlock *latch = BasicBlock::Create(context, "", head->getParent(), ends[0]->getNextNode());
-    BasicBlock *over = BasicBlock::Create(context, "", head->getParent(), latch->getNextNode());
+    BasicBlock *latch = BasicBlock::Create(context, "run.next", head->getParent(), ends[0]->getNextNode());
+    BasicBlock *over = BasicBlock::Create(context, "run.over", head->getParent(), latch->getNextNode());
     Instruction *old = ends[0]->getTerminator();
     old->replaceSuccessorWith(head, latch);
 
-    // The iterator's first member counts what is left of the run.
-    Value *left = test.getArgOperand(0);
     IRBuilder<> b(latch);
     b.SetCurrentDebugLocation(test.getDebugLoc());
+    Value *left = b.CreateInBoundsPtrAdd(test.getArgOperand(0), &count_offset);
     Value *goes_on = b.CreateIsNotNull(b.CreateLoad(b.getInt64Ty(), left));
-    mark_loop(*b.CreateCondBr(goes_on, head->getTerminator()->getSuccessor(0), over),
-              old->getMetadata(LLVMContext::MD_loop),
-              {MDString::get(context, "llvm.loop.distribute.enable"), ConstantAsMetadata::get(b.getFalse())});
+    b.CreateCondBr(goes_on, head->getTerminator()->getSuccessor(0), over)
+        ->setMetadata(LLVMContext::MD_loop,
+                      loop_with(context, goes_over_elements, old->getMetadata(LLVMContext::MD_loop)));
     old->setMetadata(LLVMContext::MD_loop, nullptr);
     b.SetInsertPoint(over);
     // It is 0 already. So the optimiser sees that the outer loop carries no count.
     b.CreateStore(b.getInt64(0), left);
-    mark_loop(*b.CreateBr(head), nullptr, MDString::get(context, "llvm.loop.unroll.disable"));
+    b.CreateBr(head)->setMetadata(LLVMContext::MD_loop, loop_with(context, stays_rolled));
 }
 
 } // namespace
 
 void nest_ranges(LLVMModuleRef module) {
+    EXPECT(is_as_written(module));
+    const Function *marker = function_for(unwrap(module), OP_COUNTS_RUN);
+    if (!marker)
+        return;
+    // For each `!=`, where in its iterator the count lies of what is left of the run.
+    DenseMap<const Function *, ConstantInt *> count_offsets;
+    for (const User *call : marker->users())
+        count_offsets[cast<CallInst>(call)->getFunction()] = cast<ConstantInt>(call->getOperand(0));
+    erase_operation(module, OP_COUNTS_RUN);
     for (CallInst *call : all<CallInst>(module))
-        if (is_range_test(*call) && does_nothing_else(*call))
-            nest(*call);
+        if (ConstantInt *offset = count_offsets.lookup(call->getCalledFunction());
+            offset && does_nothing_else(*call))
+            nest(*call, *offset);
 }

@@ -1,9 +1,10 @@
-// What the macros of <kport/cuda> leave to be done.
-#include "kportcc/ir/parameters.hpp"
-#include "meetings/together.hpp"
+// Gives `__shared__` its meaning in a CUDA source, where the macro can only name a section.
+// Expects: kport's functions with plain names.
+// Leaves: each static array like one of KP_SHARED, and an OP_DYNAMIC_SHARED for each use of an extern one.
+#include "kportcc/ir/calls.hpp"
+#include "kportcc/ir/unit.hpp"
+#include "passes.h"
 
-#include <llvm/ADT/SmallVectorExtras.h>
-#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/ReplaceConstant.h>
 
@@ -13,19 +14,6 @@ using namespace kport;
 namespace {
 
 constexpr unsigned shared_space = 3;
-
-CallInst *add_call(IRBuilder<> &b, operation op, ArrayRef<Value *> arguments = {}) {
-    Function *callee = kport::function_for(b.GetInsertBlock()->getModule(), op);
-    CallInst *call = b.CreateCall(callee, arguments);
-    call->setCallingConv(callee->getCallingConv());
-    return call;
-}
-
-// A call that may be inlined needs a line, where its function has any.
-void take_any_line(IRBuilder<> &b, Function &f) {
-    if (DISubprogram *scope = f.getSubprogram(); scope && !b.getCurrentDebugLocation())
-        b.SetCurrentDebugLocation(DILocation::get(f.getContext(), scope->getLine(), 0, scope));
-}
 
 void place_static(GlobalVariable &array, bool is_for_gpu) {
     // CUDA runs no constructor for it, so its guard says that one has run.
@@ -55,8 +43,8 @@ void place_dynamic(GlobalVariable &array) {
         if (!user)
             continue;
         IRBuilder<> b(&*user->getFunction()->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-        take_any_line(b, *user->getFunction());
-        Value *start = add_call(b, OP_DYNAMIC_SHARED);
+        take_any_line(b);
+        Value *start = call_operation(b, OP_DYNAMIC_SHARED);
         if (isa<AddrSpaceCastInst>(user))
             user->replaceAllUsesWith(start);
         else
@@ -69,50 +57,14 @@ void place_dynamic(GlobalVariable &array) {
 
 } // namespace
 
-void place_cuda_shared(LLVMModuleRef module, bool is_for_gpu) {
-    for (GlobalVariable &global : make_early_inc_range(unwrap(module)->globals())) {
+void place_cuda_shared(unit *u) {
+    EXPECT(has_plain_names(u->module));
+    for (GlobalVariable &global : make_early_inc_range(unwrap(u->module)->globals())) {
         const bool is_dynamic = global.getSection() == "kp_dynamic";
         const bool is_static = is_host_shared_array(wrap(&global)) && !is_shared_array(wrap(&global));
         if (is_dynamic)
             place_dynamic(global);
         else if (is_static)
-            place_static(global, is_for_gpu);
-    }
-}
-
-void keep_inline_functions_apart(LLVMModuleRef module) {
-    for (Function &f : *unwrap(module))
-        if (f.hasLinkOnceODRLinkage())
-            f.setLinkage(GlobalValue::InternalLinkage);
-}
-
-CallInst *kport::call_with_acc(Instruction &place, operation op, ArrayRef<Value *> more) {
-    IRBuilder<> b(&place);
-    take_any_line(b, *place.getFunction());
-    Module &module = *place.getModule();
-    Type *acc = kport::function_for(&module, OP_OFFER)
-                    ? kport::function_for(&module, OP_OFFER)->getArg(0)->getType()
-                    : b.getPtrTy();
-    // The analysis has neither the entries nor the helpers, and a source in C does not declare the first.
-    module.getOrInsertFunction(facts_of(OP_CURRENT)->symbol, acc);
-    SmallVector<Value *> arguments{add_call(b, OP_CURRENT)};
-    append_range(arguments, more);
-    module.getOrInsertFunction(
-        facts_of(op)->symbol,
-        FunctionType::get(op == OP_CONVERGED_LANES ? b.getInt64Ty() : b.getVoidTy(),
-                          map_to_vector(arguments, [](Value *each) { return each->getType(); }), false));
-    return add_call(b, op, arguments);
-}
-
-void hand_down_acc(LLVMModuleRef module) {
-    Function *current = kport::function_for(unwrap(module), OP_CURRENT);
-    if (!current)
-        return;
-    add_parameter_for(*current, current->getReturnType(),
-                      [](CallInst &call) { return offer_before(call)->getArgOperand(0); });
-    for (User *user : make_early_inc_range(current->users())) {
-        auto *call = cast<CallInst>(user);
-        call->replaceAllUsesWith(last_parameter(*call->getFunction()));
-        call->eraseFromParent();
+            place_static(global, !is_host(u->family));
     }
 }

@@ -1,5 +1,10 @@
+/* Gives an error, at both lines, for what two sources disagree on. The linker would tell neither, or take
+ * it silently.
+ * Expects: any IR.
+ * Leaves: no name defined twice, and none used as another kind of thing or with another size than it has. */
 #include "kportcc/front/frontend.h"
-#include "link.h"
+#include "kportcc/ir/unit.h"
+#include "passes.h"
 
 #include <inttypes.h>
 
@@ -48,7 +53,9 @@ static void compare_with_others(const program *p, const LLVMModuleRef *modules, 
     }
 }
 
-void refuse_conflicts(const program *p, const LLVMModuleRef *modules) {
+void refuse_conflicts(unit *u) {
+    const program *p = u->program;
+    const LLVMModuleRef *modules = u->parts.items;
     FOR_EACH(s, p->options.sources) {
         LLVMModuleRef module = modules[s - p->options.sources.items];
         FOR_FUNCTIONS(f, module)

@@ -1,6 +1,9 @@
-// Each way to an indirect call gets its own copy of the helpers on it. A copy of the module is then
-// optimised, only to learn the targets, so that the code stays as it was written, for the checks and for a
-// debugger.
+// Makes a direct call of each that has one target, since a GPU has no other kind. Each way to an indirect
+// call gets its own copy of the helpers on it. A copy of the module is then optimised, only to learn the
+// targets, so that the code stays as it was written, for the checks and for a debugger.
+// Expects: each kernel as a function, and no list of used symbols, which needs true addresses.
+// Leaves: a mere number for the address of each function. A call with no one target stays, and is refused.
+#include "kernels.hpp"
 #include "kportcc/ir/calls.hpp"
 #include "passes.h"
 
@@ -14,7 +17,7 @@ using namespace kport;
 namespace {
 
 // Past these limits a call stays indirect, and is refused.
-constexpr unsigned most_copies = 2000, most_rounds = 16;
+constexpr unsigned most_copies = 2000, most_attempts = 16;
 
 template <class Visit> void for_calls(Function &f, Visit visit) {
     for (Instruction &i : instructions(f))
@@ -116,7 +119,7 @@ bool resolve_some(Module &module, ArrayRef<Function *> kernels) {
     Specialiser specialiser{find_helpers()};
     if (specialiser.helpers.empty())
         return false;
-    for (Function *kernel : Functions(kernels.begin(), kernels.end()))
+    for (Function *kernel : kernels)
         specialiser.visit(*kernel);
     const SmallVector<CallInst *> calls = indirect_calls(called_from(kernels));
     bool has_settled = false;
@@ -136,24 +139,37 @@ bool resolve_some(Module &module, ArrayRef<Function *> kernels) {
     return has_settled;
 }
 
+bool is_call(const Use &use) {
+    const auto *call = dyn_cast<CallInst>(use.getUser());
+    return call && call->isCallee(&use);
+}
+
+// The runtime calls it through a pointer.
+bool keeps_its_address(const Function &f) {
+    return has_role(wrap(&f), ROLE_FIBER);
+}
+
 } // namespace
 
-void resolve_calls(LLVMValueRef *kernels, size_t count) {
-    const ArrayRef<Function *> roots(unwrap<Function>(kernels, static_cast<unsigned>(count)), count);
-    Module &module = *roots[0]->getParent();
-    for (unsigned round = 0; round < most_rounds && resolve_some(module, roots);)
-        round++;
+void resolve_pointers(unit *u) {
+    Module &module = *unwrap(u->module);
+    EXPECT(!module.getNamedGlobal("llvm.used") && !module.getNamedGlobal("llvm.compiler.used"));
+    const Functions kernels = kernel_functions(u);
+    for (unsigned attempts = 0; attempts < most_attempts && resolve_some(module, kernels.getArrayRef());)
+        attempts++;
     uint64_t number = 0;
     for (Function &f : module) {
         f.removeDeadConstantUsers();
-        if (has_role(wrap(&f), ROLE_FIBER))
+        if (keeps_its_address(f))
             continue;
         // An even number, since the lowest bit of a pointer to a member says that it is virtual.
         Constant *token = ConstantExpr::getIntToPtr(
             ConstantInt::get(Type::getInt64Ty(f.getContext()), number += 16), f.getType());
-        f.replaceUsesWithIf(token, [](Use &use) {
-            auto *call = dyn_cast<CallInst>(use.getUser());
-            return !call || !call->isCallee(&use);
-        });
+        f.replaceUsesWithIf(token, std::not_fn(is_call));
     }
+}
+
+bool are_pointers_resolved(LLVMModuleRef module) {
+    return all_of(*unwrap(module),
+                  [](const Function &f) { return keeps_its_address(f) || all_of(f.uses(), is_call); });
 }

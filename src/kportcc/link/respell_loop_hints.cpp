@@ -1,30 +1,25 @@
-// `#pragma clang loop` expands macros, so <kport/kernel> marks its loops with two pragmas that do not.
+// Gives the loops of <kport/kernel> the options that their pragmas stand for. `#pragma clang loop` expands
+// macros, so the headers mark their loops with two pragmas that do not.
+// Expects: any IR.
+// Leaves: no loop with that mark.
 #include "kportcc/ir/ir.hpp"
+#include "kportcc/ir/loop_options.hpp"
 #include "passes.h"
-
-#include <llvm/Analysis/LoopInfo.h>
 
 using namespace llvm;
 using namespace kport;
 
 namespace {
 
-constexpr StringRef mark = "llvm.loop.unroll_and_jam.disable";
-
-MDNode *option(LLVMContext &context, const char *name, unsigned bits, unsigned value) {
-    Constant *number = ConstantInt::get(IntegerType::get(context, bits), value);
-    return MDNode::get(context, {MDString::get(context, name), ConstantAsMetadata::get(number)});
-}
+constexpr LoopOption mark{"llvm.loop.unroll_and_jam.disable"};
 
 // The mark alone is KP_DETAIL_OVER_ELEMENTS. On a loop that stays rolled it is KP_DETAIL_NO_VECTORS.
 MDNode *respelled(MDNode *loop) {
-    LLVMContext &context = loop->getContext();
-    if (!findOptionMDForLoopID(loop, "llvm.loop.unroll.disable"))
-        return makePostTransformationMetadata(context, loop, mark,
-                                              option(context, "llvm.loop.distribute.enable", 1, 0));
-    return makePostTransformationMetadata(context, loop, mark,
-                                          {option(context, "llvm.loop.vectorize.width", 32, 1),
-                                           option(context, "llvm.loop.interleave.count", 32, 1)});
+    if (!has_option(loop, stays_rolled))
+        return loop_with(loop->getContext(), goes_over_elements, loop, {mark.name});
+    return loop_with(loop->getContext(),
+                     {{"llvm.loop.vectorize.width", 1}, {"llvm.loop.interleave.count", 1}}, loop,
+                     {mark.name});
 }
 
 } // namespace
@@ -33,7 +28,7 @@ void respell_loop_hints(LLVMModuleRef module) {
     DenseMap<MDNode *, MDNode *> known;
     for (BranchInst *back : all<BranchInst>(module)) {
         MDNode *loop = back->getMetadata(LLVMContext::MD_loop);
-        if (!findOptionMDForLoopID(loop, mark))
+        if (!has_option(loop, mark))
             continue;
         MDNode *&own = known[loop];
         own = own ? own : respelled(loop);

@@ -1,4 +1,8 @@
-// In C++ a kernel calls the C library's printf, which the host's code in the same source may use as it likes.
+// Has each call of printf print as kp_printf does. In C++ a kernel calls the C library's, which the host's
+// code in the same source may use as it likes.
+// Expects: kport's functions with plain names.
+// Leaves: calls of OP_SET_PRINTED, OP_PRINT and OP_CURRENT. A printf stays only where it has a value that
+// cannot be printed.
 #include "kportcc/ir/ir.hpp"
 #include "passes.h"
 
@@ -68,6 +72,7 @@ void print_by_kport(CallInst &printf) {
 } // namespace
 
 void route_printf(LLVMModuleRef module) {
+    EXPECT(has_plain_names(module));
     const Function *printf = unwrap(module)->getFunction("printf");
     if (!printf || !printf->isDeclaration() || !printf->getReturnType()->isIntegerTy(32))
         return;

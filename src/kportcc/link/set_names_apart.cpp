@@ -1,29 +1,19 @@
-#include "kportcc/ir/ir.hpp"
+// Gives what the sources define a suffix, so that no name means something to LLVM, to a library or to a GPU's
+// assembler, as `expf` and `WARP_SZ` do.
+// Expects: the definitions pinned, since their names change.
+// Leaves: each such name ending in `.0` in all the sources. kport's own code still calls the library.
+#include "kportcc/ir/unit.hpp"
+#include "mangled.hpp"
 #include "passes.h"
 
 #include <llvm/ADT/StringSet.h>
 #include <llvm/BinaryFormat/Dwarf.h>
-#include <llvm/IR/Constants.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 
 using namespace llvm;
 using namespace kport;
 
 namespace {
-
-// Splits what follows `start` in a mangled name into the function's own name and the rest.
-std::pair<StringRef, StringRef> split_mangled(StringRef symbol, StringRef start) {
-    size_t length = 0;
-    if (!symbol.consume_front(start) || symbol.consumeInteger(10, length))
-        return {};
-    return {symbol.take_front(length), symbol.substr(length)};
-}
-
-void unmangle_if_kports(Function &f) {
-    const StringRef name = split_mangled(f.getName(), f.hasLocalLinkage() ? "_ZL" : "_Z").first;
-    if (f.hasLocalLinkage() ? name.starts_with("kp_") : f.isDeclaration() && name.starts_with("kp_detail_"))
-        f.setName(name.str());
-}
 
 // The name and the parameters, if it is mangled as OpenCL C's functions of numbers are.
 std::pair<StringRef, StringRef> split_as_opencl(StringRef symbol) {
@@ -33,8 +23,8 @@ std::pair<StringRef, StringRef> split_as_opencl(StringRef symbol) {
                : parts;
 }
 
-bool is_kports(GlobalValue &global) {
-    const StringRef in_cpp = split_mangled(global.getName(), global.hasLocalLinkage() ? "_ZL" : "_Z").first;
+bool has_reserved_name(GlobalValue &global) {
+    const StringRef in_cpp = name_in_cpp(global);
     // The others are what libclc calls, and CUDA's fast forms.
     return has_role(wrap(&global), ROLE_KPORT) || in_cpp.starts_with("kp_") ||
            global.getName().starts_with("__nv_") || in_cpp.starts_with("__");
@@ -42,7 +32,7 @@ bool is_kports(GlobalValue &global) {
 
 bool may_clash(GlobalValue &global) {
     const StringRef name = global.getName();
-    return !name.empty() && !name.contains('.') && !is_kports(global) &&
+    return !name.empty() && !name.contains('.') && !has_reserved_name(global) &&
            (!name.starts_with("_Z") || !split_as_opencl(name).first.empty());
 }
 
@@ -64,7 +54,7 @@ void keep_library_function(Function &own, StringRef symbol) {
     Function *library = nullptr;
     for (User *user : to_vector(own.users())) {
         auto *call = dyn_cast<CallInst>(user);
-        if (!call || call->getCalledOperand() != &own || !is_kports(*call->getFunction()))
+        if (!call || call->getCalledOperand() != &own || !has_reserved_name(*call->getFunction()))
             continue;
         if (!library) {
             library =
@@ -104,84 +94,23 @@ void set_apart(GlobalValue &global, bool is_kernel) {
     }
 }
 
-// With no depth left to go, std::sort is a heapsort, and so has no recursion.
-void make_sort_iterative(Function &f) {
-    if (f.isDeclaration() || !f.getName().starts_with("_ZSt16__introsort_loop"))
-        return;
-    for (Argument &depth : reverse(f.args()))
-        if (depth.getType()->isIntegerTy(64) && depth.hasAttribute(Attribute::NoUndef)) {
-            depth.replaceAllUsesWith(Constant::getNullValue(depth.getType()));
-            run_on(f, "sroa,sccp,simplifycfg");
-            return;
-        }
-}
-
 } // namespace
 
-void normalise_cpp(const LLVMModuleRef *modules, size_t count, bool is_for_gpu) {
-    for (LLVMModuleRef module : ArrayRef(modules, count)) {
-        for (GlobalObject &global : unwrap(module)->global_objects())
-            global.setComdat(nullptr);
-        for (Function &f : *unwrap(module)) {
-            unmangle_if_kports(f);
-            make_sort_iterative(f);
-            // What -ffreestanding says in C. Here that flag would hide most of the library.
-            if (is_for_gpu && !f.isIntrinsic())
-                f.addFnAttr("no-builtins");
-        }
-    }
-}
-
-void set_names_apart(const LLVMModuleRef *modules, size_t count, const LLVMValueRef *kernels,
-                     size_t kernel_count) {
+void set_names_apart(unit *u) {
+    EXPECT(are_definitions_pinned(u));
+    const ArrayRef modules(u->parts.items, u->program->options.sources.count);
+    const ArrayRef kernels(u->pinned.items, u->program->kernels.count);
     StringSet<> shared;
-    for (LLVMModuleRef module : ArrayRef(modules, count))
+    for (LLVMModuleRef module : modules)
         for (GlobalValue &global : unwrap(module)->global_values())
             if (!global.isDeclaration() && !global.hasLocalLinkage() && may_clash(global))
                 shared.insert(plain_name(global));
-    for (LLVMModuleRef module : ArrayRef(modules, count)) {
+    for (LLVMModuleRef module : modules) {
         SmallVector<GlobalValue *> own;
         for (GlobalValue &global : unwrap(module)->global_values())
             if (may_clash(global) && (global.hasLocalLinkage() || shared.contains(plain_name(global))))
                 own.push_back(&global);
         for (GlobalValue *global : own)
-            set_apart(*global, is_contained(ArrayRef(kernels, kernel_count), wrap(global)));
-    }
-}
-
-void adopt_prototypes(LLVMModuleRef module) {
-    for (CallInst *call : all<CallInst>(module)) {
-        const auto *callee = dyn_cast<Function>(call->getCalledOperand());
-        if (callee && !callee->isVarArg() && call->getType() == callee->getReturnType() &&
-            equal(call->args(), callee->args(), [](const Use &given, const Argument &wanted) {
-                return given->getType() == wanted.getType();
-            }))
-            call->mutateFunctionType(callee->getFunctionType());
-    }
-}
-
-void restore_spirv_convention(LLVMModuleRef module) {
-    for (Function &f : *unwrap(module))
-        if (!f.isIntrinsic() && f.getCallingConv() == CallingConv::C)
-            f.setCallingConv(CallingConv::SPIR_FUNC);
-    for (CallInst *call : all<CallInst>(module))
-        if (call->getIntrinsicID() == Intrinsic::not_intrinsic && call->getCallingConv() == CallingConv::C)
-            call->setCallingConv(CallingConv::SPIR_FUNC);
-}
-
-void order_shared_arrays(LLVMModuleRef module) {
-    Module &m = *unwrap(module);
-    SmallVector<GlobalVariable *> arrays;
-    for (GlobalVariable &global : m.globals())
-        if (is_host_shared_array(wrap(&global)))
-            arrays.push_back(&global);
-    auto rank = [&](const GlobalVariable *array) {
-        return std::pair(array->getAlign().valueOrOne().value(),
-                         m.getDataLayout().getTypeAllocSize(array->getValueType()).getFixedValue());
-    };
-    sort(arrays, [&](const GlobalVariable *a, const GlobalVariable *b) { return rank(a) > rank(b); });
-    for (GlobalVariable *array : arrays) {
-        m.removeGlobalVariable(array);
-        m.insertGlobalVariable(array);
+            set_apart(*global, is_contained(kernels, wrap(global)));
     }
 }

@@ -1,5 +1,9 @@
-// What C leaves undefined, and ordinary kernels do all the same.
-#include "own.hpp"
+// Gives a variable some value before it is set, so that a thread may branch on it. C leaves that undefined,
+// and ordinary kernels do it all the same.
+// Expects: the code as clang wrote it.
+// Leaves: zeros in each variable that starts unset. Of pointers and long arrays, the loads that may steer a
+// branch are frozen instead.
+#include "kportcc/ir/ir.hpp"
 #include "passes.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -10,12 +14,6 @@ using namespace llvm;
 using namespace kport;
 
 namespace {
-
-template <class FunctionOrCall> void drop_promises(FunctionOrCall &holder) {
-    holder.removeRetAttr(Attribute::NoUndef);
-    for (unsigned n = 0; n < holder.arg_size(); n++)
-        holder.removeParamAttr(n, Attribute::NoUndef);
-}
 
 // Zeros cost a longer array too much, unless all of it goes into registers.
 bool has_long_array(Type *type, const DataLayout &layout) {
@@ -117,7 +115,7 @@ class Readers {
             loads.push_back(load);
         else if (isa<GetElementPtrInst, AddrSpaceCastInst, PHINode, SelectInst>(user))
             addresses.insert(user);
-        else if (callee && use.getOperandNo() < callee->arg_size() && !is_kports_own(*callee))
+        else if (callee && use.getOperandNo() < callee->arg_size() && !needs_no_guards(wrap(callee)))
             addresses.insert(callee->getArg(use.getOperandNo()));
         else if (isa<StoreInst>(user) && use.getOperandNo() == 0)
             add_all<LoadInst>(user->getOperand(1));
@@ -162,11 +160,12 @@ void freeze(LoadInst &load) {
 } // namespace
 
 void settle_unset_variables(LLVMModuleRef module) {
+    EXPECT(is_as_written(module));
     std::vector<Variable> zeroed;
     std::vector<Value *> others;
     for (AllocaInst *storage : all<AllocaInst>(module)) {
         const Variable variable(*storage);
-        if (!variable.starts_unset() || is_kports_own(*storage->getFunction()))
+        if (!variable.starts_unset() || needs_no_guards(wrap(storage->getFunction())))
             continue;
         if (variable.takes_zeros())
             zeroed.push_back(variable);
@@ -178,45 +177,4 @@ void settle_unset_variables(LLVMModuleRef module) {
     for (LoadInst *load : Readers(others).loads)
         if (may_steer(*load))
             freeze(*load);
-}
-
-void allow_unset_values(LLVMModuleRef module) {
-    for (Function &f : *unwrap(module))
-        if (!f.isIntrinsic() && !is_entry(wrap(&f)))
-            drop_promises(f);
-    for (CallInst *call : all<CallInst>(module))
-        if (call->getIntrinsicID() == Intrinsic::not_intrinsic)
-            drop_promises(*call);
-}
-
-void zero_unset_values(LLVMModuleRef module) {
-    // SPIR-V has no freeze.
-    for (FreezeInst *frozen : all<FreezeInst>(module)) {
-        auto *phi = dyn_cast<PHINode>(frozen->getOperand(0));
-        for (Use &value : phi ? phi->incoming_values() : frozen->operands())
-            if (isa<UndefValue>(value))
-                value = Constant::getNullValue(value->getType());
-    }
-    for (PHINode *phi : all<PHINode>(module))
-        for (Use &value : phi->incoming_values())
-            if (isa<UndefValue>(value) && !phi->getType()->isPointerTy())
-                value = Constant::getNullValue(phi->getType());
-}
-
-void clamp_shifts(LLVMModuleRef module) {
-    for (BinaryOperator *shift : all<BinaryOperator>(module)) {
-        Value *distance = shift->getOperand(1);
-        if (!shift->isShift() || isa<Constant>(distance))
-            continue;
-        IRBuilder<> b(shift);
-        Type *type = shift->getType();
-        const unsigned bits = type->getScalarSizeInBits();
-        Value *fits = b.CreateICmpULT(distance, ConstantInt::get(type, bits));
-        Value *emptied = shift->getOpcode() == Instruction::AShr
-                             ? b.CreateAShr(shift->getOperand(0), bits - 1)
-                             : Constant::getNullValue(type);
-        Value *moved = b.CreateBinOp(shift->getOpcode(), shift->getOperand(0), distance);
-        shift->replaceAllUsesWith(b.CreateSelect(fits, moved, emptied));
-        shift->eraseFromParent();
-    }
 }

@@ -1,5 +1,10 @@
-/* Device variables, and a host image's shared memory, become offsets from the pointers that an entry gets. */
+/* Makes device variables, and a host image's shared memory, offsets from the pointers that an entry gets,
+ * so that each loaded module and each block has its own.
+ * Expects: each OP_BIND in an entry or in a function that stays apart, with all inlined there that needs
+ * it.
+ * Leaves: no use of those globals there, no OP_BIND, and no OP_IS_SINGLE_THREAD_BLOCK after one. */
 #include "kportcc/ir/origins.h"
+#include "kportcc/ir/unit.h"
 #include "lower.h"
 
 #include <string.h>
@@ -136,7 +141,9 @@ static void bind_function(const program *p, LLVMValueRef function, LLVMValueRef 
 void bind_variables(unit *u) {
     LLVMValueRef marker = function_for(u->module, OP_BIND);
     for (LLVMUseRef use; (use = LLVMGetFirstUse(marker));) {
-        LLVMValueRef bind = LLVMGetUser(use);
-        bind_function(u->program, LLVMGetBasicBlockParent(LLVMGetInstructionParent(bind)), bind);
+        LLVMValueRef bind = LLVMGetUser(use),
+                     function = LLVMGetBasicBlockParent(LLVMGetInstructionParent(bind));
+        EXPECT(is_outermost(function) || is_apart(function));
+        bind_function(u->program, function, bind);
     }
 }

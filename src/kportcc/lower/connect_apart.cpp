@@ -1,7 +1,10 @@
-// A function that stays out of line gets from its callers what an entry gets from the launch.
-#include "kportcc/ir/ir.hpp"
+// Gives a function that stays apart, from its callers, what an entry gets from the launch: the globals, and
+// in a checked image the worker.
+// Expects: each caller of one to have an OP_BIND, or to stay apart itself.
+// Leaves: those as its last parameters, and an OP_BIND at its start.
 #include "kportcc/ir/parameters.hpp"
-#include "rewrites.h"
+#include "kportcc/ir/unit.hpp"
+#include "lower.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -25,30 +28,31 @@ Function *with_context(Function &f, Function *bind, unsigned count) {
 }
 
 Context context_of(Function &f, const Function *bind, bool is_entry) {
-    Value *worker = f.getArg(is_entry ? 1 : static_cast<unsigned>(f.arg_size()) - 1);
-    for (Instruction &i : instructions(f))
-        if (auto *call = dyn_cast<CallInst>(&i); call && call->getCalledFunction() == bind)
-            return {call->getArgOperand(0), worker};
-    report_fatal_error("a caller has no context");
+    const auto first_bind = find_if(instructions(f), [&](const Instruction &i) {
+        return isa<CallInst>(i) && cast<CallInst>(i).getCalledFunction() == bind;
+    });
+    EXPECT(first_bind != inst_end(f));
+    return {first_bind->getOperand(0), f.getArg(is_entry ? 1 : static_cast<unsigned>(f.arg_size()) - 1)};
 }
 
 } // namespace
 
-void pass_context(LLVMValueRef *functions, size_t count, bool passes_worker) {
-    if (!count)
-        return;
-    Function *bind = kport::function_for(unwrap<Function>(*functions)->getParent(), OP_BIND);
+void connect_apart(unit *u) {
+    const SmallVector<Function *> apart(make_filter_range(make_pointer_range(*unwrap(u->module)),
+                                                          [](Function *f) { return is_apart(wrap(f)); }));
+    Function *bind = kport::function_for(unwrap(u->module), OP_BIND);
+    const unsigned count = u->program->is_checked ? 2 : 1;
     SmallVector<Function *> changed;
-    for (LLVMValueRef f : ArrayRef(functions, count))
-        changed.push_back(with_context(*unwrap<Function>(f), bind, passes_worker ? 2 : 1));
-    for (auto [f, callee] : zip(ArrayRef(functions, count), changed)) {
-        for (User *user : make_early_inc_range(unwrap(f)->users())) {
+    for (Function *f : apart)
+        changed.push_back(with_context(*f, bind, count));
+    for (auto [f, callee] : zip(apart, changed)) {
+        for (User *user : make_early_inc_range(f->users())) {
             auto *call = cast<CallInst>(user);
             Context context =
                 context_of(*call->getFunction(), bind, !is_contained(changed, call->getFunction()));
             Value *const more[] = {context.globals, context.worker};
-            kport::with_arguments(*call, *callee, ArrayRef(more, passes_worker ? 2 : 1));
+            kport::with_arguments(*call, *callee, ArrayRef(more, count));
         }
-        unwrap<Function>(f)->eraseFromParent();
+        f->eraseFromParent();
     }
 }

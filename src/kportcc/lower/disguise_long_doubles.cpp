@@ -1,8 +1,11 @@
-// Constants may be long double, and so may data that a kernel only copies. No back end for a GPU knows the
-// host's, so a vector of the same size and alignment stands for it there.
-#include "kportcc/link/long_doubles.h"
-#include "kportcc/ir/ir.hpp"
+// Puts a vector of the same size and alignment in place of each long double, which a kernel may copy. No back
+// end for a GPU knows the host's.
+// Expects: nothing that an entry reaches to compute with one.
+// Leaves: no long double in what the entries reach.
 #include "kportcc/ir/parameters.hpp"
+#include "kportcc/ir/unit.hpp"
+#include "kportcc/link/long_doubles.h"
+#include "lower.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/ConstantFolding.h>
@@ -14,18 +17,14 @@ using namespace llvm;
 
 namespace {
 
-bool is_long_double(const Type *type) {
-    return type->isX86_FP80Ty() || type->isFP128Ty();
-}
-
-class respelling final : ValueMapTypeRemapper, ValueMaterializer {
+class Respelling final : ValueMapTypeRemapper, ValueMaterializer {
     const DataLayout &layout;
     DenseMap<Type *, Type *> types;
     ValueToValueMapTy values;
     ValueMapper mapper{values, RF_IgnoreMissingLocals | RF_NoModuleLevelChanges, this, this};
 
     Type *respelled(Type *type) {
-        if (is_long_double(type))
+        if (is_long_double(wrap(type)))
             return FixedVectorType::get(Type::getInt64Ty(type->getContext()), 2);
         const auto parts = map_to_vector(type->subtypes(), [&](Type *part) { return remapType(part); });
         if (equal(parts, type->subtypes()))
@@ -71,12 +70,14 @@ class respelling final : ValueMapTypeRemapper, ValueMaterializer {
     }
 
   public:
-    explicit respelling(const DataLayout &of_module) : layout(of_module) {}
+    explicit Respelling(const DataLayout &of_module) : layout(of_module) {}
 
     void run(GlobalValue &global) {
         auto *f = dyn_cast<Function>(&global);
         auto *variable = dyn_cast<GlobalVariable>(&global);
         if (f && !f->isDeclaration()) {
+            for (const Instruction &i : instructions(*f))
+                EXPECT(!computes_with_long_double(wrap(&i)));
             mapper.remapFunction(*f);
             respell_parameters(*f);
             if (changes(f->getFunctionType()))
@@ -89,38 +90,9 @@ class respelling final : ValueMapTypeRemapper, ValueMaterializer {
 
 } // namespace
 
-bool computes_with_long_double(LLVMValueRef instruction) {
-    const Instruction *i = unwrap<Instruction>(instruction);
-    if (!is_long_double(i->getType()) &&
-        none_of(i->operand_values(), [](const Value *v) { return is_long_double(v->getType()); }))
-        return false;
-    if (const auto *call = dyn_cast<CallInst>(i))
-        return !call->getCalledFunction() || call->getCalledFunction()->isDeclaration();
-    return !isa<LoadInst, StoreInst, PHINode, SelectInst, ReturnInst, ExtractValueInst, InsertValueInst,
-                FreezeInst>(i);
-}
-
-void fold_long_doubles(LLVMModuleRef module) {
-    for (Function &f : *unwrap(module)) {
-        for (Instruction &i : make_early_inc_range(instructions(f)))
-            if (Constant *value = computes_with_long_double(wrap(&i))
-                                      ? ConstantFoldInstruction(&i, f.getDataLayout())
-                                      : nullptr) {
-                i.replaceAllUsesWith(value);
-                i.eraseFromParent();
-            }
-        if (any_of(f.getFunctionType()->subtypes(), is_long_double)) {
-            f.removeFnAttr(Attribute::OptimizeNone);
-            f.removeFnAttr(Attribute::NoInline);
-            f.addFnAttr(Attribute::AlwaysInline);
-        }
-    }
-}
-
-void respell_long_doubles(const LLVMValueRef *globals, size_t count) {
-    if (!count)
-        return;
-    respelling pass(unwrap<GlobalValue>(*globals)->getDataLayout());
-    for (LLVMValueRef global : ArrayRef(globals, count))
-        pass.run(*unwrap<GlobalValue>(global));
+void disguise_long_doubles(unit *u) {
+    Respelling respelling(unwrap(u->module)->getDataLayout());
+    const values reached = reached_from_all(entries_that(u, nullptr));
+    FOR_EACH(global, reached)
+        respelling.run(*unwrap<GlobalValue>(*global));
 }

@@ -1,7 +1,10 @@
-// Targets disagree on which half floats they have, and on where they round them.
-#include "kportcc/ir/ir.hpp"
+// Makes each _Float16 and __bf16 its 16 bits, and does each operation on one in float. Targets disagree on
+// which half floats they have, and on where they round them.
+// Expects: the helpers of <kport/kernel/lowered.h> that widen and narrow them.
+// Leaves: no value of either type.
+#include "kportcc/ir/calls.hpp"
 #include "kportcc/ir/parameters.hpp"
-#include "rewrites.h"
+#include "lower.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -10,6 +13,7 @@
 #include <llvm/Transforms/Utils/ValueMapper.h>
 
 using namespace llvm;
+using namespace kport;
 
 namespace {
 
@@ -30,7 +34,7 @@ class Operation {
         case Instruction::FPTrunc:
             return narrow(i.getOperand(0)->getType()->isFloatTy()
                               ? i.getOperand(0)
-                              : call(OP_STICKY_OF_DOUBLE, i.getOperand(0)));
+                              : call_operation(b, OP_STICKY_OF_DOUBLE, i.getOperand(0)));
         case Instruction::SIToFP: return from_integer(true);
         case Instruction::UIToFP: return from_integer(false);
         case Instruction::FCmp: return b.CreateFCmp(cast<FCmpInst>(i).getPredicate(), operand(0), operand(1));
@@ -53,13 +57,6 @@ class Operation {
     Instruction &i;
     IRBuilder<> b;
 
-    Value *call(operation op, ArrayRef<Value *> arguments) {
-        Function *helper = kport::function_for(i.getModule(), op);
-        CallInst *result = b.CreateCall(helper, arguments);
-        result->setCallingConv(helper->getCallingConv());
-        return result;
-    }
-
     Value *bits(Value *half) {
         return b.CreateBitCast(half, b.getInt16Ty());
     }
@@ -69,11 +66,12 @@ class Operation {
     }
 
     Value *widen(Value *half) {
-        return call(half->getType()->isHalfTy() ? OP_WIDEN_HALF : OP_WIDEN_BFLOAT, bits(half));
+        return call_operation(b, half->getType()->isHalfTy() ? OP_WIDEN_HALF : OP_WIDEN_BFLOAT, bits(half));
     }
 
     Value *narrow(Value *single) {
-        return as_half(call(i.getType()->isHalfTy() ? OP_NARROW_HALF : OP_NARROW_BFLOAT, single));
+        return as_half(
+            call_operation(b, i.getType()->isHalfTy() ? OP_NARROW_HALF : OP_NARROW_BFLOAT, single));
     }
 
     Value *operand(unsigned n) {
@@ -81,8 +79,9 @@ class Operation {
     }
 
     Value *from_integer(bool is_signed) {
-        return narrow(call(OP_STICKY_OF_INTEGER, {b.CreateIntCast(i.getOperand(0), b.getInt64Ty(), is_signed),
-                                                  b.getInt32(is_signed)}));
+        return narrow(call_operation(
+            b, OP_STICKY_OF_INTEGER,
+            {b.CreateIntCast(i.getOperand(0), b.getInt64Ty(), is_signed), b.getInt32(is_signed)}));
     }
 };
 
@@ -143,7 +142,7 @@ void retype_signature(Function &f, AsBits &as_bits) {
     f.setAttributes(retyped(f.getAttributes(), f.getContext(), as_bits));
     auto *type = cast<FunctionType>(as_bits.remapType(f.getFunctionType()));
     if (type != f.getFunctionType() && !f.isIntrinsic())
-        kport::change_type(f, type);
+        change_type(f, type);
 }
 
 void retype(Module &module) {

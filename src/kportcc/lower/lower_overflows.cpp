@@ -1,7 +1,10 @@
-// The exact result is worked out in words of 64 bits. It has overflowed if the narrow one, widened again,
-// differs. Where the operands' signs differ, clang asks for one bit more than they have, so for up to 65.
-#include "kportcc/ir/ir.hpp"
-#include "rewrites.h"
+// Writes out __builtin_*_overflow in plain arithmetic. The exact result is worked out in words of 64 bits. It
+// has overflowed if the narrow one, widened again, differs. Where the operands' signs differ, clang asks for
+// one bit more than they have, so for up to 65.
+// Expects: each result only taken apart, as clang does.
+// Leaves: none of up to that width on a GPU. A CPU keeps those of the widths that it has.
+#include "kportcc/ir/unit.hpp"
+#include "lower.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -92,6 +95,7 @@ void lower(WithOverflowInst &call) {
         return;
     const auto [result, differs] = Exact(call).result_of(call);
     for (User *user : make_early_inc_range(call.users())) {
+        EXPECT(isa<ExtractValueInst>(user));
         auto *part = cast<ExtractValueInst>(user);
         part->replaceAllUsesWith(part->getIndices()[0] ? differs : result);
         part->eraseFromParent();
@@ -101,13 +105,8 @@ void lower(WithOverflowInst &call) {
 
 } // namespace
 
-void lower_overflows(LLVMModuleRef module) {
-    for (WithOverflowInst *call : all<WithOverflowInst>(module))
-        lower(*call);
-}
-
-void lower_odd_overflows(LLVMModuleRef module) {
-    for (WithOverflowInst *call : all<WithOverflowInst>(module))
-        if (!isPowerOf2_32(call->getLHS()->getType()->getScalarSizeInBits()))
+void lower_overflows(unit *u) {
+    for (WithOverflowInst *call : all<WithOverflowInst>(u->module))
+        if (!is_host(u->family) || !isPowerOf2_32(call->getLHS()->getType()->getScalarSizeInBits()))
             lower(*call);
 }

@@ -1,8 +1,12 @@
-/* Moves the constants that an image cannot hold to the end of the module's globals, where the runtime fills
- * in the addresses. On a GPU those are the large ones, and all that hold an address. On the host they are
- * those that lead to a device variable, or to another that moves. Whatever one of them points to moves too.
- */
+/* Moves the constants that an image cannot hold to the end of the module's globals, where the runtime
+ * fills in the addresses. On a GPU those are the large ones, and all that hold an address. On the host
+ * they are those that lead to a device variable, or to another that moves. Whatever one of them points to
+ * moves too.
+ * Expects: the device variables laid out, and those and the tables to point only to each other.
+ * Leaves: the IR as it was. The unit has the tables' content, and the program counts them among its
+ * variables. */
 #include "kportcc/ir/constants.h"
+#include "kportcc/ir/unit.h"
 #include "lower.h"
 
 #include <string.h>
@@ -86,7 +90,9 @@ void move_tables(unit *u) {
     unsigned char *content = allocate(end - start, 1);
     LIST(kp_blob_address) addresses = {0};
     FOR_EACH(global, residents) {
-        const kp_blob_variable *spec = &find_variable(p, *global)->spec;
+        const variable *resident = find_variable(p, *global);
+        EXPECT(resident);
+        const kp_blob_variable *spec = &resident->spec;
         if (LLVMIsNull(LLVMGetInitializer(*global)))
             continue;
         constant_bytes initial = initial_bytes(*global);

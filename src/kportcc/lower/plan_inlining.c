@@ -1,11 +1,14 @@
 /* Chooses what is inlined into the entries. All that touches kport is, so that the kp_acc stays out of
  * memory. In a checked image all else is too, so that each pointer's origin is in sight. Where that would
- * multiply a kernel's size, its larger helpers stay apart, except those that lead to a barrier or to shared
- * memory. */
+ * multiply a kernel's size, its larger helpers stay apart, except those that lead to a barrier or to
+ * shared memory.
+ * Expects: pointers resolved, so that it sees each call.
+ * Leaves: `alwaysinline` on what it has chosen, and `noinline` on what stays apart. */
+#include "kportcc/ir/unit.h"
+#include "kportcc/link/passes.h"
 #include "lower.h"
 
 #include <search.h>
-#include <string.h>
 
 /* In instructions, before any optimisation. */
 enum { LARGE_KERNEL = 30000, LARGE_HELPER = 300, MOST_IN_KERNEL = 2000000 };
@@ -27,11 +30,6 @@ typedef struct planner {
 static int compare(const void *left, const void *right) {
     const summary *a = left, *b = right;
     return (a->function > b->function) - (a->function < b->function);
-}
-
-static bool is_outermost(LLVMValueRef function) {
-    return is_entry(function) || has_role(function, ROLE_TO_SPLIT) || has_role(function, ROLE_SPLIT_BLOCK) ||
-           has_role(function, ROLE_FLAT_BLOCK);
 }
 
 static bool belongs_in_entry(LLVMValueRef global) {
@@ -95,6 +93,7 @@ static uint64_t size_of_kernel(planner *plan, LLVMModuleRef module, const kernel
 void plan_inlining(unit *u) {
     const program *p = u->program;
     LLVMModuleRef module = u->module;
+    EXPECT(are_pointers_resolved(module));
     planner whole = {p, NULL, false}, thrifty = {p, NULL, true};
     values large = {0};
     FOR_EACH(k, p->kernels) {
@@ -124,43 +123,6 @@ void plan_inlining(unit *u) {
         }
 }
 
-static void make_internal(LLVMValueRef global) {
-    if (LLVMIsDeclaration(global) || LLVMGetLinkage(global) == LLVMPrivateLinkage)
-        return;
-    LLVMSetVisibility(global, LLVMDefaultVisibility);
-    LLVMSetLinkage(global, LLVMInternalLinkage);
-}
-
-void inline_into_entries(unit *u) {
-    FOR_FUNCTIONS(f, u->module)
-        if (!is_entry(f) && operation_of(f) != OP_GUARD_INDEX)
-            make_internal(f);
-    FOR_GLOBALS(g, u->module)
-        make_internal(g);
-    /* At -O0 a debugger wants each variable in memory; otherwise less is left to inline many times. */
-    bool tidies = u->program->options.level > 0 || !is_host(u->family);
-    /* The checks must see a struct copied whole, or they would mind its padding. */
-    run_passes(u, u->program->is_checked ? "globaldce,always-inline,globaldce,function(mem2reg)"
-                  : tidies               ? "globaldce,function(sroa),always-inline,globaldce"
-                                         : "globaldce,always-inline,globaldce");
-}
-
-void number_sites(LLVMModuleRef module) {
-    LLVMValueRef site = function_for(module, OP_SITE);
-    uint64_t number = UINT64_C(0xa5c396e100000000);
-    for (LLVMUseRef use = site ? LLVMGetFirstUse(site) : NULL; use; use = LLVMGetNextUse(use))
-        LLVMReplaceAllUsesWith(LLVMGetUser(use), LLVMConstInt(LLVMTypeOf(LLVMGetUser(use)), ++number, false));
-    erase_operation(module, OP_SITE);
-}
-
 bool is_apart(LLVMValueRef function) {
     return LLVMGetStringAttributeAtIndex(function, WHOLE_FUNCTION, apart_mark, sizeof apart_mark - 1) != NULL;
-}
-
-void connect_apart(unit *u) {
-    values apart = {0};
-    FOR_FUNCTIONS(f, u->module)
-        if (is_apart(f))
-            PUSH(apart, f);
-    pass_context(apart.items, apart.count, u->program->is_checked);
 }

@@ -22,6 +22,7 @@ static const char usage[] =
     "  --targets=T             the one target; the default is x86-64-v3\n"
     "  --check                 work on a checked image\n"
     "  --image=FILE            write there the code that a pass has emitted\n"
+    "  --facts                 work in the analysis, and print the kernels and variables in place of the IR\n"
     "  --list, --list-quirks\n"
     "These say what the analysis would know of a FILE.ll. A FACT is a name, or NAME=NUMBER:\n"
     "  --kernel=NAME[,FACT...]\n"
@@ -34,6 +35,7 @@ static struct {
     words kernels, variables, others;
     const char *image;
     variant variant;
+    bool prints_facts;
 } request;
 
 static void add_steps(const char *list) {
@@ -71,6 +73,8 @@ static void take_option(const char *word) {
         PUSH(request.variables, value);
     else if (starts_with(word, "--variant="))
         describe_variant(&request.variant, value);
+    else if (!strcmp(word, "--facts"))
+        request.prints_facts = true;
     else if (starts_with(word, "--image="))
         request.image = value;
     else
@@ -108,7 +112,10 @@ static _Noreturn void run_request(unit *u) {
         run_step(s, u);
     stop_on_errors();
     print_notes(u->program);
-    print_unit(u, stdout);
+    if (request.prints_facts)
+        print_facts(u->program);
+    else
+        print_unit(u, stdout);
     if (request.image)
         write_image(u);
     exit(0);
@@ -165,6 +172,7 @@ int main(int argc, char **argv) {
     start_work();
     if (ends_with(p.options.sources.items->path, ".ll"))
         run_on_listings(&p, t);
+    watch_steps = request.prints_facts ? take_over : NULL;
     read_program(&p);
     p.is_checked = p.options.adds_checks;
     watch_steps = take_over;

@@ -7,5 +7,7 @@
 void describe_kernel(program *p, const char *text);
 void describe_variable(program *p, const char *text);
 void describe_variant(variant *v, const char *text);
+/* A line for each kernel and variable, as those options spell them. */
+void print_facts(const program *p);
 
 #endif

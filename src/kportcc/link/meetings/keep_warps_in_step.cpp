@@ -1,18 +1,16 @@
 // The last steps of many a sum leave out their barriers, since on older cards a warp ran in step. Such
-// sources make their shared memory volatile, and so the lanes meet around each volatile access.
-// On AMD's cards a warp still does, and sources put a fence between the steps.
+// sources make their shared memory volatile, and so the lanes meet around each volatile access. On AMD's
+// cards a warp still does, and sources put a fence between the steps.
+// Expects: pointers resolved, and each kernel as a function.
+// Leaves: calls of OP_KEEP_IN_STEP, OP_CONVERGED_LANES and OP_CURRENT in the kernels that run in step.
+#include "kportcc/link/kernels.hpp"
+#include "kportcc/link/passes.h"
 #include "together.hpp"
-
-#include <llvm/Analysis/ValueTracking.h>
 
 using namespace llvm;
 using namespace kport;
 
 namespace {
-
-bool is_private(const Value *pointer) {
-    return isa<AllocaInst>(getUnderlyingObject(pointer));
-}
 
 // Only kport's helpers, such as the one for threadIdx.x, have no lines.
 bool may_write_shared(const Instruction &i, const Reach &atomics) {
@@ -47,27 +45,13 @@ void keep_in_step(BasicBlock &block, const Reach &atomics) {
 
 } // namespace
 
-// A struct is copied whole.
-bool kport::reads_volatile(const Instruction &i) {
-    return i.isVolatile() && isa<LoadInst, MemTransferInst>(i) &&
-           !is_private(i.getOperand(isa<LoadInst>(i) ? 0 : 1));
-}
-
-bool kport::is_block_fence(const Instruction &i) {
-    const Function *callee = isa<CallInst>(i) ? cast<CallInst>(i).getCalledFunction() : nullptr;
-    return callee && !callee->empty() && !callee->getSubprogram() &&
-           any_of(callee->front(),
-                  [](const Instruction &inner) { return is_call_of(inner, OP_USES_BLOCK_FENCE); });
-}
-
-bool kport::writes_volatile(const Instruction &i) {
-    return i.isVolatile() && isa<StoreInst, MemIntrinsic>(i) &&
-           !is_private(i.getOperand(isa<StoreInst>(i) ? 1 : 0));
-}
-
-void keep_warps_in_step(LLVMValueRef *kernels, size_t count) {
-    const Reach atomics(*unwrap<Function>(*kernels)->getParent(), calls_atomic);
-    for (Function *f : called_from({unwrap<Function>(kernels, static_cast<unsigned>(count)), count}))
+void keep_warps_in_step(unit *u) {
+    const Functions kernels = kernel_functions(u, [](const kernel &k) { return k.runs_in_step; });
+    if (kernels.empty())
+        return;
+    EXPECT(are_pointers_resolved(u->module));
+    const Reach atomics(*unwrap(u->module), calls_atomic);
+    for (Function *f : called_from(kernels.getArrayRef()))
         if (!is_kports(*f))
             for (BasicBlock &block : *f)
                 keep_in_step(block, atomics);

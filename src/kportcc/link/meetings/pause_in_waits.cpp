@@ -1,6 +1,10 @@
 // Where threads take turns or run in step, one that spins would keep the thread that it waits for from
-// running. So each way round a loop that may wait gets a call of OP_LET_OTHERS_RUN.
+// running. So a loop that may wait gives way between its iterations. polls.cpp judges the loops.
+// Expects: pointers resolved, and each kernel as a function.
+// Leaves: calls of OP_LET_OTHERS_RUN and OP_CURRENT on each way back in such a loop.
 #include "kportcc/ir/uniformity.hpp"
+#include "kportcc/link/kernels.hpp"
+#include "kportcc/link/passes.h"
 #include "polls.hpp"
 #include "together.hpp"
 
@@ -108,14 +112,14 @@ class Finder {
                 SwapCount().of(kernel)};
     }
 
-    Waits ways_round_waits(Function &f, Releases releases) const {
+    Waits ways_back_in_waits(Function &f, Releases releases) const {
         CycleInfo cycles;
         cycles.compute(f);
         SmallVector<Edge> ways;
         for (const Cycle *outermost : cycles.toplevel_cycles())
             for (const Cycle *loop : depth_first(outermost))
                 if (any_of(loop->blocks(), [&](const BasicBlock *block) { return may_poll(*block); }))
-                    add_ways_round(*loop, ways);
+                    add_ways_back(*loop, ways);
         return ways.empty() ? Waits() : those_that_wait(f, ways, releases);
     }
 
@@ -134,7 +138,7 @@ class Finder {
         });
     }
 
-    static void add_ways_round(const Cycle &loop, SmallVector<Edge> &ways) {
+    static void add_ways_back(const Cycle &loop, SmallVector<Edge> &ways) {
         for (BasicBlock *from : loop.blocks())
             for (auto [n, to] : enumerate(successors(from)))
                 if (to == loop.getHeader() && isa<BranchInst, SwitchInst>(from->getTerminator()))
@@ -185,13 +189,17 @@ class Finder {
 
 } // namespace
 
-void pause_in_waits(LLVMValueRef *kernels, size_t count) {
-    Module &module = *unwrap<Function>(*kernels)->getParent();
+void pause_in_waits(unit *u) {
+    const Functions kernels = kernel_functions(u, [](const kernel &k) { return k.may_wait; });
+    if (kernels.empty())
+        return;
+    EXPECT(are_pointers_resolved(u->module));
+    Module &module = *unwrap(u->module);
     const Finder finder(module);
     MapVector<Function *, Releases> functions;
-    for (LLVMValueRef kernel : ArrayRef(kernels, count)) {
-        const Releases own = finder.releases_of(*unwrap<Function>(kernel));
-        for (Function *f : called_from(unwrap<Function>(kernel))) {
+    for (Function *root : kernels) {
+        const Releases own = finder.releases_of(*root);
+        for (Function *f : called_from(root)) {
             functions[f].by_fence |= own.by_fence;
             functions[f].by_write |= own.by_write;
             functions[f].by_update |= own.by_update;
@@ -201,7 +209,7 @@ void pause_in_waits(LLVMValueRef *kernels, size_t count) {
     SmallVector<Waits::value_type> ways;
     for (auto [f, releases] : functions)
         if (!f->isDeclaration() && !is_kports(*f))
-            append_range(ways, finder.ways_round_waits(*f, releases));
+            append_range(ways, finder.ways_back_in_waits(*f, releases));
     for (auto [way, how] : ways)
         call_with_acc(*put_block_on(way)->getTerminator(), OP_LET_OTHERS_RUN,
                       IRBuilder<>(module.getContext()).getInt32(how));

@@ -130,11 +130,11 @@ class Judge {
     Waiting verdict() const {
         SmallVector<Instruction *> steering(
             make_filter_range(find_steering(), [&](Instruction *i) { return polls(*i); }));
-        if (steering.empty() || each_pass_has([&](Instruction &i) { return f.calls.barriers.from(i); }))
+        if (steering.empty() || each_iteration_has([&](Instruction &i) { return f.calls.barriers.from(i); }))
             return Waiting::no;
         if (!loop.isReducible())
             return Waiting::likely;
-        if (is_counted(steering) || each_pass_has([&](Instruction &i) { return is_last_attempt(i); }))
+        if (is_counted(steering) || each_iteration_has([&](Instruction &i) { return is_last_attempt(i); }))
             return Waiting::no;
         erase_if(steering, [&](Instruction *poll) { return takes_ticket(*poll); });
         if (!all_of(steering, [&](Instruction *poll) { return moves_on(*poll); }))
@@ -190,7 +190,7 @@ class Judge {
     }
 
     // Whether no way round the loop avoids all such instructions.
-    bool each_pass_has(function_ref<bool(Instruction &)> wanted) const {
+    bool each_iteration_has(function_ref<bool(Instruction &)> wanted) const {
         SmallSetVector<BasicBlock *, 16> open;
         open.insert(loop.getHeader());
         for (size_t next = 0; next < open.size(); next++) {
@@ -206,17 +206,12 @@ class Judge {
 
     // Whether each phi and poll of the loop that the value is worked out from passes the test.
     bool comes_from(Value *value, function_ref<bool(Instruction &)> source) const {
-        SmallSetVector<Value *, 16> parts;
-        parts.insert(value);
-        for (size_t next = 0; next < parts.size(); next++) {
-            Instruction *i = inside(parts[next]);
-            const bool is_source = i && (isa<PHINode>(i) || polls(*i));
-            if (is_source && !source(*i))
-                return false;
-            if (i && !is_source)
-                parts.insert_range(i->operands());
-        }
-        return true;
+        auto is_source = [&](const Instruction &i) { return isa<PHINode>(i) || polls(i); };
+        auto has_parts = [&](const Instruction &i) { return loop.contains(i.getParent()) && !is_source(i); };
+        return all_of(parts_of(value, has_parts), [&](Value *part) {
+            Instruction *i = inside(part);
+            return !i || !is_source(*i) || source(*i);
+        });
     }
 
     bool is_steady(Value *value) const {
@@ -227,7 +222,7 @@ class Judge {
         return isa<PHINode>(value) && cast<PHINode>(value).getParent() == loop.getHeader();
     }
 
-    // Whether the test holds for each value that a pass may hand to the next.
+    // Whether the test holds for each value that an iteration may hand to the next.
     bool is_always_given(Value &carried, function_ref<bool(Value *)> test) const {
         SmallSetVector<Value *, 8> given;
         for (const Use &use : cast<PHINode>(carried).incoming_values())
@@ -241,7 +236,7 @@ class Judge {
         return true;
     }
 
-    // The carried values that each pass changes, whatever its polls say.
+    // The carried values that each iteration changes, whatever its polls say.
     void find_movers() {
         movers.insert_range(make_pointer_range(loop.getHeader()->phis()));
         auto moves = [&](Value *next) {
@@ -305,7 +300,7 @@ class Judge {
                           [&](const Cycle *inner) { return inner->contains(poll->getParent()); });
         };
         auto works = [&](PHINode &phi) { return is_counter(phi) && has_work_for(phi); };
-        return each_pass_has(is_bound) &&
+        return each_iteration_has(is_bound) &&
                (all_of(steering, is_in_inner_loop) || any_of(loop.getHeader()->phis(), works));
     }
 

@@ -55,7 +55,7 @@ class Wait {
     // Where a lane has passed the loop, and has yet to let others of its warp out of it.
     Instructions find_holding(const Reach &to_barrier) const {
         const bool is_lock = has(may_work_lock);
-        // Old code that counts on its warp in each pass.
+        // Old code that counts on its warp in each iteration.
         if (!is_lock && has(writes_volatile))
             return {};
         Instruction *head = &loop.getHeader()->front();

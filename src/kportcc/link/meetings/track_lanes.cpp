@@ -1,8 +1,13 @@
 // Works out which lanes are in a branch, for the warp operations that have no mask. No target tells that: a
 // card's lanes need not join again, and elsewhere they take turns. So each lane carries a mask, and where the
-// lanes may part, they vote. Lanes are together in a block if they are in the same pass of each loop around
-// it.
+// lanes may part, they vote. Lanes are together in a block if they are in the same iteration of each loop
+// around it.
+// Expects: pointers resolved, and each kernel as a function.
+// Leaves: calls of OP_FIRST_MASK, OP_LANES_THAT_COME and OP_CURRENT. An OP_CONVERGED_LANES stays only where a
+// lane may hold a lock.
 #include "kportcc/ir/uniformity.hpp"
+#include "kportcc/link/kernels.hpp"
+#include "kportcc/link/passes.h"
 #include "together.hpp"
 
 #include <kport/types.h>
@@ -37,8 +42,8 @@ bool lies_within(const DILocation *at, const Loop::LocRange &range) {
 
 class Tracker {
   public:
-    Tracker(Function &kernel, const Leads &known, unsigned most_lanes)
-        : f(kernel), leads(known), lanes(most_lanes), b(kernel.getContext()) {}
+    Tracker(Function &root, const Leads &known, unsigned most_lanes)
+        : f(root), leads(known), lanes(most_lanes), b(root.getContext()) {}
 
     void run(bool optimises) {
         removeUnreachableBlocks(f);
@@ -53,7 +58,7 @@ class Tracker {
             keep_in_its_loop(*question);
         if (optimises)
             run_on(f, "sroa<preserve-cfg>");
-        give_loops_one_way_in_and_round();
+        give_loops_one_way_in_and_back();
         find_ways_out();
         for (CallInst *question : questions) {
             line = question->getDebugLoc();
@@ -96,7 +101,7 @@ class Tracker {
         return found;
     }
 
-    // Code before a `break` is in the loop as it was written, and gets a way round that nobody takes.
+    // Code before a `break` is in the loop as it was written, and gets a way back that nobody takes.
     void keep_in_its_loop(CallInst &question) {
         BasicBlock *block = question.getParent();
         for (const auto *node = dominators[block]; node; node = node->getIDom()) {
@@ -116,18 +121,18 @@ class Tracker {
         }
     }
 
-    void give_loops_one_way_in_and_round() {
+    void give_loops_one_way_in_and_back() {
         look_again();
         for (Loop *loop : loops.getLoopsInPreorder()) {
             MDNode *options = loop->getLoopID();
-            for (const bool is_round : {false, true}) {
+            for (const bool is_back : {false, true}) {
                 Blocks from;
                 for (BasicBlock *block : predecessors(loop->getHeader()))
-                    if (loop->contains(block) == is_round)
+                    if (loop->contains(block) == is_back)
                         from.insert(block);
                 SplitBlockPredecessors(loop->getHeader(), from.getArrayRef(), "", &dominators, &loops);
                 for (BasicBlock *block : from)
-                    if (is_round)
+                    if (is_back)
                         block->getTerminator()->setMetadata(LLVMContext::MD_loop, nullptr);
             }
             if (options)
@@ -271,8 +276,8 @@ class Tracker {
     }
 
     void finish_loop(BasicBlock *head) {
-        BasicBlock *round = loops.getLoopFor(head)->getLoopLatch();
-        copy(mask_of(round), masks[head], round);
+        BasicBlock *latch = loops.getLoopFor(head)->getLoopLatch();
+        copy(mask_of(latch), masks[head], latch);
     }
 
     AllocaInst *narrow(AllocaInst *at_source, BasicBlock *block) {
@@ -329,31 +334,39 @@ class Tracker {
     }
 };
 
+unsigned most_lanes_of(const kernel &k) {
+    return k.definition.source->lanes == 32 ? 32 : 64;
+}
+
+// The small ones, such as for blockDim.x, show which branches need no vote.
+void inline_helpers(Function &f, const Leads &leads) {
+    inline_calls(
+        f,
+        [&](const CallInst &call) {
+            const Function &helper = *call.getCalledFunction();
+            return leads.to_question.from(helper) || (leads.to_wait.from(helper) && !is_kports(helper)) ||
+                   (!is_kports(helper) && helper.hasFnAttribute(Attribute::AlwaysInline) &&
+                    helper.getInstructionCount() <= smallest_helper);
+        },
+        most_inlined);
+}
+
 } // namespace
 
-void track_lanes(LLVMValueRef *kernels, size_t count, unsigned lanes, bool optimises) {
-    Module &module = *unwrap<Function>(*kernels)->getParent();
-    const Function *question = kport::function_for(&module, OP_CONVERGED_LANES);
+void track_lanes(unit *u) {
+    Module &module = *unwrap(u->module);
+    const Function *question = function_for(&module, OP_CONVERGED_LANES);
     if (!question || question->use_empty())
         return;
+    EXPECT(are_pointers_resolved(u->module));
     const Leads leads{{module, OP_CONVERGED_LANES},
                       {module, {OP_CONVERGED_LANES, OP_USES_WARP, OP_USES_BARRIER, OP_LET_OTHERS_RUN}},
                       {module, OP_USES_BARRIER},
                       {module, OP_LET_OTHERS_RUN}};
-    for (Function *kernel :
-         Functions(from_range, ArrayRef(unwrap<Function>(kernels, static_cast<unsigned>(count)), count))) {
-        if (!leads.to_question.from(*kernel))
-            continue;
-        // The small ones, such as for blockDim.x, show which branches need no vote.
-        inline_calls(
-            *kernel,
-            [&](const CallInst &call) {
-                const Function &helper = *call.getCalledFunction();
-                return leads.to_question.from(helper) || (leads.to_wait.from(helper) && !is_kports(helper)) ||
-                       (!is_kports(helper) && helper.hasFnAttribute(Attribute::AlwaysInline) &&
-                        helper.getInstructionCount() <= smallest_helper);
-            },
-            most_inlined);
-        Tracker(*kernel, leads, lanes).run(optimises);
-    }
+    for (const unsigned lanes : {32U, 64U})
+        for (Function *f : kernel_functions(u, [&](const kernel &k) { return most_lanes_of(k) == lanes; }))
+            if (leads.to_question.from(*f)) {
+                inline_helpers(*f, leads);
+                Tracker(*f, leads, lanes).run(may_optimise(u));
+            }
 }

@@ -61,7 +61,7 @@ struct Group {
         return isa<ConstantInt>(shift) && cast<ConstantInt>(shift)->getValue().uge(Log2_32(lanes));
     }
 
-    // The thread's number, and maybe the start of its block or its pass.
+    // The thread's number, and maybe the start of its block or its iteration.
     bool counts_lanes(Value *number, unsigned depth = deepest_index) const {
         number = without_casts(number);
         const auto *i = dyn_cast<Instruction>(number);
