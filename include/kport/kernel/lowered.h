@@ -31,7 +31,7 @@ KP_DETAIL_LOWERED bool kp_detail_guard_index(kp_cpu_worker *__worker, const kp_s
 #endif
 
 #ifdef KP_DETAIL_WITH_CPP
-/* link/printing.cpp makes a printf of these. */
+/* route_printf() makes a printf of these. */
 _Static_assert(sizeof(kp_detail_value) == 3 * sizeof(uint64_t), "kportcc sets that much aside");
 
 KP_DETAIL_LOWERED void kp_detail_set_printed(kp_detail_value *__values, uint32_t __index, uint32_t __tag,
@@ -44,13 +44,13 @@ KP_DETAIL_LOWERED void kp_detail_print_set(kp_acc __acc, kp_detail_value *__valu
 }
 #endif
 
-/* link/failures.cpp packs the line and two offsets into `texts` as one number. */
+/* report_failures() packs the line and two offsets into `texts` as one number. */
 KP_DETAIL_LOWERED void kp_detail_report_failure(kp_acc __acc, const char *__texts, uint64_t __failure) {
     kp_detail_assert(__acc, false, __texts + (__failure & 0xfffff), __texts + (__failure >> 20 & 0xfffff),
                      (uint32_t)(__failure >> 40));
 }
 
-/* link/waits.cpp. A loop that seldom waits mostly ends before it gives way. */
+/* For pause_in_waits(). A loop that seldom waits mostly ends before it gives way. */
 enum { KP_DETAIL_TRIES_LOCKS = 1, KP_DETAIL_SELDOM_WAITS = 2 };
 
 KP_DETAIL_LOWERED void kp_detail_let_others_run(kp_acc __acc, uint32_t __how) {
@@ -58,12 +58,12 @@ KP_DETAIL_LOWERED void kp_detail_let_others_run(kp_acc __acc, uint32_t __how) {
         kp_detail_give_way(__acc, __how & KP_DETAIL_TRIES_LOCKS);
 }
 
-/* link/lockstep.cpp */
+/* For keep_warps_in_step(). */
 KP_DETAIL_LOWERED void kp_detail_keep_in_step(kp_acc __acc, uint64_t __lanes) {
     kp_warp_sync_masked(__acc, __lanes);
 }
 
-/* link/convergence.cpp replaces most calls of the first with votes, by the third. */
+/* track_lanes() replaces most calls of the first with votes, by the third. */
 KP_DETAIL_LOWERED uint64_t kp_detail_converged_lanes(kp_acc __acc, uint32_t __waits_for_all) {
     (void)__waits_for_all;
     return kp_detail_present_lanes(__acc, kp_detail_site());
