@@ -35,6 +35,7 @@ CASE(sorts_are_stable) {
 CASE_OF_KIND(algorithms_take_2_to_the_26, LONG_CASE) {
     void (*const checks[])(kp_type, kp_idx) = {check_reductions, check_scans, check_compaction, check_sorts};
     ONLY_IF(info.memory_bytes >= (uint64_t)3 << 30, "the device has under 3 GiB");
+    ONLY_IF(!is_simulated(), "an interpreter would sort for half an hour");
     for (size_t i = 0; i < COUNT(checks); i++)
         for_types(checks[i], 1 << 26, 1);
 }

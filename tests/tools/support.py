@@ -28,6 +28,7 @@ CUDA = pathlib.Path(NVCC).resolve().parents[1] if NVCC else None
 CUDA_FILES = CUDA / f"targets/{platform.machine()}-linux" if NVCC else None
 EXAMPLES = SOURCE / "docs/examples"
 IS_LONG = bool(os.environ.get("KPORT_LONG_TESTS"))
+COMMAND_SECONDS = 1200 if IS_LONG else 240
 WHOLE_BUILD_SECONDS = 3600
 HEADER = "#include <kport/kernel.h>\n"
 
@@ -98,7 +99,7 @@ class Case(unittest.TestCase):
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         return path
 
-    def attempt(self, *command, env=None, cwd=None, timeout=240, **options):
+    def attempt(self, *command, env=None, cwd=None, timeout=COMMAND_SECONDS, **options):
         variables = {**os.environ, **{name: str(value) for name, value in (env or {}).items()}}
         return subprocess.run(
             [str(word) for word in command],
@@ -122,6 +123,7 @@ class Case(unittest.TestCase):
     def refusal(self, command, *parts, **options):
         done = self.attempt(*command, **options)
         self.assertIn(done.returncode, (1, 2), done.stdout + done.stderr)
+        self.assertNotIn("", parts, "every message has that part")
         for part in parts:
             self.assertIn(part, done.stderr)
         return done.stderr
@@ -147,6 +149,7 @@ class Case(unittest.TestCase):
 
     def images(self, blob):
         paths = self.output(KPORT, "extract", blob, blob.stem + "-images").splitlines()
+        self.assertTrue(paths, f"{blob} has no image")
         return {pathlib.Path(path).name: self.folder / path for path in paths}
 
     def shared_object(self, name, source, *flags):
@@ -168,5 +171,6 @@ class Case(unittest.TestCase):
         )
 
     def has(self, text, *patterns):
+        self.assertTrue(patterns, "there is nothing to look for")
         for pattern in patterns:
             self.assertTrue(re.search(pattern, text), f"no match for {pattern} in:\n{text[:6000]}")

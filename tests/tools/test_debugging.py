@@ -3,6 +3,7 @@
 import itertools
 import json
 import re
+import signal
 import subprocess
 
 from support import BUILD, DEVICES, HEADER, KPORT, KPORTCC, SOURCE, Case
@@ -265,8 +266,8 @@ class Debugging(Case):
     def test_the_trace_survives_a_crash_a_fork_and_a_second_process(self):
         self.build("--targets", "host")
         env = {**self.env, "KPORT_TRACE": "trace.json"}
-        for twist, names in [("abort", 3), ("fork", 4)]:
-            self.attempt("./program", 1, 1, twist, env=env)
+        for twist, status, names in [("abort", -signal.SIGABRT, 3), ("fork", 0, 4)]:
+            self.assertEqual(self.attempt("./program", 1, 1, twist, env=env).returncode, status)
             self.assertEqual(len([event for event in self.trace() if event["ph"] == "X"]), names)
         with subprocess.Popen(
             ["./program", "1", "1", "hold"],

@@ -137,11 +137,15 @@ class Pieces(Case):
         flags = ["--targets", target, "--print-before", step, "-Werror"]
         done = self.attempt(*KPORTCC, *flags, self.write("k.c", source), "-o", "k.kpb")
         self.assertEqual(done.returncode, 0, done.stderr[-1000:])
-        return re.findall(r"^define (.*)\n([\s\S]*?)^}", done.stderr, re.M)
+        found = re.findall(r"^define (.*)\n([\s\S]*?)^}", done.stderr, re.M)
+        self.assertTrue(found, f"{step} does not run for {target}")
+        return found
 
     def test_no_function_has_a_branch_for_each_level(self):
         for target, step in ("x86-64-v3", "widen_masks"), ("cuda", "emit_ptx"), ("gfx90a", "emit_hsaco"):
-            for head, body in self.functions(nested(400), target, step):
+            functions = self.functions(nested(400), target, step)
+            self.assertTrue(any("kp_piece" in head for head, _ in functions), target)
+            for head, body in functions:
                 self.assertLess(body.count(" br i1 "), 300, head)
                 if "kp_piece" in head and target == "gfx90a":
                     self.assertNotRegex(body, r"addrspace\(3\) @|(load|store) .*, ptr %", head)

@@ -185,4 +185,4 @@ class HostCode(Case):
     @unittest.skipUnless(platform.machine() == "x86_64", "the headers are x86's")
     def test_the_processors_headers(self):
         self.runs("k.c", X86)
-        self.refuses(X86, "__rdtsc()", "")
+        self.refuses(X86, "__rdtsc()", "rdtsc")

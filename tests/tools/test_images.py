@@ -120,7 +120,9 @@ def ptx_entry(ptx, name):
 
 class Images(Case):
     def disassembly(self, hsaco, name):
-        return self.output(LLVM / "llvm-objdump", f"--disassemble-symbols={name}", hsaco)
+        text = self.output(LLVM / "llvm-objdump", f"--disassemble-symbols={name}", hsaco)
+        self.assertIn(f"<{name}>:", text)
+        return text
 
     def amd_kernel(self, hsaco, name):
         notes = self.output(LLVM / "llvm-readelf", "--notes", hsaco)
@@ -140,6 +142,7 @@ class Images(Case):
         sources = [*BUILD.glob("src/selftest/*.kp.c"), *BUILD.glob("src/algorithms/*.kp.c")]
         self.assertGreater(len(sources), 10)
         sources = [source for source in sources if IS_LONG or re.match(in_ci, source.name)]
+        self.assertTrue(sources, in_ci)
         return [self.images(self.write(source.stem + ".kpb", embedded_blob(source))) for source in sources]
 
     def test_a_default_blob_holds_every_target(self):

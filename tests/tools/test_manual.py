@@ -53,7 +53,8 @@ class Manual(Case):
                     "plugins/**/*.[ch]",
                     "packaging/*",
                     "tests/sim/*.c",
-                    "tests/meson.build",
+                    "tests/**/meson.build",
+                    "tests/tools/support.py",
                 ),
             )
         )
@@ -73,7 +74,8 @@ class Manual(Case):
 
     def test_the_files_that_contributors_are_sent_to_exist(self):
         paths = re.findall(
-            r"`((?:src|include|plugins|tests|docs)/[\w./-]+)`", (SOURCE / "docs/contributing.md").read_text()
+            r"`((?:src|include|plugins|tests|docs)/[\w./-]+)`",
+            text_of("docs/contributing.md", "docs/testing.md"),
         )
         self.assertGreater(len(paths), 15)
         self.assertEqual([path for path in paths if not (SOURCE / path).exists()], [])

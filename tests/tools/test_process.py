@@ -162,6 +162,7 @@ class Process(Case):
             env={**DEVICES["pthreads"], "TMPDIR": "/nonexistent"},
         )
         self.assertEqual(trace.stdout, "4\n")
+        self.has(trace.stderr, r"openat\(.*k\.kpb")
         self.assertNotRegex(trace.stderr, "O_CREAT|O_TMPFILE|creat\\(|mkdir")
 
     @unittest.skipUnless(os.geteuid() == 0, "only root can make a program setuid to another user")

@@ -212,7 +212,9 @@ class Together(Case):
         self.build("barriers.cu", *QUICK_TARGETS)
         self.check(BARRIERS, EVERYWHERE.keys() - {"checked"})
         ptx = self.images(self.folder / "k.kpb")["sm_70.ptx"].read_text()
-        for name, code in re.findall(r"\.entry kp_simple_(\w+)([\s\S]*?)\n}", ptx):
+        entries = dict(re.findall(r"\.entry kp_simple_(\w+)([\s\S]*?)\n}", ptx))
+        self.assertEqual(entries.keys(), BARRIERS.keys())
+        for name, code in entries.items():
             expected = {"bar"} if name.startswith("whole_") else {"barrier"}
             expected |= {"bar"} if name == "first_all_and_then_some" else set()
             self.assertEqual(set(re.findall(r"\t(bar|barrier)\.(?:sync|red)", code)), expected, name)

@@ -24,8 +24,9 @@ CPP_FOLDERS = [*pathlib.Path("/usr/include/c++").glob("*"), ROOT / "include/kpor
 AS_CPP_KERNEL = ["-D__KPORTCC__", "-DEIGEN_DONT_VECTORIZE", *(f"-isystem{folder}" for folder in CPP_FOLDERS)]
 # libstdc++ 12 trips over its own.
 FOR_LIBRARIES = ["-Wno-deprecated-declarations", "-isystem/usr/include/eigen3"]
+COMPILER = ("src/kportcc/", "src/quirks/")
 PRECOMPILED = ROOT / "src/kportcc/ir/precompiled.hpp"
-# The analyser's steps for each function; it usually takes 225000. Nested loops use up any number, and CI has 25 minutes.
+# The analyser's steps for each function; it usually takes 225000. Nested loops use up any number.
 STEPS, FEWER_STEPS = 75000, 10000
 WITH_FEWER_STEPS = r"^(tests|docs|src/selftest)/|/kernels/|\.cpp$"
 
@@ -34,7 +35,7 @@ def flags_for(source: pathlib.Path, commands: dict[pathlib.Path, list[str]]) -> 
     if source in commands:
         pattern = r"-(I|D|std|isystem|fopenmp)|/usr/.*include"
         # Only gcc builds kportcc, so this is where clang checks its types.
-        pattern += "|-W(?!error)" * source.is_relative_to(ROOT / "src/kportcc")
+        pattern += "|-W(?!error)" * any(source.is_relative_to(ROOT / folder) for folder in COMPILER)
         return [word for word in commands[source] if re.match(pattern, word)] + FOR_LIBRARIES
     if source.suffix == ".cpp":
         is_kernel = "KP_KERNEL" in source.read_text(encoding="utf-8")
@@ -63,7 +64,7 @@ def main() -> bool:
     def check(name: str) -> bool:
         budget = f"max-nodes={FEWER_STEPS if re.search(WITH_FEWER_STEPS, name) else STEPS}"
         flags = [*flags_for(ROOT / name, commands), "-Xclang", "-analyzer-config", "-Xclang", budget]
-        if name.startswith("src/kportcc/") and name.endswith(".cpp"):
+        if name.startswith(COMPILER) and name.endswith(".cpp"):
             flags += ["-include-pch", "llvm.pch"]
         command = ["clang-tidy-22", "--quiet", str(ROOT / name), "--", *flags]
         done = subprocess.run(command, cwd=build, capture_output=True, text=True, check=False)
