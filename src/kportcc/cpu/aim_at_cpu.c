@@ -3,13 +3,13 @@
  * Leaves: the unit with a machine, and each function with that machine's attributes. */
 #include "cpu.h"
 #include "kportcc/emit/codegen.h"
+#include "quirks/quirks.h"
 
 void aim_at_cpu(unit *u) {
     const target *t = u->target;
     int level = x86_level(t);
     retarget(u, t->family == FAMILY_X86 ? t->name : "generic", "", u->program->options.level);
-    /* The loop that probes a large frame overwrites r11, which may be in use if the frame is set up late. */
-    set_llvm_option("-enable-shrink-wrap=false");
+    set_frames_up_early();
     FOR_FUNCTIONS(f, u->module) {
         /* A large frame must not jump over a stack's guard. */
         set_attribute(f, "probe-stack", "inline-asm");
