@@ -32,6 +32,7 @@ static const struct quirk {
     {"huge_exponents", WRONG_VALUE, ON_PTX | ON_AMD},
     {"infinite_differences", WRONG_VALUE, ON_CPUS | ON_INTEL},
     {"joined_cases", SLOW_COMPILE, ON_AMD},
+    {"late_frames", WRONG_VALUE, ON_X86},
     {"long_fills", CRASH, ON_SPIRV},
     {"lost_warps", WRONG_VALUE, ON_INTEL},
     {"masked_factors", WRONG_VALUE, ON_AMD},

@@ -18,6 +18,9 @@ typedef bool function_rewrite(LLVMValueRef function);
 void optimise(LLVMModuleRef module, LLVMTargetMachineRef machine, int level,
               function_rewrite *before_vectors);
 
+/* Before a host image's code is generated. */
+void set_frames_up_early(void);
+
 /* For a module as clang wrote it. */
 void mend_source(LLVMModuleRef module);
 
