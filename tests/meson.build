@@ -128,6 +128,9 @@ endif
 if get_option('b_sanitize').contains('address') and cc.get_id() == 'clang'
   subdir('fuzz')
 endif
+if llvm_config.found()
+  subdir('passes')
+endif
 if is_native and not is_sanitized
   subdir('bench')
   # What most files of tests/tools run. The others need the whole build.

@@ -67,7 +67,7 @@ if llvm_config.found()
     include_directories: own_include,
     cpp_pch: 'ir/precompiled.hpp',
     cpp_args: ['-isystem', llvm['includedir'], '-fno-rtti', '-fno-exceptions', '-Wshadow', '-Wconversion', '-g1'],
-    override_options: ['cpp_std=c++17', 'optimization=1'],
+    override_options: ['cpp_std=c++17', 'optimization=' + (get_option('b_sanitize') == 'none' ? '1' : '0')],
   )
   lld = [cc.find_library('lldELF', dirs: llvm['libdir']), cc.find_library('lldCommon', dirs: llvm['libdir']), dependency('zlib'), dependency('libzstd')]
   # Only a package that nothing else needs has a link without the version.
@@ -85,7 +85,7 @@ if llvm_config.found()
     'link_whole': [c_parts, cpp_parts],
   }
   kport_opt = executable('kport-opt', 'opt/facts.c', 'opt/main.c', build_by_default: get_option('tests').enabled(), kwargs: with_parts)
-  kportcc = executable(
+  own_kportcc = executable(
     'kportcc', 'driver/main.c',
     kwargs: with_parts,
     install: true,
@@ -94,6 +94,7 @@ if llvm_config.found()
     install_rpath: fs.parent(run_command('realpath', llvm['libdir'] / 'libLLVM.so', check: true).stdout().strip()),
   )
   run_command('ln', '-sfn', meson.project_source_root() / 'include', meson.current_build_dir() / 'include', check: true)
+  kportcc = own_kportcc
   meson.override_find_program('kportcc', kportcc)
 endif
 
