@@ -120,7 +120,7 @@ subdir('check')
 subdir('unit')
 subdir('released')
 if not is_sanitized
-  subdir('vectors')
+  subdir('net')
 endif
 if is_native
   subdir('runtime')
