@@ -134,22 +134,21 @@ endif
 if is_native and not is_sanitized
   subdir('bench')
   # What most files of tests/tools run. The others need the whole build.
-  usual_tools = [kport_cli, plugins, simulated_drivers, kernel_runners, compare_vectors] + (get_option('kportcc') == '' ? [kportcc] : [])
+  usual_tools = [kport_cli, plugins, simulated_drivers, kernel_runners, compare_bodies] + (get_option('kportcc') == '' ? [kportcc] : [])
   subdir('python')
   foreach name : [
     # The slowest come first, so that the cores finish together.
-    'bundle', 'together', 'cuda', 'differential', 'images', 'examples', 'install', 'barriers', 'vectors', 'ordinary', 'quirks', 'builds', 'compiler', 'cpp',
+    'bundle', 'net', 'together', 'cuda', 'differential', 'images', 'examples', 'install', 'barriers', 'vectors', 'ordinary', 'quirks', 'builds', 'compiler', 'cpp',
     'blobs', 'checking', 'count', 'debugging', 'defined', 'devices', 'dist', 'growth', 'guest', 'host_types', 'layers', 'manual', 'names', 'process',
     'released', 'runtimes', 'simulation', 'sources', 'tutorial', 'vendors',
   ]
-    suites = ['tools'] + (name in ['compiler', 'ordinary', 'layers'] ? ['quick'] : [])
+    suites = ['tools'] + (name in ['compiler', 'net', 'ordinary', 'layers'] ? ['quick'] : [])
     # With every target built in, the programs would be too large for a bundle. The long run brings its own.
     suites += name == 'bundle' and get_option('targets') == 'default' ? ['long'] : []
     pytest_runs += {name: {'file': files(f'tools/test_@name@.py'), 'suite': suites, 'depends': usual_tools}}
   endforeach
   foreach name, run : {
     '60 programs of each kind, against gcc': {'file': files('tools/test_differential.py'), 'env': {'KPORT_FIRST_SEED': '100', 'KPORT_PROGRAMS': '60'}},
-    '400 bodies, against plain C': {'file': files('tools/test_vectors.py'), 'args': ['-k', 'generated'], 'env': {'KPORT_FIRST_SEED': '100', 'KPORT_PROGRAMS': '100'}},
     '500 kernels, split and on fibers': {'file': files('tools/test_barriers.py'), 'args': ['-k', 'generated'], 'env': {'KPORT_GENERATED_KERNELS': '500'}},
   }
     pytest_runs += {name: run + {'suite': 'long'}}

@@ -68,7 +68,7 @@ def main():
     )
     options = parser.parse_args()
     os.environ["KPORT_BUILD"] = str(options.build.resolve())
-    sys.path.append(str(HERE.parent / "tools"))
+    sys.path += [str(HERE.parent / "tools"), str(HERE.parent)]
     from parts import PARTS
 
     targets = list(dict.fromkeys(",".join(["cuda", *options.targets]).split(",")))

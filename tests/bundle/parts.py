@@ -12,18 +12,16 @@ import sys
 import tempfile
 import zipfile
 
-import bodies
 import dialect
-import generator
 import test_defined
 import test_ordinary
 import test_quirks
 import test_together
+from net import programs, trials
 from run import HERE, Step
 from support import BUILD, DEVICES, HEADER, KPORT, KPORTCC, NVCC, RUN_KERNELS, SELFTEST, SOURCE
 
 TOOLS = SOURCE / "tests/tools"
-STAND_IN = SOURCE / "tests/runtime/reference"
 INTERPRETER = {**DEVICES["cuda"], "KPORT_BACKEND": "cuda:1"}
 NO_NVCC = "" if NVCC else "there was no nvcc where the bundle was made"
 
@@ -194,7 +192,7 @@ def together(bundle):
 
 def ask_gcc(bundle, name, source, kernels):
     with tempfile.TemporaryDirectory() as scratch:
-        bundle.output("gcc", "-w", "-shared", "-fPIC", "-I", STAND_IN, source, "-o", f"{scratch}/k.so")
+        bundle.output(*trials.plain_command(None, source, f"{scratch}/k.so"))
         said = bundle.output(BUILD / "tests/runtime/reference-run", f"{scratch}/k.so", *kernels).splitlines()
     expected = {kernel: [line for line in said if line.startswith(kernel + ",")] for kernel in kernels}
     describe(bundle, name, name, "digests", expected=expected)
@@ -202,26 +200,19 @@ def ask_gcc(bundle, name, source, kernels):
 
 def generated(bundle):
     """generated kernels, against what gcc's code gives on a CPU"""
-    batch, firsts = (2, [1]) if bundle.is_small else (8, [1, 9, 17])
-    for first in firsts:
-        for kind in (
-            generator.WildKernel,
-            generator.ShortKernel,
-            generator.MaskedKernel,
-            generator.JumpingKernel,
-        ):
-            name = f"{kind.__name__}-{first}"
-            kernels = [f"{kind.prefix}{seed}" for seed in range(first, first + batch)]
-            source = compile_blob(bundle, name, generator.module(first, batch, kind))
-            bundle.later(ask_gcc, bundle, name, source, kernels)
-            yield kernel_step(bundle, name, name, kernels, patience=60)
-        name, seeds = f"bodies-{first}", range(4 * first, 4 * (first + batch))
-        source = compile_blob(bundle, name, bodies.module(seeds[0], len(seeds)), "-ffp-contract=off")
-        plain = ["-w", "-ffp-contract=off", "-shared", "-fPIC", "-I", STAND_IN, source, "-lm"]
-        bundle.later(bundle.output, "gcc", *plain, "-o", source.with_suffix(".so"))
+    for batch in programs.batches(0, programs.BATCH * (5 if bundle.is_small else 10)):
+        batch = batch.only(batch.programs[:2]) if bundle.is_small else batch
+        name = f"generated-{batch.programs[0].seed}"
+        source = bundle.path(f"blobs/{name}").with_suffix(pathlib.Path(batch.file).suffix)
+        source.write_text(batch.source())
+        compile_blob(bundle, name, source, *batch.flags)
+        if not batch.language:
+            bundle.later(ask_gcc, bundle, name, source, batch.names)
+            yield kernel_step(bundle, name, name, batch.names, patience=60)
+            continue
+        bundle.later(bundle.output, *trials.plain_command(batch.language, source, source.with_suffix(".so")))
         files = [f"{{bundle}}/blobs/{name}.{suffix}" for suffix in ("kpb", "so")]
-        command = [bundle.take("tests/vectors/compare", "libexec"), *files]
-        yield Step(name, command, [*map(bodies.name_of, seeds)], needs=["image"])
+        yield Step(name, [bundle.take(trials.COMPARE, "libexec"), *files], batch.names, needs=["image"])
 
 
 def take_pytest(bundle):

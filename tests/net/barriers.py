@@ -4,6 +4,9 @@ A thread writes only its own shared cell, and reads another's only between two b
 `v` a thread's own."""
 
 import random
+from typing import TypeVar
+
+T = TypeVar("T")
 
 PARAMS = "kp_acc acc, unsigned *s, unsigned *a, unsigned t, unsigned n, unsigned u0, unsigned v0"
 LOCALS = "unsigned u1 = u0 * 7 + n, u2 = 3, v1 = t * 2654435761U + v0, v2 = t;"
@@ -18,14 +21,15 @@ static const struct node { int16_t value; const struct node *next; } ring[3] = {
 class Kernel:
     prefix, warp_sizes, locals = "k", "4", LOCALS
 
-    def __init__(self, name, seed):
-        self.name, self.random, self.helpers, self.loops = name, random.Random(seed), [], 0
+    def __init__(self, name: str, seed: int) -> None:
+        self.name, self.random, self.loops = name, random.Random(seed), 0
+        self.helpers: list[str] = []
         self.may_part = seed % 8 == 0  # with barriers in branches that no analysis could prove uniform
 
-    def pick(self, *choices):
+    def pick(self, *choices: T) -> T:
         return self.random.choice(choices)
 
-    def value(self, uniform, depth=2):
+    def value(self, uniform: bool, depth: int = 2) -> str:
         if depth == 0 or self.random.random() < 0.3:
             own = [] if uniform else ["t", "v0", "v1", "v2", "v1", "a[v2 % 4]", "a[1]", "s[t]"]
             return self.pick("u0", "u1", "u2", "n", f"{self.random.randrange(9)}U", *own)
@@ -38,7 +42,7 @@ class Kernel:
             f"({left} < {right} ? {left} : 5)",
         )
 
-    def test(self, uniform):
+    def test(self, uniform: bool) -> str:
         own = (
             []
             if uniform
@@ -53,16 +57,16 @@ class Kernel:
             f"{self.value(uniform)} & 1", f"{self.value(uniform)} % 3 == 0 || {self.value(True)} & 4", *own
         )
 
-    def ballot(self, test):
+    def ballot(self, test: str) -> str:
         return f"(unsigned)kp_warp_ballot(acc, {test})"
 
-    def total(self, value):
+    def total(self, value: str) -> str:
         return f"kp_block_sum(acc, {value})"
 
-    def unshared_value(self):
+    def unshared_value(self) -> str:
         return self.value(False).replace("s[t]", "t")
 
-    def together(self, depth):
+    def together(self, depth: int) -> str:
         """Something that every thread does, with a barrier in it."""
         own, cell, count = (
             f"v{self.random.randrange(3)}",
@@ -88,7 +92,7 @@ class Kernel:
             return f"{own} += {self.name}_{len(self.helpers) - 1}(acc, s, a, t, n, u1, v1, x);"
         return self.pick(*choices)
 
-    def statement(self, uniform, depth, in_loop, leave):
+    def statement(self, uniform: bool, depth: int, in_loop: bool, leave: str) -> str:
         """`uniform` says that every thread is here; `in_loop`, that the nearest loop is as uniform as this place."""
         roll, is_uniform = self.random.random(), uniform and self.random.random() < 0.55
         if depth and roll < 0.2:
@@ -112,7 +116,7 @@ class Kernel:
             return f"u{self.random.randrange(3)} = {self.value(True)};"
         return f"{self.pick('v0', 'v1', 'v2', 's[t]', 'a[v0 % 4]')} {self.pick('=', '+=', '^=')} {self.value(False)};"
 
-    def block(self, uniform, depth, in_loop, leave):
+    def block(self, uniform: bool, depth: int, in_loop: bool, leave: str) -> str:
         return (
             "{\n"
             + "\n".join(
@@ -121,7 +125,7 @@ class Kernel:
             + "\n}"
         )
 
-    def source(self):
+    def source(self) -> str:
         body = "".join(self.block(True, 3, False, "goto end;") for _ in range(2))
         return (
             "\n".join(self.helpers)
@@ -151,12 +155,12 @@ class WildKernel(Kernel):
     locals = f"""{LOCALS} unsigned w = t / 64, *cells[3] = {{&a[1], &s[t], &a[3]}};
 uint8_t b = (uint8_t)v1; int16_t h = (int16_t)v1; struct bits f = {{5, -3, v1, t & 1}};"""
 
-    def __init__(self, name, seed):
+    def __init__(self, name: str, seed: int) -> None:
         super().__init__(name, seed)
         self.ends_early, self.warps_part = bool(seed & 1), bool(seed & 2)
         self.may_end_here = self.ends_early
 
-    def value(self, uniform, depth=2):
+    def value(self, uniform: bool, depth: int = 2) -> str:
         value = super().value(uniform, depth)
         if self.random.random() < 0.8:
             return value
@@ -175,23 +179,23 @@ uint8_t b = (uint8_t)v1; int16_t h = (int16_t)v1; struct bits f = {{5, -3, v1, t
             *own,
         )
 
-    def ballot(self, test):
+    def ballot(self, test: str) -> str:
         return f"(unsigned)(kp_warp_ballot(acc, {test}) >> (kp_warp_lane(acc) & 32))"
 
-    def total(self, value):
+    def total(self, value: str) -> str:
         return f"kp_sync_block_or(acc, {value} % 64 == 0)" if self.ends_early else super().total(value)
 
-    def unshared_value(self):
+    def unshared_value(self) -> str:
         return super().unshared_value().replace("*cells[", "*table[")
 
-    def together(self, depth):
+    def together(self, depth: int) -> str:
         # It may make a helper, which cannot end its thread.
         may_end_here, self.may_end_here = self.may_end_here, False
         text = super().together(depth)
         self.may_end_here = may_end_here
         return text
 
-    def by_warp(self, depth, in_loop):
+    def by_warp(self, depth: int, in_loop: bool) -> str:
         """A statement that whole warps reach."""
         roll, common = self.random.random(), f"(w + {self.value(True)})"
         if depth and roll < 0.5:
@@ -214,7 +218,7 @@ uint8_t b = (uint8_t)v1; int16_t h = (int16_t)v1; struct bits f = {{5, -3, v1, t
             *[f"if ({common} % 3 == 0) {self.pick('break', 'continue')};"] * in_loop,
         )
 
-    def statement(self, uniform, depth, in_loop, leave):
+    def statement(self, uniform: bool, depth: int, in_loop: bool, leave: str) -> str:
         roll = self.random.random()
         if self.may_end_here and roll < 0.08:
             who = self.pick(f"{self.value(False)} % 8 == 3", "t > n - n / 4", "w == 1", "t % 7 == u0 % 7")
@@ -235,20 +239,20 @@ class ShortKernel(WildKernel):
     prefix = "flat"
     grid_thread = "(unsigned)kp_index(acc, KP_GRID_THREADS).x"
 
-    def __init__(self, name, seed):
+    def __init__(self, name: str, seed: int) -> None:
         super().__init__(name, seed)
         self.shares = not seed & 4
 
-    def value(self, uniform, depth=1):
+    def value(self, uniform: bool, depth: int = 1) -> str:
         if not uniform and self.random.random() < 0.15:
             return self.grid_thread
         return Kernel.value(self, uniform, min(depth, 1))
 
-    def read_then_overwrite(self):
+    def read_then_overwrite(self) -> str:
         cell = self.pick("n - 1 - t", "t / 2", "t & ~3U")
         return f"kp_sync_block(acc); v{self.random.randrange(3)} = s[{cell}]; kp_sync_block(acc); s[t] += 9;"
 
-    def source(self):
+    def source(self) -> str:
         parts = [self.block(True, 2, False, "goto end;"), self.pick("", self.read_then_overwrite())]
         body = "".join(self.random.sample(parts, 2))
         cells = "KP_SHARED(unsigned, s, 1024);" if self.shares else "unsigned *s = out + block * n;"
@@ -273,13 +277,13 @@ class JumpingKernel(ShortKernel):
 
     prefix = "flat_jumps"
 
-    def block(self, uniform, depth, in_loop, leave):
+    def block(self, uniform: bool, depth: int, in_loop: bool, leave: str) -> str:
         alike, labels = self.ends_early, self.random.randint(3, 6)
 
-        def jump():
+        def jump() -> str:
             return f"goto at{self.random.randrange(labels)};"
 
-        def branch():
+        def branch() -> str:
             value = f"({self.value(alike)} + fuel)"
             return self.pick(
                 f"if ({value} & 1) {jump()}",
@@ -287,7 +291,7 @@ class JumpingKernel(ShortKernel):
                 f"switch ({value} % 4) {{ case 0: {jump()} case 2: {jump()} }}",
             )
 
-        def step():
+        def step() -> str:
             own = f"v{self.random.randrange(3)} += {self.value(False)};"
             return self.pick(own, own, f"u{self.random.randrange(3)} += 3;", *[self.together(0)] * alike)
 
@@ -302,12 +306,12 @@ class MaskedKernel(ShortKernel):
 
     prefix = "flat_masks"
 
-    def hand_over(self, sync, mask):
+    def hand_over(self, sync: str, mask: str) -> str:
         other = self.random.randrange(1, 32)
         is_there = f"(t ^ {other}) < n && {mask} >> (kp_warp_lane(acc) ^ {other}) & 1"
         return f"s[t] += v0; {sync}; if ({is_there}) v1 += s[t ^ {other}]; {sync};"
 
-    def by_mask(self, mask, depth):
+    def by_mask(self, mask: str, depth: int) -> str:
         own = f"v{self.random.randrange(3)}"
         if depth and self.random.random() < 0.6:
             part, yes, no = (f"{name}{depth}" for name in ("part", "yes", "no"))
@@ -321,7 +325,7 @@ uint64_t {yes} = kp_warp_ballot_masked(acc, {mask}, {part}), {no} = kp_warp_ball
             self.hand_over(f"kp_warp_sync_masked(acc, {mask})", mask),
         )
 
-    def statement(self, uniform, depth, in_loop, leave):
+    def statement(self, uniform: bool, depth: int, in_loop: bool, leave: str) -> str:
         if not uniform or self.random.random() < 0.65:
             return super().statement(uniform, depth, in_loop, leave)
         inside = self.pick(
@@ -332,6 +336,6 @@ uint64_t {yes} = kp_warp_ballot_masked(acc, {mask}, {part}), {no} = kp_warp_ball
         return f"if ({self.pick('1', 'w != 1')}) {{ uint64_t living = kp_warp_ballot(acc, 1); {inside} }}"
 
 
-def module(first_seed, count, kind=Kernel):
+def module(first_seed: int, count: int, kind: type[Kernel] = Kernel) -> str:
     seeds = range(first_seed, first_seed + count)
     return PRELUDE + "".join(kind(f"{kind.prefix}{seed}", seed).source() for seed in seeds)

@@ -1,107 +1,226 @@
-/* Usage: compare BLOB LIBRARY KERNEL... Runs each kernel of bodies.py with kport, and as the plain C of the
- * library, and fails where they differ. On a CPU backend each array touches a guard page, at one end or the
- * other. */
+/* Usage: compare BLOB LIBRARY KERNEL... Runs each kernel with kport, and as gcc's code in the library, on the
+ * same awkward inputs, and says in TAP where they differ. On a CPU each array touches a guard page, at one
+ * end or the other. */
 #include <kport/kport.h>
 
-#include "runtime/reference/position.h"
+#include "runtime/reference/plan.h"
 
 #include <dlfcn.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
-enum { OUT, IN, WIDE, TOTALS, ARRAYS, ROOM = 1 << 16, MOST_SHIFT = 40, APART = 99 };
-
-typedef void plain_kernel(position *, int64_t, unsigned *, const unsigned *, unsigned *, unsigned *);
+enum { ARENA = 1 << 23, MOST_SHIFT = 40, NUMBERS = 3, TRIALS = 7, TRIALS_ON_A_CARD = 3 };
 
 typedef struct trial {
-    int64_t n, threads; /* in a block, or 0 for one thread with all the elements */
-    int shift;          /* of `in` from `out`, or APART */
-    bool is_at_end;
+    int64_t n, width;
+    int64_t threads; /* in a block, or 0 for a frame */
+    int shift;       /* of an array from the one that it overlaps */
+    bool overlaps, is_at_end;
 } trial;
 
-static unsigned *rooms[ARRAYS], expected[ARRAYS][ROOM / sizeof(unsigned)];
+static const trial trials[TRIALS] = {
+    {203, 40, 64, 0, false, true}, {70, 37, 33, -1, true, false}, {128, 23, 0, 5, true, false},
+    {1, 1, 4, 0, true, false},     {64, 40, 16, 0, false, true},  {256, 6, 128, -MOST_SHIFT, true, false},
+    {150, 33, 0, 0, true, false},
+};
 
-static unsigned *copies; /* of the rooms, where the device is no CPU backend */
+/* Each array has a room of whole pages in the arena, with a guard page after it. */
+typedef struct layout {
+    struct room {
+        size_t start, size;
+    } rooms[MOST_ARRAYS];
+    size_t starts[MOST_ARRAYS], lengths[MOST_ARRAYS], size;
+} layout;
+
+static char *arena, inputs[ARENA], expected[ARENA];
+static char *copy; /* of the arena, where the device cannot use that */
+static position *here;
+static uint64_t state;
+static size_t page;
 
 static void check(bool holds, const char *why) {
     if (holds)
         return;
     fprintf(stderr, "%s\n", why);
-    exit(1);
+    exit(2);
 }
 
-static void lay_out(const trial *t, unsigned *arrays[ARRAYS]) {
-    const int64_t words[ARRAYS] = {t->n, t->n, 4 * t->n, 8}, room = ROOM / sizeof(unsigned);
-    unsigned state = (unsigned)t->n;
-    for (int a = 0; a < ARRAYS; a++) {
-        for (int64_t i = 0; i < room; i++)
-            rooms[a][i] = (state = state * 1664525 + 1013904223) >> (i % 3 * 12);
-        arrays[a] = t->is_at_end ? rooms[a] + room - words[a] : rooms[a];
+static uint64_t random_bits(void) {
+    uint64_t bits = state += 0x9e3779b97f4a7c15U;
+    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9U;
+    bits = (bits ^ bits >> 27) * 0x94d049bb133111ebU;
+    return bits ^ bits >> 31;
+}
+
+static uint64_t awkward_integer(int size) {
+    const uint64_t top = 1ULL << (8 * size - 1), any = random_bits(), choice = random_bits();
+    const uint64_t power = top >> (choice >> 8) % (8ULL * (unsigned)size);
+    const uint64_t choices[] = {0,         1,      UINT64_MAX, top,         top - 1,          power,
+                                power - 1, -power, any % 32,   ~(any % 32), any & (power - 1)};
+    return choice % 16 < sizeof choices / sizeof *choices ? choices[choice % 16] : any;
+}
+
+static double awkward_float(void) {
+    static const double choices[] = {0, 1, 0.5, 2.5, INFINITY, NAN, 0x1p-140, 0x1p127, 0x1p31, 0x1p63};
+    const uint64_t choice = random_bits() % 24, any = random_bits();
+    const double size =
+        choice < sizeof choices / sizeof *choices ? choices[choice] : (double)(any % 100000) / 37;
+    return any >> 63 ? size : -size;
+}
+
+/* In some stretches the values are few, so that they are often equal. */
+static void fill(char *at, size_t bytes, const array_plan *array) {
+    const size_t size = array->kind == RECORDS ? 1U << random_bits() % 3 : (size_t)array->size;
+    bool are_few = false;
+    for (size_t k = 0; k < bytes / size; k++) {
+        are_few = k % 32 ? are_few : random_bits() % 5 == 0;
+        const int few = (int)(random_bits() % 3) - 1;
+        const double wide = array->kind != FLOATS ? 0 : are_few ? few : awkward_float();
+        const float narrow = (float)wide;
+        const uint64_t whole = array->kind == ZEROS ? 0
+                               : are_few            ? (uint64_t)few
+                                                    : awkward_integer((int)size);
+        const void *real = size == sizeof wide ? (const void *)&wide : (const void *)&narrow;
+        memcpy(at + k * size, array->kind == FLOATS ? real : &whole, size);
     }
-    if (t->shift != APART) {
-        arrays[OUT] = rooms[OUT] + MOST_SHIFT;
-        arrays[IN] = arrays[OUT] + t->shift;
+}
+
+static layout lay_out(const plan *p, const trial *t) {
+    layout l = {.size = page};
+    for (int a = 0; a < p->count; a++) {
+        const array_plan *array = &p->arrays[a];
+        const size_t size = (size_t)array->size, length = (size_t)(array->each * t->n + array->more) * size;
+        const size_t room = (length + 2 * size * MOST_SHIFT + page - 1) / page * page;
+        l.rooms[a] = (struct room){l.size, room};
+        l.starts[a] = l.size + (t->is_at_end ? room - length : 0);
+        l.lengths[a] = length;
+        l.size += room + page;
     }
-}
-
-static void run_on_device(kp_queue *queue, kp_kernel *kernel, const trial *t, int64_t blocks,
-                          unsigned *a[ARRAYS]) {
-    const size_t room = ROOM / sizeof(unsigned);
-    kp_launch launch = t->threads ? kp_threads(blocks, t->threads) : kp_frames(1, t->n);
-    /* A GPU would give each element of the frame a thread. */
-    if (copies && !t->threads)
-        launch = kp_threads(1, 1);
-    bool has_run = true;
-    for (size_t i = 0; copies && i < ARRAYS; i++) {
-        const size_t owner = i == IN && t->shift != APART ? OUT : i;
-        a[i] = copies + owner * room + (a[i] - rooms[owner]);
-        has_run &= !kp_copy(queue, copies + i * room, rooms[i], ROOM);
-    }
-    const void *args[] = {&t->n, (const void *)&a[OUT], (const void *)&a[IN], (const void *)&a[WIDE],
-                          (const void *)&a[TOTALS]};
-    has_run = has_run && !kp_enqueue_kernel(queue, kernel, &launch, 5, args, (size_t[]){8, 8, 8, 8, 8});
-    for (size_t i = 0; copies && i < ARRAYS; i++)
-        has_run = has_run && !kp_copy(queue, rooms[i], copies + i * room, ROOM);
-    check(has_run, kp_last_error());
-}
-
-static bool agree(kp_queue *queue, kp_kernel *kernel, plain_kernel *plain, const trial *t) {
-    unsigned *a[ARRAYS];
-    const int64_t blocks = t->threads ? (t->n + t->threads - 1) / t->threads : 1,
-                  all = t->threads ? blocks * t->threads : 1;
-    lay_out(t, a);
-    for (int64_t thread = 0; thread < all; thread++)
-        plain(&(position){.index = {[IN_GRID] = {thread, 0, 0}}, .grid_threads = all}, t->n, a[OUT], a[IN],
-              a[WIDE], a[TOTALS]);
-    for (int i = 0; i < ARRAYS; i++)
-        memcpy(expected[i], rooms[i], ROOM);
-    lay_out(t, a);
-    run_on_device(queue, kernel, t, blocks, a);
-    for (int i = 0; i < ARRAYS; i++)
-        if (memcmp(expected[i], rooms[i], ROOM) != 0)
-            return false;
-    return true;
-}
-
-static bool try_kernel(kp_queue *queue, kp_kernel *kernel, plain_kernel *plain, const char *name) {
-    static const trial by_threads[] = {
-        {1, 4, APART, false},   {70, 16, APART, true},   {100, 33, APART, false}, {128, 64, APART, false},
-        {128, 64, APART, true}, {333, 128, APART, true}, {333, 100, APART, false}};
-    static const trial by_elements[] = {
-        {3, 0, APART, true}, {64, 0, APART, false}, {64, 0, APART, true},         {333, 0, APART, false},
-        {333, 0, 0, false},  {200, 0, -1, false},   {200, 0, -MOST_SHIFT, false}, {200, 0, 5, false}};
-    const bool has_threads = strstr(name, "threads");
-    const trial *trials = has_threads ? by_threads : by_elements;
-    const size_t count = (has_threads ? sizeof by_threads : sizeof by_elements) / sizeof *trials;
-    for (const trial *t = trials; t < trials + count; t++)
-        if (!agree(queue, kernel, plain, t)) {
-            printf("# %s differs for n = %d, %d threads, and a shift of %d\n", name, (int)t->n,
-                   (int)t->threads, t->shift);
-            return false;
+    check(l.size <= ARENA, "the arrays are too large");
+    for (int a = 0; a < p->count && t->overlaps; a++) {
+        const int other = p->arrays[a].overlaps, size = p->arrays[a].size;
+        if (other != APART) {
+            l.starts[other] = l.rooms[other].start + (size_t)(MOST_SHIFT * size);
+            l.starts[a] = l.rooms[other].start + (size_t)((MOST_SHIFT - t->shift) * size);
         }
-    return true;
+    }
+    return l;
+}
+
+static void guard(const plan *p, const layout *l, int protection) {
+    for (int a = 0; a < p->count; a++)
+        check(!mprotect(arena + l->rooms[a].start - page, page, protection) &&
+                  !mprotect(arena + l->rooms[a].start + l->rooms[a].size, page, protection),
+              "out of memory");
+}
+
+/* Nothing defines which NaN an operation gives. */
+static void settle_nans(const plan *p, const layout *l) {
+    for (int a = 0; a < p->count; a++)
+        for (size_t k = 0, size = (size_t)p->arrays[a].size; p->arrays[a].kind == FLOATS && k < l->lengths[a];
+             k += size) {
+            void *at = arena + l->starts[a] + k;
+            if (size == sizeof(float) ? isnan(*(float *)at) : isnan(*(double *)at))
+                memset(at, 0xff, size);
+        }
+}
+
+/* Each block has one thread, so that no barrier waits. */
+unsigned meet(meeting kind, unsigned mask, unsigned value, int partner) {
+    (void)kind, (void)mask, (void)partner;
+    return value;
+}
+
+static void run_plain(const plan *p, const trial *t, unsigned any, const layout *l) {
+    void *arrays[MOST_ARRAYS];
+    for (int a = 0; a < p->count; a++)
+        arrays[a] = arena + l->starts[a];
+    const int64_t all = p->launches == ONE_THREAD || p->launches == ONE_THREAD_OF_ELEMENTS ? 1 : t->n;
+    for (int64_t thread = 0; thread < all; thread++) {
+        *here =
+            (position){.index = {[OF_BLOCK] = {thread, 0, 0}, [IN_GRID] = {thread, 0, 0}},
+                       .extent = {[IN_BLOCK] = {1, 1, 1}, [OF_BLOCK] = {all, 1, 1}, [IN_GRID] = {all, 1, 1}}};
+        p->call(t->n, t->width, any, arrays);
+    }
+}
+
+static kp_launch launch_of(division launches, const trial *t) {
+    const int64_t threads = t->threads ? t->threads : t->n, blocks = (t->n + threads - 1) / threads;
+    if (launches == ONE_THREAD)
+        return kp_threads(1, 1);
+    if (launches == ONE_THREAD_OF_ELEMENTS)
+        return kp_exact((kp_workdiv){KP_VEC(1), KP_VEC(1), KP_VEC(t->n)});
+    if (launches == ANY_ELEMENTS)
+        return kp_exact(
+            (kp_workdiv){KP_VEC(2), KP_VEC(t->threads ? t->threads / 2 : 1), KP_VEC(t->threads ? 3 : 50)});
+    if (launches == ANY_THREADS)
+        return t->threads ? kp_threads(t->is_at_end ? blocks : 2, threads) : kp_frames(1, t->n);
+    return kp_threads(blocks, threads);
+}
+
+static void run_on_device(kp_queue *queue, kp_kernel *kernel, const plan *p, const trial *t, unsigned any,
+                          const layout *l) {
+    void *arrays[MOST_ARRAYS];
+    const void *args[NUMBERS + MOST_ARRAYS] = {&t->n, &t->width, &any};
+    size_t sizes[NUMBERS + MOST_ARRAYS] = {sizeof t->n, sizeof t->width, sizeof any};
+    for (int a = 0; a < p->count; a++) {
+        arrays[a] = (copy ? copy : arena) + l->starts[a];
+        args[NUMBERS + a] = (const void *)&arrays[a];
+        sizes[NUMBERS + a] = sizeof *arrays;
+    }
+    const kp_launch launch = launch_of(p->launches, t);
+    if (copy)
+        check(!kp_copy(queue, copy, arena, l->size), kp_last_error());
+    else
+        guard(p, l, PROT_NONE);
+    check(!kp_enqueue_kernel(queue, kernel, &launch, (unsigned)(NUMBERS + p->count), args, sizes),
+          kp_last_error());
+    if (copy)
+        check(!kp_copy(queue, arena, copy, l->size), kp_last_error());
+    else
+        guard(p, l, PROT_READ | PROT_WRITE);
+}
+
+static void show_difference(const plan *p, const trial *t, const layout *l) {
+    size_t at = 0;
+    int a = 0;
+    while (arena[at] == expected[at])
+        at++;
+    while (a + 1 < p->count && l->rooms[a + 1].start <= at)
+        a++;
+    const size_t size = p->arrays[a].kind == RECORDS ? 1 : (size_t)p->arrays[a].size;
+    unsigned long long found = 0, right = 0;
+    at -= at % size;
+    memcpy(&found, arena + at, size);
+    memcpy(&right, expected + at, size);
+    printf("# %s[%ld] is %#llx, and gcc gives %#llx, for n = %d\n", p->arrays[a].name,
+           (long)(at - l->starts[a]) / p->arrays[a].size, found, right, (int)t->n);
+}
+
+static bool agrees(kp_queue *queue, kp_kernel *kernel, const plan *p, const trial *t) {
+    const layout l = lay_out(p, t);
+
+    const unsigned any = (unsigned)awkward_integer(sizeof any);
+    memset(arena, 0, l.size);
+    for (int a = 0; a < p->count; a++) {
+        const size_t margin = t->overlaps ? (size_t)p->arrays[a].size * 2 * MOST_SHIFT : 0;
+        fill(arena + (t->overlaps ? l.rooms[a].start : l.starts[a]), l.lengths[a] + margin, &p->arrays[a]);
+    }
+    memcpy(inputs, arena, l.size);
+    run_plain(p, t, any, &l);
+    settle_nans(p, &l);
+    memcpy(expected, arena, l.size);
+    memcpy(arena, inputs, l.size);
+    run_on_device(queue, kernel, p, t, any, &l);
+    settle_nans(p, &l);
+    if (!memcmp(arena, expected, l.size))
+        return true;
+    show_difference(p, t, &l);
+    return false;
 }
 
 int main(int argc, char **argv) {
@@ -109,34 +228,39 @@ int main(int argc, char **argv) {
     kp_queue *queue = NULL;
     kp_module *module = NULL;
     check(argc > 3, "usage: compare BLOB LIBRARY KERNEL...");
-    bool is_open = !kp_device_open(NULL, &device) && !kp_queue_create(device, KP_QUEUE_BLOCKING, &queue) &&
-                   !kp_module_load_file(device, argv[1], &module);
+    const bool is_open = !kp_device_open(NULL, &device) &&
+                         !kp_queue_create(device, KP_QUEUE_BLOCKING, &queue) &&
+                         !kp_module_load_file(device, argv[1], &module);
     check(is_open, kp_last_error());
     const char *backend = kp_device_backend(device);
-    if (strcmp(backend, "pthreads") != 0 && strcmp(backend, "omp") != 0) {
-        copies = kp_alloc(device, KP_MEM_DEVICE, sizeof expected);
-        check(copies, kp_last_error());
+    if (getenv("KPORT_CHECK") || (strcmp(backend, "pthreads") != 0 && strcmp(backend, "omp") != 0)) {
+        copy = kp_alloc(device, KP_MEM_DEVICE, ARENA);
+        check(copy, kp_last_error());
     }
     void *library = dlopen(argv[2], RTLD_NOW);
     check(library, dlerror());
-    for (int a = 0; a < ARRAYS; a++) {
-        char *guarded = mmap(NULL, 3 * (size_t)ROOM, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        check(guarded != MAP_FAILED && !mprotect(guarded + ROOM, ROOM, PROT_READ | PROT_WRITE),
-              "out of memory");
-        rooms[a] = (unsigned *)(guarded + ROOM);
-    }
+    here = dlsym(library, "here");
+    page = (size_t)sysconf(_SC_PAGESIZE);
+    arena = mmap(NULL, ARENA, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    check(arena != MAP_FAILED, "out of memory");
     printf("1..%d\n", argc - 3);
     bool all_agree = true;
     for (int i = 3; i < argc; i++) {
+        char symbol[256];
+        snprintf(symbol, sizeof symbol, "plan_of_%s", argv[i]);
+        const plan *p = dlsym(library, symbol);
         kp_kernel *kernel = NULL;
-        plain_kernel *plain;
-        void *symbol = dlsym(library, argv[i]);
-        check(symbol && !kp_module_kernel(module, argv[i], &kernel), "a kernel is missing");
-        memcpy((void *)&plain, (const void *)&symbol, sizeof symbol);
-        bool agrees = try_kernel(queue, kernel, plain, argv[i]);
-        printf("%sok %d - %s\n", agrees ? "" : "not ", i - 2, argv[i]);
+        check(p && here, "a plan is missing");
+        check(!kp_module_kernel(module, argv[i], &kernel), kp_last_error());
+        state = 0;
+        for (const char *c = argv[i]; *c; c++)
+            state = random_bits() + (uint64_t)*c;
+        bool is_right = true;
+        for (int t = 0; t < (copy ? TRIALS_ON_A_CARD : TRIALS) && is_right; t++)
+            is_right = agrees(queue, kernel, p, &trials[t]);
+        printf("%sok %d - %s\n", is_right ? "" : "not ", i - 2, argv[i]);
         fflush(stdout);
-        all_agree &= agrees;
+        all_agree &= is_right;
         kp_kernel_release(kernel);
     }
     return !all_agree;

@@ -1,11 +1,21 @@
-compare_vectors = executable('compare', 'compare.c', include_directories: test_include, dependencies: system + [kport_dep])
+compare_bodies = executable(
+  'compare', 'compare.c',
+  include_directories: test_include,
+  dependencies: system + [kport_dep, libm],
+  export_dynamic: true,
+  gnu_symbol_visibility: 'default',
+)
 
-# test_vectors.py does the same for the machine that builds.
+# test_net.py does this, and more, for the machine that builds. The first seeds are bodies in C.
 if not is_native
-  bodies = custom_target(input: '../tools/bodies.py', output: 'bodies.c', command: [find_program('python3'), '@INPUT@', '0', '16'], capture: true)
+  bodies = custom_target(
+    output: 'bodies.c',
+    command: [find_program('python3'), meson.current_source_dir(), 'show', '0', '--programs', '16'],
+    capture: true,
+  )
   names = []
   foreach seed : range(16)
-    names += (seed.is_odd() ? 'by_elements' : 'by_threads') + seed.to_string()
+    names += 'body' + seed.to_string()
   endforeach
   blob = custom_target(
     input: bodies,
@@ -20,5 +30,5 @@ if not is_native
     command: [cc.cmd_array(), '-w', '-ffp-contract=off', '-shared', '-fPIC', '-I', meson.current_source_dir() / '../runtime/reference', '@INPUT@', '-o', '@OUTPUT@', '-lm'],
     build_by_default: true,
   )
-  test('vectors', compare_vectors, args: [blob.full_path(), plain.full_path(), names], depends: [blob, plain], env: test_env + devices['pthreads'], protocol: 'tap', timeout: 600)
+  test('generated bodies', compare_bodies, args: [blob.full_path(), plain.full_path(), names], depends: [blob, plain], env: test_env + devices['pthreads'], protocol: 'tap', timeout: 600)
 endif

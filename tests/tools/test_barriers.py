@@ -3,7 +3,7 @@
 import os
 import re
 
-import generator
+from net import barriers
 from support import DEVICES, HEADER, KPORTCC, QUICK_TARGETS, RUN_KERNELS, SOURCE, Case, needs_opencl
 
 
@@ -14,7 +14,7 @@ class Barriers(Case):
     def test_generated_kernels_give_the_same_split_and_on_fibers(self):
         total, batch = int(os.environ.get("KPORT_GENERATED_KERNELS", "20")), 20
         for first in range(40, 40 + total, batch):
-            source = generator.module(first, batch)
+            source = barriers.module(first, batch)
             self.compile(source, "--targets", "x86-64", "--fibers", "-O1", "-w", name="fibers")
             targets = "x86-64,x86-64-v4" if first % 40 else "x86-64-v3"
             self.output(
@@ -24,16 +24,16 @@ class Barriers(Case):
             self.assertEqual(self.digests("k.kpb", names), self.digests("fibers.kpb", names))
 
     def test_each_level_of_optimisation_gives_the_same(self):
-        source, names = generator.module(100, 3), ["k100", "k101", "k102"]
+        source, names = barriers.module(100, 3), ["k100", "k101", "k102"]
         plain = self.compile(source, "--targets", "x86-64", "-O0", "-g", "-w", name="plain")
         for flags in (["-O1"], ["-O2", "-g"]):
             blob = self.compile(source, "--targets", "x86-64", "-w", *flags)
             self.assertEqual(self.digests(blob, names), self.digests(plain, names))
 
     def test_the_comparison_sees_a_difference(self):
-        self.compile(generator.module(1, 1), "--targets", "host", "-w", name="a")
+        self.compile(barriers.module(1, 1), "--targets", "host", "-w", name="a")
         self.compile(
-            generator.module(1, 1).replace("v0 + 3 * v1", "v0 + 3 * v1 + (t == 32)"),
+            barriers.module(1, 1).replace("v0 + 3 * v1", "v0 + 3 * v1 + (t == 32)"),
             "--targets",
             "host",
             "-w",

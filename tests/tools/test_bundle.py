@@ -122,18 +122,18 @@ class Bundle(Case):
         blobs = bundle / "blobs"
         for name, old, new in [
             ("warps-nvcc.json", r'("votes":\[)-?\d+', r"\g<1>77"),
-            ("ShortKernel-1.json", r'(threads: )\w+"\]', r'\g<1>77"]'),
+            ("generated-80.json", r'(threads: )\w+"\]', r'\g<1>77"]'),
         ]:
             (blobs / name).write_text(re.sub(old, new, (blobs / name).read_text(), count=1))
         source = (SOURCE / "tests/tools/cuda/warps.cu").read_text().replace("own, 5)", "own, 6)", 1)
         self.write("common.cuh", (SOURCE / "tests/tools/cuda/common.cuh").read_text())
         self.output(*KPORTCC, "--targets", "cuda", self.write("k.cu", source), "-o", blobs / "warps.kpb")
-        source = (blobs / "bodies-1.c").read_text().replace("v2 = 1,", "v2 = 1, v9 = ++v0,", 1)
-        shutil.copy(self.compile(source, "-w", "--targets", "cuda"), blobs / "bodies-1.kpb")
+        source = (blobs / "generated-0.c").read_text().replace("[i] = ", "[i] = 1 + ", 1)
+        shutil.copy(self.compile(source, "-w", "--targets", "cuda"), blobs / "generated-0.kpb")
         report = self.failure(bundle, "cuda", "generated")
         self.assertEqual(
             re.findall(r"^FAILED (.*):", report, re.M),
-            ["warps.cu by nvcc", "warps.cu", "ShortKernel-1", "bodies-1"],
+            ["warps.cu by nvcc", "warps.cu", "generated-0", "generated-80"],
         )
 
     def test_the_self_test_goes_on_at_any_case(self):

@@ -7,7 +7,7 @@ import re
 import subprocess
 import zlib
 
-import generator
+from net import barriers as generator
 from support import BUILD, EVERYWHERE, HEADER, QUICK_TARGETS, SOURCE, Case, long_test
 
 FIRST_SEED = int(os.environ.get("KPORT_FIRST_SEED", "1"))

@@ -1,15 +1,22 @@
 """The vectoriser against plain C, what it takes on, and the warnings about warps."""
 
-import os
 import re
 
-import bodies
-from support import BUILD, DEVICES, HEADER, KPORTCC, SOURCE, Case
+from net import plans, programs, trials
+from net.scalars import U32
+from support import DEVICES, HEADER, KPORTCC, SOURCE, Case
 
-FIRST_SEED = int(os.environ.get("KPORT_FIRST_SEED", "1"))
-PROGRAMS = int(os.environ.get("KPORT_PROGRAMS", "2"))
 LEVELS = ["x86-64", "x86-64-v3", "x86-64-v4"]
-PARAMETERS = "kp_acc acc, kp_idx n, unsigned *out, const unsigned *in, unsigned *wide, unsigned *totals"
+PARAMETERS = (
+    f"kp_acc acc, {plans.NUMBERS}, unsigned *out, const unsigned *in, unsigned *wide, unsigned *totals"
+)
+INPUT = plans.Array("in", U32)
+ARRAYS = [
+    plans.Array("out", U32, overlaps=INPUT),
+    INPUT,
+    plans.Array("wide", U32, 4),
+    plans.Array("totals", U32, 0, 8),
+]
 PLACE = "(in[i] % 256 < n ? in[i] % 256 : i)"
 WIDE_PLACE = PLACE.replace("in[", "wide[")
 SEARCH = "unsigned k = 0; while (k < n && in[k] < in[i]) k++;"
@@ -29,13 +36,16 @@ BY_ELEMENTS = {
     "searches_what_it_may_overwrite": (f"{SEARCH} out[i] = k;", "vectorised: "),
     "writes_on_one_side_and_searches_on_the_other": (
         f"if (in[i] & 1) out[i] += 3; else {{ {SEARCH} out[i] += k + in[k % n]; }}",
-        "",
+        "vectorised: ",
     ),
     "sums_floats_in_order": (f"{SEARCH} real += 1.0F / (float)(k + 3);", "vectorised: "),
-    "sums_in_an_inner_loop": ("for (unsigned k = in[i] % 9; k; k--) sum += k * k;", ""),
+    "sums_in_an_inner_loop": ("for (unsigned k = in[i] % 9; k; k--) sum += k * k;", "vectorised: "),
     "keeps_the_best": (f"{SEARCH} if (k > sum) {{ sum = k; real = (float)i; }}", "vectorised: "),
-    "takes_tickets": (f"{SEARCH} if (k & 1) wide[kp_atomic_add(acc, totals + 7, 1U) % n] = (unsigned)i;", ""),
-    "reads_the_one_before": (f"{SEARCH} out[i] = out[i ? i - 1 : 0] + k;", ""),
+    "takes_tickets": (
+        f"{SEARCH} if (k & 1) wide[kp_atomic_add(acc, totals + 7, 1U) % n] = (unsigned)i;",
+        "not vectorised: its arrays may overlap",
+    ),
+    "reads_the_one_before": (f"{SEARCH} out[i] = out[i ? i - 1 : 0] + k;", "vectorised: "),
     "breaks": (f"{SEARCH} out[i] = k; if (k == 3) break;", "not vectorised: it can end early"),
     "is_steered_by_its_sum": (f"{SEARCH} sum += in[(sum + k) % n];", "not vectorised: each iteration needs"),
     "fills_columns": (columns("wide", "out", "n / 5", "n / 5"), "vectorised: "),
@@ -68,20 +78,19 @@ BY_ELEMENTS = {
 def by_elements(name, body):
     return f"""KP_KERNEL void {name}({PARAMETERS}) {{ unsigned sum = 0; float real = 0; kp_for_elements(i, acc, n) {{
 {body} }} totals[0] = sum; memcpy(totals + 1, &real, 4); }}
-"""
+{plans.plan(name, plans.Division.ONE_THREAD_OF_ELEMENTS, ARRAYS)}"""
 
 
 class Vectors(Case):
     def compare(self, source, names, *flags):
         """A level that this CPU lacks runs as the one below."""
         flags = ["-w", "-ffp-contract=off", *flags]
-        stand_in = SOURCE / "tests/runtime/reference"
         self.write("k.c", source)
-        self.output("gcc", *flags[:2], "-shared", "-fPIC", "-I", stand_in, "k.c", "-o", "k.so", "-lm")
+        self.output(*trials.plain_command(None, "k.c", "k.so"))
         report = self.output(*KPORTCC, *flags, "--targets", ",".join(LEVELS), "k.c", "-o", "k.kpb")
         for level in LEVELS:
             self.output(
-                BUILD / "tests/vectors/compare",
+                trials.COMPARE,
                 "k.kpb",
                 "./k.so",
                 *names,
@@ -94,15 +103,15 @@ class Vectors(Case):
             *KPORTCC, "--report", "--targets", "x86-64-v3", *flags, self.write("k.c", source), "-o", "k.kpb"
         )
 
-    def test_generated_bodies(self):
-        for first in range(FIRST_SEED, FIRST_SEED + 4 * PROGRAMS, 8):
-            when = "auto" if (first - FIRST_SEED) % 32 == 24 else "always"
-            with self.subTest(f"seeds from {first}"):
-                names = [bodies.name_of(seed) for seed in range(first, first + 8)]
-                self.compare(bodies.module(first, 8), names, f"--vectors={when}")
+    def test_most_generated_bodies_get_vectors(self):
+        """Or the net would say little of the vectoriser."""
+        [batch] = programs.batches(0, 8)
+        kernels = re.findall(r"kernel body\d+\n((?:    .*\n)*)", self.report(batch.source(), "-w"))
+        self.assertEqual(len(kernels), 8)
+        self.assertGreater(sum(": vectorised: " in lines for lines in kernels), 4)
 
     def test_loops_over_elements_give_what_the_plain_loop_does(self):
-        source = bodies.PRELUDE + "".join(by_elements(name, body) for name, (body, _) in BY_ELEMENTS.items())
+        source = plans.PRELUDE + "".join(by_elements(name, body) for name, (body, _) in BY_ELEMENTS.items())
         report = self.compare(source, BY_ELEMENTS, "--vectors=always", "--report")
         for name, (_, verdict) in BY_ELEMENTS.items():
             line = re.search(rf"k\.c:(\d+): kernel {name}\n", report)[1]
@@ -113,8 +122,8 @@ class Vectors(Case):
             "out[i] = i == 40;",
             "out[i] = 0; wide[0] += *(const volatile unsigned *)(in + i + 1) & 0;",
         ):
-            source = f"{bodies.PRELUDE}#ifdef __KPORTCC__\n{by_elements('k', wrong)}#else\n{by_elements('k', 'out[i] = 0;')}#endif\n"
-            with self.assertRaisesRegex(AssertionError, "k differs|^-11 != 0"):
+            source = f"{plans.PRELUDE}#ifdef __KPORTCC__\n{by_elements('k', wrong)}#else\n{by_elements('k', 'out[i] = 0;')}#endif\n"
+            with self.assertRaisesRegex(AssertionError, "and gcc gives|^-11 != 0"):
                 self.compare(source, ["k"])
 
     def test_the_benchmarks_bodies_get_vectors_unless_told_not_to(self):

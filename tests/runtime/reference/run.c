@@ -32,7 +32,7 @@ unsigned meet(meeting kind, unsigned mask, unsigned value, int partner) {
 }
 
 static void live(void) {
-    kernel(&running->position, (unsigned)running->position.threads.x, out);
+    kernel(&running->position, (unsigned)running->position.extent[IN_BLOCK].x, out);
     meet(ENDED, 0, 0, 0);
 }
 
@@ -88,9 +88,8 @@ static void start(thread *t, int block, const int shape[3]) {
     t->position = (struct position){{{i % shape[0], i / shape[0] % shape[1], i / shape[0] / shape[1]},
                                      {block, 0, 0},
                                      {block * shape[0] + i % shape[0], 0, 0}},
-                                    {shape[0], shape[1], shape[2]},
-                                    i % LANES,
-                                    0};
+                                    {[IN_BLOCK] = {shape[0], shape[1], shape[2]}},
+                                    i % LANES};
     t->waits_at = NOWHERE;
     getcontext(&t->context);
     t->context.uc_stack = (stack_t){.ss_sp = t->stack, .ss_size = sizeof t->stack};

@@ -2,6 +2,7 @@
 #ifndef KP_TEST_REFERENCE_KERNEL_H
 #define KP_TEST_REFERENCE_KERNEL_H
 
+#include "../atomics.h"
 #include "../position.h"
 
 typedef int64_t kp_idx;
@@ -10,21 +11,29 @@ typedef position *kp_acc;
 
 enum { KP_BLOCK_THREADS = IN_BLOCK, KP_GRID_BLOCKS = OF_BLOCK, KP_GRID_THREADS = IN_GRID, LANES = 32 };
 
-typedef enum meeting { NOWHERE, BLOCK_SUM, BALLOT, SHUFFLE_XOR, ENDED } meeting;
-
-unsigned meet(meeting kind, unsigned mask, unsigned value, int partner);
-
 #define KP_KERNEL
 #define KP_KERNEL_3D
 #define KP_WARP_SIZE(...)
 #define KP_SHARED(type, name, count) static type name[count]
 #define kp_index(acc, level) ((acc)->index[level])
-#define kp_extent(acc, level) ((acc)->threads)
+#define kp_extent(acc, level) ((acc)->extent[level])
 #define kp_min(a, b) ((a) < (b) ? (a) : (b))
 #define kp_max(a, b) ((a) > (b) ? (a) : (b))
-#define kp_for_elements(i, acc, n) for (kp_idx i = (acc)->index[IN_GRID].x; i < (n); i += (acc)->grid_threads)
+#define kp_for_elements(i, acc, n)                                                                           \
+    for (kp_idx i = (acc)->index[IN_GRID].x; i < (n); i += (acc)->extent[IN_GRID].x)
 #define kp_for_independent_group_elements(i, acc, first, n) for (kp_idx i = first; i < (n); i++)
-#define kp_atomic_add(acc, p, v, ...) __atomic_fetch_add(p, v, __ATOMIC_RELAXED)
+#define kp_atomic_add(acc, p, v, ...) UPDATE(p, v, AFTER_ADD)
+#define kp_atomic_sub(acc, p, v, ...) UPDATE(p, v, AFTER_SUB)
+#define kp_atomic_min(acc, p, v, ...) UPDATE(p, v, AFTER_MIN)
+#define kp_atomic_max(acc, p, v, ...) UPDATE(p, v, AFTER_MAX)
+#define kp_atomic_and(acc, p, v, ...) UPDATE(p, v, AFTER_AND)
+#define kp_atomic_or(acc, p, v, ...) UPDATE(p, v, AFTER_OR)
+#define kp_atomic_xor(acc, p, v, ...) UPDATE(p, v, AFTER_XOR)
+#define kp_atomic_exchange(acc, p, v, ...) UPDATE(p, v, AFTER_EXCHANGE)
+#define kp_atomic_inc(acc, p, v, ...) UPDATE(p, v, AFTER_INC)
+#define kp_atomic_dec(acc, p, v, ...) UPDATE(p, v, AFTER_DEC)
+#define kp_atomic_cas(acc, p, expected, v, ...) UPDATE(p, v, AFTER_CAS(expected))
+#define kp_fence(acc, scope)
 #define kp_sync_block(acc) kp_block_sum(acc, 0)
 #define kp_sync_block_count(acc, predicate) kp_block_sum(acc, !!(predicate))
 #define kp_sync_block_or(acc, predicate) (kp_sync_block_count(acc, predicate) != 0)

@@ -1,0 +1,62 @@
+"""Helpers, in line and out of line, and lambdas."""
+
+from ..body import Body, Language
+from ..expressions import below, condition, integer, load, number, update
+from ..scalars import Value, any_of
+from .control import inside
+
+
+def helper(b: Body) -> None:
+    """It gives a second result through a pointer, which it may test first: for null, or for its alignment."""
+    type, second = b.number_type(), b.integer_type()
+    parameters = [any_of(b.number_type(), name) for name in "xyz"[: b.pick(1, 2, 3)]]
+    test = b.pick("", "p", "p", f"(uintptr_t)p % sizeof({second}) == 0")
+    with b.helper(type, "".join(f"{x.type} {x}, " for x in parameters) + f"{second} *p", *parameters) as name:
+        if b.chance(0.3):
+            b.line(f"if ({condition(b)}) return {number(b, type)};")
+        k = Value("k", second, 0, 5)
+        with (
+            b.block(f"for ({second} k = 0, end = {below(b, integer(b, 0), 6)}; k < end; k++)", k)
+            if b.chance(0.4)
+            else b.block()
+        ):
+            with b.block(f"if ({test})" if test else ""):
+                update(b, any_of(second, "*p"))
+        b.line(f"return {number(b, type, 2)};")
+    own, total = b.variable(load(b, second)), b.variable(load(b, type))
+    places = [f"&{own}", f"&{own}", f"&{b.own_array(second)}[i]", *[f"({second} *)0"] * (test == "p")]
+    with b.block(
+        f"for (i32 again = 0; again < {b.let(below(b, b.width, 4))}; again++)" if b.chance(0.5) else ""
+    ):
+        place = (
+            b.pick(*places) if b.chance(0.6) else f"{condition(b)} ? {b.pick(*places)} : {b.pick(*places)}"
+        )
+        b.line(f"{total} = {name}({''.join(f'{number(b, x.type, 0)}, ' for x in parameters)}{place});")
+    b.result(total)
+    b.result(own)
+
+
+def closure(b: Body) -> None:
+    """A lambda captures by value or by reference, and is called here or by a template."""
+    if b.language == Language.C:
+        return helper(b)
+    type, name = b.number_type(), b.new_name("step")
+    captured, x = [b.variable(load(b, b.number_type())) for _ in b.some(1, 2)], any_of(type, b.new_name("x"))
+    capture = b.pick("[&]", "[=]", f"[=, &{captured[0]}]")
+    with b.block(f"auto {name} = {capture}({b.pick(str(type), 'auto')} {x}) mutable -> {type}", x, tail=";"):
+        b.allow_exits(f"return {x};")
+        inside(b)
+        update(b, captured[0])
+        b.line(f"return {number(b, type)};")
+    for _ in b.some(1, 2):
+        argument = b.let(number(b, type, 0))
+        b.result(
+            any_of(
+                type,
+                b.pick(
+                    f"{name}({argument})", f"twice({name}, {argument})", f"out_of_line({name}, {argument})"
+                ),
+            )
+        )
+    for variable in captured:
+        b.result(variable)

@@ -1,0 +1,242 @@
+"""Loads and stores."""
+
+from collections.abc import Callable
+
+from ..body import Body
+from ..expressions import (
+    ORDERS,
+    below,
+    condition,
+    constant,
+    counter_type,
+    either_constant,
+    integer,
+    load,
+    lookup,
+    number,
+    operand,
+    unary,
+    update,
+)
+from ..plans import MOST_WIDTH
+from ..scalars import (
+    I8,
+    I32,
+    U8,
+    U32,
+    U64,
+    Scalar,
+    Value,
+    any_of,
+    cast,
+    combine,
+    divide,
+    invert,
+    literal,
+    negate,
+)
+
+
+def own_cells(b: Body, type: Scalar, count: int) -> list[Value]:
+    """Side by side, or each in an array of its own."""
+    if b.chance(0.3):
+        array = b.own_array(type, count)
+        return [any_of(type, f"{array}[{count} * i + {k}]") for k in range(count)]
+    view = f"(volatile {type} *)" * b.chance(0.1)
+    return [any_of(type, f"({view}{b.own_array(type)})[i]") for _ in range(count)]
+
+
+def in_place(b: Body) -> None:
+    """Cells are read, overwritten and swapped, some of that under conditions."""
+    type = b.number_type()
+    cells = own_cells(b, type, b.pick(1, 1, 2))
+    kept = b.variable(b.pick(constant(b, type), load(b, type)))
+
+    def steps() -> None:
+        cell, roll = b.pick(*cells), b.random.randrange(4)
+        if roll == 0:
+            other, old = b.pick(kept, *cells), b.let(cell)
+            b.line(f"{cell} = {other}, {other} = {old};")
+            return
+        if roll < 3:
+            b.line(f"{kept} = {cell};")
+        update(b, cell)
+
+    for _ in b.some(1, 2):
+        test = condition(b) if b.chance(0.7) else f"{cells[0]} {b.pick(*ORDERS)} {b.pick(kept, cells[-1])}"
+        with b.block(f"if ({test})"):
+            steps()
+        if b.chance(0.25):
+            with b.block("else"):
+                steps()
+    b.result(kept)
+
+
+def keep_the_best(b: Body) -> None:
+    """A cell takes the least or the greatest, or collects bits."""
+    type = b.pick(b.integer_type(), b.integer_type().promoted)
+    for cell in own_cells(b, type, b.pick(1, 2)):
+        x = load(b, type)
+        x = cast(type, b.pick(x, invert(x), negate(x), unary(b, x), either_constant(b, type)))
+        b.line(f"{cell} = {cast(type, combine(cell, b.pick('min', 'max', 'min', 'max', *'&|^+'), x))};")
+
+
+def neighbours(b: Body) -> None:
+    """A table at an index, and near it. An index of a narrow type wraps."""
+    type, index = b.integer_type(), b.pick(I8, U8, b.integer_type())
+    at, total = b.let(cast(index, integer(b, b.pick(0, 0, 1)))), literal(0)
+    for weight in b.some(1, 3):
+        step = b.pick(literal(weight), literal(-weight), constant(b, index))
+        cell = lookup(b, type, cast(index, combine(at, "+", step)))
+        total = combine(total, "+", combine(cell, "*", literal(2 * weight + 1)))
+    b.result(total)
+
+
+def index_from(b: Body, j: Value, size: int) -> Value:
+    """Strided, shifted or repeating, and then around a ring or clamped."""
+    step = literal(b.pick(1, 2, 3, 5, 7))
+    moved = b.pick(
+        j,
+        j,
+        combine(j, "*", step),
+        combine(j, "*", step),
+        combine(j, b.pick(*"+-"), step),
+        divide(j, "/", step),
+    )
+    return below(b, moved, b.pick(*(ring for ring in (4, 8, 16, 32, 64, 3, 10, size) if ring <= size)))
+
+
+def row_loop(b: Body) -> None:
+    """A loop along the element's own row, whose counter and bound need not be of one type."""
+    type, counter = b.number_type(), counter_type(b)
+    j, row, source = (
+        Value(b.new_name("j"), counter, 0, MOST_WIDTH - 1),
+        b.new_name("row"),
+        b.input(type, 0, 64),
+    )
+    bound = b.let(b.pick(b.width, cast(counter_type(b), b.width), literal(b.pick(MOST_WIDTH, 32, 9))))
+    roll = b.random.randrange(5)
+    total = b.variable(constant(b, type)) if roll < 2 else None
+    if not total:
+        b.line(f"{type} *{row} = {b.own_array(type, MOST_WIDTH)} + i * {MOST_WIDTH};")
+    head = f"for ({counter} {j} = 0; {j} {b.pick('<', '<', '!=')} {bound}; {j}++)"
+    if b.chance(0.15):
+        head = f"for ({counter} {j} = {bound}; {j}-- > 0;)"
+    with b.block(head, j):
+        place = total or any_of(type, f"{row}[{index_from(b, j, MOST_WIDTH) if roll == 2 else j}]")
+        value = any_of(type, f"{source}[{j if roll == 2 else index_from(b, j, 64)}]")
+        if type.kind != "f":
+            value = (
+                cast(type, combine(place, b.pick(*"+^+", "max"), value)) if total or b.chance(0.5) else value
+            )
+        elif total:
+            value = any_of(type, f"{total} + {value}")
+        with b.block(f"if ({condition(b)})" if b.chance(0.2) else ""):
+            b.line(f"{place} = {value};")
+    if total:
+        b.result(total)
+
+
+def private_array(b: Body) -> None:
+    type, size, array = b.integer_type(), b.pick(2, 3, 3, 4, 5, 6, 7, 9), b.new_name("own")
+    if b.chance(0.5):
+        b.line(
+            f"{type} {array}[{size}] = {{{', '.join(str(load(b, type)) for _ in b.some(1, min(size, 3)))}}};"
+        )
+    else:
+        b.line(f"{type} {array}[{size}];")
+        b.line(f"memcpy({array}, {b.input(type, size)} + {size} * i, sizeof {array});")
+
+    def cell() -> Value:
+        return any_of(type, f"{array}[{below(b, b.pick(integer(b, 0), integer(b, 0), b.any), size)}]")
+
+    for _ in b.some(1, 2):
+        roll, kept = b.random.randrange(5), b.random.randrange(1, size)
+        if roll == 0:
+            to, start = b.random.sample([0, size - kept], 2)
+            b.line(f"memmove({array} + {to}, {array} + {start}, {kept} * sizeof({type}));")
+        elif roll == 1:
+            with b.block(f"for (i32 k = 1; k < {size}; k++)"):
+                with b.block(f"for (i32 l = k; l > 0 && {array}[l - 1] > {array}[l]; l--)"):
+                    b.line(f"{type} moved = {array}[l]; {array}[l] = {array}[l - 1], {array}[l - 1] = moved;")
+        else:
+            update(b, cell())
+    b.result(combine(cell(), "+", any_of(type, f"{array}[{b.random.randrange(size)}]")))
+
+
+def pointer_array(b: Body) -> None:
+    """Pointers to variables and into arrays, which a helper reaches through a pointer to one of them."""
+    type, table, single = b.integer_type(), b.new_name("places"), b.new_name("place")
+    cells = [b.variable(load(b, type)), *own_cells(b, type, 2)]
+    places = [f"({type} *)&{b.pick(*cells)}" for _ in b.some(3, 5)]
+    b.line(f"{type} *{single} = {places.pop()}, *{table}[] = {{{', '.join(places)}}};")
+    pointer = b.pick(f"{type} **", "void *")
+    with b.helper(type, f"{pointer}p, {type} x", any_of(type, "x")) as helper:
+        b.line(f"{type} *at; memcpy(&at, p, sizeof at);" if b.chance(0.3) else f"{type} *at = *({type} **)p;")
+        update(b, any_of(type, "*at"))
+        b.line("return *at;")
+    for _ in b.some(1, 2):
+        entry = f"&{table}[{below(b, b.pick(integer(b, 0), literal(1)), len(places))}]"
+        chosen = b.pick(entry, f"&{single}", f"{condition(b)} ? &{single} : {entry}")
+        b.result(any_of(type, f"{helper}({chosen}, {number(b, type, 0)})"))
+    b.result(cells[0])
+
+
+def bytes_moved(b: Body) -> None:
+    """Words at any offset in bytes, and copies and fills of any length."""
+    size = b.pick(9, 12, 16, 19, 24)
+    to, start, type = (
+        f"{b.own_array(U8, size)} + {size} * i",
+        f"{b.input(U8, size)} + {size} * i",
+        b.integer_type(),
+    )
+
+    def offset(room: int) -> Value:
+        return b.pick(literal(b.random.randint(0, room)), below(b, operand(b, U8), room + 1))
+
+    word, length = b.variable(constant(b, type)), offset(size - 4)
+    ways: list[Callable[[], str]] = [
+        lambda: f"memcpy({to} + {offset(size - type.bits // 8)}, &{word}, sizeof {word});",
+        lambda: f"memcpy({to} + {offset(4)}, {start} + {offset(4)}, {length});",
+        lambda: f"memmove({to} + {offset(4)}, {to} + {offset(4)}, {length});",
+        lambda: f"memset({to} + {offset(4)}, {number(b, U8, 0)}, {length});",
+    ]
+    b.line(f"memcpy(&{word}, {start} + {offset(size - type.bits // 8)}, sizeof {word});")
+    b.line(b.pick(*ways)())
+    b.result(word)
+
+
+def carried(b: Body) -> None:
+    """A sum, the best so far or the last, which one element hands to the next."""
+    type = b.number_type()
+    total, place = any_of(type, b.new_name("total")), any_of(I32, b.new_name("place"))
+    array = b.own_array(type, 0, 1)
+    b.before_loop.append(f"{type} {total} = {array}[0]; i32 {place} = -1;")
+    b.after_loop.append(f"{array}[0] = {total}, {b.own_array(I32, 0, 1)}[0] = {place};")
+    x = b.let(number(b, type))
+    if b.chance(0.3):
+        b.line(f"if ({x} {b.pick(*ORDERS[:4])} {total}) {total} = {x}, {place} = (i32)i;")
+        return
+    with b.block(f"if ({condition(b)})" if b.chance(0.4) else ""):
+        update(b, total)
+    if b.chance(0.3):
+        b.result(total)
+
+
+def scatter(b: Body) -> None:
+    """Writes that may meet other elements' reads and writes, also through an input that overlaps them."""
+    type = b.integer_type()
+    array, source = b.own_array(type), b.input(type)
+    array.overlaps = source
+
+    def cell() -> Value:
+        far = cast(b.pick(U32, U64), operand(b, U8))
+        return any_of(
+            type,
+            f"{array}[{b.pick('i', 'i', 'i', 'n - 1 - i', 'i / 2', '0', 'i ? i - 1 : 0', f'{far} % n')}]",
+        )
+
+    b.let(any_of(type, f"{source}[i]"))
+    if b.chance(0.4):
+        b.let(cell())
+    update(b, cell())

@@ -1,0 +1,167 @@
+"""Structs, unions and bit-fields."""
+
+from dataclasses import dataclass
+
+from ..body import Body
+from ..expressions import ORDERS, below, condition, integer, load, number, operand, update
+from ..scalars import I32, INTEGERS, U8, U32, Scalar, Value, any_of, cast, combine, literal, truth
+
+
+@dataclass
+class Record:
+    name: str
+    paths: list[tuple[str, Scalar]]  # to each number in it
+
+    def __str__(self) -> str:
+        return self.name
+
+    def members(self, of: str) -> list[Value]:
+        return [any_of(type, f"{of}.{path}") for path, type in self.paths]
+
+
+def declare(b: Body, keyword: str, fields: list[str], paths: list[tuple[str, Scalar]]) -> Record:
+    name = b.global_name("record")
+    b.before_kernel.append(f"typedef {keyword} {name} {{ {' '.join(fields)} }} {name};")
+    return Record(name, paths)
+
+
+def new_struct(b: Body, may_nest: bool = True) -> Record:
+    """Like a pixel or a point, or else like a header."""
+    if b.chance(0.45):
+        type, names = b.pick(b.integer_type(), *INTEGERS[:4]), "xyzwv"[: b.pick(2, 3, 3, 3, 4, 5)]
+        return declare(b, "struct", [f"{type} {', '.join(names)};"], [(name, type) for name in names])
+    fields: list[str] = []
+    paths: list[tuple[str, Scalar]] = []
+    has_bits = b.chance(0.3)
+    for name in "abcde"[: b.pick(2, 3, 4, 5)]:
+        type, roll = b.pick(*INTEGERS), b.random.randrange(8)
+        if has_bits and roll < 6:
+            fields.append(f"{type} {name} : {b.random.randint(1, type.bits)};")
+            paths.append((name, type))
+        elif roll == 6:
+            size = b.pick(2, 3)
+            fields.append(f"{type} {name}[{size}];")
+            paths += [(f"{name}[{k}]", type) for k in range(size)]
+        elif roll == 7 and may_nest:
+            inner = new_struct(b, False)
+            fields.append(f"{inner} {name};")
+            paths += [(f"{name}.{path}", type) for path, type in inner.paths]
+        else:
+            fields.append(f"{type} {name};")
+            paths.append((name, type))
+    return declare(b, "struct __attribute__((packed))" if b.chance(0.3) else "struct", fields, paths)
+
+
+def read(member: Value) -> Value:
+    """Compilers promote a bit-field in different ways, unless it is cast."""
+    return any_of(member.type, f"(({member.type}){member})")
+
+
+def assign(b: Body, member: Value) -> None:
+    b.line(
+        f"{member} = {combine(read(member), b.pick(*'+-^|'), integer(b, 1)) if b.chance(0.7) else integer(b, 1)};"
+    )
+
+
+def digest(values: list[Value]) -> Value:
+    total = cast(U32, values[0])
+    for value in values[1:]:
+        total = combine(combine(total, "*", literal(31)), "+", value)
+    return total
+
+
+def handed_on(b: Body, record: Record, value: str) -> str:
+    """A copy, which went through a helper, or was chosen among two."""
+    copy = b.new_name("r")
+    if b.chance(0.25):
+        b.line(f"{record} {copy} = {condition(b)} ? {value} : {b.input(record.name)}[n - 1 - i];")
+        return copy
+    with b.helper(record.name, f"{record} r") as helper:
+        b.line("return r;")
+    b.line(f"{record} {copy} = {helper}({value});")
+    return copy
+
+
+def by_value(b: Body) -> None:
+    """Helpers test a struct, sum it up, or give back a changed one."""
+    record, own = new_struct(b), b.new_name("r")
+    b.line(f"{record} {own} = {b.input(record.name)}[i];")
+    members = [*map(read, record.members("r"))]
+    for _ in b.some(1, 3):
+        x, y = b.random.sample(members, 2)
+        with b.helper(I32, f"{record} r", *members) as helper:
+            b.line(
+                f"return {b.pick(*[truth(f'{x} {order} {y}') for order in ('==', '!=', b.pick(*ORDERS))], integer(b))};"
+            )
+        b.result(any_of(I32, f"{helper}({own})"))
+    if b.chance(0.5):
+        with b.helper(record.name, f"{record} r, i32 by", *members, any_of(I32, "by")) as helper:
+            assign(b, b.pick(*record.members("r")))
+            b.line("return r;")
+        b.line(f"{own} = {helper}({own}, {number(b, I32, 0)});")
+        b.result(digest([*map(read, record.members(own))]))
+
+
+def in_memory(b: Body) -> None:
+    """Members change in place. No whole struct is stored, since that leaves its padding open."""
+    record = new_struct(b)
+    array = b.own_array(record.name)
+    own = f"((volatile {record} *){array})[i]" if b.chance(0.35) else f"{array}[i]"
+    if is_private := b.chance(0.3):
+        pair = b.new_name("pair")
+        b.line(f"{record} {pair}[2] = {{{array}[i], {b.input(record.name)}[i]}};")
+        own = f"{pair}[{b.let(below(b, integer(b, 0), 2))}]"
+    b.know(*map(read, record.members(own)))
+    for _ in b.some(1, 3):
+        with b.block(f"if ({condition(b)})" if b.chance(0.4) else ""):
+            assign(b, b.pick(*record.members(own)))
+    if is_private:
+        b.result(digest([*map(read, record.members(f"{pair}[{below(b, integer(b, 0), 2)}]"))]))
+
+
+def punning(b: Body) -> None:
+    """A union is set as one member, perhaps copied, and read as another."""
+    record, word = new_struct(b, False), b.pick(U8, b.integer_type())
+    words = f"(sizeof({record}) + sizeof({word}) - 1) / sizeof({word})"
+    views = [f"{record} parts;", f"{word} words[{words}];"]
+    union, own = declare(b, "union", b.random.sample(views, 2), []), b.new_name("both")
+    b.line(f"{union} {own};")
+    b.line(f"memcpy(&{own}, {b.input(union.name)} + i, sizeof {own});")
+
+    def any_word() -> Value:
+        return any_of(word, f"{own}.words[{cast(U32, operand(b, U8))} % ({words})]")
+
+    if b.chance(0.3):
+        b.line(f"memmove({own}.words, {own}.words + 1, sizeof {own}.words - sizeof({word}));")
+    if b.chance(0.3):
+        update(b, any_word())
+    if b.chance(0.6):
+        own = handed_on(b, union, own)
+    b.result(combine(any_word(), "+", read(b.pick(*record.members(f"{own}.parts")))))
+
+
+def with_pointers(b: Body) -> None:
+    """A span or a cursor, which points to the thread's own variable or into an array."""
+    type, own = b.integer_type(), b.new_name("span")
+    fields = {"at": f"{type} *at;", "size": f"{b.pick(*INTEGERS)} size;", "bias": f"{type} bias;"}
+    order = b.random.sample([*fields], 3)
+    record, local = declare(b, "struct", [fields[name] for name in order], []), b.new_name("own")
+    b.line(f"{type} {local}[3] = {{{load(b, type)}, {load(b, type)}, 1}};")
+    row = f"{b.own_array(type, 3)} + 3 * i"
+    starts = {
+        "at": b.pick(local, row, f"{condition(b)} ? {local} : {row}"),
+        "size": "3",
+        "bias": str(load(b, type)),
+    }
+    b.line(f"{record} {own} = {{{', '.join(starts[name] for name in order)}}};")
+    parameter, dot, argument = b.pick(("s", ".", own), ("*s", "->", f"&{own}"))
+    with b.helper(
+        type, f"{record} {parameter}, u32 k", any_of(type, f"s{dot}bias"), any_of(U32, "k")
+    ) as helper:
+        update(b, any_of(type, f"s{dot}at[k % s{dot}size]"))
+        if b.chance(0.5):
+            b.line(f"s{dot}at++, s{dot}size--;")
+        b.line(f"return *s{dot}at;")
+    for _ in b.some(1, 2):
+        b.result(any_of(type, f"{helper}({argument}, {number(b, U32, 0)})"))
+    b.result(digest([any_of(type, text) for text in (f"{own}.bias", f"*{own}.at", f"{local}[1]")]))

@@ -1,0 +1,54 @@
+"""How soon the generators find the fault behind each quirk for a wrong value.
+
+All quirks whose faults are still to be found are off together. A program that then goes wrong counts for a quirk if it
+also goes wrong with that one alone off, and is right with all on."""
+
+import subprocess
+from collections.abc import Iterator, Sequence
+
+from .images import BUILD, Image
+from .programs import Batch
+from .trials import Fault, Quirk, faults_of
+
+
+def quirks_for_wrong_values() -> list[Quirk]:
+    listed = subprocess.run(
+        [BUILD / "src/kportcc/kport-opt", "--list-quirks"], capture_output=True, text=True, check=True
+    ).stdout
+    rows = (line.split("\t") for line in listed.splitlines())
+    return [
+        Quirk(name, tuple(groups.split(",")), owner == "plugin")
+        for name, fault, groups, owner in rows
+        if fault == "wrong value"
+    ]
+
+
+def concerns(quirk: Quirk, image: Image) -> bool:
+    return any(group in quirk.groups for group in image.groups)
+
+
+def culprits(batch: Batch, image: Image, quirks: list[Quirk]) -> Iterator[tuple[Quirk, Fault]]:
+    """Halves the quirks that are off, and keeps only the programs that still go wrong."""
+    faults = faults_of(batch, [image], quirks)
+    if not faults:
+        return
+    suspects, half = batch.only([fault.program for fault in faults]), len(quirks) // 2
+    if half:
+        yield from culprits(suspects, image, quirks[:half])
+        yield from culprits(suspects, image, quirks[half:])
+        return
+    always_wrong = [fault.program for fault in faults_of(suspects, [image])]
+    yield from [(quirks[0], fault) for fault in faults if fault.program not in always_wrong][:1]
+
+
+def finds(
+    batches: Sequence[Batch], images: Sequence[Image], quirks: Sequence[Quirk]
+) -> Iterator[tuple[Quirk, Fault]]:
+    """Each quirk at most once, with a program of the first batch that shows its fault."""
+    left = list(quirks)
+    for batch in batches:
+        for image in images:
+            if concerned := [quirk for quirk in left if concerns(quirk, image)]:
+                for quirk, fault in culprits(batch, image, concerned):
+                    left.remove(quirk)
+                    yield quirk, fault
