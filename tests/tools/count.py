@@ -24,9 +24,9 @@ class Result(NamedTuple):
 
 
 def tap_cases(output: str) -> Iterator[Result]:
-    for negation, name, skip in re.findall(r"^(not )?ok \d+(?: -)? *(.*?)( # SKIP.*)?$", output, re.M):
+    for negation, name, skip in re.findall(r"^(not )?ok \d+(?: -)? *(.*?) *(# SKIP.*)?$", output, re.M):
         verdict = "failed" if negation else "skipped" if skip else "passed"
-        yield Result(verdict, name, skip.removeprefix(" # SKIP").strip())
+        yield Result(verdict, name, skip.removeprefix("# SKIP").strip())
 
 
 def junit_cases(path: pathlib.Path) -> Iterator[Result]:

@@ -2,7 +2,7 @@
 
 import sys
 
-from support import SOURCE, Case
+from support import BUILD, SOURCE, Case
 
 PASSING = "def test_a(): pass\n"
 SUBTESTS = """import unittest
@@ -16,6 +16,13 @@ class A(unittest.TestCase):
 
 def skipping(reason):
     return f"import pytest\n@pytest.mark.skip(reason='{reason}')\ndef test_b(): pass\n"
+
+
+def test_meson_runs_each_file_of_tests():
+    """Those of tests/python are by device, and one of them is only for the bundle."""
+    commands = (BUILD / "meson-info/intro-tests.json").read_text()
+    files = [path for path in SOURCE.glob("tests/*/test_*.py") if path.parent.name != "python"]
+    assert files and [path for path in files if str(path.relative_to(SOURCE)) not in commands] == []
 
 
 class Count(Case):
@@ -67,6 +74,7 @@ class Count(Case):
 
     def test_ci_refuses_any_other_skip(self):
         self.add_script('echo 1..1; echo "ok 1 - a # SKIP nvcc is not installed"')
+        self.add_script('echo 1..1; echo "ok 1 # SKIP it has no name"')
         self.run_meson()
         for ci, status in ("1", 1), ("", 0):
-            self.assertEqual(self.count("all", "out", ci=ci), (status, "0 passed, 0 failed, 1 skipped"))
+            self.assertEqual(self.count("all", "out", ci=ci), (status, "0 passed, 0 failed, 2 skipped"))
