@@ -1,5 +1,6 @@
 #include "warp_draft.hpp"
 #include "polls.hpp"
+#include "quirks/gpu.hpp"
 
 #include <kport/types.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -137,8 +138,8 @@ void forget_brought_value(CallInst &meeting) {
 
 } // namespace
 
-WarpDraft::WarpDraft(Function &kernel, unsigned lanes) : Draft(kernel) {
-    const Reach asks_lane(*kernel.getParent(), OP_LANE);
+WarpDraft::WarpDraft(Function &original, unsigned lanes) : Draft(original) {
+    const Reach asks_lane(*original.getParent(), OP_LANE);
     inline_calls(
         function,
         [&](const CallInst &call) {
@@ -158,6 +159,7 @@ WarpDraft::WarpDraft(Function &kernel, unsigned lanes) : Draft(kernel) {
     run_on(function,
            "sroa,early-cse,sccp,simplifycfg,sroa,instsimplify,jump-threading,early-cse,loop(loop-rotate),"
            "simplifycfg,adce,lower-switch,loop-simplify");
+    expose_joins(function);
     for (Instruction &i : instructions(function))
         if (mask_of_meeting(i))
             forget_brought_value(cast<CallInst>(i));

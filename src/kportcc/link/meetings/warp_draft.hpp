@@ -13,7 +13,7 @@ using Guard = std::pair<llvm::Value *, bool>;
 // Its helpers are inlined down to kport's operations, each call of which stays one call.
 class WarpDraft : public Draft {
   public:
-    explicit WarpDraft(llvm::Function &kernel, unsigned lanes = 32);
+    explicit WarpDraft(llvm::Function &original, unsigned lanes = 32);
 
     // Within each group of that many neighbours. Only in a block with short rows do they differ along y or z.
     Uniformity among(unsigned lanes = 32, bool has_short_rows = false) const;
