@@ -41,6 +41,7 @@ static const struct quirk {
     {"misaligned_accesses", WRONG_VALUE, ON_AMD},
     {"narrow_divisions", WRONG_VALUE, ON_AMD},
     {"narrow_indices", WRONG_VALUE, ON_PTX | ON_AMD},
+    {"narrow_pointers", CRASH, ON_AMD},
     {"odd_comparisons", WRONG_VALUE, ON_X86},
     {"ors_with_ones", WRONG_VALUE, ON_AMD},
     {"packet_sizes", SLOW_CODE, ON_AMD},

@@ -23,6 +23,7 @@ compiler_sources += files(
   'misaligned_accesses.cpp',
   'narrow_divisions.cpp',
   'narrow_indices.cpp',
+  'narrow_pointers.c',
   'odd_comparisons.cpp',
   'ors_with_ones.cpp',
   'packet_sizes.cpp',
