@@ -17,7 +17,7 @@ static const step steps[] = {
     {ALL, RUN(resolve_pointers)},
     {ALL, RUN(find_meetings_apart)},
     {ALL, RUN(find_lockstep)},
-    {ALL, RUN(pause_in_waits)},
+    {ALL, RUN(pause_in_all_waits)},
     {ALL, RUN(keep_warps_in_step)},
     {ALL, RUN(read_facts)},
     {ALL, RUN(choose_warp_sizes)},
@@ -31,9 +31,6 @@ static const step steps[] = {
 const step_list analysis_steps = STEPS(steps);
 
 void analyse(program *p, LLVMModuleRef module) {
-    /* Until read_facts() has seen which do. */
-    FOR_EACH(k, p->kernels)
-        k->may_wait = true;
     /* What is refused does not depend on -O. */
     const int level = p->options.level;
     p->options.level = 1;

@@ -25,32 +25,39 @@ static void read_initial_value(const program *p, variable *v, LLVMValueRef globa
 }
 
 /* CUDA allows a constructor that does nothing. */
-static bool writes_memory(LLVMValueRef function, void **seen) {
-    if (!function || LLVMIsDeclaration(function))
-        return !starts_with(name_of(function), "llvm.lifetime.") &&
-               !starts_with(name_of(function), "llvm.invariant.");
-    if (add_to_set(seen, function))
-        FOR_INSTRUCTIONS(i, function)
-            if (LLVMIsAStoreInst(i) ? !LLVMIsAAllocaInst(LLVMGetOperand(i, 1))
-                                    : LLVMIsACallInst(i) && writes_memory(callee_of(i), seen))
+static bool writes_memory(LLVMValueRef i) {
+    LLVMValueRef callee = callee_of(i);
+    if (LLVMIsAStoreInst(i))
+        return !LLVMIsAAllocaInst(LLVMGetOperand(i, 1));
+    return LLVMIsACallInst(i) && (!callee || LLVMIsDeclaration(callee)) &&
+           !starts_with(name_of(callee), "llvm.lifetime.") &&
+           !starts_with(name_of(callee), "llvm.invariant.");
+}
+
+static bool does_anything(LLVMValueRef initialiser) {
+    const values reached = reached_from(initialiser);
+    FOR_EACH(function, reached)
+        FOR_INSTRUCTIONS(i, *function)
+            if (writes_memory(i))
                 return true;
     return false;
 }
 
 /* No constructor ever runs for a device variable, so it would start as zeros. */
 static void refuse_dynamic_initialisers(const program *p, LLVMValueRef initialiser) {
-    void *seen = NULL;
     FOR_INSTRUCTIONS(i, initialiser) {
         /* What is stored, or passed after `this`, is not what is initialised. */
         LLVMValueRef object = LLVMGetNumOperands(i) && !LLVMIsALoadInst(i)
                                   ? origin_of(LLVMGetOperand(i, LLVMIsAStoreInst(i) ? 1 : 0))
                                   : NULL;
         const variable *v = LLVMIsAGlobalVariable(object) ? find_variable(p, object) : NULL;
-        if (v && writes_memory(initialiser, &seen))
+        if (v && does_anything(initialiser)) {
             error_at(v->place,
                      "device variable '%s' has a dynamic initialiser; give it a constant one, or have "
                      "the host write it",
                      v->spec.name);
+            return;
+        }
     }
 }
 

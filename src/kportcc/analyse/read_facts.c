@@ -61,7 +61,6 @@ void read_facts(unit *u) {
     FOR_EACH(k, u->program->kernels) {
         const values reached = reached_from(find_kernel(u->module, k));
         measure_shared(k, u->module, reached);
-        k->may_wait = false;
         FOR_EACH(global, reached)
             read_global(u->program, k, *global);
     }

@@ -8,46 +8,14 @@
 using namespace llvm;
 
 namespace kport {
-namespace {
 
 Function *callee_in(const Instruction &i) {
     const auto *call = dyn_cast<CallInst>(&i);
     return call ? call->getCalledFunction() : nullptr;
 }
 
-} // namespace
-
 bool is_kports(const Function &f) {
     return has_role(wrap(&f), ROLE_KPORT) && !f.getSubprogram();
-}
-
-Reach::Reach(Module &module, InstructionTest wanted, Depth depth) {
-    auto counts = [&](const Function &f) { return depth == everywhere || !is_kports(f); };
-    for (Function &f : module)
-        if (counts(f) && any_of(instructions(f), wanted))
-            functions.insert(&f);
-    for (size_t next = 0; next < functions.size(); next++)
-        for (User *user : functions[next]->users())
-            if (auto *call = dyn_cast<CallInst>(user); call && counts(*call->getFunction()))
-                functions.insert(call->getFunction());
-}
-
-Reach::Reach(Module &module, ArrayRef<operation> any)
-    : Reach(module, [&](const Instruction &i) { return is_call_of(i, any); }) {
-    operations.assign(any);
-}
-
-bool Reach::from(const Instruction &i) const {
-    return callee_in(i) && (from(*callee_in(i)) || is_call_of(i, operations));
-}
-
-Functions called_from(ArrayRef<Function *> kernels) {
-    Functions found(kernels.begin(), kernels.end());
-    for (size_t next = 0; next < found.size(); next++)
-        for (const Instruction &i : instructions(*found[next]))
-            if (Function *callee = callee_in(i); callee && !has_role(wrap(callee), ROLE_DETAIL))
-                found.insert(callee);
-    return found;
 }
 
 SmallSetVector<Value *, 16> parts_of(Value *value, InstructionTest has_parts) {

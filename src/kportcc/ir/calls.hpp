@@ -12,6 +12,9 @@ namespace kport {
 using InstructionTest = llvm::function_ref<bool(const llvm::Instruction &)>;
 using Functions = llvm::SetVector<llvm::Function *>;
 
+// The function that it calls by name, or null.
+llvm::Function *callee_in(const llvm::Instruction &i);
+
 // One of the functions of kport's headers, which have no lines.
 bool is_kports(const llvm::Function &f);
 
@@ -39,6 +42,10 @@ class Reach {
 
 // The kernels, and all that they call.
 Functions called_from(llvm::ArrayRef<llvm::Function *> kernels);
+
+// These, and the functions that lead to them by calls that count.
+Functions leading_to(llvm::ArrayRef<llvm::Function *> ends,
+                     llvm::function_ref<bool(llvm::CallInst &)> counts);
 
 // The value and all that it is worked out from, the nearest first. Only instructions that pass the test are
 // taken apart.

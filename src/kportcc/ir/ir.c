@@ -164,47 +164,6 @@ uint64_t *number_for(number_map *map, LLVMValueRef key) {
     return &(*found)->number;
 }
 
-static void collect_operands(LLVMValueRef user, void **seen, values *found);
-
-static void collect(LLVMValueRef value, void **seen, values *found) {
-    if (!value || !LLVMIsAConstant(value))
-        return;
-    if (!LLVMIsAGlobalValue(value))
-        collect_operands(value, seen, found);
-    else if (!seen || add_to_set(seen, value))
-        PUSH(*found, value);
-}
-
-static void collect_operands(LLVMValueRef user, void **seen, values *found) {
-    for (int i = 0; i < LLVMGetNumOperands(user); i++)
-        collect(LLVMGetOperand(user, (unsigned)i), seen, found);
-}
-
-values globals_in(LLVMValueRef instruction) {
-    values found = {0};
-    collect_operands(instruction, NULL, &found);
-    return found;
-}
-
-values reached_from(LLVMValueRef root) {
-    return reached_from_all((values){&root, 1});
-}
-
-values reached_from_all(values roots) {
-    void *seen = NULL;
-    values found = {0};
-    FOR_EACH(root, roots)
-        collect(*root, &seen, &found);
-    for (size_t next = 0; next < found.count; next++) {
-        LLVMValueRef global = found.items[next];
-        if (LLVMIsAGlobalVariable(global))
-            collect(LLVMGetInitializer(global), &seen, &found);
-        FOR_INSTRUCTIONS(i, global)
-            collect_operands(i, &seen, &found);
-    }
-    return found;
-}
-
 LLVMValueRef add_constant(LLVMModuleRef module, LLVMValueRef value) {
     LLVMValueRef global = LLVMAddGlobal(module, LLVMTypeOf(value), "");
     LLVMSetInitializer(global, value);

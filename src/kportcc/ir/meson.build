@@ -13,6 +13,7 @@ compiler_sources += files(
   'operations.c',
   'origins.c',
   'parameters.cpp',
+  'reach.cpp',
   'sharing.cpp',
   'steps.c',
   'symbols.c',

@@ -1,7 +1,6 @@
 #include "parameters.hpp"
-#include "ir.hpp"
+#include "calls.hpp"
 
-#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/AttributeMask.h>
 #include <llvm/IR/IRBuilder.h>
 
@@ -71,15 +70,8 @@ CallInst *offer_before(CallInst &call) {
 }
 
 Extension add_parameter_for(Function &wanting, Type *type, function_ref<Value *(CallInst &)> first) {
-    SetVector<Function *> leading;
-    auto add_callers = [&](Function &f) {
-        for (User *user : f.users())
-            if (!offer_before(*cast<CallInst>(user)))
-                leading.insert(cast<CallInst>(user)->getFunction());
-    };
-    add_callers(wanting);
-    for (size_t next = 0; next < leading.size(); next++)
-        add_callers(*leading[next]);
+    Functions leading = leading_to(&wanting, [](CallInst &call) { return !offer_before(call); });
+    leading.remove(&wanting);
     SmallVector<Function *> changed;
     for (Function *f : leading)
         changed.push_back(with_parameters(*f, type));

@@ -43,6 +43,8 @@ void tidy_cpp(struct unit *u);
 
 /* In meetings/: those that a kernel needs, and its source does not have. */
 void pause_in_waits(struct unit *u);
+void pause_in_all_waits(
+    struct unit *u); /* the same for the analysis, which learns by it which kernels wait */
 void keep_warps_in_step(struct unit *u);
 void track_lanes(struct unit *u);
 

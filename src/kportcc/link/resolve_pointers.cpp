@@ -6,8 +6,9 @@
 #include "kernels.hpp"
 #include "kportcc/ir/calls.hpp"
 #include "passes.h"
+#include "quirks/narrow_pointers.h"
 
-#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
@@ -35,16 +36,12 @@ SmallVector<CallInst *> indirect_calls(const Functions &functions) {
     return found;
 }
 
-Functions leading_to(ArrayRef<CallInst *> calls, const Functions &among) {
-    Functions found;
-    for (CallInst *call : calls)
-        found.insert(call->getFunction());
-    for (size_t next = 0; next < found.size(); next++)
-        for (User *user : found[next]->users())
-            if (auto *call = dyn_cast<CallInst>(user);
-                call && call->getCalledFunction() == found[next] && among.contains(call->getFunction()))
-                found.insert(call->getFunction());
-    return found;
+// Those that the kernels call on a way to an indirect call.
+Functions find_helpers(ArrayRef<Function *> kernels) {
+    const Functions reached = called_from(kernels);
+    const auto ends =
+        map_to_vector(indirect_calls(reached), [](CallInst *call) { return call->getFunction(); });
+    return leading_to(ends, [&](CallInst &call) { return reached.contains(call.getFunction()); });
 }
 
 struct Specialiser {
@@ -74,8 +71,7 @@ std::vector<SetVector<StringRef>> find_targets(Module &module, ArrayRef<Function
                                                ArrayRef<CallInst *> calls, const Functions &helpers) {
     ValueToValueMapTy map;
     const std::unique_ptr<Module> copy = CloneModule(module, map);
-    // With AMD's 32-bit pointers to variables, LLVM cannot tell one field from another.
-    copy->setDataLayout(module.getDataLayoutStr() + "-p5:64:64");
+    widen_narrow_pointers(wrap(copy.get()));
     IRBuilder<> b(module.getContext());
     Function *probe = Function::Create(
         FunctionType::get(b.getVoidTy(), {b.getInt64Ty(), calls[0]->getCalledOperand()->getType()}, false),
@@ -112,18 +108,14 @@ std::vector<SetVector<StringRef>> find_targets(Module &module, ArrayRef<Function
 
 // Returns whether any call was settled.
 bool resolve_some(Module &module, ArrayRef<Function *> kernels) {
-    auto find_helpers = [&] {
-        const Functions reached = called_from(kernels);
-        return leading_to(indirect_calls(reached), reached);
-    };
-    Specialiser specialiser{find_helpers()};
+    Specialiser specialiser{find_helpers(kernels)};
     if (specialiser.helpers.empty())
         return false;
     for (Function *kernel : kernels)
         specialiser.visit(*kernel);
     const SmallVector<CallInst *> calls = indirect_calls(called_from(kernels));
     bool has_settled = false;
-    for (auto [call, targets] : zip(calls, find_targets(module, kernels, calls, find_helpers()))) {
+    for (auto [call, targets] : zip(calls, find_targets(module, kernels, calls, find_helpers(kernels)))) {
         Function *target = targets.size() == 1 ? module.getFunction(targets[0]) : nullptr;
         if (target && target->getFunctionType() == call->getFunctionType()) {
             call->setCalledOperand(target);

@@ -2,6 +2,7 @@
 // in a checked image the worker.
 // Expects: each caller of one to have an OP_BIND, or to stay apart itself.
 // Leaves: those as its last parameters, and an OP_BIND at its start.
+#include "kportcc/ir/calls.hpp"
 #include "kportcc/ir/parameters.hpp"
 #include "kportcc/ir/unit.hpp"
 #include "lower.h"
@@ -28,9 +29,8 @@ Function *with_context(Function &f, Function *bind, unsigned count) {
 }
 
 Context context_of(Function &f, const Function *bind, bool is_entry) {
-    const auto first_bind = find_if(instructions(f), [&](const Instruction &i) {
-        return isa<CallInst>(i) && cast<CallInst>(i).getCalledFunction() == bind;
-    });
+    const auto first_bind =
+        find_if(instructions(f), [&](const Instruction &i) { return kport::callee_in(i) == bind; });
     EXPECT(first_bind != inst_end(f));
     return {first_bind->getOperand(0), f.getArg(is_entry ? 1 : static_cast<unsigned>(f.arg_size()) - 1)};
 }

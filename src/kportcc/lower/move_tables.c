@@ -82,17 +82,17 @@ void move_tables(unit *u) {
         start = v->spec.offset + v->spec.size;
     values residents = find_residents(p, u->module, u->family);
     uint64_t end = start;
-    FOR_EACH(global, residents)
+    FOR_EACH(global, residents) {
         if (is_table(p, *global))
             end = place_table(p, *global, end);
+        EXPECT(find_variable(p, *global));
+    }
     stop_on_errors();
 
     unsigned char *content = allocate(end - start, 1);
     LIST(kp_blob_address) addresses = {0};
     FOR_EACH(global, residents) {
-        const variable *resident = find_variable(p, *global);
-        EXPECT(resident);
-        const kp_blob_variable *spec = &resident->spec;
+        const kp_blob_variable *spec = &find_variable(p, *global)->spec;
         if (LLVMIsNull(LLVMGetInitializer(*global)))
             continue;
         constant_bytes initial = initial_bytes(*global);

@@ -1,5 +1,5 @@
 ; RUN: split-file %s %t
-; RUN: kport-opt --facts --passes=read_facts --variable=pointers,holds_pointers --kernel=plain,may_wait --kernel=meets \
+; RUN: kport-opt --facts --passes=read_facts --variable=pointers,holds_pointers --kernel=plain --kernel=meets \
 ; RUN:   --kernel=waits --kernel=orders --kernel=follows --kernel=misses %t/k.ll | FileCheck %t/k.ll --match-full-lines
 ; RUN: not kport-opt --passes=read_facts --kernel=huge %t/k.ll 2>&1 | FileCheck %s --check-prefix=HUGE
 ; HUGE: kernel 'huge' has shared memory of over 1 GiB

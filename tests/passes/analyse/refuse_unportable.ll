@@ -14,7 +14,8 @@ static int deeper(int n) {
     return n ? deeper(n - 1) : table[n];
 }
 
-KP_KERNEL void k(kp_acc acc, int *x, long double *wide) {
+KP_KERNEL void k(kp_acc acc, int *x) {
+    long double *wide = (long double *)x;
     x[0] = deeper(x[0]);
     // CHECK: k.c:[[#@LINE+1]]:{{.*}} error: 'on_the_host' lives on the host
     x[1] = on_the_host;

@@ -5,7 +5,7 @@
 ; EARLY: join_modules expects are_definitions_pinned
 
 ; require_code finds the kernel by its new symbol, and the other source's `k` is another function.
-; CHECK-DAG: define void @k.00()
+; CHECK-DAG: define dso_local void @k.00()
 ; CHECK-DAG: define void @helper()
 ; CHECK-DAG: define internal void @k()
 

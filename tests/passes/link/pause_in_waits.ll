@@ -1,7 +1,10 @@
 ; RUN: split-file %s %t
-; RUN: kport-opt --passes=pause_in_waits %t/loops.ll --kernel=flag,may_wait --kernel=lock,may_wait --kernel=retry,may_wait \
-; RUN:   --kernel=search,may_wait --kernel=tickets,may_wait --kernel=plain,may_wait | FileCheck %t/loops.ll
-; RUN: kport-opt --passes=pause_in_waits %t/loops.ll --kernel=flag | not grep let_others_run
+; RUN: kport-opt --passes=pause_in_all_waits %t/loops.ll --kernel=flag --kernel=lock --kernel=retry \
+; RUN:   --kernel=search --kernel=tickets --kernel=plain | FileCheck %t/loops.ll
+; RUN: kport-opt --passes=pause_in_waits %t/loops.ll --kernel=flag --kernel=lock,may_wait | FileCheck %s --check-prefix=KNOWN
+; KNOWN-NOT: let_others_run
+; KNOWN:     define void @lock
+; KNOWN:     call void @kp_detail_let_others_run
 ; RUN: not kport-opt --passes=pause_in_waits --kernel=k,may_wait %t/address.ll 2>&1 | FileCheck %t/address.ll
 
 ;--- loops.ll

@@ -1,7 +1,7 @@
 ; RUN: kport-opt --passes=pin_definitions --kernel=local --kernel=instance --kernel=named --variable=count %s \
 ; RUN:   | FileCheck %s --implicit-check-not=kp_detail_kernel_
 
-; CHECK: @count.00 = global i32 0
+; CHECK: @count.00 = dso_local global i32 0
 ; CHECK: @other = internal global i32 0
 @count = internal global i32 0
 @other = internal global i32 0
@@ -9,7 +9,7 @@
 ; A target may mangle a name in its own way, so C++ gives a pointer.
 @kp_detail_kernel_named = constant ptr @_ZL5namedv
 
-; CHECK: define void @local.00()
+; CHECK: define dso_local void @local.00()
 define internal void @local() {
   ret void
 }
@@ -19,7 +19,7 @@ define linkonce_odr void @instance() {
   ret void
 }
 
-; CHECK: define void @_ZL5namedv.00()
+; CHECK: define dso_local void @_ZL5namedv.00()
 define internal void @_ZL5namedv() {
   ret void
 }

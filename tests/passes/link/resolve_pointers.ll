@@ -22,8 +22,8 @@ define void @apply(ptr %f) {
 
 ; Each way gets its own copy of the helper, and the addresses become numbers.
 ; CHECK-LABEL: define void @k()
-; CHECK-NEXT: call void [[FIRST:@apply.[0-9.]+]](ptr inttoptr (i64 32 to ptr))
-; CHECK-NEXT: call void [[SECOND:@apply.[0-9.]+]](ptr inttoptr (i64 48 to ptr))
+; CHECK-NEXT: call void [[FIRST:@apply.[0-9.]+]](ptr inttoptr (i64 16 to ptr))
+; CHECK-NEXT: call void [[SECOND:@apply.[0-9.]+]](ptr inttoptr (i64 32 to ptr))
 define void @k() {
   call void @apply(ptr @up)
   call void @apply(ptr @down)

@@ -20,9 +20,9 @@ end:
 }
 
 ; CHECK:      define internal void @kp_sync_block() #0
-; CHECK-NEXT: alloca
+; CHECK-NEXT: add i32
 define internal void @kp_sync_block() alwaysinline {
-  alloca i32
+  add i32 1, 1
   ret void
 }
 

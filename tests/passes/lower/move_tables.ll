@@ -33,7 +33,7 @@ define void @kp_general_k() {
 }
 
 ;--- host.ll
-; CHECK: move_tables expects resident
+; CHECK: move_tables expects find_variable
 @on_the_host = global i32 0
 @table = constant ptr @on_the_host
 

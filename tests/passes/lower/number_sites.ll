@@ -4,7 +4,10 @@
 
 ;--- k.ll
 ; CHECK:      define void @kp_general_k(
-; CHECK-NEXT: call void @use(i64 -6502187543881056254, i64 -6502187543881056255)
+; CHECK-NEXT: call void @use(i64 -[[#FIRST:]], i64 -
+; CHECK-NOT:  [[#FIRST]]
+; CHECK-SAME: )
+; CHECK-NEXT: ret void
 define void @kp_general_k() {
   %first = call i64 @kp_detail_site()
   %second = call i64 @kp_detail_site()

@@ -61,7 +61,7 @@ class SwapCount {
             return found->second;
         size_t outside = 0;
         for (const Instruction &i : instructions(f)) {
-            const Function *callee = isa<CallInst>(i) ? cast<CallInst>(i).getCalledFunction() : nullptr;
+            const Function *callee = callee_in(i);
             const size_t count = is_compare_and_swap(i)          ? 1
                                  : callee && !is_kports(*callee) ? outside_loops(*callee)
                                                                  : 0;
@@ -187,10 +187,7 @@ class Finder {
     }
 };
 
-} // namespace
-
-void pause_in_waits(unit *u) {
-    const Functions kernels = kernel_functions(u, [](const kernel &k) { return k.may_wait; });
+void add_pauses(const unit *u, const Functions &kernels) {
     if (kernels.empty())
         return;
     EXPECT(are_pointers_resolved(u->module));
@@ -213,4 +210,14 @@ void pause_in_waits(unit *u) {
     for (auto [way, how] : ways)
         call_with_acc(*put_block_on(way)->getTerminator(), OP_LET_OTHERS_RUN,
                       IRBuilder<>(module.getContext()).getInt32(how));
+}
+
+} // namespace
+
+void pause_in_waits(unit *u) {
+    add_pauses(u, kernel_functions(u, [](const kernel &k) { return k.may_wait; }));
+}
+
+void pause_in_all_waits(unit *u) {
+    add_pauses(u, kernel_functions(u));
 }

@@ -34,7 +34,7 @@ bool kport::reads_volatile(const Instruction &i) {
 }
 
 bool kport::is_block_fence(const Instruction &i) {
-    const Function *callee = isa<CallInst>(i) ? cast<CallInst>(i).getCalledFunction() : nullptr;
+    const Function *callee = callee_in(i);
     return callee && !callee->empty() && !callee->getSubprogram() &&
            any_of(callee->front(),
                   [](const Instruction &inner) { return is_call_of(inner, OP_USES_BLOCK_FENCE); });
