@@ -1,4 +1,5 @@
 compiler_sources += files(
+  'blocks.cpp',
   'calls.cpp',
   'constants.c',
   'edges.cpp',

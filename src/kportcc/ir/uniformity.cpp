@@ -38,18 +38,6 @@ UniformityInfo analyse(Function &f, Uniformity::Rule rule, FunctionAnalysisManag
 
 } // namespace
 
-Blocks reached_from(ArrayRef<BasicBlock *> starts, function_ref<bool(const BasicBlock *)> is_closed) {
-    Blocks reached;
-    auto visit = [&](BasicBlock *block) {
-        if (!reached.contains(block) && !is_closed(block))
-            reached.insert(block);
-    };
-    for_each(starts, visit);
-    for (size_t next = 0; next < reached.size(); next++)
-        for_each(successors(reached[next]), visit);
-    return reached;
-}
-
 Blocks ways_from(BasicBlock *branch, const PostDominatorTree &post_dominators) {
     const BasicBlock *join = post_dominators[branch]->getIDom()->getBlock();
     return reached_from(SmallVector<BasicBlock *>(successors(branch)),

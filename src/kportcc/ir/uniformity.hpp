@@ -2,6 +2,7 @@
 #ifndef KPORTCC_UNIFORMITY_HPP
 #define KPORTCC_UNIFORMITY_HPP
 
+#include "blocks.hpp"
 #include "ir.hpp"
 
 #include <llvm/ADT/SetVector.h>
@@ -13,11 +14,6 @@
 
 namespace kport {
 
-using Blocks = llvm::SmallSetVector<llvm::BasicBlock *, 16>;
-
-// Neither includes nor passes a block that `is_closed`.
-Blocks reached_from(llvm::ArrayRef<llvm::BasicBlock *> starts,
-                    llvm::function_ref<bool(const llvm::BasicBlock *)> is_closed);
 // The blocks between a branch and the one where its ways join again.
 Blocks ways_from(llvm::BasicBlock *branch, const llvm::PostDominatorTree &post_dominators);
 

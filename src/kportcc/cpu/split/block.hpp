@@ -3,9 +3,9 @@
 #define KPORTCC_SPLIT_BLOCK_HPP
 
 #include "kportcc/cpu/lanes/marks.hpp"
+#include "kportcc/ir/blocks.hpp"
 
 #include <llvm/ADT/MapVector.h>
-#include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/IR/Function.h>
 #include <llvm/IR/Instructions.h>
@@ -15,7 +15,6 @@
 namespace kport {
 
 constexpr unsigned most_threads = 1024;
-using Blocks = llvm::SmallSetVector<llvm::BasicBlock *, 8>;
 
 // How the threads of a block lie.
 struct Rows {
@@ -89,9 +88,6 @@ void prepare_for_split(llvm::Function &f);
 Outcome split_at_barriers(llvm::Function &f, Rows rows);
 
 // leaving.cpp
-// Those that have such an instruction, or lead to one.
-Blocks blocks_before(llvm::Function &f, llvm::function_ref<bool(const llvm::Instruction &)> wanted);
-Blocks blocks_from(llvm::ArrayRef<llvm::BasicBlock *> starts);
 llvm::BasicBlock *give_one_exit(llvm::Function &f);
 void end_thread(llvm::BasicBlock *block, llvm::BasicBlock *onwards);
 void let_threads_leave(llvm::Function &f, llvm::BasicBlock *exit);

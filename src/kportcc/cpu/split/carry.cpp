@@ -191,7 +191,7 @@ bool keeps_to_one_iteration(AllocaInst &variable, const std::vector<Stretch> &st
         }
     return !PointerMayBeCaptured(&variable, true) && any_of(stretches, [&](const Stretch &s) {
         return set_is_subset(users, s.blocks) &&
-               !blocks_from(to_vector(successors(s.common.back()))).contains(s.common.front());
+               !reached_from(to_vector(successors(s.common.back()))).contains(s.common.front());
     });
 }
 

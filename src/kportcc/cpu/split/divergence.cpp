@@ -97,12 +97,8 @@ class Finder {
     }
 
     static Blocks between(BasicBlock *start, const BasicBlock *join) {
-        Blocks inside;
-        for (size_t next = 0; next <= inside.size(); next++)
-            for (BasicBlock *successor : successors(next ? inside[next - 1] : start))
-                if (successor != join)
-                    inside.insert(successor);
-        return inside;
+        return reached_from(to_vector(successors(start)),
+                            [&](const BasicBlock *block) { return block == join; });
     }
 
     static bool has_side_entry(const Detour &d) {

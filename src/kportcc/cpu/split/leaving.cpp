@@ -38,23 +38,6 @@ BasicBlock *copy_way_out(BasicBlock *from, unsigned edge, const Blocks &rest) {
 
 } // namespace
 
-Blocks blocks_before(Function &f, function_ref<bool(const Instruction &)> wanted) {
-    Blocks found;
-    for (BasicBlock &block : f)
-        if (any_of(block, wanted))
-            found.insert(&block);
-    for (size_t next = 0; next < found.size(); next++)
-        found.insert_range(predecessors(found[next]));
-    return found;
-}
-
-Blocks blocks_from(ArrayRef<BasicBlock *> starts) {
-    Blocks found(starts.begin(), starts.end());
-    for (size_t next = 0; next < found.size(); next++)
-        found.insert_range(successors(found[next]));
-    return found;
-}
-
 BasicBlock *give_one_exit(Function &f) {
     removeUnreachableBlocks(f);
     BasicBlock *exit = BasicBlock::Create(f.getContext(), "exit", &f);
@@ -82,7 +65,7 @@ void let_threads_leave(Function &f, BasicBlock *exit) {
             if (before_meeting.contains(out) || !before_meeting.contains(on))
                 continue;
             // Lanes that leave by different ways must still meet in one copy of a warp operation.
-            const Blocks rest = blocks_from(out);
+            const Blocks rest = reached_from(out);
             if (!rest.contains(exit) ||
                 any_of(rest, [](BasicBlock *block) { return any_of(*block, is_warp_operation); }))
                 continue;
@@ -123,7 +106,7 @@ Living::Living(Function &f, unsigned rank) {
             in_doubt.insert(&block);
     if (in_doubt.empty())
         return;
-    in_doubt = blocks_from(in_doubt.getArrayRef());
+    in_doubt = reached_from(in_doubt.getArrayRef());
     IRBuilder<> b(f.getEntryBlock().getTerminator());
     flags = b.CreateAlloca(ArrayType::get(b.getInt8Ty(), most_threads + most_lanes), nullptr, "living");
     cast<AllocaInst>(flags)->setMetadata(for_each_lane, MDNode::get(b.getContext(), {}));

@@ -141,12 +141,8 @@ class Tracker {
     }
 
     void find_ways_out() {
-        Blocks before_meeting;
-        for (BasicBlock &block : f)
-            if (leads.to_meeting.from(block))
-                before_meeting.insert(&block);
-        for (size_t next = 0; next < before_meeting.size(); next++)
-            before_meeting.insert_range(predecessors(before_meeting[next]));
+        const Blocks before_meeting =
+            blocks_before(f, [&](const Instruction &i) { return leads.to_meeting.from(i); });
         for (BasicBlock &block : f)
             if (!before_meeting.contains(&block))
                 ways_out.insert(&block);
