@@ -4,28 +4,20 @@
  * Leaves: each such call with a list of its vector forms, whose declarations llvm.compiler.used keeps. */
 #include "cpu.h"
 #include "kportcc/base/expect.h"
+#include "kportcc/ir/math.h"
 
 #include <string.h>
 
-/* The baseline image keeps to the first list, so it loads where an older glibc refuses the others. */
-static const char since_glibc_2_22[] = " cos exp log pow sin ";
-static const char since_glibc_2_35[] =
-    " acos acosh asin asinh atan atan2 atanh cbrt cosh erf erfc exp2 expm1 hypot"
-    " log10 log1p log2 sinh tan tanh ";
-
 static const char keeper_name[] = "llvm.compiler.used";
 
-/* "exp" for exp, expf and llvm.exp.f32, if the level has it. */
-static const char *vector_name(LLVMValueRef function, bool is_float, int level) {
-    const char *name = name_of(function);
-    if (starts_with(name, "llvm."))
-        name += strlen("llvm.");
-    else if (!is_host_math(function))
+/* "exp" for exp, expf and llvm.exp.f32, if the level has it. The baseline image keeps to the oldest, so it
+ * loads where an older glibc refuses the others. */
+static const char *vector_name(LLVMValueRef function, int level) {
+    const math_function *known = math_function_of(function);
+    if (!known || (!LLVMGetIntrinsicID(function) && !is_host_math(function)))
         return NULL;
-    int length = (int)strcspn(name, ".") - (is_float && !strchr(name, '.'));
-    const char *word = text_of(" %.*s ", length, name);
-    return strstr(since_glibc_2_22, word) || (level > 1 && strstr(since_glibc_2_35, word))
-               ? text_of("%.*s", length, name)
+    return known->vectors == SINCE_GLIBC_2_22 || (known->vectors == SINCE_GLIBC_2_35 && level > 1)
+               ? known->name
                : NULL;
 }
 
@@ -63,7 +55,7 @@ void offer_vector_math(unit *u) {
     FOR_FUNCTIONS(f, module) {
         LLVMTypeKind kind = LLVMGetTypeKind(LLVMGetReturnType(LLVMGlobalGetValueType(f)));
         bool is_float = kind == LLVMFloatTypeKind;
-        const char *name = is_float || kind == LLVMDoubleTypeKind ? vector_name(f, is_float, level) : NULL;
+        const char *name = is_float || kind == LLVMDoubleTypeKind ? vector_name(f, level) : NULL;
         if (!name)
             continue;
         const char *list = declare_variants(f, name, is_float, level, &declared);
