@@ -64,15 +64,15 @@ Value *Writer::booleans(Mask mask) const {
 }
 
 Value *Writer::bits(Mask mask) {
-    return b.CreateBitCast(booleans(mask), b.getIntNTy(width));
+    return b.CreateBitCast(booleans(mask), b.getIntNTy(width), "bits");
 }
 
 Value *Writer::any(Mask mask) {
-    return b.CreateIsNotNull(bits(mask));
+    return b.CreateIsNotNull(bits(mask), "any");
 }
 
 Value *Writer::all(Mask mask) {
-    return b.CreateIsNull(b.CreateNot(bits(mask)));
+    return b.CreateIsNull(b.CreateNot(bits(mask), "off"), "all");
 }
 
 Value *Writer::blend(Mask mask, Value *on, Value *off) {

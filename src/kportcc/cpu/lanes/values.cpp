@@ -48,7 +48,7 @@ Value *Writer::vector(Value *original) {
     }
     Value *base = first(original);
     if (!shape.stride)
-        return b.CreateVectorSplat(width, base);
+        return b.CreateVectorSplat(width, base, original->getName());
     return advance(b, base->getType()->isPointerTy() ? base : b.CreateVectorSplat(width, base),
                    b.CreateStepVector(wide(b.getInt64Ty())), shape.stride);
 }

@@ -34,9 +34,9 @@ class VectorLoop {
 
     void precede_loop(Value *iterations, Value *is_allowed) {
         open();
-        Value *whole = b.CreateAnd(iterations, -uint64_t{shapes.width});
-        const Scalars last =
-            write_loop(is_allowed ? b.CreateSelect(is_allowed, whole, b.getInt64(0)) : whole, false);
+        Value *whole = b.CreateAnd(iterations, -uint64_t{shapes.width}, "whole");
+        const Scalars last = write_loop(
+            is_allowed ? b.CreateSelect(is_allowed, whole, b.getInt64(0), "allowed") : whole, false);
         BasicBlock *finished = b.GetInsertBlock();
         b.CreateCondBr(b.CreateICmpEQ(whole, iterations), exit, rest);
         for (PHINode &result : exit->phis())
@@ -89,7 +89,7 @@ class VectorLoop {
             writer.define(phi, starts[phi] = advance(b, phi->getIncomingValueForBlock(before), done, step));
         writer.write_body(may_overshoot ? b.CreateSub(end, done) : nullptr);
         const Scalars last = may_overshoot ? Scalars() : write_serial_part();
-        Value *next = b.CreateNUWAdd(done, b.getInt64(shapes.width));
+        Value *next = b.CreateNUWAdd(done, b.getInt64(shapes.width), "done.next");
         done->addIncoming(next, b.GetInsertBlock());
         for (PHINode &phi : loop.getHeader()->phis())
             if (shapes.body.serial.contains(&phi))

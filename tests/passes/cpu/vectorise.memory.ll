@@ -1,0 +1,192 @@
+; Each kind of access. Only x86-64-v4 has gathers and scatters.
+; RUN: kport-opt --passes=vectorise --vectors=always %s | FileCheck %s --check-prefixes=CHECK,AVX
+; RUN: kport-opt --passes=vectorise --vectors=always --targets=x86-64-v4 %s | FileCheck %s --check-prefixes=CHECK,WIDE
+
+; A row that runs backwards is turned.
+; CHECK-LABEL: @kp_simple_backwards(
+; AVX: getelementptr i8, ptr %x.at.first, i64 -60
+; CHECK: load <[[LANES:[0-9]+]] x i32>
+; AVX-NEXT: %x.all = shufflevector {{.*}} <i32 15, i32 14,
+define void @kp_simple_backwards(ptr noalias %to, ptr noalias %from, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %j = sub i64 %n, %i
+  %x.at = getelementptr inbounds i32, ptr %from, i64 %j
+  %x = load i32, ptr %x.at
+  %to.at = getelementptr inbounds i32, ptr %to, i64 %i
+  store i32 %x, ptr %to.at
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %end, !llvm.loop !0
+end:
+  ret void
+}
+
+; A field of short structs comes from whole vectors. The last steps back, so that it reads nothing past the last lane's
+; field.
+; CHECK-LABEL: @kp_simple_field(
+; AVX: load <16 x i32>, ptr %x.at.first
+; AVX-NEXT: getelementptr i8, ptr %x.at.first, i64 60
+; AVX-NEXT: load <16 x i32>
+; AVX: %x.all = shufflevector {{.*}} <i32 0, i32 2, {{.*}} i32 14, i32 17, {{.*}} i32 31>
+define void @kp_simple_field(ptr noalias %to, ptr noalias %from, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %j = shl i64 %i, 1
+  %x.at = getelementptr inbounds i32, ptr %from, i64 %j
+  %x = load i32, ptr %x.at
+  %to.at = getelementptr inbounds i32, ptr %to, i64 %i
+  store i32 %x, ptr %to.at
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %end, !llvm.loop !0
+end:
+  ret void
+}
+
+; A store leaves the other fields alone.
+; CHECK-LABEL: @kp_simple_store_field(
+; CHECK-NOT: store <
+; AVX-COUNT-16: store i32
+; CHECK-NOT: store <
+; CHECK: vector.rest:
+define void @kp_simple_store_field(ptr noalias %to, ptr noalias %from, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %x.at = getelementptr inbounds i32, ptr %from, i64 %i
+  %x = load i32, ptr %x.at
+  %j = shl i64 %i, 1
+  %to.at = getelementptr inbounds i32, ptr %to, i64 %j
+  store i32 %x, ptr %to.at
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %end, !llvm.loop !0
+end:
+  ret void
+}
+
+; Where all lanes write to one place, the last wins.
+; CHECK-LABEL: @kp_simple_one_place(
+; AVX: [[LAST:%.+]] = extractelement <16 x i32> %x.all, i64 15
+; AVX-NEXT: store i32 [[LAST]], ptr %to
+define void @kp_simple_one_place(ptr noalias %to, ptr noalias %from, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %x.at = getelementptr inbounds i32, ptr %from, i64 %i
+  %x = load i32, ptr %x.at
+  store i32 %x, ptr %to
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %end, !llvm.loop !0
+end:
+  ret void
+}
+
+; CHECK-LABEL: @kp_simple_gather(
+; AVX: extractelement <16 x i32> %x.all, i64 15
+; AVX: load i32
+; AVX: %y.all = insertelement
+; WIDE: %y.all = call {{.*}} @llvm.masked.gather
+define void @kp_simple_gather(ptr noalias %to, ptr noalias %from, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %x.at = getelementptr inbounds i32, ptr %from, i64 %i
+  %x = load i32, ptr %x.at
+  %j = zext i32 %x to i64
+  %y.at = getelementptr inbounds i32, ptr %from, i64 %j
+  %y = load i32, ptr %y.at
+  %to.at = getelementptr inbounds i32, ptr %to, i64 %i
+  store i32 %y, ptr %to.at
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %end, !llvm.loop !0
+end:
+  ret void
+}
+
+; The lanes write in their order.
+; CHECK-LABEL: @kp_simple_scatter(
+; AVX: extractelement <16 x i32> %x.all, i64 0
+; AVX: store i32 7
+; AVX: extractelement <16 x i32> %x.all, i64 15
+; AVX: store i32 7
+; WIDE: @llvm.masked.scatter
+define void @kp_simple_scatter(ptr noalias %to, ptr noalias %from, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %x.at = getelementptr inbounds i32, ptr %from, i64 %i
+  %x = load i32, ptr %x.at
+  %j = zext i32 %x to i64
+  %to.at = getelementptr inbounds i32, ptr %to, i64 %j
+  store i32 7, ptr %to.at
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %end, !llvm.loop !0
+end:
+  ret void
+}
+
+; A lane that is off repeats the address of one that is on.
+; CHECK-LABEL: @kp_simple_masked_gather(
+; CHECK: then.any_on:
+; AVX: @llvm.cttz
+; AVX: select <16 x i1> %{{.+}}, <16 x i32> %x.all,
+; WIDE: @llvm.masked.gather{{.*}} x i1> %
+define void @kp_simple_masked_gather(ptr noalias %to, ptr noalias %from, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %join ]
+  %x.at = getelementptr inbounds i32, ptr %from, i64 %i
+  %x = load i32, ptr %x.at
+  %is_odd = trunc i32 %x to i1
+  br i1 %is_odd, label %then, label %join
+then:
+  %j = zext i32 %x to i64
+  %y.at = getelementptr inbounds i32, ptr %from, i64 %j
+  %y = load i32, ptr %y.at
+  %to.at = getelementptr inbounds i32, ptr %to, i64 %i
+  store i32 %y, ptr %to.at
+  br label %join
+join:
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %end, !llvm.loop !0
+end:
+  ret void
+}
+
+; A store keeps streaming.
+; CHECK-LABEL: @kp_simple_streams(
+; CHECK: store <{{[0-9]+}} x i32> %x.all, {{.*}} !nontemporal
+define void @kp_simple_streams(ptr noalias %to, ptr noalias %from, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %x.at = getelementptr inbounds i32, ptr %from, i64 %i
+  %x = load i32, ptr %x.at
+  %to.at = getelementptr inbounds i32, ptr %to, i64 %i
+  store i32 %x, ptr %to.at, !nontemporal !2
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %end, !llvm.loop !0
+end:
+  ret void
+}
+
+!0 = distinct !{!0, !1}
+!1 = !{!"llvm.loop.distribute.enable", i1 false}
+!2 = !{i32 1}
