@@ -75,7 +75,7 @@ class Manual(Case):
     def test_the_files_that_contributors_are_sent_to_exist(self):
         paths = re.findall(
             r"`((?:src|include|plugins|tests|docs)/[\w./-]+)`",
-            text_of("docs/contributing.md", "docs/testing.md"),
+            text_of("docs/contributing.md", "docs/testing.md", "docs/vectors.md", "docs/barriers.md"),
         )
         self.assertGreater(len(paths), 15)
         self.assertEqual([path for path in paths if not (SOURCE / path).exists()], [])
