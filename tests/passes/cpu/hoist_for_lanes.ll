@@ -17,7 +17,7 @@
 ; CHECK: loop.plain:
 ; CHECK: load ptr, ptr %s
 ; THEN: store <16 x i32>
-; THEN-LABEL: @kp_simple_under_a_branch(
+; THEN-LABEL: @kp_simple_inner_bound(
 define void @kp_simple_array(ptr %s, i64 %n) {
 entry:
   br label %loop
@@ -26,6 +26,35 @@ loop:
   %to = load ptr, ptr %s
   %to.at = getelementptr inbounds i32, ptr %to, i64 %i
   store i32 1, ptr %to.at
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %end, !llvm.loop !0
+end:
+  ret void
+}
+
+; The bound of an inner loop leaves that loop, where the outer one could not be freed of it.
+; CHECK-LABEL: @kp_simple_inner_bound(
+; CHECK-NOT: loop.plain
+; CHECK: [[BOUND:%.+]] = load i64, ptr %bound.at
+; CHECK: label %inner, label %inner.plain
+; CHECK: icmp ult i64 %k.next, [[BOUND]]
+define void @kp_simple_inner_bound(ptr %s, ptr %to, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %after ]
+  %bound.at = getelementptr inbounds i64, ptr %s, i64 %i
+  br label %inner
+inner:
+  %k = phi i64 [ 0, %loop ], [ %k.next, %inner ]
+  %to.at = getelementptr inbounds i32, ptr %to, i64 %k
+  store i32 1, ptr %to.at
+  %k.next = add nuw nsw i64 %k, 1
+  %bound = load i64, ptr %bound.at
+  %goes_on = icmp ult i64 %k.next, %bound
+  br i1 %goes_on, label %inner, label %after
+after:
   %next = add nuw nsw i64 %i, 1
   %more = icmp ult i64 %next, %n
   br i1 %more, label %loop, label %end, !llvm.loop !0

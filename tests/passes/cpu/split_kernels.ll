@@ -1,7 +1,8 @@
 ; Each stretch between barriers becomes a loop over the threads.
 ; RUN: kport-opt --passes=split_kernels %s \
 ; RUN:   --kernel=two_loops --kernel=uniform_work --kernel=reads_after_writes --kernel=loop_outside \
-; RUN:   --kernel=loop_inside --kernel=detour --kernel=first_few --kernel=tile,thread_axes=2 \
+; RUN:   --kernel=loop_inside --kernel=detour --kernel=first_few --kernel=the_rest \
+; RUN:   --kernel=tile,thread_axes=2 \
 ; RUN:   | FileCheck %s --implicit-check-not="call void @kp_detail"
 
 declare void @kp_detail_split_barrier(i1) convergent noduplicate nounwind
@@ -148,6 +149,25 @@ then:
   br label %end
 end:
   call void @kp_detail_split_barrier(i1 false)
+  ret i1 true
+}
+
+; Work for the threads past a bound is skipped whole if there are none.
+; CHECK-LABEL: @kp_split_the_rest(
+; CHECK: [[HAS_ANY:%.+]] = icmp ult i64 %{{.+}}, %{{.+}}
+; CHECK-NEXT: select i1 [[HAS_ANY]], i64 %{{.+}}, i64 0
+; CHECK: threads.x:
+; CHECK: icmp ult i64 %x, %n
+define i1 @kp_split_the_rest(ptr %args, ptr %a, ptr %b, i64 %n, i64 %nx, i64 %ny, i64 %nz, i64 %tx, i64 %ty, i64 %tz) {
+entry:
+  %is_inside = icmp ult i64 %tx, %n
+  br i1 %is_inside, label %on, label %end
+on:
+  call void @kp_detail_split_barrier(i1 false)
+  %b.at = getelementptr inbounds i32, ptr %b, i64 %tx
+  store i32 1, ptr %b.at
+  br label %end
+end:
   ret i1 true
 }
 

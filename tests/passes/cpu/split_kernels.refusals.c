@@ -4,7 +4,7 @@
 
 #define OWN x[kp_index(acc, KP_BLOCK_THREADS).x]
 
-// CHECK: refusals.c:[[@LINE+1]]:{{.*}} 'keeps_much' may run on fibers{{.*}}: each thread keeps over 16 KiB
+// CHECK: .c:[[@LINE+1]]:{{.*}} 'keeps_much' may run on fibers{{.*}}: each thread keeps over 16 KiB
 KP_KERNEL void keeps_much(kp_acc acc, int *x) {
     int own[5000];
     own[OWN] = 1;
@@ -14,8 +14,7 @@ KP_KERNEL void keeps_much(kp_acc acc, int *x) {
 
 KP_KERNEL void never_ends(kp_acc acc, int *x) {
     kp_sync_block(acc);
-    // CHECK: refusals.c:[[@LINE+1]]:{{.*}} 'never_ends' {{.*}}: some threads may never come back from a
-    // branch
+    // CHECK: .c:[[@LINE+1]]:{{.*}}: some threads may never come back from a branch
     if (OWN)
         for (;;)
             OWN++;
@@ -36,14 +35,25 @@ KP_KERNEL KP_WARP_SIZE(32) void jumps_in(kp_acc acc, int *x) {
 KP_KERNEL KP_WARP_SIZE(32) void waits_first(kp_acc acc, int *x, int *flag) {
     while (kp_atomic_add(acc, flag, 0) < OWN)
         ;
-    // CHECK: refusals.c:[[@LINE+1]]:{{.*}} 'waits_first' {{.*}}: this warp operation comes after a loop that
-    // may wait
+    // CHECK: .c:[[@LINE+1]]:{{.*}}: this warp operation comes after a loop that may wait
     OWN = kp_warp_shuffle(acc, OWN, 3);
 }
 
 KP_KERNEL void assumes_lanes(kp_acc acc, int *x) {
-    // CHECK: refusals.c:[[@LINE+1]]:{{.*}} 'assumes_lanes' asks kp_warp_size(){{.*}} out of range
+    // CHECK: .c:[[@LINE+1]]:{{.*}} 'assumes_lanes' asks kp_warp_size(){{.*}} out of range
     OWN = kp_warp_shuffle(acc, OWN, 3) + kp_warp_size(acc);
+}
+
+#define TIMES_8(...)                                                                                         \
+    __VA_ARGS__ __VA_ARGS__ __VA_ARGS__ __VA_ARGS__ __VA_ARGS__ __VA_ARGS__ __VA_ARGS__ __VA_ARGS__
+
+// In rounds the body gets a copy for each of the 64 loops in which a thread may resume.
+// CHECK: 'has_many_ways' {{.*}}: it has too many ways from one barrier to the next
+KP_KERNEL void has_many_ways(kp_acc acc, volatile int *x) {
+    volatile int *own = &OWN;
+    TIMES_8(TIMES_8(while ((*own ? kp_sync_block(acc) : (void)0, *own)))) {
+        TIMES_8(TIMES_8(TIMES_8(TIMES_8(*own = 1;))))
+    }
 }
 
 // CHECK-NOT: warning

@@ -168,6 +168,33 @@ end:
   ret void
 }
 
+; The mask is turned along with the row.
+; CHECK-LABEL: @kp_simple_masked_backwards(
+; CHECK: then.any_on:
+; CHECK: [[TURNED:%.+]] = shufflevector <{{[0-9]+}} x i1> %is_odd.all
+; CHECK-NEXT: @llvm.masked.store{{.*}} [[TURNED]])
+define void @kp_simple_masked_backwards(ptr noalias %to, ptr noalias %from, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %join ]
+  %x.at = getelementptr inbounds i32, ptr %from, i64 %i
+  %x = load i32, ptr %x.at
+  %is_odd = trunc i32 %x to i1
+  br i1 %is_odd, label %then, label %join
+then:
+  %j = sub i64 %n, %i
+  %to.at = getelementptr inbounds i32, ptr %to, i64 %j
+  store i32 1, ptr %to.at
+  br label %join
+join:
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %end, !llvm.loop !0
+end:
+  ret void
+}
+
 ; A store keeps streaming.
 ; CHECK-LABEL: @kp_simple_streams(
 ; CHECK: store <{{[0-9]+}} x i32> %x.all, {{.*}} !nontemporal
