@@ -25,4 +25,5 @@ if is_sanitized
   endforeach
 else
   pytest_runs += {'the form of the passes': {'file': files('test_form.py'), 'suite': compiler_suites, 'depends': kport_opt}}
+  pytest_runs += {'the example of vectors': {'file': files('test_example.py'), 'suite': compiler_suites, 'depends': kport_opt}}
 endif
