@@ -23,8 +23,10 @@ endif
 if get_option('opencl').allowed()
   plugin_parts += {'opencl': {
     'sources': files(
-      'opencl/cache.c', 'opencl/device.c', 'opencl/intel.c', 'opencl/kernel.c', 'opencl/memory.c', 'opencl/runtime.c', 'opencl/stream.c',
+      'opencl/cache.c', 'opencl/device.c', 'opencl/kernel.c', 'opencl/memory.c', 'opencl/quirks.c', 'opencl/runtime.c', 'opencl/stream.c',
       'opencl/vendors.c', 'user_cache.c', '../src/blob/file.c',
+      '../src/quirks/added_barriers.c', '../src/quirks/lone_threads.c', '../src/quirks/repeated_loads.c', '../src/quirks/stray_ones.c',
+      '../src/quirks/unlinked_atomics.c',
     ),
   }}
 endif

@@ -109,28 +109,10 @@ bool kp_cl_prefers_elements(void *device) {
     return !opened->is_gpu && kp_cl_is_pocl(opened);
 }
 
-/* PoCL 7 gives wrong values with each of these on, and only the environment turns them off. */
-static kp_status restrain_pocl(void) {
-    static const char *const optimisations[] = {
-        "POCL_PREGION_VALUE_REMAT",       /* repeats a load after a barrier, though the memory has changed */
-        "POCL_FORCE_PARALLEL_OUTER_LOOP", /* adds barriers under conditions, which it often gets wrong */
-        "POCL_WORK_GROUP_SPECIALIZATION", /* runs parts of a block of one thread twice */
-    };
-    for (size_t i = 0; i < KP_COUNT(optimisations); i++)
-        if (setenv(optimisations[i], "0", true))
-            return kp_fail_memory("the environment");
-    return KP_OK;
-}
-
-/* The macro keeps programs that were built without the restraint from being found in a cache. */
-static kp_status restrain_compiler(kp_cl_device *device) {
-    const bool is_faulty_intel = !device->is_gpu && has_text(device->id, CL_DRIVER_VERSION, "2026.22.");
-    if (!is_faulty_intel && !kp_cl_is_pocl(device))
-        return KP_OK;
-    KP_TRY(is_faulty_intel ? kp_cl_restrain_intel() : restrain_pocl());
-    size_t used = strlen(device->build_options);
-    snprintf(device->build_options + used, sizeof device->build_options - used, " -DKP_RESTRAINED");
-    return KP_OK;
+static kp_cl_runtime runtime_of(const kp_cl_device *device) {
+    if (!device->is_gpu && has_text(device->id, CL_DRIVER_VERSION, "2026.22."))
+        return KP_CL_INTEL_CPU_2026_2;
+    return kp_cl_is_pocl(device) ? KP_CL_POCL : KP_CL_ANY_RUNTIME;
 }
 
 static kp_status find_usm(kp_cl_device *device) {
@@ -174,14 +156,13 @@ kp_status kp_cl_open_device(int index, void **out_device) {
                              .has_usm = wants_usm(id),
                              .memory_lock = PTHREAD_RWLOCK_INITIALIZER,
                              .stream_lock = PTHREAD_MUTEX_INITIALIZER};
-    /* Without a standard, Intel's runtime cannot link atomics on generic pointers. */
-    bool rounds = number(id, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
-    snprintf(device->build_options, sizeof device->build_options, "-cl-std=CL%d.0%s",
-             is_version_2(id) ? 2 : 3, rounds ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
+    if (number(id, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT)
+        snprintf(device->build_options, sizeof device->build_options,
+                 "-cl-fp32-correctly-rounded-divide-sqrt");
     cl_int code = 0;
     kp_status status = device->has_usm ? find_usm(device) : KP_OK;
     if (!status)
-        status = restrain_compiler(device);
+        status = kp_cl_apply_quirks(device, runtime_of(device), is_version_2(id));
     if (!status)
         status = set_up_cache(device);
     if (!status) {

@@ -4,6 +4,7 @@
 
 #include "api.h"
 #include "common.h"
+#include "quirks/shared/runtimes.h"
 
 #include <pthread.h>
 
@@ -18,7 +19,7 @@ typedef struct kp_cl_device {
     cl_device_id id;
     cl_context context;
     bool is_gpu;
-    char build_options[80];
+    char build_options[160];
     bool caches_programs;
     char identity[1024]; /* all that a built program depends on, but its image */
     cl_ulong svm, most_alloc_bytes;
@@ -52,9 +53,10 @@ kp_status kp_cl_check_vendors(void *loader);
 kp_status kp_cl_describe_device(int index, kp_device_info *info);
 kp_status kp_cl_open_device(int index, void **out_device);
 bool kp_cl_is_pocl(const kp_cl_device *device);
-/* intel.c: comes before the first context. A runtime that lacks the pass would end the process. */
-kp_status kp_cl_restrain_intel(void);
 bool kp_cl_prefers_elements(void *device);
+
+/* quirks.c: comes before the first context. */
+kp_status kp_cl_apply_quirks(kp_cl_device *device, kp_cl_runtime runtime, bool is_version_2);
 
 /* cache.c: the first gives a built program, or NULL. */
 cl_program kp_cl_cache_find(const kp_cl_device *device, const kp_image *image);

@@ -2,20 +2,18 @@
 #include "cases.h"
 
 // clang-format off
-CASE(pairs_filled_up_to_a_break, int, int, int64_t, b[i] = 3,
-     const int64_t count = b[0]; const int first = (int)(i % 8);
-     for (int64_t round = 0; round < count; round++) {
-         int values[2], seen[2];
-         values[0] = 0, seen[0] = 0;
-         for (int64_t k = 0; k < 2; k++) {
-             const int64_t at = first + k;
-             int value = 1;
-             if (at) {
-                 const int64_t before = at - 1;
-                 if (before >= count) break;
-                 value = a[before];
-             }
-             values[k] = value, seen[k] = 1;
-         }
-         o[2 * i] = values[0], o[2 * i + 1] = seen[0];
-     })
+/* Setting a lane costs nothing, so it is hoisted out of its branch. The stores keep the branches apart. */
+typedef int two_ints __attribute__((vector_size(8)));
+CASE(pair_changed_on_some_ways, int, int, int, b[i] = i,
+     const int way = b[i]; two_ints pair; memcpy(&pair, a + 2 * i, sizeof pair);
+     if (way & 2) {
+         if (way & 8 || b[n + i] > 0) pair[1] = 3, o[i] = 1;
+         else o[n + i] = 2;
+     } else if (way & 1) {
+         o[2 * n + i] = 3;
+     } else {
+         o[3 * n + i] = 4;
+         if (way & 8) pair[1] = 3, o[4 * n + i] = 5;
+         else o[5 * n + i] = 6;
+     }
+     memcpy(a + 2 * i, &pair, sizeof pair))

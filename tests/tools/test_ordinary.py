@@ -1,6 +1,7 @@
 """Ordinary C gives the same right answer from every image."""
 
 import math
+import re
 
 from support import (
     EVERYWHERE,
@@ -11,7 +12,6 @@ from support import (
     RUN_KERNELS,
     SOURCE,
     Case,
-    needs_opencl,
 )
 
 INTEGERS = {
@@ -74,7 +74,6 @@ MEETINGS = {
     "two_ways_out_of_a_loop": [9 + 55 * 2] + [0] * 63 + [9 * (t > 8) for t in THREADS],
     "return_from_a_loop": [(t + 1) + 3 * (t + 3) + 200 if t % 4 == 0 else 0 for t in THREADS],
     "return_after_a_barrier_in_a_branch": [63 - t for t in range(40)],
-    "value_outlives_its_cell": [77] * 64 + [t ^ 1 for t in THREADS],
     "value_outlives_a_loop": [5] * 64,
     "barrier_on_one_side_and_return_on_the_other": [11, 1] * 32,
     "index_after_a_barrier_in_a_branch": [3] * 64,
@@ -124,6 +123,15 @@ class Ordinary(Case):
     def test_meetings(self):
         self.check_file("meetings.c", MEETINGS, threads=64)
 
+    def test_atomics_on_half_of_a_last_word(self):
+        source = SOURCE / "tests/tools/ordinary/last_halves.cu"
+        self.output(*KPORTCC, *QUICK_TARGETS, "--check", source, "-o", "k.kpb")
+        names = re.findall(r"^KERNEL (\w+)", source.read_text(), re.M)
+        for device, env in EVERYWHERE.items():
+            with self.subTest(device):
+                found = self.results("k.kpb", 1, 64, 65, names, env | {"SHARED_BYTES": 6})
+                self.assertEqual(found, dict.fromkeys(names, [64] * 64 + [0]))
+
     def test_declarations_in_the_old_style(self):
         other = "int across(kp_acc acc, int n) { return kp_sync_block_count(acc, n); }"
         source = """typedef enum colour colour;
@@ -146,14 +154,6 @@ class Ordinary(Case):
                 *x = 5 + (most + 1 < most);
             }"""
         self.check(HEADER + source, {"wraps": [6]}, "-fwrapv")
-
-    @needs_opencl
-    def test_pocl_asked_for_code_for_one_shape(self):
-        """Such code is wrong for this kernel, so the plugin overrules the variable."""
-        blob = self.compile((SOURCE / "tests/tools/ordinary/meetings.c").read_text(), "--targets", "spirv")
-        env = {**EVERYWHERE["pocl"], "POCL_WORK_GROUP_SPECIALIZATION": 1}
-        name = "barrier_under_a_branch_in_a_loop"
-        self.assertEqual(self.results(blob, 1, 1, 128, [name], env)[name][:2], [202, 0])
 
     def test_printf_takes_what_the_c_library_does(self):
         self.compile(

@@ -47,7 +47,8 @@ PLACES = {
     "spirv": Device("spirv", {"spirv", "pocl", "intel"}),
     "ocloc": Device("spirv", {"spirv", "intel"}),
 }
-RUNNING = [name for name, device in PLACES.items() if device.env]
+# Every source runs on these, and on each other device with the kind of image on which it fails.
+USUAL = ["x86-64-v3", "sm_75", "gfx1100", "pocl", "intel"]
 # The ways in which a test may show each kind of fault.
 WAYS = {
     "wrong value": {"wrong value", "crash", "hang", "code has", "code lacks"},
@@ -73,6 +74,11 @@ class Source:
         self.flags, self.only, self.needs = self.words("FLAGS:"), self.words("ONLY on"), self.words("NEEDS:")
         self.env = dict(word.split("=", 1) for word in self.words("ENV:"))
         self.is_joined = path.suffix == ".c" and not (self.flags or self.only or self.env)
+
+    def runs_on(self, place):
+        if self.only:
+            return place in self.only or any(place == claim[0] for claim in self.claims)
+        return place in USUAL or any(PLACES[place].images == PLACES[claim[0]].images for claim in self.claims)
 
     def lines(self, start):
         return re.findall(rf"^[ /*;]*{start} (.*?)(?: \*/)?$", self.text, re.M)
@@ -115,13 +121,14 @@ class Bench(Case):
         return self.attempt(*KPORTCC, "--targets", targets, *flags, path, "-o", "k.kpb", **options)
 
     def code(self, built):
-        """What kport-opt has printed, or all of the blob's images as text."""
-        if built.args[0] == str(KPORT_OPT):
+        """The images as text. From kport-opt it is the one of --image=image.spv, or else the IR."""
+        is_listing = built.args[0] == str(KPORT_OPT)
+        images = [*self.folder.glob("image.*")] if is_listing else self.images(self.folder / "k.kpb").values()
+        if not images:
             return built.stdout
         readers = {".ptx": ["cat"], ".spv": ["spirv-dis"]}
         return "".join(
-            self.output(*readers.get(image.suffix, [LLVM / "llvm-objdump", "-d"]), image)
-            for image in self.images(self.folder / "k.kpb").values()
+            self.output(*readers.get(image.suffix, [LLVM / "llvm-objdump", "-d"]), image) for image in images
         )
 
     def runs(self, sources, place, env, **options):
@@ -144,10 +151,6 @@ class Bench(Case):
             starts = {k: [*map(int, found[k].split())][: len(right[k])] for k in right.keys() & found.keys()}
             yield done, [f"{k} gives {words}" for k, words in starts.items() if words != right[k]]
 
-    def assert_right(self, sources, place, env):
-        for done, wrong in self.runs(sources, place, env):
-            assert (done.returncode, wrong) == (0, []), f"on {place}: {done.stdout[-500:]}{done.stderr}"
-
 
 @pytest.fixture(scope="module")
 def benches(tmp_path_factory):
@@ -169,14 +172,6 @@ def bench(benches, request):
 
 
 @pytest.fixture(scope="module")
-def joined(benches):
-    bench = benches("joined")
-    built = bench.build(bench.write("all.c", "#include <kport/kernel.h>\n" + as_one_file(JOINED)), RUNNING)
-    assert built.returncode == 0, built.stderr
-    return bench
-
-
-@pytest.fixture(scope="module")
 def rows(benches):
     lines = benches("rows").output(KPORT_OPT, "--list-quirks").splitlines()
     return {line.split("\t")[0]: line.split("\t")[1:] for line in lines}
@@ -190,26 +185,30 @@ def lack_of(place, needs=()):
     return f"optional: this CPU lacks {', '.join(missing)}" if missing else None
 
 
-@pytest.mark.parametrize("place", [*RUNNING, *(name for name in ("pocl", "intel") if name not in RUNNING)])
-def test_together_they_are_right(place, request):
-    if not JOINED or lack_of(place):
+def assert_right_on(bench, path, sources, places, flags=(), env=None):
+    built = bench.build(path, places, *flags)
+    assert built.returncode == 0, built.stderr
+    for place in places:
+        for done, wrong in [] if lack_of(place) else bench.runs(sources, place, env or {}):
+            assert (done.returncode, wrong) == (0, []), f"on {place}: {done.stdout[-500:]}{done.stderr}"
+
+
+@pytest.mark.parametrize("place", [name for name in PLACES if name not in ("aarch64", "spirv", "ocloc")])
+def test_together_they_are_right(bench, place):
+    sources = [source for source in JOINED if source.runs_on(place)]
+    if lack_of(place) or not sources:
         pytest.skip(lack_of(place) or "optional: none was chosen")
-    request.getfixturevalue("joined").assert_right(JOINED, place, {})
+    assert_right_on(bench, bench.write("all.c", as_one_file(sources)), sources, [place])
 
 
 @pytest.mark.parametrize("source", [s for s in TESTS if not s.is_joined], ids=lambda source: source.name)
 def test_alone_it_is_right(bench, source):
-    claimed = [place for place, _, _ in source.claims]
     if source.path.suffix == ".ll":
-        for place in claimed:
-            assert bench.build(source.path, [place], *source.flags).returncode == 0
-        return
-    places = dict.fromkeys((source.only or RUNNING) + claimed)
-    built = bench.build(source.path, places, *source.flags)
-    assert built.returncode == 0, built.stderr
-    for place in places:
-        if not lack_of(place):
-            bench.assert_right([source], place, source.env)
+        for place, _, _ in source.claims:
+            assert_right_on(bench, source.path, [], [place], source.flags)
+    else:
+        places = [place for place in PLACES if source.runs_on(place)]
+        assert_right_on(bench, source.path, [source], places, source.flags, source.env)
 
 
 def compile_seconds(bench, source, place, *flags, **options):
@@ -269,7 +268,9 @@ def test_files_rows_and_tests_agree(rows):
         assert source.claims, f"{source.name} does not say how it fails"
         for place, way, _ in source.claims:
             assert way in WAYS[fault] and PLACES[place].images & {*images.split(",")}, source.name
-            assert place != "ocloc" or not source.is_joined, f"{source.name} needs an ONLY line"
+            assert place not in ("aarch64", "ocloc") or not source.is_joined, (
+                f"{source.name} needs an ONLY line"
+            )
     headers = "".join(path.read_text() for path in (SOURCE / "include").rglob("*.h*"))
     switches = {*re.findall(r"KP_DETAIL_WITHOUT_(\w+)", headers)}
     assert switches == {path.stem for path in files if path.suffix == ".md"}

@@ -31,6 +31,10 @@
 #define KP_DETAIL_SHARED_START(type, storage) (void *)(storage)
 #endif
 
+#ifndef KP_DETAIL_FENCE
+#define KP_DETAIL_FENCE(order, scope, ptx) __scoped_atomic_thread_fence(order, scope)
+#endif
+
 #ifndef KP_DETAIL_STREAM
 #define KP_DETAIL_STREAM(bits, constraint, p, v) __builtin_nontemporal_store(v, p)
 #endif

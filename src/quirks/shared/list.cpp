@@ -1,8 +1,14 @@
 // When each quirk runs. Most run right beside the faulty pass, where no other can undo them or bring the
 // pattern back.
 #include "list.hpp"
+#include "kportcc/base/expect.h"
+#include "kportcc/ir/unit.hpp"
 #include "quirks/known.h"
 #include "quirks/quirks.h"
+
+extern "C" {
+#include "alone.h"
+}
 
 #include <llvm/IR/Module.h>
 
@@ -79,6 +85,27 @@ void apply(ArrayRef<PlainQuirk> quirks, Module &module) {
                 quirk.on_function(f);
 }
 
+// The rewrites of IR that need no analysis.
+std::vector<PlainQuirk> plain_quirks() {
+    std::vector<PlainQuirk> all;
+    for (const ArrayRef<PlainQuirk> list : {ArrayRef(on_source), ArrayRef(for_runtimes), ArrayRef(for_spirv)})
+        append_range(all, list);
+    for (const BackEndQuirk &quirk : in_back_ends)
+        if (quirk.before)
+            all.push_back({quirk.name, quirk.before});
+    return all;
+}
+
+void apply_running_quirk(LLVMModuleRef module) {
+    const auto is_running = [](const auto &quirk) { return StringRef(quirk.name) == running_pass; };
+    const std::vector<PlainQuirk> plain = plain_quirks();
+    const ArrayRef<OptimiserQuirk> others = optimiser_quirks();
+    if (const auto quirk = find_if(plain, is_running); quirk != plain.end())
+        apply(*quirk, *unwrap(module));
+    else if (const auto *other = find_if(others, is_running); other != others.end())
+        apply_alone(*other, *unwrap(module));
+}
+
 } // namespace
 
 ArrayRef<OptimiserQuirk> optimiser_quirks() {
@@ -92,6 +119,18 @@ ArrayRef<BackEndQuirk> back_end_quirks() {
 }
 
 } // namespace kport
+
+step_list quirks_alone(void) {
+    static std::vector<step> steps;
+    const auto add = [](const auto &quirk) {
+        steps.push_back({NO_IMAGE, quirk.name, nullptr, kport::apply_running_quirk, nullptr, nullptr, 0});
+    };
+    if (steps.empty()) {
+        for_each(kport::plain_quirks(), add);
+        for_each(kport::in_optimiser, add);
+    }
+    return {steps.data(), steps.size()};
+}
 
 void mend_source(LLVMModuleRef module) {
     kport::apply(kport::on_source, *unwrap(module));

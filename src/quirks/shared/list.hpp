@@ -34,6 +34,9 @@ struct BackEndQuirk {
 llvm::ArrayRef<OptimiserQuirk> optimiser_quirks();
 llvm::ArrayRef<BackEndQuirk> back_end_quirks();
 
+// What it does before LLVM's pass and after it, without that pass.
+void apply_alone(const OptimiserQuirk &quirk, llvm::Module &module);
+
 // On the source.
 ModuleRewrite keep_union_padding;
 Rewrite choose_unshifted_lanes, zero_equal_differences;

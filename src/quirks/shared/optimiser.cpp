@@ -71,9 +71,21 @@ class Optimiser {
         cantFail(builder.parsePassPipeline(manager, passes));
         manager.run(module, of_modules);
     }
+
+    void run_alone(Module &module, const OptimiserQuirk &quirk) {
+        for (Function &f : module)
+            for (AnalysedRewrite *rewrite : {quirk.before, quirk.after})
+                if (rewrite && !f.isDeclaration())
+                    rewrite(f, of_functions);
+    }
 };
 
 } // namespace
+
+void apply_alone(const OptimiserQuirk &quirk, Module &module) {
+    Optimiser(module.getContext(), nullptr, {}).run_alone(module, quirk);
+}
+
 } // namespace kport
 
 void optimise(LLVMModuleRef module, LLVMTargetMachineRef machine, int level,

@@ -113,17 +113,6 @@ KP_KERNEL void return_after_a_barrier_in_a_branch(kp_acc acc, int *x) {
     x[t] = mirrored;
 }
 
-KP_KERNEL void value_outlives_its_cell(kp_acc acc, int *x) {
-    int t = THREAD;
-    x[t] = t;
-    kp_sync_block(acc);
-    int neighbour = x[t ^ 1];
-    kp_sync_block(acc);
-    x[t] = 77;
-    kp_sync_block(acc);
-    x[t + 64] = neighbour;
-}
-
 KP_KERNEL void value_outlives_a_loop(kp_acc acc, int *x) {
     int t = THREAD, before = x[t], passes = x[127] + 3;
     for (int i = 0; i < passes; i++)

@@ -4,10 +4,11 @@
 
 #include <kport/kernel/libc/math.h>
 
-/* With a subnormal y, a result of zero may have the wrong sign. */
+#ifndef KP_DETAIL_WITHOUT_zero_remainders
 double kp_detail_mendremainder(double x, double y) {
     double __r = remainder(x, y);
     return __r == 0 ? copysign(0, x) : __r;
 }
+#endif
 
 #endif

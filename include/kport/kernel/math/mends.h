@@ -1,5 +1,5 @@
 /* What libclc, or an OpenCL runtime, gets wrong in <math.h>. kportcc sends each call of the function with the
- * mangled name to its mend, and the mend's own call to the library. */
+ * mangled name to its mend, and the mend's own call to the library. src/quirks describes the faults. */
 #ifndef KPORT_KERNEL_MATH_MENDS_H
 #define KPORT_KERNEL_MATH_MENDS_H
 
@@ -28,11 +28,13 @@
           __all = copysign##f(__high + __low, __high);                                                       \
         return __whole > 0 ? __all / __reciprocal / __scale : __scale / __reciprocal / __all;                \
     }
+#ifndef KP_DETAIL_WITHOUT_inexact_gammas
 KP_DETAIL_TGAMMA(float, f, f, 44, 0x1p-64F)
 KP_DETAIL_TGAMMA(double, , d, 190, 0x1p-256)
+#endif
 
 #ifdef __SPIRV__
-/* The result has the sign of a zero argument, or of a tiny one. */
+#ifndef KP_DETAIL_WITHOUT_signless_logarithms
 float KP_DETAIL_MEND(_Z5log1pf)(float x) {
     return copysignf(log1pf(x), x);
 }
@@ -40,8 +42,9 @@ float KP_DETAIL_MEND(_Z5log1pf)(float x) {
 double KP_DETAIL_MEND(_Z5log1pd)(double x) {
     return copysign(log1p(x), x);
 }
+#endif
 
-/* Intel's gives back a subnormal that it should divide by itself. */
+#ifndef KP_DETAIL_WITHOUT_subnormal_rests
 float KP_DETAIL_MEND(_Z4fmodff)(float x, float y) {
     const float __rest = fmodf(x, y);
     return fabsf(__rest) == fabsf(y) ? copysignf(0, x) : __rest;
@@ -51,22 +54,33 @@ double KP_DETAIL_MEND(_Z4fmoddd)(double x, double y) {
     const double __rest = fmod(x, y);
     return fabs(__rest) == fabs(y) ? copysign(0, x) : __rest;
 }
+#endif
 #else
 #include <kport/kernel/math/gpu.h>
 
-/* A larger power gives the same result, but overflows on the way. */
+#ifndef KP_DETAIL_WITHOUT_huge_powers
 double KP_DETAIL_MEND(_Z3powdd)(double x, double y) {
     return pow(x, fabs(y) > 0x1p64 ? copysign(0x1p64, y) : y);
 }
+#endif
 
+#ifndef KP_DETAIL_WITHOUT_extreme_log_gammas
 float KP_DETAIL_MEND(_Z6lgammaf)(float x) {
     return isinf(x) ? INFINITY : fabsf(x) < 0x1p-30F ? -logf(fabsf(x)) : lgammaf(x);
 }
+#endif
 
-#define KP_DETAIL_MENDS_OF(T, f, code, mantissa_bits)                                                        \
-    T KP_DETAIL_MEND(_Z5ldexp##code##i)(T x, int __n) {                                                      \
-        return __builtin_elementwise_ldexp(x, __n);                                                          \
-    }                                                                                                        \
+#ifndef KP_DETAIL_WITHOUT_scaled_subnormals
+float KP_DETAIL_MEND(_Z5ldexpfi)(float x, int __n) {
+    return __builtin_elementwise_ldexp(x, __n);
+}
+
+double KP_DETAIL_MEND(_Z5ldexpdi)(double x, int __n) {
+    return __builtin_elementwise_ldexp(x, __n);
+}
+#endif
+
+#define KP_DETAIL_RESTS(T, f, code, mantissa_bits)                                                           \
     /* Long division, by as many digits at a time as leave an exact rest. */                                 \
     T KP_DETAIL_MEND(_Z4fmod##code##code)(T x, T y) {                                                        \
         T __rest = fabs##f(x), __size = fabs##f(y);                                                          \
@@ -88,8 +102,10 @@ float KP_DETAIL_MEND(_Z6lgammaf)(float x) {
         }                                                                                                    \
         return signbit(x) ? -__rest : __rest;                                                                \
     }
-KP_DETAIL_MENDS_OF(float, f, f, 23)
-KP_DETAIL_MENDS_OF(double, , d, 52)
+#ifndef KP_DETAIL_WITHOUT_inexact_rests
+KP_DETAIL_RESTS(float, f, f, 23)
+KP_DETAIL_RESTS(double, , d, 52)
+#endif
 #endif
 
 #endif

@@ -21,10 +21,10 @@ KP_INLINE uint32_t kp_detail_as_threads(uint32_t __count) {
     return __count;
 }
 
-/* To LLVM's passes on machine code, neither a fence nor the barrier writes to memory, so without this they
- * sink loads past both. */
 KP_INLINE void kp_detail_hold_loads(void) {
+#ifndef KP_DETAIL_WITHOUT_sunken_loads
     __asm__ volatile("" ::: "memory");
+#endif
 }
 
 KP_INLINE void kp_detail_native_sync(void) {

@@ -35,18 +35,20 @@ KP_INLINE void kp_detail_unflatten(struct kp_detail_acc *__acc, int __rank, uint
 }
 #define KP_DETAIL_ENTER_WARPS(rank) kp_detail_unflatten(&kp_here, rank, kp_threads_x, kp_threads_y)
 
-/* Intel's runtime makes faster code from get_global_id than from its parts. It is only for kernels whose
- * threads never meet: after a barrier in a branch, PoCL 7.1's is stale. */
+/* Intel's runtime makes faster code from get_global_id than from its parts. */
 #define KP_DETAIL_ENTER_UNMET(rank) kp_here.__grid_thread = KP_DETAIL_READ(KP_DETAIL_GLOBAL_ID, rank, 0)
+#ifdef KP_DETAIL_WITHOUT_stale_global_ids
+#define KP_DETAIL_GRID_THREAD KP_DETAIL_GLOBAL_ID
+#endif
 
-/* Where PoCL 7.1 finds that all threads run a block of code, it adds barriers and shares their values, and it
- * finds that wrongly. Its search stops at a branch that varies and has code on both ways, as this one does.
- * No thread makes either access. */
+/* No thread makes either access. */
 KP_INLINE void kp_detail_hide_uniformity(volatile KP_DETAIL_GLOBAL char *__anywhere) {
+#ifndef KP_DETAIL_WITHOUT_false_uniformity
     if (kp_detail_local_id(0) == UINT32_MAX)
         *__anywhere = 0;
     else if (kp_detail_local_id(1) == UINT32_MAX)
         (void)*__anywhere;
+#endif
 }
 #define KP_DETAIL_ENTER_MEETING() kp_detail_hide_uniformity(kp_report_at)
 #else
@@ -70,8 +72,10 @@ extern KP_DETAIL_LOCAL __attribute__((__aligned__(256))) unsigned char kp_dynami
 #endif
 
 /* `kp_wide` is the type that a thread's place in the grid is worked out in. */
+#ifndef KP_DETAIL_GRID_THREAD
 #define KP_DETAIL_GRID_THREAD(axis, n)                                                                       \
     ((kp_wide)KP_DETAIL_BLOCK(axis, n) * KP_DETAIL_THREADS(axis, n) + KP_DETAIL_THREAD(axis, n))
+#endif
 #ifndef KP_DETAIL_GRID_THREADS
 #define KP_DETAIL_GRID_THREADS(axis, n) ((kp_wide)KP_DETAIL_BLOCKS(axis, n) * KP_DETAIL_THREADS(axis, n))
 #endif

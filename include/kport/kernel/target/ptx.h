@@ -22,16 +22,23 @@ KP_INLINE int kp_detail_sync_count(kp_acc __acc, bool __predicate) {
     return __nvvm_bar0_popc(__predicate);
 }
 
-/* clang's portable fences ignore the scope on this target. */
+#ifndef KP_DETAIL_WITHOUT_fence_scopes
 #define KP_DETAIL_FENCE(order, scope, ptx) __asm__ volatile("fence." ptx ";" ::: "memory")
+#endif
 
-/* So do its atomics. They get the device's, which also serves a block, and LLVM finds their address space,
- * which it cannot for assembly. As with nvcc, no other access moves past one. */
+#ifndef KP_DETAIL_WITHOUT_atomic_scopes
+#define KP_DETAIL_NAMES_SCOPE(p, scope) ((scope) == KP_SCOPE_SYSTEM && !__nvvm_isspacep_local(p))
+#else
+#define KP_DETAIL_NAMES_SCOPE(p, scope) false
+#endif
+
+/* LLVM finds the address space of a portable atomic, which it cannot for assembly. As with nvcc, no other
+ * access moves past one. */
 #define KP_DETAIL_ATOM(portable, ptx, constraint, p, scope, ...)                                             \
     __extension__({                                                                                          \
         __typeof__(*(p)) kp_detail_old;                                                                      \
         __asm__ volatile("" ::: "memory");                                                                   \
-        if ((scope) == KP_SCOPE_SYSTEM && !__nvvm_isspacep_local(p))                                         \
+        if (KP_DETAIL_NAMES_SCOPE(p, scope))                                                                 \
             __asm__ volatile("atom.relaxed.sys." ptx : "=" constraint(kp_detail_old) : "l"(p), __VA_ARGS__); \
         else                                                                                                 \
             kp_detail_old = portable;                                                                        \
@@ -47,9 +54,10 @@ KP_INLINE int kp_detail_sync_count(kp_acc __acc, bool __predicate) {
                     (expected)),                                                                             \
                    ptx " %0, [%1], %2, %3;", constraint, p, scope, constraint(expected), constraint(v))
 
-/* LLVM drops the hint on this target. */
+#ifndef KP_DETAIL_WITHOUT_dropped_streams
 #define KP_DETAIL_STREAM(bits, constraint, p, v)                                                             \
     __asm__ volatile("st.cs.b" #bits " [%0], %1;" ::"l"(p), constraint(v) : "memory")
+#endif
 
 KP_INLINE int kp_detail_lane(kp_acc __acc) {
     (void)__acc;

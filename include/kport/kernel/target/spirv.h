@@ -23,7 +23,7 @@ __attribute__((const)) unsigned kp_detail_sub_group_size(void);
 #define KP_DETAIL_GRID_THREADS(axis, number) kp_detail_global_size(number)
 #define KP_DETAIL_GLOBAL_ID(axis, number) kp_detail_global_id(number)
 
-/* From clang's own compare-exchange, the back end writes invalid code where the result meets another. */
+/* These give the old value alone. From clang's own compare-exchange, the back end would build a pair. */
 uint32_t kp_detail_cas32(uint32_t *, int, int, int, uint32_t,
                          uint32_t) __asm__("_Z29__spirv_AtomicCompareExchangePU3AS4jiiijj");
 uint64_t kp_detail_cas64(uint64_t *, int, int, int, uint64_t,
@@ -40,16 +40,15 @@ KP_INLINE void *kp_detail_align(unsigned char *__p, size_t __alignment) {
     return __p + (-(uintptr_t)__p & (__alignment - 1));
 }
 
-/* Runtimes do not honour a large alignment of local memory. */
+#ifndef KP_DETAIL_WITHOUT_shared_alignments
 #define KP_DETAIL_SHARED_SLACK(type) (_Alignof(type) > 16 ? _Alignof(type) - 1 : 0)
 #define KP_DETAIL_SHARED_START(type, storage)                                                                \
     (_Alignof(type) > 16 ? kp_detail_align((unsigned char *)(storage), _Alignof(type)) : (void *)(storage))
+#endif
 
 KP_INLINE void kp_detail_native_sync(void) {
     kp_detail_barrier(3); /* local and global memory */
 }
-
-#define KP_DETAIL_FENCE(order, scope, ptx) __scoped_atomic_thread_fence(order, scope)
 
 KP_INLINE int kp_detail_lane(kp_acc __acc) {
     return kp_detail_thread_number(__acc) & (__acc->__warp_size - 1);
