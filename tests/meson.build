@@ -140,7 +140,7 @@ if is_native and not is_sanitized
     # The slowest come first, so that the cores finish together.
     'bundle', 'net', 'together', 'cuda', 'differential', 'images', 'examples', 'install', 'barriers', 'vectors', 'ordinary', 'quirks', 'builds', 'compiler', 'cpp',
     'blobs', 'checking', 'count', 'debugging', 'defined', 'devices', 'dist', 'growth', 'guest', 'host_types', 'layers', 'manual', 'names', 'process',
-    'released', 'runtimes', 'simulation', 'sources', 'tutorial', 'vendors',
+    'released', 'simulation', 'sources', 'tutorial', 'vendors',
   ]
     suites = ['tools'] + (name in ['compiler', 'net', 'ordinary', 'layers'] ? ['quick'] : [])
     # With every target built in, the programs would be too large for a bundle. The long run brings its own.

@@ -28,7 +28,7 @@ USES: dict[str, list[str]] = {
     "plugins/gpu": ["src/os"],
     "plugins/hip": ["plugins/gpu", "src/os"],
     "plugins/omp": ["plugins/cpu", "src/os"],
-    "plugins/opencl": ["src/blob", "src/os"],
+    "plugins/opencl": ["src/blob", "src/os", "src/quirks"],
     "plugins/pthreads": ["plugins/cpu", "src/os"],
 }
 

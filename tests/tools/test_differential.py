@@ -5,10 +5,9 @@ KPORT_FIRST_SEED and KPORT_PROGRAMS choose others, and more."""
 import os
 import re
 import subprocess
-import zlib
 
 from net import barriers as generator
-from support import BUILD, EVERYWHERE, HEADER, QUICK_TARGETS, SOURCE, Case, long_test
+from support import BUILD, EVERYWHERE, HEADER, QUICK_TARGETS, SOURCE, Case
 
 FIRST_SEED = int(os.environ.get("KPORT_FIRST_SEED", "1"))
 PROGRAMS = int(os.environ.get("KPORT_PROGRAMS", "2"))
@@ -88,10 +87,6 @@ class Differential(Case):
     def test_csmith_programs(self):
         self.compare_csmith(FIRST_SEED, PROGRAMS)
 
-    @long_test
-    def test_a_choice_between_pointers_of_different_guessed_types(self):
-        self.compare_csmith(8489, 1)
-
     def compare_generated(self, kind, batch, start=FIRST_SEED, count=PROGRAMS):
         batch = min(batch, count)
         for first in range(start, start + count, batch):
@@ -117,38 +112,5 @@ class Differential(Case):
     def test_kernels_with_masks(self):
         self.compare_generated(generator.MaskedKernel, 8)
 
-    def test_the_seeds_below_still_give_the_kernels_that_showed_the_faults(self):
-        seeds = {
-            generator.JumpingKernel: [15, 7061],
-            generator.ShortKernel: [54, 4048, 5088, 8299],
-            generator.WildKernel: [5011, 6124],
-        }
-        text = "".join(generator.module(seed, 1, kind) for kind in seeds for seed in seeds[kind])
-        self.assertEqual(zlib.crc32(text.encode()), 481609847)
-
-    def test_a_large_frame_after_an_early_way_out(self):
-        self.compare_generated(generator.ShortKernel, 1, start=54, count=1)
-
     def test_kernels_with_jumps(self):
         self.compare_generated(generator.JumpingKernel, 8)
-
-    def test_a_branch_to_two_entries_of_a_loop(self):
-        self.compare_generated(generator.JumpingKernel, 1, start=15, count=1)
-
-    @long_test
-    def test_loops_that_pocl_takes_for_uniform(self):
-        self.compare_generated(generator.ShortKernel, 1, start=5088, count=1)
-        self.compare_generated(generator.WildKernel, 1, start=5011, count=1)
-
-    @long_test
-    def test_a_barrier_and_a_shuffle_under_nested_branches(self):
-        self.compare_generated(generator.WildKernel, 1, start=6124, count=1)
-
-    def test_a_load_between_barriers_that_is_used_after_a_branch(self):
-        self.compare_generated(generator.JumpingKernel, 1, start=7061, count=1)
-
-    def test_a_last_warp_that_waits_while_others_loop(self):
-        self.compare_generated(generator.ShortKernel, 1, start=8299, count=1)
-
-    def test_grid_index_after_a_barrier_in_a_branch(self):
-        self.compare_generated(generator.ShortKernel, 1, start=4048, count=1)

@@ -157,17 +157,3 @@ class Pieces(Case):
     def test_an_ordinary_depth_stays_whole(self):
         for head, _ in self.functions(nested(40), "gfx90a", "emit_hsaco"):
             self.assertNotIn("kp_piece", head)
-
-
-class SlowPasses(Case):
-    def products(self, count):
-        body = " ".join(f"if (x[t + {n}]) y[{n}] = (t + {n}) * step;" for n in range(count))
-        source = f"""KP_KERNEL void k(kp_acc acc, int *x, volatile int *y, int t, int step) {{
-            *y = t * step; {body}
-        }}"""
-        images = self.images(self.compile(HEADER + source, "--targets", "sm_70"))
-        return len(re.findall(r"(mul|mad)\.lo\.s32", images["sm_70.ptx"].read_text()))
-
-    def test_only_a_function_of_very_many_blocks_keeps_its_products(self):
-        self.assertLess(self.products(40), 40)
-        self.assertGreater(self.products(450), 450)

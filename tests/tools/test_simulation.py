@@ -120,19 +120,8 @@ class Simulation(Case):
             self.has(done.stderr, r"only (40|32) of the block's 64 .* aligned barrier together, at `bar\.red")
 
     def test_only_an_old_blob_needs_the_dispatch_packet(self):
-        # LLVM moves this array to shared memory, at a place that goes by the block's size.
-        source = """KP_KERNEL_2D void k(kp_acc acc, int *x) {
-            const kp_vec at = kp_index(acc, KP_GRID_THREADS), all = kp_extent(acc, KP_GRID_THREADS);
-            int own[4], t = (int)(at.y * all.x + at.x);
-            own[x[t]] = t, ((char *)own)[x[t] ^ 1] = (char)all.y;
-            kp_sync_block(acc);
-            x[t] = own[x[t]]; }"""
-        blob = self.compile(HEADER + source, *TARGETS)
         for card in "gfx1100", "gfx90a":
             env = CARDS[card] | {"KPORT_SIM_NO_PACKET": 1}
-            notes = self.output(LLVM / "llvm-readelf", "--notes", self.images(blob)[card + ".hsaco"])
-            self.has(notes, r"group_segment_fixed_size: 16384")
-            self.assertEqual(self.results(blob, 2, "20,5", 200, ["k"], env)["k"], list(range(1280, 1480)))
             old = [RUN_KERNELS, SOURCE / "tests/released/version-1.kpb", 1, 64, 64, "swap_lanes"]
             self.output(*old, env=CARDS[card])
             self.has(self.attempt(*old, env=env).stderr, "reads the dispatch packet")

@@ -9,6 +9,7 @@
 #include "quirks/deep_functions.h"
 #include "quirks/gpu.h"
 #include "quirks/quirks.h"
+#include "quirks/shared/alone.h"
 
 #include <string.h>
 
@@ -144,22 +145,29 @@ void build_target(const unit *family, const target *t, image_list *images) {
     }
 }
 
-static const step_list *const lists[] = {&link_steps, &analysis_steps, &family_steps, &image_steps};
+static step_list all_steps(void) {
+    const step_list lists[] = {link_steps, analysis_steps, family_steps, image_steps, quirks_alone()};
+    LIST(step) all = {0};
+    for (size_t i = 0; i < COUNT(lists); i++)
+        FOR_EACH(s, lists[i])
+            PUSH(all, *s);
+    return (step_list){all.items, all.count};
+}
 
 words pass_names(void) {
+    const step_list steps = all_steps();
     words names = {0};
-    for (size_t i = 0; i < COUNT(lists); i++)
-        FOR_EACH(s, *lists[i])
-            if (!has_word(names, s->name))
-                PUSH(names, s->name);
+    FOR_EACH(s, steps)
+        if (!has_word(names, s->name))
+            PUSH(names, s->name);
     return names;
 }
 
 const step *find_step(const char *name) {
-    for (size_t i = 0; i < COUNT(lists); i++)
-        FOR_EACH(s, *lists[i])
-            if (!strcmp(s->name, name))
-                return s;
+    const step_list steps = all_steps();
+    FOR_EACH(s, steps)
+        if (!strcmp(s->name, name))
+            return s;
     const words names = pass_names();
     const char *list = "";
     FOR_EACH(each, names)
