@@ -76,6 +76,8 @@ void define_as_failure(LLVMValueRef global) {
         variable->setInitializer(Constant::getNullValue(variable->getValueType()));
         return;
     }
+    // A declaration's debug information is not valid for a definition.
+    cast<Function>(object)->setSubprogram(nullptr);
     IRBuilder<> b(BasicBlock::Create(object->getContext(), "", cast<Function>(object)));
     add_failure(b, "no call of " + demangle(object->getName()));
     b.CreateUnreachable();

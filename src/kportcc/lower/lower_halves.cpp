@@ -175,6 +175,7 @@ void lower_halves(LLVMModuleRef module) {
                       retyped(f.getAttributes(), f.getContext(), as_bits) != f.getAttributes();
         for (Instruction &i : make_early_inc_range(instructions(f))) {
             bool uses_half = is_half(&i) || any_of(i.operands(), is_half);
+            EXPECT(!uses_half || function_for(unwrap(module), OP_WIDEN_HALF));
             has_halves |= uses_half || holds_halves(i.getType());
             if (Value *result = uses_half ? Operation(i).in_float() : nullptr) {
                 i.replaceAllUsesWith(result);

@@ -2,6 +2,7 @@
 ; RUN: kport-opt --passes=mark_failures -x c++ %t/marks.ll | FileCheck %t/marks.ll
 ; RUN: kport-opt --passes=mark_failures,report_failures -x c++ %t/reports.ll \
 ; RUN:   | FileCheck %t/reports.ll --implicit-check-not='call void @kp_detail_offer' --implicit-check-not='call void @kp_detail_fail'
+; RUN: kport-opt --passes=read_facts,report_failures --kernel=k %t/dead.ll | FileCheck %t/dead.ll
 ; RUN: not kport-opt --passes=report_failures %t/current.ll 2>&1 | FileCheck %t/current.ll
 ; RUN: not kport-opt --passes=report_failures %t/address.ll 2>&1 | FileCheck %t/address.ll
 
@@ -72,6 +73,25 @@ define void @k() {
 declare void @abort()
 declare void @kp_detail_offer(ptr)
 declare void @kp_detail_report_failure(ptr, ptr, i64)
+
+;--- dead.ll
+; What nothing defines is left only in code that never runs. It gets a body that fails, or zeros.
+; CHECK: @stream = internal global i32 0
+; CHECK: c"?\00no call of complain\00\00"
+; CHECK: define internal void @complain(ptr %0)
+@stream = external global i32
+
+define void @k() {
+  load i32, ptr @stream
+  call void @complain()
+  ret void
+}
+
+declare !dbg !1 void @complain()
+
+!llvm.module.flags = !{!0}
+!0 = !{i32 2, !"Debug Info Version", i32 3}
+!1 = !DISubprogram(name: "complain", type: !DISubroutineType(types: !{}), spFlags: 0)
 
 ;--- current.ll
 ; CHECK: report_failures expects !current || current->use_empty()

@@ -45,7 +45,7 @@ declare i16 @kp_detail_narrow_bfloat(float)
 declare float @kp_detail_sticky_of_double(double)
 
 ;--- bare.ll
-; CHECK: lower_halves expects helper
+; CHECK: lower_halves expects !uses_half || function_for
 define float @f(half %x) {
   %r = fpext half %x to float
   ret float %r

@@ -1,5 +1,6 @@
 ; RUN: split-file %s %t
-; RUN: kport-opt --passes=lower_overflows --targets=gfx90a %t/k.ll | not grep 'call .*with.overflow'
+; RUN: kport-opt --passes=lower_overflows --targets=gfx90a %t/k.ll | FileCheck %s --check-prefix=GPU
+; GPU-NOT: call {{.*}}with.overflow
 ; RUN: kport-opt --passes=lower_overflows %t/k.ll | FileCheck %s --check-prefix=CPU --implicit-check-not='call {{.*}}with.overflow'
 ; CPU: call { i64, i1 } @llvm.smul.with.overflow.i64
 ; CPU: call { i8, i1 } @llvm.usub.with.overflow.i8
