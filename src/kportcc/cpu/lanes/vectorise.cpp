@@ -2,8 +2,7 @@
 // since LLVM's takes only straight, innermost loops. docs/vectors.md has an example, and the words used here.
 // Expects: that each loop over threads is as the splitter wrote it. It counts from zero to a bound, no
 // iteration hands anything to the next or out of the loop, and lanes can run it if it has a warp operation.
-// Leaves: a vector loop in front of each loop that gains by one, or in its place, and no warp operation
-// there.
+// Leaves: a vector loop in front of each loop that gains by one, or in its place, and no warp operation.
 //
 // This file takes each loop of candidates.cpp through four steps, and tells `--report` what came of it.
 //

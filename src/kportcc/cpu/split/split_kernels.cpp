@@ -1,11 +1,10 @@
 // The splitter. It turns one thread's code into a whole block's, by cutting it at its barriers and making
-// each piece a loop over the threads. A CPU would need a fiber for each thread otherwise. docs/barriers.md
-// has more. Expects: each kernel inlined into the functions that <kport/kernel/target/cpu_entry.h> has for a
-// block. Leaves: each of those as loops over threads, marked for the vectoriser, or else as `return false`,
-// so that the entry goes on to its next way. No barrier is left.
+// each piece a loop over the threads. Else each thread would need a fiber. docs/barriers.md has an example.
+// Expects: each kernel inlined into the functions that <kport/kernel/target/cpu_entry.h> has for a thread.
+// Leaves: each of those as loops over threads, marked for the vectoriser, or else as `return false`, so that
+// the entry goes on to its next way. No barrier is left.
 //
-// This file chooses what to split, and tells the user. split_function.cpp takes a function through these
-// steps:
+// This file chooses what to split, and tells the user. split_function.cpp has the steps for one function:
 //
 //   divergence.cpp  finds the values that differ between threads, and the detours that only some threads take
 //   leaving.cpp     if a detour has a barrier, takes the ways out of the kernel from the picture
