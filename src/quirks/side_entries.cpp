@@ -21,7 +21,7 @@ namespace {
 
 constexpr size_t longest_rotated_test = 16;
 
-// A variable that each pass advances, before or after its step.
+// A variable that each iteration advances, before or after its step.
 bool is_counter(const Value *v, const Loop &loop) {
     if (const auto *conversion = dyn_cast<CastInst>(v))
         v = conversion->getOperand(0);

@@ -76,8 +76,8 @@ KP_DETAIL_LOWERED uint64_t kp_detail_first_mask(kp_acc __acc) {
 
 KP_DETAIL_LOWERED uint64_t kp_detail_lanes_that_come(kp_acc __acc, uint64_t __lanes, uint32_t __comes) {
 #ifdef __AMDGCN__
-    /* Where nothing reads the vote, LLVM would move a loop's last branch out of it, and run all its passes at
-     * once. */
+    /* Where nothing reads the vote, LLVM would move a loop's last branch out of it, and run all its
+     * iterations at once. */
     __builtin_amdgcn_wave_barrier();
 #endif
     return kp_warp_ballot_masked(__acc, __lanes, __comes);

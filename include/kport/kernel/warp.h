@@ -1,6 +1,6 @@
-/* Warp operations. Every lane of the warp that has not ended must reach each of them, in the same pass of any
- * loop. A `_masked` form needs only the lanes of its mask, which all give the same mask, and leaves the
- * others out. */
+/* Warp operations. Every lane of the warp that has not ended must reach each of them, in the same iteration
+ * of any loop. A `_masked` form needs only the lanes of its mask, which all give the same mask, and leaves
+ * the others out. */
 #ifndef KPORT_KERNEL_WARP_H
 #define KPORT_KERNEL_WARP_H
 

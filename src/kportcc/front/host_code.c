@@ -80,12 +80,12 @@ static bool edit_words(const reading *r) {
 
 unsigned find_lanes(const options *o, source *s) {
     reading r;
-    int round = 0;
+    int attempt = 0;
     do {
         clang_disposeTranslationUnit(s->parsed);
         parse_for(o, s, NATIVE_FAMILY, WITH_DIRECTIVES);
         r = look_at(o, s);
-    } while (round++ < MOST_ROUNDS && edit_words(&r));
+    } while (attempt++ < MOST_ATTEMPTS && edit_words(&r));
     return assumed_lanes(o, s);
 }
 
@@ -116,7 +116,7 @@ static bool edit(const options *o, source *s) {
 }
 
 void skip_host_code(const options *o, source *s) {
-    for (int round = 0; round < MOST_ROUNDS && edit(o, s); round++) {
+    for (int attempt = 0; attempt < MOST_ATTEMPTS && edit(o, s); attempt++) {
         clang_disposeTranslationUnit(s->parsed);
         parse_again(o, s);
     }

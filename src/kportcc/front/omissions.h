@@ -25,7 +25,7 @@ void omit_from_macro(const reading *r, CXCursor cursor);
 void skip_instantiations(const reading *r);
 
 /* faults.c */
-enum { MOST_ROUNDS = 100 };
+enum { MOST_ATTEMPTS = 100 };
 typedef bool permission(const void *context, const reading *r, const fault *f, CXCursor owner);
 /* Takes out each declaration that has an error, or only its body, where that is permitted. */
 void skip_faulty(const reading *r, permission *may_go, const void *context);

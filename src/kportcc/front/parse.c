@@ -77,8 +77,8 @@ static void find_own_names(const options *o, source *s) {
 static void find_headers(const options *o, source *s) {
     source hosted = *s;
     hosted.is_hosted = true;
-    for (int round = 0; round < 2 && !is_cuda(s) && diagnostics_of(s, true).count; round++) {
-        if (round)
+    for (int attempt = 0; attempt < 2 && !is_cuda(s) && diagnostics_of(s, true).count; attempt++) {
+        if (attempt)
             PUSH(hosted.own_flags, "-DKP_DETAIL_HOST_MATH");
         parse_again(o, &hosted);
         const diagnostics errors = diagnostics_of(s, true),

@@ -164,11 +164,11 @@ void skip_unreached(const options *o, source *s, reach reached, target_family fa
     const reading r = look_at(o, s);
     skip_bodies(&p, &r);
     save_drafts(s, r.drafts);
-    int round = 0;
+    int attempt = 0;
     do {
         clang_disposeTranslationUnit(s->parsed);
         parse_for(o, s, family, WITH_DIRECTIVES);
-    } while (round++ < MOST_ROUNDS && skip_faults(&p, o, s));
+    } while (attempt++ < MOST_ATTEMPTS && skip_faults(&p, o, s));
     if (!diagnostics_of(s, true).count)
         refuse_reliance_on_skipped(o, s);
     stop_on_errors();

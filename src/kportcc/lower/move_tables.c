@@ -2,7 +2,7 @@
  * fills in the addresses. On a GPU those are the large ones, and all that hold an address. On the host
  * they are those that lead to a device variable, or to another that moves. Whatever one of them points to
  * moves too.
- * Expects: the device variables laid out, and those and the tables to point only to each other.
+ * Expects: the device variables laid out, in the order of their offsets.
  * Leaves: the IR as it was. The unit has the tables' content, and the program counts them among its
  * variables. */
 #include "kportcc/ir/constants.h"
@@ -78,14 +78,20 @@ static uint64_t place_table(program *p, LLVMValueRef table, uint64_t end) {
 void move_tables(unit *u) {
     program *p = u->program;
     uint64_t start = 0;
-    FOR_EACH(v, p->variables)
+    FOR_EACH(v, p->variables) {
+        EXPECT(v->spec.offset >= start);
         start = v->spec.offset + v->spec.size;
+    }
     values residents = find_residents(p, u->module, u->family);
     uint64_t end = start;
     FOR_EACH(global, residents) {
         if (is_table(p, *global))
             end = place_table(p, *global, end);
-        EXPECT(find_variable(p, *global));
+        else if (!find_variable(p, *global)) /* the analysis sees only this machine's side of an #ifdef */
+            error_at(p->kernels.items->place,
+                     "on %s a table holds the address of '%s', which lives on the host; make that const, or "
+                     "KP_DEVICE_GLOBAL",
+                     family_name(u->family), source_name(*global));
     }
     stop_on_errors();
 

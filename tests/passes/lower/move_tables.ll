@@ -15,6 +15,10 @@
 
 ; RUN: not kport-opt --passes=move_tables --kernel=k --targets=gfx90a %t/host.ll 2>&1 | FileCheck %t/host.ll
 
+; RUN: not kport-opt --passes=move_tables --variable=count,size=4 --variable=other,size=4 %t/k.ll 2>&1 \
+; RUN:   | FileCheck %s --check-prefix=OVERLAP
+; OVERLAP: move_tables expects v->spec.offset >= start
+
 ;--- k.ll
 @count = global i32 0
 @small = constant [4 x i8] c"abcd"
@@ -33,7 +37,7 @@ define void @kp_general_k() {
 }
 
 ;--- host.ll
-; CHECK: move_tables expects find_variable
+; CHECK: error: on hip a table holds the address of 'on_the_host', which lives on the host
 @on_the_host = global i32 0
 @table = constant ptr @on_the_host
 
