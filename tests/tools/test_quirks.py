@@ -228,7 +228,7 @@ def test_without_its_quirk_it_fails(bench, rows, source, place, way, pattern):
     if way == "slow compile":
         built, usual = compile_seconds(bench, source, place)
         assert built.returncode == 0, built.stderr
-        limit = at_most(math.ceil((SLOWDOWN + 0.5) * usual))
+        limit = at_most(math.ceil(SLOWDOWN * usual + 0.1))
         assert compile_seconds(bench, source, place, *flags, preexec_fn=limit)[1] > SLOWDOWN * usual
         return
     built = bench.build(source.path, [place], "--verbose", *source.flags, *flags)
@@ -274,3 +274,11 @@ def test_files_rows_and_tests_agree(rows):
     headers = "".join(path.read_text() for path in (SOURCE / "include").rglob("*.h*"))
     switches = {*re.findall(r"KP_DETAIL_WITHOUT_(\w+)", headers)}
     assert switches == {path.stem for path in files if path.suffix == ".md"}
+
+
+@pytest.mark.skipif("pocl" not in DEVICES, reason="pocl is not installed")
+def test_the_plugin_refuses_a_quirk_that_is_not_its_own(bench):
+    env = DEVICES["pocl"] | {"KPORT_WITHOUT_QUIRK": "carries"}
+    bench.refusal(
+        [RUN_KERNELS, "k.kpb", 1, 1, 1, "k"], "'carries', which is not a quirk of this plugin", env=env
+    )
