@@ -90,11 +90,15 @@ class Body:
         self.scope = outer
 
     @contextlib.contextmanager
-    def helper(self, result: Scalar | str, parameters: str, *known: Value) -> Iterator[str]:
+    def helper(
+        self, result: Scalar | str, parameters: str, *known: Value, out_of_line: float = 0.5
+    ) -> Iterator[str]:
         """Writes a function, in line or out of line, and gives its name."""
         name, outer = self.global_name("helper"), (self.lines, self.scope)
         self.lines, self.scope = [], Scope(is_in_kernel=False)
-        with self.block(f"{self.pick('HELPER', 'OUT_OF_LINE')} {result} {name}({parameters})", *known):
+        with self.block(
+            f"{'OUT_OF_LINE' if self.chance(out_of_line) else 'HELPER'} {result} {name}({parameters})", *known
+        ):
             yield name
         self.before_kernel += self.lines
         self.lines, self.scope = outer

@@ -13,7 +13,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { ARENA = 1 << 23, MOST_SHIFT = 40, NUMBERS = 3, TRIALS = 7, TRIALS_ON_A_CARD = 3 };
+enum { ARENA = 1 << 23, MOST_SHIFT = 40, MOST_ULP = 8, NUMBERS = 3, TRIALS = 7, TRIALS_ON_A_CARD = 3 };
 
 typedef struct trial {
     int64_t n, width;
@@ -23,8 +23,8 @@ typedef struct trial {
 } trial;
 
 static const trial trials[TRIALS] = {
-    {203, 40, 64, 0, false, true}, {70, 37, 33, -1, true, false}, {128, 23, 0, 5, true, false},
-    {1, 1, 4, 0, true, false},     {64, 40, 16, 0, false, true},  {256, 6, 128, -MOST_SHIFT, true, false},
+    {203, 72, 64, 0, false, true}, {70, 67, 33, -1, true, false}, {128, 23, 0, 5, true, false},
+    {1, 1, 4, 0, true, false},     {64, 64, 16, 0, false, true},  {256, 6, 128, -MOST_SHIFT, true, false},
     {150, 33, 0, 0, true, false},
 };
 
@@ -36,7 +36,8 @@ typedef struct layout {
     size_t starts[MOST_ARRAYS], lengths[MOST_ARRAYS], size;
 } layout;
 
-static char *arena, inputs[ARENA], expected[ARENA];
+static char *arena, inputs[ARENA];
+static _Alignas(double) char expected[ARENA];
 static char *copy; /* of the arena, where the device cannot use that */
 static position *here;
 static uint64_t state;
@@ -64,12 +65,21 @@ static uint64_t awkward_integer(int size) {
     return choice % 16 < sizeof choices / sizeof *choices ? choices[choice % 16] : any;
 }
 
-static double awkward_float(void) {
+/* Of any size, but mostly near the least or the largest that its type has. */
+static double extreme_float(size_t size) {
+    const int least = size == sizeof(float) ? -149 : -1074, most = size == sizeof(float) ? 120 : 1016;
+    const uint64_t any = random_bits(), range = (uint64_t)(most - least);
+    const int step = (int)((any >> 16) % (any & 0x300 ? range >> (2 + (any >> 12) % 6) : range));
+    return ldexp((double)(any % 256), any & 0xc00 ? least + step : most - step);
+}
+
+static double awkward_float(size_t size) {
     static const double choices[] = {0, 1, 0.5, 2.5, INFINITY, NAN, 0x1p-140, 0x1p127, 0x1p31, 0x1p63};
-    const uint64_t choice = random_bits() % 24, any = random_bits();
-    const double size =
-        choice < sizeof choices / sizeof *choices ? choices[choice] : (double)(any % 100000) / 37;
-    return any >> 63 ? size : -size;
+    const uint64_t choice = random_bits() % 28, any = random_bits();
+    const double value = choice < sizeof choices / sizeof *choices ? choices[choice]
+                         : choice < 18 ? extreme_float(size)
+                                       : (double)(any % (any & 1U << 30 ? 100000 : 1000)) / 37;
+    return any >> 63 ? value : -value;
 }
 
 /* In some stretches the values are few, so that they are often equal. */
@@ -79,7 +89,7 @@ static void fill(char *at, size_t bytes, const array_plan *array) {
     for (size_t k = 0; k < bytes / size; k++) {
         are_few = k % 32 ? are_few : random_bits() % 5 == 0;
         const int few = (int)(random_bits() % 3) - 1;
-        const double wide = array->kind != FLOATS ? 0 : are_few ? few : awkward_float();
+        const double wide = array->kind != FLOATS ? 0 : are_few ? few : awkward_float(size);
         const float narrow = (float)wide;
         const uint64_t whole = array->kind == ZEROS ? 0
                                : are_few            ? (uint64_t)few
@@ -118,15 +128,29 @@ static void guard(const plan *p, const layout *l, int protection) {
               "out of memory");
 }
 
+static bool is_nan(const void *at, size_t size) {
+    return size == sizeof(float) ? isnan(*(const float *)at) : isnan(*(const double *)at);
+}
+
+/* The bits of floats of one sign count them. */
+static bool are_near(const char *one, const char *other, size_t size) {
+    uint64_t x = 0, y = 0;
+    memcpy(&x, one, size);
+    memcpy(&y, other, size);
+    return (x > y ? x - y : y - x) <= MOST_ULP;
+}
+
 /* Nothing defines which NaN an operation gives. */
-static void settle_nans(const plan *p, const layout *l) {
-    for (int a = 0; a < p->count; a++)
-        for (size_t k = 0, size = (size_t)p->arrays[a].size; p->arrays[a].kind == FLOATS && k < l->lengths[a];
-             k += size) {
-            void *at = arena + l->starts[a] + k;
-            if (size == sizeof(float) ? isnan(*(float *)at) : isnan(*(double *)at))
-                memset(at, 0xff, size);
-        }
+static void forgive_floats(const plan *p, const layout *l) {
+    for (int a = 0; a < p->count; a++) {
+        const content kind = p->arrays[a].kind;
+        const size_t size = (size_t)p->arrays[a].size, end = l->starts[a] + l->lengths[a];
+        for (size_t at = l->starts[a]; (kind == FLOATS || kind == INEXACT) && at < end; at += size)
+            if (is_nan(expected + at, size) ? is_nan(arena + at, size)
+                                            : kind == INEXACT && !is_nan(arena + at, size) &&
+                                                  are_near(arena + at, expected + at, size))
+                memcpy(arena + at, expected + at, size);
+    }
 }
 
 /* Each block has one thread, so that no barrier waits. */
@@ -212,11 +236,10 @@ static bool agrees(kp_queue *queue, kp_kernel *kernel, const plan *p, const tria
     }
     memcpy(inputs, arena, l.size);
     run_plain(p, t, any, &l);
-    settle_nans(p, &l);
     memcpy(expected, arena, l.size);
     memcpy(arena, inputs, l.size);
     run_on_device(queue, kernel, p, t, any, &l);
-    settle_nans(p, &l);
+    forgive_floats(p, &l);
     if (!memcmp(arena, expected, l.size))
         return true;
     show_difference(p, t, &l);

@@ -29,10 +29,11 @@ from .scalars import cast as plain_cast
 
 Unary = Callable[[Value], Value]
 # Hardware has instructions for some widths, so compilers look for those, and may be off by one.
-WIDTHS = 1, 2, 4, 5, 7, 8, 8, 8, 9, 12, 15, 16, 16, 17, 23, 24, 24, 24, 25, 31, 31, 32, 33, 48, 63
+WIDTHS = 1, 2, 4, 5, 7, 8, 9, 12, 15, 16, 17, 23, 24, 25, 31, 32, 33, 48, 63
 SIGNS = "+", "+", "-", "*", "&", "|", "^", "min", "max"
 ORDERS = "<", "<=", ">", ">=", "==", "!="
-SPECIAL_FLOATS = "0.0", "-0.0", "1.0", "-1.0", "INFINITY", "-INFINITY", "NAN", "0x1p-140", "0x1p127", "0x1p31"
+EXTREME_FLOATS = "0.0", "-0.0", "INFINITY", "-INFINITY", "NAN"
+SPECIAL_FLOATS = *EXTREME_FLOATS, "1.0", "-1.0", "0x1p-140", "0x1p127", "0x1p31"
 PLAIN_FLOATS = "0.5", "2.0", "0.1", "2.718", "-7.25", "255.0", "1e-3", "1e10"
 HALF_TABLE = 512
 
@@ -46,7 +47,10 @@ def cast(b: Body, type: Scalar, value: Value) -> Value:
 
 
 def width(b: Body, most: int) -> int:
-    return b.pick(*(bits for bits in WIDTHS if bits <= most))
+    whole_bytes = range(8, most + 1, 8)[:3]
+    return b.pick(
+        *(whole_bytes if whole_bytes and b.chance(0.5) else [bits for bits in WIDTHS if bits <= most])
+    )
 
 
 def constant(b: Body, type: Scalar) -> Value:
@@ -80,7 +84,7 @@ def below(b: Body, value: Value, size: int) -> Value:
     ways = [clamp(value, 0, size - 1)]
     positive = value if value.low >= 0 else plain_cast(value.type.promoted.unsigned, value)
     ways += [divide(positive, "%", literal(size))] * 2
-    ways += [combine(value, "&", literal(size - 1))] * 3 * (size.bit_count() == 1)
+    ways += [combine(value, "&", literal(size - 1))] * 4 * (size.bit_count() == 1)
     return b.pick(*ways)
 
 
@@ -138,7 +142,23 @@ def operand(b: Body, type: Scalar) -> Value:
 
 
 def either_constant(b: Body, type: Scalar) -> Value:
-    return choose(condition(b, 0), constant(b, type), constant(b, type))
+    """The two often differ in only a few bits."""
+    one = constant(b, type)
+    near = plain_cast(
+        type,
+        combine(one, "^", plain_cast(type, literal(b.random.randint(1, 7) << b.pick(0, type.bits // 2)))),
+    )
+    return choose(condition(b, 0), one, b.pick(near, near, constant(b, type)))
+
+
+def without_sign(b: Body) -> Unary:
+    """A way to make an `i32` that is not negative."""
+    ways: list[Unary] = [
+        lambda x: combine(x, "&", literal(I32.most)),
+        lambda x: combine(x, "max", literal(0)),
+        lambda x: plain_cast(I32, shift(plain_cast(U32, x), ">>", literal(1))),
+    ]
+    return b.pick(*ways)
 
 
 def field(b: Body, type: Scalar) -> Unary:
@@ -236,10 +256,11 @@ def float_function(b: Body, type: Scalar) -> Callable[[Value, Value], Value]:
     """An operation with one right result. The second operand is of any type."""
     f = "f" * (type == F32)
     form = b.pick(
-        *(f"({{x}} {sign} {{y}})" for sign in "+-*/"),
+        f"({{x}} {b.pick(*'+-*/')} {{y}})",
         f"({{x}} {b.pick(*'+-*')} {b.pick('fabs', 'sqrt', 'floor', 'ceil', 'trunc', 'round', 'rint')}{f}({{y}}))",
         f"({b.pick('fmin', 'fmax')}{f}({{x}}, {{y}}) + 0)",  # either zero may win
-        f"{b.pick('fmod', 'remainder', 'nextafter')}{f}({{x}}, {{y}})",
+        f"MATH({type}, {b.pick('fmod', 'remainder')}, {f}, {{x}}, {{y}})",
+        f"nextafter{f}({{x}}, {{y}})",
         f"fdim{f}({{x}}, {{y}})",
         f"fma{f}({{x}}, {{y}}, {constant(b, type)})",
         f"copysign{f}({{x}}, {{number}})",
@@ -273,15 +294,14 @@ def number(b: Body, type: Scalar, depth: int = 1) -> Value:
 
 
 def float_comparison(b: Body, x: Value, y: Value) -> Value:
-    """Each of the ways to be true for less, equal, greater and unordered. Both are names or constants."""
+    """Any of the ways to be true for less, equal, greater and unordered. Both are names or constants."""
     text = b.pick(
-        f"{x} {b.pick(*ORDERS)} {y}",
-        f"{x} {b.pick(*ORDERS)} {y}",
-        f"{x} {b.pick(*ORDERS)} {y} {b.pick('||', '&&')} {x} {b.pick(*ORDERS)} {y}",
-        f"__builtin_is{b.pick('less', 'greaterequal', 'lessgreater', 'lessgreater', 'unordered')}({x}, {y})",
+        *(f"{x} {order} {y}" for order in ORDERS[:5]),
+        f"{x} < {y} || {x} > {y}",
+        f"__builtin_is{b.pick('less', 'greaterequal', 'lessgreater', 'unordered')}({x}, {y})",
         f"!!__builtin_is{b.pick('nan', 'inf', 'finite', 'normal')}({x})",
     )
-    return truth(f"!({text})" if b.chance(0.3) else text)
+    return truth(f"!({text})" if b.chance(0.4) else text)
 
 
 def condition(b: Body, depth: int = 1) -> Value:

@@ -8,7 +8,7 @@ from .scalars import Scalar
 
 PRELUDE = pathlib.Path(__file__).with_name("prelude.h").read_text()
 NUMBERS = "i64 n, i64 width, unsigned any"
-MOST_ELEMENTS, MOST_WIDTH = 256, 40
+MOST_ELEMENTS, MOST_WIDTH = 256, 72
 
 
 class Division(enum.Enum):
@@ -30,7 +30,7 @@ class Array:
     each: int = 1
     more: int = 0
     overlaps: "Array | None" = None
-    is_zeroed: bool = False
+    content: str = ""  # ZEROS or INEXACT, where the type does not tell
     is_shared: bool = False  # threads hand values over in it, so it is never `restrict`
 
     def __str__(self) -> str:
@@ -42,7 +42,7 @@ def plan(kernel: str, division: Division, arrays: list[Array], has_acc: bool = T
         content = (
             "RECORDS" if isinstance(array.type, str) else "FLOATS" if array.type.kind == "f" else "INTEGERS"
         )
-        content = "ZEROS" if array.is_zeroed else content
+        content = array.content or content
         overlaps = arrays.index(array.overlaps) if array.overlaps else "APART"
         return f'{{"{array}", {content}, sizeof({array.type}), {array.each}, {array.more}, {overlaps}}}'
 

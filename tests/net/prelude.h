@@ -58,6 +58,7 @@ template <class F, class T> OUT_OF_LINE T out_of_line(F &f, T x) {
 #define QUOTIENT(T, a, b) ((a) / (b))
 #define REMAINDER(T, a, b) ((a) % (b))
 #define TO_INTEGER(T, x) ((T)(x))
+#define MATH(T, name, suffix, ...) name##suffix(__VA_ARGS__)
 #define SHIFT_OUT(T, x, sign, count) ((T)(x)sign(count))
 #define LANEWISE(name, V, a, b) __builtin_elementwise_##name(a, b)
 #define FUNNEL(name, V, high, low, counts) __builtin_elementwise_##name(high, low, counts)
@@ -69,6 +70,7 @@ position here;
 #define IS_MINUS_ONE(T, x) ((T) - 1 < 0 && (T)(x) == (T) - 1)
 #define QUOTIENT(T, a, b) (!(b) ? (T) - 1 : IS_MINUS_ONE(T, b) ? (T)(0 - (u64)(a)) : (T)(a) / (T)(b))
 #define REMAINDER(T, a, b) (!(b) ? (T)(a) : IS_MINUS_ONE(T, b) ? (T)0 : (T)(a) % (T)(b))
+#define MATH(T, name, suffix, ...) ((T)name##l(__VA_ARGS__))
 #define MOST(T) ((T)(UINT64_MAX >> (64 - 8 * sizeof(T) + ((T) - 1 < 0))))
 #define TO_INTEGER(T, x)                                                                                     \
     ((x) != (x)                     ? (T)0                                                                   \

@@ -7,24 +7,13 @@ import itertools
 import random
 from dataclasses import dataclass
 
-from . import barriers, bodies
+from . import barriers, bodies, phases
 from .body import Language
 from .plans import PRELUDE
 
 BATCH = 20
 # None stands for the kernels with barriers.
-LANGUAGES = (
-    Language.C,
-    Language.CPP,
-    Language.CUDA,
-    Language.C,
-    None,
-    Language.CPP,
-    Language.CUDA,
-    Language.C,
-    Language.CPP,
-    Language.C,
-)
+LANGUAGES = Language.C, Language.CPP, Language.CUDA, Language.C, None
 FLAGS: list[list[str]] = [
     [],
     ["--vectors=always"],
@@ -34,7 +23,8 @@ FLAGS: list[list[str]] = [
     ["-O2"],
     ["--vectors=always", "-O1"],
 ]
-WITH_BARRIERS = barriers.ShortKernel, barriers.MaskedKernel, barriers.JumpingKernel, barriers.WildKernel
+WITH_BARRIERS = [barriers.ShortKernel, barriers.MaskedKernel, barriers.JumpingKernel, barriers.WildKernel]
+WITH_BARRIERS += [phases.PhasedKernel] * 8
 
 
 @dataclass

@@ -41,6 +41,13 @@ def culprits(batch: Batch, image: Image, quirks: list[Quirk]) -> Iterator[tuple[
     yield from [(quirks[0], fault) for fault in faults if fault.program not in always_wrong][:1]
 
 
+def sets(quirks: list[Quirk]) -> list[list[Quirk]]:
+    """Those that can be off together. The plugin turns off only one of its own at a time."""
+    of_plugin = [[quirk] for quirk in quirks if quirk.is_in_plugin]
+    of_kportcc = [quirk for quirk in quirks if not quirk.is_in_plugin]
+    return [of_kportcc + sum(of_plugin[:1], []), *of_plugin[1:]] if quirks else []
+
+
 def finds(
     batches: Sequence[Batch], images: Sequence[Image], quirks: Sequence[Quirk]
 ) -> Iterator[tuple[Quirk, Fault]]:
@@ -48,7 +55,7 @@ def finds(
     left = list(quirks)
     for batch in batches:
         for image in images:
-            if concerned := [quirk for quirk in left if concerns(quirk, image)]:
+            for concerned in sets([quirk for quirk in left if concerns(quirk, image)]):
                 for quirk, fault in culprits(batch, image, concerned):
                     left.remove(quirk)
                     yield quirk, fault

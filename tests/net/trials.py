@@ -66,7 +66,7 @@ class Trial:
         self, command: list[str], env: Iterable[tuple[str, str]] = ()
     ) -> subprocess.CompletedProcess[str]:
         caches = dict.fromkeys(["XDG_CACHE_HOME", "POCL_CACHE_DIR"], str(self.folder))
-        off = ",".join(quirk.name for quirk in self.without if quirk.is_in_plugin)
+        off = "".join(quirk.name for quirk in self.without if quirk.is_in_plugin)
         variables = {**os.environ, **caches, **dict(env), **({"KPORT_WITHOUT_QUIRK": off} if off else {})}
         limited = ["prlimit", f"--cpu={MOST_CPU_SECONDS}", "--core=0", *command]
         return subprocess.run(

@@ -34,7 +34,7 @@ def atomic(
     return f"kp_atomic_{name}(acc, {arguments}{', KP_SCOPE_BLOCK' * in_block})"
 
 
-def shared_array(b: Body, type: Scalar, size: int) -> str:
+def shared_array(b: Body, type: Scalar | str, size: int) -> str:
     name = b.new_name("shared")
     is_cuda = b.language == Language.CUDA
     b.before_loop.append(
@@ -48,10 +48,10 @@ def totals(b: Body) -> None:
     type = b.pick(*CUDA_OPERATIONS)
     name = b.pick(*(name for name in operations(b, type) if name not in ("exchange", "cas", "inc", "dec")))
     array = bins = str(b.own_array(type, 0, BINS))
-    value = cast(type, verdict(b)) if b.chance(0.35) else number(b, type)
+    value = number(b, type)
     if type.kind == "f":
         # Sums of small whole numbers are exact in any order. Of two zeros, either may be the least.
-        b.arrays[array].is_zeroed = True
+        b.arrays[array].content = "ZEROS"
         value = (
             cast(type, number(b, U8))
             if name in ("add", "sub")
@@ -83,10 +83,18 @@ def totals(b: Body) -> None:
             b.line(f"{atomic(b, name, type, cell, value, in_block=in_block)};")
 
 
+def tally(b: Body) -> None:
+    """What a search gives goes to one counter."""
+    type = b.pick(I32, U32, U64)
+    b.line(
+        f"{atomic(b, b.pick('add', 'add', 'add', 'xor', 'max'), type, f'{b.own_array(type, 0, 1)}[0]', cast(type, verdict(b)))};"
+    )
+
+
 def last_to_finish(b: Body) -> None:
     """Each element publishes a value and counts itself. Whoever counts the last one sees them all."""
     type, count = b.integer_type().unsigned, b.own_array(U32, 0, 1)
-    values, total, count.is_zeroed = b.own_array(type), b.own_array(U64, 0, 1), True
+    values, total, count.content = b.own_array(type), b.own_array(U64, 0, 1), "ZEROS"
     values.is_shared = True
     b.line(f"{values}[i] = {number(b, type)};")
     is_cuda = b.language == Language.CUDA

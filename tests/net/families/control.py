@@ -15,7 +15,7 @@ from ..expressions import (
     number,
     update,
 )
-from ..scalars import I32, Value, any_of, cast, combine, literal
+from ..scalars import I32, U32, Value, any_of, cast, combine, literal
 
 MOST_DEPTH = 2
 
@@ -77,12 +77,31 @@ def loop(b: Body) -> None:
         b.result(variable)
 
 
+def nest(b: Body) -> None:
+    """Two loops whose bounds all elements share, though some leave the outer one early."""
+    cell, total = any_of(U32, f"{b.own_array(U32)}[i]"), b.variable(load(b, b.integer_type()))
+    outer, inner = (Value(b.new_name("k"), I32, 0, 4) for _ in range(2))
+
+    def head(k: Value) -> str:
+        return f"for (i32 {k} = 0; {k} < {b.pick('2', '3', '4', 'width % 3 + 2')}; {k}++)"
+
+    with b.block(head(outer), outer):
+        with b.block(head(inner), inner):
+            update(b, total)
+            if b.chance(0.7):
+                update(b, cell)
+        b.line(f"if ({b.pick(condition(b), f'i % 3 == {outer}')}) {b.pick('break', 'break', 'continue')};")
+        if b.chance(0.5):
+            update(b, b.pick(total, cell))
+    b.result(total)
+
+
 def verdict(b: Body) -> Value:
     """A search, in which each way out of the loop gives a constant of its own."""
     type = b.integer_type()
     k, table = Value("k", I32, 0, 7), b.input(type, 0, 64)
     known = any_of(type, "x"), k, any_of(type, "table[k]")
-    with b.helper(I32, f"const {type} *table, i32 count, {type} x", known[0]) as helper:
+    with b.helper(I32, f"const {type} *table, i32 count, {type} x", known[0], out_of_line=0.1) as helper:
         with b.block("for (i32 k = 0; k < count; k++)", *known):
             for _ in b.some(1, 2):
                 b.line(

@@ -2,6 +2,7 @@
 
 from ..body import Body
 from ..expressions import (
+    EXTREME_FLOATS,
     PLAIN_FLOATS,
     SPECIAL_FLOATS,
     cast,
@@ -14,8 +15,14 @@ from ..expressions import (
     load,
     real,
     without_nan,
+    without_sign,
 )
-from ..scalars import I32, U32, any_of, choose, combine
+from ..plans import MOST_ELEMENTS
+from ..scalars import F32, FLOATS, I32, any_of, choose, combine
+
+OF_ONE = """acos acosh asin asinh atan atanh cbrt cos cosh erf erfc exp exp2 expm1 lgamma log log10 log1p log2 sin sinh
+    tan tanh tgamma""".split()
+OF_TWO = ["atan2", "hypot", "pow", "pow"]
 
 
 def any_expression(b: Body) -> None:
@@ -26,26 +33,40 @@ def selection(b: Body) -> None:
     """Thresholds and clamps: what is compared is often what is chosen."""
     type = b.float_type()
     x, other = b.let(load(b, type)), b.let(load(b, type))
-    limit = b.pick(constant(b, type), constant(b, type), other)
-    test = b.let(float_comparison(b, x, limit))
-    b.result(choose(test, *b.random.sample([limit, b.pick(x, other, load(b, type), constant(b, type))], 2)))
-    if b.chance(0.6):
-        b.result(combine(test, b.pick(*"&|+"), condition(b, 0)))
+    for _ in b.some(2, 3):
+        limit = b.pick(constant(b, type), other, *[any_of(type, f"(({type}){b.pick(*PLAIN_FLOATS)})")] * 2)
+        test, value = b.let(float_comparison(b, x, limit)), b.pick(x, other, other, other, constant(b, type))
+        b.result(choose(test, limit, value))
+        b.result(
+            choose(test, value, limit) if b.chance(0.7) else combine(test, b.pick(*"&|+"), condition(b, 0))
+        )
 
 
 def chain(b: Body) -> None:
     """One operation again and again, which a compiler would like to merge."""
-    type, whole = b.float_type(), b.pick(I32, U32)
-    for _ in range(2):
-        function, part, value, way = (
-            float_function(b, type),
-            field(b, whole),
-            load(b, type),
-            b.pick(0, 1, 2, 2),
-        )
-        for _ in b.some(2, 3):
-            value = function(value, [constant(b, type), load(b, type), part(load(b, whole))][way])
+    type = b.float_type()
+    for _ in range(3):
+        function, value, way = float_function(b, type), load(b, type), b.pick(0, 1, 2, 2, 2)
+        part = without_sign(b) if b.chance(0.7) else field(b, I32)
+        for _ in range(2):
+            value = function(value, part(load(b, I32)) if way == 2 else (constant, load)[way](b, type))
         b.result(value)
+
+
+def library(b: Body) -> None:
+    """Functions of <math.h> over their whole range, against long double."""
+    type = b.pick(*FLOATS)
+    suffix, x, y = "f" * (type == F32), b.let(load(b, type)), b.let(load(b, type))
+    results = b.own_array(type, 1, 2 * MOST_ELEMENTS)
+    results.content = "INEXACT"
+    for column, name in enumerate(b.random.sample(OF_ONE + OF_TWO, 3)):
+        arguments = f"{x}, {y}" if name in OF_TWO else str(x)
+        if name == "lgamma":
+            # Near its zeros it is a difference of larger numbers.
+            arguments = f"({x} < -0.1 && {x} > -1e30) || ({x} > 0.5 && {x} < 3) ? 4 : {x}"
+        b.line(f"{results}[i + {column * MOST_ELEMENTS}] = MATH({type}, {name}, {suffix}, {arguments});")
+    name = b.pick("fmod", "remainder", "ldexp")
+    b.result(any_of(type, f"MATH({type}, {name}, {suffix}, {x}, {load(b, I32) if name == 'ldexp' else y})"))
 
 
 def conversion(b: Body) -> None:
@@ -62,10 +83,10 @@ def conversion(b: Body) -> None:
 
 
 def constants(b: Body) -> None:
-    """An operation on each pair of some constants, as inlining leaves it for the compiler to work out."""
+    """Operations on constants, as inlining leaves them for the compiler to work out."""
     type = b.float_type()
-    texts = [*b.random.sample(SPECIAL_FLOATS, 2), b.pick(*SPECIAL_FLOATS, *PLAIN_FLOATS)]
-    function, values = float_function(b, type), [b.let(any_of(type, f"({type}){text}")) for text in texts]
-    for x in values:
-        for y in values:
-            b.result(function(x, y))
+    for _ in range(4):
+        texts = b.pick(*SPECIAL_FLOATS), b.pick(*SPECIAL_FLOATS, *EXTREME_FLOATS, *PLAIN_FLOATS)
+        function, extreme = float_function(b, type), any_of(type, f"(({type}){b.pick(*EXTREME_FLOATS)})")
+        b.result(function(extreme, extreme))
+        b.result(function(*(any_of(type, f"(({type}){text})") for text in b.random.sample(texts, 2))))

@@ -1,11 +1,25 @@
 """Arithmetic on integers."""
 
 from ..body import Body, Language
-from ..expressions import SIGNS, condition, constant, count, field, integer, load, operand, quotient, width
+from ..expressions import (
+    SIGNS,
+    condition,
+    constant,
+    either_constant,
+    field,
+    integer,
+    load,
+    quotient,
+    width,
+)
 from ..scalars import (
+    I8,
+    I16,
     I32,
+    I64,
     INTEGERS,
     U8,
+    U16,
     U32,
     U64,
     Scalar,
@@ -15,6 +29,7 @@ from ..scalars import (
     choose,
     clamp,
     combine,
+    divide,
     invert,
     literal,
     negate,
@@ -42,64 +57,68 @@ def any_expression(b: Body) -> None:
 
 
 def sum_of_products(b: Body) -> None:
-    type = b.integer_type()
-    total, part = wider(b, type), field(b, type)
-    is_whole = b.chance(0.7 if type.bits < 32 else 0.2)
-
-    def factor() -> Value:
-        value = operand(b, type) if b.chance(0.2) else load(b, type)
-        return value if is_whole else part(value)
-
-    terms = [b.let(combine(cast(total, factor()), "*", factor())) for _ in b.some(1, 4)]
-    terms += [b.pick(load(b, total), load(b, total), integer(b, 1), condition(b)) for _ in b.some(0, 2)]
-    b.random.shuffle(terms)
-    value = terms[0]
-    for term in terms[1:]:
-        value = combine(term, "+" if b.chance(0.75) else b.pick(*SIGNS), value)
-    store(b, value)
+    """Of narrow numbers, or of fields of words. Now and then a term is joined in another way."""
+    for type in b.pick(U8, U8, I8, I16, U16), b.pick(U32, U32, I32):
+        part = field(b, type) if type.bits == 32 else lambda x: x
+        total = wider(b, type) if type.bits > 8 else type.promoted
+        terms = [combine(cast(total, part(load(b, type))), "*", part(load(b, type))) for _ in b.some(1, 3)]
+        terms = [b.let(term) for term in terms]
+        value = b.pick(load(b, total), load(b, total), load(b, total), integer(b, 1), condition(b))
+        for term in terms:
+            value = combine(term, "+" if b.chance(0.75) else b.pick(*SIGNS), value)
+        b.result(value)
 
 
 def fixed_point(b: Body) -> None:
-    type = b.integer_type()
-    wide = wider(b, type)
-    value = combine(cast(wide, load(b, type)), "*", b.pick(load(b, type), load(b, type), constant(b, type)))
-    places = min(b.pick(type.bits - 1, type.bits, b.random.randrange(1, 2 * type.bits + 1)), wide.bits - 1)
-    if b.chance(0.25):
-        value = combine(value, "+", literal(1 << places - 1))
-    value = shift(value, ">>", b.pick(literal(places), count(b, wide)))
-    b.result(cast(type, clamp(value, type.least, type.most) if b.chance(0.2) else value))
+    """Samples times gains, as in sound and images."""
+    type = b.pick(I16, I16, I32, b.integer_type())
+    for wide in wider(b, type), Scalar(type.kind, 64):
+        value = combine(cast(wide, load(b, type)), "*", b.pick(load, load, constant)(b, type))
+        places = min(
+            b.pick(type.bits - 1, type.bits, *b.random.choices(range(1, 2 * type.bits + 1), k=3)),
+            wide.bits - 1,
+        )
+        if b.chance(0.2):
+            value = combine(value, "+", literal(1 << places - 1))
+        value = shift(value, ">>", literal(places))
+        b.result(cast(type, clamp(value, type.least, type.most) if b.chance(0.2) else value))
 
 
 def packing(b: Body) -> None:
-    """Bytes or halves of several values make a word."""
-    word, sign = b.pick(U32, U32, U32, U64), b.pick("|", "|", "|", "+", "^")
-    sources = [b.let(load(b, b.pick(b.integer_type(), word, word.signed))) for _ in b.some(2, 3)]
-    value, at = None, 0
-    while at < word.bits:
-        source, bits = b.pick(*sources), min(b.pick(8, 8, 16), word.bits - at)
-        mask, far = (1 << bits) - 1, literal(b.random.randrange(0, source.type.bits, 8))
-        in_place = combine(shift(source, b.pick("<<", ">>", ">>"), far), "&", literal(mask << at))
-        moved = shift(cast(word, combine(shift(source, ">>", far), "&", literal(mask))), "<<", literal(at))
-        piece = cast(word, b.pick(in_place, moved))
-        value, at = combine(value, sign, piece) if value else piece, at + bits
-    assert value
-    b.result(value)
+    """Bytes or halves of several values make words."""
+    word = b.pick(U32, U32, U32, U64)
+    sources = [b.let(load(b, b.pick(b.integer_type(), word, word.signed, word.signed))) for _ in range(2)]
+    for _ in range(2):
+        value, at, sign = literal(0), 0, b.pick(*"||||+^")
+        while at < word.bits:
+            source, bits = b.pick(*sources), min(b.pick(8, 8, 16), word.bits - at)
+            mask, far = (1 << bits) - 1, literal(b.random.randrange(0, source.type.bits, 8))
+            in_place = combine(shift(source, b.pick("<<", ">>", ">>"), far), "&", literal(mask << at))
+            moved = shift(
+                cast(word, combine(shift(source, ">>", far), "&", literal(mask))), "<<", literal(at)
+            )
+            value, at = combine(value, sign, cast(word, b.pick(in_place, in_place, moved))), at + bits
+        b.result(value)
 
 
 def unpacking(b: Body) -> None:
     """The parts of a word that was just worked out, each put to use."""
-    type = Scalar(b.pick("i", "u"), b.pick(16, 16, 32, 32, 64))
-    word = b.let(cast(type, combine(load(b, type), b.pick(*SIGNS), operand(b, type))))
+    type = b.pick(I16, I16, I32, b.pick(*INTEGERS[2:]))
+    word = b.let(cast(type, combine(load(b, type), b.pick(*"++-*^"), load(b, type))))
     bits = b.pick(*(bits for bits in (8, 8, 16, 32) if bits < type.bits))
-    for at in range(0, type.bits, bits)[-3:]:
-        kept = Scalar(b.pick("i", "u"), b.pick(bits, type.bits))
+    for at in type.bits - bits, b.random.randrange(0, type.bits, bits):
+        kept = Scalar(b.pick("i", "u", "u"), b.pick(bits, type.bits, type.bits))
         part = cast(kept, shift(word, ">>", literal(at)))
-        b.result(combine(part, b.pick(*SIGNS), load(b, b.pick(U32, b.integer_type()))))
+        b.result(combine(part, b.pick(*SIGNS), load(b, b.pick(U32, U32, b.integer_type()))))
 
 
 def several_words(b: Body) -> None:
     """A sum or a difference with carries, found in any of the usual ways."""
-    word, sign, way = b.pick(U32, U32, U64, b.integer_type().unsigned), b.pick(*"++-"), b.random.randrange(4)
+    word, sign, way = (
+        b.pick(U32, U32, U32, U32, U64, b.integer_type().unsigned),
+        b.pick(*"+++-"),
+        b.random.randrange(4),
+    )
 
     def step(x: Value, y: Value) -> tuple[Value, Value]:
         total = b.let(cast(word, combine(x, sign, y)))
@@ -109,14 +128,14 @@ def several_words(b: Body) -> None:
             return total, flag
         if way == 1 and word.bits < 64:
             return total, truth(f"{combine(cast(U64, x), sign, y)} >> {word.bits} != 0")
-        return total, truth(f"{total} < {b.pick(x, y)}" if sign == "+" else f"{x} < {y}")
+        return total, truth(f"{total} < {b.pick(x, x, x, y)}" if sign == "+" else f"{x} < {y}")
 
     carry = None
-    for _ in b.some(2, 3):
+    for _ in range(b.pick(2, 2, 3)):
         total, out = step(b.let(load(b, word)), b.let(load(b, word)))
         if carry:
             total, second = step(total, carry)
-            out = combine(out, b.pick("+", "|"), second)
+            out = combine(out, b.pick(*"+++|"), second)
         b.result(total)
         carry = b.let(cast(word, out))
     assert carry
@@ -124,23 +143,36 @@ def several_words(b: Body) -> None:
 
 
 def bit_logic(b: Body) -> None:
-    """As in hashes and bit-sliced code, few inputs, and parts that are used again."""
-    type = b.pick(b.integer_type(), U32, U64)
-    values = [b.let(load(b, type if b.chance(0.8) else b.integer_type())) for _ in range(3)]
-    for _ in b.some(4, 9):
-        x, y = b.pick(*values[-2:]), b.pick(*values) if b.chance(0.9) else constant(b, type)
-        values.append(b.let(cast(type, combine(x, b.pick(*"&|^"), invert(y) if b.chance(0.3) else y))))
-        if b.chance(0.25):
+    """As in hashes and bit-sliced code: few inputs, and parts that are used again."""
+    type = b.pick(b.integer_type(), U32, U32, U64)
+    values = [b.let(load(b, type)) for _ in range(b.pick(3, 4))]
+    for _ in b.some(12, 20):
+        x, y = b.random.sample(values[-4:], 2) if b.chance(0.7) else (values[-1], b.pick(*values[:-1]))
+        values.append(b.let(cast(type, combine(x, b.pick(*"&|^^"), invert(y) if b.chance(0.3) else y))))
+        if b.chance(0.15):
             b.result(values[-1])
     b.result(values[-1])
 
 
+def flags(b: Body) -> None:
+    """Bits are set, cleared or flipped by masks, between which a condition chooses."""
+    type = b.pick(U32, U64, I64, b.integer_type())
+    for _ in range(3):
+        x = b.pick(load(b, type), cast(type, b.any), cast(type, combine(b.n, "*", b.any)))
+        b.result(cast(type, combine(x, b.pick(*"||&^"), either_constant(b, type))))
+
+
 def division(b: Body) -> None:
-    types = b.integer_type(), b.integer_type()
-    x, y = (field(b, type)(load(b, type)) if b.chance(0.5) else load(b, type) for type in types)
-    if b.chance(0.25):
-        x = cast(wider(b, x.type), x)
-    store(b, quotient(b, x, constant(b, y.type) if b.chance(0.25) else y))
+    """Of narrow numbers, of fields, and of whole words."""
+    type = b.pick(b.integer_type(), b.pick(*INTEGERS[:6]))
+    other = type if b.chance(0.6) else b.integer_type()
+    x, y = (
+        b.let(field(b, t)(load(b, t)) if t.bits >= 32 and b.chance(0.6) else load(b, t))
+        for t in (type, other)
+    )
+    x = cast(wider(b, x.type), x) if b.chance(0.2) else x
+    b.result(divide(x, "/", y))
+    b.result(quotient(b, x, b.pick(y, constant(b, y.type))))
 
 
 def checked_range(b: Body) -> None:

@@ -66,7 +66,7 @@ def in_place(b: Body) -> None:
         test = condition(b) if b.chance(0.7) else f"{cells[0]} {b.pick(*ORDERS)} {b.pick(kept, cells[-1])}"
         with b.block(f"if ({test})"):
             steps()
-        if b.chance(0.25):
+        if b.chance(0.15):
             with b.block("else"):
                 steps()
     b.result(kept)
@@ -83,9 +83,9 @@ def keep_the_best(b: Body) -> None:
 
 def neighbours(b: Body) -> None:
     """A table at an index, and near it. An index of a narrow type wraps."""
-    type, index = b.integer_type(), b.pick(I8, U8, b.integer_type())
+    type, index = b.integer_type(), b.pick(I8, I8, U8, b.integer_type())
     at, total = b.let(cast(index, integer(b, b.pick(0, 0, 1)))), literal(0)
-    for weight in b.some(1, 3):
+    for weight in b.some(2, 3):
         step = b.pick(literal(weight), literal(-weight), constant(b, index))
         cell = lookup(b, type, cast(index, combine(at, "+", step)))
         total = combine(total, "+", combine(cell, "*", literal(2 * weight + 1)))
@@ -103,18 +103,22 @@ def index_from(b: Body, j: Value, size: int) -> Value:
         combine(j, b.pick(*"+-"), step),
         divide(j, "/", step),
     )
-    return below(b, moved, b.pick(*(ring for ring in (4, 8, 16, 32, 64, 3, 10, size) if ring <= size)))
+    return below(
+        b, moved, b.pick(*(ring for ring in (4, 8, 16, 32, 64, 64, b.pick(3, 10, size)) if ring <= size))
+    )
 
 
 def row_loop(b: Body) -> None:
     """A loop along the element's own row, whose counter and bound need not be of one type."""
-    type, counter = b.number_type(), counter_type(b)
+    type, counter = b.number_type(), b.pick(I32, U32, counter_type(b))
     j, row, source = (
         Value(b.new_name("j"), counter, 0, MOST_WIDTH - 1),
         b.new_name("row"),
-        b.input(type, 0, 64),
+        b.input(type, 0, MOST_WIDTH),
     )
-    bound = b.let(b.pick(b.width, cast(counter_type(b), b.width), literal(b.pick(MOST_WIDTH, 32, 9))))
+    bound = b.let(
+        b.pick(b.width, b.width, cast(counter_type(b), b.width), literal(b.pick(MOST_WIDTH, 64, 9)))
+    )
     roll = b.random.randrange(5)
     total = b.variable(constant(b, type)) if roll < 2 else None
     if not total:
@@ -124,14 +128,14 @@ def row_loop(b: Body) -> None:
         head = f"for ({counter} {j} = {bound}; {j}-- > 0;)"
     with b.block(head, j):
         place = total or any_of(type, f"{row}[{index_from(b, j, MOST_WIDTH) if roll == 2 else j}]")
-        value = any_of(type, f"{source}[{j if roll == 2 else index_from(b, j, 64)}]")
+        value = any_of(type, f"{source}[{j if roll == 2 else index_from(b, j, MOST_WIDTH)}]")
         if type.kind != "f":
             value = (
                 cast(type, combine(place, b.pick(*"+^+", "max"), value)) if total or b.chance(0.5) else value
             )
         elif total:
             value = any_of(type, f"{total} + {value}")
-        with b.block(f"if ({condition(b)})" if b.chance(0.2) else ""):
+        with b.block(f"if ({condition(b)})" if b.chance(0.1) else ""):
             b.line(f"{place} = {value};")
     if total:
         b.result(total)

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from ..body import Body
 from ..expressions import ORDERS, below, condition, integer, load, number, operand, update
-from ..scalars import I32, INTEGERS, U8, U32, Scalar, Value, any_of, cast, combine, literal, truth
+from ..scalars import I32, INTEGERS, U8, U32, Scalar, Value, any_of, cast, combine, literal
+from .atomics import shared_array
 
 
 @dataclass
@@ -25,11 +26,16 @@ def declare(b: Body, keyword: str, fields: list[str], paths: list[tuple[str, Sca
     return Record(name, paths)
 
 
-def new_struct(b: Body, may_nest: bool = True) -> Record:
-    """Like a pixel or a point, or else like a header."""
-    if b.chance(0.45):
-        type, names = b.pick(b.integer_type(), *INTEGERS[:4]), "xyzwv"[: b.pick(2, 3, 3, 3, 4, 5)]
-        return declare(b, "struct", [f"{type} {', '.join(names)};"], [(name, type) for name in names])
+def new_tuple(b: Body) -> Record:
+    """Like a pixel or a point."""
+    type, names = b.pick(b.integer_type(), U8, *INTEGERS[:4]), "xyzwv"[: b.pick(2, 3, 3, 3, 4, 5)]
+    return declare(b, "struct", [f"{type} {', '.join(names)};"], [(name, type) for name in names])
+
+
+def new_struct(b: Body, may_nest: bool = True, packed: float = 0.2) -> Record:
+    """Mostly like a header."""
+    if b.chance(0.2):
+        return new_tuple(b)
     fields: list[str] = []
     paths: list[tuple[str, Scalar]] = []
     has_bits = b.chance(0.3)
@@ -49,7 +55,7 @@ def new_struct(b: Body, may_nest: bool = True) -> Record:
         else:
             fields.append(f"{type} {name};")
             paths.append((name, type))
-    return declare(b, "struct __attribute__((packed))" if b.chance(0.3) else "struct", fields, paths)
+    return declare(b, "struct __attribute__((packed))" if b.chance(packed) else "struct", fields, paths)
 
 
 def read(member: Value) -> Value:
@@ -82,32 +88,35 @@ def handed_on(b: Body, record: Record, value: str) -> str:
     return copy
 
 
+def pixels(b: Body) -> None:
+    """Helpers compare the members of a small struct, which is passed in a register."""
+    record = new_tuple(b)
+    for column in range(3):
+        x, y = b.random.sample(record.members("r"), 2)
+        with b.helper(I32, f"{record} r") as helper:
+            b.line(f"return {x} {b.pick('==', '!=', b.pick(*ORDERS))} {y};")
+        b.result(any_of(I32, f"{helper}({b.input(record.name, 3)}[{column} * n + i])"))
+
+
 def by_value(b: Body) -> None:
-    """Helpers test a struct, sum it up, or give back a changed one."""
+    """Helpers work on a struct, and give back a changed one."""
     record, own = new_struct(b), b.new_name("r")
-    b.line(f"{record} {own} = {b.input(record.name)}[i];")
     members = [*map(read, record.members("r"))]
-    for _ in b.some(1, 3):
-        x, y = b.random.sample(members, 2)
-        with b.helper(I32, f"{record} r", *members) as helper:
-            b.line(
-                f"return {b.pick(*[truth(f'{x} {order} {y}') for order in ('==', '!=', b.pick(*ORDERS))], integer(b))};"
-            )
-        b.result(any_of(I32, f"{helper}({own})"))
-    if b.chance(0.5):
-        with b.helper(record.name, f"{record} r, i32 by", *members, any_of(I32, "by")) as helper:
-            assign(b, b.pick(*record.members("r")))
-            b.line("return r;")
-        b.line(f"{own} = {helper}({own}, {number(b, I32, 0)});")
-        b.result(digest([*map(read, record.members(own))]))
+    with b.helper(I32, f"{record} r", *members) as first:
+        b.line(f"return {integer(b)};")
+    with b.helper(record.name, f"{record} r, i32 by", *members, any_of(I32, "by")) as second:
+        assign(b, b.pick(*record.members("r")))
+        b.line("return r;")
+    b.line(f"{record} {own} = {second}({b.input(record.name)}[i], {number(b, I32, 0)});")
+    b.result(digest([any_of(I32, f"{first}({own})"), *map(read, record.members(own))]))
 
 
 def in_memory(b: Body) -> None:
     """Members change in place. No whole struct is stored, since that leaves its padding open."""
-    record = new_struct(b)
+    record = new_struct(b, packed=0.6)
     array = b.own_array(record.name)
-    own = f"((volatile {record} *){array})[i]" if b.chance(0.35) else f"{array}[i]"
-    if is_private := b.chance(0.3):
+    own = f"((volatile {record} *){array})[i]" if b.chance(0.5) else f"{array}[i]"
+    if is_private := b.chance(0.2):
         pair = b.new_name("pair")
         b.line(f"{record} {pair}[2] = {{{array}[i], {b.input(record.name)}[i]}};")
         own = f"{pair}[{b.let(below(b, integer(b, 0), 2))}]"
@@ -138,6 +147,20 @@ def punning(b: Body) -> None:
     if b.chance(0.6):
         own = handed_on(b, union, own)
     b.result(combine(any_word(), "+", read(b.pick(*record.members(f"{own}.parts")))))
+
+
+def alignments(b: Body) -> None:
+    """A type that asks for an alignment gets it, in shared and in private memory."""
+    alignment = 1 << b.pick(4, 5, 6, 7, 8, 10, 12)
+    record = declare(b, f"struct __attribute__((aligned({alignment})))", [f"{b.integer_type()} x;"], [])
+    shared_array(b, U8, b.pick(1, 3, 20))
+    places, own = [shared_array(b, record.name, b.pick(1, 2)) for _ in range(2)], b.new_name("r")
+    if alignment <= 64:
+        b.line(f"{record} {own};")
+        places.append(f"&{own}")
+    for place in places:
+        b.line(f"const void *volatile {(address := b.new_name('address'))} = {place};")
+        b.result(any_of(U32, f"(u32)((uintptr_t){address} % {alignment})"))
 
 
 def with_pointers(b: Body) -> None:

@@ -8,7 +8,8 @@ enum { MOST_ARRAYS = 100, APART = -1 };
 
 typedef enum division { THREAD_EACH, ANY_THREADS, ANY_ELEMENTS, ONE_THREAD, ONE_THREAD_OF_ELEMENTS } division;
 
-typedef enum content { INTEGERS, FLOATS, RECORDS, ZEROS } content;
+/* INEXACT is for floats that may be a few units in the last place off. */
+typedef enum content { INTEGERS, FLOATS, INEXACT, RECORDS, ZEROS } content;
 
 /* It has `each` entries of `size` bytes for each element, and `more`. */
 typedef struct array_plan {
