@@ -57,7 +57,7 @@ class Kernel:
         if self.division in (Division.ONE_THREAD, Division.ONE_THREAD_OF_ELEMENTS) and b.chance(0.5):
             chosen.append(b.pick(*families.SERIAL))
         self.statements = [write(b, family) for family in chosen]
-        self.arrays = [*b.arrays.values()]
+        self.records, self.arrays = b.records, [*b.arrays.values()]
         self.is_restricted = b.chance(0.7) and not any(
             array.overlaps or array.is_shared for array in self.arrays
         )
@@ -71,6 +71,7 @@ class Kernel:
             [*["kp_acc acc"] * (not self.is_cuda), NUMBERS, *map(self.parameter, self.arrays)]
         )
         lines = [
+            *self.records,
             *(line for statement in self.statements for line in statement.before_kernel),
             f"{'__global__' if self.is_cuda else 'KP_KERNEL'} void {self.name}({parameters}) {{",
             *("    " + line for statement in self.statements for line in statement.before_loop),

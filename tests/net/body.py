@@ -39,6 +39,7 @@ class Body:
         self.i = Value("i", I64, 0, MOST_ELEMENTS - 1)
         self.scope, self.names = Scope(), 0
         self.lines: list[str] = []
+        self.records: list[str] = []
         self.before_kernel: list[str] = []
         self.before_loop: list[str] = []
         self.after_loop: list[str] = []

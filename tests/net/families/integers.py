@@ -29,7 +29,6 @@ from ..scalars import (
     choose,
     clamp,
     combine,
-    divide,
     invert,
     literal,
     negate,
@@ -135,7 +134,9 @@ def several_words(b: Body) -> None:
         total, out = step(b.let(load(b, word)), b.let(load(b, word)))
         if carry:
             total, second = step(total, carry)
-            out = combine(out, b.pick(*"+++|"), second)
+            out = combine(out, b.pick("+", "|"), second)
+            if b.chance(0.6):
+                b.result(second)
         b.result(total)
         carry = b.let(cast(word, out))
     assert carry
@@ -163,16 +164,12 @@ def flags(b: Body) -> None:
 
 
 def division(b: Body) -> None:
-    """Of narrow numbers, of fields, and of whole words."""
-    type = b.pick(b.integer_type(), b.pick(*INTEGERS[:6]))
-    other = type if b.chance(0.6) else b.integer_type()
-    x, y = (
-        b.let(field(b, t)(load(b, t)) if t.bits >= 32 and b.chance(0.6) else load(b, t))
-        for t in (type, other)
-    )
-    x = cast(wider(b, x.type), x) if b.chance(0.2) else x
-    b.result(divide(x, "/", y))
-    b.result(quotient(b, x, b.pick(y, constant(b, y.type))))
+    """Of fields and of whole words, mostly by something narrower."""
+    type, other = b.pick(b.integer_type(), U32, I32), b.pick(b.integer_type(), b.pick(*INTEGERS[:4]))
+    for _ in range(2):
+        x = field(b, type)(load(b, type)) if type.bits >= 32 and b.chance(0.8) else load(b, type)
+        x = cast(wider(b, x.type), x) if b.chance(0.2) else x
+        b.result(quotient(b, x, load(b, other) if b.chance(0.8) else constant(b, other)))
 
 
 def checked_range(b: Body) -> None:

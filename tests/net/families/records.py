@@ -22,7 +22,7 @@ class Record:
 
 def declare(b: Body, keyword: str, fields: list[str], paths: list[tuple[str, Scalar]]) -> Record:
     name = b.global_name("record")
-    b.before_kernel.append(f"typedef {keyword} {name} {{ {' '.join(fields)} }} {name};")
+    b.records.append(f"typedef {keyword} {name} {{ {' '.join(fields)} }} {name};")
     return Record(name, paths)
 
 
