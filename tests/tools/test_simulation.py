@@ -126,6 +126,13 @@ class Simulation(Case):
             self.output(*old, env=CARDS[card])
             self.has(self.attempt(*old, env=env).stderr, "reads the dispatch packet")
 
+    def test_a_division_by_a_fraction_of_all_ones_rounds_correctly(self):
+        body = """const float scale = __builtin_bit_cast(float, (100 + t) << 23), ones = 0x1.fffffep0F + (float)x[64];
+            x[t] = scale / (scale * ones) == 0x1.000002p-1F;"""
+        blob = self.compile(kernels(k=body), *TARGETS)
+        for card, env in CARDS.items():
+            self.assertEqual(self.results(blob, 1, 64, 65, ["k"], env)["k"], [1] * 64 + [0], card)
+
     def test_memory_starts_as_garbage(self):
         source = kernels(
             shared="KP_SHARED(int, s, 64); if (*x == 7) s[x[1]] = 1; kp_sync_block(acc); x[t] = s[t];",
