@@ -24,6 +24,7 @@ compiler_sources += files(
   'narrow_divisions.cpp',
   'narrow_indices.cpp',
   'narrow_pointers.c',
+  'odd_arguments.cpp',
   'odd_comparisons.cpp',
   'ors_with_ones.cpp',
   'packet_sizes.cpp',

@@ -62,6 +62,7 @@ const BackEndQuirk in_back_ends[] = {
 const PlainQuirk for_runtimes[] = {
     {"shifted_products", narrow_shifted_products},
     {"masked_multiples", hide_masked_multiples},
+    {"odd_arguments", copy_odd_arguments},
 };
 
 const PlainQuirk for_spirv[] = {
