@@ -109,13 +109,16 @@ class Trial:
                 found[name] = next((f"{line} differs" for line in given if line not in right), "")
         return found
 
-    def run(self, image: Image) -> list[Fault]:
-        """After a crash it goes on with the next program."""
+    def run(self, image: Image) -> list[Fault] | None:
+        """After a crash it goes on with the next program. None if the first of several crashes: a runtime's compiler
+        takes them all at once, so any may be to blame."""
         faults, left = [], self.batch.programs
         while left:
             runner = [str(COMPARE), "k.kpb", "./k.so"] if self.batch.language else [str(DIGESTS), "k.kpb"]
             done = self.attempt([*runner, *(program.kernel.name for program in left)], image.env)
             verdicts = self.verdicts(done.stdout)
+            if not verdicts and len(left) == len(self.batch.programs) > 1:
+                return None
             if len(verdicts) < len(left):
                 verdicts[left[len(verdicts)].kernel.name] = f"it ends with {last_words(done)}"
             faults += [Fault(p, image, why) for p in left if (why := verdicts.get(p.kernel.name))]
@@ -123,16 +126,23 @@ class Trial:
         return faults
 
 
+def faults_of_halves(batch: Batch, images: Sequence[Image], without: Sequence[Quirk]) -> list[Fault]:
+    half = len(batch.programs) // 2
+    parts = batch.programs[:half], batch.programs[half:]
+    return [fault for part in parts for fault in faults_of(batch.only(part), images, without)]
+
+
 def faults_of(batch: Batch, images: Sequence[Image], without: Sequence[Quirk] = ()) -> list[Fault]:
     with tempfile.TemporaryDirectory(prefix="kport-net-") as folder:
-        trial = Trial(batch, pathlib.Path(folder), without)
+        trial, faults = Trial(batch, pathlib.Path(folder), without), []
         compiled = trial.compile(images)
         if not compiled.returncode:
-            return [fault for image in images for fault in trial.run(image)]
-    if len(batch.programs) > 1:
-        half = len(batch.programs) // 2
-        parts = batch.programs[:half], batch.programs[half:]
-        return [fault for part in parts for fault in faults_of(batch.only(part), images, without)]
+            for image in images:
+                found = trial.run(image)
+                faults += faults_of_halves(batch, [image], without) if found is None else found
+            return faults
     if len(images) > 1:
         return [fault for image in images for fault in faults_of(batch, [image], without)]
+    if len(batch.programs) > 1:
+        return faults_of_halves(batch, images, without)
     return [Fault(batch.programs[0], images[0], f"kportcc ends with {last_words(compiled)}")]
