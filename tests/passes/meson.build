@@ -1,5 +1,9 @@
 # kportcc frees nothing. LLVM's library is not instrumented, and so would not undo what its headers poison.
-compiler_env = test_env + {'ASAN_OPTIONS': 'detect_leaks=0:allow_user_poisoning=0'}
+# A finding must not end with status 1, which is that of a refusal.
+compiler_env = test_env + {
+  'ASAN_OPTIONS': 'detect_leaks=0:allow_user_poisoning=0:handle_segv=0:abort_on_error=1',
+  'UBSAN_OPTIONS': test_env['UBSAN_OPTIONS'] + ':abort_on_error=1',
+}
 compiler_suites = is_sanitized ? ['compiler'] : ['compiler', 'quick']
 
 lit = find_program(llvm['bindir'] / 'lit', required: false)
