@@ -1,7 +1,7 @@
 // LLVM 22.1, SPIR-V: the back end guesses what each pointer points to from its uses, and may guess
 // differently for a choice and for what it chooses between. The module is then invalid. We know of no report.
 // A step of zero bytes on either side leaves it nothing to guess.
-#include "gpu.hpp"
+#include "shared/gpu.hpp"
 
 using namespace llvm;
 using namespace kport;

@@ -1,6 +1,6 @@
 // LLVM 22.1, SPIR-V: the back end fails on a cast between constant vectors, which stays an expression until
 // something folds it. We know of no report. It is folded here.
-#include "gpu.hpp"
+#include "shared/gpu.hpp"
 
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/IR/Constants.h>

@@ -1,5 +1,5 @@
 // LLVM 22.1: a dozen passes take time that grows with the square of a function's depth, among them GVN,
-// indvars, the analysis of uniformity and the register allocator. We know of no one report. A function that
+// indvars, the analysis of uniformity and the register allocator. We know of no report. A function that
 // is far deeper than any ordinary one is cut into pieces, each of which calls the next.
 #include "known.h"
 #include "kportcc/ir/unit.hpp"

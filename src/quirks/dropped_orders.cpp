@@ -1,7 +1,7 @@
-// LLVM 22.1, NVPTX: it drops the memory order of an atomic update, other than a compare-and-swap. We know of
-// no report. Fences around the update give it that order.
-#include "gpu.hpp"
+// LLVM 22.1, NVPTX: it drops the memory order of an atomic update, other than a compare-and-swap (llvm
+// 179553). Fences around the update give it that order.
 #include "kportcc/ir/memory.hpp"
+#include "shared/gpu.hpp"
 
 using namespace llvm;
 using namespace kport;

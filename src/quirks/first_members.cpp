@@ -1,7 +1,7 @@
 // LLVM 22.1, SPIR-V: the back end writes the index of a struct's first member as a null constant, which
 // SPIR-V does not allow there. We know of no report. Such an address counts in bytes.
-#include "gpu.hpp"
 #include "kportcc/ir/memory.hpp"
+#include "shared/gpu.hpp"
 
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 

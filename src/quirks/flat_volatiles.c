@@ -1,7 +1,7 @@
 /* LLVM 22.1, AMDGPU: infer-address-spaces leaves the address of a volatile access flat, even in a shared
  * array. That is right, but slow. The pass runs once more, while no access is volatile. */
-#include "gpu.h"
 #include "known.h"
+#include "shared/gpu.h"
 
 void place_volatile_accesses(unit *u) {
     /* Without the optimiser there is dead code, which the pass may remove. */

@@ -1,8 +1,8 @@
 // LLVM 22.1, the analysis of uniformity: it takes a phi of constants for uniform, where two exits of a loop
-// lead straight to it. An atomic sum is then wrong on AMD, and a return before a barrier goes unseen. We know
-// of no report. Each such edge gets a block. A block on a back edge too would double a loop's cost on AMD.
-#include "gpu.hpp"
+// lead straight to it (llvm 216296). An atomic sum is then wrong on AMD, and a return before a barrier goes
+// unseen. Each such edge gets a block. One on a back edge too would double a loop's cost on AMD.
 #include "kportcc/ir/edges.hpp"
+#include "shared/gpu.hpp"
 
 using namespace llvm;
 

@@ -2,7 +2,7 @@
 // all the blocks between. So its time and its code grow with the square of the meetings of a kernel in
 // rounds. We know of no report. Each block where cases join becomes a case, which they reach through the
 // switch.
-#include "gpu.hpp"
+#include "shared/gpu.hpp"
 
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>

@@ -1,7 +1,7 @@
 // LLVM 22.1, SPIR-V: for a memset the back end copies from a table of that length, and fails where that is
 // too long for one instruction. We know of no report. Any but a short and constant one calls kport's helper.
-#include "gpu.hpp"
 #include "kportcc/ir/memory.hpp"
+#include "shared/gpu.hpp"
 
 #include <llvm/IR/IntrinsicInst.h>
 

@@ -14,6 +14,7 @@ compiler_sources += files(
   'infinite_differences.cpp',
   'joined_cases.cpp',
   'known.c',
+  'large_alignments.cpp',
   'late_frames.c',
   'long_fills.cpp',
   'lost_warps.cpp',

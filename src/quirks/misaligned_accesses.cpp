@@ -1,6 +1,6 @@
 // LLVM 22.1, AMDGPU: the back end cuts most misaligned accesses into aligned pieces, but not all. We know of
 // no report. Each is cut here, by way of a variable that then becomes registers.
-#include "gpu.hpp"
+#include "shared/gpu.hpp"
 
 #include <llvm/IR/IRBuilder.h>
 

@@ -1,7 +1,6 @@
-// LLVM 22.1, AMDGPU: si-fold-operands turns `x | -1` into `x`. We know of no report. The constant may first
-// appear in machine code, as half of a 64-bit value, so no rewriting of the IR is safe.
+// LLVM 22.1, AMDGPU: si-fold-operands turns `x | -1` into `x` (llvm 189655). The constant may first appear in
+// machine code, as half of a 64-bit value, so no rewriting of the IR is safe.
 // The pass leaves alone an instruction with a second result, so each `or` has one while it runs.
-#include "known.h"
 #include "shared/list.hpp"
 
 #include <llvm/CodeGen/MachineFunction.h>
@@ -19,8 +18,6 @@ std::vector<Register> second_results;
 } // namespace
 
 void guard_ors(MachineFunction &f) {
-    if (!quirk_is_on("ors_with_ones"))
-        return;
     for (MachineBasicBlock &block : f)
         for (MachineInstr &i : block) {
             const StringRef name = f.getSubtarget().getInstrInfo()->getName(i.getOpcode());

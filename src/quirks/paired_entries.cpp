@@ -1,8 +1,8 @@
 // LLVM 22.1, fix-irreducible: it loses a phi's value where one branch leads to two entries of the same loop.
 // We know of no report. Each edge to one of several entries gets a block. AMD's back end would remove those
 // before it runs that pass itself, so make_reducible runs for HSACO too.
-#include "gpu.hpp"
 #include "kportcc/ir/edges.hpp"
+#include "shared/gpu.hpp"
 
 using namespace llvm;
 

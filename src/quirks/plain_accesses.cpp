@@ -1,7 +1,7 @@
-// LLVM 22.1, SPIR-V: the back end makes an atomic load or store a plain one, which a runtime may move, merge
-// or take out of a loop. We know of no report. It becomes volatile, and fences give it its order.
-#include "gpu.hpp"
+// LLVM 22.1, SPIR-V: the back end makes an atomic load or store a plain one (llvm 185696), which a runtime
+// may move, merge or take out of a loop. It becomes volatile, and fences give it its order.
 #include "kportcc/ir/memory.hpp"
+#include "shared/gpu.hpp"
 
 using namespace llvm;
 using namespace kport;

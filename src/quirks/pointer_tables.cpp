@@ -1,8 +1,8 @@
 // LLVM 22.1, SPIR-V: the back end guesses what each pointer points to. It goes wrong in a table of them, and
 // may take a variable that holds one for a single byte. We know of no report. Such a variable becomes plain
-// words.
-#include "gpu.hpp"
+// words, and an address within one counts in bytes.
 #include "kportcc/ir/memory.hpp"
+#include "shared/gpu.hpp"
 
 using namespace llvm;
 

@@ -1,7 +1,7 @@
 // PoCL 7.1 copies the code after a barrier that a branch or an iteration of a loop may skip, and gets that
 // wrong in more shapes than a narrower rule could name. We know of no report. Such a kernel runs in rounds
 // there. Other runtimes get a second image, in which it does not.
-#include "gpu.hpp"
+#include "shared/gpu.hpp"
 
 #include <llvm/Analysis/PostDominators.h>
 #include <llvm/IR/CycleInfo.h>

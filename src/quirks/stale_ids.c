@@ -1,8 +1,8 @@
-/* LLVM 22.1, SPIR-V: the back end keeps ids from one module to the next, and mixes them up. We know of no
- * report. Each module gets a process of its own. */
-#include "gpu.h"
+/* LLVM 22.1, SPIR-V: the back end keeps ids from one module to the next, and mixes them up (llvm 160613).
+ * Each module gets a process of its own. */
 #include "known.h"
 #include "kportcc/base/process.h"
+#include "shared/gpu.h"
 
 #include <unistd.h>
 

@@ -1,6 +1,6 @@
 // LLVM 22.1, SPIR-V: the back end fails on an undefined array within a constant, as clang writes for padding.
 // We know of no report. It becomes zeros.
-#include "gpu.hpp"
+#include "shared/gpu.hpp"
 
 #include <llvm/IR/Constants.h>
 

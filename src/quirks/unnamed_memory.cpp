@@ -1,8 +1,8 @@
 // LLVM 22.1, SPIR-V: a fence or an atomic orders only the kinds of memory that it names, and the back end
-// names none. We know of no report. An atomic's order goes to fences, and each fence becomes a call that
-// names shared and device memory.
-#include "gpu.hpp"
+// names none (llvm 223023). An atomic's order goes to fences, and each fence becomes a call that names shared
+// and device memory.
 #include "kportcc/ir/memory.hpp"
+#include "shared/gpu.hpp"
 
 #include <llvm/IR/IRBuilder.h>
 

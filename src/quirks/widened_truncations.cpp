@@ -1,6 +1,6 @@
 // LLVM 22.1, SPIR-V: where an integer is cut short and widened again, the back end makes a mask with operands
 // of two widths. The module is then invalid. We know of no report. The mask is made here.
-#include "gpu.hpp"
+#include "shared/gpu.hpp"
 
 #include <llvm/IR/IRBuilder.h>
 

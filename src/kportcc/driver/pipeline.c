@@ -7,9 +7,9 @@
 #include "kportcc/link/link.h"
 #include "kportcc/lower/lower.h"
 #include "quirks/deep_functions.h"
-#include "quirks/gpu.h"
 #include "quirks/quirks.h"
 #include "quirks/shared/alone.h"
+#include "quirks/shared/gpu.h"
 
 #include <string.h>
 

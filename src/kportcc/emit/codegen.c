@@ -91,7 +91,6 @@ kp_blob_image describe_image(const unit *u, kp_image_kind kind) {
 }
 
 bytes emit(LLVMModuleRef module, LLVMTargetMachineRef machine, LLVMCodeGenFileType type) {
-    EXPECT(machine);
     char *message;
     if (LLVMVerifyModule(module, LLVMReturnStatusAction, &message))
         fail_inside(message);

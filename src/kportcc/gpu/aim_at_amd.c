@@ -3,7 +3,7 @@
  * Leaves: the unit with its machine, and each function with that processor. */
 #include "gpu.h"
 #include "kportcc/emit/codegen.h"
-#include "quirks/gpu.h"
+#include "quirks/shared/gpu.h"
 
 #include <string.h>
 

@@ -3,9 +3,10 @@
  * Leaves: the image among the unit's, and a module on which no pass may run. */
 #include "gpu.h"
 #include "kportcc/emit/codegen.h"
-#include "quirks/gpu.h"
+#include "quirks/shared/gpu.h"
 
 void emit_hsaco(unit *u) {
+    EXPECT(u->machine);
     kp_blob_image image = describe_image(u, KP_IMAGE_HSACO);
     image.warp_size = wave_size(u->target);
     image.takes_sizes = true;

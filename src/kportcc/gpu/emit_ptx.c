@@ -3,7 +3,7 @@
  * Leaves: the image among the unit's, and a module on which no pass may run. */
 #include "gpu.h"
 #include "kportcc/emit/codegen.h"
-#include "quirks/gpu.h"
+#include "quirks/shared/gpu.h"
 
 static bool is_lean(const unit *u, const kp_blob_entry *e) {
     const kernel *k = &u->program->kernels.items[e->kernel];
@@ -15,6 +15,7 @@ static bool is_lean(const unit *u, const kp_blob_entry *e) {
 }
 
 void emit_ptx(unit *u) {
+    EXPECT(u->machine);
     kp_blob_image image = describe_image(u, KP_IMAGE_PTX);
     for (kp_blob_entry *e = image.entries; e < image.entries + image.entry_count; e++)
         e->kind = is_lean(u, e) ? KP_ENTRY_LEAN : e->kind;

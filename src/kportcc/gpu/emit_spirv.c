@@ -4,7 +4,7 @@
 #include "gpu.h"
 #include "kportcc/base/process.h"
 #include "kportcc/emit/codegen.h"
-#include "quirks/gpu.h"
+#include "quirks/shared/gpu.h"
 
 #include <spirv-tools/libspirv.h>
 #include <string.h>
@@ -24,6 +24,7 @@ static bytes write_spirv(const unit *u) {
 }
 
 void emit_spirv(unit *u) {
+    EXPECT(u->machine);
     kp_blob_image image = describe_image(u, KP_IMAGE_SPIRV);
     if (u->variant.is_direct)
         image.code.target = KP_TARGET_SPIRV_DIRECT;

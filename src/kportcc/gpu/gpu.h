@@ -15,7 +15,7 @@ module_pass spare_own_variables, widen_copies, share_roll_calls, unalign_barrier
 
 /* For each image of SPIR-V. */
 pass keep_variant, aim_at_spirv, emit_spirv;
-module_pass lower_builtins, align_variables, lower_memory_types;
+module_pass lower_builtins, lower_memory_types;
 function_pass peel_strides, make_reducible, lower_integers;
 
 typedef LIST(variant) variant_list;

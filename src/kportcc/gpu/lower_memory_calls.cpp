@@ -10,6 +10,7 @@ using namespace llvm;
 using namespace kport;
 
 void lower_memory_calls(LLVMModuleRef module) {
+    EXPECT(function_for(module, OP_MOVE));
     for (IntrinsicInst *call : all<IntrinsicInst>(module))
         if (isa<MemMoveInst>(call))
             call_instead(*call, OP_MOVE);

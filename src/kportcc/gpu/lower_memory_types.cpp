@@ -23,6 +23,8 @@ bool can_be_spelled(Type *type) {
 void respell_constant(GlobalVariable &global) {
     const DataLayout &layout = global.getDataLayout();
     std::vector<uint8_t> bytes(std::max<uint64_t>(layout.getTypeAllocSize(global.getValueType()), 1));
+    // An address has no bytes yet.
+    EXPECT(!global.getInitializer()->needsRelocation());
     for (size_t at = 0; at < bytes.size(); at++)
         if (auto *byte = dyn_cast_or_null<ConstantInt>(ConstantFoldLoadFromConst(
                 global.getInitializer(), Type::getInt8Ty(global.getContext()), APInt(64, at), layout)))

@@ -2,7 +2,6 @@ compiler_sources += files(
   'aim_at_amd.c',
   'aim_at_nvidia.c',
   'aim_at_spirv.c',
-  'align_variables.cpp',
   'copy_constants.cpp',
   'drop_oversized.c',
   'emit_hsaco.c',

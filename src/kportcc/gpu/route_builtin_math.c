@@ -2,27 +2,23 @@
  * Expects: the helper for memmove, whose calling convention the library shares.
  * Leaves: no such builtin and no frem on a float or a double, except in a mend. */
 #include "gpu.h"
+#include "kportcc/ir/math.h"
 
 #include <string.h>
 
-/* The library's name for a call of llvm.sin.f32, sinf or the like, else NULL. */
-static const char *library_name(const char *callee, LLVMValueRef call) {
-    static const char names[] =
-        " acos acosh asin asinh atan atan2 atanh cbrt cos cosh erf erfc exp exp2 expm1 fdim fmod"
-        " hypot ldexp lgamma log log10 log1p log2 logb nextafter pow remainder sin sinh tan tanh tgamma ";
-    LLVMTypeKind kind = LLVMGetTypeKind(LLVMTypeOf(call));
-    bool is_intrinsic = starts_with(callee, "llvm.");
-    const char *name = callee + (is_intrinsic ? strlen("llvm.") : 0),
-               *code = kind == LLVMFloatTypeKind ? "f" : "d";
-    int length = (int)strcspn(name, ".") - (!is_intrinsic && kind == LLVMFloatTypeKind);
-    if ((kind != LLVMFloatTypeKind && kind != LLVMDoubleTypeKind) ||
-        !strstr(names, text_of(" %.*s ", length, name)))
+/* The library's name for what an instruction works out, such as a call of llvm.sin.f32 or sinf, else NULL. */
+static const char *library_name(LLVMValueRef i) {
+    LLVMValueRef callee = callee_of(i);
+    const math_function *m = callee                                    ? math_function_of(callee)
+                             : LLVMGetInstructionOpcode(i) == LLVMFRem ? math_function_named("fmod")
+                                                                       : NULL;
+    const LLVMTypeKind kind = LLVMGetTypeKind(LLVMTypeOf(i));
+    if (!m || m->home != MATH_IN_LIBRARY || (kind != LLVMFloatTypeKind && kind != LLVMDoubleTypeKind))
         return NULL;
-    bool has_two = !LLVMIsACallInst(call) || LLVMGetNumArgOperands(call) == 2;
-    return text_of("_Z%d%.*s%s%s", length, length, name, code,
-                   starts_with(name, "ldexp") ? "i"
-                   : has_two                  ? code
-                                              : "");
+    const char *first = kind == LLVMFloatTypeKind ? "f" : "d";
+    const bool has_two = !callee || LLVMGetNumArgOperands(i) == 2;
+    const char *second = !strcmp(m->name, "ldexp") ? "i" : has_two ? first : "";
+    return text_of("_Z%zu%s%s%s", strlen(m->name), m->name, first, second);
 }
 
 void route_builtin_math(unit *u) {
@@ -34,13 +30,10 @@ void route_builtin_math(unit *u) {
             /* A mend takes the builtin because the library is wrong. */
             if (has_role(f, ROLE_MEND))
                 break;
-            LLVMValueRef callee = callee_of(i);
-            const char *name = callee && LLVMIsDeclaration(callee)       ? library_name(name_of(callee), i)
-                               : LLVMGetInstructionOpcode(i) == LLVMFRem ? library_name("llvm.fmod", i)
-                                                                         : NULL;
+            const char *name = library_name(i);
             if (!name)
                 continue;
-            unsigned count = callee ? LLVMGetNumArgOperands(i) : 2;
+            unsigned count = callee_of(i) ? LLVMGetNumArgOperands(i) : 2;
             LLVMValueRef arguments[] = {LLVMGetOperand(i, 0), LLVMGetOperand(i, 1)};
             LLVMTypeRef type = LLVMFunctionType(
                 LLVMTypeOf(i), (LLVMTypeRef[]){LLVMTypeOf(arguments[0]), LLVMTypeOf(arguments[1])}, count,

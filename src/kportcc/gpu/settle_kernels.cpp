@@ -7,7 +7,7 @@
 #include "kportcc/ir/calls.hpp"
 #include "kportcc/ir/sharing.hpp"
 #include "kportcc/ir/uniformity.hpp"
-#include "quirks/gpu.hpp"
+#include "quirks/shared/gpu.hpp"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>

@@ -4,7 +4,7 @@
 // Leaves: an aligned barrier only where no threads can have parted before any barrier.
 #include "gpu.hpp"
 #include "kportcc/ir/uniformity.hpp"
-#include "quirks/gpu.hpp"
+#include "quirks/shared/gpu.hpp"
 
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>

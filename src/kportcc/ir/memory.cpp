@@ -1,4 +1,5 @@
 #include "memory.hpp"
+#include "calls.hpp"
 
 #include <llvm/Analysis/Utils/Local.h>
 #include <llvm/IR/IRBuilder.h>
@@ -45,7 +46,7 @@ void call_instead(CallInst &call, operation op) {
         arguments.push_back(wanted.getType()->isPointerTy() ? b.CreateAddrSpaceCast(given, wanted.getType())
                                                             : b.CreateZExt(given, wanted.getType()));
     }
-    b.CreateCall(helper, arguments)->setCallingConv(helper->getCallingConv());
+    call_operation(b, op, arguments);
     call.eraseFromParent();
 }
 

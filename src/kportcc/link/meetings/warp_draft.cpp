@@ -1,6 +1,6 @@
 #include "warp_draft.hpp"
 #include "polls.hpp"
-#include "quirks/gpu.hpp"
+#include "quirks/shared/gpu.hpp"
 
 #include <kport/types.h>
 #include <llvm/Analysis/ValueTracking.h>

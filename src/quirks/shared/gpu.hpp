@@ -2,9 +2,9 @@
 #ifndef KP_QUIRKS_GPU_HPP
 #define KP_QUIRKS_GPU_HPP
 
-#include "known.h"
 #include "kportcc/ir/sharing.hpp"
 #include "kportcc/ir/unit.hpp"
+#include "quirks/known.h"
 
 extern "C" {
 #include "gpu.h"

@@ -1,9 +1,8 @@
-// OpenCL's runtimes align a thread's variable to 16 bytes at most, so one that wants more finds its own place
-// within a longer one.
-// Expects: variables of constant sizes.
-// Leaves: none that wants over 16 bytes.
-#include "gpu.hpp"
+// LLVM 22.1, SPIR-V: the back end keeps the alignment of a thread's variable in a signed byte, so 128 is
+// negative and 256 is 0, which a runtime refuses. We know of no report. A variable that wants over 16 bytes
+// finds its own place within a longer one.
 #include "kportcc/ir/memory.hpp"
+#include "shared/gpu.hpp"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -24,6 +23,8 @@ void erase_lifetimes(AllocaInst *local) {
 } // namespace
 
 void align_variables(LLVMModuleRef module) {
+    if (!quirk_is_on("large_alignments"))
+        return;
     for (AllocaInst *local : all<AllocaInst>(module)) {
         uint64_t alignment = local->getAlign().value();
         if (alignment <= natural_alignment)
