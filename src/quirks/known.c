@@ -60,6 +60,7 @@ static const struct quirk {
     {"paired_entries", WRONG_VALUE, ON_AMD | ON_SPIRV},
     {"plain_accesses", WRONG_VALUE, ON_SPIRV},
     {"pointer_tables", WRONG_VALUE, ON_SPIRV},
+    {"rare_operations", CRASH, ON_SPIRV},
     {"repeated_loads", WRONG_VALUE, ON_POCL | IN_PLUGIN},
     {"restarts", SLOW_COMPILE, ON_PTX | ON_AMD},
     {"scaled_subnormals", WRONG_VALUE, ON_PTX},

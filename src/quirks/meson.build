@@ -32,6 +32,7 @@ compiler_sources += files(
   'paired_entries.cpp',
   'plain_accesses.cpp',
   'pointer_tables.cpp',
+  'rare_operations.c',
   'restarts.c',
   'shared/fences.cpp',
   'shared/list.cpp',

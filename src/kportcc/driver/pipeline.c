@@ -60,12 +60,6 @@ static const step for_family[] = {
 };
 // clang-format on
 
-/* The runtime's compiler optimises anyway. LLVM's full pipeline makes operations that its SPIR-V back end
- * gets wrong. */
-static const char tidy_for_spirv[] =
-    "globaldce,cgscc(inline),function(scalarizer<load-store>,sroa,early-cse<memssa>,sccp,instsimplify,"
-    "lower-constant-intrinsics,lower-expect,simplifycfg,dse,sroa,adce),globaldce";
-
 /* Then for each image, on a copy. */
 static const step for_image[] = {
     {CPU, RUN(aim_at_cpu)},
@@ -102,7 +96,7 @@ static const step for_image[] = {
     {AMD, "keep_in_registers", .llvm_passes = "function(sroa)"},
     {SPIRV, RUN(keep_variant)},
     {SPIRV, RUN(aim_at_spirv)},
-    {SPIRV, "tidy_for_spirv", .llvm_passes = tidy_for_spirv},
+    {SPIRV, RUN(tidy_for_spirv)},
     {SPIRV, RUN(spare_runtimes)},
     {SPIRV, RUN(peel_strides)},
     {SPIRV, RUN(lower_switches)},

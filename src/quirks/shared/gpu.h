@@ -15,7 +15,7 @@ void hurry_preparation(void);
 module_pass lower_long_fills, name_ordered_memory, keep_atomic_accesses, respell_pointer_tables;
 module_pass count_to_first_members, zero_undefined_padding, align_variables, fold_constant_casts;
 module_pass mask_truncations, choose_between_bytes;
-pass lower_switches;
+pass tidy_for_spirv, lower_switches;
 bytes with_fresh_ids(bytes (*write)(const unit *u), const unit *u);
 
 #endif
