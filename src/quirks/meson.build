@@ -38,6 +38,7 @@ compiler_sources += files(
   'shared/list.cpp',
   'shared/optimiser.cpp',
   'shared/uses.cpp',
+  'shared_alignments.cpp',
   'shared_privates.cpp',
   'shifted_products.cpp',
   'short_shifts.cpp',

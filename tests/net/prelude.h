@@ -70,6 +70,7 @@ position here;
 #define IS_MINUS_ONE(T, x) ((T) - 1 < 0 && (T)(x) == (T) - 1)
 #define QUOTIENT(T, a, b) (!(b) ? (T) - 1 : IS_MINUS_ONE(T, b) ? (T)(0 - (u64)(a)) : (T)(a) / (T)(b))
 #define REMAINDER(T, a, b) (!(b) ? (T)(a) : IS_MINUS_ONE(T, b) ? (T)0 : (T)(a) % (T)(b))
+#define powl pow /* glibc's powl(-INFINITY, -0x1p63) is not 0 */
 #define MATH(T, name, suffix, ...) ((T)name##l(__VA_ARGS__))
 #define MOST(T) ((T)(UINT64_MAX >> (64 - 8 * sizeof(T) + ((T) - 1 < 0))))
 #define TO_INTEGER(T, x)                                                                                     \

@@ -61,12 +61,10 @@ template <class... __Types> constexpr auto kp_detail_instance(void (*__kernel)(_
 /** In any function, makes `name` point to `count` uninitialised objects, one set for each block. */
 #define KP_SHARED(type, name, count)                                                                         \
     typedef __typeof__(type) kp_detail_type_##name;                                                          \
-    KP_DETAIL_SHARED unsigned char __attribute__((                                                           \
-        __aligned__(_Alignof(kp_detail_type_##name)),                                                        \
-        __aligned__(16))) kp_detail_shared_##name[sizeof(kp_detail_type_##name[count]) +                     \
-                                                  KP_DETAIL_SHARED_SLACK(kp_detail_type_##name)];            \
-    kp_detail_type_##name *const name =                                                                      \
-        (kp_detail_type_##name *)KP_DETAIL_SHARED_START(kp_detail_type_##name, kp_detail_shared_##name)
+    KP_DETAIL_SHARED unsigned char                                                                           \
+        __attribute__((__aligned__(_Alignof(kp_detail_type_##name)),                                         \
+                       __aligned__(16))) kp_detail_shared_##name[sizeof(kp_detail_type_##name[count])];      \
+    kp_detail_type_##name *const name = (kp_detail_type_##name *)(void *)kp_detail_shared_##name
 
 /* kportcc replaces each call with a constant. */
 __attribute__((const)) int kp_detail_is_single_thread_block(void);

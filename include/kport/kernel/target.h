@@ -26,11 +26,6 @@
 #include <kport/kernel/target/rounds.h>
 #endif
 
-#ifndef KP_DETAIL_SHARED_START
-#define KP_DETAIL_SHARED_SLACK(type) 0
-#define KP_DETAIL_SHARED_START(type, storage) (void *)(storage)
-#endif
-
 #ifndef KP_DETAIL_FENCE
 #define KP_DETAIL_FENCE(order, scope, ptx) __scoped_atomic_thread_fence(order, scope)
 #endif

@@ -63,6 +63,7 @@ const PlainQuirk for_runtimes[] = {
     {"shifted_products", narrow_shifted_products},
     {"masked_multiples", hide_masked_multiples},
     {"odd_arguments", copy_odd_arguments},
+    {"shared_alignments", nullptr, align_shared_arrays},
 };
 
 const PlainQuirk for_spirv[] = {

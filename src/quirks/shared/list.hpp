@@ -46,6 +46,7 @@ AnalysedRewrite pin_masked_loads, release_masked_loads, limit_chained_exponents;
 AnalysedRewrite keep_wrapping_indices_scalar, has_wrapping_indices, cut_uniform_chains;
 
 // For X86, the OpenCL runtimes and NVPTX.
+ModuleRewrite align_shared_arrays;
 Rewrite copy_odd_arguments;
 Rewrite narrow_shifted_products, fence_odd_comparisons, hide_masked_multiples, let_top_shifts_wrap;
 

@@ -40,12 +40,6 @@ KP_INLINE void *kp_detail_align(unsigned char *__p, size_t __alignment) {
     return __p + (-(uintptr_t)__p & (__alignment - 1));
 }
 
-#ifndef KP_DETAIL_WITHOUT_shared_alignments
-#define KP_DETAIL_SHARED_SLACK(type) (_Alignof(type) > 16 ? _Alignof(type) - 1 : 0)
-#define KP_DETAIL_SHARED_START(type, storage)                                                                \
-    (_Alignof(type) > 16 ? kp_detail_align((unsigned char *)(storage), _Alignof(type)) : (void *)(storage))
-#endif
-
 KP_INLINE void kp_detail_native_sync(void) {
     kp_detail_barrier(3); /* local and global memory */
 }
