@@ -25,8 +25,8 @@ if get_option('opencl').allowed()
     'sources': files(
       'opencl/cache.c', 'opencl/device.c', 'opencl/kernel.c', 'opencl/memory.c', 'opencl/quirks.c', 'opencl/runtime.c', 'opencl/stream.c',
       'opencl/vendors.c', 'user_cache.c', '../src/blob/file.c',
-      '../src/quirks/added_barriers.c', '../src/quirks/lone_threads.c', '../src/quirks/repeated_loads.c', '../src/quirks/stray_ones.c',
-      '../src/quirks/unlinked_atomics.c',
+      '../src/quirks/added_barriers.c', '../src/quirks/lone_threads.c', '../src/quirks/own_loops.c', '../src/quirks/repeated_loads.c',
+      '../src/quirks/stray_ones.c', '../src/quirks/unlinked_atomics.c',
     ),
   }}
 endif

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const kp_cl_quirk *const quirks[] = {&kp_added_barriers, &kp_lone_threads, &kp_repeated_loads,
-                                            &kp_stray_ones, &kp_unlinked_atomics};
+static const kp_cl_quirk *const quirks[] = {&kp_added_barriers, &kp_lone_threads, &kp_own_loops,
+                                            &kp_repeated_loads, &kp_stray_ones,   &kp_unlinked_atomics};
 
 static bool set_variable(const kp_cl_quirk *quirk) {
     const char *given = quirk->is_appended ? getenv(quirk->variable) : NULL;

@@ -56,6 +56,7 @@ static const struct quirk {
     {"odd_arguments", WRONG_VALUE, ON_INTEL},
     {"odd_comparisons", WRONG_VALUE, ON_X86},
     {"ors_with_ones", WRONG_VALUE, ON_AMD},
+    {"own_loops", WRONG_VALUE, ON_INTEL | IN_PLUGIN},
     {"packet_sizes", SLOW_CODE, ON_AMD},
     {"paired_entries", WRONG_VALUE, ON_AMD | ON_SPIRV},
     {"plain_accesses", WRONG_VALUE, ON_SPIRV},

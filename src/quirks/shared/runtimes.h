@@ -15,7 +15,7 @@ typedef struct kp_cl_quirk {
     const char *option, *option_on_2; /* the second is for OpenCL 2 */
 } kp_cl_quirk;
 
-extern const kp_cl_quirk kp_added_barriers, kp_lone_threads, kp_repeated_loads, kp_stray_ones,
+extern const kp_cl_quirk kp_added_barriers, kp_lone_threads, kp_own_loops, kp_repeated_loads, kp_stray_ones,
     kp_unlinked_atomics;
 
 #endif
