@@ -81,8 +81,8 @@ static const math_function functions[] = {
 
 const math_function *math_function_named(const char *name) {
     for (const math_function *m = functions; m < functions + COUNT(functions); m++) {
-        const char *rest = starts_with(name, m->name) ? name + strlen(m->name) : NULL;
-        if (rest && (!*rest || !strcmp(rest, "f")))
+        const size_t length = strlen(m->name);
+        if (starts_with(name, m->name) && (!name[length] || !strcmp(name + length, "f")))
             return m;
     }
     return NULL;
