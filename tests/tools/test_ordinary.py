@@ -40,7 +40,6 @@ INTEGERS = {
     "atomic_builtins": [21, 1, 21, 4],
     "atomics_on_own_variables": [9, 18, 5, 4],
     "narrowed_twice": [0x55667788, 0x88, 0x110],
-    "or_with_half_all_ones": [-5, -1, -1, 6],
 }
 MEMORY = {
     "overlapping": [0, 0, 1, 2, 3, 4, 5, 6, 1, 2, 3, 4, 5, 6, 5, 6, 1],

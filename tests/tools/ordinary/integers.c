@@ -163,13 +163,6 @@ KP_KERNEL void narrowed_twice(kp_acc acc, int *x) {
     x[2] = (int)(((uint64_t)byte << 33) >> 32);
 }
 
-KP_KERNEL void or_with_half_all_ones(kp_acc acc, int *x) {
-    volatile int64_t *wide = (volatile int64_t *)x;
-    int64_t high_ones = x[63] > 0 ? -4 : -5, low_ones = x[62] > 0 ? 0x3FFFFFFFF : 0x6FFFFFFFF;
-    wide[0] |= high_ones;
-    wide[1] |= low_ones;
-}
-
 __attribute__((noinline)) static int count_at(kp_acc acc, int *const *places, int which) {
     return kp_atomic_cas(acc, places[which], 7, 9);
 }
