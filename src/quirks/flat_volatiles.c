@@ -1,5 +1,6 @@
 /* LLVM 22.1, AMDGPU: infer-address-spaces leaves the address of a volatile access flat, even in a shared
- * array. That is right, but slow. The pass runs once more, while no access is volatile. */
+ * array. That is right, but slow. We know of no report. The pass runs once more, while no access is volatile.
+ */
 #include "known.h"
 #include "shared/gpu.h"
 

@@ -13,7 +13,7 @@ import shutil
 import signal
 
 import pytest
-from support import BUILD, DEVICES, KPORTCC, LLVM, RUN_KERNELS, SOURCE, Case
+from support import BUILD, DEVICES, KPORTCC, LLVM, RUN_KERNELS, SOURCE, Case, long_test
 
 FOLDER = SOURCE / "tests/quirks"
 KPORT_OPT = BUILD / "src/kportcc/kport-opt"
@@ -87,7 +87,9 @@ class Source:
         return shlex.split(" ".join(self.lines(start)))
 
 
-ALL = [Source(path) for path in sorted(FOLDER.iterdir()) if path.suffix != ".h" and path.stem != "compare"]
+ALL = [
+    Source(path) for path in sorted(FOLDER.glob("[a-z]*")) if path.suffix != ".h" and path.stem != "compare"
+]
 CHOSEN = [name for name in os.environ.get("KPORT_QUIRKS", "").split(",") if name]
 TESTS = [source for source in ALL if source.name in CHOSEN or not CHOSEN]
 JOINED = [source for source in TESTS if source.is_joined]
@@ -201,7 +203,13 @@ def test_together_they_are_right(bench, place):
     assert_right_on(bench, bench.write("all.c", as_one_file(sources)), sources, [place])
 
 
-@pytest.mark.parametrize("source", [s for s in TESTS if not s.is_joined], ids=lambda source: source.name)
+def needs_own_build(source):
+    """A claim of code builds the source with the quirk too."""
+    ways = {way for _, way, _ in source.claims} - {"code has", "code lacks"}
+    return not source.is_joined and bool(source.cases or source.gives or ways)
+
+
+@pytest.mark.parametrize("source", [*filter(needs_own_build, TESTS)], ids=lambda source: source.name)
 def test_alone_it_is_right(bench, source):
     if source.path.suffix == ".ll":
         for place, _, _ in source.claims:
@@ -217,10 +225,21 @@ def compile_seconds(bench, source, place, *flags, **options):
     return built, seconds_of_children() - before
 
 
-@pytest.mark.parametrize(
-    ("source", "place", "way", "pattern"),
-    [pytest.param(s, *claim, id=f"{s.name}-{claim[0]}") for s in TESTS for claim in s.claims],
-)
+CLAIMS = [
+    pytest.param(
+        s,
+        place,
+        way,
+        pattern,
+        id=f"{s.name}-{place}",
+        marks=[long_test] * (way == "slow compile" and not CHOSEN),
+    )
+    for s in TESTS
+    for place, way, pattern in s.claims
+]
+
+
+@pytest.mark.parametrize(("source", "place", "way", "pattern"), CLAIMS)
 def test_without_its_quirk_it_fails(bench, rows, source, place, way, pattern):
     is_in_plugin = rows[source.name][2] == "plugin"
     flags = [] if is_in_plugin else ["--without-quirk", source.name]
@@ -265,6 +284,7 @@ def test_files_rows_and_tests_agree(rows):
         assert re.search(r"\([\w-]+ \d{3,}|know of no report", opening), f"{path.name} names no report"
     for source in ALL:
         fault, images, _ = rows[source.name]
+        assert not re.search(r"[^ /*;\n].* (FAILS|GIVES|ONLY|FLAGS|ENV|NEEDS)\b", source.text), source.name
         assert source.claims, f"{source.name} does not say how it fails"
         for place, way, _ in source.claims:
             assert way in WAYS[fault] and PLACES[place].images & {*images.split(",")}, source.name
