@@ -193,8 +193,7 @@ void cut(Function &f, LLVMTargetMachineRef machine) {
 } // namespace
 
 void cut_into_pieces(unit *u) {
-    const options &o = u->program->options;
-    if (!quirk_is_on("deep_functions") || !(is_host(u->family) ? o.level : o.gpu_level))
+    if (!quirk_is_on("deep_functions") || (is_host(u->family) && !u->program->options.level))
         return;
     EXPECT(u->machine);
     std::vector<Function *> deep;

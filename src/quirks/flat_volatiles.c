@@ -1,12 +1,11 @@
 /* LLVM 22.1, AMDGPU: infer-address-spaces leaves the address of a volatile access flat, even in a shared
- * array. That is right, but slow. We know of no report. The pass runs once more, while no access is volatile.
+ * array. That is right, but slow. The pass runs once more, while no access is volatile. We know of no report.
  */
 #include "known.h"
 #include "shared/gpu.h"
 
 void place_volatile_accesses(unit *u) {
-    /* Without the optimiser there is dead code, which the pass may remove. */
-    if (!quirk_is_on("flat_volatiles") || !u->program->options.gpu_level)
+    if (!quirk_is_on("flat_volatiles"))
         return;
     values accesses = {0};
     FOR_FUNCTIONS(f, u->module)

@@ -1,5 +1,6 @@
-/* LLVM 22.1, codegenprepare: it starts afresh after each change to a function's blocks, unless there are
- * 10,000 of them, so its time grows with their square. We know of no report. The limit is lowered. */
+/* LLVM 22.1, codegenprepare: after a change it goes over all of a function's blocks again, unless there are
+ * 10,000 of them, so its time grows with their square or more. We know of no report. That limit is lowered.
+ */
 #include "known.h"
 #include "shared/gpu.h"
 

@@ -317,7 +317,7 @@ class Images(Case):
                     self.amd_kernel(images[target + ".hsaco"], entry), r"private_segment_fixed_size: 0\n"
                 )
 
-    def test_spirv_takes_the_first_pass_out_of_a_stride_loop(self):
+    def test_spirv_takes_the_first_iteration_out_of_a_stride_loop(self):
         text = self.output("spirv-dis", self.images(self.compile(SAXPY, "--targets", "spirv"))["spirv.spv"])
         simple, general = re.findall(r"= OpFunction [\s\S]*?OpFunctionEnd", text)
         self.assertEqual((simple.count("OpStore"), general.count("OpStore")), (2, 1))

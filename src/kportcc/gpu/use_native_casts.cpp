@@ -31,21 +31,21 @@ Value *on_amd(IRBuilder<> &b, Value *x, Type *type, bool is_signed) {
 }
 
 // AMD has no intrinsic, and the back end would fold a plain cast with a constant or with the cast before it.
-bool has_instruction(const IntrinsicInst &cast, bool is_nvidia, bool is_optimised) {
+bool has_instruction(const IntrinsicInst &cast, bool is_nvidia) {
     const unsigned bits = cast.getType()->getScalarSizeInBits();
     return is_nvidia ? bits == 32 || bits == 64
-                     : bits == 32 && is_optimised && !isa<SIToFPInst, UIToFPInst>(cast.getOperand(0));
+                     : bits == 32 && !isa<SIToFPInst, UIToFPInst>(cast.getOperand(0));
 }
 
 } // namespace
 
 void use_native_casts(unit *u) {
-    const bool is_nvidia = u->family == FAMILY_PTX, is_optimised = u->program->options.gpu_level > 0;
+    const bool is_nvidia = u->family == FAMILY_PTX;
     for (IntrinsicInst *cast : all<IntrinsicInst>(u->module)) {
         const bool is_signed = cast->getIntrinsicID() == Intrinsic::fptosi_sat;
         Type *type = cast->getType(), *part = type->getScalarType();
         if ((!is_signed && cast->getIntrinsicID() != Intrinsic::fptoui_sat) ||
-            !has_instruction(*cast, is_nvidia, is_optimised))
+            !has_instruction(*cast, is_nvidia))
             continue;
         EXPECT(!cast->getOperand(0)->getType()->getScalarType()->is16bitFPTy());
         IRBuilder<> b(cast);
