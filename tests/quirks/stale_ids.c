@@ -1,6 +1,8 @@
-/* Each size of a warp has an image. An old id comes back only where a function has the address of an earlier
- * one, so there are many. FAILS on spirv: error "invalid SPIR-V" GIVES any_size_0 on 2 threads: [1, 0] ONLY
- * on pocl intel */
+/* Each size of a warp has an image. An old id comes back only in a function that has the address of an
+ * earlier one, so there are many.
+ * FAILS on spirv: error "invalid SPIR-V"
+ * GIVES any_size_0 on 2 threads: [1, 0]
+ * ONLY on intel */
 #include "kernels.h"
 
 #define KERNEL(name, ...)                                                                                    \

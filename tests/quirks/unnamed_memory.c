@@ -1,6 +1,7 @@
-/* A runtime on a CPU orders all memory anyway, so the claim is of the code. 776 is 0x308, an acquire and
- * release of shared and device memory. FAILS on spirv: code lacks "OpMemoryBarrier \S+ %uint_776" GIVES
- * fence_between_stores on 1 thread: [1, 2] */
+/* A runtime on a CPU orders all memory anyway, so the claim is of the code. 776 is 0x308: an acquire and
+ * a release of shared and device memory.
+ * FAILS on spirv: code lacks "OpMemoryBarrier \S+ %uint_776"
+ * GIVES fence_between_stores on 1 thread: [1, 2] */
 #include "kernels.h"
 
 KP_KERNEL void fence_between_stores(kp_acc acc, int *x) {
