@@ -52,7 +52,7 @@ class Kernel:
         b = Body(self.name, seed, language, families.STRAIGHT)
         self.division, self.head = choose_loop(b)
         chosen = (
-            b.random.choices(families.COMPOUND, k=2) if seed % 2 else b.random.choices(families.STRAIGHT, k=5)
+            b.random.choices(families.COMPOUND, k=3) if seed % 2 else b.random.choices(families.STRAIGHT, k=8)
         )
         if self.division in (Division.ONE_THREAD, Division.ONE_THREAD_OF_ELEMENTS) and b.chance(0.5):
             chosen.append(b.pick(*families.SERIAL))

@@ -23,7 +23,7 @@ typedef struct trial {
 } trial;
 
 static const trial trials[TRIALS] = {
-    {203, 72, 64, 0, false, true}, {70, 67, 33, -1, true, false}, {128, 23, 0, 5, true, false},
+    {203, 72, 64, 0, false, true}, {70, 61, 33, -1, true, false}, {128, 23, 0, 5, true, false},
     {1, 1, 4, 0, true, false},     {64, 64, 16, 0, false, true},  {256, 6, 128, -MOST_SHIFT, true, false},
     {150, 33, 0, 0, true, false},
 };

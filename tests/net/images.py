@@ -14,6 +14,7 @@ class Image:
     target: str
     env: tuple[tuple[str, str], ...]
     groups: tuple[str, ...]  # by which `kport-opt --list-quirks` names it
+    cpu_seconds: int = 6  # for a batch, after which a program counts as hung
 
 
 def on_cpu(level: str) -> Image:
@@ -36,7 +37,7 @@ def vendors(runtime: str) -> pathlib.Path:
 
 def on_opencl(runtime: str) -> Image:
     env = ("KPORT_BACKEND", "opencl"), ("OCL_ICD_VENDORS", str(vendors(runtime)))
-    return Image(runtime, "spirv", env, ("spirv", runtime))
+    return Image(runtime, "spirv", env, ("spirv", runtime), cpu_seconds=120)
 
 
 CHECKED = Image("checked", "x86-64", (("KPORT_BACKEND", "pthreads"), ("KPORT_CHECK", "1")), ())

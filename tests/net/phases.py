@@ -34,17 +34,22 @@ class PhasedKernel(ShortKernel):
         self.loops += 1
         seen, cell = f"seen{self.loops}", self.pick("n - 1 - t", "t / 2", "(t + 1) % n", "t & ~3U")
         between = self.pick("", "s[t] = 77;", "s[t] = 77; kp_sync_block(acc);", self.work())
-        use = self.pick("", f"if ({self.uniform_test()}) ") + self.pick(f"s[t] = {seen};", f"v0 += {seen};")
+        use = self.pick("", *[f"if ({self.uniform_test()}) "] * 2) + self.pick(
+            f"s[t] = {seen};", f"v0 += {seen};"
+        )
         return f"kp_sync_block(acc); unsigned {seen} = s[{cell}]; kp_sync_block(acc); {between} {use}"
 
     def nest(self, depth: int = 1) -> str:
         """A loop whose bound all threads share, and which some leave early."""
         self.loops += 1
         i, bound = f"i{self.loops}", self.pick("3", "2", "u0 % 3 + 2")
-        parts = [self.work(i), self.nest(0) if depth and self.random.random() < 0.6 else self.work()]
+        parts = [
+            self.pick(self.work(i), "") if depth else self.work(i),
+            self.nest(0) if depth and self.random.random() < 0.8 else self.work(),
+        ]
         if depth or self.random.random() < 0.2:
             way_out = f"if ({self.own_test(i)}) {self.pick('break', 'break', 'return', 'continue')};"
-            parts.insert(self.random.randint(0, 2), way_out)
+            parts.insert(self.pick(0, 1, 2, 2, 2), way_out)
         return f"for (unsigned {i} = 0; {i} < {bound}; {i}++) {{ {' '.join(parts)} }}"
 
     def warps_apart(self) -> str:
@@ -54,36 +59,19 @@ class PhasedKernel(ShortKernel):
         self.random.shuffle(parts)
         return f"for (unsigned k = t / 64 + {self.pick(0, 1)}; k < 3; k++) {{ {' '.join(parts)} }} kp_sync_block(acc);"
 
-    def knot(self) -> str:
-        """A loop with several ways in."""
-        self.loops += 1
-        labels, end = [f"at{self.loops}_{k}" for k in range(self.pick(2, 3))], f"out{self.loops}"
-
-        def fork(test: str) -> str:
-            return "if ({}) goto {}; else goto {};".format(test, *self.random.sample(labels, 2))
-
-        places = (
-            f"{label}: if (++steps > 5) goto {end}; {self.work('steps')} "
-            + self.pick("", fork(self.pick("steps & 2", "v0 & 4", self.own_test("steps"))))
-            for label in labels
-        )
-        steps = self.pick("unsigned", "volatile unsigned")
-        return (
-            f"{{ {steps} steps = 0; {fork(self.own_test())} {' '.join(places)} {fork('steps & 1')} {end}:; }}"
-        )
-
     def phase(self, depth: int) -> str:
         if depth and self.random.random() < 0.25:
             inside = self.phase(0) + self.pick("", f" if ({self.own_test()}) return;")
             return f"{self.pick(f'if ({self.uniform_test()})', 'for (unsigned l = 0; l < u0 % 3 + 1; l++)')} {{ {inside} }}"
         barrier = self.pick("", "kp_sync_block(acc); ")
-        return (
-            barrier
-            + self.pick(self.exchange, self.exchange, self.nest, self.nest, self.warps_apart, self.knot)()
-        )
+        return barrier + self.pick(self.exchange, self.exchange, self.nest, self.nest, self.warps_apart)()
 
     def source(self) -> str:
-        phases = "\n".join(self.phase(1) for _ in range(self.pick(1, 2, 2, 3)))
+        phases = "\n".join(self.phase(1) for _ in range(self.pick(1, 2, 3, 3))) + self.pick(
+            "", " kp_sync_block(acc);"
+        )
+        # A runtime may treat a kernel that has no barrier, nor a guard, in a way of its own.
+        phases = self.nest() if self.random.random() < 0.2 else phases
         cells = "KP_SHARED(unsigned, s, 1024);" if self.shares else "unsigned *s = out + block * n;"
         mark = f"KP_WARP_SIZE({self.warp_sizes})" * ("kp_warp" in phases)
         return f"""
@@ -93,7 +81,6 @@ unsigned block = (unsigned)kp_index(acc, KP_GRID_BLOCKS).x, v0 = t ^ 5;
 {cells}
 s[t] = t * t;
 {phases}
-{self.pick("", "kp_sync_block(acc);")}
 out[{self.pick(self.grid_thread, "block * n + t")}] = 3 * v0 + s[t];
 }}
 """

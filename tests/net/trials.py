@@ -5,7 +5,7 @@ import pathlib
 import re
 import subprocess
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from .body import Language
@@ -15,7 +15,7 @@ from .programs import Batch, Program
 KPORTCC = [str(BUILD / "src/kportcc/kportcc"), "-I", str(SOURCE / "include")]
 STAND_IN = SOURCE / "tests/runtime/reference"
 COMPARE, DIGESTS = BUILD / "tests/net/compare", BUILD / "tests/runtime/digests"
-MOST_CPU_SECONDS = 60
+COMPILER_SECONDS, WALL_SECONDS = 300, 1800
 
 
 @dataclass(frozen=True)
@@ -62,13 +62,21 @@ class Trial:
             else self.must([str(BUILD / "tests/runtime/reference-run"), "./k.so", *batch.names])
         )
 
-    def attempt(
-        self, command: list[str], env: Iterable[tuple[str, str]] = ()
-    ) -> subprocess.CompletedProcess[str]:
+    def attempt(self, command: list[str], image: Image | None = None) -> subprocess.CompletedProcess[str]:
         caches = dict.fromkeys(["XDG_CACHE_HOME", "POCL_CACHE_DIR"], str(self.folder))
         off = "".join(quirk.name for quirk in self.without if quirk.is_in_plugin)
-        variables = {**os.environ, **caches, **dict(env), **({"KPORT_WITHOUT_QUIRK": off} if off else {})}
-        limited = ["prlimit", f"--cpu={MOST_CPU_SECONDS}", "--core=0", *command]
+        variables = {
+            **os.environ,
+            **caches,
+            **dict(image.env if image else ()),
+            **({"KPORT_WITHOUT_QUIRK": off} if off else {}),
+        }
+        limited = [
+            "prlimit",
+            f"--cpu={image.cpu_seconds if image else COMPILER_SECONDS}",
+            "--core=0",
+            *command,
+        ]
         return subprocess.run(
             limited,
             cwd=self.folder,
@@ -76,7 +84,7 @@ class Trial:
             capture_output=True,
             text=True,
             errors="replace",
-            timeout=20 * MOST_CPU_SECONDS,
+            timeout=WALL_SECONDS,
         )
 
     def must(self, command: list[str]) -> str:
@@ -115,7 +123,7 @@ class Trial:
         faults, left = [], self.batch.programs
         while left:
             runner = [str(COMPARE), "k.kpb", "./k.so"] if self.batch.language else [str(DIGESTS), "k.kpb"]
-            done = self.attempt([*runner, *(program.kernel.name for program in left)], image.env)
+            done = self.attempt([*runner, *(program.kernel.name for program in left)], image)
             verdicts = self.verdicts(done.stdout)
             if not verdicts and len(left) == len(self.batch.programs) > 1:
                 return None

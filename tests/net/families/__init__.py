@@ -30,13 +30,15 @@ STRAIGHT: list[Family] = [
     records.pixels,
 ]
 COMPOUND: list[Family] = [
-    memory.row_loop,
-    memory.row_loop,
+    *[memory.row_copy] * 3,
+    *[memory.row_total] * 2,
     memory.private_array,
     memory.pointer_array,
     memory.bytes_moved,
     control.branches,
     control.loop,
+    control.tree,
+    control.knot,
     control.nest,
     control.gather_until,
     records.by_value,
@@ -51,6 +53,7 @@ COMPOUND: list[Family] = [
     atomics.last_to_finish,
     atomics.own_cell,
     functions.helper,
+    functions.optional_output,
     functions.closure,
 ]
 # For a thread that has all elements, and takes them in order.

@@ -15,7 +15,7 @@ from ..expressions import (
     number,
     update,
 )
-from ..scalars import I32, U32, Value, any_of, cast, combine, literal
+from ..scalars import F32, I32, U8, U32, Value, any_of, cast, combine, literal
 
 MOST_DEPTH = 2
 
@@ -75,6 +75,50 @@ def loop(b: Body) -> None:
         update(b, b.pick(*b.scope.variables))
     for variable in variables:
         b.result(variable)
+
+
+def tree(b: Body) -> None:
+    """Nested choices, whose leaves store something, and may set a part of a small vector."""
+    type, lanes, own = b.pick(I32, U32, F32), b.pick(2, 2, 4), b.new_name("v")
+    way, cells = b.let(load(b, U8)), b.own_array(type, lanes)
+    b.line(f"{type} __attribute__((vector_size({4 * lanes}))) {own};")
+    b.line(f"memcpy(&{own}, {cells} + {lanes} * i, sizeof {own});")
+    changes = [
+        f"{own}[{b.random.randrange(lanes)}] = {b.pick(constant(b, type), way)};" for _ in b.some(1, 2)
+    ]
+
+    def grow(bits: list[int]) -> None:
+        if len(bits) < 3 and (not bits or b.chance(0.25)):
+            b.line(b.pick(*changes) if b.chance(0.45) else "")
+            b.result(literal(b.random.randrange(9)))
+            return
+        test = f"{way} & {bits[0]}" + b.pick("", "", f" {b.pick('||', '&&')} {load(b, I32)} > 0")
+        for head in f"if ({test})", "else":
+            with b.block(head):
+                grow(bits[1:])
+
+    grow(b.random.sample([1, 2, 4, 8], 3))
+    b.line(f"memcpy({cells} + {lanes} * i, &{own}, sizeof {own});")
+
+
+def knot(b: Body) -> None:
+    """A state machine of `goto`s, whose loops have several ways in."""
+    states, end = [b.new_name("state") for _ in b.some(3, 4)], b.new_name("done")
+    value, steps = b.variable(load(b, U32)), b.own_array(U32, 2)
+    b.line(f"{steps}[2 * i] = {steps}[2 * i + 1] = 0;")
+
+    def fork() -> str:
+        one, other = b.random.sample(states, 2)
+        return f"if ({value} & {b.pick(1, 2, 4, 8)}) goto {one};" + b.pick("", f" goto {other};")
+
+    b.line(fork())
+    for state in states:
+        b.line(f"{state}: if (++{steps}[2 * i + {b.pick('0', f'({value} & 1)')}] > 4) goto {end};")
+        for _ in b.some(1, 2):
+            b.line(f"{value} = {value} {b.pick('* 3 +', '* 5 ^', '/ 2 +')} {b.pick(1, 3, load(b, U8))};")
+            b.line(fork())
+    b.line(f"{end}:;")
+    b.result(value)
 
 
 def nest(b: Body) -> None:

@@ -2,15 +2,15 @@
 
 from ..body import Body, Language
 from ..expressions import below, condition, integer, load, number, update
-from ..scalars import Value, any_of
+from ..scalars import I32, U8, Value, any_of
 from .control import inside
 
 
 def helper(b: Body) -> None:
-    """It gives a second result through a pointer, which it may test first: for null, or for its alignment."""
+    """It gives a second result through a pointer, which may be null."""
     type, second = b.number_type(), b.integer_type()
     parameters = [any_of(b.number_type(), name) for name in "xyz"[: b.pick(1, 2, 3)]]
-    test = b.pick("", "p", "p", f"(uintptr_t)p % sizeof({second}) == 0")
+    test = b.pick("", "p")
     with b.helper(type, "".join(f"{x.type} {x}, " for x in parameters) + f"{second} *p", *parameters) as name:
         if b.chance(0.3):
             b.line(f"if ({condition(b)}) return {number(b, type)};")
@@ -34,6 +34,23 @@ def helper(b: Body) -> None:
         b.line(f"{total} = {name}({''.join(f'{number(b, x.type, 0)}, ' for x in parameters)}{place});")
     b.result(total)
     b.result(own)
+
+
+def optional_output(b: Body) -> None:
+    """A helper's loop counts into an array if it was given one that it can use, and else elsewhere."""
+    type, own = b.integer_type().promoted, b.new_name("bins")
+    test, x = b.pick("bins", "bins", "(uintptr_t)bins % 4 == 0"), any_of(type, "x")
+    with b.helper("void", f"{type} *bins, {type} *rest, {type} x, i32 count", x, out_of_line=0.7) as name:
+        with b.block("for (i32 k = 0; k < count; k++)", Value("k", I32, 0, 5)):
+            with b.block(b.pick("", "if (x >> k & 1)", "if (*rest & 1)")):
+                with b.block(f"if ({test})"):
+                    update(b, any_of(type, "bins[k % 4]"))
+                with b.block("else"):
+                    update(b, any_of(type, "*rest"))
+    b.line(f"{type} {own}[4] = {{0}};")
+    given = f"{condition(b)} ? {own} : 0" if test == "bins" else own
+    b.line(f"{name}({given}, {b.own_array(type)} + i, {load(b, type)}, {below(b, load(b, U8), 6)});")
+    b.result(any_of(type, f"{own}[{below(b, load(b, U8), 4)}]"))
 
 
 def closure(b: Body) -> None:

@@ -144,15 +144,25 @@ def several_words(b: Body) -> None:
 
 
 def bit_logic(b: Body) -> None:
-    """As in hashes and bit-sliced code: few inputs, and parts that are used again."""
+    """As in hashes and bit-sliced code: few inputs, and parts that are kept and used again."""
     type = b.pick(b.integer_type(), U32, U32, U64)
-    values = [b.let(load(b, type)) for _ in range(b.pick(3, 4))]
-    for _ in b.some(12, 20):
-        x, y = b.random.sample(values[-4:], 2) if b.chance(0.7) else (values[-1], b.pick(*values[:-1]))
-        values.append(b.let(cast(type, combine(x, b.pick(*"&|^^"), invert(y) if b.chance(0.3) else y))))
-        if b.chance(0.15):
-            b.result(values[-1])
-    b.result(values[-1])
+    values = [b.let(load(b, type))]
+    for _ in range(2):
+        other = b.let(load(b, type))
+        values.append(
+            b.let(cast(type, combine(values[-1], b.pick(*"&|^"), b.pick(other, other, invert(other)))))
+        )
+        b.result(values[-1])
+    values[0] = other
+
+    def mix(depth: int) -> Value:
+        if not depth:
+            return b.pick(*values)
+        value = combine(mix(depth - 1), b.pick(*"&|^"), mix(b.random.randrange(depth)))
+        return invert(value) if b.chance(0.3) else value
+
+    for _ in range(6):
+        b.result(cast(type, mix(4)))
 
 
 def flags(b: Body) -> None:

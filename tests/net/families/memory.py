@@ -22,6 +22,7 @@ from ..plans import MOST_WIDTH
 from ..scalars import (
     I8,
     I32,
+    I64,
     U8,
     U32,
     U64,
@@ -92,53 +93,51 @@ def neighbours(b: Body) -> None:
     b.result(total)
 
 
-def index_from(b: Body, j: Value, size: int) -> Value:
+def index_from(b: Body, j: Value) -> Value:
     """Strided, shifted or repeating, and then around a ring or clamped."""
-    step = literal(b.pick(1, 2, 3, 5, 7))
+    step = literal(b.pick(2, 3, 3, 5, 7))
     moved = b.pick(
         j,
-        j,
         combine(j, "*", step),
-        combine(j, "*", step),
-        combine(j, b.pick(*"+-"), step),
-        divide(j, "/", step),
+        b.pick(combine(j, b.pick(*"+-"), step), divide(j, "/", step), combine(j, "*", step)),
     )
-    return below(
-        b, moved, b.pick(*(ring for ring in (4, 8, 16, 32, 64, 64, b.pick(3, 10, size)) if ring <= size))
-    )
+    return below(b, moved, b.pick(4, 16, 32, 64, 64, b.pick(3, 8, 10, MOST_WIDTH)))
 
 
-def row_loop(b: Body) -> None:
-    """A loop along the element's own row, whose counter and bound need not be of one type."""
-    type, counter = b.number_type(), b.pick(I32, U32, counter_type(b))
-    j, row, source = (
-        Value(b.new_name("j"), counter, 0, MOST_WIDTH - 1),
-        b.new_name("row"),
-        b.input(type, 0, MOST_WIDTH),
-    )
-    bound = b.let(
-        b.pick(b.width, b.width, cast(counter_type(b), b.width), literal(b.pick(MOST_WIDTH, 64, 9)))
-    )
-    roll = b.random.randrange(5)
-    total = b.variable(constant(b, type)) if roll < 2 else None
-    if not total:
-        b.line(f"{type} *{row} = {b.own_array(type, MOST_WIDTH)} + i * {MOST_WIDTH};")
-    head = f"for ({counter} {j} = 0; {j} {b.pick('<', '<', '!=')} {bound}; {j}++)"
-    if b.chance(0.15):
-        head = f"for ({counter} {j} = {bound}; {j}-- > 0;)"
+def along_a_row(b: Body) -> tuple[Value, str]:
+    """The counter and the head of a loop. The bound need not have the counter's type."""
+    j = Value(b.new_name("j"), b.pick(I32, U32, counter_type(b)), 0, MOST_WIDTH - 1)
+    bound = b.let(b.pick(b.width, b.width, cast(counter_type(b), b.width), literal(b.pick(64, 64, 9))))
+    if b.chance(0.1):
+        return j, f"for ({j.type} {j} = {bound}; {j}-- > 0;)"
+    return j, f"for ({j.type} {j} = 0; {j} {b.pick('<', '<', '<', '!=')} {bound}; {j}++)"
+
+
+def row_copy(b: Body) -> None:
+    """A loop fills the element's own row from a table, or combines the two."""
+    type, row = b.number_type(), b.new_name("row")
+    b.line(f"{type} *__restrict {row} = {b.own_array(type, MOST_WIDTH)} + i * {MOST_WIDTH};")
+    j, head = along_a_row(b)
     with b.block(head, j):
-        place = total or any_of(type, f"{row}[{index_from(b, j, MOST_WIDTH) if roll == 2 else j}]")
-        value = any_of(type, f"{source}[{j if roll == 2 else index_from(b, j, MOST_WIDTH)}]")
-        if type.kind != "f":
-            value = (
-                cast(type, combine(place, b.pick(*"+^+", "max"), value)) if total or b.chance(0.5) else value
-            )
-        elif total:
-            value = any_of(type, f"{total} + {value}")
-        with b.block(f"if ({condition(b)})" if b.chance(0.1) else ""):
-            b.line(f"{place} = {value};")
-    if total:
-        b.result(total)
+        to, start = (index_from(b, j), j) if b.chance(0.2) else (j, index_from(b, j))
+        cell, value = any_of(type, f"{row}[{to}]"), any_of(type, f"{b.input(type, 0, MOST_WIDTH)}[{start}]")
+        if type.kind != "f" and b.chance(0.4):
+            value = combine(cell, b.pick(*"+^"), value)
+        b.line(f"{cell} = {value};")
+
+
+def row_total(b: Body) -> None:
+    """A loop folds a table into a number, often a wider one, and may leave some entries out."""
+    type = b.integer_type()
+    total, table = b.variable(load(b, b.pick(type, type.promoted, I64))), b.input(type, 0, MOST_WIDTH)
+    j, head = along_a_row(b)
+    with b.block(head, j):
+        x = any_of(type, f"{table}[{b.pick(j, index_from(b, j))}]")
+        x = b.pick(x, x, invert(x), unary(b, x))
+        test = f"{b.input(b.integer_type(), 0, MOST_WIDTH)}[{j}] {b.pick('& 1', '> 0')}"
+        with b.block(f"if ({test})" if b.chance(0.5) else ""):
+            b.line(f"{total} = {combine(total, b.pick(*'++--^', 'min', 'max'), x)};")
+    b.result(total)
 
 
 def private_array(b: Body) -> None:
