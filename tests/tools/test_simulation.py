@@ -128,7 +128,8 @@ class Simulation(Case):
 
     def test_a_division_by_a_fraction_of_all_ones_rounds_correctly(self):
         body = """const float scale = __builtin_bit_cast(float, (100 + t) << 23), ones = 0x1.fffffep0F + (float)x[64];
-            x[t] = scale / (scale * ones) == 0x1.000002p-1F;"""
+            x[t] = scale / (scale * ones) == 0x1.000002p-1F;
+            x[t] &= scale / (scale * (0x1.fffffffffffffp0 + x[64])) == 0x1.0000000000001p-1;"""
         blob = self.compile(kernels(k=body), *TARGETS)
         for card, env in CARDS.items():
             self.assertEqual(self.results(blob, 1, 64, 65, ["k"], env)["k"], [1] * 64 + [0], card)

@@ -56,10 +56,9 @@ static f64 division_fixup(const format *f, f64 quotient, f64 divisor, f64 divide
 }
 
 /* Where a fraction is all ones, Newton's step cannot mend a reciprocal that was rounded the wrong way. AMD's
- * division starts from this one and is said to round correctly, so there it must be the nearest. */
-static f32 reciprocal(f32 x) {
-    const u64 fraction = low_bits((unsigned)f32_format.fraction_bits);
-    return (from_f32(x) & fraction) == fraction ? 1 / x : faithful(1.0 / x);
+ * division starts from v_rcp and is said to round correctly, so there it must be the nearest. */
+static bool is_all_ones(const format *f, u64 bits) {
+    return !(~bits & low_bits((unsigned)f->fraction_bits));
 }
 
 /* Bits for signalling and quiet NaNs, then from minus infinity up to plus infinity. */
@@ -136,13 +135,13 @@ WIDE_FLOATS(f32) WIDE_FLOATS(f64)
 /* These know no subnormals. */
 OP3("v_mad_f32 v_mac_f32 v_madak_f32 v_madmk_f32", flushed, flushed, flushed, flushed, to_flushed(from_f32(a * b)) + c)
 OP1("v_rcp_iflag_f32", flushed, flushed, 1 / a)
-OP1("v_rcp_f32", flushed, flushed, reciprocal(a))
+OP1("v_rcp_f32", flushed, flushed, is_all_ones(&f32_format, from_f32(a)) ? 1 / a : faithful(1.0 / a))
 OP1("v_sqrt_f32", flushed, flushed, faithful(sqrt((f64)a)))
 OP1("v_rsq_f32", flushed, flushed, faithful(1 / sqrt((f64)a)))
 OP1("v_exp_f32", flushed, flushed, faithful(exp2((f64)a)))
 OP1("v_log_f32", flushed, flushed, faithful(log2((f64)a)))
 
-OP1("v_rcp_f64", f64, f64, roughly(1 / a))
+OP1("v_rcp_f64", f64, f64, is_all_ones(&f64_format, from_f64(a)) ? 1 / a : roughly(1 / a))
 OP1("v_rsq_f64", f64, f64, roughly(1 / sqrt(a)))
 OP1("v_rcp_f16", f16, f16, 1 / (f64)a)
 OP1("v_sqrt_f16", f16, f16, sqrt((f64)a))
