@@ -77,6 +77,7 @@ static const struct quirk {
     {"slow_passes", SLOW_COMPILE, ON_PTX | ON_AMD},
     {"stale_global_ids", WRONG_VALUE, ON_POCL},
     {"stale_ids", CRASH, ON_SPIRV},
+    {"steps_from_zero", WRONG_VALUE, ON_POCL},
     {"stray_ones", WRONG_VALUE, ON_INTEL | IN_PLUGIN},
     {"subnormal_rests", WRONG_VALUE, ON_INTEL},
     {"sunken_loads", WRONG_VALUE, ON_AMD},

@@ -44,6 +44,12 @@ double KP_DETAIL_MEND(_Z5log1pd)(double x) {
 }
 #endif
 
+#ifndef KP_DETAIL_WITHOUT_steps_from_zero
+float KP_DETAIL_MEND(_Z9nextafterff)(float x, float y) {
+    return x == 0 && fabsf(y) > 0 ? copysignf(0x1p-149F, y) : nextafterf(x, y);
+}
+#endif
+
 #ifndef KP_DETAIL_WITHOUT_subnormal_rests
 float KP_DETAIL_MEND(_Z4fmodff)(float x, float y) {
     const float __rest = fmodf(x, y);
