@@ -148,7 +148,7 @@ if is_native and not is_sanitized
     pytest_runs += {name: {'file': files(f'tools/test_@name@.py'), 'suite': suites, 'depends': usual_tools}}
   endforeach
   foreach name, run : {
-    '60 programs of each kind, against gcc': {'file': files('tools/test_differential.py'), 'env': {'KPORT_FIRST_SEED': '100', 'KPORT_PROGRAMS': '60'}},
+    '60 programs of Csmith, against gcc': {'file': files('tools/test_differential.py'), 'env': {'KPORT_FIRST_SEED': '100', 'KPORT_PROGRAMS': '60'}},
     '500 kernels, split and on fibers': {'file': files('tools/test_barriers.py'), 'args': ['-k', 'generated'], 'env': {'KPORT_GENERATED_KERNELS': '500'}},
   }
     pytest_runs += {name: run + {'suite': 'long'}}

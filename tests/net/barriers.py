@@ -336,6 +336,6 @@ uint64_t {yes} = kp_warp_ballot_masked(acc, {mask}, {part}), {no} = kp_warp_ball
         return f"if ({self.pick('1', 'w != 1')}) {{ uint64_t living = kp_warp_ballot(acc, 1); {inside} }}"
 
 
-def module(first_seed: int, count: int, kind: type[Kernel] = Kernel) -> str:
+def module(first_seed: int, count: int) -> str:
     seeds = range(first_seed, first_seed + count)
-    return PRELUDE + "".join(kind(f"{kind.prefix}{seed}", seed).source() for seed in seeds)
+    return PRELUDE + "".join(Kernel(f"{Kernel.prefix}{seed}", seed).source() for seed in seeds)

@@ -30,7 +30,8 @@ def run(first: int, count: int, images: list[Image], without: list[Quirk]) -> bo
 
 def prove(first: int, count: int, images: list[Image], without: list[Quirk]) -> bool:
     """count the programs until each quirk's fault is found; 9 in 10 must be"""
-    quirks = without or proof.quirks_for_wrong_values()
+    named = without or proof.quirks_for_wrong_values()
+    quirks = [quirk for quirk in named if proof.image_for(quirk, images)]
     left = list(quirks)
     for quirk, fault in proof.finds(batches(first, count), images, quirks):
         print(
@@ -38,10 +39,11 @@ def prove(first: int, count: int, images: list[Image], without: list[Quirk]) -> 
             flush=True,
         )
         left.remove(quirk)
-    for quirk in left:
-        print(f"{quirk.name}: not found")
+    for quirk in named:
+        if quirk in left or quirk not in quirks:
+            print(f"{quirk.name}: {'not found' if quirk in left else 'no run on these images can show it'}")
     print(f"found {len(quirks) - len(left)} of {len(quirks)} within {count} programs")
-    return 10 * len(left) <= len(quirks)
+    return 10 * len(left) <= len(quirks) > 0
 
 
 def show(first: int, count: int, images: list[Image], without: list[Quirk]) -> bool:

@@ -12,6 +12,7 @@ if not is_native
     output: 'bodies.c',
     command: [find_program('python3'), meson.current_source_dir(), 'show', '0', '--programs', '16'],
     capture: true,
+    build_always_stale: true,
   )
   names = []
   foreach seed : range(16)

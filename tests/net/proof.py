@@ -3,28 +3,35 @@
 All quirks whose faults are still to be found are off together. A program that then goes wrong counts for a quirk if it
 also goes wrong with that one alone off, and is right with all on."""
 
+import re
 import subprocess
 from collections.abc import Iterator, Sequence
 
-from .images import BUILD, Image
+from .images import BUILD, SOURCE, Image
 from .programs import Batch
 from .trials import Fault, Quirk, faults_of
 
 
+def images_that_show(name: str) -> tuple[str, ...]:
+    """As the quirk's own test says. None where that only reads the code, or must turn a second quirk off."""
+    [test] = (SOURCE / "tests/quirks").glob(f"{name}.*")
+    devices = re.findall(r"FAILS on (\S+): (?:wrong value|crash|hang)", text := test.read_text())
+    return () if "--without-quirk" in text else tuple(device.replace("sm_75", "ptx") for device in devices)
+
+
 def quirks_for_wrong_values() -> list[Quirk]:
-    listed = subprocess.run(
-        [BUILD / "src/kportcc/kport-opt", "--list-quirks"], capture_output=True, text=True, check=True
-    ).stdout
-    rows = (line.split("\t") for line in listed.splitlines())
+    command = [str(BUILD / "src/kportcc/kport-opt"), "--list-quirks"]
+    rows = (line.split("\t") for line in subprocess.check_output(command, text=True).splitlines())
     return [
-        Quirk(name, tuple(groups.split(",")), owner == "plugin")
-        for name, fault, groups, owner in rows
+        Quirk(name, owner == "plugin", images_that_show(name))
+        for name, fault, _, owner in rows
         if fault == "wrong value"
     ]
 
 
-def concerns(quirk: Quirk, image: Image) -> bool:
-    return any(group in quirk.groups for group in image.groups)
+def image_for(quirk: Quirk, images: Sequence[Image]) -> Image | None:
+    """One is enough."""
+    return next((image for image in images if image.name in quirk.images), None)
 
 
 def culprits(batch: Batch, image: Image, quirks: list[Quirk]) -> Iterator[tuple[Quirk, Fault]]:
@@ -55,7 +62,7 @@ def finds(
     left = list(quirks)
     for batch in batches:
         for image in images:
-            for concerned in sets([quirk for quirk in left if concerns(quirk, image)]):
+            for concerned in sets([quirk for quirk in left if image_for(quirk, images) == image]):
                 for quirk, fault in culprits(batch, image, concerned):
                     left.remove(quirk)
                     yield quirk, fault

@@ -21,8 +21,8 @@ COMPILER_SECONDS, WALL_SECONDS = 300, 1800
 @dataclass(frozen=True)
 class Quirk:
     name: str
-    groups: tuple[str, ...]
     is_in_plugin: bool
+    images: tuple[str, ...]  # on which a run can show its fault, with it alone off
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""Programs that nobody wrote give the same numbers from each image as from gcc.
+"""Csmith's programs give the same numbers from each image as from gcc.
 
 KPORT_FIRST_SEED and KPORT_PROGRAMS choose others, and more."""
 
@@ -6,8 +6,7 @@ import os
 import re
 import subprocess
 
-from net import barriers as generator
-from support import BUILD, EVERYWHERE, HEADER, QUICK_TARGETS, SOURCE, Case
+from support import EVERYWHERE, HEADER, QUICK_TARGETS, Case
 
 FIRST_SEED = int(os.environ.get("KPORT_FIRST_SEED", "1"))
 PROGRAMS = int(os.environ.get("KPORT_PROGRAMS", "2"))
@@ -66,9 +65,9 @@ class Differential(Case):
             return None
         return None if done.returncode else int(done.stdout)
 
-    def compare_csmith(self, start, count):
+    def test_csmith_programs(self):
         compared = 0
-        for seed in range(start, start + 3 * count + 10):
+        for seed in range(FIRST_SEED, FIRST_SEED + 3 * PROGRAMS + 10):
             program = self.output("csmith", "--seed", seed, "--no-argc")
             expected = self.gcc_digest(program)
             if expected is None:
@@ -80,37 +79,6 @@ class Differential(Case):
                 }
                 self.assertEqual(found, dict.fromkeys(EVERYWHERE, [expected]))
             compared += 1
-            if compared == count:
+            if compared == PROGRAMS:
                 break
-        self.assertEqual(compared, count)
-
-    def test_csmith_programs(self):
-        self.compare_csmith(FIRST_SEED, PROGRAMS)
-
-    def compare_generated(self, kind, batch, start=FIRST_SEED, count=PROGRAMS):
-        batch = min(batch, count)
-        for first in range(start, start + count, batch):
-            source = generator.module(first, batch, kind)
-            names = [f"{kind.prefix}{seed}" for seed in range(first, first + batch)]
-            stand_in = SOURCE / "tests/runtime/reference"
-            self.output(
-                "gcc", "-w", "-shared", "-fPIC", "-I", stand_in, self.write("k.c", source), "-o", "k.so"
-            )
-            expected = self.output(BUILD / "tests/runtime/reference-run", "./k.so", *names).splitlines()
-            with self.subTest(f"seeds from {first}"):
-                blob = self.compile(source, *QUICK_TARGETS, "--check", "-w")
-                for device, env in EVERYWHERE.items():
-                    with self.subTest(device):
-                        self.assertEqual(self.digests(blob, names, env), expected)
-
-    def test_generated_kernels(self):
-        self.compare_generated(generator.WildKernel, 4)
-
-    def test_short_generated_kernels(self):
-        self.compare_generated(generator.ShortKernel, 8)
-
-    def test_kernels_with_masks(self):
-        self.compare_generated(generator.MaskedKernel, 8)
-
-    def test_kernels_with_jumps(self):
-        self.compare_generated(generator.JumpingKernel, 8)
+        self.assertEqual(compared, PROGRAMS)

@@ -62,9 +62,10 @@ class Commands(Case):
         self.assertEqual(shrunk.count("\n        // "), 1)
         self.assertGreater(whole.count("\n        // "), 1)
 
-    def test_a_fault_that_the_images_do_not_have_is_not_found(self):
-        done = self.net("prove", "--programs", "2", "--on", "x86-64", "--without-quirk", "narrow_indices")
-        self.assertEqual((done.returncode, done.stdout.splitlines()[0]), (1, "narrow_indices: not found"))
+    def test_the_proof_fails_where_it_finds_nothing(self):
+        done = self.net("prove", "--programs", "1", "--without-quirk", "stray_ones")
+        self.assertEqual(done.returncode, 1)
+        self.has(done.stdout, "found 0 of")
 
     @long_test
     def test_long_run_of_500_programs(self):
