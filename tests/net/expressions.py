@@ -47,10 +47,8 @@ def cast(b: Body, type: Scalar, value: Value) -> Value:
 
 
 def width(b: Body, most: int) -> int:
-    whole_bytes = range(8, most + 1, 8)[:3]
-    return b.pick(
-        *(whole_bytes if whole_bytes and b.chance(0.5) else [bits for bits in WIDTHS if bits <= most])
-    )
+    whole_bytes, any_width = [*range(8, most + 1, 8)][:3], [bits for bits in WIDTHS if bits <= most]
+    return b.random.choice(whole_bytes if whole_bytes and b.chance(0.5) else any_width)
 
 
 def constant(b: Body, type: Scalar) -> Value:
