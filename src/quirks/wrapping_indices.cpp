@@ -1,7 +1,8 @@
 // LLVM 22.1, scalar evolution: a run-time test that a wide counter does not wrap is taken to cover a narrower
 // one too, so the loop vectoriser reads `key[j % 4]` as `key[j]` (llvm 215690).
-// A loop that may need such tests at two widths is kept from the passes that make them. The narrow test would
-// fail in all but the shortest loops, so no vectors are lost.
+// A loop that may need such tests at two widths is kept from the passes that make them.
+#include "kportcc/ir/loop_options.hpp"
+#include "kportcc/ir/loop_remarks.hpp"
 #include "shared/list.hpp"
 
 #include <llvm/Analysis/LoopInfo.h>
@@ -57,8 +58,11 @@ SmallVector<Loop *> loops_at_risk(Function &f, FunctionAnalysisManager &analyses
 
 bool keep_wrapping_indices_scalar(Function &f, FunctionAnalysisManager &analyses) {
     const auto loops = loops_at_risk(f, analyses);
-    for (Loop *loop : loops)
-        addStringMetadataToLoop(loop, "llvm.loop.isvectorized", 1);
+    for (Loop *loop : loops) {
+        if (!has_option(loop->getLoopID(), has_its_vectors))
+            report(*loop, 0, "its indices could wrap at two widths; give them the type kp_idx");
+        addStringMetadataToLoop(loop, has_its_vectors.name, 1);
+    }
     return !loops.empty();
 }
 

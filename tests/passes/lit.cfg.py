@@ -11,7 +11,7 @@ build = pathlib.Path(os.environ["KPORT_BUILD"]).resolve()
 
 settings.name = "passes"
 settings.test_format = lit.formats.ShTest()
-settings.suffixes = [".ll", ".c", ".cpp", ".cu", ".hip"]
+settings.suffixes = [".ll", ".c", ".cpp", ".cu", ".hip", ".test"]
 settings.test_source_root = str(here)
 settings.test_exec_root = str(build / "tests/passes")
 settings.environment["PATH"] = f"{build}/src/kportcc:/usr/lib/llvm-22/bin:{os.environ['PATH']}"

@@ -28,11 +28,10 @@ static kp_blob blob_of(const program *p, image_list images, tables_list tables) 
     return blob;
 }
 
-kp_blob build_family(program p, target_family family, target_list built) {
-    unit u = {&p, family, .module = link_sources(&p, family, compile_entries(&p, family))};
+static kp_blob build_family(program p, target_family family, target_list built) {
     /* The tables that move count as variables from here on, but not in the blob. */
     size_t declared = p.variables.count;
-    lower_family(&u);
+    const unit u = lower_family(&p, family);
     FOR_EACH(t, p.options.targets)
         if (t->family == family && p.options.reports)
             survey_target(&u, t);

@@ -20,11 +20,9 @@ choice read_program(program *p);
 
 /* build.c */
 bytes build_blob(const program *p, choice work);
-/* In this process. */
-kp_blob build_family(program p, target_family family, target_list built);
 
 /* pipeline.c */
-void lower_family(unit *u);
+unit lower_family(program *p, target_family family);
 /* Leaves the family's unit as it was. */
 void build_target(const unit *family, const target *t, image_list *images);
 words pass_names(void);

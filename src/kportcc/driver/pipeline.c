@@ -125,8 +125,10 @@ static const step for_image[] = {
 
 static const step_list family_steps = STEPS(for_family), image_steps = STEPS(for_image);
 
-void lower_family(unit *u) {
-    run_steps(family_steps, u);
+unit lower_family(program *p, target_family family) {
+    unit u = {p, family, .module = link_sources(p, family, compile_entries(p, family))};
+    run_steps(family_steps, &u);
+    return u;
 }
 
 void build_target(const unit *family, const target *t, image_list *images) {

@@ -1,4 +1,5 @@
 #include "loop_remarks.h"
+#include "loop_remarks.hpp"
 #include "unit.hpp"
 
 #include <llvm/IR/DiagnosticHandler.h>
@@ -10,6 +11,13 @@ namespace {
 
 loop_listener *current_listener;
 const void *current_context;
+
+void tell(const DiagnosticLocation &where, unsigned lanes, const char *reason) {
+    const std::string file = where.isValid() ? where.getRelativePath().str() : "";
+    const loop_remark said{{file.c_str(), where.getLine(), 0}, lanes, reason};
+    if (current_listener)
+        current_listener(current_context, &said);
+}
 
 // By a part of the name that LLVM gives the remark.
 constexpr std::pair<StringRef, const char *> advice[] = {
@@ -74,11 +82,9 @@ class Listener : public DiagnosticHandler {
         const auto *said = dyn_cast<DiagnosticInfoOptimizationBase>(&any);
         if (!said || !said->isEnabled() || !said->isLocationAvailable())
             return usual->handleDiagnostics(any);
-        const DiagnosticLocation where = said->getLocation();
-        const std::string file = where.getRelativePath().str(), reason = reason_in(*said);
-        const loop_remark heard{{file.c_str(), where.getLine(), 0}, lanes_in(*said), reason.c_str()};
-        if (heard.lanes || !reason.empty())
-            tell_of_loop(&heard);
+        const std::string reason = reason_in(*said);
+        if (const unsigned lanes = lanes_in(*said); lanes || !reason.empty())
+            tell(said->getLocation(), lanes, reason.c_str());
         return true;
     }
 };
@@ -94,7 +100,6 @@ void listen_for_loops(loop_listener *listener, const void *context) {
     current_context = context;
 }
 
-void tell_of_loop(const loop_remark *said) {
-    if (current_listener)
-        current_listener(current_context, said);
+void kport::report(const Loop &loop, unsigned lanes, const char *reason) {
+    tell(loop.getStartLoc(), lanes, reason);
 }

@@ -19,7 +19,6 @@ typedef void loop_listener(const void *context, const loop_remark *said);
 
 /* From now on; NULL stops it. */
 void listen_for_loops(loop_listener *listener, const void *context);
-void tell_of_loop(const loop_remark *said);
 
 #ifdef __cplusplus
 }

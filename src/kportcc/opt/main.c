@@ -8,6 +8,7 @@
 #include "quirks/known.h"
 
 #include <llvm-c/Analysis.h>
+#include <llvm-c/DebugInfo.h>
 #include <llvm-c/IRReader.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,6 +24,7 @@ static const char usage[] =
     "  --check                 work on a checked image\n"
     "  --image=FILE            write there the code that a pass has emitted\n"
     "  --facts                 work in the analysis, and print the kernels and variables in place of the IR\n"
+    "  --report                keep a source's lines for those comments, and add each kernel's notes\n"
     "  --list, --list-quirks\n"
     "These say what the analysis would know of a FILE.ll. A FACT is a name, or NAME=NUMBER:\n"
     "  --kernel=NAME[,FACT...]\n"
@@ -77,6 +79,9 @@ static void take_option(const char *word) {
         request.prints_facts = true;
     else if (starts_with(word, "--image="))
         request.image = value;
+    else if (starts_with(word, "--") && strstr(usage, text_of("  %s=", word)) &&
+             strcmp(word, "--targets") != 0)
+        die("write %s=VALUE, as one word", word);
     else
         PUSH(request.others, word);
 }
@@ -128,15 +133,18 @@ static void take_over(const step *next, unit *u) {
 
 /* One that names no target is for the family's. */
 static LLVMModuleRef read_listing(const char *path, target_family family) {
-    const bytes text = read_file(path);
+    const char *text = read_file(path).data;
+    text += starts_with(text, "\xef\xbb\xbf") ? 3 : 0;
     LLVMModuleRef module;
     char *message;
     if (LLVMParseIRInContext2(ir_context(),
-                              LLVMCreateMemoryBufferWithMemoryRange(text.data, text.size, path, true),
-                              &module, &message))
+                              LLVMCreateMemoryBufferWithMemoryRange(text, strlen(text), path, true), &module,
+                              &message))
         die("%s", message);
     if (!*LLVMGetTarget(module))
         LLVMSetTarget(module, family_triple(family));
+    if (strncmp(LLVMGetTarget(module), family_triple(family), strlen("spirv")) != 0)
+        die("%s is for %s; name such a target with --targets", path, LLVMGetTarget(module));
     if (!*LLVMGetDataLayoutStr(module))
         LLVMSetModuleDataLayout(module, LLVMCreateTargetDataLayout(machine_for(family, "", "", 0)));
     if (LLVMVerifyModule(module, LLVMReturnStatusAction, &message))
@@ -162,9 +170,11 @@ int main(int argc, char **argv) {
     PUSH_WORDS(request.others, "--targets=x86-64-v3", "--verify");
     for (int i = 1; i < argc; i++)
         take_option(argv[i]);
-    if (!request.steps.count)
-        die("name some passes with --passes; `kport-opt --help` says how");
     program p = {.options = parse_options((char **)request.others.items, WITHOUT_OUTPUT)};
+    if (!request.steps.count)
+        die("name some passes with --passes=A,B; `kport-opt --list` names them");
+    if (p.options.output)
+        die("-o is not for kport-opt, which prints the IR");
     const target *t = p.options.targets.items;
     if (p.options.targets.count > 1)
         die("give one target");
@@ -176,7 +186,10 @@ int main(int argc, char **argv) {
     read_program(&p);
     p.is_checked = p.options.adds_checks;
     watch_steps = take_over;
-    build_family(p, t->family, p.options.targets);
+    const unit family = lower_family(&p, t->family);
+    if (!p.options.has_debug_info && !p.options.reports)
+        LLVMStripModuleDebugInfo(family.module);
+    build_target(&family, t, &(image_list){0});
     die("kportcc does not run %s for this image; name a pass before it that it does run",
         request.steps.items->name);
 }

@@ -23,13 +23,13 @@ struct PlainQuirk {
     ModuleRewrite *on_module = nullptr;
 };
 
-const PlainQuirk on_source[] = {
+constexpr PlainQuirk on_source[] = {
     {"union_padding", nullptr, keep_union_padding},
     {"funnel_shifts", choose_unshifted_lanes},
     {"infinite_differences", zero_equal_differences},
 };
 
-const OptimiserQuirk in_optimiser[] = {
+constexpr OptimiserQuirk in_optimiser[] = {
     {"masked_loads", "InstCombinePass", pin_masked_loads, release_masked_loads},
     {"huge_exponents", "InstCombinePass", limit_chained_exponents},
     {"wrapping_indices", "LoopVectorizePass", keep_wrapping_indices_scalar},
@@ -37,7 +37,7 @@ const OptimiserQuirk in_optimiser[] = {
     {"wrapping_indices", "LoopLoadEliminationPass", nullptr, nullptr, has_wrapping_indices},
 };
 
-const BackEndQuirk in_back_ends[] = {
+constexpr BackEndQuirk in_back_ends[] = {
     {"shifted_products", "x86-partial-reduction", narrow_shifted_products},
     {"odd_comparisons", "x86-partial-reduction", fence_odd_comparisons},
     {"narrow_indices", "separate-const-offset-from-gep", freeze_narrow_indices},
@@ -59,14 +59,14 @@ const BackEndQuirk in_back_ends[] = {
     {"short_shifts", "si-peephole-sdwa", nullptr, copy_short_shifts},
 };
 
-const PlainQuirk for_runtimes[] = {
+constexpr PlainQuirk for_runtimes[] = {
     {"shifted_products", narrow_shifted_products},
     {"masked_multiples", hide_masked_multiples},
     {"odd_arguments", copy_odd_arguments},
     {"shared_alignments", nullptr, align_shared_arrays},
 };
 
-const PlainQuirk for_spirv[] = {
+constexpr PlainQuirk for_spirv[] = {
     {"side_entries", nullptr, bar_side_entries},
     {"shared_privates", hide_private_addresses},
     {"shrunken_variables", shield_variables},

@@ -15,6 +15,13 @@
 ; RUN: not kport-opt --passes=strip_restrict --kernel=k,nothing %s 2>&1 | FileCheck %s --check-prefix=FACT
 ; FACT: 'nothing' is not a fact; they are: {{.*}} threads_talk
 
+; RUN: not kport-opt --passes strip_restrict %s 2>&1 | FileCheck %s --check-prefix=WORDS
+; WORDS: write --passes=VALUE, as one word
+
+; RUN: kport-opt --passes=forget_source --targets=cuda %s > %t.ll
+; RUN: not kport-opt --passes=forget_source %t.ll 2>&1 | FileCheck %s --check-prefix=TARGET
+; TARGET: is for nvptx64-nvidia-cuda; name such a target with --targets
+
 define void @kp_simple_k(ptr noalias %x) {
   %unused = alloca i32
   ret void

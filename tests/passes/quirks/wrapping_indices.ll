@@ -1,5 +1,7 @@
 ; RUN: kport-opt --passes=wrapping_indices %s | FileCheck %s
 
+; CHECK: not vectorised: its indices could wrap at two widths
+; CHECK-NOT: not vectorised
 ; CHECK-LABEL: @two_widths
 ; CHECK: label %end, !llvm.loop
 define void @two_widths(ptr %key, i64 %length) {

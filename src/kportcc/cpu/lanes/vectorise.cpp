@@ -28,7 +28,7 @@
 // hoist.cpp, with steering.cpp, is a pass of its own that comes before.
 #include "body.hpp"
 #include "kportcc/cpu/cpu.hpp"
-#include "kportcc/ir/loop_remarks.h"
+#include "kportcc/ir/loop_remarks.hpp"
 
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/Analysis/CycleAnalysis.h>
@@ -47,13 +47,6 @@ namespace {
 constexpr unsigned fewest_lanes = 4, most_for_elements = 32;
 // Below this cost of an iteration, the last few threads of a row are faster one by one than under a mask.
 constexpr double cheap_iteration = 30;
-
-void report(const Loop &loop, unsigned lanes, const char *reason) {
-    const DebugLoc start = loop.getStartLoc();
-    const std::string file = start ? start->getFilename().str() : "";
-    const loop_remark said{{file.c_str(), start ? start.getLine() : 0, 0}, lanes, reason};
-    tell_of_loop(&said);
-}
 
 // A straight body is LLVM's, which knows more about sums and about structs.
 bool suits_llvm(const Body &body, const Independence &independence) {
