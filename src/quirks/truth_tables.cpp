@@ -9,7 +9,7 @@ namespace kport {
 
 bool forbid_truth_tables(Function &f) {
     const StringRef features = f.getFnAttribute("target-features").getValueAsString();
-    f.addFnAttr("target-features", features.str() + ",-bitop3-insts");
+    f.addFnAttr("target-features", features.str() + (features.empty() ? "" : ",") + "-bitop3-insts");
     return true;
 }
 

@@ -140,7 +140,7 @@ static void bind_function(const program *p, LLVMValueRef function, LLVMValueRef 
 
 void bind_variables(unit *u) {
     LLVMValueRef marker = function_for(u->module, OP_BIND);
-    for (LLVMUseRef use; (use = LLVMGetFirstUse(marker));) {
+    for (LLVMUseRef use; marker && (use = LLVMGetFirstUse(marker));) {
         LLVMValueRef bind = LLVMGetUser(use),
                      function = LLVMGetBasicBlockParent(LLVMGetInstructionParent(bind));
         EXPECT(is_outermost(function) || is_apart(function));
