@@ -114,7 +114,7 @@ bool quirk_is_on(const char *name) {
 void turn_off_quirk(const char *name) {
     const size_t row = row_of(name);
     if (row == COUNT(quirks))
-        die("'%s' is not a quirk", name);
+        die("'%s' is not a quirk; give one that `kport-opt --list-quirks` names", name);
     if (quirks[row].where & IN_PLUGIN)
         die("'%s' is a quirk of a plugin; run the program with KPORT_WITHOUT_QUIRK=%s", name, name);
     is_off[row] = true;

@@ -28,6 +28,7 @@ if is_sanitized
     pytest_runs += {name: {'file': file, 'env': env, 'suite': compiler_suites + suite, 'depends': own_kportcc}}
   endforeach
 else
-  pytest_runs += {'the form of the passes': {'file': files('test_form.py'), 'suite': compiler_suites, 'depends': kport_opt}}
-  pytest_runs += {'the example of vectors': {'file': files('test_example.py'), 'suite': compiler_suites, 'depends': kport_opt}}
+  foreach name, file : {'the form of the passes': 'test_form.py', 'the example of vectors': 'test_example.py', 'the places of the quirks': 'test_places.py'}
+    pytest_runs += {name: {'file': files(file), 'suite': compiler_suites, 'depends': kport_opt}}
+  endforeach
 endif

@@ -28,6 +28,8 @@ void build_target(const unit *family, const target *t, image_list *images);
 words pass_names(void);
 /* An error for a name that no pass has. */
 const step *find_step(const char *name);
+/* An error unless the pass runs for one of these kinds of image. */
+void require_image(const char *name, unsigned kinds);
 
 /* survey.c: gathers the remarks that only building for a target gives. */
 void survey_target(const unit *family, const target *t);

@@ -361,8 +361,6 @@ options parse_options(char **arguments, command_form form) {
     for (; *p.at; p.at++)
         take_argument(&p);
     take_search_path(&p);
-    if (*o->print_before)
-        find_step(o->print_before);
     const words source_files = check_sources(o);
     if (form == WITH_OUTPUT) {
         check_output(o, source_files);
@@ -376,6 +374,11 @@ options parse_options(char **arguments, command_form form) {
     if (o->level < 0)
         o->level = o->has_debug_info ? 0 : 3;
     o->targets = parse_targets(p.targets);
+    unsigned kinds = o->adds_checks ? CHECKED : 0;
+    FOR_EACH(t, o->targets)
+        kinds |= kind_of_image(t->family, false);
+    if (*o->print_before)
+        require_image(o->print_before, kinds);
     o->include_folder = find_include_folder(p.include_folders);
     return *o;
 }

@@ -170,3 +170,17 @@ const step *find_step(const char *name) {
         list = text_of("%s %s", list, *each);
     die("'%s' is not a pass; they are:%s", name, list);
 }
+
+void require_image(const char *name, unsigned kinds) {
+    /* In the order of the kinds' bits. */
+    static const char *const hints[] = {"--targets=x86-64-v3", "--check", "--targets=cuda",
+                                        "--targets=gfx90a", "--targets=spirv"};
+    const step_list steps = all_steps();
+    unsigned images = find_step(name)->images;
+    FOR_EACH(s, steps)
+        images |= strcmp(s->name, name) ? 0 : s->images;
+    if (!images)
+        die("%s runs only within another pass, or alone in kport-opt", name);
+    if (!(images & kinds))
+        die("%s does not run for this target; try %s", name, hints[__builtin_ctz(images)]);
+}

@@ -12,9 +12,9 @@ namespace {
 loop_listener *current_listener;
 const void *current_context;
 
-void tell(const DiagnosticLocation &where, unsigned lanes, const char *reason) {
+void tell(const Function &f, const DiagnosticLocation &where, unsigned lanes, const char *reason) {
     const std::string file = where.isValid() ? where.getRelativePath().str() : "";
-    const loop_remark said{{file.c_str(), where.getLine(), 0}, lanes, reason};
+    const loop_remark said{{file.c_str(), where.getLine(), 0}, name_of(wrap(&f)), lanes, reason};
     if (current_listener)
         current_listener(current_context, &said);
 }
@@ -84,7 +84,7 @@ class Listener : public DiagnosticHandler {
             return usual->handleDiagnostics(any);
         const std::string reason = reason_in(*said);
         if (const unsigned lanes = lanes_in(*said); lanes || !reason.empty())
-            tell(said->getLocation(), lanes, reason.c_str());
+            tell(said->getFunction(), said->getLocation(), lanes, reason.c_str());
         return true;
     }
 };
@@ -101,5 +101,5 @@ void listen_for_loops(loop_listener *listener, const void *context) {
 }
 
 void kport::report(const Loop &loop, unsigned lanes, const char *reason) {
-    tell(loop.getStartLoc(), lanes, reason);
+    tell(*loop.getHeader()->getParent(), loop.getStartLoc(), lanes, reason);
 }

@@ -11,6 +11,7 @@ extern "C" {
 /* Its texts last only while it is heard. */
 typedef struct loop_remark {
     struct place place;
+    const char *function;
     unsigned lanes;     /* 0 if the loop is not vectorised */
     const char *reason; /* why not, in words that say what to do */
 } loop_remark;

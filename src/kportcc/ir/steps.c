@@ -61,10 +61,14 @@ void run_step(const step *s, unit *u) {
     running_pass = outer;
 }
 
-void run_steps(step_list steps, unit *u) {
+unsigned kind_of_image(target_family family, bool is_checked) {
     static const unsigned kinds[FAMILIES] = {PLAIN, PLAIN, PTX, AMD, SPIRV};
+    return is_checked ? CHECKED : kinds[family];
+}
+
+void run_steps(step_list steps, unit *u) {
     FOR_EACH(s, steps) {
-        if (!(s->images & (u->program->is_checked ? CHECKED : kinds[u->family])))
+        if (!(s->images & kind_of_image(u->family, u->program->is_checked)))
             continue;
         if (!strcmp(s->name, u->program->options.print_before))
             print_unit(u, stderr);

@@ -32,6 +32,8 @@ typedef LIST(const step) step_list;
 #define RUN(f) .name = #f, IF_OF_TYPE(pass, f), IF_OF_TYPE(module_pass, f), IF_OF_TYPE(function_pass, f)
 #define STEPS(array) {array, COUNT(array)}
 
+unsigned kind_of_image(target_family family, bool is_checked);
+
 /* Those that are for the unit's kind of image. */
 void run_steps(step_list steps, unit *u);
 void run_step(const step *s, unit *u);

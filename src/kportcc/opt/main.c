@@ -19,7 +19,8 @@ static const char usage[] =
     "Runs passes of kportcc, verifies the IR after each, and prints it. A FILE.ll has the IR that the first\n"
     "pass gets; several are the modules of several sources. From any other source, kportcc's front end and\n"
     "its earlier passes make that IR. What the vectorisers say of each loop comes first, as comments.\n"
-    "  --passes=A,B,...        one with brackets is LLVM's, as in function(sroa,dce)\n"
+    "  --passes=A,B,...        one with brackets is LLVM's, as in function(sroa,dce). One that needs the\n"
+    "                          target's machine comes after aim_at_cpu, or its like\n"
     "  --targets=T             the one target; the default is x86-64-v3\n"
     "  --check                 work on a checked image\n"
     "  --image=FILE            write there the code that a pass has emitted\n"
@@ -96,10 +97,11 @@ static void write_image(const unit *u) {
 
 static void print_remark(const void *unused, const loop_remark *said) {
     (void)unused;
+    printf("; %s%s: ", said->function, said->place.line ? text_of(", line %u", said->place.line) : "");
     if (said->lanes)
-        printf("; line %u: vectorised: %u lanes\n", said->place.line, said->lanes);
+        printf("vectorised: %u lanes\n", said->lanes);
     else
-        printf("; line %u: not vectorised: %s\n", said->place.line, said->reason);
+        printf("not vectorised: %s\n", said->reason);
 }
 
 /* There are some only under --report. */
@@ -170,6 +172,8 @@ int main(int argc, char **argv) {
     PUSH_WORDS(request.others, "--targets=x86-64-v3", "--verify");
     for (int i = 1; i < argc; i++)
         take_option(argv[i]);
+    if (request.others.count == 2)
+        die("name a FILE.ll or a source; `kport-opt --help` says how");
     program p = {.options = parse_options((char **)request.others.items, WITHOUT_OUTPUT)};
     if (!request.steps.count)
         die("name some passes with --passes=A,B; `kport-opt --list` names them");
@@ -178,6 +182,9 @@ int main(int argc, char **argv) {
     const target *t = p.options.targets.items;
     if (p.options.targets.count > 1)
         die("give one target");
+    FOR_EACH(s, request.steps)
+        if (s->images != NO_IMAGE)
+            require_image(s->name, kind_of_image(t->family, p.options.adds_checks));
     obey_warning_flags(&p.options);
     start_work();
     if (ends_with(p.options.sources.items->path, ".ll"))

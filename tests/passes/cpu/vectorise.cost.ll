@@ -21,9 +21,9 @@ end:
 }
 
 ; A value takes two registers, up to 32 lanes.
-; SSE: {{^}}; line 0: vectorised: 8 lanes
-; AVX: {{^}}; line 0: vectorised: 16 lanes
-; WIDE: {{^}}; line 0: vectorised: 32 lanes
+; SSE: {{^}}; {{.*}}: vectorised: 8 lanes
+; AVX: {{^}}; {{.*}}: vectorised: 16 lanes
+; WIDE: {{^}}; {{.*}}: vectorised: 32 lanes
 define void @kp_simple_branches(ptr noalias %to, ptr noalias %from, i64 %n) {
 entry:
   br label %loop

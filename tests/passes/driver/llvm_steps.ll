@@ -4,16 +4,17 @@
 ; DROP: define internal i32 @twice
 ; DROP-NOT: @unused
 
-; RUN: kport-opt --passes=keep_in_registers %s | FileCheck %s --check-prefix=KEEP
+; RUN: sed 's/alloca i32/&, addrspace(5)/; s/ptr %%variable/ptr addrspace(5) %%variable/' %s > %t.ll
+; RUN: kport-opt --passes=keep_in_registers --targets=gfx90a %t.ll | FileCheck %s --check-prefix=KEEP
 ; KEEP-LABEL: @entry(
 ; KEEP-NEXT: %result = call i32 @twice(i32 %x)
 
-; RUN: kport-opt --passes=strip %s | FileCheck %s --check-prefix=STRIP
+; RUN: kport-opt --passes=strip --targets=spirv %s | FileCheck %s --check-prefix=STRIP
 ; STRIP: define i32 @entry(i32 %0)
 ; STRIP-NOT: sub
 
 ; The SPIR-V back end gets no vectors, and none of InstCombine's forms, such as a shift for this product.
-; RUN: kport-opt --passes=tidy_for_spirv %s | FileCheck %s --check-prefix=TIDY
+; RUN: kport-opt --passes=tidy_for_spirv --targets=spirv %s | FileCheck %s --check-prefix=TIDY
 ; TIDY-LABEL: @entry(
 ; TIDY-NEXT: mul i32 %x, 2
 ; TIDY-NEXT: ret

@@ -1,7 +1,7 @@
 ; DEFINE: %{facts} = --variable=weights,constant,offset=64,size=16 --variable=named,constant,size=4 --variable=counter,size=4 --variable=large,constant,offset=128,size=61440
 ; RUN: kport-opt --passes=copy_constants --targets=sm_70 %{facts} %s | FileCheck %s --implicit-check-not='addrspace(4) externally'
 ; RUN: not kport-opt --passes=copy_constants --targets=gfx90a %s 2>&1 | FileCheck %s --check-prefix=AMD
-; AMD: copy_constants expects {{.*}}isNVPTX
+; AMD: copy_constants does not run for this target
 
 ; CHECK: [[COPY:@kp_[a-z_]+64]] = addrspace(4) externally_initialized global [4 x i32] zeroinitializer, align 4
 @weights = global [4 x i32] [i32 1, i32 2, i32 3, i32 4], align 4

@@ -1,6 +1,6 @@
 ; RUN: kport-opt --passes=spare_own_variables --targets=sm_70 %s | FileCheck %s
 ; RUN: not kport-opt --passes=spare_own_variables --targets=spirv %s 2>&1 | FileCheck %s --check-prefix=SPIRV
-; SPIRV: spare_own_variables expects {{.*}}isNVPTX
+; SPIRV: spare_own_variables does not run for this target
 
 ; CHECK-LABEL: @surely_own(
 ; CHECK-NEXT: [[OLD:%.*]] = load i32, ptr addrspace(5) %p

@@ -1,9 +1,9 @@
 ; RUN: split-file %s %t
-; RUN: not kport-opt --passes=refuse_other_layouts %t/empty.ll 2>&1 | FileCheck %s --check-prefix=UNNOTED
+; RUN: not kport-opt --passes=refuse_other_layouts --targets=cuda %t/empty.ll 2>&1 | FileCheck %s --check-prefix=UNNOTED
 ; UNNOTED: refuse_other_layouts expects u->program->layouts
 ; RUN: not kport-opt --passes=forget_source,note_layouts %t/empty.ll 2>&1 | FileCheck %s --check-prefix=NOTE
 ; NOTE: note_layouts expects is_as_written
-; RUN: not kport-opt --passes=note_layouts,forget_source,refuse_other_layouts %t/empty.ll 2>&1 | FileCheck %s --check-prefix=LATE
+; RUN: not kport-opt --passes=note_layouts,forget_source,refuse_other_layouts --targets=cuda %t/empty.ll 2>&1 | FileCheck %s --check-prefix=LATE
 ; LATE: refuse_other_layouts expects is_as_written
 
 ; RUN: not kport-opt --passes=refuse_other_layouts --targets=gfx90a %t/k.c -DPLACE=given 2>&1 | FileCheck %s

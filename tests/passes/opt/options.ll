@@ -15,6 +15,10 @@
 ; RUN: not kport-opt --passes=strip_restrict --kernel=k,nothing %s 2>&1 | FileCheck %s --check-prefix=FACT
 ; FACT: 'nothing' is not a fact; they are: {{.*}} threads_talk
 
+; RUN: not kport-opt --passes=peel_strides %s 2>&1 | FileCheck %s --check-prefix=IMAGE
+; RUN: not kportcc --print-before=peel_strides --targets=host %s -o %t.kpb 2>&1 | FileCheck %s --check-prefix=IMAGE
+; IMAGE: peel_strides does not run for this target; try --targets=spirv
+
 ; RUN: not kport-opt --passes strip_restrict %s 2>&1 | FileCheck %s --check-prefix=WORDS
 ; WORDS: write --passes=VALUE, as one word
 
