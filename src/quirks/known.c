@@ -53,6 +53,7 @@ static const struct quirk {
     {"narrow_divisions", WRONG_VALUE, ON_AMD},
     {"narrow_indices", WRONG_VALUE, ON_PTX | ON_AMD},
     {"narrow_pointers", CRASH, ON_AMD},
+    {"negative_zeros", WRONG_VALUE, ON_INTEL},
     {"odd_arguments", WRONG_VALUE, ON_INTEL},
     {"odd_comparisons", WRONG_VALUE, ON_X86},
     {"ors_with_ones", WRONG_VALUE, ON_AMD},

@@ -4,9 +4,7 @@
 #include "shared/list.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/Module.h>
 #include <llvm/IR/PatternMatch.h>
 
 using namespace llvm;
@@ -43,15 +41,6 @@ uint64_t kept_bits(const Instruction &i) {
     return isa<ZExtInst>(i) ? i.getOperand(0)->getType()->getScalarSizeInBits() : 0;
 }
 
-Value *unknown_zero(IRBuilder<> &b, Type *type) {
-    FunctionCallee ask = b.GetInsertBlock()->getModule()->getOrInsertFunction("_Z14get_local_sizej",
-                                                                              b.getInt64Ty(), b.getInt32Ty());
-    cast<Function>(ask.getCallee())->setCallingConv(CallingConv::SPIR_FUNC);
-    CallInst *size = b.CreateCall(ask, b.getInt32(0));
-    size->setCallingConv(CallingConv::SPIR_FUNC);
-    return b.CreateTrunc(b.CreateLShr(size, 24), type);
-}
-
 } // namespace
 
 bool hide_masked_multiples(Function &f) {
@@ -60,13 +49,8 @@ bool hide_masked_multiples(Function &f) {
         if (i.getType()->isIntegerTy() && kept_bits(i) && kept_bits(i) <= widest_mask &&
             is_multiple(i.getOperand(0)) && is_index(&i))
             masks.push_back(&i);
-    for (Instruction *mask : masks) {
-        const SmallVector<Use *> uses(make_pointer_range(mask->uses()));
-        IRBuilder<> b(mask->getNextNode());
-        Value *hidden = b.CreateXor(mask, unknown_zero(b, mask->getType()));
-        for (Use *use : uses)
-            use->set(hidden);
-    }
+    for (Instruction *mask : masks)
+        hide_from_runtime(*mask);
     return !masks.empty();
 }
 

@@ -62,6 +62,7 @@ constexpr BackEndQuirk in_back_ends[] = {
 constexpr PlainQuirk for_runtimes[] = {
     {"shifted_products", narrow_shifted_products},
     {"masked_multiples", hide_masked_multiples},
+    {"negative_zeros", hide_round_trips},
     {"odd_arguments", copy_odd_arguments},
     {"shared_alignments", nullptr, align_shared_arrays},
 };

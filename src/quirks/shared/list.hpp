@@ -47,7 +47,7 @@ AnalysedRewrite keep_wrapping_indices_scalar, has_wrapping_indices, cut_uniform_
 
 // For X86, the OpenCL runtimes and NVPTX.
 ModuleRewrite align_shared_arrays;
-Rewrite copy_odd_arguments;
+Rewrite hide_round_trips, copy_odd_arguments;
 Rewrite narrow_shifted_products, fence_odd_comparisons, hide_masked_multiples, let_top_shifts_wrap;
 
 // For NVPTX and AMDGPU.
@@ -67,6 +67,9 @@ ModuleRewrite bar_side_entries;
 using UserTest = llvm::function_ref<bool(const llvm::User *)>;
 bool leads_to(const llvm::Value *v, UserTest is_goal, UserTest passes_on, unsigned most_steps);
 bool is_index(const llvm::Value *v);
+
+// Adds a term that is always zero, which an OpenCL runtime cannot know.
+void hide_from_runtime(llvm::Instruction &integer);
 
 // Whether the back end works on it as integers of up to 64 bits, one by one.
 bool is_selected_as_scalars(const llvm::Value &v);
