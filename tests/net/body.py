@@ -30,7 +30,7 @@ class Scope:
 
 
 class Body:
-    """It is the code for element `i` of `n`. Unless one thread has all elements, it writes only what is that element's."""
+    """The code for element `i` of `n`. Unless one thread has all elements, it writes only that element's cells."""
 
     n, width, any = Value("n", I64, 1, MOST_ELEMENTS), Value("width", I64, 1, MOST_WIDTH), any_of(U32, "any")
 

@@ -5,9 +5,9 @@ import collections
 import sys
 
 from . import bodies, proof
-from .images import IMAGES, Image
+from .images import BUILD, IMAGES, Image
 from .programs import batches
-from .trials import Quirk, faults_of
+from .trials import NEEDED, Quirk, faults_of
 
 
 def run(first: int, count: int, images: list[Image], without: list[Quirk]) -> bool:
@@ -82,6 +82,8 @@ def main() -> int:
         sub.add_argument("--on", nargs="+", choices=images, default=[*images], help="all unless given")
         sub.add_argument("--without-quirk", nargs="+", default=[], metavar="NAME")
     options = parser.parse_args()
+    if options.command != show and (missing := [str(path) for path in NEEDED if not path.exists()]):
+        parser.error(f"{missing[0]} is missing; `ninja -C {BUILD}` builds it")
     known = {quirk.name: quirk for quirk in proof.quirks_for_wrong_values()} if options.without_quirk else {}
     if unknown := set(options.without_quirk) - set(known):
         parser.error(f"no quirk for a wrong value is named {unknown.pop()}")

@@ -6,6 +6,7 @@
 #include "runtime/reference/plan.h"
 
 #include <dlfcn.h>
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,7 +14,15 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { ARENA = 1 << 23, MOST_SHIFT = 40, MOST_ULP = 8, NUMBERS = 3, TRIALS = 7, TRIALS_ON_A_CARD = 3 };
+enum {
+    ARENA = 1 << 23,
+    MOST_SHIFT = 40,
+    COLUMN = 256,
+    MOST_ULP = 8,
+    NUMBERS = 3,
+    TRIALS = 7,
+    TRIALS_ON_A_CARD = 3
+};
 
 typedef struct trial {
     int64_t n, width;
@@ -70,19 +79,24 @@ static double extreme_float(size_t size) {
     const int least = size == sizeof(float) ? -149 : -1074, most = size == sizeof(float) ? 120 : 1016;
     const uint64_t any = random_bits(), range = (uint64_t)(most - least);
     const int step = (int)((any >> 16) % (any & 0x300 ? range >> (2 + (any >> 12) % 6) : range));
-    return ldexp((double)(any % 256), any & 0xc00 ? least + step : most - step);
+    return ldexp((double)(any % (any >> 62 ? 256 : 4)), any & 0xc00 ? least + step : most - step);
 }
 
 static double awkward_float(size_t size) {
-    static const double choices[] = {0, 1, 0.5, 2.5, INFINITY, NAN, 0x1p-140, 0x1p127, 0x1p31, 0x1p63};
-    const uint64_t choice = random_bits() % 28, any = random_bits();
+    const uint64_t choice = random_bits() % 32, any = random_bits();
+    const bool is_float = size == sizeof(float);
+    const double least = is_float ? FLT_TRUE_MIN : DBL_TRUE_MIN, normal = is_float ? FLT_MIN : DBL_MIN;
+    const double subnormal = normal * ((double)(any % 1000) / 1000), most = is_float ? FLT_MAX : DBL_MAX;
+    const double choices[] = {0,         1,         0.5,    2.5,  0x1p31,   0x1p63, least,
+                              subnormal, subnormal, normal, most, INFINITY, NAN};
     const double value = choice < sizeof choices / sizeof *choices ? choices[choice]
-                         : choice < 18 ? extreme_float(size)
+                         : choice < 22 ? extreme_float(size)
                                        : (double)(any % (any & 1U << 30 ? 100000 : 1000)) / 37;
     return any >> 63 ? value : -value;
 }
 
-/* In some stretches the values are few, so that they are often equal. */
+/* In some stretches the values are few, and some repeat those of an earlier column, so that they are often
+ * equal. */
 static void fill(char *at, size_t bytes, const array_plan *array) {
     const size_t size = array->kind == RECORDS ? 1U << random_bits() % 3 : (size_t)array->size;
     bool are_few = false;
@@ -96,6 +110,9 @@ static void fill(char *at, size_t bytes, const array_plan *array) {
                                                     : awkward_integer((int)size);
         const void *real = size == sizeof wide ? (const void *)&wide : (const void *)&narrow;
         memcpy(at + k * size, array->kind == FLOATS ? real : &whole, size);
+        const size_t back = COLUMN * (1 + random_bits() % 8);
+        if (back <= k)
+            memcpy(at + k * size, at + (k - back) * size, size);
     }
 }
 

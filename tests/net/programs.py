@@ -24,7 +24,7 @@ FLAGS: list[list[str]] = [
     ["--vectors=always", "-O1"],
 ]
 WITH_BARRIERS = [barriers.ShortKernel, barriers.MaskedKernel, barriers.JumpingKernel, barriers.WildKernel]
-WITH_BARRIERS += [phases.PhasedKernel] * 12
+WITH_BARRIERS += [phases.PhasedKernel] * 16
 
 
 @dataclass

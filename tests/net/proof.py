@@ -7,9 +7,9 @@ import re
 import subprocess
 from collections.abc import Iterator, Sequence
 
-from .images import BUILD, SOURCE, Image
+from .images import SOURCE, Image
 from .programs import Batch
-from .trials import Fault, Quirk, faults_of
+from .trials import KPORT_OPT, Fault, Quirk, faults_of
 
 
 def images_that_show(name: str) -> tuple[str, ...]:
@@ -20,7 +20,7 @@ def images_that_show(name: str) -> tuple[str, ...]:
 
 
 def quirks_for_wrong_values() -> list[Quirk]:
-    command = [str(BUILD / "src/kportcc/kport-opt"), "--list-quirks"]
+    command = [str(KPORT_OPT), "--list-quirks"]
     rows = (line.split("\t") for line in subprocess.check_output(command, text=True).splitlines())
     return [
         Quirk(name, owner == "plugin", images_that_show(name))

@@ -15,6 +15,9 @@ from .programs import Batch, Program
 KPORTCC = [str(BUILD / "src/kportcc/kportcc"), "-I", str(SOURCE / "include")]
 STAND_IN = SOURCE / "tests/runtime/reference"
 COMPARE, DIGESTS = BUILD / "tests/net/compare", BUILD / "tests/runtime/digests"
+REFERENCE, KPORT_OPT = BUILD / "tests/runtime/reference-run", BUILD / "src/kportcc/kport-opt"
+NEEDED = [pathlib.Path(KPORTCC[0]), KPORT_OPT, COMPARE, DIGESTS, REFERENCE, BUILD / "tests/sim/libcuda.so.1"]
+NEEDED += [BUILD / "tests/sim/libamdhip64.so.7", BUILD / "libkport-pthreads.so"]
 COMPILER_SECONDS, WALL_SECONDS = 300, 1800
 
 
@@ -56,11 +59,7 @@ class Trial:
         self.batch, self.folder, self.without = batch, folder, without
         (folder / batch.file).write_text(batch.source())
         self.must(plain_command(batch.language, batch.file, "k.so"))
-        self.digests = (
-            ""
-            if batch.language
-            else self.must([str(BUILD / "tests/runtime/reference-run"), "./k.so", *batch.names])
-        )
+        self.digests = "" if batch.language else self.must([str(REFERENCE), "./k.so", *batch.names])
 
     def attempt(self, command: list[str], image: Image | None = None) -> subprocess.CompletedProcess[str]:
         caches = dict.fromkeys(["XDG_CACHE_HOME", "POCL_CACHE_DIR"], str(self.folder))

@@ -67,6 +67,11 @@ class Commands(Case):
         self.assertEqual(done.returncode, 1)
         self.has(done.stdout, "found 0 of")
 
+    def test_it_refuses_a_build_that_lacks_its_programs(self):
+        self.refusal(
+            [sys.executable, SOURCE / "tests/net", "run"], "is missing", env={"KPORT_BUILD": self.folder}
+        )
+
     @long_test
     def test_long_run_of_500_programs(self):
         done = self.net("run", "1000", "--programs", "500")

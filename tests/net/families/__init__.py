@@ -31,7 +31,8 @@ STRAIGHT: list[Family] = [
 ]
 COMPOUND: list[Family] = [
     *[memory.row_copy] * 3,
-    *[memory.row_total] * 2,
+    *[memory.row_total] * 3,
+    *[memory.row_map] * 2,
     memory.private_array,
     memory.pointer_array,
     memory.bytes_moved,

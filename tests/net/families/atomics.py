@@ -85,10 +85,9 @@ def totals(b: Body) -> None:
 
 def tally(b: Body) -> None:
     """What a search gives goes to one counter."""
-    type = b.pick(I32, U32, U64)
-    b.line(
-        f"{atomic(b, b.pick('add', 'add', 'add', 'xor', 'max'), type, f'{b.own_array(type, 0, 1)}[0]', cast(type, verdict(b)))};"
-    )
+    type, name = b.pick(I32, U32, U64), b.pick("add", "add", "add", "xor", "max")
+    counter = f"{b.own_array(type, 0, 1)}[0]"
+    b.line(f"{atomic(b, name, type, counter, cast(type, verdict(b)))};")
 
 
 def last_to_finish(b: Body) -> None:

@@ -18,7 +18,7 @@ from ..expressions import (
     without_sign,
 )
 from ..plans import MOST_ELEMENTS
-from ..scalars import F32, FLOATS, I32, any_of, choose, combine
+from ..scalars import F32, FLOATS, I32, Scalar, Value, any_of, choose, combine
 
 OF_ONE = """acos acosh asin asinh atan atanh cbrt cos cosh erf erfc exp exp2 expm1 lgamma log log10 log1p log2 sin sinh
     tan tanh tgamma""".split()
@@ -53,20 +53,24 @@ def chain(b: Body) -> None:
         b.result(value)
 
 
+def call(type: Scalar, name: str, x: Value | str, *others: Value) -> str:
+    if name == "lgamma":
+        # Near its zeros it is a difference of larger numbers.
+        x = f"({x} < -0.1 && {x} > -1e30) || ({x} > 0.5 && {x} < 3) ? 4 : {x}"
+    return f"MATH({type}, {name}, {'f' * (type == F32)}, {', '.join(map(str, [x, *others]))})"
+
+
 def library(b: Body) -> None:
     """Functions of <math.h> over their whole range, against long double."""
     type = b.pick(*FLOATS)
-    suffix, x, y = "f" * (type == F32), b.let(load(b, type)), b.let(load(b, type))
+    x, y = b.let(load(b, type)), b.let(load(b, type))
     results = b.own_array(type, 1, 2 * MOST_ELEMENTS)
     results.content = "INEXACT"
     for column, name in enumerate(b.random.sample(OF_ONE + OF_TWO, 3)):
-        arguments = f"{x}, {y}" if name in OF_TWO else str(x)
-        if name == "lgamma":
-            # Near its zeros it is a difference of larger numbers.
-            arguments = f"({x} < -0.1 && {x} > -1e30) || ({x} > 0.5 && {x} < 3) ? 4 : {x}"
-        b.line(f"{results}[i + {column * MOST_ELEMENTS}] = MATH({type}, {name}, {suffix}, {arguments});")
+        arguments = (x, y) if name in OF_TWO else (x,)
+        b.line(f"{results}[i + {column * MOST_ELEMENTS}] = {call(type, name, *arguments)};")
     name = b.pick("fmod", "remainder", "ldexp")
-    b.result(any_of(type, f"MATH({type}, {name}, {suffix}, {x}, {load(b, I32) if name == 'ldexp' else y})"))
+    b.result(any_of(type, call(type, name, x, load(b, I32) if name == "ldexp" else y)))
 
 
 def conversion(b: Body) -> None:
@@ -83,10 +87,12 @@ def conversion(b: Body) -> None:
 
 
 def constants(b: Body) -> None:
-    """Operations on constants, as inlining leaves them for the compiler to work out."""
+    """Operations on constants, as inlining leaves them for the compiler to work out, or to simplify."""
     type = b.float_type()
+    x = load(b, type)
     for _ in range(4):
         texts = b.pick(*SPECIAL_FLOATS), b.pick(*SPECIAL_FLOATS, *EXTREME_FLOATS, *PLAIN_FLOATS)
         function, extreme = float_function(b, type), any_of(type, f"(({type}){b.pick(*EXTREME_FLOATS)})")
         b.result(function(extreme, extreme))
+        b.result(function(extreme, x))
         b.result(function(*(any_of(type, f"(({type}){text})") for text in b.random.sample(texts, 2))))

@@ -66,6 +66,21 @@ def sum_of_products(b: Body) -> None:
         for term in terms:
             value = combine(term, "+" if b.chance(0.75) else b.pick(*SIGNS), value)
         b.result(value)
+    wide_product(b)
+
+
+def wide_product(b: Body) -> None:
+    """A number with some bits to spare, times another or a constant, added to a double word."""
+    type, bits = b.pick(U32, U32, U32, I32), b.pick(16, 24, width(b, 31))
+    spare, wide = literal(32 - bits), Scalar(type.kind, 64)
+    x, y = (
+        combine(x, "&", literal((1 << bits) - 1))
+        if type == U32
+        else shift(shift(x, "<<", spare), ">>", spare)
+        for x in (load(b, type), load(b, type))
+    )
+    y = b.pick(y, literal(b.random.getrandbits(bits)))
+    b.result(combine(load(b, wide), b.pick(*"+++-"), combine(cast(wide, x), "*", y)))
 
 
 def fixed_point(b: Body) -> None:

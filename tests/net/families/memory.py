@@ -36,6 +36,7 @@ from ..scalars import (
     literal,
     negate,
 )
+from .floats import OF_ONE, call
 
 
 def own_cells(b: Body, type: Scalar, count: int) -> list[Value]:
@@ -106,7 +107,7 @@ def index_from(b: Body, j: Value) -> Value:
 
 def along_a_row(b: Body) -> tuple[Value, str]:
     """The counter and the head of a loop. The bound need not have the counter's type."""
-    j = Value(b.new_name("j"), b.pick(I32, U32, counter_type(b)), 0, MOST_WIDTH - 1)
+    j = Value(b.new_name("j"), b.pick(I32, U32, U32, counter_type(b)), 0, MOST_WIDTH - 1)
     bound = b.let(b.pick(b.width, b.width, cast(counter_type(b), b.width), literal(b.pick(64, 64, 9))))
     if b.chance(0.1):
         return j, f"for ({j.type} {j} = {bound}; {j}-- > 0;)"
@@ -126,16 +127,29 @@ def row_copy(b: Body) -> None:
         b.line(f"{cell} = {value};")
 
 
+def row_map(b: Body) -> None:
+    """A loop applies a function along a row, with a constant in place of some entries."""
+    type, row = b.float_type(), b.new_name("row")
+    results = b.own_array(type, MOST_WIDTH)
+    results.content = "INEXACT"
+    b.line(f"{type} *__restrict {row} = {results} + i * {MOST_WIDTH};")
+    j, head = along_a_row(b)
+    x, name = f"{b.input(type, 0, MOST_WIDTH)}[{j}]", b.pick(*OF_ONE, *["fabs", "floor", "sqrt"] * 2)
+    if b.chance(0.5):
+        x = f"{b.pick(f'{j} + 1 < width', f'{b.input(I32, 0, MOST_WIDTH)}[{j}] > 0')} ? {x} : {constant(b, type)}"
+    b.line(f"{head} {row}[{j}] = {call(type, name, f'({x})')};")
+
+
 def row_total(b: Body) -> None:
     """A loop folds a table into a number, often a wider one, and may leave some entries out."""
     type = b.integer_type()
     total, table = b.variable(load(b, b.pick(type, type.promoted, I64))), b.input(type, 0, MOST_WIDTH)
     j, head = along_a_row(b)
     with b.block(head, j):
-        x = any_of(type, f"{table}[{b.pick(j, index_from(b, j))}]")
-        x = b.pick(x, x, invert(x), unary(b, x))
+        x = any_of(type, f"{table}[{b.pick(j, index_from(b, j), below(b, j, b.pick(4, 8, 16)))}]")
+        x = b.pick(x, x, x, invert(x), unary(b, x))
         test = f"{b.input(b.integer_type(), 0, MOST_WIDTH)}[{j}] {b.pick('& 1', '> 0')}"
-        with b.block(f"if ({test})" if b.chance(0.5) else ""):
+        with b.block(f"if ({test})" if b.chance(0.4) else ""):
             b.line(f"{total} = {combine(total, b.pick(*'++--^', 'min', 'max'), x)};")
     b.result(total)
 
