@@ -57,6 +57,7 @@ static const struct quirk {
     {"odd_arguments", WRONG_VALUE, ON_INTEL},
     {"odd_comparisons", WRONG_VALUE, ON_X86},
     {"ors_with_ones", WRONG_VALUE, ON_AMD},
+    {"oversized_halves", WRONG_VALUE, ON_AMD},
     {"own_loops", WRONG_VALUE, ON_INTEL | IN_PLUGIN},
     {"packet_sizes", SLOW_CODE, ON_AMD},
     {"paired_entries", WRONG_VALUE, ON_AMD | ON_SPIRV},

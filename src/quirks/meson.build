@@ -29,6 +29,7 @@ compiler_sources += files(
   'odd_arguments.cpp',
   'odd_comparisons.cpp',
   'ors_with_ones.cpp',
+  'oversized_halves.cpp',
   'packet_sizes.cpp',
   'paired_entries.cpp',
   'plain_accesses.cpp',

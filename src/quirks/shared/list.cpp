@@ -55,6 +55,7 @@ constexpr BackEndQuirk in_back_ends[] = {
     {"truth_tables", "amdgpu-late-codegenprepare", forbid_truth_tables},
     {"hoisted_values", "structurizecfg", keep_values_in_branches},
     {nullptr, "si-fix-sgpr-copies", nullptr, remove_fences},
+    {"oversized_halves", "si-fix-sgpr-copies", nullptr, nullptr, trim_oversized_halves},
     {"ors_with_ones", "si-fold-operands", nullptr, guard_ors, release_ors},
     {"short_shifts", "si-peephole-sdwa", nullptr, copy_short_shifts},
 };

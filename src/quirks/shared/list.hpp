@@ -57,7 +57,7 @@ Rewrite freeze_narrow_indices;
 Rewrite mend_narrow_divisions, fence_false_dot_products, fence_sign_bytes, fence_masked_factors;
 Rewrite fence_sums_with_carries, fence_unordered_selects, forbid_truth_tables, keep_values_in_branches;
 Rewrite pad_uneven_variables, read_sizes_from_arguments;
-MachineRewrite copy_short_shifts, guard_ors, release_ors;
+MachineRewrite trim_oversized_halves, copy_short_shifts, guard_ors, release_ors;
 
 // For SPIR-V.
 Rewrite hide_private_addresses, shield_variables;
