@@ -12,7 +12,7 @@ from .body import Language
 from .images import BUILD, CHECKED, SOURCE, Image
 from .programs import Batch, Program
 
-KPORTCC = [str(BUILD / "src/kportcc/kportcc"), "-I", str(SOURCE / "include")]
+KPORTCC = [str(BUILD / "src/kportcc/kportcc"), "--verify", "-I", str(SOURCE / "include")]
 STAND_IN = SOURCE / "tests/runtime/reference"
 COMPARE, DIGESTS = BUILD / "tests/net/compare", BUILD / "tests/runtime/digests"
 REFERENCE, KPORT_OPT = BUILD / "tests/runtime/reference-run", BUILD / "src/kportcc/kport-opt"

@@ -42,7 +42,8 @@ def test_it_names_each_body_that_is_wrong_or_crashes_or_does_not_compile():
 def test_it_names_a_kernel_with_barriers_that_is_wrong():
     [batch] = programs.batches(FIRST_SEEDS[-1], 2)
     kernel = batch.programs[1].kernel
-    source = kernel.source().replace("= v0 + 3 * v1", "=\n#ifdef __KPORTCC__\n1 +\n#endif\nv0 + 3 * v1")
+    start, store = kernel.source().rsplit("] = ", 1)
+    source = f"{start}] =\n#ifdef __KPORTCC__\n1 +\n#endif\n{store}"
     kernel.source = lambda: source
     assert [fault.program for fault in trials.faults_of(batch, [BY_NAME["ptx"]])] == batch.programs[1:]
 
