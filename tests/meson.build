@@ -134,7 +134,12 @@ endif
 if is_native and not is_sanitized
   subdir('bench')
   # What most files of tests/tools run. The others need the whole build.
-  usual_tools = [kport_cli, plugins, simulated_drivers, kernel_runners, compare_bodies] + (get_option('kportcc') == '' ? [kportcc] : [])
+  # A test that depended on the libraries themselves would have their folders in its LD_LIBRARY_PATH.
+  usual_tools = custom_target(
+    output: 'usual-tools',
+    command: ['touch', '@OUTPUT@'],
+    depends: [kport_cli, plugins, simulated_drivers, kernel_runners, compare_bodies] + (get_option('kportcc') == '' ? [kportcc] : []),
+  )
   subdir('python')
   foreach name : [
     # The slowest come first, so that the cores finish together.
