@@ -27,9 +27,9 @@ class PhasedKernel(ShortKernel):
         """What a thread has read of another is needed only after the cell has changed."""
         self.loops += 1
         seen, cell = f"seen{self.loops}", self.pick("n - 1 - t", "t / 2", "(t + 1) % n", "t & ~3U")
-        between = self.pick("", "", f"s[t] = 77; {BARRIER}", self.work())
+        between = self.pick("", f"{self.work()} {BARRIER}", f"s[t] = 77; {BARRIER}", "")
         use = self.pick("", *[f"if ({self.uniform_test()}) "] * 2) + self.pick(
-            f"s[t] = {seen};", f"v0 += {seen};"
+            *[f"s[t] = {seen};"] * 2, f"v0 += {seen};"
         )
         return f"{BARRIER} unsigned {seen} = s[{cell}]; {BARRIER} {between} {use}"
 
@@ -46,7 +46,10 @@ class PhasedKernel(ShortKernel):
     def sieve(self) -> str:
         """Threads end in a loop, and those that are left go on together."""
         loop = self.loop(
-            "i", self.work("i"), f"if ({self.own_test('i')}) return;", self.pick("", self.work())
+            "i",
+            self.work("i"),
+            f"if (t % {self.pick(3, 4, 7)} == i + {self.pick(0, 1)}) return;",
+            self.pick("", self.work()),
         )
         return f"{loop} {self.exchange()}"
 
@@ -69,17 +72,9 @@ class PhasedKernel(ShortKernel):
         return self.pick(*[f"if ({self.uniform_test()}) {{ {inside} }}"] * 3, self.loop("l", inside))
 
     def source(self) -> str:
-        kinds = (
-            self.exchange,
-            self.nest,
-            self.nest,
-            self.sieve,
-            self.warps_apart,
-            self.optional,
-            self.optional,
-        )
-        phases = "\n".join(self.pick(*kinds)() for _ in range(self.pick(1, 1, 1, 2, 3)))
-        cells = "KP_SHARED(unsigned, s, 1024);" if self.shares else "unsigned *s = out + block * n;"
+        kinds = [self.exchange, self.nest, self.optional] * 3 + [self.sieve, self.warps_apart] * 2
+        phases = "\n".join(self.pick(*kinds)() for _ in range(self.pick(1, 1, 1, 1, 2, 3)))
+        cells = self.pick("KP_SHARED(unsigned, s, 1024);", *["unsigned *s = out + block * n;"] * 2)
         mark = f"KP_WARP_SIZE({self.warp_sizes})" * ("kp_warp" in phases)
         return f"""
 KP_KERNEL {mark} void {self.name}(kp_acc acc, unsigned u0, unsigned *out) {{

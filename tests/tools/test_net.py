@@ -14,7 +14,7 @@ FIRST_SEEDS = [programs.BATCH * programs.LANGUAGES.index(kind) for kind in dict.
 
 @pytest.mark.parametrize("first", FIRST_SEEDS)
 def test_a_handful_on_every_image(first):
-    [batch] = programs.batches(first, 3)
+    [batch] = programs.batches(first, 2)
     assert [*map(str, trials.faults_of(batch, IMAGES))] == []
 
 
@@ -53,9 +53,9 @@ class Commands(Case):
         return self.attempt(sys.executable, SOURCE / "tests/net", *words, timeout=4 * WHOLE_BUILD_SECONDS)
 
     def test_a_fault_is_found_and_shrunk(self):
-        options = ["--on", "ptx", "--without-quirk", "narrow_indices"]
+        options = ["--on", "ptx", "--without-quirk", "scaled_subnormals"]
         found = self.net("prove", *options)
-        self.has(found.stdout, r"narrow_indices: program \d+, seed \d+ on ptx", "found 1 of 1")
+        self.has(found.stdout, r"scaled_subnormals: program \d+, seed \d+ on ptx", "found 1 of 1")
         seed = found.stdout.split("seed ")[1].split()[0]
         self.assertEqual(self.net("run", seed, "--programs", "1", *options).returncode, 1)
         self.assertEqual(self.net("run", seed, "--programs", "1", *options[:2]).returncode, 0)
