@@ -55,6 +55,7 @@ class Manual(Case):
                     "tests/sim/*.c",
                     "tests/**/meson.build",
                     "tests/tools/support.py",
+                    "tests/tools/test_quirks.py",
                 ),
             )
         )
