@@ -60,7 +60,8 @@ class Manual(Case):
             )
         )
         for page in PAGES:
-            names = re.findall(r"\b(?:kp|KP|KPORT)_\w+", (SOURCE / page).read_text())
+            # An entry's name ends in that of an example's kernel.
+            names = re.findall(r"\bkp_simple_|\b(?:kp|KP|KPORT)_\w+", (SOURCE / page).read_text())
             unknown = {name for name in names if name not in known and not name.endswith(("_", "NAME"))}
             self.assertEqual(unknown, set(), page)
 
