@@ -46,7 +46,8 @@ def flags_for(source: pathlib.Path, commands: dict[pathlib.Path, list[str]]) -> 
         "-isystem/usr/local/cuda/include",
         f"-isystem{ROOT}/.deps/cuda/targets/x86_64-linux/include",
     ]
-    return ["-std=gnu11", "-D_GNU_SOURCE", "-fopenmp", "-Wno-gnu-folding-constant", *folders]
+    macros = ["-D_GNU_SOURCE", '-DKP_VERSION=""']
+    return ["-std=gnu11", *macros, "-fopenmp", "-Wno-gnu-folding-constant", *folders]
 
 
 def main() -> bool:
