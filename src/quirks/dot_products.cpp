@@ -27,6 +27,10 @@ bool passes_for_byte(const Value *v, const DataLayout &layout) {
         return false;
     if (isa<ZExtInst, SExtInst, TruncInst, FreezeInst>(v))
         return is_byte(v, layout) || passes_for_byte(cast<Instruction>(v)->getOperand(0), layout);
+    // It makes shifts and ors of a product with some constants.
+    if (const Value *factor;
+        match(v, m_Mul(m_Value(factor), m_Constant())) && passes_for_byte(factor, layout))
+        return true;
     return is_byte(v, layout) || isa<ExtractElementInst, InsertElementInst, ShuffleVectorInst>(v) ||
            match(v, m_Shift(m_Value(), m_Constant())) || match(v, m_And(m_Value(), m_Constant())) ||
            match(v, m_Or(m_Value(), m_Value())) || match(v, m_BSwap(m_Value())) ||

@@ -11,3 +11,5 @@ CASE(doubled_product_of_bytes, int8_t, int, int16_t, ,
      const uint64_t x = (int8_t)b[i + 1], y = (int8_t)b[i], z = (int8_t)a[i + 1]; o[i] = (int8_t)(x * x + y * z + y * z))
 CASE(products_and_a_carry, uint64_t, int64_t, int8_t, ,
      o[i] = (unsigned)((uint8_t)b[4 * i] * (uint8_t)o[i] + (a[i] < b[i]) + (uint8_t)a[i + 1] * (uint8_t)b[0] + b[i]))
+CASE(product_and_its_shift, unsigned, uint8_t, uint8_t, ,
+     const unsigned p = a[4 * i] * b[4 * i]; o[i] = a[4 * i + 1] * b[4 * i + 1] + (p + (p << 25)))

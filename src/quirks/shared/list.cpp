@@ -61,14 +61,13 @@ constexpr BackEndQuirk in_back_ends[] = {
 };
 
 constexpr PlainQuirk for_runtimes[] = {
-    {"shifted_products", narrow_shifted_products},
-    {"masked_multiples", hide_masked_multiples},
-    {"negative_zeros", hide_round_trips},
-    {"odd_arguments", copy_odd_arguments},
-    {"shared_alignments", nullptr, align_shared_arrays},
+    {"shifted_products", narrow_shifted_products}, {"masked_multiples", hide_masked_multiples},
+    {"negated_signs", hide_negated_signs},         {"negative_zeros", hide_round_trips},
+    {"odd_arguments", copy_odd_arguments},         {"shared_alignments", nullptr, align_shared_arrays},
 };
 
 constexpr PlainQuirk for_spirv[] = {
+    {"empty_copies", drop_empty_copies},
     {"side_entries", nullptr, bar_side_entries},
     {"shared_privates", hide_private_addresses},
     {"shrunken_variables", shield_variables},

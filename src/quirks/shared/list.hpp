@@ -47,7 +47,7 @@ AnalysedRewrite keep_wrapping_indices_scalar, has_wrapping_indices, cut_uniform_
 
 // For X86, the OpenCL runtimes and NVPTX.
 ModuleRewrite align_shared_arrays;
-Rewrite hide_round_trips, copy_odd_arguments;
+Rewrite hide_round_trips, hide_negated_signs, drop_empty_copies, copy_odd_arguments;
 Rewrite narrow_shifted_products, fence_odd_comparisons, hide_masked_multiples, let_top_shifts_wrap;
 
 // For NVPTX and AMDGPU.
