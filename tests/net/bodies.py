@@ -46,17 +46,21 @@ def choose_loop(b: Body) -> tuple[Division, str]:
     return Division.THREAD_EACH, f"{index} i = GRID_THREAD;\n    if (i < n)"
 
 
+def choose_families(b: Body, seed: int, division: Division) -> list[Family]:
+    chosen = (
+        b.random.choices(families.COMPOUND, k=5) if seed % 2 else b.random.choices(families.STRAIGHT, k=10)
+    )
+    if division in (Division.ONE_THREAD, Division.ONE_THREAD_OF_ELEMENTS):
+        chosen += b.random.sample(families.SERIAL, b.pick(0, 1, 1, 2))
+    return chosen
+
+
 class Kernel:
     def __init__(self, seed: int, language: Language) -> None:
         self.name, self.is_cuda = f"body{seed}", language == Language.CUDA
         b = Body(self.name, seed, language, families.STRAIGHT)
         self.division, self.head = choose_loop(b)
-        chosen = (
-            b.random.choices(families.COMPOUND, k=3) if seed % 2 else b.random.choices(families.STRAIGHT, k=8)
-        )
-        if self.division in (Division.ONE_THREAD, Division.ONE_THREAD_OF_ELEMENTS) and b.chance(0.5):
-            chosen.append(b.pick(*families.SERIAL))
-        self.statements = [write(b, family) for family in chosen]
+        self.statements = [write(b, family) for family in choose_families(b, seed, self.division)]
         self.records, self.arrays = b.records, [*b.arrays.values()]
         self.is_restricted = b.chance(0.7) and not any(
             array.overlaps or array.is_shared for array in self.arrays

@@ -74,12 +74,13 @@ static uint64_t awkward_integer(int size) {
     return choice % 16 < sizeof choices / sizeof *choices ? choices[choice % 16] : any;
 }
 
-/* Of any size, but mostly near the least or the largest that its type has. */
+/* Of any size, but mostly near the least or the largest that its type has. Half of them have few digits. */
 static double extreme_float(size_t size) {
     const int least = size == sizeof(float) ? -149 : -1074, most = size == sizeof(float) ? 120 : 1016;
     const uint64_t any = random_bits(), range = (uint64_t)(most - least);
     const int step = (int)((any >> 16) % (any & 0x300 ? range >> (2 + (any >> 12) % 6) : range));
-    return ldexp((double)(any % (any >> 62 ? 256 : 4)), any & 0xc00 ? least + step : most - step);
+    const double few = (double)(any % (any >> 62 ? 256 : 4)), all = (double)random_bits() * 0x1p-56;
+    return ldexp(any & 1ULL << 61 ? few : all, any & 0xc00 ? least + step : most - step);
 }
 
 static double awkward_float(size_t size) {

@@ -33,9 +33,13 @@ class PhasedKernel(ShortKernel):
         )
         return f"{BARRIER} unsigned {seen} = s[{cell}]; {BARRIER} {between} {use}"
 
-    def loop(self, counter: str, *parts: str) -> str:
+    def loop(self, counter: str, *parts: str, strided: float = 0.1) -> str:
+        """All threads have the same count, though no compiler sees that where they stride through an array."""
         bound = self.pick("3", "u0 % 3 + 2")
-        return f"for (unsigned {counter} = 0; {counter} < {bound}; {counter}++) {{ {' '.join(parts)} }}"
+        head = f"{counter} = 0; {counter} < {bound}; {counter}++"
+        if self.random.random() < strided:
+            head = f"{counter} = 0, at = t; at < ({bound}) * n; {counter}++, at += n"
+        return f"for (unsigned {head}) {{ {' '.join(parts)} }}"
 
     def nest(self) -> str:
         """Loops whose bounds all threads share, though some leave the outer one early."""
@@ -71,9 +75,30 @@ class PhasedKernel(ShortKernel):
         )
         return self.pick(*[f"if ({self.uniform_test()}) {{ {inside} }}"] * 3, self.loop("l", inside))
 
+    def own_bins(self) -> str:
+        """A thread keeps bins across barriers. As in a library, they are used only if aligned, for the same sum."""
+        self.loops += 1
+        own = f"own{self.loops}"
+        test = f"(uintptr_t){self.pick(f'&{own}', f'{own}.bins')} % {self.pick(8, 16, 32)} == 0"
+        count = f"if ({test}) {own}.bins[k & 3] += 2 * t; else s[t] += 2 * t;"
+        step = f"if ({self.pick(self.own_test('k'), 's[t]++ % 2', '(s[t] += k) & 1')}) {{ {count} }}"
+        steps = (
+            f"for (unsigned k = 0; k < {self.pick('t % 5', 'u0 % 3 + t % 2', 'u0 % 5')}; k++) {{ {step} }}"
+        )
+        return f"""struct {{ unsigned passes, bins[4]; }} {own} = {{0}};
+{self.loop("i", steps, f"v0 += ++{own}.passes;", BARRIER, strided=0.7)}
+for (unsigned k = 0; k < kp_min(n + 3, 4U); k++) s[t] += {own}.bins[k];"""
+
+    def phases(self) -> str:
+        kinds = [self.exchange, self.nest, self.optional] * 3 + [
+            self.sieve,
+            self.warps_apart,
+            self.own_bins,
+        ] * 2
+        return "\n".join(self.pick(*kinds)() for _ in range(self.pick(1, 1, 1, 1, 2, 3)))
+
     def source(self) -> str:
-        kinds = [self.exchange, self.nest, self.optional] * 3 + [self.sieve, self.warps_apart] * 2
-        phases = "\n".join(self.pick(*kinds)() for _ in range(self.pick(1, 1, 1, 1, 2, 3)))
+        phases = self.phases()
         cells = self.pick("KP_SHARED(unsigned, s, 1024);", *["unsigned *s = out + block * n;"] * 2)
         mark = f"KP_WARP_SIZE({self.warp_sizes})" * ("kp_warp" in phases)
         return f"""

@@ -15,6 +15,7 @@ STRAIGHT: list[Family] = [
     integers.several_words,
     integers.bit_logic,
     integers.flags,
+    integers.signs,
     integers.division,
     integers.checked_range,
     integers.wide_shift,
@@ -57,5 +58,5 @@ COMPOUND: list[Family] = [
     functions.optional_output,
     functions.closure,
 ]
-# For a thread that has all elements, and takes them in order.
-SERIAL: list[Family] = [memory.carried, memory.scatter]
+# For a thread that has all elements, and takes them in order. It also has all of a block's stack.
+SERIAL: list[Family] = [memory.carried, memory.scatter, functions.scratch_table]

@@ -2,7 +2,7 @@
 
 from ..body import Body, Language
 from ..expressions import below, condition, integer, load, number, update
-from ..scalars import I32, U8, Value, any_of
+from ..scalars import I32, U8, Value, any_of, literal
 from .control import inside
 
 
@@ -51,6 +51,24 @@ def optional_output(b: Body) -> None:
     given = f"{condition(b)} ? {own} : 0" if test == "bins" else own
     b.line(f"{name}({given}, {b.own_array(type)} + i, {load(b, type)}, {below(b, load(b, U8), 6)});")
     b.result(any_of(type, f"{own}[{below(b, load(b, U8), 4)}]"))
+
+
+def scratch_table(b: Body) -> None:
+    """Helpers take some values and leave at once, or else spread them over a table of many pages.
+
+    A card has room for only two such tables."""
+    for _ in range(2):
+        type, count, stride = b.integer_type().promoted, b.random.randint(5, 10), b.pick(1, 7, 100)
+        size, kind = b.pick(9000, 33000, 34000, 36000) // (type.bits // 8), b.pick("", "volatile ")
+        with b.helper(type, f"{kind}{type} *row", out_of_line=0.9) as name:
+            values = [b.let(any_of(type, f"row[{k}]")) for k in range(count)]
+            b.line(f"row[{below(b, values[0], count)}] = 0;" * (not kind))
+            b.line(f"if ({condition(b, 0)}) return {b.pick(literal(0), *values)};")
+            b.line(f"{b.pick('', 'volatile ')}{type} table[{size}];")
+            for k, value in enumerate(values):
+                b.line(f"table[{k * stride}] = {value};")
+            b.line(f"return table[{below(b, b.pick(*values), count)} * {stride}];")
+        b.result(any_of(type, f"{name}({b.own_array(type, count)} + {count} * i)"))
 
 
 def closure(b: Body) -> None:

@@ -188,6 +188,24 @@ def flags(b: Body) -> None:
         b.result(cast(type, combine(x, b.pick(*"||&^"), either_constant(b, type))))
 
 
+def signs(b: Body) -> None:
+    """Comparisons without branches, as in constant-time code: the top bit of a difference that may wrap."""
+    type = b.pick(I32, I32, I64, b.integer_type().promoted.signed)
+    for _ in range(2):
+        x, y = b.let(load(b, type)), b.let(b.pick(load(b, type), load(b, type), constant(b, type)))
+        difference = combine(x, "-", y)
+        source = b.pick(x, negate(x), negate(x), difference, combine(x, "|", negate(x)), invert(difference))
+        top = b.let(shift(cast(b.pick(type, type.unsigned), source), ">>", literal(type.bits - 1)))
+        b.result(
+            b.pick(
+                top,
+                combine(top, b.pick(*"|-"), shift(x, ">>", literal(type.bits - 1))),
+                combine(combine(x, "^", top), "-", top),
+                combine(y, "+", combine(difference, "&", top)),
+            )
+        )
+
+
 def division(b: Body) -> None:
     """Of fields and of whole words, mostly by something narrower."""
     type, other = b.pick(b.integer_type(), U32, I32), b.pick(b.integer_type(), b.pick(*INTEGERS[:4]))

@@ -141,17 +141,19 @@ def row_map(b: Body) -> None:
 
 
 def row_total(b: Body) -> None:
-    """A loop folds a table into a number, often a wider one, and may leave some entries out."""
+    """Loops fold a table into numbers, often wider ones, and may leave some entries out."""
     type = b.integer_type()
-    total, table = b.variable(load(b, b.pick(type, type.promoted, I64))), b.input(type, 0, MOST_WIDTH)
-    j, head = along_a_row(b)
-    with b.block(head, j):
-        x = any_of(type, f"{table}[{b.pick(j, index_from(b, j), below(b, j, b.pick(4, 8, 16)))}]")
-        x = b.pick(x, x, x, invert(x), unary(b, x))
-        test = f"{b.input(b.integer_type(), 0, MOST_WIDTH)}[{j}] {b.pick('& 1', '> 0')}"
-        with b.block(f"if ({test})" if b.chance(0.4) else ""):
-            b.line(f"{total} = {combine(total, b.pick(*'++--^', 'min', 'max'), x)};")
-    b.result(total)
+    table = b.input(type, 0, MOST_WIDTH)
+    for _ in range(2):
+        total = b.variable(load(b, b.pick(type, type.promoted, I64)))
+        j, head = along_a_row(b)
+        with b.block(head, j):
+            x = any_of(type, f"{table}[{b.pick(j, j, index_from(b, j), below(b, j, b.pick(4, 8, 16)))}]")
+            x = b.pick(x, x, x, invert(x), unary(b, x))
+            test = f"{b.input(b.integer_type(), 0, MOST_WIDTH)}[{j}] {b.pick('& 1', '> 0')}"
+            with b.block(f"if ({test})" if b.chance(0.5) else ""):
+                b.line(f"{total} = {combine(total, b.pick(*'++--^', 'min', 'max'), x)};")
+        b.result(total)
 
 
 def private_array(b: Body) -> None:

@@ -130,7 +130,8 @@ def in_memory(b: Body) -> None:
 
 def punning(b: Body) -> None:
     """A union is set as one member, perhaps copied, and read as another."""
-    record, word = new_struct(b, False), b.pick(U8, b.integer_type())
+    record = b.pick(new_tuple(b), new_struct(b, False))
+    word = b.pick(U8, b.integer_type(), *[record.paths[0][1].unsigned] * 2)
     words = f"(sizeof({record}) + sizeof({word}) - 1) / sizeof({word})"
     views = [f"{record} parts;", f"{word} words[{words}];"]
     union, own = declare(b, "union", b.random.sample(views, 2), []), b.new_name("both")
@@ -140,7 +141,7 @@ def punning(b: Body) -> None:
     def any_word() -> Value:
         return any_of(word, f"{own}.words[{cast(U32, operand(b, U8))} % ({words})]")
 
-    if b.chance(0.3):
+    if b.chance(0.5):
         b.line(f"memmove({own}.words, {own}.words + 1, sizeof {own}.words - sizeof({word}));")
     if b.chance(0.3):
         update(b, any_word())
