@@ -3,20 +3,15 @@
 #ifndef KPORTCC_QUIRKS_H
 #define KPORTCC_QUIRKS_H
 
-#include <llvm-c/TargetMachine.h>
-#include <stdbool.h>
+#include "kportcc/ir/llvm_passes.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-/* Returns whether it has changed the function. */
-typedef bool function_rewrite(LLVMValueRef function);
-
 /* LLVM's usual passes for -O`level`, with the quirks between them. Without `before_vectors` they make no
  * vectors. */
-void optimise(LLVMModuleRef module, LLVMTargetMachineRef machine, int level,
-              function_rewrite *before_vectors);
+void optimise(LLVMModuleRef module, LLVMTargetMachineRef machine, int level, function_pass *before_vectors);
 
 /* Before a host image's code is generated. */
 void set_frames_up_early(void);

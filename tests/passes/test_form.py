@@ -27,7 +27,7 @@ def test_each_says_what_it_expects_and_leaves_and_asserts_the_first():
     for name, paths in homes.items():
         for text in map(CODE.get, paths):
             head = text.partition("#include")[0]
-            if "Expects:" not in head or "Leaves:" not in head:
+            if not re.search(r"^\W+Expects: .*^\W+Leaves: ", head, re.M | re.S):
                 faults[name] = "says nothing"
             elif "EXPECT(" not in text and not re.search(r"Expects: any\b", head):
                 faults[name] = "asserts nothing"

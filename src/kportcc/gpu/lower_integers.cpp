@@ -1,7 +1,8 @@
 // SPIR-V lacks the integers of odd widths that come from bit-fields and _BitInt. Each becomes 64-bit words,
 // lowest first, whose spare bits are zero.
 // Expects: none in a call, a vector or a constant expression, and on over 64 bits only what a bit-field
-// needs. Leaves: integers of 1, 8, 16, 32 and 64 bits only.
+// needs.
+// Leaves: integers of 1, 8, 16, 32 and 64 bits only.
 #include "gpu.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>

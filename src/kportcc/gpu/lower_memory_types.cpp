@@ -1,6 +1,7 @@
 // SPIR-V cannot spell every type, such as an empty array or an integer of 24 bits. Plain words stand for
-// those. Expects: variables of constant sizes, and tables that hold no address. Leaves: no such type in a
-// variable, a constant or an address, and no constant expression over a global.
+// those.
+// Expects: variables of constant sizes, and tables that hold no address.
+// Leaves: no such type in a variable, a constant or an address, and no constant expression over a global.
 #include "gpu.hpp"
 #include "kportcc/ir/memory.hpp"
 

@@ -1,5 +1,7 @@
 // Gives each loop one entry, which `goto` and rounds can spoil. OpenCL's runtimes need not take any other
-// loop. Expects: any IR. Leaves: only such loops. A function that had another has no switch either.
+// loop.
+// Expects: any IR.
+// Leaves: only such loops. A function that had another has no switch either.
 #include "gpu.hpp"
 #include "quirks/shared/gpu.hpp"
 

@@ -1,6 +1,7 @@
 /* Ends the build if code calls a function that nobody has supplied. A driver would find out only when it
- * loads the image. Expects: any IR. Leaves: the module as it was, where all that is called is defined or an
- * intrinsic. */
+ * loads the image.
+ * Expects: any IR.
+ * Leaves: the module as it was, where all that is called is defined or an intrinsic. */
 #include "gpu.h"
 #include "kportcc/base/process.h"
 

@@ -1,5 +1,7 @@
 // Copies a short struct, such as a float4, 16 bytes at a time where it is so aligned, as nvcc does. LLVM
-// takes 8. Expects: any IR. Leaves: loads and stores of vectors in the place of each such memcpy.
+// takes 8.
+// Expects: any IR.
+// Leaves: loads and stores of vectors in the place of each such memcpy.
 #include "gpu.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>

@@ -1,6 +1,7 @@
 // clang starts a local array or struct by a copy from a constant. A shared array has no constant address, so
-// a copy from a constant that holds one becomes stores. Expects: clang's code, in which such a copy is of the
-// whole constant. Leaves: no copy from a private constant that points into shared memory.
+// a copy from a constant that holds one becomes stores.
+// Expects: clang's code, in which such a copy is of the whole constant.
+// Leaves: no copy from a private constant that points into shared memory.
 #include "initialisers.h"
 #include "ir.hpp"
 

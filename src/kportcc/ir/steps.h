@@ -2,6 +2,7 @@
 #ifndef KPORTCC_STEPS_H
 #define KPORTCC_STEPS_H
 
+#include "llvm_passes.h"
 #include "unit.h"
 
 /* The kinds of image. A pass for NO_IMAGE runs only within another, or alone in kport-opt. */
@@ -13,8 +14,6 @@ enum { IN_C = 1 << LANGUAGE_C, IN_CUDA = 1 << LANGUAGE_CUDA, IN_HIP = 1 << LANGU
 enum { IN_CPP = 1 << LANGUAGE_CPP | IN_CUDA | IN_HIP, IN_ANY = IN_C | IN_CPP };
 
 typedef void module_pass(LLVMModuleRef module);
-/* It runs on each function that has a body, and says whether it has changed that. */
-typedef bool function_pass(LLVMValueRef function);
 
 typedef struct step {
     unsigned images;

@@ -11,7 +11,7 @@ namespace kport {
 namespace {
 
 struct OwnPass : PassInfoMixin<OwnPass> {
-    function_rewrite *rewrite;
+    function_pass *rewrite;
 
     PreservedAnalyses run(Function &f, FunctionAnalysisManager &) const {
         return rewrite(wrap(&f)) ? PreservedAnalyses::none() : PreservedAnalyses::all();
@@ -62,7 +62,7 @@ class Optimiser {
             });
     }
 
-    void run(Module &module, StringRef passes, function_rewrite *before_vectors) {
+    void run(Module &module, StringRef passes, function_pass *before_vectors) {
         if (before_vectors)
             builder.registerVectorizerStartEPCallback([=](FunctionPassManager &next, OptimizationLevel) {
                 next.addPass(OwnPass{{}, before_vectors});
@@ -88,8 +88,7 @@ void apply_alone(const OptimiserQuirk &quirk, Module &module) {
 
 } // namespace kport
 
-void optimise(LLVMModuleRef module, LLVMTargetMachineRef machine, int level,
-              function_rewrite *before_vectors) {
+void optimise(LLVMModuleRef module, LLVMTargetMachineRef machine, int level, function_pass *before_vectors) {
     PipelineTuningOptions tuning;
     tuning.LoopVectorization = tuning.LoopInterleaving = tuning.SLPVectorization =
         before_vectors && level > 1;
