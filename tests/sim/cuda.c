@@ -31,7 +31,7 @@ static int get_attribute(int *value, int attribute, int device) {
                              [83] = 1,
                              [89] = 1,
                              [95] = 1,
-                             [97] = MOST_SHARED};
+                             [97] = (int)most_shared(device)};
     if (attribute < 0 || attribute >= 100 || (!values[attribute] && attribute != 76))
         return violation(INVALID_VALUE, "device attribute %d", attribute);
     *value = values[attribute];
@@ -57,7 +57,7 @@ static int push(int *context) {
 }
 
 static int allow_shared(function *f, int attribute, int bytes) {
-    if (attribute != 8 || (uint64_t)bytes + f->kernel.shared_bytes > MOST_SHARED)
+    if (attribute != 8 || (uint64_t)bytes + f->kernel.shared_bytes > most_shared(f->head.device))
         return violation(INVALID_VALUE, "more shared memory than the device has");
     f->allowed_shared = (uint64_t)bytes;
     return 0;

@@ -28,7 +28,7 @@ static int get_attribute(int *value, int attribute, int device) {
                              INT32_MAX,
                              [56] = MOST_THREADS,
                              [63] = UNITS,
-                             [74] = MOST_SHARED,
+                             [74] = (int)most_shared(device),
                              [87] = is_gfx9(device) ? 64 : 32};
     if (attribute < 0 || attribute >= 100 || !values[attribute])
         return violation(INVALID_VALUE, "device attribute %d", attribute);

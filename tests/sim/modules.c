@@ -98,9 +98,9 @@ static int get_function(function **out_function, module *m, const char *symbol) 
     /* After a mere error the core would take the kernel's other entry, and no test would notice. */
     if (kind)
         return violation(kind, "%s", message);
-    if (f->kernel.shared_bytes > DEFAULT_SHARED)
+    if (f->kernel.shared_bytes > default_shared(m->head.device))
         return report_fault(BAD_IMAGE, "too much static shared memory");
-    f->allowed_shared = DEFAULT_SHARED - f->kernel.shared_bytes;
+    f->allowed_shared = default_shared(m->head.device) - f->kernel.shared_bytes;
     *out_function = f;
     return s.is_found ? 0 : NOT_FOUND;
 }

@@ -50,14 +50,7 @@ enum {
     UNKNOWN = 999
 };
 
-enum {
-    DEVICES = 2,
-    UNITS = 2,
-    BLOCKS_PER_UNIT = 2,
-    MOST_THREADS = 1024,
-    DEFAULT_SHARED = IS_HIP ? 64 << 10 : 48 << 10,
-    MOST_SHARED = IS_HIP ? 64 << 10 : 96 << 10
-};
+enum { DEVICES = 2, UNITS = 2, BLOCKS_PER_UNIT = 2, MOST_THREADS = 1024 };
 #define MEMORY_BYTES ((size_t)4 << 30)
 
 /* ---- state.c ---- */
@@ -118,6 +111,9 @@ int check_handle(const void *handle, object_kind kind, int device);
 void *allocate(size_t bytes);
 /* Such as sm_90 or gfx1100. KPORT_SIM_CUDA or KPORT_SIM_HIP may name that of device 0. */
 const char *card_name(int device);
+/* The bytes of shared memory that a block may have, and those that it has without asking. */
+uint32_t most_shared(int device);
+uint32_t default_shared(int device);
 
 /* ---- cuda.c or hip.c ---- */
 

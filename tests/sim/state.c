@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 pthread_mutex_t sim_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -130,6 +131,14 @@ const char *card_name(int device) {
     static const char *const usual[2][DEVICES] = {{"sm_75", "sm_90"}, {"gfx1100", "gfx90a"}};
     const char *chosen = getenv(IS_HIP ? "KPORT_SIM_HIP" : "KPORT_SIM_CUDA");
     return device == 0 && chosen ? chosen : usual[IS_HIP][device];
+}
+
+uint32_t most_shared(int device) {
+    return (!IS_HIP ? 96U : strcmp(card_name(device), "gfx950") == 0 ? 160U : 64U) << 10;
+}
+
+uint32_t default_shared(int device) {
+    return IS_HIP ? most_shared(device) : 48U << 10;
 }
 
 CALL(cuDeviceGetName, hipDeviceGetName, char *name, int size, int device) {

@@ -7,6 +7,7 @@ import sys
 from support import (
     BUILD,
     CUDA,
+    DEVICES,
     HEADER,
     IS_LONG,
     KPORT,
@@ -321,3 +322,18 @@ class Images(Case):
         text = self.output("spirv-dis", self.images(self.compile(SAXPY, "--targets", "spirv"))["spirv.spv"])
         simple, general = re.findall(r"= OpFunction [\s\S]*?OpFunctionEnd", text)
         self.assertEqual((simple.count("OpStore"), general.count("OpStore")), (2, 1))
+
+    def test_gfx950_runs_a_kernel_that_takes_more_shared_memory_than_other_cards_have(self):
+        """LLVM keeps each thread's array there."""
+        source = """KP_KERNEL void k(kp_acc acc, int *x) {
+            const kp_idx t = kp_index(acc, KP_GRID_THREADS).x;
+            int own[20];
+            memcpy(own, x + 2, sizeof own);
+            memset(own + x[22], 1, 4);
+            x[t] = own[t];
+        }"""
+        blob = self.compile(HEADER + "#include <string.h>\n" + source, "--targets", "gfx950")
+        code = self.amd_kernel(self.images(blob)["gfx950.hsaco"], "kp_simple_k")
+        self.assertGreater(int(re.search(r"group_segment_fixed_size: (\d+)", code)[1]), 64 << 10)
+        card = DEVICES["hip"] | {"KPORT_SIM_HIP": "gfx950"}
+        self.assertEqual(self.results(blob, 1, 2, 23, ["k"], card)["k"][:2], [0x01010101, 0])
