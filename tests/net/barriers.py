@@ -24,7 +24,13 @@ class Kernel:
     def __init__(self, name: str, seed: int) -> None:
         self.name, self.random, self.loops = name, random.Random(seed), 0
         self.helpers: list[str] = []
+        self.text = ""
         self.may_part = seed % 8 == 0  # with barriers in branches that no analysis could prove uniform
+
+    def source(self) -> str:
+        """Writing draws random numbers, so a second time would give another kernel."""
+        self.text = self.text or self.write()
+        return self.text
 
     def pick(self, *choices: T) -> T:
         return self.random.choice(choices)
@@ -125,7 +131,7 @@ class Kernel:
             + "\n}"
         )
 
-    def source(self) -> str:
+    def write(self) -> str:
         body = "".join(self.block(True, 3, False, "goto end;") for _ in range(2))
         return (
             "\n".join(self.helpers)
@@ -252,7 +258,7 @@ class ShortKernel(WildKernel):
         cell = self.pick("n - 1 - t", "t / 2", "t & ~3U")
         return f"kp_sync_block(acc); v{self.random.randrange(3)} = s[{cell}]; kp_sync_block(acc); s[t] += 9;"
 
-    def source(self) -> str:
+    def write(self) -> str:
         parts = [self.block(True, 2, False, "goto end;"), self.pick("", self.read_then_overwrite())]
         body = "".join(self.random.sample(parts, 2))
         cells = "KP_SHARED(unsigned, s, 1024);" if self.shares else "unsigned *s = out + block * n;"

@@ -48,7 +48,7 @@ def choose_loop(b: Body) -> tuple[Division, str]:
 
 def choose_families(b: Body, seed: int, division: Division) -> list[Family]:
     chosen = (
-        b.random.choices(families.COMPOUND, k=5) if seed % 2 else b.random.choices(families.STRAIGHT, k=10)
+        b.random.choices(families.COMPOUND, k=4) if seed % 2 else b.random.choices(families.STRAIGHT, k=9)
     )
     if division in (Division.ONE_THREAD, Division.ONE_THREAD_OF_ELEMENTS):
         chosen += b.random.sample(families.SERIAL, b.pick(0, 1, 1, 2))

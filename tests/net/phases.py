@@ -97,7 +97,7 @@ for (unsigned k = 0; k < kp_min(n + 3, 4U); k++) s[t] += {own}.bins[k];"""
         ] * 2
         return "\n".join(self.pick(*kinds)() for _ in range(self.pick(1, 1, 1, 1, 2, 3)))
 
-    def source(self) -> str:
+    def write(self) -> str:
         phases = self.phases()
         cells = self.pick("KP_SHARED(unsigned, s, 1024);", *["unsigned *s = out + block * n;"] * 2)
         mark = f"KP_WARP_SIZE({self.warp_sizes})" * ("kp_warp" in phases)

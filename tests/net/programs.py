@@ -13,7 +13,7 @@ from .plans import PRELUDE
 
 BATCH = 20
 # None stands for the kernels with barriers.
-LANGUAGES = Language.C, Language.CPP, Language.CUDA, None, Language.C, None
+LANGUAGES = Language.C, Language.CPP, Language.CUDA, Language.C, None
 FLAGS: list[list[str]] = [
     [],
     ["--vectors=always"],

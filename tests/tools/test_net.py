@@ -24,6 +24,13 @@ def test_each_family_comes_up():
         assert f"// {family.__module__.rpartition('.')[2]}.{family.__name__}\n" in source
 
 
+@pytest.mark.parametrize("first", FIRST_SEEDS)
+def test_a_program_is_the_same_each_time_and_in_any_company(first):
+    [batch], [alone] = programs.batches(first, programs.BATCH), programs.batches(first + 7, 1)
+    assert batch.source() == batch.source()
+    assert batch.only(batch.programs[7:8]).source() == alone.source()
+
+
 def spoil(program, text):
     """Only kportcc sees it."""
     program.kernel.statements[0].lines.insert(0, f"\n#ifdef __KPORTCC__\n{text}\n#endif")
