@@ -129,7 +129,8 @@ class Bundle(Case):
         self.write("common.cuh", (SOURCE / "tests/tools/cuda/common.cuh").read_text())
         self.output(*KPORTCC, "--targets", "cuda", self.write("k.cu", source), "-o", blobs / "warps.kpb")
         source = (blobs / "generated-0.c").read_text().replace("[i] = ", "[i] = 1 + ", 1)
-        shutil.copy(self.compile(source, "-w", "--targets", "cuda"), blobs / "generated-0.kpb")
+        changed = self.compile(source, "-w", "-ffp-contract=off", "--targets", "cuda")
+        shutil.copy(changed, blobs / "generated-0.kpb")
         report = self.failure(bundle, "cuda", "generated")
         self.assertEqual(
             re.findall(r"^FAILED (.*):", report, re.M),
