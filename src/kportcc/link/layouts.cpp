@@ -6,6 +6,7 @@
 #include "kportcc/ir/unit.hpp"
 #include "passes.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -18,6 +19,7 @@ using namespace llvm;
 // What one line does with the structs of one name.
 struct line_accesses {
     std::set<uint64_t> sizes, offsets;
+    std::set<uint64_t> sure_sizes; // from the steps that every target takes, which one to a bit-field is not
     bool may_be_bit_field = false; // targets group those into words in their own ways
     SmallVector<GetElementPtrInst *, 1> steps;
 };
@@ -33,6 +35,12 @@ bool takes_bits(const User *user) {
            });
 }
 
+// LLVM numbers the types that share a name, such as the instances of a template.
+StringRef unnumbered(StringRef name) {
+    const auto [stem, number] = name.rsplit('.');
+    return !number.empty() && all_of(number, isDigit) ? unnumbered(stem) : name;
+}
+
 void note_step(layouts &found, GetElementPtrInst &step) {
     Type *type = step.getSourceElementType();
     while (type->isArrayTy())
@@ -41,14 +49,17 @@ void note_step(layouts &found, GetElementPtrInst &step) {
     const DILocation *at = step.getDebugLoc();
     if (!record || !record->hasName() || !at)
         return;
-    // LLVM numbers the types that share a name.
-    const StringRef name = record->getName().rtrim(".0123456789");
+    const StringRef name = unnumbered(record->getName());
     line_accesses &line =
         found[(sys::path::filename(at->getFilename()) + ":" + Twine(at->getLine()) + name).str()];
     const DataLayout &layout = step.getDataLayout();
-    line.sizes.insert(layout.getTypeAllocSize(record));
+    const uint64_t size = layout.getTypeAllocSize(record);
+    line.sizes.insert(size);
     line.steps.push_back(&step);
-    line.may_be_bit_field |= any_of(step.users(), takes_bits);
+    if (any_of(step.users(), takes_bits))
+        line.may_be_bit_field = true;
+    else
+        line.sure_sizes.insert(size);
     if (APInt offset(layout.getIndexTypeSizeInBits(step.getType()), 0);
         step.getNumIndices() == 2 && step.getSourceElementType() == record &&
         step.accumulateConstantOffset(layout, offset) && !offset.isZero())
@@ -63,7 +74,8 @@ void note_steps(layouts &found, Function &f) {
 
 // To pass a struct, a target may name members that the source does not.
 bool differ(const line_accesses &own, const line_accesses &host) {
-    if (any_of(own.sizes, [&](uint64_t size) { return !host.sizes.count(size); }))
+    if (!includes(host.sizes, own.sure_sizes) ||
+        (!includes(host.sizes, own.sizes) && !includes(own.sizes, host.sizes)))
         return true;
     return !own.may_be_bit_field && !host.may_be_bit_field && !own.offsets.empty() && !host.offsets.empty() &&
            none_of(own.offsets, [&](uint64_t offset) { return host.offsets.count(offset); });

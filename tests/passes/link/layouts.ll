@@ -12,7 +12,36 @@
 ; What a kernel keeps to itself may be laid out in any way.
 ; RUN: kport-opt --passes=refuse_other_layouts --targets=gfx90a %t/k.c -DPLACE='&own'
 
+; The host joins these bit-fields into one word, and takes no step to it. Another struct on the line changes nothing.
+; RUN: kport-opt --passes=refuse_other_layouts --targets=cuda %t/bits.cpp -DOUTER=pair2
+; RUN: kport-opt --passes=refuse_other_layouts --targets=cuda %t/bits.cpp -DOUTER='box<2>'
+; RUN: not kport-opt --passes=refuse_other_layouts --targets=cuda %t/bits.cpp -DOUTER='box<2>' -DPADDED 2>&1 | FileCheck %s --check-prefix=BITS
+; BITS: bits.cpp:{{.*}} lays this struct out otherwise than the host
+
 ;--- empty.ll
+;--- bits.cpp
+#include <kport/kernel.h>
+
+template <int> struct box;
+
+#define FIELDS short a : 13, b : 11; signed char c : 4; unsigned char d;
+struct pair1 { FIELDS };
+struct pair2 { pair1 inner; long more; };
+
+template <> struct box<1> {
+#if defined PADDED && defined __NVPTX__
+    int padding;
+#endif
+#ifdef PADDED
+    int first;
+#endif
+    FIELDS
+};
+template <> struct box<2> { box<1> inner; long more; };
+
+KP_KERNEL void k(kp_acc acc, OUTER *given, int i) {
+    given[i].inner.c ^= 1;
+}
 ;--- k.c
 #include <kport/kernel.h>
 
