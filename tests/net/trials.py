@@ -44,6 +44,8 @@ def plain_command(
     """Makes gcc's library of a source, with none of kport's code. It traps where the source is undefined."""
     compiler = ["g++", "-std=c++20", "-xc++"] if language in (Language.CPP, Language.CUDA) else ["gcc"]
     flags = ["-w", "-ffp-contract=off", "-shared", "-fPIC", "-I", str(STAND_IN)]
+    # Without it, gcc folds `0.0 - fabs(x)` into `-fabs(x)`, which is -0 for a zero.
+    flags += ["-frounding-math"]
     flags += ["-fsanitize=undefined,float-cast-overflow", "-fsanitize-undefined-trap-on-error"]
     return [*compiler, *flags, str(source), "-o", str(library), "-lm"]
 
