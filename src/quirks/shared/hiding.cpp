@@ -22,7 +22,7 @@ Value *unknown_zero(IRBuilder<> &b, Type *type) {
 
 void hide_from_runtime(Instruction &integer) {
     const SmallVector<Use *> uses(make_pointer_range(integer.uses()));
-    IRBuilder<> b(integer.getNextNode());
+    IRBuilder<> b(&*integer.getInsertionPointAfterDef().value_or(integer.getIterator()));
     Value *hidden = b.CreateXor(&integer, unknown_zero(b, integer.getType()));
     for (Use *use : uses)
         use->set(hidden);
