@@ -1,6 +1,6 @@
 // LLVM 22.1, AMDGPU: it makes v_dot4 of a sum of products of bytes. On its way down the sum it takes any
 // operation for an add, as in `a * b + (c * d | e)` (llvm 198412). It also takes a factor for a byte if it
-// cannot tell what the second byte is, as in `x & 0xfff`.
+// cannot tell what the second byte is, as in `x & 0xfff`. And it cuts a sum of 64 bits to 32.
 // Each product that it might take by mistake gets a fence. True sums of products of bytes keep the
 // instruction, and their other terms get fences, so that the adds stay adds.
 #include "shared/list.hpp"
@@ -54,14 +54,18 @@ bool is_plain_byte(Value *v, const DataLayout &layout) {
             match(origin, m_And(m_Value(), m_Value())));
 }
 
-// Whether it is only added or kept. Collects those adds.
+// Whether it is only added, in at most 32 bits, or kept. Collects those adds.
 bool is_only_added(Value *v, SetVector<Instruction *> &adds) {
     return all_of(v->users(), [&](User *user) {
         if (match(user, m_Add(m_Value(), m_Value()))) {
+            if (user->getType()->getScalarSizeInBits() > 32)
+                return false;
             adds.insert(cast<Instruction>(user));
             return true;
         }
-        return isa<StoreInst, PHINode>(user) || match(user, m_Intrinsic<Intrinsic::vector_reduce_add>()) ||
+        if (match(user, m_Intrinsic<Intrinsic::vector_reduce_add>()))
+            return user->getType()->getScalarSizeInBits() <= 32;
+        return isa<StoreInst, PHINode>(user) ||
                (only_moves(user) && !isa<TruncInst>(user) && is_only_added(user, adds));
     });
 }

@@ -28,6 +28,7 @@ static const struct quirk {
     {"dropped_orders", WRONG_VALUE, ON_PTX},
     {"dropped_streams", SLOW_CODE, ON_PTX},
     {"empty_copies", CRASH, ON_SPIRV},
+    {"equal_zeros", WRONG_VALUE, ON_ARM | ON_PTX | ON_AMD},
     {"extreme_log_gammas", WRONG_VALUE, ON_PTX | ON_AMD},
     {"false_uniformity", WRONG_VALUE, ON_POCL},
     {"fence_scopes", SLOW_CODE, ON_PTX},

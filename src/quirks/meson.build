@@ -6,6 +6,7 @@ compiler_sources += files(
   'dot_products.cpp',
   'dropped_orders.cpp',
   'empty_copies.cpp',
+  'equal_zeros.cpp',
   'first_members.cpp',
   'flat_volatiles.c',
   'funnel_shifts.cpp',

@@ -15,7 +15,7 @@ Value *unknown_zero(IRBuilder<> &b, Type *type) {
     cast<Function>(ask.getCallee())->setCallingConv(CallingConv::SPIR_FUNC);
     CallInst *size = b.CreateCall(ask, b.getInt32(0));
     size->setCallingConv(CallingConv::SPIR_FUNC);
-    return b.CreateTrunc(b.CreateAShr(size, 24), type);
+    return b.CreateSExtOrTrunc(b.CreateAShr(size, 24), type);
 }
 
 } // namespace

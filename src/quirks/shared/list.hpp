@@ -53,6 +53,9 @@ Rewrite narrow_shifted_products, fence_odd_comparisons, hide_masked_multiples, l
 // For NVPTX and AMDGPU.
 Rewrite freeze_narrow_indices;
 
+// For those and AArch64.
+Rewrite tell_zeros_apart;
+
 // For AMDGPU.
 Rewrite mend_narrow_divisions, fence_false_dot_products, fence_sign_bytes, fence_masked_factors;
 Rewrite fence_sums_with_carries, fence_unordered_selects, forbid_truth_tables, keep_values_in_branches;

@@ -35,3 +35,11 @@ define i32 @plain(i32 %x) {
   %minus = sub i32 0, %x
   ret i32 %minus
 }
+
+; CHECK-LABEL: @wide(
+; CHECK: xor i80 %minus,
+define i80 @wide(i80 %x) {
+  %minus = sub i80 0, %x
+  %sign = ashr i80 %minus, 79
+  ret i80 %sign
+}
