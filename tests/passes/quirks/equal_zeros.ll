@@ -1,5 +1,18 @@
-; RUN: kport-opt --passes=equal_zeros --targets=cuda %s | FileCheck %s
+; RUN: split-file %s %t
+; RUN: kport-opt --passes=equal_zeros --targets=cuda %t/k.ll | FileCheck %s
 
+; RUN: kport-opt --passes=emit_shared_object --targets=aarch64 %t/k.c --image=%t/k.so > /dev/null
+; RUN: llvm-objdump -d %t/k.so | not grep fmin
+; RUN: kport-opt --passes=emit_shared_object --targets=aarch64 %t/k.c --image=%t/k.so --without-quirk equal_zeros > /dev/null
+; RUN: llvm-objdump -d %t/k.so | grep fmin
+
+;--- k.c
+#include <kport/kernel.h>
+
+KP_KERNEL void k(kp_acc acc, float *x) {
+    *x = *x < 0 ? *x : 0;
+}
+;--- k.ll
 ; CHECK-LABEL: @negative_part
 ; CHECK: %[[COPY:.*]] = freeze float %x
 ; CHECK: fcmp olt float %[[COPY]], 0.0
