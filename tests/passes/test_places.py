@@ -27,6 +27,6 @@ def test_the_optimiser_runs_each():
 
 
 def test_some_back_end_runs_each():
-    triples = ["x86_64-linux-gnu", "nvptx64-nvidia-cuda", "amdgcn-amd-amdhsa"]
+    triples = ["x86_64-linux-gnu", "aarch64-linux-gnu", "nvptx64-nvidia-cuda", "amdgcn-amd-amdhsa"]
     said = "".join(said_by("llc", "-O3", "-mtriple", triple, "-debug-pass=Arguments") for triple in triples)
     assert passes_in("in_back_ends") <= set(re.findall(r" -(\S+)", said))
