@@ -72,10 +72,15 @@ void note_steps(layouts &found, Function &f) {
             note_step(found, *step);
 }
 
+// Then the sizes that only the GPU shows may be of structs to whose bit-fields the host takes no step.
+bool host_skips_steps(const line_accesses &own, const line_accesses &host) {
+    return host.steps.size() < own.steps.size() && includes(host.sizes, own.sure_sizes) &&
+           includes(own.sizes, host.sizes);
+}
+
 // To pass a struct, a target may name members that the source does not.
 bool differ(const line_accesses &own, const line_accesses &host) {
-    if (!includes(host.sizes, own.sure_sizes) ||
-        (!includes(host.sizes, own.sizes) && !includes(own.sizes, host.sizes)))
+    if (!includes(host.sizes, own.sizes) && !host_skips_steps(own, host))
         return true;
     return !own.may_be_bit_field && !host.may_be_bit_field && !own.offsets.empty() && !host.offsets.empty() &&
            none_of(own.offsets, [&](uint64_t offset) { return host.offsets.count(offset); });

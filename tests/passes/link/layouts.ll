@@ -18,7 +18,26 @@
 ; RUN: not kport-opt --passes=refuse_other_layouts --targets=cuda %t/bits.cpp -DOUTER='box<2>' -DPADDED 2>&1 | FileCheck %s --check-prefix=BITS
 ; BITS: bits.cpp:{{.*}} lays this struct out otherwise than the host
 
+; A masked member is no bit-field, and a namesake with the host's size does not hide it.
+; RUN: not kport-opt --passes=refuse_other_layouts --targets=cuda %t/masked.cpp 2>&1 | FileCheck %s --check-prefix=MASKED
+; MASKED: masked.cpp:{{.*}} lays this struct out otherwise than the host
+
 ;--- empty.ll
+;--- masked.cpp
+#include <kport/kernel.h>
+
+template <int N> struct box {
+#ifdef __NVPTX__
+    int first[N];
+#else
+    int first;
+#endif
+    int last;
+};
+
+KP_KERNEL void k(kp_acc acc, box<1> *same, box<3> *other) {
+    same->last = other->last & 1;
+}
 ;--- bits.cpp
 #include <kport/kernel.h>
 
