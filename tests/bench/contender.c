@@ -1,6 +1,7 @@
 /* The inputs, the clock and the checksum, which are the same for all contenders. */
 #include "contender.h"
 #include "bodies.h"
+#include "real/works.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -25,6 +26,14 @@ static const double warm_up_seconds = 0.1, sample_seconds = 0.01;
     BY_THREADS(name, "idioms.cl", (int64_t)LONG_ROWS *LANES, 1, {FLOATS, LONG_ROWS},                         \
                {LONG_ROW_STARTS, LONG_ROWS + 1}, {FEW_COLUMNS, ALL_ENTRIES}, {FLOATS, ALL_ENTRIES},          \
                {FLOATS, LONG_ROWS})
+
+#define REAL(size, m, name, label, arguments, in_c, in_cuda, ...)                                            \
+    {size #name, #name, m, 1, {__VA_ARGS__}, false, NULL},
+#define SMALL_REAL(...) REAL("real-", FEW_ROWS, __VA_ARGS__)
+#define LARGE_REAL(...) REAL("large-real-", MANY_ROWS, __VA_ARGS__)
+#define ALL_REAL                                                                                             \
+    REAL_WORKS(SMALL_REAL, (size_t)FEW_ROWS, ((size_t)WIDE * FEW_ROWS))                                      \
+    REAL_WORKS(LARGE_REAL, (size_t)MANY_ROWS, ((size_t)WIDE * MANY_ROWS))
 
 static const work works[] = {
     {"blocking", "empty", 64, 1, {{0}}, false, NULL},
@@ -146,7 +155,7 @@ static const work works[] = {
      {{FLOATS, KEYS}, {DOUBLES, KEYS}, {FLOATS, KEYS}, {DOUBLES, KEYS}},
      false,
      NULL},
-};
+    ALL_REAL};
 
 void give_up(const char *why) {
     fprintf(stderr, "%s\n", why);
@@ -161,7 +170,7 @@ double seconds_now(void) {
 
 static size_t bytes_of(const work *w, int buffer) {
     filling f = w->buffers[buffer].filling;
-    return w->buffers[buffer].count * (f == DOUBLES ? 8 : f == BYTES || f == COINS ? 1 : 4);
+    return w->buffers[buffer].count * (f == DOUBLES ? 8 : f == HALVES ? 2 : f == BYTES || f == COINS ? 1 : 4);
 }
 
 static void fill(void *p, filling f, size_t count) {
@@ -179,6 +188,12 @@ static void fill(void *p, filling f, size_t count) {
             ((int *)p)[i] = (int)(i * PER_ROW + (i + 1 < count ? state >> 29 : 0));
         else if (f == LONG_ROW_STARTS)
             ((int *)p)[i] = (int)(i * PER_LONG_ROW + (i + 1 < count ? state >> 27 : 0));
+        else if (f == HALVES) /* from 1 to 2 */
+            ((uint16_t *)p)[i] = (uint16_t)(0x3c00 | state >> 22);
+        else if (f == WHOLE_FLOATS)
+            ((float *)p)[i] = (float)(state >> 30);
+        else if (f == NEAR_INDICES)
+            ((int *)p)[i] = (int)((i / NEIGHBOURS + (state >> 24)) % (count / NEIGHBOURS));
         else if (f == FEW_COLUMNS)
             ((int *)p)[i] = (int)((state >> 8) % LONG_ROWS);
         else
@@ -186,13 +201,22 @@ static void fill(void *p, filling f, size_t count) {
     }
 }
 
+static double element(const void *p, filling f, size_t i) {
+    switch (f) {
+    case FLOATS:
+    case CLEARED_FLOATS: return ((const float *)p)[i];
+    case DOUBLES: return ((const double *)p)[i];
+    case HALVES: return ((const uint16_t *)p)[i];
+    case BYTES: return ((const unsigned char *)p)[i];
+    default: return ((const int *)p)[i];
+    }
+}
+
 static double checksum(const work *w, const void *p) {
     double sum = 0;
     filling f = w->buffers[0].filling;
     for (size_t i = 0; i < w->buffers[0].count; i++)
-        sum += (double)(i % 13 + 1) * fabs(f == FLOATS    ? ((const float *)p)[i]
-                                           : f == DOUBLES ? ((const double *)p)[i]
-                                                          : ((const int *)p)[i]);
+        sum += (double)(f == SLOTS ? 1 : i % 13 + 1) * fabs(element(p, f, i));
     return sum;
 }
 

@@ -20,7 +20,13 @@ typedef enum filling {
     COINS,
     RISING_FLOATS,
     LONG_ROW_STARTS,
-    FEW_COLUMNS
+    FEW_COLUMNS,
+    HALVES,
+    WHOLE_FLOATS, /* whose sum no order changes */
+    NEAR_INDICES, /* NEIGHBOURS for each of as many things as that gives */
+    SLOTS,        /* integers that come in any order */
+    CLEARED_FLOATS, /* before each run */
+    CLEARED_COUNTERS
 } filling;
 
 /* Every kernel takes `n` and then the buffers. It writes the first. */

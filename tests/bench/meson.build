@@ -44,6 +44,17 @@ endforeach
 in_cuda = custom_target('in_cuda.kp.c', input: 'in_cuda.cu', output: ['in_cuda.kp.c', 'in_cuda.kp.h'], kwargs: compile_kernels + on_demand)
 bench += executable('kport-bench-dialect', 'contender.c', 'on_device.c', 'with_dialect.c', in_cuda, dependencies: [kport_dep, libm], kwargs: on_demand)
 
+foreach name, source : {'c': 'real/in_c.c', 'cuda': 'real/in_cuda.cu'}
+  output = 'real_@0@.kp'.format(name)
+  bench += executable(
+    'kport-bench-real-' + name, 'contender.c', 'on_device.c', 'real/with_kport.c',
+    custom_target(output + '.c', input: source, output: [output + '.c', output + '.h'], kwargs: compile_kernels + on_demand),
+    c_args: name == 'cuda' ? ['-DIN_CUDA'] : [],
+    dependencies: [kport_dep, libm],
+    kwargs: on_demand,
+  )
+endforeach
+
 if has_eigen
   in_cpp = custom_target(
     'in_cpp.kp.cpp',
@@ -80,6 +91,15 @@ foreach name, compiler : {'gcc': find_program('gcc', required: false), 'clang': 
         compiler, '-O3', '-fno-math-errno', '-fopenmp', flags, name == 'clang' ? ['-fveclib=libmvec'] : [],
         '-D_GNU_SOURCE', '-Wall', '-Wextra', '@INPUT@', '-o', '@OUTPUT@', '-lm',
       ],
+    )
+  endforeach
+  foreach ending : compiler.found() ? ['', '-portable'] : []
+    bench += custom_target(
+      'kport-bench-real-' + name + ending,
+      input: ['contender.c', 'host_memory.c', 'real/with_openmp.c'],
+      output: 'kport-bench-real-' + name + ending,
+      depend_files: ['contender.h', 'real/helpers.h', 'real/works.h'],
+      command: [compiler, '-O3', '-fno-math-errno', '-fopenmp', twins[ending], '-D_GNU_SOURCE', '-Wall', '-Wextra', '@INPUT@', '-o', '@OUTPUT@', '-lm'],
     )
   endforeach
   if compiler.found() and has_eigen
