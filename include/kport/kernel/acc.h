@@ -39,6 +39,7 @@ struct kp_detail_acc {
     bool __halves_wait;            /* and to it 64 lanes are two warps */
     bool __meets_apart;            /* the lanes of a mask may meet in two places */
     int __warp_size, __split_lane;
+    int __box_axis; /* of a box's innermost loop. The thread has one element along each axis before it */
 };
 
 /** A kernel's first parameter, which tells where the thread is in its launch. */
@@ -49,6 +50,7 @@ typedef enum kp_scope { KP_SCOPE_BLOCK = 0, KP_SCOPE_DEVICE = 1, KP_SCOPE_SYSTEM
 
 /* kportcc learns what a kernel uses from which of these it reaches. */
 KP_INLINE void kp_detail_uses_rank1(void) {}
+KP_INLINE void kp_detail_uses_box(void) {}
 KP_INLINE void kp_detail_uses_barrier(void) {}
 KP_INLINE void kp_detail_uses_fence(void) {}
 KP_INLINE void kp_detail_uses_grid(void) {}

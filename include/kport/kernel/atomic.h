@@ -12,12 +12,18 @@
         return result;                                                                                       \
     }
 
+#ifndef KP_DETAIL_READS_FIRST
+#define KP_DETAIL_READS_FIRST 0
+#endif
+
 /* For what has no instruction: `next` is the new value, from `old` and `v`. */
 #define KP_DETAIL_ATOMIC_LOOP(name, T, bits, next)                                                           \
     KP_INLINE T name(volatile void *__address, T __v, int __scope) {                                         \
         for (uint##bits##_t __seen = KP_DETAIL_PEEK((volatile uint##bits##_t *)__address);;) {               \
             const uint##bits##_t __expected = __seen;                                                        \
             const T __old = __builtin_bit_cast(T, __expected), __wanted = next;                              \
+            if (KP_DETAIL_READS_FIRST && __builtin_bit_cast(uint##bits##_t, __wanted) == __expected) \
+                return __old; \
             __seen = kp_detail_atomic_cas_u##bits(__address, __expected,                                     \
                                                   __builtin_bit_cast(uint##bits##_t, __wanted), __scope);    \
             if (__seen == __expected)                                                                        \

@@ -148,6 +148,8 @@ static kp_status try_image(loader *l, uint32_t index) {
             const kp_blob_entry *entry = &image->entries[i];
             kp_kernel *kernel = &module->kernels[entry->kernel];
             kp_loaded_entry *slot = slot_for(kernel, image, entry);
+            if (entry->kind >= KP_ADVICE_THREADS && !kernel->general.native)
+                kernel->advice = entry->kind;
             if (!slot || kernel->general.native || (entry->kind == KP_ENTRY_GENERAL) != general)
                 continue;
             kp_status status = KP_OK;

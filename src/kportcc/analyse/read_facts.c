@@ -46,6 +46,7 @@ static void read_global(program *p, kernel *k, LLVMValueRef global) {
     const variable *v = find_variable(p, global);
     const operation_facts *facts = facts_of(operation_of(global));
     k->threads_talk |= facts->threads_talk || orders_memory(global);
+    k->has_box |= operation_of(global) == OP_USES_BOX;
     k->has_masks |= facts->has_masks;
     find_wait(k, global);
     k->spec.uses |= facts->uses | (v && v->holds_pointers ? KP_USES_INDIRECT : 0);

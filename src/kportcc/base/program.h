@@ -35,6 +35,7 @@ typedef struct kernel {
     const char *shared_bytes_fn, *schedule_fn;
     unsigned thread_axes; /* how many a block is expected to have. On a CPU one with more runs a slower way */
     bool threads_talk;    /* it reaches a barrier, a fence or a warp operation */
+    bool has_box; /* it has kp_for_elements_nd */
     bool has_masks;       /* one of those is a masked form */
     bool may_wait;        /* it has a loop that may wait for another thread */
     struct place wait;    /* the first of those */
@@ -51,6 +52,10 @@ static inline unsigned cpu_warp_size(const kernel *k) {
 
 static inline bool threads_meet(const kernel *k) {
     return k->spec.uses & (KP_USES_BARRIER | KP_FEATURE_WARP) || k->may_wait;
+}
+
+static inline bool may_turn_box(const kernel *k) {
+    return k->has_box && k->spec.rank > 1 && !threads_meet(k);
 }
 
 typedef struct variable {

@@ -6,6 +6,7 @@
 #include "kportcc/base/process.h"
 #include "kportcc/emit/codegen.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 /* An empty library of that name. Linking to it makes the image load the real one, and pins no version. */
@@ -30,6 +31,20 @@ static bool calls_any(LLVMModuleRef module, const char *start) {
     return false;
 }
 
+static kp_blob_image with_advice(const unit *u, kp_blob_image image) {
+    LIST(kp_blob_entry) all = {0};
+    for (const kp_blob_entry *e = image.entries; e < image.entries + image.entry_count; e++) {
+        LLVMAttributeRef advice = LLVMGetStringAttributeAtIndex(LLVMGetNamedFunction(u->module, e->symbol), WHOLE_FUNCTION,
+                                                                DIVISION_ADVICE, sizeof DIVISION_ADVICE - 1);
+        if (advice)
+            PUSH(all, (kp_blob_entry){e->kernel, (uint32_t)strtoul(LLVMGetStringAttributeValue(advice, &(unsigned){0}), NULL, 10), 0, e->symbol});
+        PUSH(all, *e);
+    }
+    image.entries = all.items;
+    image.entry_count = (uint32_t)all.count;
+    return image;
+}
+
 void emit_shared_object(unit *u) {
     EXPECT(u->machine);
     FOR_FUNCTIONS(f, u->module)
@@ -44,6 +59,6 @@ void emit_shared_object(unit *u) {
     /* Spilled vectors can take far more than the variables. A checked image's figure is held to a GPU's
      * limit. */
     if (!u->program->is_checked)
-        image = describe_image(u, KP_IMAGE_HOST);
+        image = with_advice(u, describe_image(u, KP_IMAGE_HOST));
     add_image(u, image, link_shared(u->target->name, object, flags));
 }

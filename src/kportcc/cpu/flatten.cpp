@@ -21,7 +21,7 @@ namespace {
 
 constexpr size_t most_inlined = 12000, most_unrolled = 1500, most_added = 12000; // instructions
 constexpr uint64_t largest_matrix = 512;                                         // bytes
-constexpr unsigned most_unrollings = 4;
+constexpr unsigned most_unrollings = 4, most_parts = 8;
 
 // Nothing here copies a branch, which could turn a uniform one into several that are not. A short loop that
 // is unrolled keeps its arrays in registers.
@@ -122,14 +122,38 @@ void expand_fill(MemIntrinsic &call) {
     call.eraseFromParent();
 }
 
-// Turns fills and copies of a variable into loops, where it is an array of one type.
+// All is read before any is written, so that the parts can move together.
+bool expand_small_copy(MemIntrinsic &call) {
+    auto *copy = dyn_cast<MemCpyInst>(&call);
+    auto *length = dyn_cast<ConstantInt>(call.getLength());
+    if (!copy || !length || call.isVolatile() || isa<AllocaInst>(getUnderlyingObject(copy->getDest())) ||
+        isa<AllocaInst>(getUnderlyingObject(copy->getSource())))
+        return false;
+    const uint64_t bytes = length->getZExtValue(), grain = commonAlignment(Align(8), bytes).value();
+    if (bytes / grain > most_parts)
+        return false;
+    IRBuilder<> b(&call);
+    SmallVector<Value *> parts;
+    for (uint64_t at = 0; at < bytes; at += grain)
+        parts.push_back(b.CreateAlignedLoad(b.getIntNTy(static_cast<unsigned>(8 * grain)), b.CreateInBoundsPtrAdd(copy->getSource(), b.getInt64(at)),
+                                            commonAlignment(copy->getSourceAlign().valueOrOne(), at)));
+    for (auto [n, part] : enumerate(parts))
+        b.CreateAlignedStore(part, b.CreateInBoundsPtrAdd(copy->getDest(), b.getInt64(n * grain)),
+                             commonAlignment(copy->getDestAlign().valueOrOne(), n * grain));
+    call.eraseFromParent();
+    return true;
+}
+
+// Turns fills and copies of a variable into loops, where it is an array of one type, and the copy of a small
+// struct into its parts.
 void expand_fills(Function &f) {
     SmallVector<MemIntrinsic *> calls;
     for (Instruction &i : instructions(f))
         if (auto *call = dyn_cast<MemIntrinsic>(&i))
             calls.push_back(call);
     for (MemIntrinsic *call : calls)
-        expand_fill(*call);
+        if (!expand_small_copy(*call))
+            expand_fill(*call);
 }
 
 // As an expression template does, which may point into itself.
@@ -167,6 +191,8 @@ void flatten(Function &f, function_ref<bool(CallInst &)> wanted) {
         if (!count_variables(f) || (!mark_loops_over_arrays(f, added) && count_variables(f) == variables))
             break;
     }
+    relate_addresses(f);
+    run_on(f, "dce");
 }
 
 } // namespace kport

@@ -40,6 +40,7 @@ static const step for_family[] = {
     {ALL, RUN(plan_inlining)},
     {PLAIN, RUN(hold_atomics)},
     {ALL, RUN(lower_halves)},
+    {PLAIN, RUN(hold_halves)},
     {GPU, RUN(pad_shared_arrays)},
     {GPU, RUN(lower_memory_calls)},
     {SPIRV, RUN(lower_long_fills)},
@@ -55,6 +56,7 @@ static const step for_family[] = {
     {ALL, RUN(bind_variables)},
     {CPU, RUN(split_kernels)},
     {PLAIN, RUN(prepare_for_vectors)},
+    {PLAIN, RUN(mark_late_adds)},
     {GPU, RUN(settle_kernels)},
     {ALL, "drop_unused", .llvm_passes = "globaldce"},
 };
@@ -62,10 +64,13 @@ static const step for_family[] = {
 
 /* Then for each image, on a copy. */
 static const step for_image[] = {
+    {PLAIN, RUN(convert_halves)},
     {CPU, RUN(aim_at_cpu)},
     {PLAIN, RUN(offer_vector_math)},
     {PLAIN, RUN(hoist_for_lanes)},
+    {PLAIN, RUN(cut_into_segments)},
     {PLAIN, RUN(vectorise)},
+    {PLAIN, RUN(put_off_adds)},
     {PLAIN, RUN(release_atomics)},
     {CPU, RUN(hide_streaming_stores)},
     /* A checked image's stack is held to a GPU's limit, before the frames of pieces are known. */

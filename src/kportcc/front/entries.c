@@ -110,7 +110,7 @@ static void write_host_entries(FILE *out, const program *p, const kernel *k) {
                 traits_of(k, k->has_masks || is_cuda(k->definition.source)));
         return;
     }
-    fprintf(out, "KP_DETAIL_SIMPLE_ENTRY(%s, %u)\n", name, k->spec.rank);
+    fprintf(out, "KP_DETAIL_%s_ENTRY(%s, %u)\n", may_turn_box(k) ? "BOX" : "SIMPLE", name, k->spec.rank);
     if (threads_meet(k))
         fprintf(out, "KP_DETAIL_WAITING_ENTRY(%s, %u, %u, %d, %u, %s)\n", name, k->spec.rank, k->thread_axes,
                 !!(k->spec.uses & KP_FEATURE_WARP), cpu_warp_size(k), traits_of(k, k->has_masks));
@@ -153,7 +153,9 @@ static void write_gpu_entry(FILE *out, const kernel *k, kp_entry_kind kind) {
 const char *support_text(target_family family) {
     return text_of("#include <kport/kernel/lowered.h>\n#include <kport/kernel/math/%s.h>\n%s",
                    is_host(family) ? "glibc" : "mends",
-                   family == FAMILY_PTX ? "#include <kport/kernel/math/ptx.h>\n" : "");
+                   family == FAMILY_PTX ? "#include <kport/kernel/math/ptx.h>\n"
+                   : is_host(family)    ? "#include <kport/kernel/target/late_adds.h>\n"
+                                        : "");
 }
 
 static void write_handles(FILE *out, const program *p, const source *s) {
@@ -175,7 +177,7 @@ static const char usual_pragmas[] = "#pragma pack()\n"
 
 /* What the entries and their macros are written in. */
 static const char entry_words[] =
-    "auto char const constexpr continue decltype do extern for if inline int return sizeof static "
+    "auto break char const constexpr continue decltype do else extern for if inline int return sizeof static "
     "static_assert static_cast struct typedef uint32_t uint64_t unsigned void while x y z _Alignof _Bool "
     "_Static_assert __always_inline__ __attribute__ __noinline__ __restrict __typeof__ __unused__";
 

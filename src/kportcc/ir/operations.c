@@ -21,6 +21,7 @@ static const operation_facts operations[OPERATIONS] = {
     [OP_USES_ATOMIC64] = {.symbol = "kp_detail_uses_atomic64", .uses = KP_FEATURE_ATOMIC64},
     [OP_USES_REPORT] = {.symbol = "kp_detail_uses_report", .uses = KP_USES_REPORT},
     [OP_USES_RANK1] = {.symbol = "kp_detail_uses_rank1"},
+    [OP_USES_BOX] = {.symbol = "kp_detail_uses_box"},
     [OP_USES_DYNAMIC_SHARED] = {.symbol = "kp_shared_dynamic", .uses = KP_USES_DYNAMIC_SHARED},
     [OP_INDEX_ALONG] = {.symbol = "kp_detail_index_along"},
     [OP_EXTENT_ALONG] = {.symbol = "kp_detail_extent_along"},
@@ -56,6 +57,8 @@ static const operation_facts operations[OPERATIONS] = {
     [OP_LANES_SHUFFLE64] = {.symbol = "kp_detail_lanes_shuffle64"},
     [OP_LANES_SYNC] = {.symbol = "kp_detail_lanes_sync"},
     [OP_LANES_ASSUMED] = {.symbol = "kp_detail_lanes_assumed"},
+    [OP_ROW_AXIS] = {.symbol = "kp_detail_row_axis"},
+    [OP_JOINED_LENGTH] = {.symbol = "kp_detail_joined_length"},
     [OP_MEET_BLOCK] = {.symbol = "kp_detail_meet_block"},
     [OP_MEET_WARP] = {.symbol = "kp_detail_meet_warp"},
     [OP_PAUSE] = {.symbol = "kp_detail_pause"},
@@ -79,6 +82,10 @@ static const operation_facts operations[OPERATIONS] = {
     [OP_NARROW_BFLOAT] = {.symbol = "kp_detail_narrow_bfloat"},
     [OP_STICKY_OF_DOUBLE] = {.symbol = "kp_detail_sticky_of_double"},
     [OP_STICKY_OF_INTEGER] = {.symbol = "kp_detail_sticky_of_integer"},
+    [OP_OPEN_ADDS] = {.symbol = "kp_detail_open_adds", .is_for_image = true},
+    [OP_ADD_LATE] = {.symbol = "kp_detail_add_late", .is_for_image = true},
+    [OP_MIND_ADDS] = {.symbol = "kp_detail_mind_adds", .is_for_image = true},
+    [OP_SETTLE_ADDS] = {.symbol = "kp_detail_settle_adds", .is_for_image = true},
 };
 
 static const char *const prefixes[] = {
@@ -160,6 +167,10 @@ static bool is_one_of(LLVMValueRef atomic, const char *names) {
 
 bool is_adding_atomic(LLVMValueRef function) {
     return is_one_of(function, " add sub ");
+}
+
+bool is_subtracting_atomic(LLVMValueRef function) {
+    return is_one_of(function, " sub ");
 }
 
 bool is_commuting_atomic(LLVMValueRef function) {

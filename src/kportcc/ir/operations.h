@@ -21,6 +21,7 @@ typedef enum operation {
     OP_USES_ATOMIC64,
     OP_USES_REPORT,
     OP_USES_RANK1,
+    OP_USES_BOX,
     OP_USES_DYNAMIC_SHARED,
     OP_INDEX_ALONG,
     OP_EXTENT_ALONG,
@@ -45,6 +46,8 @@ typedef enum operation {
     OP_LANES_SHUFFLE64,
     OP_LANES_SYNC,
     OP_LANES_ASSUMED,
+    OP_ROW_AXIS,
+    OP_JOINED_LENGTH,
     OP_MEET_BLOCK,
     OP_MEET_WARP,
     OP_PAUSE,
@@ -75,6 +78,10 @@ typedef enum operation {
     OP_NARROW_BFLOAT,
     OP_STICKY_OF_DOUBLE,
     OP_STICKY_OF_INTEGER,
+    OP_OPEN_ADDS,
+    OP_ADD_LATE,
+    OP_MIND_ADDS,
+    OP_SETTLE_ADDS,
     OPERATIONS
 } operation;
 
@@ -83,6 +90,7 @@ typedef struct operation_facts {
     uint32_t uses;       /* the KP_USES_ and KP_FEATURE_ bits of a kernel that reaches it */
     bool threads_talk;   /* `restrict` no longer holds for such a kernel */
     bool has_masks;      /* its lanes may be only some of the warp's */
+    bool is_for_image; /* a pass for each image may add calls of it */
     bool stays_in_entry; /* the passes after inlining look for it in entries only */
 } operation_facts;
 
@@ -121,6 +129,7 @@ const char *subject_of(LLVMValueRef function, role r);
 
 /* For functions of ROLE_ATOMIC. Calls of the second kind leave the same in any order. */
 bool is_adding_atomic(LLVMValueRef function);
+bool is_subtracting_atomic(LLVMValueRef function);
 bool is_commuting_atomic(LLVMValueRef function);
 /* The same for those that hand out numbers, that compare and swap, and that can open a lock. */
 bool is_counting_atomic(LLVMValueRef function);

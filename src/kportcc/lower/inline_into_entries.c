@@ -1,7 +1,7 @@
 /* Inlines what plan_inlining() has chosen, and drops all that no entry reaches.
  * Expects: each kernel marked to be inlined.
- * Leaves: the entries, and the functions that they still call. Only the entries and OP_GUARD_INDEX are
- * visible outside. */
+ * Leaves: the entries, and the functions that they still call. Only the entries are visible outside, and
+ * the helpers that later passes call. */
 #include "kportcc/ir/unit.h"
 #include "lower.h"
 
@@ -20,7 +20,7 @@ void inline_into_entries(unit *u) {
     FOR_EACH(k, u->program->kernels)
         EXPECT(is_planned(find_kernel(u->module, k)));
     FOR_FUNCTIONS(f, u->module)
-        if (!is_entry(f) && operation_of(f) != OP_GUARD_INDEX)
+        if (!is_entry(f) && operation_of(f) != OP_GUARD_INDEX && !facts_of(operation_of(f))->is_for_image)
             make_internal(f);
     FOR_GLOBALS(g, u->module)
         make_internal(g);

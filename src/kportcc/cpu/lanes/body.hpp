@@ -20,6 +20,8 @@ using BlockList = llvm::SmallVector<llvm::BasicBlock *, 4>;
 // candidates.cpp
 bool is_over_threads(const llvm::Loop &loop);
 bool is_over_warps(const llvm::Loop &loop);
+// Whether it mostly has many vectors' worth of iterations.
+bool has_long_runs(const llvm::Loop &loop);
 // Whether the vectoriser is to look at the loop.
 bool is_candidate(llvm::Loop &loop, const Machine &machine);
 void register_analyses(llvm::FunctionAnalysisManager &analyses);
@@ -76,6 +78,8 @@ struct Slope {
     bool is_signed;
     int64_t stride;
     bool is_sure = false;
+    uint64_t period = 0; // of a division or a remainder; the greatest number if it is no constant
+    bool moves = true;
 };
 
 // Which of the lanes that run a block's parent run the block.
@@ -84,6 +88,19 @@ enum class Arrival { all, all_or_none, some };
 struct Induction {
     llvm::PHINode *phi;
     int64_t step;
+};
+
+// A load or a store, and how many bytes it lies after a pointer that its group shares.
+struct Field {
+    llvm::Instruction *access;
+    int64_t offset;
+};
+// Loads, or stores, of one size in one block, in its order.
+using Group = llvm::SmallVector<Field, 4>;
+// The bytes from `base + low` up to `base + high`.
+struct Span {
+    llvm::Value *base;
+    int64_t low, high;
 };
 
 // One loop that is to get vectors, and what it has besides its blocks.
@@ -97,7 +114,34 @@ struct Body {
     llvm::SmallVector<llvm::PHINode *> sums = {}; // that inner loops add to
     // Variables that are still to get a copy for each lane, and whether the copies can be interleaved.
     llvm::MapVector<llvm::AllocaInst *, bool> privates = {};
+    std::vector<Group> groups = {};
+    llvm::MapVector<const llvm::Instruction *, size_t> group_numbers = {};
+    // The groups take for granted that these lie apart, in all iterations.
+    llvm::SmallVector<std::pair<Span, Span>> apart = {};
+    // Atomic adds to one place, which may wait until the loop ends.
+    llvm::SmallVector<llvm::CallInst *> totals = {};
+    // Not in a loose copy, where such guesses have failed.
+    bool guesses_boldly = true;
+
+    void forget_groups() {
+        group_numbers.clear();
+        apart.clear();
+    }
+    const Group *group_of(const llvm::Instruction &access) const {
+        const auto *found = group_numbers.find(&access);
+        return found == group_numbers.end() ? nullptr : &groups[found->second];
+    }
 };
+
+// candidates.cpp: fills in the body if lanes can run the loop, which must be in LLVM's simple form.
+Obstacle examine(llvm::Loop &loop, llvm::FunctionAnalysisManager &analyses, const Machine &machine,
+                 std::optional<Body> &body);
+// As code before the loop.
+llvm::Value *count_iterations(llvm::Loop &loop, llvm::ScalarEvolution &evolution);
+
+// copy_loop.cpp: a copy that leaves by the same exits, and that nothing leads to yet. Its head comes first.
+BlockList copy_loop(llvm::Loop &loop, const char *suffix,
+                    llvm::function_ref<llvm::MDNode *(const llvm::Loop &part)> options);
 
 // shapes.cpp
 class Shapes {
@@ -135,7 +179,36 @@ class Shapes {
     Shape of_phi(const llvm::PHINode &phi) const;
     Shape of_instruction(const llvm::Instruction &i) const;
     std::optional<Shape> linear(const llvm::Instruction &i) const;
+    bool is_aligned(Shape shape) const;
+    std::optional<Slope> slope_of_choice(const llvm::Instruction &i) const;
+    std::optional<Slope> slope_of_part(const llvm::Instruction &i) const;
 };
+
+// slopes.cpp
+// How far a slope goes from some lane on.
+struct Leeway {
+    llvm::Value *is_on;              // whether that lane is on it at all
+    llvm::Value *distance = nullptr; // by which the operand may move, without a sign; null if by any
+    llvm::Value *first = nullptr;    // the result in that lane
+};
+// `first` gives the operands in that lane, which may be off.
+Leeway measure_slope(llvm::IRBuilder<> &b, const Shapes &shapes, llvm::Instruction &i, Slope slope,
+                     llvm::function_ref<llvm::Value *(llvm::Value *)> first);
+// Else its guess fails at a point or two.
+bool may_fail_for_long(const llvm::Instruction &i, Slope slope);
+
+// atomics.cpp
+void find_totals(Body &body);
+// Whether it is an atomic that a vector makes once.
+bool lanes_combine(const Shapes &shapes, const llvm::CallInst &call);
+
+// preference.cpp
+bool has_little_else(const llvm::Loop &held_back, const llvm::LoopInfo &loops);
+
+// groups.cpp
+void find_groups(Body &body, unsigned width, llvm::ScalarEvolution &evolution, llvm::AAResults &aliases);
+// Whether what the groups take for granted holds, as code before the loop.
+llvm::Value *test_groups(const Body &body, llvm::ScalarEvolution &evolution);
 
 // cost.cpp
 struct Choice {
@@ -144,6 +217,10 @@ struct Choice {
 
     bool pays() const {
         return vector_cost < 0.8 * scalar_cost;
+    }
+    // So many iterations cost as much one by one as a vector does under a mask.
+    unsigned fewest_masked() const {
+        return std::max(1U, static_cast<unsigned>(width * vector_cost / scalar_cost));
     }
 };
 Choice choose_width(const Body &body, llvm::ScalarEvolution &evolution, unsigned fewest, unsigned most);
@@ -170,6 +247,7 @@ struct Range {
 struct Independence {
     bool has_many_accesses = false; // more than LLVM would test
     const char *obstacle = nullptr; // for the report
+    bool is_only_unproved = false; // no iteration is known to need another
     llvm::Value *holds = nullptr;   // worked out before the loop
     // Loads that must test their own addresses against what the loop writes. No write comes before them.
     llvm::DenseMap<const llvm::Instruction *, llvm::SmallVector<Range, 2>> watched;
@@ -185,9 +263,10 @@ Independence test_independence(const Body &body, unsigned width, llvm::ScalarEvo
 bool hoist_steering_loads(llvm::Function &f, llvm::FunctionAnalysisManager &analyses,
                           llvm::function_ref<bool(llvm::Loop &)> is_wanted);
 
-// vector_loop.cpp: puts a loop over vectors in front of the loop, or in its place.
+// vector_loop.cpp: puts a loop over vectors in front of the loop, or in its place. What is left of the
+// iterations runs under a mask if it is `fewest_masked` or more, and else in the plain loop.
 void write_vector_loop(const Shapes &shapes, llvm::Value *iterations, const Independence &independence,
-                       bool masks_the_rest);
+                       unsigned fewest_masked);
 
 } // namespace kport
 

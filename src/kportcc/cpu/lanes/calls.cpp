@@ -49,16 +49,22 @@ bool is_hint(const Instruction &i) {
 Value *Writer::write_call(CallInst &call, Mask mask) {
     if (is_warp_operation(call))
         return shuffle(call, mask);
+    if (lanes_combine(shapes, call))
+        return write_atomic(call, mask);
     if (variant_of(call, width))
         return call_variant(call, mask);
     if (!is_vector_intrinsic(call))
         return lane_by_lane(call, mask);
+    return call_intrinsic(call, [&](Value *argument) { return vector(argument); });
+}
+
+Value *Writer::call_intrinsic(CallInst &call, function_ref<Value *(Value *)> operand) {
     SmallVector<Value *> arguments;
     for (Use &argument : call.args())
         arguments.push_back(
             isVectorIntrinsicWithScalarOpAtArg(call.getIntrinsicID(), argument.getOperandNo(), nullptr)
                 ? argument.get()
-                : vector(argument));
+                : operand(argument));
     return b.CreateIntrinsic(wide(call.getType()), call.getIntrinsicID(), arguments,
                              isa<FPMathOperator>(call) ? &call : nullptr);
 }

@@ -44,13 +44,16 @@ std::string Writer::label(const BasicBlock *block) const {
     return block->hasName() ? block->getName().str() : "block" + std::to_string(flow[block].position);
 }
 
+bool Writer::makes_room_for_two() {
+    const size_t size = size_of(flow.order);
+    const bool has_room = size <= room_for_copies && (has_long_runs(flow.loop) || is_worth_a_copy(shapes, flow.loop.getHeader(), size));
+    room_for_copies -= has_room ? size : 0;
+    return has_two_bodies = has_room;
+}
+
 void Writer::write_body(Value *iterations_left) {
-    BasicBlock *head = flow.loop.getHeader();
-    if (iterations_left)
-        write_masked(head, b.CreateICmpUGE(iterations_left, b.getInt64(width)), first_lanes(iterations_left),
-                     false, [&](Mask own) { write_block(head, own); });
-    else
-        write_block(head, nullptr);
+    const SaveAndRestore rare(is_in_rare_copy, iterations_left && has_two_bodies);
+    write_block(flow.loop.getHeader(), iterations_left ? first_lanes(iterations_left) : nullptr);
 }
 
 void Writer::close_gate(BasicBlock *block) {

@@ -61,12 +61,16 @@ class Estimate {
 
     // Of most of the work.
     unsigned lane_bits() const {
-        double balance = 0;
+        double work[4] = {}; // by size, from bytes on
         for (BasicBlock *block : body.flow.order)
             for (const Instruction &i : *block)
                 if (shapes[&i].varies && !isa<GetElementPtrInst, SExtInst, ZExtInst>(i) && !i.isTerminator())
-                    balance += weights.lookup(block).vector * (bits_of(i) > 32 ? 1 : -1);
-        return balance > 0 ? 64 : 32;
+                    work[std::min(Log2_32_Ceil(bits_of(i)) - 3, 3U)] += weights.lookup(block).vector;
+        double narrower = 0;
+        for (unsigned size = 0; size < 3; size++)
+            if (narrower += work[size]; narrower > 0 ? 2 * narrower >= work[0] + work[1] + work[2] + work[3] : size == 2 && !work[3])
+                return 8 << size;
+        return 64;
     }
 
     // The most vectors that an inner loop keeps from iteration to iteration.
@@ -196,18 +200,27 @@ class Estimate {
         const Value *pointer = getLoadStorePointerOperand(&access);
         const Shape place = shapes[pointer];
         const bool is_store = isa<StoreInst>(access), is_masked = masked.contains(access.getParent());
-        if (place.varies)
-            return width * (is_store ? 3 : 2.2) + (is_masked ? 10 : 0);
-        if (shapes.is_private(pointer))
+        if (shapes.is_private(pointer) && !place.varies)
             return registers(access) * (is_masked && is_store ? 3 : 1);
-        const uint64_t elements = static_cast<uint64_t>(std::abs(place.stride)) * 8 / bits_of(access);
-        if (!place.stride || elements == 1)
+        if (!place.varies && (!place.stride || std::abs(place.stride) == size_of(access)))
             return place.stride ? registers(access) * (is_masked ? 2 : 1) : 1;
-        return !is_store && elements <= 4 ? 2.0 * double(elements) * registers(access)
-                                          : width * (is_store ? 2 : 1.5);
+        const Group *group = body.group_of(access);
+        if (group && group->front().access != &access)
+            return 0;
+        double sum = 0;
+        bool needs_addresses = false;
+        for (const Piece &piece : pieces_of(group ? *group : Group{{const_cast<Instruction *>(&access), 0}}, place, is_masked, body.machine)) {
+            const auto fields = static_cast<double>(piece.fields.size());
+            needs_addresses |= !piece.step;
+            sum += piece.step ? registers(access) * (piece.step + fields * (piece.step - 1))
+                              : width * (is_store ? 2 : 1.5) + (fields > 1 ? 2 * fields * registers(access) : 0);
+        }
+        return sum + (needs_addresses && place.varies ? width * 0.8 : 0) + (needs_addresses && is_masked ? 10 : 0);
     }
 
     Cost cost_of_call(const CallInst &call) const {
+        if (lanes_combine(shapes, call))
+            return {25, is_contained(body.totals, &call) ? registers(call) : 25 + 8 * registers(call)};
         if (!has_vector_form(call, shapes.width))
             return {25, 28 * width};
         if (call.getIntrinsicID() == Intrinsic::sqrt)
@@ -266,7 +279,7 @@ bool is_worth_a_copy(const Shapes &shapes, const BasicBlock *leader, size_t size
         for (const Instruction &i : *block) {
             const Value *pointer = getLoadStorePointerOperand(&i);
             const bool is_slower = is_warp_operation(i) || (pointer && !shapes[pointer].is_uniform() &&
-                                                            !shapes.body.machine.has_mask_registers);
+                                                            !(shapes.body.machine.has_mask_registers && !shapes[pointer].varies && std::abs(shapes[pointer].stride) <= size_of(i)));
             if (is_slower && shapes.leader(block) == leader)
                 gain += flow.loops.getLoopFor(block) == flow.loops.getLoopFor(leader) ? 30 : 90;
         }

@@ -35,7 +35,7 @@ Range Footprints::extend(Range range, Value *stride, const SCEV *steps) {
             b.CreateAdd(range.high, b.CreateBinaryIntrinsic(Intrinsic::smax, way, b.getInt64(0)))};
 }
 
-std::optional<Footprint> Footprints::measure(Value *pointer, uint64_t bytes) {
+std::optional<Footprints::Walk> Footprints::walk_of(Value *pointer) {
     const SCEV *start = evolution.getSCEV(pointer), *stride = evolution.getZero(b.getInt64Ty());
     SmallVector<std::pair<const SCEV *, const SCEV *>> inner;
     if (!evolution.isLoopInvariant(start, &loop) && !isa<SCEVAddRecExpr>(start))
@@ -58,6 +58,21 @@ std::optional<Footprint> Footprints::measure(Value *pointer, uint64_t bytes) {
     }
     if (!is_known_before(start))
         return {};
+    return Walk{start, stride, inner};
+}
+
+Range Footprints::range_of(Span span) {
+    const std::optional<Footprint> footprint = measure(span.base, 0);
+    EXPECT(footprint);
+    return {b.CreateAdd(footprint->whole.low, ConstantInt::getSigned(b.getInt64Ty(), span.low)),
+            b.CreateAdd(footprint->whole.high, ConstantInt::getSigned(b.getInt64Ty(), span.high))};
+}
+
+std::optional<Footprint> Footprints::measure(Value *pointer, uint64_t bytes) {
+    const std::optional<Walk> walk = walk_of(pointer);
+    if (!walk)
+        return {};
+    const auto &[start, stride, inner] = *walk;
     Value *low = expand(start), *move = expand(stride);
     Range range{low, b.CreateAdd(low, b.getInt64(bytes))};
     for (auto [step, steps] : inner)

@@ -22,6 +22,12 @@ class Footprints {
     Footprints(llvm::Loop &measured, llvm::ScalarEvolution &scev);
 
     std::optional<Footprint> measure(llvm::Value *pointer, uint64_t bytes);
+    // This writes no code.
+    bool can_measure(llvm::Value *pointer) {
+        return walk_of(pointer).has_value();
+    }
+    // Its base must have a footprint.
+    Range range_of(Span span);
     bool is_known_before(const llvm::SCEV *expression) const;
     // As an integer of 64 bits.
     llvm::Value *expand(const llvm::SCEV *expression);
@@ -40,6 +46,12 @@ class Footprints {
     llvm::SCEVExpander expander;
     llvm::Value *holds;
 
+    // Where it starts, and how it moves in the loop and in inner ones, with their counts.
+    struct Walk {
+        const llvm::SCEV *start, *stride;
+        llvm::SmallVector<std::pair<const llvm::SCEV *, const llvm::SCEV *>> inner;
+    };
+    std::optional<Walk> walk_of(llvm::Value *pointer);
     Range extend(Range range, llvm::Value *stride, const llvm::SCEV *steps);
 };
 

@@ -62,6 +62,7 @@ class Tester : Footprints {
         for (auto [write, second] : pairs)
             if (!found.obstacle && !(found.has_many_accesses && separate_in_bulk(*write, *second)))
                 separate(*write, *second);
+        found.is_only_unproved = found.obstacle == may_overlap;
         found.holds = verdict();
         return std::move(found);
     }
@@ -104,7 +105,7 @@ class Tester : Footprints {
             return;
         auto *bulk = dyn_cast<MemIntrinsic>(&i);
         auto *length = bulk ? dyn_cast<ConstantInt>(bulk->getLength()) : nullptr;
-        if (isa<LoadInst, StoreInst>(i) && !i.isVolatile() && !i.isAtomic()) {
+        if (is_plain_access(i)) {
             add(i, getLoadStorePointerOperand(&i), i.getDataLayout().getTypeStoreSize(getLoadStoreType(&i)),
                 isa<StoreInst>(i));
         } else if (calls_atomic(i)) {
@@ -125,7 +126,7 @@ class Tester : Footprints {
             return true;
         return calls_atomic(*i) && calls_atomic(*j) && i->use_empty() && j->use_empty() &&
                cast<CallInst>(i)->getCalledFunction() == cast<CallInst>(j)->getCalledFunction() &&
-               is_commuting_atomic(wrap(cast<CallInst>(i)->getCalledFunction()));
+               (calls_atomic_that(*i, is_commuting_atomic) || calls_atomic_that(*i, is_adding_atomic));
     }
 
     // A helper's `restrict` holds within one call only.

@@ -16,6 +16,11 @@ constexpr unsigned most_lanes = 64;
 // Options of a loop. One over threads counts from zero, and its iterations are independent.
 constexpr const char *over_threads = "kport.threads"; // the most lanes that suit its rows
 constexpr const char *over_warps = "kport.warps";     // the lanes that it must have
+constexpr LoopOption over_sweeps{"kport.sweeps"}; // of a stride loop that is inside out
+constexpr LoopOption has_long_rows{"kport.long_rows"};
+constexpr LoopOption over_rows{"kport.rows"}; // of the loops around one over threads
+// The two copies of a loop that was cut into segments.
+constexpr LoopOption is_steady_segment{"kport.steady"}, is_loose{"kport.loose"};
 
 // Metadata of a variable that holds a copy for each lane. Only one processor uses it, and it has room for a
 // vector after each copy, so a lane that is off may read it and write the same back.
@@ -26,6 +31,12 @@ constexpr const char *for_one_iteration = "kport.scratch";
 inline bool is_warp_operation(const llvm::Instruction &i) {
     return is_call_of(i, {OP_LANES_BALLOT, OP_LANES_SHUFFLE32, OP_LANES_SHUFFLE64, OP_LANES_SYNC});
 }
+
+// vector_loop.cpp
+// `start + steps * stride`, for integers or pointers, and for one lane or all.
+llvm::Value *advance(llvm::IRBuilder<> &b, llvm::Value *start, llvm::Value *steps, int64_t stride);
+// Options that have LLVM leave a loop as it is.
+llvm::MDNode *finished_loop(llvm::LLVMContext &context);
 
 // obstacles.cpp
 struct Obstacle {

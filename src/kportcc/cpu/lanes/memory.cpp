@@ -2,24 +2,14 @@
 #include "writer.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/InlineAsm.h>
 
 using namespace llvm;
 
 namespace kport {
 namespace {
 
-constexpr int64_t most_fields = 4;
-
-// In a vector, other types lie closer than in an array.
-bool packs_plainly(Type *type) {
-    return type->isPointerTy() ||
-           (type->getScalarSizeInBits() >= 8 && isPowerOf2_32(type->getScalarSizeInBits()));
-}
-
-int64_t size_of(const Instruction &access) {
-    return static_cast<int64_t>(access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access)));
-}
+constexpr uint64_t page_bytes = 4096;
 
 bool is_own(const Value *pointer, bool is_backwards) {
     const auto *variable = dyn_cast<AllocaInst>(getUnderlyingObject(pointer, 0));
@@ -36,6 +26,10 @@ Instruction *like(const Instruction &access, Instruction *twin) {
 } // namespace
 
 void Writer::write_access(Instruction &access, Mask mask) {
+    if (const Group *group = shapes.body.group_of(access)) {
+        write_group(*group, access, mask);
+        return;
+    }
     Value *pointer = getLoadStorePointerOperand(&access);
     const Shape place = shapes[pointer], shape = shapes[&access];
     Value *single = nullptr;
@@ -49,7 +43,7 @@ void Writer::write_access(Instruction &access, Mask mask) {
     };
     auto otherwise = [&] {
         watch_lanes(access, mask);
-        return place.varies ? access_scattered(access, mask) : lane_by_lane(access, mask);
+        return place.varies ? access_alone(access, place, mask) : lane_by_lane(access, mask);
     };
     Value *result = place.varies     ? otherwise()
                     : place.is_guess ? choose("guess", holds(pointer), plainly, otherwise)
@@ -86,28 +80,44 @@ Value *Writer::access_strided(Instruction &access, Mask mask) {
         return lane_by_lane(access, mask);
     if (std::abs(stride) == size)
         return mask ? access_unless_full(access, mask) : access_row(access, nullptr, stride < 0);
-    if (mask)
-        return access_scattered(access, mask);
-    if (!store && stride > 0 && stride % size == 0 && stride <= most_fields * size && stride / size <= width)
-        return load_every(access, static_cast<unsigned>(stride / size));
-    Value *result = store ? vector(store->getValueOperand()) : PoisonValue::get(wide(access.getType()));
-    for (unsigned lane = 0; lane < width; lane++) {
-        Instruction *one = copy(access, [&](Value *operand) {
-            return operand == pointer ? advance(b, start, b.getInt64(lane), stride)
-                                      : b.CreateExtractElement(result, lane);
-        });
-        result = store ? result : b.CreateInsertElement(result, one, lane);
-    }
-    return store ? nullptr : result;
+    return access_alone(access, shapes[pointer], mask);
+}
+
+Value *Writer::access_alone(Instruction &access, Shape place, Mask mask) {
+    const Values loaded = move_fields({{&access, 0}}, {&access, 0}, place, mask);
+    return loaded.empty() ? nullptr : loaded.front();
+}
+
+// Its loads are made with the first, and its stores with the last.
+void Writer::write_group(const Group &group, Instruction &access, Mask mask) {
+    watch_lanes(access, mask);
+    const Field &anchor = isa<LoadInst>(access) ? group.front() : group.back();
+    if (anchor.access != &access)
+        return;
+    Value *pointer = getLoadStorePointerOperand(&access);
+    const Shape place = shapes[pointer];
+    SmallVector<AllocaInst *> results;
+    for (const Field &field : isa<LoadInst>(access) ? ArrayRef(group) : ArrayRef<Field>())
+        results.push_back(new_variable(wide(field.access->getType())));
+    auto move = [&](Shape known) {
+        for (auto [lanes, result] : zip(move_fields(group, anchor, known, mask), results))
+            b.CreateStore(lanes, result);
+    };
+    if (!place.varies && place.is_guess)
+        branch("guess", holds(pointer), [&] { move(place); }, [&] { move({true}); }, true);
+    else
+        move(place);
+    for (auto [field, result] : zip(group, results))
+        values[field.access] = {nullptr, nullptr, b.CreateLoad(result->getAllocatedType(), result)};
 }
 
 // A masked store is slow on some processors, and others have none.
 Value *Writer::access_unless_full(Instruction &access, Mask mask) {
     Value *pointer = getLoadStorePointerOperand(&access);
     const bool is_backwards = shapes[pointer].stride < 0;
-    const bool has_masked_form = machine.has_mask_registers ||
-                                 (machine.has_masked_moves && size_of(access) >= 4) ||
-                                 is_own(pointer, is_backwards);
+    const bool has_masked_form = machine.has_masked_form(size_of(access)) || is_own(pointer, is_backwards);
+    if (!has_masked_form && isa<LoadInst>(access) && !is_backwards)
+        return load_within_page(access, mask);
     auto masked = [&] {
         return has_masked_form ? access_row(access, mask, is_backwards) : lane_by_lane(access, mask);
     };
@@ -138,64 +148,18 @@ Value *Writer::access_row(Instruction &access, Mask mask, bool is_backwards) {
     return like(access, b.CreateAlignedStore(stored, start, alignment));
 }
 
-// One field of each struct in a row. The last vector steps back, so as to end with the last lane's field.
-Value *Writer::load_every(Instruction &load, unsigned step) {
-    const Align alignment =
-        commonAlignment(getLoadStoreAlignment(&load), static_cast<uint64_t>(size_of(load)));
-    const unsigned last_start = (step - 1) * (width - 1);
-    SmallVector<Value *> parts;
-    for (unsigned part = 0; part < step; part++)
-        parts.push_back(
-            b.CreateAlignedLoad(wide(load.getType()),
-                                advance(b, first(load.getOperand(0)),
-                                        b.getInt64(std::min(part * width, last_start)), size_of(load)),
-                                alignment));
-    SmallVector<int> picks;
-    for (unsigned at = 0; at < width * step; at += step)
-        picks.push_back(static_cast<int>(at < (step - 1) * width ? at : at + step - 1));
-    return b.CreateShuffleVector(concatenateVectors(b, parts), picks);
-}
-
-// A lane that is off repeats the access of one that is on, so there is no branch.
-Value *Writer::access_scattered(Instruction &access, Mask mask) {
-    Value *pointer = getLoadStorePointerOperand(&access), *index = pointer;
-    auto *store = dyn_cast<StoreInst>(&access);
-    const Align alignment = getLoadStoreAlignment(&access);
-    Value *result = store ? vector(store->getValueOperand()) : PoisonValue::get(wide(access.getType()));
-    if (machine.has_mask_registers && size_of(access) >= 4 && packs_plainly(getLoadStoreType(&access)))
-        return like(access, store ? b.CreateMaskedScatter(result, afresh(pointer), alignment, booleans(mask))
-                                  : b.CreateMaskedGather(result->getType(), afresh(pointer), alignment,
-                                                         booleans(mask)));
-    // Each address is worked out apart, from the narrowest index.
-    SmallVector<Instruction *> steps;
-    auto has_lanes = [&](const Use &use) { return !shapes[use].is_uniform(); };
-    while (isa<GetElementPtrInst, SExtInst, ZExtInst>(index) &&
-           count_if(cast<User>(index)->operands(), has_lanes) == 1) {
-        steps.push_back(cast<Instruction>(index));
-        index = *find_if(steps.back()->operands(), has_lanes);
-    }
-    Value *indices = afresh(index);
-    if (mask) {
-        Value *lane = store ? last_on(mask) : first_on(mask);
-        auto repeat = [&](Value *lanes) {
-            return blend(mask, lanes, b.CreateVectorSplat(width, b.CreateExtractElement(lanes, lane)));
-        };
-        indices = repeat(indices);
-        result = store ? repeat(result) : result;
-    }
-    for (unsigned lane = 0; lane < width; lane++) {
-        Value *address = b.CreateExtractElement(indices, lane);
-        for (const Instruction *step : reverse(steps))
-            address = copy(*step, [&](Value *operand) {
-                return shapes[operand].is_uniform() ? first(operand) : address;
-            });
-        if (store)
-            like(access, b.CreateAlignedStore(b.CreateExtractElement(result, lane), address, alignment));
-        else
-            result = b.CreateInsertElement(
-                result, like(access, b.CreateAlignedLoad(access.getType(), address, alignment)), lane);
-    }
-    return store ? nullptr : result;
+// Some lane is on, so the page can be read. LLVM must not see from which variable, whose end this may pass.
+Value *Writer::load_within_page(Instruction &load, Mask mask) {
+    Value *start = first(load.getOperand(0));
+    Value *is_within = b.CreateICmpULE(b.CreateAnd(b.CreatePtrToInt(start, b.getInt64Ty()), page_bytes - 1),
+                                       b.getInt64(page_bytes - width * static_cast<uint64_t>(size_of(load))));
+    auto whole = [&] {
+        CallInst *hidden = b.CreateCall(InlineAsm::get(FunctionType::get(b.getPtrTy(), b.getPtrTy(), false), "", "=r,0", false), start);
+        hidden->setDoesNotAccessMemory();
+        hidden->setDoesNotThrow();
+        return b.CreateAlignedLoad(wide(load.getType()), hidden, Align(1));
+    };
+    return choose("in_page", is_within, whole, [&] { return lane_by_lane(load, mask); });
 }
 
 } // namespace kport

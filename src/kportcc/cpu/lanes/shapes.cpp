@@ -156,7 +156,7 @@ Shape Shapes::of_instruction(const Instruction &i) const {
         moves |= shape.stride != 0;
     }
     if (!moves && (!is_guess || load || (!isa<CallInst>(i) && isSafeToSpeculativelyExecute(&i)) ||
-                   isa<MinMaxIntrinsic>(i)))
+                   isa<MinMaxIntrinsic, SaturatingInst>(i) || match(&i, m_Intrinsic<Intrinsic::abs>())))
         return {false, 0, is_guess, 0};
     if (std::optional<Shape> shape = linear(i)) {
         shape->is_guess = is_guess;
@@ -186,7 +186,7 @@ std::optional<Shape> Shapes::linear(const Instruction &i) const {
         return scaled(left, *constant, right.zeros);
     if (i.getOpcode() == Instruction::Shl && constant && *constant >= 0 && *constant < 48)
         return scaled(left, int64_t{1} << *constant, unsigned(*constant));
-    if (isa<TruncInst, PtrToIntInst>(i))
+    if (isa<TruncInst, PtrToIntInst, FreezeInst>(i))
         return left;
     if (isa<SelectInst>(i) && !left.stride && (*this)[i.getOperand(1)].stride == right.stride)
         return meet((*this)[i.getOperand(1)], right);
@@ -202,47 +202,6 @@ std::optional<Shape> Shapes::linear(const Instruction &i) const {
         shape.stride += term.stride;
     }
     return shape;
-}
-
-std::optional<Slope> Shapes::slope_of(const Instruction &i) const {
-    // The lanes then differ in their low bits only.
-    auto is_aligned = [&](Shape shape) {
-        return shape.stride > 0 && isUIntN(shape.zeros, uint64_t(shape.stride * (width - 1)));
-    };
-    if (isa<SExtInst, ZExtInst>(i)) {
-        const Shape from = (*this)[i.getOperand(0)];
-        return Slope{0, isa<SExtInst>(i), from.stride, is_aligned(from)};
-    }
-    if (!isa<BinaryOperator, ICmpInst, MinMaxIntrinsic>(i) || !i.getOperand(0)->getType()->isIntegerTy())
-        return {};
-    const unsigned moving = (*this)[i.getOperand(0)].stride || isa<BinaryOperator>(i) ? 0 : 1;
-    const Shape from = (*this)[i.getOperand(moving)], other = (*this)[i.getOperand(1 - moving)];
-    if (other.stride || (other.is_guess && isa<BinaryOperator>(i)))
-        return {};
-    if (const auto *test = dyn_cast<ICmpInst>(&i))
-        return Slope{moving, test->isSigned(), 0};
-    if (const auto *bound = dyn_cast<MinMaxIntrinsic>(&i))
-        return Slope{moving, bound->isSigned(), from.stride};
-    // The rest are divisions and remainders, which are plain while all lanes lie in one period.
-    const auto *constant = dyn_cast<ConstantInt>(i.getOperand(1));
-    const bool is_signed =
-        is_contained({Instruction::SDiv, Instruction::SRem, Instruction::AShr}, i.getOpcode());
-    bool is_remainder = i.getOpcode() == Instruction::URem || i.getOpcode() == Instruction::SRem;
-    uint64_t period = constant ? constant->getLimitedValue() : UINT64_MAX;
-    if (i.getOpcode() == Instruction::And && constant) {
-        is_remainder = period & 1;
-        period = (is_remainder ? period + 1 : period) & -(is_remainder ? period + 1 : period);
-    } else if (isa<LShrOperator, AShrOperator>(i) && period < 63) {
-        period = uint64_t{1} << period;
-        if (from.stride % int64_t(period) == 0)
-            return Slope{0, is_signed, from.stride / int64_t(period), is_aligned(from)};
-    } else if (!i.isIntDivRem()) {
-        return {};
-    }
-    const auto span = static_cast<uint64_t>(from.stride * (width - 1));
-    if (from.stride < 0 || span >= period)
-        return {};
-    return Slope{0, is_signed, is_remainder ? from.stride : 0, !i.isIntDivRem() && is_aligned(from)};
 }
 
 } // namespace kport

@@ -9,7 +9,6 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/MDBuilder.h>
-#include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/LoopSimplify.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
@@ -248,27 +247,9 @@ class Hoisting : Footprints {
     }
 
     void add_plain_copy(Value *is_needless) {
-        ValueToValueMapTy twins;
-        BlockList copied, exits;
         BasicBlock *before = loop.getLoopPreheader();
         EXPECT(loop.isLCSSAForm(dominators));
-        duplicate_privates(loop, twins);
-        for (const BasicBlock *block : loop.blocks())
-            twins[block] = copied.emplace_back(CloneBasicBlock(block, twins, ".plain", before->getParent()));
-        remapInstructionsInBlocks(copied, twins);
-        for (const Loop *part : loop.getLoopsInPreorder())
-            cast<BasicBlock>(twins[part->getLoopLatch()])
-                ->getTerminator()
-                ->setMetadata(LLVMContext::MD_loop, finished_loop(b.getContext()));
-        loop.getUniqueExitBlocks(exits);
-        for (BasicBlock *exit : exits)
-            for (PHINode &phi : exit->phis())
-                for (unsigned n = 0, count = phi.getNumIncomingValues(); n < count; n++) {
-                    phi.addIncoming(phi.getIncomingValue(n),
-                                    cast<BasicBlock>(twins[phi.getIncomingBlock(n)]));
-                    if (Use &added = phi.getOperandUse(phi.getNumOperands() - 1); twins.count(added))
-                        added = twins[added];
-                }
+        const BlockList copied = copy_loop(loop, ".plain", [&](const Loop &) { return finished_loop(b.getContext()); });
         b.CreateCondBr(is_needless, loop.getHeader(), copied.front(),
                        MDBuilder(b.getContext()).createLikelyBranchWeights());
         before->getTerminator()->eraseFromParent();

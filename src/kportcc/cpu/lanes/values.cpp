@@ -87,7 +87,7 @@ void Writer::write(Instruction &i, Mask mask) {
     Value *lanes = nullptr;
     if (independence.probes.contains(&i)) {
         watch_lanes(i, mask);
-    } else if (isa<LoadInst, StoreInst>(i) && !i.isVolatile() && !i.isAtomic()) {
+    } else if (is_plain_access(i)) {
         write_access(i, mask);
     } else if (is_call_of(i, OP_LANES_BALLOT)) {
         EXPECT(is_over_warps(flow.loop));
@@ -111,6 +111,17 @@ void Writer::write(Instruction &i, Mask mask) {
 }
 
 // The first lane may be off, so its value is worked out without the promises that hold for the others.
+Value *first_lane_of(IRBuilder<> &b, const Shapes &shapes, Instruction &i, function_ref<Value *(Value *)> first) {
+    if (i.getOpcode() == Instruction::Or && (shapes[i.getOperand(0)].stride || shapes[i.getOperand(1)].stride))
+        return b.CreateAdd(first(i.getOperand(0)), first(i.getOperand(1)));
+    Instruction *twin = i.clone();
+    for (Use &operand : twin->operands())
+        operand = first(operand);
+    twin->dropPoisonGeneratingAnnotations();
+    twin->dropUBImplyingAttrsAndMetadata();
+    return b.Insert(twin);
+}
+
 void Writer::write_strided(Instruction &i, Mask mask) {
     Value *test = b.getTrue(), *result = nullptr;
     bool moves = false;
@@ -119,14 +130,16 @@ void Writer::write_strided(Instruction &i, Mask mask) {
         moves |= shapes[operand].stride != 0;
     }
     const std::optional<Slope> slope = moves || i.isIntDivRem() ? shapes.slope_of(i) : std::nullopt;
+    auto first_of = [&](Value *operand) { return first(operand); };
     if (slope && !slope->is_sure) {
-        test = b.CreateAnd(b.CreateFreeze(test_slope(i, *slope, result)), test);
-    } else if (moves && i.getOpcode() == Instruction::Or) {
-        result = b.CreateAdd(first(i.getOperand(0)), first(i.getOperand(1)));
+        const Leeway leeway = measure_slope(b, shapes, i, *slope, first_of);
+        const auto span = static_cast<uint64_t>(std::abs(shapes[i.getOperand(slope->operand)].stride) * (width - 1));
+        test = b.CreateAnd(leeway.is_on, test);
+        if (leeway.distance)
+            test = b.CreateAnd(b.CreateICmpUGE(leeway.distance, ConstantInt::get(leeway.distance->getType(), span)), test);
+        result = leeway.first;
     } else {
-        Instruction *twin = copy(i, [&](Value *operand) { return first(operand); });
-        twin->dropPoisonGeneratingAnnotations();
-        result = twin;
+        result = first_lane_of(b, shapes, i, first_of);
     }
     Lanes lanes{result};
     if (shapes[&i].is_guess && i.isIntDivRem()) {
@@ -141,53 +154,9 @@ void Writer::write_strided(Instruction &i, Mask mask) {
     values[&i] = lanes;
 }
 
-// The lanes of the operand must not wrap, and not lie on both sides of a point where the result bends or
-// jumps.
-Value *Writer::test_slope(Instruction &i, Slope slope, Value *&result) {
-    Value *moving = i.getOperand(slope.operand), *start = b.CreateFreeze(first(moving));
-    const int64_t stride = shapes[moving].stride;
-    Value *end = advance(b, start, b.getInt64(width - 1), stride);
-    Value *low = stride < 0 ? end : start, *high = stride < 0 ? start : end, *span = b.CreateSub(high, low);
-    Value *other = isa<CastInst>(i) ? nullptr : first(i.getOperand(1 - slope.operand));
-    Value *test = b.CreateICmp(slope.is_signed ? CmpInst::ICMP_SLE : CmpInst::ICMP_ULE, low, high);
-    if (i.isIntDivRem() && slope.is_signed) {
-        Value *is_positive = b.CreateICmpSGT(other, Constant::getNullValue(other->getType()));
-        test = b.CreateAnd({test, is_positive, b.CreateIsNotNeg(low)});
-        other = b.CreateSelect(is_positive, other, ConstantInt::get(other->getType(), 1));
-    }
-    auto at = [&](Value *lane) {
-        Instruction *twin = copy(i, [](Value *operand) { return operand; });
-        twin->setOperand(slope.operand, lane);
-        if (other)
-            twin->setOperand(1 - slope.operand, other);
-        twin->dropPoisonGeneratingAnnotations();
-        return twin;
-    };
-    result = at(start);
-    if (const auto *comparison = dyn_cast<ICmpInst>(&i)) {
-        const CmpInst::Predicate order =
-            slope.operand ? comparison->getSwappedPredicate() : comparison->getPredicate();
-        if (comparison->isEquality())
-            return b.CreateICmpUGT(b.CreateSub(other, low), span);
-        Value *last_below =
-            ICmpInst::isLT(order) || ICmpInst::isGE(order) ? advance(b, other, b.getInt64(1), -1) : other;
-        return b.CreateAnd(test, b.CreateICmpUGE(b.CreateSub(last_below, low), span));
-    }
-    if (i.isIntDivRem()) {
-        Value *left = b.CreateSub(
-            other, b.CreateBinOp(slope.is_signed ? Instruction::SRem : Instruction::URem, start, other));
-        return b.CreateAnd(test, b.CreateICmpULT(span, left));
-    }
-    if (isa<CastInst>(i) || (i.isShift() && slope.stride))
-        return test;
-    return b.CreateAnd(test,
-                       b.CreateICmpEQ(at(end), advance(b, result, b.getInt64(width - 1), slope.stride)));
-}
-
 Value *Writer::widen(Instruction &i, function_ref<Value *(Value *)> operand) {
-    if (auto *bound = dyn_cast<MinMaxIntrinsic>(&i))
-        return b.CreateBinaryIntrinsic(bound->getIntrinsicID(), operand(bound->getLHS()),
-                                       operand(bound->getRHS()));
+    if (auto *call = dyn_cast<CallInst>(&i))
+        return call_intrinsic(*call, operand);
     Instruction *twin = i.clone();
     twin->dropUnknownNonDebugMetadata();
     const bool has_lanes = any_of(i.operands(), [&](const Use &use) { return !shapes[use].is_uniform(); });

@@ -16,40 +16,58 @@ class VectorLoop {
   public:
     VectorLoop(const Shapes &analysed, const Independence &independence)
         : shapes(analysed), loop(shapes.body.flow.loop), before(loop.getLoopPreheader()),
-          exit(loop.getExitBlock()), top(new_block("vector.loop")), rest(new_block("vector.rest")),
+          exit(loop.getExitBlock()), rest(new_block("vector.rest")),
           writer(shapes, independence, rest), b(writer.b) {}
 
     // For threads, where no value leaves an iteration.
     void replace_loop(Value *iterations) {
-        EXPECT(shapes.body.serial.empty() && exit->phis().empty());
         const bool is_whole = computeKnownBits(iterations, before->getDataLayout()).countMinTrailingZeros() >=
                               Log2_32(shapes.width);
         open();
-        write_loop(iterations, !is_whole);
+        writer.open_totals();
+        if (is_whole)
+            write_loop(iterations, false);
+        else
+            write_all(iterations);
+        writer.close_totals();
         b.CreateBr(rest);
         b.SetInsertPoint(rest);
         b.CreateBr(exit);
         DeleteDeadBlocks(loop.getBlocks());
     }
 
-    void precede_loop(Value *iterations, Value *is_allowed) {
+    void precede_loop(Value *iterations, Value *is_allowed, unsigned fewest_masked) {
         open();
-        Value *whole = b.CreateAnd(iterations, -uint64_t{shapes.width}, "whole");
-        const Scalars last = write_loop(
-            is_allowed ? b.CreateSelect(is_allowed, whole, b.getInt64(0), "allowed") : whole, false);
-        BasicBlock *finished = b.GetInsertBlock();
-        b.CreateCondBr(b.CreateICmpEQ(whole, iterations), exit, rest);
+        const bool masks = fewest_masked < shapes.width;
+        Value *end = whole_vectors(iterations);
+        if (masks)
+            end = b.CreateSelect(b.CreateICmpUGE(b.CreateSub(iterations, end), b.getInt64(fewest_masked)), iterations, end);
+        Value *allowed = is_allowed ? b.CreateSelect(is_allowed, end, b.getInt64(0), "allowed") : end;
+        for (PHINode &phi : loop.getHeader()->phis())
+            starts[&phi] = phi.getIncomingValueForBlock(before);
+        BasicBlock *wanted = new_block("vector.start");
+        b.CreateCondBr(b.CreateIsNotNull(allowed), wanted, rest);
+        note_ways_to_rest();
+        b.SetInsertPoint(wanted);
+        writer.open_totals();
+        Scalars last;
+        if (masks)
+            write_all(end);
+        else
+            last = write_loop(end, false);
+        writer.close_totals();
         for (PHINode &result : exit->phis())
-            result.addIncoming(last.lookup(result.getIncomingValue(0)), finished);
+            result.addIncoming(last.lookup(result.getIncomingValue(0)), b.GetInsertBlock());
+        for (PHINode &phi : loop.getHeader()->phis())
+            starts[&phi] = last.lookup(phi.getIncomingValueForBlock(loop.getLoopLatch()));
+        place_inductions(end);
+        b.CreateCondBr(b.CreateICmpEQ(end, iterations), exit, rest);
+        note_ways_to_rest();
         b.SetInsertPoint(rest);
         for (PHINode &phi : loop.getHeader()->phis()) {
             PHINode *start = b.CreatePHI(phi.getType(), 3);
             for (BasicBlock *from : predecessors(rest))
-                start->addIncoming(from == before ? phi.getIncomingValueForBlock(before)
-                                   : from == finished
-                                       ? last.lookup(phi.getIncomingValueForBlock(loop.getLoopLatch()))
-                                       : starts[&phi],
-                                   from);
+                start->addIncoming(resumed[from][&phi], from);
             phi.setIncomingValueForBlock(before, start);
             phi.replaceIncomingBlockWith(before, rest);
         }
@@ -59,12 +77,13 @@ class VectorLoop {
   private:
     const Shapes &shapes;
     Loop &loop;
-    BasicBlock *before, *exit, *top, *rest;
+    BasicBlock *before, *exit, *rest;
     Writer writer;
     IRBuilder<> &b;
     Scalars starts; // what the head's phis are in the first lane
+    DenseMap<BasicBlock *, Scalars> resumed; // and in the plain loop, by the way that leads there
 
-    BasicBlock *new_block(const char *name) const {
+    BasicBlock *new_block(const Twine &name) const {
         return BasicBlock::Create(before->getContext(), name, before->getParent(), loop.getHeader());
     }
 
@@ -74,20 +93,62 @@ class VectorLoop {
         b.SetCurrentDebugLocation(loop.getHeader()->getTerminator()->getDebugLoc());
     }
 
-    // Gives what the last lane hands on. The code goes on after the loop.
+    Value *whole_vectors(Value *iterations) {
+        return b.CreateAnd(iterations, -uint64_t{shapes.width}, "whole");
+    }
+
+    void place_inductions(Value *done) {
+        for (auto [phi, step] : shapes.body.inductions)
+            starts[phi] = advance(b, phi->getIncomingValueForBlock(before), done, step);
+    }
+
+    void note_ways_to_rest() {
+        for (BasicBlock *from : predecessors(rest))
+            resumed.try_emplace(from, starts);
+    }
+
+    void write_vector(Value *done, Value *iterations_left) {
+        place_inductions(done);
+        for (const Induction &induction : shapes.body.inductions)
+            writer.define(induction.phi, starts[induction.phi]);
+        writer.write_body(iterations_left);
+        note_ways_to_rest();
+    }
+
+    void write_if(const char *name, Value *condition, function_ref<void()> write) {
+        BasicBlock *then = new_block(name), *after = new_block(name + Twine(".end"));
+        b.CreateCondBr(condition, then, after);
+        b.SetInsertPoint(then);
+        write();
+        b.CreateBr(after);
+        b.SetInsertPoint(after);
+    }
+
+    // The last vector may have lanes to spare.
+    void write_all(Value *end) {
+        EXPECT(shapes.body.serial.empty() && exit->phis().empty());
+        if (!writer.makes_room_for_two()) {
+            write_loop(end, true);
+            return;
+        }
+        Value *whole = whole_vectors(end);
+        write_if("vector.whole", b.CreateIsNotNull(whole), [&] { write_loop(whole, false); });
+        write_if("vector.last", b.CreateICmpNE(whole, end), [&] { write_vector(whole, b.CreateSub(end, whole)); });
+    }
+
+    // For an end above zero. Gives what the last lane hands on. The code goes on after the loop.
     Scalars write_loop(Value *end, bool may_overshoot) {
-        b.CreateCondBr(b.CreateIsNotNull(end), top, rest);
+        BasicBlock *from = b.GetInsertBlock(), *top = new_block("vector.loop");
+        b.CreateBr(top);
         b.SetInsertPoint(top);
         PHINode *done = b.CreatePHI(b.getInt64Ty(), 2, "done");
-        done->addIncoming(b.getInt64(0), before);
+        done->addIncoming(b.getInt64(0), from);
         for (PHINode &phi : loop.getHeader()->phis())
             if (shapes.body.serial.contains(&phi)) {
                 starts[&phi] = b.CreatePHI(phi.getType(), 2);
-                cast<PHINode>(starts[&phi])->addIncoming(phi.getIncomingValueForBlock(before), before);
+                cast<PHINode>(starts[&phi])->addIncoming(phi.getIncomingValueForBlock(before), from);
             }
-        for (auto [phi, step] : shapes.body.inductions)
-            writer.define(phi, starts[phi] = advance(b, phi->getIncomingValueForBlock(before), done, step));
-        writer.write_body(may_overshoot ? b.CreateSub(end, done) : nullptr);
+        write_vector(done, may_overshoot ? b.CreateSub(end, done) : nullptr);
         const Scalars last = may_overshoot ? Scalars() : write_serial_part();
         Value *next = b.CreateNUWAdd(done, b.getInt64(shapes.width), "done.next");
         done->addIncoming(next, b.GetInsertBlock());
@@ -151,13 +212,13 @@ MDNode *finished_loop(LLVMContext &context) {
 }
 
 void write_vector_loop(const Shapes &shapes, Value *iterations, const Independence &independence,
-                       bool masks_the_rest) {
+                       unsigned fewest_masked) {
     EXPECT(shapes.body.privates.empty() && shapes.body.sums.empty());
     VectorLoop vectors(shapes, independence);
-    if (masks_the_rest)
+    if (is_over_threads(shapes.body.flow.loop) && fewest_masked == 1 && !independence.holds)
         vectors.replace_loop(iterations);
     else
-        vectors.precede_loop(iterations, independence.holds);
+        vectors.precede_loop(iterations, independence.holds, fewest_masked);
 }
 
 } // namespace kport

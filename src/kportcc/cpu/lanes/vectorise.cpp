@@ -26,15 +26,13 @@
 //      watch.cpp         the tests of step 3 that must wait for an address
 //
 // hoist.cpp, with steering.cpp, is a pass of its own that comes before.
-#include "body.hpp"
 #include "kportcc/cpu/cpu.hpp"
 #include "kportcc/ir/loop_remarks.hpp"
+#include "writer.hpp"
 
 #include <llvm/ADT/ScopeExit.h>
-#include <llvm/Analysis/CycleAnalysis.h>
 #include <llvm/Transforms/Utils/LoopSimplify.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
-#include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
 #include <list>
 
@@ -44,43 +42,54 @@ using namespace kport;
 namespace {
 
 // Fewer lanes gain too little. The splitter gives the most for a loop over threads.
-constexpr unsigned fewest_lanes = 4, most_for_elements = 32;
-// Below this cost of an iteration, the last few threads of a row are faster one by one than under a mask.
+constexpr unsigned fewest_lanes = 4;
+// Below this cost of an iteration, the last few threads of a short row are faster one by one than under a mask.
 constexpr double cheap_iteration = 30;
 
-// A straight body is LLVM's, which knows more about sums and about structs.
-bool suits_llvm(const Body &body, const Independence &independence) {
+bool adds_in_order(const Instruction *i) {
+    return !isa<PHINode, SelectInst, FCmpInst>(i) && isa<FPMathOperator>(i) && !i->hasAllowReassoc();
+}
+
+bool is_sweep(const Loop &loop) {
+    const Loop *around = loop.getParentLoop();
+    while (around && !has_option(around->getLoopID(), over_sweeps))
+        around = around->getParentLoop();
+    return around;
+}
+
+// What came of a function's loops, for the choice of its kernel's division.
+struct Findings {
+    bool wants_threads = false, sweeps_in_vectors = false;
+};
+
+// A straight body is LLVM's if it has a sum, which LLVM keeps in vectors, or if it only streams through arrays.
+bool suits_llvm(const Body &body, const Independence &independence, bool has_many_ends) {
     const Loop &loop = body.flow.loop;
-    auto adds_in_order = [](const Instruction *i) {
-        return !isa<PHINode, SelectInst, FCmpInst>(i) && isa<FPMathOperator>(i) && !i->hasAllowReassoc();
+    const Shapes shapes(body, fewest_lanes);
+    auto streams = [&](const Instruction &i) {
+        const Value *pointer = getLoadStorePointerOperand(&i);
+        return !pointer || shapes[pointer].is_uniform() ||
+               (shapes[pointer].is_exact() && shapes[pointer].stride == size_of(i) && size_of(i) >= 4);
     };
     return !body.machine.ignores_cost && loop.getNumBlocks() == 1 && body.privates.empty() &&
            independence.watched.empty() && !independence.has_many_accesses &&
-           none_of(*loop.getHeader(), calls_atomic) && none_of(body.serial, adds_in_order);
+           none_of(*loop.getHeader(), calls_atomic) && none_of(body.serial, adds_in_order) &&
+           (!body.serial.empty() || (!has_many_ends && all_of(*loop.getHeader(), streams)));
 }
 
 class Attempt {
   public:
-    Attempt(Loop &candidate, FunctionAnalysisManager &manager, const Machine &target_machine)
+    Attempt(Loop &candidate, FunctionAnalysisManager &manager, const Machine &target_machine, unsigned kernel_rank, Findings &all)
         : loop(candidate), function(*loop.getHeader()->getParent()), analyses(manager),
-          evolution(analyses.getResult<ScalarEvolutionAnalysis>(function)), machine(target_machine) {}
+          evolution(analyses.getResult<ScalarEvolutionAnalysis>(function)), machine(target_machine), rank(kernel_rank), findings(all) {}
 
     // Null, or why the loop stays as it is; "" if there is nothing to tell.
     const char *run() {
-        auto &dominators = analyses.getResult<DominatorTreeAnalysis>(function);
-        auto &loops = analyses.getResult<LoopAnalysis>(function);
-        if (!loop.isLoopSimplifyForm() || loop.getExitingBlock() != loop.getLoopLatch() ||
-            !evolution.hasLoopInvariantBackedgeTakenCount(&loop))
-            return "it can end early";
-        formLCSSARecursively(loop, dominators, &loops, &evolution);
-        if (const Obstacle obstacle = find_obstacle_to_lanes(
-                loop.getBlocks(), analyses.getResult<CycleAnalysis>(function), loop.getHeader());
-            obstacle.reason && !is_over_warps(loop))
-            return obstacle.reason;
-        Body &body = found.emplace(Body{Flow(loop, loops, dominators), machine});
-        find_privates(body);
-        if (!find_carried(body, evolution))
-            return "each iteration needs a value from the one before";
+        if (const char *reason = examine(loop, analyses, machine, found).reason)
+            return reason;
+        Body &body = *found;
+        find_groups(body, fewest_lanes, evolution, analyses.getResult<AAManager>(function));
+        find_totals(body);
         return is_over_threads(loop) ? across_threads(body) : across_elements(body);
     }
 
@@ -97,6 +106,8 @@ class Attempt {
     FunctionAnalysisManager &analyses;
     ScalarEvolution &evolution;
     const Machine machine;
+    const unsigned rank;
+    Findings &findings;
     std::optional<Body> found;
     std::function<void()> for_threads;
 
@@ -104,57 +115,87 @@ class Attempt {
         const auto warp = static_cast<unsigned>(getIntLoopAttribute(&loop, over_warps));
         const auto most = static_cast<unsigned>(getIntLoopAttribute(&loop, over_threads));
         EXPECT(body.serial.empty() && body.sums.empty() && loop.getExitBlock()->phis().empty());
-        const auto *goes_on = dyn_cast<ICmpInst>(loop.getLoopLatch()->getTerminator()->getOperand(0));
-        EXPECT(goes_on && goes_on->getPredicate() == ICmpInst::ICMP_ULT &&
-               loop.getCanonicalInductionVariable());
         body.machine.is_wanted &= most != 0;
+        // A warp has no plain loop to fall back on.
+        if (warp && !body.apart.empty())
+            body.forget_groups();
         const Choice choice = choose_width(body, evolution, warp ? warp : fewest_lanes, warp ? warp : most);
-        if (!warp && !choice.pays())
-            return "vectors would be no faster";
-        Value *threads = goes_on->getOperand(1);
-        for_threads = [=, &body] {
-            write(body, choice, threads, Independence(), warp || choice.scalar_cost > cheap_iteration);
-        };
+        findings.sweeps_in_vectors |= choice.pays() && !is_loose_copy() && is_sweep(loop);
+        if (!warp && !is_worth_it(choice))
+            return no_gain();
+        Value *threads = count_iterations(loop, evolution);
+        Independence independence;
+        if (!body.apart.empty())
+            independence.holds = test_groups(body, evolution);
+        const bool masks = warp || (has_long_runs(loop) ? masks_pay() : choice.scalar_cost > cheap_iteration);
+        for_threads = [=, &body] { write(body, choice, threads, independence, masks ? 1 : choice.width); };
         return nullptr;
     }
 
+    void ask_for_threads(const Body &body) {
+        findings.wants_threads |= !is_loose_copy() && has_little_else(loop, body.flow.loops);
+    }
+
+    bool is_loose_copy() const {
+        return has_option(loop.getLoopID(), is_loose);
+    }
+
+    bool masks_pay() const {
+        return !is_loose_copy() && (machine.has_masked_moves || !loop.isInnermost());
+    }
+
+    // A loose copy mostly runs an edge or two.
+    bool is_worth_it(const Choice &choice) const {
+        return choice.pays() && (!is_loose_copy() || machine.ignores_cost || choice.scalar_cost > cheap_iteration);
+    }
+
+    const char *no_gain() const {
+        return is_loose_copy() || (loop.isInnermost() && !is_over_threads(loop)) ? "" : "vectors would be no faster";
+    }
+
     const char *across_elements(Body &body) {
-        Choice choice = choose_width(body, evolution, fewest_lanes, most_for_elements);
-        if (!choice.pays())
-            return loop.isInnermost() ? "" : "vectors would be no faster";
-        const Independence independence =
+        Choice choice = choose_width(body, evolution, fewest_lanes, most_lanes);
+        if (any_of(body.serial, adds_in_order) && choice.vector_cost > choice.scalar_cost / 4)
+            ask_for_threads(body);
+        if (!is_worth_it(choice))
+            return no_gain();
+        Independence independence =
             test_independence(body, choice.width, evolution, analyses.getResult<AAManager>(function));
         const scope_exit tidy([&] {
             for (Instruction *probe : independence.probes)
                 probe->eraseFromParent();
         });
-        if (independence.obstacle || suits_llvm(body, independence))
+        if (independence.is_only_unproved)
+            ask_for_threads(body);
+        // A loop along one axis alone ends with a whole vector, but for the very last run.
+        const bool has_many_ends = rank > 1 || has_option(loop.getLoopID(), is_steady_segment) || !loop.isInnermost();
+        if (independence.obstacle || suits_llvm(body, independence, has_many_ends))
             return independence.obstacle ? independence.obstacle : "";
         choice.vector_cost += machine.ignores_cost ? 0 : independence.cost;
         if (!choice.pays())
             return "to test whether its arrays overlap costs too much; mark the pointers restrict";
-        Type *number = Type::getInt64Ty(function.getContext());
-        Value *iterations = SCEVExpander(evolution, "", false)
-                                .expandCodeFor(evolution.getTripCountFromExitCount(
-                                                   evolution.getBackedgeTakenCount(&loop), number, &loop),
-                                               number, loop.getLoopPreheader()->getTerminator());
+        if (!body.apart.empty())
+            independence.holds = IRBuilder<>(loop.getLoopPreheader()->getTerminator())
+                                     .CreateAnd(test_groups(body, evolution), independence.holds);
+        Value *iterations = count_iterations(loop, evolution);
         straighten_carried(body);
-        return write(body, choice, iterations, independence, false);
+        const bool masks = has_many_ends && masks_pay() && body.serial.empty() && loop.getExitBlock()->phis().empty();
+        return write(body, choice, iterations, independence, masks ? choice.fewest_masked() : choice.width);
     }
 
     const char *write(Body &body, const Choice &choice, Value *iterations, const Independence &independence,
-                      bool masks_the_rest) {
+                      unsigned fewest_masked) {
         for (const Loop *part : loop.getLoopsInPreorder())
             report(*part, choice.width, "");
         addStringMetadataToLoop(&loop, has_its_vectors.name, 1);
         give_lanes_their_privates(body, choice.width);
-        write_vector_loop(Shapes(body, choice.width), iterations, independence, masks_the_rest);
+        write_vector_loop(Shapes(body, choice.width), iterations, independence, fewest_masked);
         return nullptr;
     }
 };
 
 bool attempt_together(ArrayRef<BasicBlock *> heads, FunctionAnalysisManager &analyses,
-                      const Machine &machine) {
+                      const Machine &machine, unsigned rank, Findings &findings) {
     Function &f = *heads.front()->getParent();
     auto &loops = analyses.getResult<LoopAnalysis>(f);
     for (const BasicBlock *head : heads)
@@ -164,7 +205,7 @@ bool attempt_together(ArrayRef<BasicBlock *> heads, FunctionAnalysisManager &ana
     bool has_changed = false;
     for (const BasicBlock *head : heads) {
         Loop &loop = *loops.getLoopFor(head);
-        const char *reason = attempts.emplace_back(loop, analyses, machine).run();
+        const char *reason = attempts.emplace_back(loop, analyses, machine, rank, findings).run();
         EXPECT(!reason || !is_over_warps(loop));
         if (reason && *reason)
             report(loop, 0, reason);
@@ -175,22 +216,29 @@ bool attempt_together(ArrayRef<BasicBlock *> heads, FunctionAnalysisManager &ana
     return has_changed;
 }
 
-void vectorise_in(Function &f, FunctionAnalysisManager &analyses, const Machine &machine) {
+Findings vectorise_in(Function &f, FunctionAnalysisManager &analyses, const Machine &machine, unsigned rank) {
     BlockList heads;
     for (Loop *loop : analyses.getResult<LoopAnalysis>(f).getLoopsInPreorder())
         if (is_candidate(*loop, machine))
             heads.push_back(loop->getHeader());
+    Findings findings;
     bool has_changed = false;
     for (ArrayRef<BasicBlock *> left = heads; !left.empty();) {
         const bool are_over_threads =
             is_over_threads(*analyses.getResult<LoopAnalysis>(f).getLoopFor(left.front()));
         const size_t count = are_over_threads ? left.size() : 1;
-        has_changed |= attempt_together(left.take_front(count), analyses, machine);
+        has_changed |= attempt_together(left.take_front(count), analyses, machine, rank, findings);
         left = left.drop_front(count);
         analyses.clear();
     }
     if (has_changed)
         run_on(f, "verify,mem2reg,adce,instsimplify,simplifycfg");
+    return findings;
+}
+
+unsigned rank_of(const unit &u, const Function &f) {
+    const kernel *k = kernel_in_role(u, f, ROLE_SIMPLE_ENTRY);
+    return k ? k->spec.rank : 1;
 }
 
 } // namespace
@@ -198,7 +246,12 @@ void vectorise_in(Function &f, FunctionAnalysisManager &analyses, const Machine 
 void vectorise(unit *u) {
     FunctionAnalysisManager analyses;
     register_analyses(analyses);
+    StringMap<Findings> findings;
     for (Function &f : *unwrap(u->module))
         if (!f.isDeclaration() && u->program->options.level > 0)
-            vectorise_in(f, analyses, machine_of(*u));
+            findings[f.getName()] = vectorise_in(f, analyses, machine_of(*u), rank_of(*u, f));
+    FOR_EACH(k, u->program->kernels)
+        if (k->spec.rank == 1 && findings[symbol_in_role(ROLE_SIMPLE_ENTRY, k->spec.name)].wants_threads &&
+            findings[symbol_in_role(ROLE_TO_SPLIT, k->spec.name)].sweeps_in_vectors)
+            advise_division(entry_of(*u, *k, ROLE_GENERAL_ENTRY), KP_ADVICE_THREADS);
 }

@@ -7,6 +7,30 @@
 
 namespace kport {
 
+// The most elements from one struct to the next, of those that move by whole vectors.
+constexpr int64_t most_fields = 4;
+
+// fields.cpp: those of a group that move together, from the lowest on.
+struct Piece {
+    Group fields;
+    unsigned step; // elements from struct to struct, or 0 if each lane moves its own
+};
+std::vector<Piece> pieces_of(Group group, Shape place, bool is_masked, const Machine &machine);
+
+inline bool is_plain_access(const llvm::Instruction &i) {
+    return llvm::isa<llvm::LoadInst, llvm::StoreInst>(i) && !i.isVolatile() && !i.isAtomic();
+}
+
+inline int64_t size_of(const llvm::Instruction &access) {
+    return static_cast<int64_t>(access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access)));
+}
+
+// In a vector, other types lie closer than in an array.
+inline bool packs_plainly(llvm::Type *type) {
+    return type->isPointerTy() ||
+           (type->getScalarSizeInBits() >= 8 && llvm::isPowerOf2_32(type->getScalarSizeInBits()));
+}
+
 class Writer {
   public:
     using Value = llvm::Value;
@@ -20,6 +44,12 @@ class Writer {
     // control.cpp
     // `iterations_left` is null if each lane has one.
     void write_body(Value *iterations_left);
+    // Whether the body gets one copy for whole vectors, and one for what is left. Asked once.
+    bool makes_room_for_two();
+
+    // atomics.cpp: these go before and after all vectors.
+    void open_totals();
+    void close_totals();
 
     // values.cpp
     void define(const Value *original, Value *first_lane);
@@ -29,6 +59,7 @@ class Writer {
 
   private:
     using Code = llvm::function_ref<void()>;
+    using Values = llvm::SmallVector<Value *, 4>;
     using Formula = llvm::function_ref<Value *()>;
 
     // A value with a stride has `first`. One that varies has `all`. A guess has all three.
@@ -55,11 +86,13 @@ class Writer {
     llvm::Function &function;
     llvm::Type *mask_type;
     size_t room_for_copies;
+    bool has_two_bodies = false;
     bool is_in_rare_copy = false; // the one for when some lanes are off, of code that has both
     llvm::DenseMap<const Value *, Lanes> values;
     llvm::DenseMap<const llvm::PHINode *, Lanes> variables;
     llvm::DenseMap<const BasicBlock *, Gate> gates;
     llvm::DenseMap<std::pair<llvm::Type *, unsigned>, llvm::AllocaInst *> scratch;
+    llvm::MapVector<llvm::CallInst *, llvm::AllocaInst *> totals;
 
     // masks.cpp
     llvm::VectorType *wide(llvm::Type *type) const;
@@ -103,7 +136,6 @@ class Writer {
     Instruction *copy(const Instruction &i, llvm::function_ref<Value *(Value *)> operand);
     void write(Instruction &i, Mask mask);
     void write_strided(Instruction &i, Mask mask);
-    Value *test_slope(Instruction &i, Slope slope, Value *&result);
     Value *widen(Instruction &i, llvm::function_ref<Value *(Value *)> operand);
     Value *divide(Instruction &i, Mask mask);
 
@@ -112,8 +144,20 @@ class Writer {
     Value *access_strided(Instruction &access, Mask mask);
     Value *access_unless_full(Instruction &access, Mask mask);
     Value *access_row(Instruction &access, Mask mask, bool is_backwards);
-    Value *load_every(Instruction &load, unsigned step);
-    Value *access_scattered(Instruction &access, Mask mask);
+    Value *load_within_page(Instruction &load, Mask mask);
+    void write_group(const Group &group, Instruction &access, Mask mask);
+    Value *access_alone(Instruction &access, Shape place, Mask mask);
+
+    // fields.cpp
+    Values move_fields(const Group &group, const Field &anchor, Shape place, Mask mask);
+    unsigned lanes_in_register(const Instruction &access) const;
+    Value *mask_of_structs(const Piece &piece, Mask mask, unsigned start, unsigned count);
+    Values load_structs(const Piece &piece, Value *start, Mask mask);
+    Values store_structs(const Piece &piece, Value *start, const Values &lanes, Mask mask);
+    Value *repeat_for_the_off(Value *lanes, Mask mask, bool is_store);
+    Values addresses_of(Value *pointer, Shape place, Mask mask, bool is_store);
+    Values load_each(const Piece &piece, const Values &addresses);
+    Values store_each(const Piece &piece, const Values &addresses, const Values &lanes);
 
     // watch.cpp
     Value *overlaps(Value *addresses, int64_t bytes, Range written);
@@ -122,18 +166,22 @@ class Writer {
     Value *low_half(Value *original);
     void watch_lanes(Instruction &load, Mask mask);
 
+    // atomics.cpp
+    Value *make_once(llvm::CallInst &atomic, Value *operand);
+    Value *running_sums(Value *terms);
+    Value *write_atomic(llvm::CallInst &atomic, Mask mask);
+
     // calls.cpp
     Value *write_call(llvm::CallInst &call, Mask mask);
+    Value *call_intrinsic(llvm::CallInst &call, llvm::function_ref<Value *(Value *)> operand);
     Value *call_variant(llvm::CallInst &call, Mask mask);
     Value *shuffle(llvm::CallInst &call, Mask mask);
     Value *lane_by_lane(Instruction &i, Mask mask);
 };
 
-// vector_loop.cpp
-// `start + steps * stride`, for integers or pointers, and for one lane or all.
-llvm::Value *advance(llvm::IRBuilder<> &b, llvm::Value *start, llvm::Value *steps, int64_t stride);
-// Options that have LLVM leave a loop as it is.
-llvm::MDNode *finished_loop(llvm::LLVMContext &context);
+// values.cpp: what an operation that keeps a stride gives in the first lane.
+llvm::Value *first_lane_of(llvm::IRBuilder<> &b, const Shapes &shapes, llvm::Instruction &i,
+                           llvm::function_ref<llvm::Value *(llvm::Value *)> first);
 
 // calls.cpp: whether the call has a form for whole vectors.
 bool has_vector_form(const llvm::CallInst &call, unsigned width);

@@ -20,6 +20,7 @@ constexpr unsigned most_threads = 1024;
 struct Rows {
     unsigned rank, warp_size;
     bool is_usual; // they are whole warps, and worth vectors
+    bool are_joined = false;
 };
 
 struct Outcome {
@@ -59,6 +60,15 @@ inline llvm::Argument *thread_count(llvm::Function &f, unsigned axis) {
     return f.getArg(static_cast<unsigned>(f.arg_size()) - 6 + axis);
 }
 
+// Only the code of a kernel without barriers has these two.
+inline llvm::Argument *block_size(llvm::Function &f, unsigned axis) {
+    return f.getArg(static_cast<unsigned>(f.arg_size()) - 9 + axis);
+}
+
+inline llvm::Argument *block_index(llvm::Function &f, unsigned axis) {
+    return f.getArg(static_cast<unsigned>(f.arg_size()) - 12 + axis);
+}
+
 inline bool is_barrier(const llvm::Instruction &i) {
     return is_call_of(i, OP_SPLIT_BARRIER);
 }
@@ -84,8 +94,24 @@ inline std::vector<llvm::CallInst *> barriers_of(llvm::Function &f) {
 // Its first parameter points to the kernel's arguments. Its last six are the block's extent and the thread's
 // place in it. It returns whether the block has run.
 bool is_code_of_a_thread(const llvm::Function &f);
-void prepare_for_split(llvm::Function &f);
+void prepare_for_split(llvm::Function &f, bool has_barriers);
 Outcome split_at_barriers(llvm::Function &f, Rows rows);
+
+// joining.cpp: the length of the blocks that may run as one along this axis, or 0. The function then allows it.
+constexpr int any_length = -1;
+int join_blocks(llvm::Function &f, unsigned axis);
+
+// rows.cpp
+unsigned axis_along_memory(llvm::Function &f, unsigned axes);
+struct Joining {
+    unsigned axis = 0;
+    int length = 0;
+};
+// Afterwards the function's x is the thread's place along the axis that this gives: the wanted one, or x.
+Joining lay_rows(llvm::Function &f, unsigned axis);
+
+// strides.cpp
+void invert_stride_loops(llvm::Function &f);
 
 // leaving.cpp
 llvm::BasicBlock *give_one_exit(llvm::Function &f);
@@ -116,7 +142,8 @@ class Living {
 bool run_in_rounds(llvm::Function &f, llvm::BasicBlock *exit);
 
 // divergence.cpp
-Divergence find_divergence(llvm::Function &f);
+enum class Uniformity { for_barriers, everywhere };
+Divergence find_divergence(llvm::Function &f, Uniformity wanted = Uniformity::for_barriers);
 
 // stretches.cpp: cuts the function up, and takes the barriers out.
 std::vector<Stretch> cut_into_stretches(llvm::Function &f, Divergence &divergence);

@@ -16,10 +16,10 @@ class Finder {
     explicit Finder(Function &f)
         : function(f), dominators(f), post_dominators(f), before_barrier(blocks_before(f, is_barrier)) {}
 
-    Divergence run() {
+    Divergence run(Uniformity wanted) {
         for (unsigned axis = 0; axis < 3; axis++)
             found.values.insert(thread_index(function, axis));
-        if (before_barrier.empty())
+        if (before_barrier.empty() && wanted == Uniformity::for_barriers)
             keep_in_one_stretch();
         spread();
         keep_loops_inside();
@@ -159,8 +159,8 @@ class Finder {
 
 } // namespace
 
-Divergence find_divergence(Function &f) {
-    return Finder(f).run();
+Divergence find_divergence(Function &f, Uniformity wanted) {
+    return Finder(f).run(wanted);
 }
 
 } // namespace kport

@@ -140,8 +140,13 @@ class Wrapper {
         SmallVector<LoopOption, 4> options{stays_rolled, has_its_vectors};
         if (is_row)
             options.push_back({over_threads, !rows.is_usual  ? 0
+                                             : rows.are_joined ? most_lanes
                                              : rows.rank > 1 ? most_lanes_in_a_tile
                                                              : most_lanes_in_a_line});
+        else
+            options.push_back(over_rows);
+        if (is_row && rows.are_joined)
+            options.push_back(has_long_rows);
         if (is_row && any_in(body.getArrayRef(), is_warp_operation))
             options.push_back({over_warps, rows.warp_size});
         DILocation *line = last_line();

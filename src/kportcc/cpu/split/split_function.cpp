@@ -15,7 +15,7 @@ namespace {
 constexpr uint64_t most_private_bytes = 16 << 10;
 constexpr const char *may_never_meet = "some threads may never come back from a branch";
 
-void state_ranges(Function &f) {
+void state_ranges(Function &f, bool has_barriers) {
     auto limit = [&](Argument *number, uint64_t least, uint64_t most) {
         number->addAttr(Attribute::get(f.getContext(), Attribute::Range,
                                        ConstantRange(APInt(64, least), APInt(64, most + 1))));
@@ -23,6 +23,10 @@ void state_ranges(Function &f) {
     for (unsigned axis = 0; axis < 3; axis++) {
         limit(thread_index(f, axis), 0, most_threads - 1);
         limit(thread_count(f, axis), 1, most_threads);
+        if (!has_barriers) {
+            limit(block_size(f, axis), 1, most_threads);
+            limit(block_index(f, axis), 0, INT32_MAX);
+        }
     }
 }
 
@@ -73,8 +77,8 @@ bool is_code_of_a_thread(const Function &f) {
                   [](const Type *type) { return type->isIntegerTy(64); });
 }
 
-void prepare_for_split(Function &f) {
-    state_ranges(f);
+void prepare_for_split(Function &f, bool has_barriers) {
+    state_ranges(f, has_barriers);
     // Threads then read a large argument where it lies, and need no copy each.
     f.addParamAttr(0, Attribute::ReadOnly);
     f.addParamAttr(0, Attribute::NoAlias);
@@ -89,6 +93,8 @@ void prepare_for_split(Function &f) {
 
 Outcome split_at_barriers(Function &f, Rows rows) {
     BasicBlock *exit = give_one_exit(f);
+    if (rows.is_usual && rows.rank == 1)
+        invert_stride_loops(f);
     Divergence divergence = find_divergence(f);
     if (divergence.endless || pred_empty(exit))
         return {{may_never_meet, divergence.endless}};

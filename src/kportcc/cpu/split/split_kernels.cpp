@@ -62,17 +62,34 @@ const char *why_fibers_are_wanted(const options &o) {
     return o.forces_fibers ? "--fibers was given" : o.level == 0 ? "the host images are at -O0" : nullptr;
 }
 
+void tell_entry(const unit &u, Function &entry, Joining joining) {
+    for (Instruction &call : make_early_inc_range(instructions(entry)))
+        if (is_call_of(call, {OP_ROW_AXIS, OP_JOINED_LENGTH})) {
+            call.replaceAllUsesWith(ConstantInt::getSigned(call.getType(), is_call_of(call, OP_ROW_AXIS) ? static_cast<int>(joining.axis) : joining.length));
+            call.eraseFromParent();
+        }
+    // The way that is not taken would cost time to compile.
+    if (u.program->options.level > 0)
+        run_on(entry, "sroa,sccp,simplifycfg");
+}
+
 Outcome split(const unit &u, const kernel &k, role way) {
     Function *f = unwrap(u.module)->getFunction(symbol_in_role(way, k.spec.name));
     EXPECT(f && is_code_of_a_thread(*f));
     const bool is_usual = way == ROLE_TO_SPLIT;
     Outcome outcome{{why_fibers_are_wanted(u.program->options)}};
     Obstacle &obstacle = outcome.obstacle;
+    Joining joining;
+    unsigned axis = 0;
     if (!obstacle.reason) {
-        prepare_for_split(*f);
+        prepare_for_split(*f, threads_meet(&k));
         mind_assumed_lanes(u, k, *f);
+        axis = threads_meet(&k) ? 0 : axis_along_memory(*f, k.thread_axes);
+        // Joined blocks would share one set of it.
+        if (!threads_meet(&k) && !has_shared_memory(k))
+            joining = lay_rows(*f, axis);
         // Of the lanes of a vector only one would get a lock.
-        const Rows rows{is_usual ? k.thread_axes : 1, cpu_warp_size(&k), is_usual && !k.may_wait};
+        const Rows rows{is_usual ? k.thread_axes : 1, cpu_warp_size(&k), is_usual && !k.may_wait, joining.length != 0};
         const bool is_apart = is_usual ? k.is_apart_in_rows : k.apart.file != nullptr;
         if (is_apart)
             obstacle.reason = "the other lanes of this mask may be on the other side of a branch";
@@ -85,6 +102,12 @@ Outcome split(const unit &u, const kernel &k, role way) {
                        "on a CPU kernel '%s' may run on fibers, many times more slowly: %s [-Wfibers]",
                        k.spec.name, obstacle.reason);
     }
+    if (!threads_meet(&k))
+        tell_entry(u, entry_of(u, k, ROLE_GENERAL_ENTRY), joining);
+    if (may_turn_box(&k))
+        tell_entry(u, entry_of(u, k, ROLE_SIMPLE_ENTRY), {axis});
+    if (may_turn_box(&k) && axis)
+        advise_division(entry_of(u, k, ROLE_GENERAL_ENTRY), axis == 1 ? KP_ADVICE_RUNS_ALONG_Y : KP_ADVICE_RUNS_ALONG_Z);
     if (obstacle.reason)
         decline(*f);
     else if (is_usual)

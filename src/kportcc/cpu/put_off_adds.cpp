@@ -1,0 +1,98 @@
+// Has an entry gather its marked atomic adds in a table on its stack, and make them when it has run its blocks.
+// <kport/kernel/target/late_adds.h> has the table.
+// Expects: the marks of mark_late_adds, and atomics still held as calls.
+// Leaves: no such add. Whatever could tell that one is late has it made first.
+#include "cpu.hpp"
+#include "kportcc/ir/calls.hpp"
+#include "late_adds.hpp"
+
+#include <llvm/IR/IntrinsicInst.h>
+
+using namespace llvm;
+using namespace kport;
+
+namespace {
+
+constexpr operation helpers[] = {OP_OPEN_ADDS, OP_ADD_LATE, OP_MIND_ADDS, OP_SETTLE_ADDS};
+
+bool has_mark(const Instruction &i, const char *mark) {
+    return isa<CallInst>(i) && cast<CallInst>(i).hasFnAttr(mark);
+}
+
+bool is_marked(const Instruction &i) {
+    return has_mark(i, is_last_add) || has_mark(i, is_followed_add);
+}
+
+class Table {
+  public:
+    explicit Table(Function &entry) : b(&entry.getEntryBlock(), entry.getEntryBlock().getFirstNonPHIOrDbgOrAlloca()) {
+        const Function *open = function_for(entry.getParent(), OP_OPEN_ADDS);
+        table = b.CreateAlloca(ArrayType::get(b.getInt8Ty(), open->getParamDereferenceableBytes(0)), nullptr, "late_adds");
+        table->setAlignment(Align(64));
+        call_operation(b, OP_OPEN_ADDS, table);
+    }
+
+    void settle_before(Instruction &i) {
+        b.SetInsertPoint(&i);
+        Value *address = i.isAtomic() ? nullptr : place_of(i);
+        if (!address) {
+            call_operation(b, OP_SETTLE_ADDS, table);
+            return;
+        }
+        Type *type = i.getType()->isVoidTy() ? i.getOperand(0)->getType() : i.getType();
+        call_operation(b, OP_MIND_ADDS, {table, address, b.getInt64(i.getDataLayout().getTypeStoreSize(type))});
+    }
+
+    void put_off(CallInst &add) {
+        b.SetInsertPoint(&add);
+        Value *term = add.getArgOperand(1);
+        const bool is_real = term->getType()->isFloatingPointTy();
+        const unsigned bits = term->getType()->getScalarSizeInBits();
+        if (calls_atomic_that(add, is_subtracting_atomic))
+            term = is_real ? b.CreateFNeg(term) : b.CreateNeg(term);
+        call_operation(b, OP_ADD_LATE,
+                       {table, add.getArgOperand(0), b.CreateZExt(b.CreateBitCast(term, b.getIntNTy(bits)), b.getInt64Ty()),
+                        b.getInt32((bits == 64) + 2 * is_real)});
+        add.eraseFromParent();
+    }
+
+  private:
+    IRBuilder<> b;
+    AllocaInst *table;
+};
+
+void put_off_in(Function &entry, const Reach &reach) {
+    inline_calls(entry, [&](const CallInst &call) { return !calls_atomic(call) && reach.from(*call.getCalledFunction()); }, SIZE_MAX);
+    SmallVector<Instruction *> adds, followed;
+    SmallSetVector<Instruction *, 16> watched;
+    for (Instruction &i : instructions(entry)) {
+        if (is_marked(i))
+            adds.push_back(&i);
+        if (has_mark(i, is_followed_add))
+            followed.push_back(&i);
+        if (isa<ReturnInst>(i))
+            watched.insert(&i);
+    }
+    for (Instruction *i : instructions_after(followed, [](const BasicBlock *, const BasicBlock *) { return false; }))
+        if (!is_marked(*i) && any_of(followed, [&](const Instruction *add) { return could_tell(*i, *add); }) &&
+            (!place_of(*i) || i->isAtomic() || memory_of(place_of(*i), entry) != Memory::own))
+            watched.insert(i);
+    Table table(entry);
+    for (Instruction *i : watched)
+        table.settle_before(*i);
+    for (Instruction *add : adds)
+        table.put_off(*cast<CallInst>(add));
+}
+
+} // namespace
+
+void put_off_adds(unit *u) {
+    Module &module = *unwrap(u->module);
+    const Reach reach(module, is_marked);
+    for (Function &f : module)
+        if (is_entry(wrap(&f)) && reach.from(f))
+            put_off_in(f, reach);
+    for (const operation helper : helpers)
+        if (Function *f = function_for(&module, helper))
+            f->setLinkage(GlobalValue::InternalLinkage);
+}

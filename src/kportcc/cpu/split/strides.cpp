@@ -1,0 +1,246 @@
+// Turns a loop that strides by the grid or the block inside out. Left as it is, each vector would leap through
+// all of memory alone. So the iterations that every thread has are copied ahead of it, into a uniform loop with a
+// barrier, and each of them becomes one sweep along a row.
+#include "block.hpp"
+
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/LoopSimplify.h>
+#include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
+
+using namespace llvm;
+
+namespace kport {
+namespace {
+
+constexpr size_t most_instructions = 300; // a longer body hides the leaps
+constexpr unsigned most_loops = 8;
+constexpr uint64_t shortest_stride = 128, fewest_sweeps = 4;
+constexpr int64_t steepest_start = 64;
+
+class Inverter {
+  public:
+    Inverter(Loop &striding, const Divergence &d, ScalarEvolution &scev)
+        : loop(striding), before(loop.getLoopPreheader()), guard(before->getSinglePredecessor()),
+          function(*before->getParent()), divergence(d), evolution(scev), expander(scev, "", false),
+          b(before->getContext()) {}
+
+    bool run() {
+        if (!guard || !divergence.detours.contains(guard) || loop.getExitingBlock() != loop.getLoopLatch() ||
+            any_of(*before, [](const Instruction &i) { return i.mayHaveSideEffects() || isa<PHINode>(i); }))
+            return false;
+        b.SetInsertPoint(guard->getTerminator());
+        const std::optional<Test> entry = test_in(guard, before), repeat = test_in(loop.getLoopLatch(), loop.getHeader());
+        if (!entry || !repeat || !repeat->step)
+            return false;
+        if (const auto *step = dyn_cast<SCEVConstant>(repeat->step); step && step->getAPInt().ult(shortest_stride))
+            return false;
+        Value *sweeps = passes_of_all(*repeat);
+        Value *is_worth_it = b.CreateAnd(b.CreateIsNotNull(passes_of_all(*entry)), b.CreateICmpUGE(sweeps, b.getInt64(fewest_sweeps)));
+        add_sweeps(b.CreateSelect(is_worth_it, sweeps, b.getInt64(0), "sweeps"));
+        return true;
+    }
+
+  private:
+    // A value that rises by `slope` from each thread to the next.
+    struct Ramp {
+        const SCEV *value;
+        int64_t slope;
+    };
+    // `start + iteration * step < bound`. The last ramp is the start, and the others are its narrower parts.
+    struct Test {
+        SmallVector<Ramp, 2> ramps;
+        const SCEV *step, *bound;
+        bool is_signed;
+    };
+
+    Loop &loop;
+    BasicBlock *before, *guard;
+    Function &function;
+    const Divergence &divergence;
+    ScalarEvolution &evolution;
+    SCEVExpander expander;
+    IRBuilder<> b;
+
+    bool is_uniform(const SCEV *expression) const {
+        return expander.isSafeToExpandAt(expression, guard->getTerminator()) &&
+               !SCEVExprContains(expression, [&](const SCEV *part) {
+                   return isa<SCEVAddRecExpr>(part) ||
+                          (isa<SCEVUnknown>(part) && divergence.varies(cast<SCEVUnknown>(part)->getValue()));
+               });
+    }
+
+    std::optional<int64_t> slope_of(const SCEV *expression, SmallVectorImpl<Ramp> &ramps) const {
+        if (is_uniform(expression))
+            return 0;
+        if (const auto *leaf = dyn_cast<SCEVUnknown>(expression))
+            return leaf->getValue() == thread_index(function, 0) ? std::optional<int64_t>(1) : std::nullopt;
+        const ArrayRef<const SCEV *> parts = expression->operands();
+        const auto *factor = isa<SCEVMulExpr>(expression) && parts.size() == 2 ? dyn_cast<SCEVConstant>(parts[0]) : nullptr;
+        if (factor ? factor->getAPInt().ugt(steepest_start) : !isa<SCEVAddExpr, SCEVIntegralCastExpr>(expression))
+            return {};
+        int64_t slope = 0;
+        for (const SCEV *part : parts) {
+            const std::optional<int64_t> own = slope_of(part, ramps);
+            if (!own)
+                return {};
+            slope += *own * (factor ? factor->getAPInt().getSExtValue() : 1);
+        }
+        if (isa<SCEVSignExtendExpr, SCEVZeroExtendExpr>(expression))
+            ramps.push_back({parts.front(), slope});
+        return slope <= steepest_start ? std::optional(slope) : std::nullopt;
+    }
+
+    // That which leads from one block to the other.
+    std::optional<Test> test_in(BasicBlock *from, const BasicBlock *to) const {
+        const auto *branch = dyn_cast<BranchInst>(from->getTerminator());
+        const auto *compare = branch && branch->isConditional() ? dyn_cast<ICmpInst>(branch->getCondition()) : nullptr;
+        if (!compare || !compare->getOperand(0)->getType()->isIntegerTy())
+            return {};
+        CmpInst::Predicate order = branch->getSuccessor(0) == to ? compare->getPredicate() : compare->getInversePredicate();
+        const SCEV *start = evolution.getSCEV(compare->getOperand(0)), *bound = evolution.getSCEV(compare->getOperand(1));
+        if (ICmpInst::isGT(order) || ICmpInst::isGE(order)) {
+            std::swap(start, bound);
+            order = CmpInst::getSwappedPredicate(order);
+        }
+        Test test{{}, nullptr, bound, CmpInst::isSigned(order)};
+        if (isa<SCEVSignExtendExpr, SCEVZeroExtendExpr>(start))
+            start = start->operands().front();
+        if (const auto *walk = dyn_cast<SCEVAddRecExpr>(start); walk && walk->getLoop() == &loop) {
+            start = walk->getStart();
+            test.step = walk->getStepRecurrence(evolution);
+        }
+        const std::optional<int64_t> slope = slope_of(start, test.ramps);
+        test.ramps.push_back({start, slope.value_or(0)});
+        auto is_plain = [](const SCEV *number) { return number->getType()->isIntegerTy(32) || number->getType()->isIntegerTy(64); };
+        if (ICmpInst::isEquality(order) || !slope || !is_uniform(bound) || !is_plain(bound) ||
+            (test.step && !is_uniform(test.step)) || !all_of(test.ramps, [&](Ramp ramp) { return is_plain(ramp.value); }))
+            return {};
+        return test;
+    }
+
+    Value *expand(const SCEV *expression, bool is_signed = false) {
+        return b.CreateIntCast(b.CreateFreeze(expander.expandCodeFor(expression, nullptr, b.GetInsertPoint())), b.getInt64Ty(), is_signed);
+    }
+
+    // Below it, signs and wrapping are of no concern.
+    Value *limit_of(const SCEV *number) {
+        return b.getInt64(uint64_t{1} << std::min(number->getType()->getIntegerBitWidth() - 1, 62U));
+    }
+
+    // How many times in a row all threads surely pass it.
+    Value *passes_of_all(const Test &test) {
+        ValueToSCEVMapTy as_first{{thread_index(function, 0), evolution.getZero(b.getInt64Ty())}};
+        Value *is_plain = b.getTrue(), *last = nullptr;
+        for (const Ramp &ramp : test.ramps) {
+            Value *first = expand(SCEVParameterRewriter::rewrite(ramp.value, evolution, as_first));
+            last = advance(b, first, b.CreateSub(thread_count(function, 0), b.getInt64(1)), ramp.slope);
+            is_plain = b.CreateAnd(b.CreateICmpULT(b.CreateOr(first, last), limit_of(ramp.value)), is_plain);
+        }
+        Value *bound = b.CreateBinaryIntrinsic(test.is_signed ? Intrinsic::smin : Intrinsic::umin,
+                                               expand(test.bound, test.is_signed), limit_of(test.ramps.back().value));
+        Value *step = test.step ? expand(test.step) : b.getInt64(1);
+        is_plain = b.CreateAnd({is_plain, b.CreateICmpSLT(last, bound), b.CreateICmpSGT(step, b.getInt64(0))});
+        Value *more = b.CreateUDiv(b.CreateAdd(bound, b.CreateNot(last)), b.CreateBinaryIntrinsic(Intrinsic::umax, step, b.getInt64(1)));
+        return b.CreateSelect(is_plain, b.CreateAdd(more, b.getInt64(1)), b.getInt64(0));
+    }
+
+    // Null if it is no counter.
+    Value *step_of(PHINode &phi) {
+        const auto *walk = evolution.isSCEVable(phi.getType()) ? dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(&phi)) : nullptr;
+        const SCEV *step = walk && walk->getLoop() == &loop ? walk->getStepRecurrence(evolution) : nullptr;
+        return step && is_uniform(step) ? expander.expandCodeFor(step, nullptr, b.GetInsertPoint()) : nullptr;
+    }
+
+    Value *counted_on(Value *start, Value *step, Value *iterations) {
+        Value *way = b.CreateMul(b.CreateZExtOrTrunc(iterations, step->getType()), step);
+        return start->getType()->isPointerTy() ? b.CreatePtrAdd(start, way) : b.CreateAdd(start, way);
+    }
+
+    // Each thread still has an iteration left afterwards, so the loop and its guard stay as they are.
+    void add_sweeps(Value *sweeps) {
+        SmallVector<std::pair<PHINode *, Value *>> steps;
+        for (PHINode &phi : loop.getHeader()->phis())
+            steps.emplace_back(&phi, step_of(phi));
+        ValueToValueMapTy twins;
+        SmallVector<BasicBlock *> copied;
+        for (BasicBlock *block : concat<BasicBlock *const>(ArrayRef(before), loop.getBlocks()))
+            twins[block] = copied.emplace_back(CloneBasicBlock(block, twins, ".sweep", &function));
+        remapInstructionsInBlocks(copied, twins);
+        auto twin = [&](Value *value) -> Value * { return twins.count(value) ? &*twins[value] : value; };
+        BasicBlock *after = guard->splitBasicBlock(guard->getTerminator(), "swept"), *head = copied[1],
+                   *latch = cast<BasicBlock>(twin(loop.getLoopLatch()));
+        b.SetInsertPoint(guard->getTerminator());
+        ReplaceInstWithInst(guard->getTerminator(), BranchInst::Create(copied.front(), after, b.CreateIsNotNull(sweeps)));
+
+        PHINode *done = PHINode::Create(b.getInt64Ty(), 2, "sweep", head->begin());
+        latch->getTerminator()->eraseFromParent();
+        b.SetInsertPoint(latch);
+        b.CreateCall(function.getParent()->getOrInsertFunction(facts_of(OP_SPLIT_BARRIER)->symbol, b.getVoidTy(), b.getInt1Ty()), b.getFalse());
+        Value *next = b.CreateNUWAdd(done, b.getInt64(1));
+        b.CreateCondBr(b.CreateICmpULT(next, sweeps), head, after)->setMetadata(LLVMContext::MD_loop, loop_with(b.getContext(), over_sweeps, finished_loop(b.getContext())));
+        done->addIncoming(b.getInt64(0), copied.front());
+        done->addIncoming(next, latch);
+
+        // A counter is worked out, so that the vectoriser sees its stride.
+        for (auto [phi, step] : steps) {
+            Value *start = phi->getIncomingValueForBlock(before), *resumed = nullptr;
+            auto *copy = cast<PHINode>(twin(phi));
+            if (step) {
+                b.SetInsertPoint(head->getFirstInsertionPt());
+                copy->replaceAllUsesWith(counted_on(copy->getIncomingValueForBlock(copied.front()), step, done));
+                copy->eraseFromParent();
+                b.SetInsertPoint(before->getTerminator());
+                resumed = counted_on(start, step, sweeps);
+            } else {
+                PHINode *swept = PHINode::Create(phi->getType(), 2, phi->getName(), after->begin());
+                swept->addIncoming(Constant::getNullValue(phi->getType()), guard);
+                swept->addIncoming(copy->getIncomingValueForBlock(latch), latch);
+                b.SetInsertPoint(before->getTerminator());
+                resumed = b.CreateSelect(b.CreateIsNotNull(sweeps), swept, start);
+            }
+            phi->setIncomingValueForBlock(before, resumed);
+        }
+    }
+};
+
+bool may_gain(const Loop &loop) {
+    size_t size = 0;
+    for (const BasicBlock *block : loop.blocks())
+        size += block->size();
+    return loop.isInnermost() && loop.getLoopPreheader() && loop.getLoopLatch() && size <= most_instructions &&
+           any_in(loop.getBlocks(), IsaPred<LoadInst, StoreInst>) && !any_in(loop.getBlocks(), [](const Instruction &i) {
+               return is_barrier(i) || is_warp_operation(i);
+           });
+}
+
+} // namespace
+
+void invert_stride_loops(Function &f) {
+    // A thread's arrays would need a copy for each thread.
+    if (any_of(f.getEntryBlock(), IsaPred<AllocaInst>))
+        return;
+    SmallPtrSet<const BasicBlock *, 8> tried;
+    for (bool has_changed = true; has_changed && tried.size() < most_loops;) {
+        DominatorTree dominators(f);
+        LoopInfo loops(dominators);
+        AssumptionCache assumptions(f);
+        const TargetLibraryInfoImpl known(f.getParent()->getTargetTriple());
+        TargetLibraryInfo library(known);
+        ScalarEvolution evolution(f, library, assumptions, dominators, loops);
+        std::optional<Divergence> divergence;
+        has_changed = false;
+        for (Loop *loop : loops.getLoopsInPreorder())
+            if (!has_changed && may_gain(*loop) && tried.insert(loop->getHeader()).second) {
+                if (!divergence)
+                    divergence = find_divergence(f, Uniformity::everywhere);
+                has_changed = !divergence->endless && Inverter(*loop, *divergence, evolution).run();
+            }
+    }
+}
+
+} // namespace kport
