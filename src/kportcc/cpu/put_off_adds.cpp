@@ -16,7 +16,7 @@ namespace {
 constexpr operation helpers[] = {OP_OPEN_ADDS, OP_ADD_LATE, OP_MIND_ADDS, OP_SETTLE_ADDS};
 
 bool has_mark(const Instruction &i, const char *mark) {
-    return isa<CallInst>(i) && cast<CallInst>(i).hasFnAttr(mark);
+    return isa<CallInst>(i) && i.use_empty() && cast<CallInst>(i).hasFnAttr(mark);
 }
 
 bool is_marked(const Instruction &i) {

@@ -143,7 +143,7 @@ Value *Writer::lane_by_lane(Instruction &i, Mask mask) {
     if (i.getType()->isStructTy())
         for (User *field : i.users())
             keep(field, b.CreateExtractValue(one, cast<ExtractValueInst>(field)->getIndices()));
-    else if (!i.getType()->isVoidTy())
+    else if (!i.use_empty())
         keep(&i, one);
     Value *next =
         mask ? b.CreateAnd(left, b.CreateSub(left, b.getInt64(1))) : b.CreateAdd(left, b.getInt64(1));
@@ -157,7 +157,7 @@ Value *Writer::lane_by_lane(Instruction &i, Mask mask) {
         values[original].all =
             b.CreateTruncOrBitCast(b.CreateAlignedLoad(array->getAllocatedType(), array, array->getAlign()),
                                    wide(original->getType()));
-    return i.getType()->isVoidTy() || i.getType()->isStructTy() ? nullptr : values[&i].all;
+    return i.use_empty() || i.getType()->isStructTy() ? nullptr : values[&i].all;
 }
 
 } // namespace kport
