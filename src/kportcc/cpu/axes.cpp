@@ -1,7 +1,12 @@
 #include "axes.hpp"
+#include "flatten.hpp"
 #include "lanes/writer.hpp"
 
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/PatternMatch.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
 
 #include <cmath>
 
@@ -14,28 +19,34 @@ namespace {
 // Of an access whose lanes lie apart, over that of one in a row.
 constexpr double scattered_load = 8, scattered_store = 12;
 constexpr double inner_iterations = 8;
+constexpr uint64_t shortest_row = 15;
+constexpr size_t longest_walk = 40, most_walks = 4; // instructions; loops
+constexpr unsigned steps_at_once = 4;
 
 // As it mostly is, but for edges and wrapping. None if it is not a constant.
 class LikelyStrides {
   public:
-    explicit LikelyStrides(ArrayRef<const Value *> counters) {
+    LikelyStrides(Function &f, ArrayRef<const Value *> counters) {
         for (const Value *counter : counters)
             known[counter] = 1;
+        const ReversePostOrderTraversal<Function *> blocks(&f);
+        // A phi learns of its loop's end only in the next round.
+        for (unsigned round = 0; round < rounds; round++)
+            for (BasicBlock *block : blocks)
+                for (const Instruction &i : *block)
+                    if (!is_contained(counters, &i))
+                        known[&i] = work_out(i);
     }
 
-    std::optional<double> of(const Value *value) {
-        const auto *i = dyn_cast<Instruction>(value);
-        // A loop's own step then counts as none.
-        if (const auto [found, is_new] = known.try_emplace(value, 0); !is_new || !i)
-            return found->second;
-        const std::optional<double> stride = work_out(*i);
-        return known[value] = stride;
+    std::optional<double> of(const Value *value) const {
+        return known.lookup_or(value, 0);
     }
 
   private:
+    static constexpr unsigned rounds = 3;
     DenseMap<const Value *, std::optional<double>> known;
 
-    std::optional<double> work_out(const Instruction &i) {
+    std::optional<double> work_out(const Instruction &i) const {
         SmallVector<double, 3> strides;
         for (const Value *operand : i.operands()) {
             const std::optional<double> stride = isa<SelectInst>(i) && strides.empty() ? 0 : of(operand);
@@ -53,8 +64,11 @@ class LikelyStrides {
             return strides[0] * number->signedRoundToDouble();
         if (i.isShift() && match(i.getOperand(1), m_APInt(number)))
             return std::ldexp(strides[0], int(number->getLimitedValue(64)) * (i.getOpcode() == Instruction::Shl ? 1 : -1));
-        if (isa<CastInst, PHINode, SelectInst, FreezeInst, MinMaxIntrinsic>(i) ||
-            is_contained({Instruction::And, Instruction::SRem, Instruction::URem}, i.getOpcode()))
+        if (isa<CastInst, PHINode, SelectInst, FreezeInst, MinMaxIntrinsic>(i))
+            return all_of(strides, [&](double stride) { return stride == 0 || stride == *moving; }) ? std::optional(*moving) : std::nullopt;
+        // A partner by `i ^ gap` lies in one of two rows.
+        if (is_contained({Instruction::And, Instruction::Xor, Instruction::SRem, Instruction::URem}, i.getOpcode()) && strides[0] * strides[1] == 0 &&
+            (i.getOpcode() == Instruction::Xor || !match(i.getOperand(1), m_APInt(number)) || (number->uge(shortest_row) && (i.isIntDivRem() || number->countr_one() >= 4))))
             return *moving;
         SmallMapVector<Value *, APInt, 4> scales;
         const auto *address = dyn_cast<GetElementPtrInst>(&i);
@@ -69,17 +83,59 @@ class LikelyStrides {
 
 } // namespace
 
-double cost_along(ArrayRef<const Value *> counters, ArrayRef<BasicBlock *> blocks, const LoopInfo &loops) {
-    LikelyStrides strides(counters);
+void mark_likely_rows(Function &f, ArrayRef<const Value *> counters) {
+    const LikelyStrides strides(f, counters);
+    for (Instruction &i : instructions(f))
+        if (is_plain_access(i) && strides.of(getLoadStorePointerOperand(&i)) == static_cast<double>(size_of(i)))
+            i.setMetadata(likely_in_a_row, MDNode::get(f.getContext(), {}));
+}
+
+// A thread for each row of a matrix. Its sum must keep its order, so only the lanes can share a vector.
+void unroll_walks_along_rows(Function &f, ArrayRef<const Value *> counters) {
+    const LikelyStrides strides(f, counters);
+    LoopAnalyses analyses(f);
+    auto walks_own_row = [&](Instruction &i, const Loop &loop) {
+        Value *pointer = is_plain_access(i) ? getLoadStorePointerOperand(&i) : nullptr;
+        const auto *walk = pointer ? dyn_cast<SCEVAddRecExpr>(analyses.evolution.getSCEV(pointer)) : nullptr;
+        return walk && walk->getLoop() == &loop && size_of(i) >= 4 && !isa<AllocaInst>(getUnderlyingObject(pointer)) &&
+               walk->getStepRecurrence(analyses.evolution) == analyses.evolution.getConstant(APInt(64, static_cast<uint64_t>(size_of(i)))) &&
+               std::abs(strides.of(pointer).value_or(INFINITY)) > static_cast<double>(most_fields * size_of(i));
+    };
+    SmallVector<Loop *> walks;
+    bool adds_in_order = false;
+    for (Loop *loop : analyses.loops.getLoopsInPreorder()) {
+        BasicBlock *body = loop->getHeader();
+        if (loop->getNumBlocks() > 1 || body->size() > longest_walk || has_option(loop->getLoopID(), goes_over_elements) ||
+            hasUnrollTransformation(loop) != TM_Unspecified || strides.of(body->getTerminator()->getOperand(0)) != 0 ||
+            none_of(*body, [&](Instruction &i) { return walks_own_row(i, *loop); }) ||
+            any_of(*body, [](const Instruction &i) { return isa<CallInst>(i) && !isa<IntrinsicInst>(i); }))
+            continue;
+        walks.push_back(loop);
+        adds_in_order |= any_of(body->phis(), [&](const PHINode &phi) {
+            const auto *next = dyn_cast<FPMathOperator>(phi.getIncomingValueForBlock(body));
+            return next && !next->hasAllowReassoc();
+        });
+    }
+    if (!adds_in_order || walks.size() > most_walks)
+        return;
+    for (Loop *loop : walks)
+        loop->setLoopID(loop_with(f.getContext(), {{"llvm.loop.unroll.count", steps_at_once}}, loop->getLoopID()));
+    run_on(f, "loop-unroll<only-when-forced;no-peeling>,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,loop-simplify");
+}
+
+double cost_along(Function &f, const Value *counter) {
+    const LikelyStrides strides(f, counter);
+    const DominatorTree dominators(f);
+    const LoopInfo loops(dominators);
     double sum = 0;
-    for (const BasicBlock *block : blocks)
-        for (const Instruction &i : *block) {
+    for (const BasicBlock &block : f)
+        for (const Instruction &i : block) {
             const std::optional<double> stride = is_plain_access(i) ? strides.of(getLoadStorePointerOperand(&i)) : 0;
             if (stride == 0)
                 continue;
             const bool is_dense = stride && std::abs(*stride) <= static_cast<double>(most_fields * size_of(i));
             sum += (is_dense ? 1 : isa<StoreInst>(i) ? scattered_store : scattered_load) *
-                   std::pow(inner_iterations, loops.getLoopDepth(block));
+                   std::pow(inner_iterations, loops.getLoopDepth(&block));
         }
     return sum;
 }

@@ -6,9 +6,12 @@
 
 namespace kport {
 
-// A rough cost of the loads and stores in these blocks, if the lanes differ by one in `counters`.
-double cost_along(llvm::ArrayRef<const llvm::Value *> counters, llvm::ArrayRef<llvm::BasicBlock *> blocks,
-                  const llvm::LoopInfo &loops);
+// The lanes differ by one in each of the counters.
+void mark_likely_rows(llvm::Function &f, llvm::ArrayRef<const llvm::Value *> counters);
+// Each lane can then load four elements of its row at once.
+void unroll_walks_along_rows(llvm::Function &f, llvm::ArrayRef<const llvm::Value *> counters);
+// A rough one, of its loads and stores.
+double cost_along(llvm::Function &f, const llvm::Value *counter);
 
 // Rows along x have more in their favour than this cost shows.
 inline bool beats_x(double cost, double along_x) {

@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* Once for each family. */
-pass add_checks, prepare_for_vectors, mark_late_adds;
+pass add_checks, prepare_for_vectors, widen_indices, mark_late_adds;
 pass split_kernels; /* split/ */
 
 /* For each image. */

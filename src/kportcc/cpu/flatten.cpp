@@ -5,11 +5,8 @@
 #include "kportcc/ir/loop_options.hpp"
 #include "lanes/marks.hpp"
 
-#include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
@@ -60,15 +57,11 @@ SmallPtrSet<const Value *, 8> lasting_arrays(Function &f, ScalarEvolution &evolu
 
 // As in a product of small matrices. LLVM's own limit does not count that the arrays then leave memory.
 bool mark_loops_over_arrays(Function &f, size_t &added) {
-    DominatorTree dominators(f);
-    LoopInfo loops(dominators);
-    AssumptionCache assumptions(f);
-    const TargetLibraryInfoImpl known(f.getParent()->getTargetTriple());
-    TargetLibraryInfo library(known);
-    ScalarEvolution evolution(f, library, assumptions, dominators, loops);
+    LoopAnalyses analyses(f);
+    ScalarEvolution &evolution = analyses.evolution;
     const auto lasting = lasting_arrays(f, evolution);
     const size_t before = added;
-    for (Loop *loop : loops.getLoopsInPreorder()) {
+    for (Loop *loop : analyses.loops.getLoopsInPreorder()) {
         size_t size = 0;
         bool gains = false, has_calls = false;
         for (BasicBlock *block : loop->blocks())
@@ -191,8 +184,6 @@ void flatten(Function &f, function_ref<bool(CallInst &)> wanted) {
         if (!count_variables(f) || (!mark_loops_over_arrays(f, added) && count_variables(f) == variables))
             break;
     }
-    relate_addresses(f);
-    run_on(f, "dce");
 }
 
 } // namespace kport

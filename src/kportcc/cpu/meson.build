@@ -24,6 +24,7 @@ compiler_sources += files(
   'lanes/obstacles.cpp',
   'lanes/preference.cpp',
   'lanes/private.cpp',
+  'lanes/rows.cpp',
   'lanes/segments.cpp',
   'lanes/shapes.cpp',
   'lanes/slopes.cpp',
@@ -50,5 +51,6 @@ compiler_sources += files(
   'split/stretches.cpp',
   'split/strides.cpp',
   'streaming.c',
+  'widen_indices.cpp',
   'widen_masks.cpp',
 )

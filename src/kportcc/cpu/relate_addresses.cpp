@@ -2,6 +2,7 @@
 // becomes the first's plus that constant. The vectoriser then sees the fields of a struct, and has one index to
 // follow for them all.
 #include "flatten.hpp"
+#include "kportcc/ir/ir.hpp"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/IR/IRBuilder.h>
@@ -99,6 +100,7 @@ void relate_addresses(Function &f) {
                               own.offset == offset ? first : b.CreateInBoundsPtrAdd(first, b.getInt64(own.offset - offset)));
         }
     }
+    run_on(f, "dce");
 }
 
 } // namespace kport

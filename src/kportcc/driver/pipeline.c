@@ -56,6 +56,7 @@ static const step for_family[] = {
     {ALL, RUN(bind_variables)},
     {CPU, RUN(split_kernels)},
     {PLAIN, RUN(prepare_for_vectors)},
+    {PLAIN, RUN(widen_indices)},
     {PLAIN, RUN(mark_late_adds)},
     {GPU, RUN(settle_kernels)},
     {ALL, "drop_unused", .llvm_passes = "globaldce"},

@@ -59,6 +59,12 @@ class Estimate {
         return sum;
     }
 
+    bool takes_slots() const {
+        return any_of(body.flow.order, [&](const BasicBlock *block) {
+            return any_of(*block, [&](const Instruction &i) { return isa<CallInst>(i) && !i.use_empty() && lanes_combine(shapes, cast<CallInst>(i)); });
+        });
+    }
+
     // Of most of the work.
     unsigned lane_bits() const {
         double work[4] = {}; // by size, from bytes on
@@ -204,6 +210,8 @@ class Estimate {
             return registers(access) * (is_masked && is_store ? 3 : 1);
         if (!place.varies && (!place.stride || std::abs(place.stride) == size_of(access)))
             return place.stride ? registers(access) * (is_masked ? 2 : 1) : 1;
+        if (goes_by_rows(shapes, access))
+            return 12 + 8 * registers(access);
         const Group *group = body.group_of(access);
         if (group && group->front().access != &access)
             return 0;
@@ -261,6 +269,9 @@ Choice choose_width(const Body &body, ScalarEvolution &evolution, unsigned fewes
     unsigned width = std::clamp(each * body.machine.bits / bits, fewest, most);
     while (width > narrowest && trial.size() * width / narrowest > most_instructions)
         width /= 2;
+    // An atomic that workers fight over costs more than all else, and is made once for each vector.
+    if (trial.takes_slots() && trial.size() * most / narrowest <= most_instructions * 2)
+        width = most;
     Cost cost = Estimate(body, width, evolution).total();
     if (body.machine.ignores_cost)
         cost.vector = 0;

@@ -3,10 +3,8 @@
 #include "writer.hpp"
 
 #include <llvm/Analysis/VectorUtils.h>
-#include <llvm/IR/PatternMatch.h>
 
 using namespace llvm;
-using namespace llvm::PatternMatch;
 
 namespace kport {
 namespace {
@@ -45,6 +43,25 @@ Value *joined(IRBuilder<> &b, ArrayRef<Value *> parts) {
 
 Align alignment_of(const Field &field) {
     return commonAlignment(getLoadStoreAlignment(field.access), static_cast<uint64_t>(size_of(*field.access)));
+}
+
+// Each struct as one number, if its fields are narrow. Shifts then do better than shuffles.
+Type *as_words(const Piece &piece, unsigned count) {
+    const Instruction &any = *piece.fields.front().access;
+    const auto bits = 8 * piece.step * static_cast<unsigned>(size_of(any));
+    return size_of(any) < 4 && getLoadStoreType(&any)->isIntegerTy() && isPowerOf2_32(bits) ? FixedVectorType::get(IntegerType::get(any.getContext(), bits), count) : nullptr;
+}
+
+Value *interleaved(IRBuilder<> &b, const Piece &piece, ArrayRef<Value *> rows) {
+    const auto *row = cast<FixedVectorType>(rows.front()->getType());
+    Type *words = as_words(piece, row->getNumElements());
+    if (!words)
+        return b.CreateShuffleVector(joined(b, rows), createInterleaveMask(row->getNumElements(), piece.step));
+    Value *structs = Constant::getNullValue(words);
+    for (auto [n, field] : enumerate(rows))
+        if (!isa<PoisonValue>(field))
+            structs = b.CreateOr(b.CreateShl(b.CreateZExt(b.CreateFreeze(field), words), n * row->getScalarSizeInBits()), structs);
+    return b.CreateBitCast(structs, FixedVectorType::get(row->getElementType(), row->getNumElements() * piece.step));
 }
 
 } // namespace
@@ -123,7 +140,7 @@ Writer::Values Writer::load_structs(const Piece &piece, Value *start, Mask mask)
         Type *type = FixedVectorType::get(lowest.access->getType(), elements);
         Value *address = advance(b, start, b.getInt64(from), size);
         if (on)
-            return b.CreateMaskedLoad(type, address, alignment_of(lowest), on);
+            return b.CreateMaskedLoad(type, address, alignment_of(lowest), on, Constant::getNullValue(type));
         return b.CreateAlignedLoad(type, address, alignment_of(lowest));
     };
     SmallVector<Values> parts(piece.fields.size());
@@ -135,6 +152,11 @@ Writer::Values Writer::load_structs(const Piece &piece, Value *start, Mask mask)
             back ? joined(b, {load(from, all - count, nullptr), load(from + all - count - back, count, nullptr)})
                  : load(from, all, mask || (missing && lane + count == width) ? mask_of_structs(piece, mask, lane, count) : nullptr);
         for (auto [field, own] : zip(piece.fields, parts)) {
+            if (Type *words = as_words(piece, count); words && !back) {
+                Value *shifted = b.CreateLShr(b.CreateBitCast(structs, words), 8 * static_cast<uint64_t>(field.offset - lowest.offset));
+                own.push_back(b.CreateTrunc(shifted, FixedVectorType::get(lowest.access->getType(), count)));
+                continue;
+            }
             SmallVector<int> picks;
             for (auto at = static_cast<unsigned>((field.offset - lowest.offset) / size); at < all; at += piece.step)
                 picks.push_back(static_cast<int>(at < all - count ? at : at + back));
@@ -152,7 +174,7 @@ Writer::Values Writer::store_structs(const Piece &piece, Value *start, const Val
         Values rows(piece.step, PoisonValue::get(FixedVectorType::get(getLoadStoreType(lowest.access), count)));
         for (auto [field, stored] : zip(piece.fields, lanes))
             rows[static_cast<size_t>((field.offset - lowest.offset) / size)] = part_of(b, stored, lane, count);
-        Value *structs = b.CreateShuffleVector(joined(b, rows), createInterleaveMask(count, piece.step)),
+        Value *structs = interleaved(b, piece, rows),
               *address = advance(b, start, b.getInt64(uint64_t{lane} * piece.step), size);
         if (mask || piece.fields.size() < piece.step)
             b.CreateMaskedStore(structs, address, alignment_of(lowest), mask_of_structs(piece, mask, lane, count));
@@ -169,8 +191,6 @@ Value *Writer::repeat_for_the_off(Value *lanes, Mask mask, bool is_store) {
     return blend(mask, lanes, b.CreateVectorSplat(width, b.CreateExtractElement(lanes, is_store ? last_on(mask) : first_on(mask))));
 }
 
-// Each is worked out apart, from the narrowest index. What is added to all of them comes last, so that an inner
-// loop takes no vector apart anew.
 Writer::Values Writer::addresses_of(Value *pointer, Shape place, Mask mask, bool is_store) {
     Values addresses;
     if (!place.varies && !mask) {
@@ -178,22 +198,10 @@ Writer::Values Writer::addresses_of(Value *pointer, Shape place, Mask mask, bool
             addresses.push_back(advance(b, first(pointer), b.getInt64(lane), place.stride));
         return addresses;
     }
-    SmallVector<Instruction *> steps;
-    auto has_lanes = [&](const Use &use) { return !shapes[use].is_uniform(); };
-    Value *index = pointer;
-    while ((isa<GetElementPtrInst, SExtInst, ZExtInst>(index) ||
-            (index->getType()->isIntegerTy(64) && match(index, m_Add(m_Value(), m_Value())))) &&
-           count_if(cast<User>(index)->operands(), has_lanes) == 1) {
-        steps.push_back(cast<Instruction>(index));
-        index = *find_if(steps.back()->operands(), has_lanes);
-    }
-    Value *indices = repeat_for_the_off(afresh(index), mask, is_store);
-    for (unsigned lane = 0; lane < width; lane++) {
-        Value *address = b.CreateExtractElement(indices, lane);
-        for (const Instruction *step : reverse(steps))
-            address = copy(*step, [&](Value *operand) { return shapes[operand].is_uniform() ? first(operand) : address; });
-        addresses.push_back(address);
-    }
+    const Indexing way(shapes, pointer);
+    Value *indices = repeat_for_the_off(afresh(way.index), mask, is_store);
+    for (unsigned lane = 0; lane < width; lane++)
+        addresses.push_back(address_from(way, b.CreateExtractElement(indices, lane)));
     return addresses;
 }
 

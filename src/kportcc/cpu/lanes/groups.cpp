@@ -55,7 +55,7 @@ class Grouper {
             return false;
         const Value *pointer = getLoadStorePointerOperand(&i);
         const Shape place = shapes[pointer];
-        return size_of(i) <= 8 && !shapes.is_private(pointer) && (place.varies || std::abs(place.stride) > size_of(i));
+        return size_of(i) <= 8 && !shapes.is_private(pointer) && (place.varies ? !goes_by_rows(shapes, i) : std::abs(place.stride) > size_of(i));
     }
 
     void close(Group &group) {

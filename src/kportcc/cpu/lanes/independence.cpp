@@ -16,6 +16,7 @@ namespace kport {
 namespace {
 
 constexpr size_t most_tests = 160, most_pairs = 20000, most_early = 100;
+constexpr uint64_t longest_step = uint64_t{1} << 30;
 constexpr double border_cost = 8; // its tests need whole addresses
 constexpr const char *may_overlap = "its arrays may overlap; mark the pointers restrict";
 constexpr const char *may_depend = "an iteration may read or overwrite what an earlier one wrote";
@@ -197,6 +198,28 @@ class Tester : Footprints {
         return hull;
     }
 
+    // For two that move in step. Their distance is mostly the same in each row, so the test leaves the outer
+    // loops too. False if they do not.
+    bool keep_their_distance(const Access &write, const Access &second) {
+        auto address = [&](const Access &access) { return evolution.getLosslessPtrToIntExpr(evolution.getSCEV(access.pointer)); };
+        const auto *walk = dyn_cast<SCEVAddRecExpr>(address(write));
+        if (!walk || walk->getLoop() != &loop || write.bytes != second.bytes || isa<SCEVCouldNotCompute>(address(second)))
+            return false;
+        const SCEV *gap = evolution.getMinusSCEV(walk, address(second)), *step = walk->getStepRecurrence(evolution);
+        if (!is_known_before(gap) || !is_known_before(step))
+            return false;
+        if (!separate_columns.contains({evolution.getNegativeSCEV(gap), step, write.bytes}) &&
+            separate_columns.insert({gap, step, write.bytes}).second) {
+            auto size = [&](const SCEV *number) { return b.CreateBinaryIntrinsic(Intrinsic::abs, expand(number), b.getFalse()); };
+            Value *apart = size(gap), *distance = size(step), *bytes = b.getInt64(write.bytes);
+            // Both lie in the piece of one iteration, or no two iterations of a vector meet.
+            require(b.CreateAnd(b.CreateICmpULT(distance, b.getInt64(longest_step)), b.CreateOr(
+                b.CreateICmpULE(b.CreateAdd(apart, bytes), distance),
+                b.CreateICmpUGE(apart, b.CreateAdd(b.CreateMul(distance, b.getInt64(width - 1)), bytes)))));
+        }
+        return true;
+    }
+
     // A structure of arrays has too many pairs to test each. So two arrays must lie wholly apart, and within
     // one there is a test for each distance. False if this pair is not of that kind.
     bool separate_in_bulk(Access &write, Access &second) {
@@ -208,25 +231,7 @@ class Tester : Footprints {
                 require(lie_apart(*one, *other));
             return one && other;
         }
-        const auto *walk = dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(write.pointer));
-        const SCEV *gap =
-            evolution.getMinusSCEV(evolution.getSCEV(write.pointer), evolution.getSCEV(second.pointer));
-        const std::optional<Footprint> &footprint = footprint_of(write);
-        if (!walk || walk->getLoop() != &loop || !is_known_before(gap) || write.bytes != second.bytes ||
-            !footprint)
-            return false;
-        const SCEV *step = walk->getStepRecurrence(evolution);
-        if (!separate_columns.contains({evolution.getNegativeSCEV(gap), step, write.bytes}) &&
-            separate_columns.insert({gap, step, write.bytes}).second) {
-            Value *apart = b.CreateBinaryIntrinsic(Intrinsic::abs, expand(gap), b.getFalse()),
-                  *bytes = b.getInt64(write.bytes);
-            Value *distance = footprint->distance;
-            // Both lie in the piece of one iteration, or no two iterations of a vector meet.
-            require(b.CreateOr(
-                b.CreateICmpULE(b.CreateAdd(apart, bytes), distance),
-                b.CreateICmpUGE(apart, b.CreateAdd(b.CreateMul(distance, b.getInt64(width - 1)), bytes))));
-        }
-        return true;
+        return keep_their_distance(write, second);
     }
 
     // Whether the load gives at the start of an iteration what it gives in its place.
@@ -317,7 +322,15 @@ class Tester : Footprints {
         return !shares_array && (other ? probe(write, other->whole) : keep_to_their_sides(write, second));
     }
 
+    bool goes_along_array(const Access &access) const {
+        const auto *walk = dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(access.pointer));
+        const auto *step = walk ? dyn_cast<SCEVConstant>(walk->getStepRecurrence(evolution)) : nullptr;
+        return step && step->getAPInt().abs() == access.bytes;
+    }
+
     void separate(Access &write, Access &second) {
+        if (goes_along_array(write) && keep_their_distance(write, second))
+            return;
         const bool shares_array = getUnderlyingObject(write.pointer) == getUnderlyingObject(second.pointer);
         const std::optional<Footprint> &one = footprint_of(write), &other = footprint_of(second);
         const SCEV *place = evolution.getSCEV(write.pointer);

@@ -28,6 +28,9 @@ constexpr const char *for_each_lane = "kport.copies";
 // Metadata of a variable that no iteration of its loop over threads leaves anything in.
 constexpr const char *for_one_iteration = "kport.scratch";
 
+// Metadata of a load or a store.
+constexpr const char *likely_in_a_row = "kport.row";
+
 inline bool is_warp_operation(const llvm::Instruction &i) {
     return is_call_of(i, {OP_LANES_BALLOT, OP_LANES_SHUFFLE32, OP_LANES_SHUFFLE64, OP_LANES_SYNC});
 }

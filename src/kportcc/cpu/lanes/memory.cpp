@@ -43,6 +43,8 @@ void Writer::write_access(Instruction &access, Mask mask) {
     };
     auto otherwise = [&] {
         watch_lanes(access, mask);
+        if (goes_by_rows(shapes, access))
+            return access_by_rows(access, mask);
         return place.varies ? access_alone(access, place, mask) : lane_by_lane(access, mask);
     };
     Value *result = place.varies     ? otherwise()

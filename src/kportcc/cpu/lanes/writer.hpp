@@ -17,6 +17,18 @@ struct Piece {
 };
 std::vector<Piece> pieces_of(Group group, Shape place, bool is_masked, const Machine &machine);
 
+// rows.cpp: how an address comes from its narrowest index with lanes. What is added to all lanes comes last, so
+// that an inner loop takes no vector apart anew.
+struct Indexing {
+    llvm::Value *index;
+    llvm::SmallVector<llvm::Instruction *> steps; // from the address down
+    int64_t scale = 1;                            // in bytes, or 0 if it is not known
+
+    Indexing(const Shapes &shapes, llvm::Value *pointer);
+};
+// Where no stride is known, or its guess has failed.
+bool goes_by_rows(const Shapes &shapes, const llvm::Instruction &access);
+
 inline bool is_plain_access(const llvm::Instruction &i) {
     return llvm::isa<llvm::LoadInst, llvm::StoreInst>(i) && !i.isVolatile() && !i.isAtomic();
 }
@@ -147,6 +159,10 @@ class Writer {
     Value *load_within_page(Instruction &load, Mask mask);
     void write_group(const Group &group, Instruction &access, Mask mask);
     Value *access_alone(Instruction &access, Shape place, Mask mask);
+
+    // rows.cpp
+    Value *address_from(const Indexing &way, Value *index);
+    Value *access_by_rows(Instruction &access, Mask mask);
 
     // fields.cpp
     Values move_fields(const Group &group, const Field &anchor, Shape place, Mask mask);

@@ -86,12 +86,18 @@ class Shift {
     }
 
     // A part of a sum may now overflow, or point outside its array.
-    void drop_promises() const {
-        auto is_safe = [&](const Value *operand) { return is_place(operand); };
-        for (Instruction &i : instructions(function))
-            if (any_of(i.operands(), [&](const Value *operand) { return !of(operand).empty(); }) && !is_place(&i) &&
-                !all_of(i.operands(), is_safe) && !isa<PossiblyDisjointInst>(i))
+    void mend_promises() const {
+        for (Instruction &i : instructions(function)) {
+            if (all_of(i.operands(), [&](const Value *operand) { return of(operand).empty(); }) || is_place(&i) || isa<PossiblyDisjointInst>(i))
+                continue;
+            // The thread's place in the grid, which fits an int.
+            if (i.getOpcode() == Instruction::Add && of(&i).empty() && is_place(i.getOperand(0)) && is_place(i.getOperand(1))) {
+                i.setHasNoSignedWrap();
+                i.setHasNoUnsignedWrap();
+            } else {
                 i.dropPoisonGeneratingFlags();
+            }
+        }
     }
 
   private:
@@ -172,7 +178,7 @@ int join_blocks(Function &f, unsigned axis) {
         Shift shift(f, axis, length);
         if (!shift.changes_nothing())
             return false;
-        shift.drop_promises();
+        shift.mend_promises();
         return true;
     };
     if (can_join(expanded(block_size(f, axis))))

@@ -2,8 +2,6 @@
 #include "block.hpp"
 #include "kportcc/cpu/axes.hpp"
 
-#include <llvm/IR/Dominators.h>
-
 using namespace llvm;
 
 namespace kport {
@@ -19,12 +17,9 @@ void swap_uses(Argument *one, Argument *other) {
 } // namespace
 
 unsigned axis_along_memory(Function &f, unsigned axes) {
-    const DominatorTree dominators(f);
-    const LoopInfo loops(dominators);
-    const SmallVector<BasicBlock *> blocks(make_pointer_range(f));
     SmallVector<double, 3> costs;
     for (unsigned axis = 0; axis < axes; axis++)
-        costs.push_back(cost_along(thread_index(f, axis), blocks, loops));
+        costs.push_back(cost_along(f, thread_index(f, axis)));
     const auto *least = min_element(costs);
     return beats_x(*least, costs.front()) ? static_cast<unsigned>(least - costs.begin()) : 0;
 }

@@ -1,5 +1,6 @@
 // Takes one function through the steps of the splitter.
 #include "block.hpp"
+#include "kportcc/cpu/axes.hpp"
 #include "kportcc/cpu/flatten.hpp"
 
 #include <llvm/IR/Constants.h>
@@ -92,6 +93,11 @@ void prepare_for_split(Function &f, bool has_barriers) {
 }
 
 Outcome split_at_barriers(Function &f, Rows rows) {
+    if (rows.is_usual) {
+        unroll_walks_along_rows(f, thread_index(f, 0));
+        relate_addresses(f);
+        mark_likely_rows(f, thread_index(f, 0));
+    }
     BasicBlock *exit = give_one_exit(f);
     if (rows.is_usual && rows.rank == 1)
         invert_stride_loops(f);

@@ -2,14 +2,11 @@
 // all of memory alone. So the iterations that every thread has are copied ahead of it, into a uniform loop with a
 // barrier, and each of them becomes one sweep along a row.
 #include "block.hpp"
+#include "kportcc/cpu/flatten.hpp"
 
-#include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
-#include <llvm/Transforms/Utils/LoopSimplify.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
 using namespace llvm;
@@ -180,7 +177,7 @@ class Inverter {
         PHINode *done = PHINode::Create(b.getInt64Ty(), 2, "sweep", head->begin());
         latch->getTerminator()->eraseFromParent();
         b.SetInsertPoint(latch);
-        b.CreateCall(function.getParent()->getOrInsertFunction(facts_of(OP_SPLIT_BARRIER)->symbol, b.getVoidTy(), b.getInt1Ty()), b.getFalse());
+        Instruction *barrier = b.CreateCall(function.getParent()->getOrInsertFunction(facts_of(OP_SPLIT_BARRIER)->symbol, b.getVoidTy(), b.getInt1Ty()), b.getFalse());
         Value *next = b.CreateNUWAdd(done, b.getInt64(1));
         b.CreateCondBr(b.CreateICmpULT(next, sweeps), head, after)->setMetadata(LLVMContext::MD_loop, loop_with(b.getContext(), over_sweeps, finished_loop(b.getContext())));
         done->addIncoming(b.getInt64(0), copied.front());
@@ -197,11 +194,15 @@ class Inverter {
                 b.SetInsertPoint(before->getTerminator());
                 resumed = counted_on(start, step, sweeps);
             } else {
-                PHINode *swept = PHINode::Create(phi->getType(), 2, phi->getName(), after->begin());
-                swept->addIncoming(Constant::getNullValue(phi->getType()), guard);
-                swept->addIncoming(copy->getIncomingValueForBlock(latch), latch);
+                // As two phis it would be copied from one to the other in each sweep.
+                AllocaInst *kept = IRBuilder<>(&function.getEntryBlock().front()).CreateAlloca(phi->getType(), nullptr, phi->getName() + ".kept");
+                for (BasicBlock *from : {copied.front(), latch})
+                    IRBuilder<>(from == latch ? barrier : from->getTerminator()).CreateStore(copy->getIncomingValueForBlock(from), kept);
+                b.SetInsertPoint(head->getFirstInsertionPt());
+                copy->replaceAllUsesWith(b.CreateLoad(phi->getType(), kept));
+                copy->eraseFromParent();
                 b.SetInsertPoint(before->getTerminator());
-                resumed = b.CreateSelect(b.CreateIsNotNull(sweeps), swept, start);
+                resumed = b.CreateSelect(b.CreateIsNotNull(sweeps), b.CreateLoad(phi->getType(), kept), start);
             }
             phi->setIncomingValueForBlock(before, resumed);
         }
@@ -213,7 +214,7 @@ bool may_gain(const Loop &loop) {
     for (const BasicBlock *block : loop.blocks())
         size += block->size();
     return loop.isInnermost() && loop.getLoopPreheader() && loop.getLoopLatch() && size <= most_instructions &&
-           any_in(loop.getBlocks(), IsaPred<LoadInst, StoreInst>) && !any_in(loop.getBlocks(), [](const Instruction &i) {
+           any_in(loop.getBlocks(), IsaPred<LoadInst, StoreInst>) && none_of(loop.getHeader()->phis(), [](const PHINode &phi) { return phi.getType()->isIntegerTy(1); }) && !any_in(loop.getBlocks(), [](const Instruction &i) {
                return is_barrier(i) || is_warp_operation(i);
            });
 }
@@ -226,19 +227,14 @@ void invert_stride_loops(Function &f) {
         return;
     SmallPtrSet<const BasicBlock *, 8> tried;
     for (bool has_changed = true; has_changed && tried.size() < most_loops;) {
-        DominatorTree dominators(f);
-        LoopInfo loops(dominators);
-        AssumptionCache assumptions(f);
-        const TargetLibraryInfoImpl known(f.getParent()->getTargetTriple());
-        TargetLibraryInfo library(known);
-        ScalarEvolution evolution(f, library, assumptions, dominators, loops);
+        LoopAnalyses analyses(f);
         std::optional<Divergence> divergence;
         has_changed = false;
-        for (Loop *loop : loops.getLoopsInPreorder())
+        for (Loop *loop : analyses.loops.getLoopsInPreorder())
             if (!has_changed && may_gain(*loop) && tried.insert(loop->getHeader()).second) {
                 if (!divergence)
                     divergence = find_divergence(f, Uniformity::everywhere);
-                has_changed = !divergence->endless && Inverter(*loop, *divergence, evolution).run();
+                has_changed = !divergence->endless && Inverter(*loop, *divergence, analyses.evolution).run();
             }
     }
 }
