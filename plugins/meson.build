@@ -2,7 +2,7 @@ level_sources = files('cpu/level.c')
 cpu_sources = level_sources + files(
   'cpu/affinity.c', 'cpu/backend.c',
   'cpu/check/access.c', 'cpu/check/checker.c', 'cpu/check/meetings.c', 'cpu/check/scopes.c', 'cpu/check/shadow.c', 'cpu/cooperative.c',
-  'cpu/debug_file.c', 'cpu/fibers.c', 'cpu/library.c', 'cpu/memory.c', 'cpu/ranks.c', 'cpu/schedule.c',
+  'cpu/debug_file.c', 'cpu/fibers.c', 'cpu/library.c', 'cpu/memory.c', 'cpu/pattern.c', 'cpu/ranks.c', 'cpu/schedule.c',
   'cpu/stack.c', 'cpu/steps.c', 'cpu/worker.c', 'cpu/workers.c', 'user_cache.c',
 )
 pool_sources = files('pthreads/board.c', 'pthreads/pool.c', 'pthreads/roster.c', 'pthreads/tree.c')

@@ -1,6 +1,7 @@
 /* The backend table that omp and pthreads share. Each has one device: this machine's CPUs. */
 #include "affinity.h"
 #include "check/checker.h"
+#include "device.h"
 #include "level.h"
 #include "library.h"
 #include "memory.h"
@@ -17,10 +18,6 @@
 #include <unistd.h>
 
 const kp_core *kp_services;
-
-typedef struct cpu_device {
-    int workers, level;
-} cpu_device;
 
 /* The environment counts until the device is open. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;

@@ -1,4 +1,6 @@
 #include "memory.h"
+#include "device.h"
+#include "pattern.h"
 #include "team.h"
 
 #include <stdatomic.h>
@@ -58,7 +60,7 @@ typedef struct transfer {
     char *to;
     const char *from; /* NULL for a fill */
     size_t bytes;
-    uint32_t word;
+    kp_pattern pattern;
 } transfer;
 
 static void run_pieces(void *argument, kp_idx first, kp_idx end) {
@@ -66,16 +68,12 @@ static void run_pieces(void *argument, kp_idx first, kp_idx end) {
     size_t start = (size_t)first * PIECE_BYTES, stop = (size_t)end * PIECE_BYTES;
     size_t bytes = (stop < t->bytes ? stop : t->bytes) - start;
     char *to = t->to + start;
-    const uint32_t words[] = {t->word, t->word, t->word, t->word};
-    if (t->from) {
+    if (t->from)
         memcpy(to, t->from + start, bytes);
-    } else if (t->word == (t->word & 0xff) * 0x01010101U) {
-        memset(to, (int)(t->word & 0xff), bytes);
-    } else {
-        for (; bytes >= sizeof words; bytes -= sizeof words, to += sizeof words)
-            memcpy(to, words, sizeof words);
-        memcpy(to, words, bytes);
-    }
+    else if (t->pattern.period == 1)
+        memset(to, *(const unsigned char *)t->pattern.start, bytes);
+    else
+        kp_pattern_write(&t->pattern, start, to, bytes);
 }
 
 static bool is_untouched(const char *p) {
@@ -98,6 +96,10 @@ static kp_status run(transfer t) {
     return share(run_pieces, &t, (t.bytes + PIECE_BYTES - 1) / PIECE_BYTES, t.bytes, t.to + t.bytes / 2);
 }
 
+static kp_status repeat(const cpu_device *cpu, char *to, size_t bytes, const void *pattern, size_t period) {
+    return run((transfer){to, NULL, bytes, {pattern, period, cpu->level}});
+}
+
 typedef struct row_transfer {
     char *to;
     const char *from;
@@ -109,7 +111,7 @@ static void run_row_pieces(void *argument, kp_idx first, kp_idx end) {
     size_t row = (size_t)first / r->pieces_in_row, piece = (size_t)first % r->pieces_in_row;
     for (size_t left = (size_t)(end - first); left; row++, piece = 0) {
         size_t count = left < r->pieces_in_row - piece ? left : r->pieces_in_row - piece;
-        transfer t = {r->to + row * r->to_pitch, r->from + row * r->from_pitch, r->row_bytes, 0};
+        transfer t = {r->to + row * r->to_pitch, r->from + row * r->from_pitch, r->row_bytes, {0}};
         run_pieces(&t, (kp_idx)piece, (kp_idx)(piece + count));
         left -= count;
     }
@@ -117,21 +119,20 @@ static void run_row_pieces(void *argument, kp_idx first, kp_idx end) {
 
 kp_status kp_cpu_copy_rows(void *device, void *stream, void *to, size_t to_pitch, const void *from,
                            size_t from_pitch, size_t row_bytes, size_t rows) {
-    (void)device, (void)stream;
+    (void)stream;
+    if (!from_pitch && to_pitch == row_bytes && row_bytes <= KP_LONGEST_PERIOD)
+        return repeat(device, to, rows * row_bytes, from, row_bytes);
     row_transfer r = {to, from, to_pitch, from_pitch, row_bytes, (row_bytes + PIECE_BYTES - 1) / PIECE_BYTES};
     return share(run_row_pieces, &r, rows * r.pieces_in_row, rows * row_bytes, r.to + rows / 2 * to_pitch);
 }
 
 kp_status kp_cpu_copy(void *device, void *stream, void *to, const void *from, size_t bytes) {
     (void)device, (void)stream;
-    return run((transfer){to, from, bytes, 0});
+    return run((transfer){to, from, bytes, {0}});
 }
 
 kp_status kp_cpu_fill(void *device, void *stream, void *p, uint32_t pattern, size_t pattern_bytes,
                       size_t bytes) {
-    (void)device, (void)stream;
-    uint32_t word = pattern_bytes == 1   ? (pattern & 0xff) * 0x01010101U
-                    : pattern_bytes == 2 ? (pattern & 0xffff) * 0x00010001U
-                                         : pattern;
-    return run((transfer){p, NULL, bytes, word});
+    (void)stream;
+    return repeat(device, p, bytes, &pattern, pattern_bytes);
 }

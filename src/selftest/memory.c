@@ -216,6 +216,24 @@ CASE(boxes_are_copied_and_filled_as_by_loops) {
     }
 }
 
+/* A CPU writes a head, whole steps and a tail, and shares the largest out in pieces. */
+CASE(patterns_keep_their_phase_at_any_address_and_size) {
+    enum { MARGIN = 64 };
+    static const size_t periods[] = {2, 3, 4, 7, 8, 12, 16, 40, 127, 128},
+                        sizes[] = {100, 700, 70000, 1 << 20};
+    for (size_t round = 0; round < COUNT(periods) * COUNT(sizes); round++) {
+        size_t period = periods[round % COUNT(periods)], at = (size_t)draw(1, MARGIN);
+        size_t bytes = period * (sizes[round / COUNT(periods)] / period + (size_t)draw(1, 9));
+        size_t size = at + bytes + MARGIN;
+        unsigned char *pattern = noise(period), *model = host_zeros(size), *target = device_zeros(size);
+        OK(kp_fill(queue, target + at, pattern, period, bytes));
+        for (size_t i = 0; i < bytes; i += period)
+            memcpy(model + at + i, pattern, period);
+        CHECK(!memcmp(fetch(target, size), model, size));
+        end_buffers(true);
+    }
+}
+
 CASE(pitched_rows_are_aligned) {
     size_t pitch = 0;
     unsigned char *p = kp_alloc_pitched(device, KP_MEM_DEVICE, 300, 5, &pitch), *from = noise(1500),

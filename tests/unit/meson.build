@@ -7,7 +7,7 @@ if hwloc.found()
   made_up = files('../../plugins/cpu/affinity.c', 'made_up_places.c')
   units += {
     'boards': made_up + pool_sources,
-    'cpu_memory': machine_sources + pool_sources + files('../../plugins/cpu/memory.c'),
+    'cpu_memory': machine_sources + pool_sources + files('../../plugins/cpu/memory.c', '../../plugins/cpu/pattern.c'),
     'machine': machine_sources + pool_sources + level_sources,
     'pool': machine_sources + pool_sources + files('../../plugins/cpu/schedule.c'),
   }

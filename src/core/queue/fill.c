@@ -20,6 +20,11 @@ static kp_status fill_first_row(kp_queue *queue, const kp_fill_command *command)
     kp_device *device = queue->device;
     char *row = command->to.start;
     size_t period = command->pattern_bytes, bytes = command->size.row_bytes, word = 4;
+    /* A CPU takes the pattern as a row that it copies again and again. */
+    if (period > 1 && !kp_has_streams(device) && device->backend.copy_rows)
+        return kp_start_copy(queue, &(kp_box){row, .pitch = period},
+                             &(kp_box){(char *)command->pattern, .pitch = 0},
+                             (kp_box_size){period, bytes / period, 1});
     while (((uintptr_t)row | period) % word)
         word /= 2;
     for (size_t at = 0; at < period; at += word) {
