@@ -49,6 +49,11 @@ partition cut_for_cpu(cpu_traits cpu, kp_idx n, size_t width, bool rounds);
 /* Whether a kernel may put a result there itself. Else kp_copy() brings it, or refuses. */
 bool cpu_can_write(kp_queue *queue, const void *p, size_t bytes);
 
+/* ---- quicksort.c ---- */
+
+bool suits_quicksort(cpu_traits cpu, kp_idx bytes);
+kp_status quicksort(kp_queue *queue, cpu_traits cpu, kp_type type, void *keys, kp_idx n);
+
 /* ---- layout.c ---- */
 
 bool is_real(kp_type type);

@@ -1,4 +1,4 @@
-algorithm_sources = files('arguments.c', 'cpu.c', 'layout.c')
+algorithm_sources = files('arguments.c', 'cpu.c', 'layout.c', 'quicksort.c')
 foreach name : ['compact', 'reduce', 'scan', 'sort']
   algorithm_sources += [files(name + '.c'), custom_target(
     name + '.kp.c',
@@ -22,6 +22,15 @@ algorithm_sources += custom_target(
   command: compile_kernels['command'] + ['--targets', cpu_targets.length() > 0 ? ','.join(cpu_targets) : baseline_target],
   depfile: 'cpu.d',
 )
+foreach vectors, target : {'avx2': 'x86-64-v3', 'avx512': 'x86-64-v4'}
+  algorithm_sources += custom_target(
+    'quicksort_' + vectors + '.kp.c',
+    input: ['kernels/quicksort' / vectors + '_32.c', 'kernels/quicksort' / vectors + '_64.c'],
+    output: ['quicksort_' + vectors + '.kp.c', 'quicksort_' + vectors + '.kp.h'],
+    command: compile_kernels['command'] + ['--targets', target],
+    depfile: 'quicksort_' + vectors + '.d',
+  )
+endforeach
 foreach name : ['gpu_scan', 'gpu_sort']
   algorithm_sources += custom_target(
     name + '.kp.c',

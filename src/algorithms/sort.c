@@ -1,5 +1,5 @@
 /* A radix sort from the lowest digit up. An even number of passes ends in the caller's arrays. On a CPU a
- * small array goes through a sorting network instead. */
+ * small array goes through a sorting network instead, and keys without values may take the quicksort. */
 #include "cpu.kp.h"
 #include "gpu_sort.kp.h"
 #include "host.h"
@@ -88,11 +88,12 @@ static kp_status sort_by_digits(kp_queue *queue, kp_type type, void *keys, size_
  * has several parts. */
 static kp_idx most_for_network(cpu_traits cpu, size_t key_bytes, size_t value_bytes) {
     enum { TOO_FEW_TO_SHARE = 1 << 14 };
-    /* For 32-bit keys alone, for those with values, and for 64-bit keys. */
-    static const kp_idx with_avx512[] = {1 << 18, 1 << 15, 1 << 17},
-                        with_avx2[] = {1 << 17, 1 << 14, 1 << 16}, with_less[] = {1 << 12, 1 << 8, 1 << 11};
+    /* For 32-bit and for 64-bit keys. */
+    static const kp_idx with_avx512[] = {1 << 15, 1 << 17}, with_avx2[] = {1 << 14, 1 << 16},
+                        with_less[] = {1 << 8, 1 << 11}, narrow_alone_with_less = 1 << 12;
     const kp_idx *limits = cpu.level >= 4 ? with_avx512 : cpu.level == 3 ? with_avx2 : with_less;
-    kp_idx most = limits[key_bytes == 8 ? 2 : value_bytes != 0];
+    kp_idx most =
+        cpu.level < 3 && key_bytes == 4 && !value_bytes ? narrow_alone_with_less : limits[key_bytes == 8];
     return kp_min(most, kp_max(most / cpu.workers, TOO_FEW_TO_SHARE));
 }
 
@@ -102,6 +103,8 @@ static kp_status sort(kp_queue *queue, kp_type type, void *keys, size_t value_by
     cpu_traits cpu;
     KP_TRY(find_cpu(queue, &cpu));
     size_t key_bytes = width_of(type), room = (size_t)network_room(n);
+    if (!values && suits_quicksort(cpu, n * (kp_idx)key_bytes))
+        return quicksort(queue, cpu, type, keys, n);
     kp_launch launch = kp_frames(1, FRAME);
     launch.shared_bytes = values ? (room + (size_t)n) * sizeof(uint64_t) : room * key_bytes;
     if (!cpu.workers || n > most_for_network(cpu, key_bytes, value_bytes) ||

@@ -6,6 +6,10 @@
 
 enum { FRAME = 256, DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
 
+typedef struct range {
+    kp_idx first, end;
+} range;
+
 /* `n` elements in `count` parts of `size`, one for each block. Only the last may be shorter. */
 typedef struct partition {
     kp_idx n, size, count;
@@ -33,6 +37,32 @@ enum { ROW_BYTES = 64 };
 static inline kp_idx network_room(kp_idx n) {
     return (kp_idx)2 << (63 - __builtin_clzll((uint64_t)(n - 1) | ROW_BYTES / sizeof(uint32_t)));
 }
+
+/* The keys that a quicksort has yet to sort. Node 1 is all of them, and node i splits into 2i and 2i + 1. */
+typedef struct quicksort_node {
+    range keys;
+    int64_t bound;
+    bool has_bound;
+} quicksort_node;
+
+/* A stripe's zeros are set aside only if one is negative. Its NaNs follow them there. */
+typedef struct stripe_ties {
+    kp_idx zeros, zeros_aside, nans;
+} stripe_ties;
+
+/* A launch has a block for each of the `stripes` of each node at one `depth`. */
+typedef struct quicksort_tree {
+    void *keys, *aside; /* integers have no ties to set aside */
+    kp_idx n;
+    quicksort_node *nodes;
+    kp_idx *lows;      /* for each block */
+    stripe_ties *ties; /* for each stripe of node 1 */
+    key_order order;
+    int depth, stripes;
+} quicksort_tree;
+
+/* The steps of a split. One launch can take them all if each node is one stripe. */
+enum { CHOOSE_BOUNDS = 1, PARTITION_STRIPES = 2, JOIN_STRIPES = 4 };
 
 /* ---- For cuda and hip ---- */
 

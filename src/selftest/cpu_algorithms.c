@@ -1,10 +1,11 @@
-/* The ways that the algorithms take on a CPU alone: rows, the sorting network, and results without a copy. */
+/* The ways that the algorithms take on a CPU alone: rows, the sorting network, the quicksort, and results
+ * without a copy. */
 #include "numbers.h"
 
 #include <math.h>
 
 /* Several rows of the narrowest type, and several words of flags. */
-enum { EACH_SIZE_UP_TO = 200, UNSHARED_BYTES = 1 << 20 };
+enum { EACH_SIZE_UP_TO = 200, UNSHARED_BYTES = 1 << 20, QUICKSORT_BYTES = 64 << 10 };
 
 static void need_cpu(void) {
     const bool is_own_cpu = !strcmp(info.backend, "pthreads") || !strcmp(info.backend, "omp");
@@ -44,7 +45,7 @@ CASE(cpu_algorithms_agree_where_they_begin_to_share) {
     for_types(check_around_sharing, 1, 1);
 }
 
-/* The network doubles at each power of two, and at one of them the radix sort takes over. */
+/* The network doubles at each power of two, and at one of them another sort takes over. */
 CASE(cpu_sorts_agree_at_each_power_of_two) {
     need_cpu();
     for (kp_idx n = 256; n <= 1 << 18; n *= 2) {
@@ -83,6 +84,56 @@ CASE(cpu_sorts_take_keys_in_order_and_close_together) {
     need_cpu();
     for (kp_idx n = 2; n < 10000; n = 2 * n + 1)
         for_types(check_shapes, n, 1);
+}
+
+/* A tally takes up to eight values. Strangers escape the sample, and make it fail or split lopsidedly. */
+static void check_few_values(kp_type type, kp_idx n) {
+    static const kp_idx value_counts[] = {1, 1, 1, 2, 8, 9}, stranger_counts[] = {0, 1, 300, 0, 2, 20};
+    for (size_t round = 0; round < COUNT(value_counts); round++) {
+        numbers values = make(type, value_counts[round], draw_key), keys = make(type, n, NULL);
+        for (kp_idx i = 0; i < n; i++)
+            put(keys, i, bits_at(type, values.host, draw(0, values.n - 1)));
+        for (kp_idx left = stranger_counts[round]; left; left--)
+            put(keys, left == 2 ? n - 1 : draw(0, n - 1), draw_key(type));
+        check_sorts_of(uploaded(keys));
+        end_buffers(true);
+    }
+}
+
+/* Each bit of `round` brings one kind of tie into one half, so that stripes differ in what they set aside. */
+static void check_ties(kp_type type, kp_idx n) {
+    uint64_t sign = bits_of(type, -0.0), infinity = bits_of(type, INFINITY);
+    for (int round = 0; round < 16; round++) {
+        numbers keys = make(type, n, NULL);
+        kp_idx others = draw(0, 1) * 1000;
+        for (kp_idx i = 0; i < n; i++) {
+            int kinds = round >> (i < n / 2 ? 0 : 2);
+            uint64_t any_sign = draw(0, 1) ? sign : 0;
+            put(keys, i,
+                kinds & 1 && draw(0, 1) ? any_sign | (infinity + (uint64_t)draw(1, 3))
+                : draw(0, 1)            ? (kinds & 2 ? any_sign : 0)
+                                        : bits_of(type, (double)draw(-others, others)));
+        }
+        check_sorts_of(uploaded(keys));
+        end_buffers(true);
+    }
+}
+
+/* `n` keys of 4 bytes, or half as many of 8. */
+static void check_quicksort(kp_type type, kp_idx n) {
+    n /= (kp_idx)width(type) / 4;
+    check_shapes(type, n);
+    check_few_values(type, n);
+    if (is_real(type))
+        check_ties(type, n);
+}
+
+/* The least that a quicksort takes, and enough for two stripes and for seven. */
+CASE(cpu_quicksorts_take_order_few_values_and_ties) {
+    need_cpu();
+    for_types(check_quicksort, QUICKSORT_BYTES / 4, 1);
+    for_types(check_quicksort, QUICKSORT_BYTES / 2 + draw(1, 999), 1);
+    for_types(check_quicksort, 7 * QUICKSORT_BYTES / 4 + draw(1, 999), is_long_run ? 1 : 3);
 }
 
 /* Among copies of one value stands one other, at each end and between. */

@@ -10,12 +10,8 @@ typedef VECTOR(uint32_t, GROUP_WORDS) group;
 #define PICK(m)                                                                                              \
     (DIGIT(m, 1) | DIGIT(m, 2) | DIGIT(m, 3) | DIGIT(m, 4) | DIGIT(m, 5) | DIGIT(m, 6) | DIGIT(m, 7))
 #define PICK_WIDE(m) PICK(((m) & 1) * 3 | ((m) & 2) * 6 | ((m) & 4) * 12 | ((m) & 8) * 24)
-#define FOUR(f, m) f(m), f((m) + 1), f((m) + 2), f((m) + 3)
-#define SIXTEEN(f, m) FOUR(f, m), FOUR(f, (m) + 4), FOUR(f, (m) + 8), FOUR(f, (m) + 12)
-#define SIXTY_FOUR(f, m) SIXTEEN(f, m), SIXTEEN(f, (m) + 16), SIXTEEN(f, (m) + 32), SIXTEEN(f, (m) + 48)
 
-static const uint32_t narrow_picks[] = {SIXTY_FOUR(PICK, 0), SIXTY_FOUR(PICK, 64), SIXTY_FOUR(PICK, 128),
-                                        SIXTY_FOUR(PICK, 192)};
+static const uint32_t narrow_picks[] = {EACH_BYTE(PICK)};
 static const uint32_t wide_picks[] = {SIXTEEN(PICK_WIDE, 0)};
 
 KP_INLINE uint64_t flags_at(const uint8_t *keep) {

@@ -17,4 +17,10 @@
 #define READ(variable, from) __builtin_memcpy(&(variable), from, sizeof(variable))
 #define WRITE(to, variable) __builtin_memcpy(to, &(variable), sizeof(variable))
 
+/* The entries of a table by masks. */
+#define FOUR(f, m) f(m), f((m) + 1), f((m) + 2), f((m) + 3)
+#define SIXTEEN(f, m) FOUR(f, m), FOUR(f, (m) + 4), FOUR(f, (m) + 8), FOUR(f, (m) + 12)
+#define SIXTY_FOUR(f, m) SIXTEEN(f, m), SIXTEEN(f, (m) + 16), SIXTEEN(f, (m) + 32), SIXTEEN(f, (m) + 48)
+#define EACH_BYTE(f) SIXTY_FOUR(f, 0), SIXTY_FOUR(f, 64), SIXTY_FOUR(f, 128), SIXTY_FOUR(f, 192)
+
 #endif

@@ -6,10 +6,6 @@
 
 #include <kport/kernel.h>
 
-typedef struct range {
-    kp_idx first, end;
-} range;
-
 KP_INLINE kp_idx part_number(kp_acc acc) {
     return kp_index(acc, KP_GRID_BLOCKS).x;
 }
