@@ -137,6 +137,13 @@ foreach name, flags : highway.found() ? {'vqsort': [], 'vqsort-avx2': ['-DONLY_A
   )
 endforeach
 
+bench += executable(
+  'kport-bench-loop', 'contender.c', 'host_memory.c', 'with_plain_loop.c',
+  c_args: ['-O3', '-Wno-unknown-pragmas', cc.get_supported_arguments('-march=native', '-mprefer-vector-width=512')],
+  dependencies: libm,
+  kwargs: on_demand,
+)
+
 opencl = dependency('OpenCL', required: false)
 if opencl.found()
   bench += executable('kport-bench-opencl', 'contender.c', 'with_opencl.c', c_args: source_folder, dependencies: [opencl, tool_dep, libm])

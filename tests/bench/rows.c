@@ -163,6 +163,27 @@ const row rows[] = {
     ALGORITHM("algorithm: sort, 2^21 floats", "sort"),
     ALGORITHM("algorithm: sort, 2^14 floats", "small-sort"),
     ALGORITHM("algorithm: sort, 2^21 doubles with values", "sort-pairs"),
+#define AGAINST_VQSORT(keys, work)                                                                           \
+    {"algorithm: sort, " keys ", against vqsort on one core",                                                \
+     "pthreads",                                                                                             \
+     "algorithms " work,                                                                                     \
+     {"vqsort " work, "vqsort-avx2 " work},                                                                  \
+     1,                                                                                                      \
+     TIMES_BASELINE}
+#define FILL(pattern, work)                                                                                  \
+    {"algorithm: fill of 384 KiB with " pattern ", against a plain loop",                                    \
+     "pthreads",                                                                                             \
+     "algorithms " work,                                                                                     \
+     {"loop " work},                                                                                         \
+     1.15,                                                                                                   \
+     TIMES_BASELINE}
+    FILL("4 bytes", "fill"),
+    FILL("12 bytes", "fill-triples"),
+    AGAINST_VQSORT("2^15 doubles", "sort-doubles-15"),
+    AGAINST_VQSORT("2^18 doubles", "sort-doubles-18"),
+    AGAINST_VQSORT("2^22 doubles", "sort-doubles-22"),
+    AGAINST_VQSORT("2^15 floats", "sort-floats-15"),
+    AGAINST_VQSORT("2^18 floats", "sort-floats-18"),
     {"algorithm: sort, 2^22 floats, against vqsort on one core",
      "pthreads",
      "algorithms large-sort",

@@ -28,8 +28,11 @@ void start_work(const work *w, void *const *b) {
     } else if (is_named(name, "compact")) {
         check(kp_compact(queue, KP_TYPE_FLOAT, b[0], NULL, b[1], b[2], w->n));
     } else if (is_named(name, "sort")) {
-        check(kp_copy(queue, b[0], b[1], (size_t)w->n * sizeof(float)));
-        check(kp_sort(queue, KP_TYPE_FLOAT, b[0], w->n));
+        bool is_wide = w->buffers[0].filling == DOUBLES;
+        check(kp_copy(queue, b[0], b[1], (size_t)w->n * (is_wide ? sizeof(double) : sizeof(float))));
+        check(kp_sort(queue, is_wide ? KP_TYPE_DOUBLE : KP_TYPE_FLOAT, b[0], w->n));
+    } else if (is_named(name, "fill")) {
+        check(kp_fill(queue, b[0], b[1], w->buffers[1].count * sizeof(float), (size_t)w->n * sizeof(float)));
     } else {
         check(kp_copy(queue, b[0], b[2], (size_t)w->n * sizeof(float)));
         check(kp_copy(queue, b[1], b[3], (size_t)w->n * sizeof(double)));

@@ -13,10 +13,14 @@ void start_contender(const work *) {
 #endif
 }
 
-void start_work(const work *w, void *const *b) {
+template <typename Key> static void copy_and_sort(size_t n, void *const *b) {
     static const hwy::Sorter sort;
-    const auto n = static_cast<size_t>(w->n);
-    sort(static_cast<float *>(memcpy(b[0], b[1], n * sizeof(float))), n, hwy::SortAscending());
+    sort(static_cast<Key *>(memcpy(b[0], b[1], n * sizeof(Key))), n, hwy::SortAscending());
+}
+
+void start_work(const work *w, void *const *b) {
+    (w->buffers[0].filling == DOUBLES ? copy_and_sort<double>
+                                      : copy_and_sort<float>)(static_cast<size_t>(w->n), b);
 }
 
 void finish_work() {}
