@@ -6,7 +6,8 @@
 
 #include <kport/kernel.h>
 
-enum { NODES_PER_WORKER = 4, LEAST_NODE_BYTES = 32 << 10, LEAST_STRIPE_BYTES = 64 << 10 };
+/* Stripes take two more launches, which must repay themselves also between cores that share no cache. */
+enum { NODES_PER_WORKER = 4, LEAST_NODE_BYTES = 32 << 10, LEAST_STRIPE_BYTES = 256 << 10 };
 
 typedef struct launchers {
     kp_status (*split_nodes)(kp_queue *, kp_launch, quicksort_tree, int);

@@ -5,7 +5,7 @@
 #include <math.h>
 
 /* Several rows of the narrowest type, and several words of flags. */
-enum { EACH_SIZE_UP_TO = 200, UNSHARED_BYTES = 1 << 20, QUICKSORT_BYTES = 64 << 10 };
+enum { EACH_SIZE_UP_TO = 200, UNSHARED_BYTES = 1 << 20 };
 
 static void need_cpu(void) {
     const bool is_own_cpu = !strcmp(info.backend, "pthreads") || !strcmp(info.backend, "omp");
@@ -128,12 +128,14 @@ static void check_quicksort(kp_type type, kp_idx n) {
         check_ties(type, n);
 }
 
-/* The least that a quicksort takes, and enough for two stripes and for seven. */
+/* The least that a quicksort takes, and enough for several stripes. Each of those sizes gets a real type. */
 CASE(cpu_quicksorts_take_order_few_values_and_ties) {
+    enum { LEAST_KEYS = 1 << 14, STRIPE_KEYS = 1 << 16 };
     need_cpu();
-    for_types(check_quicksort, QUICKSORT_BYTES / 4, 1);
-    for_types(check_quicksort, QUICKSORT_BYTES / 2 + draw(1, 999), 1);
-    for_types(check_quicksort, 7 * QUICKSORT_BYTES / 4 + draw(1, 999), is_long_run ? 1 : 3);
+    for_types(check_quicksort, LEAST_KEYS, 1);
+    for_types(check_quicksort, LEAST_KEYS + draw(1, LEAST_KEYS), 1);
+    for_types(check_quicksort, 2 * STRIPE_KEYS + 2, is_long_run ? 1 : 3);
+    for_types(check_quicksort, (is_long_run ? 7 : 3) * STRIPE_KEYS + 1001, is_long_run ? 1 : 3);
 }
 
 /* Among copies of one value stands one other, at each end and between. */
