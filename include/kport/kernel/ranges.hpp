@@ -29,7 +29,7 @@ template <class __Walk> struct __range {
             return __at;
         }
         KP_DETAIL_METHOD __iterator &operator++() {
-            __Walk::__step(__at);
+            __walk.__step(__at);
             --__left;
             return *this;
         }
@@ -88,8 +88,8 @@ struct __box {
     using __value = kp_vec;
     kp_detail_box __b;
 
-    KP_DETAIL_METHOD static void __step(__value &__at) {
-        ++__at.x;
+    KP_DETAIL_METHOD void __step(__value &__at) const {
+        __at.x += __b.__axis == KP_X, __at.y += __b.__axis == KP_Y, __at.z += __b.__axis == KP_Z;
     }
     KP_DETAIL_METHOD bool __start(__value &__at, kp_idx &__left) {
         if (__b.z.__at >= __b.z.__count)
@@ -97,16 +97,16 @@ struct __box {
         __at.x = kp_detail_run_first(&__b.x);
         __at.y = kp_detail_run_first(&__b.y);
         __at.z = kp_detail_run_first(&__b.z);
-        __left = kp_detail_run_length(&__b.x);
+        __left = kp_detail_box_run(&__b);
         if ((__b.x.__at += __b.x.__stride) < __b.x.__count)
             return true;
         __b.x.__at = __b.__x_start;
-        kp_detail_step(&__b.y, &__b.__y_step);
+        kp_detail_step(&__b.y, &__b.__y_step, __b.__rows);
         if (__b.y.__at < __b.y.__count)
             return true;
         __b.y.__at = __b.__y_start;
         __b.__y_step = 0;
-        kp_detail_step(&__b.z, &__b.__z_step);
+        kp_detail_step(&__b.z, &__b.__z_step, __b.__planes);
         return true;
     }
 };

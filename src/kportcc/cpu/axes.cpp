@@ -4,9 +4,11 @@
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
+#include <llvm/Transforms/Utils/UnrollLoop.h>
 
 #include <cmath>
 
@@ -102,25 +104,33 @@ void unroll_walks_along_rows(Function &f, ArrayRef<const Value *> counters) {
                std::abs(strides.of(pointer).value_or(INFINITY)) > static_cast<double>(most_fields * size_of(i));
     };
     SmallVector<Loop *> walks;
-    bool adds_in_order = false;
     for (Loop *loop : analyses.loops.getLoopsInPreorder()) {
         BasicBlock *body = loop->getHeader();
         if (loop->getNumBlocks() > 1 || body->size() > longest_walk || has_option(loop->getLoopID(), goes_over_elements) ||
-            hasUnrollTransformation(loop) != TM_Unspecified || strides.of(body->getTerminator()->getOperand(0)) != 0 ||
+            hasUnrollTransformation(loop) & TM_Disable || !loop->isLoopSimplifyForm() || strides.of(body->getTerminator()->getOperand(0)) != 0 ||
             none_of(*body, [&](Instruction &i) { return walks_own_row(i, *loop); }) ||
             any_of(*body, [](const Instruction &i) { return isa<CallInst>(i) && !isa<IntrinsicInst>(i); }))
             continue;
-        walks.push_back(loop);
-        adds_in_order |= any_of(body->phis(), [&](const PHINode &phi) {
-            const auto *next = dyn_cast<FPMathOperator>(phi.getIncomingValueForBlock(body));
-            return next && !next->hasAllowReassoc();
-        });
+        if (any_of(body->phis(), [&](const PHINode &phi) {
+                const auto *next = dyn_cast<FPMathOperator>(phi.getIncomingValueForBlock(body));
+                return next && !next->hasAllowReassoc();
+            }))
+            walks.push_back(loop);
     }
-    if (!adds_in_order || walks.size() > most_walks)
+    if (walks.empty() || walks.size() > most_walks)
         return;
-    for (Loop *loop : walks)
-        loop->setLoopID(loop_with(f.getContext(), {{"llvm.loop.unroll.count", steps_at_once}}, loop->getLoopID()));
-    run_on(f, "loop-unroll<only-when-forced;no-peeling>,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,loop-simplify");
+    UnrollLoopOptions how{};
+    how.Count = steps_at_once;
+    how.Runtime = how.AllowExpensiveTripCount = true;
+    const TargetTransformInfo any_target(f.getDataLayout());
+    for (Loop *loop : walks) {
+        formLCSSARecursively(*loop->getOutermostLoop(), analyses.dominators, &analyses.loops, &analyses.evolution);
+        UnrollLoop(loop, how, &analyses.loops, &analyses.evolution, &analyses.dominators, &analyses.assumptions, &any_target, nullptr, true);
+    }
+    run_on(f, "early-cse,instcombine<no-verify-fixpoint>,simplifycfg,loop-simplify");
+    for (Instruction &i : make_early_inc_range(instructions(f)))
+        if (isa<AssumeInst>(i))
+            i.eraseFromParent();
 }
 
 double cost_along(Function &f, const Value *counter) {

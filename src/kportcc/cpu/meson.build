@@ -22,6 +22,7 @@ compiler_sources += files(
   'lanes/masks.cpp',
   'lanes/memory.cpp',
   'lanes/obstacles.cpp',
+  'lanes/own_loops.cpp',
   'lanes/preference.cpp',
   'lanes/private.cpp',
   'lanes/rows.cpp',

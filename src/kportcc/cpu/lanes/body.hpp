@@ -120,6 +120,7 @@ struct Body {
     llvm::SmallVector<std::pair<Span, Span>> apart = {};
     // Atomic adds to one place, which may wait until the loop ends.
     llvm::SmallVector<llvm::CallInst *> totals = {};
+    BlockList own_loops = {}; // inner ones that each lane runs alone
     // Not in a loose copy, where such guesses have failed.
     bool guesses_boldly = true;
 
@@ -202,11 +203,16 @@ void find_totals(Body &body);
 // Whether it is an atomic that a vector makes once.
 bool lanes_combine(const Shapes &shapes, const llvm::CallInst &call);
 
+// own_loops.cpp
+// Whether LLVM's vectoriser would take it, since it goes along arrays.
+bool suits_llvm_alone(llvm::Loop &inner, llvm::ScalarEvolution &evolution);
+void find_own_loops(Body &body, const Shapes &shapes, llvm::ScalarEvolution &evolution);
+
 // preference.cpp
 bool has_little_else(const llvm::Loop &held_back, const llvm::LoopInfo &loops);
 
 // groups.cpp
-void find_groups(Body &body, unsigned width, llvm::ScalarEvolution &evolution, llvm::AAResults &aliases);
+void find_groups(Body &body, const Shapes &shapes, llvm::ScalarEvolution &evolution, llvm::AAResults &aliases);
 // Whether what the groups take for granted holds, as code before the loop.
 llvm::Value *test_groups(const Body &body, llvm::ScalarEvolution &evolution);
 

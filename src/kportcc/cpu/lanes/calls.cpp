@@ -103,23 +103,23 @@ Value *Writer::shuffle(CallInst &call, Mask mask) {
     return b.CreateSelect(has_come, permute(offered), vector(call.getArgOperand(2)));
 }
 
-// A loop over the lanes that are on, in their order. The fields of a struct go straight to those who take it
-// apart.
-Value *Writer::lane_by_lane(Instruction &i, Mask mask) {
-    unsigned used = 0;
-    auto array_of = [&](Type *type) {
-        AllocaInst *&array = scratch[{storable(type), used++}];
-        return array = array ? array : new_variable(wide(storable(type)));
-    };
-    auto cell = [&](AllocaInst *array, Value *lane) {
-        return b.CreateInBoundsGEP(array->getAllocatedType()->getScalarType(), array, lane);
-    };
-    DenseMap<Value *, AllocaInst *> inputs;
-    for (Value *operand : i.operands())
-        if (!shapes[operand].is_exact()) {
-            AllocaInst *array = inputs[operand] = array_of(operand->getType());
-            b.CreateAlignedStore(b.CreateZExtOrBitCast(afresh(operand), array->getAllocatedType()), array,
-                                 array->getAlign());
+AllocaInst *Writer::lane_array(Type *type) {
+    AllocaInst *&array = scratch[{storable(type), scratch_in_use++}];
+    return array = array ? array : new_variable(wide(storable(type)));
+}
+
+Value *Writer::cell(AllocaInst *array, Value *lane) {
+    return b.CreateInBoundsGEP(array->getAllocatedType()->getScalarType(), array, lane);
+}
+
+// In their order.
+void Writer::for_each_lane_on(ArrayRef<Value *> inputs, Mask mask, function_ref<void(Value *, function_ref<Value *(Value *)>)> write) {
+    scratch_in_use = 0;
+    DenseMap<Value *, AllocaInst *> arrays;
+    for (Value *input : inputs)
+        if (!shapes[input].is_exact()) {
+            AllocaInst *array = arrays[input] = lane_array(input->getType());
+            b.CreateAlignedStore(b.CreateZExtOrBitCast(afresh(input), array->getAllocatedType()), array, array->getAlign());
         }
     Value *wanted = b.CreateZExt(bits(mask), b.getInt64Ty());
     BasicBlock *before = b.GetInsertBlock(), *top = new_block("each_lane");
@@ -127,32 +127,35 @@ Value *Writer::lane_by_lane(Instruction &i, Mask mask) {
     b.SetInsertPoint(top);
     PHINode *left = b.CreatePHI(b.getInt64Ty(), 2);
     Value *lane = mask ? b.CreateBinaryIntrinsic(Intrinsic::cttz, left, b.getTrue()) : left;
-    Instruction *one = copy(i, [&](Value *operand) {
-        if (AllocaInst *array = inputs.lookup(operand))
-            return b.CreateTruncOrBitCast(b.CreateLoad(storable(operand->getType()), cell(array, lane)),
-                                          operand->getType());
-        return shapes[operand].stride ? advance(b, first(operand), lane, shapes[operand].stride)
-                                      : first(operand);
+    write(lane, [&](Value *input) {
+        if (AllocaInst *array = arrays.lookup(input))
+            return b.CreateTruncOrBitCast(b.CreateLoad(storable(input->getType()), cell(array, lane)), input->getType());
+        return shapes[input].stride ? advance(b, first(input), lane, shapes[input].stride) : first(input);
     });
-    SmallVector<std::pair<Value *, AllocaInst *>> outputs;
-    auto keep = [&](Value *original, Value *result) {
-        outputs.emplace_back(original, array_of(result->getType()));
-        b.CreateStore(b.CreateZExtOrBitCast(result, storable(result->getType())),
-                      cell(outputs.back().second, lane));
-    };
-    if (i.getType()->isStructTy())
-        for (User *field : i.users())
-            keep(field, b.CreateExtractValue(one, cast<ExtractValueInst>(field)->getIndices()));
-    else if (!i.use_empty())
-        keep(&i, one);
-    Value *next =
-        mask ? b.CreateAnd(left, b.CreateSub(left, b.getInt64(1))) : b.CreateAdd(left, b.getInt64(1));
+    Value *next = mask ? b.CreateAnd(left, b.CreateSub(left, b.getInt64(1))) : b.CreateAdd(left, b.getInt64(1));
     left->addIncoming(mask ? wanted : b.getInt64(0), before);
-    left->addIncoming(next, top);
+    left->addIncoming(next, b.GetInsertBlock());
     BasicBlock *after = new_block("each_lane.end");
     b.CreateCondBr(b.CreateICmpNE(next, b.getInt64(mask ? 0 : width)), top, after)
         ->setMetadata(LLVMContext::MD_loop, finished_loop(b.getContext()));
     b.SetInsertPoint(after);
+}
+
+// The fields of a struct go straight to those who take it apart.
+Value *Writer::lane_by_lane(Instruction &i, Mask mask) {
+    SmallVector<std::pair<Value *, AllocaInst *>> outputs;
+    for_each_lane_on(SmallVector<Value *>(i.operands()), mask, [&](Value *lane, function_ref<Value *(Value *)> own) {
+        Instruction *one = copy(i, own);
+        auto keep = [&](Value *original, Value *result) {
+            outputs.emplace_back(original, lane_array(result->getType()));
+            b.CreateStore(b.CreateZExtOrBitCast(result, storable(result->getType())), cell(outputs.back().second, lane));
+        };
+        if (i.getType()->isStructTy())
+            for (User *field : i.users())
+                keep(field, b.CreateExtractValue(one, cast<ExtractValueInst>(field)->getIndices()));
+        else if (!i.use_empty())
+            keep(&i, one);
+    });
     for (auto [original, array] : outputs)
         values[original].all =
             b.CreateTruncOrBitCast(b.CreateAlignedLoad(array->getAllocatedType(), array, array->getAlign()),

@@ -131,7 +131,10 @@ void Writer::write_tree(BasicBlock *block, Mask mask) {
     }
     for (BasicBlock *after : flow[block].after_loop)
         close_gate(after);
-    write_loop(block, mask);
+    if (is_contained(shapes.body.own_loops, block))
+        write_own_loop(block, mask);
+    else
+        write_loop(block, mask);
     for (BasicBlock *after : flow[block].after_loop)
         enter(after, mask);
 }

@@ -1,8 +1,6 @@
 // A rough count of work, in scalar instructions, to choose between vectors and the plain loop.
 #include "writer.hpp"
 
-#include <llvm/Analysis/IVDescriptors.h>
-#include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/ProfDataUtils.h>
 
@@ -44,7 +42,7 @@ class Estimate {
             for (const Instruction &i : *block) {
                 const Cost cost = cost_of(i);
                 sum.scalar += weight.scalar * cost.scalar / gain;
-                sum.vector += weight.vector * cost.vector / width;
+                sum.vector += is_contained(body.own_loops, block) ? weight.scalar * cost.scalar / gain : weight.vector * cost.vector / width;
             }
         }
         return sum;
@@ -145,29 +143,10 @@ class Estimate {
 
     // Left alone, an inner loop along an array gets LLVM's vectors.
     double gain_from_llvm(Loop &loop) const {
-        if (&loop == &body.flow.loop || !loop.isInnermost() ||
-            !evolution.hasLoopInvariantBackedgeTakenCount(&loop))
+        if (&loop == &body.flow.loop || !suits_llvm_alone(loop, evolution))
             return 1;
-        for (PHINode &phi : loop.getHeader()->phis())
-            if (RecurrenceDescriptor sum;
-                !(evolution.isSCEVable(phi.getType()) && isa<SCEVAddRecExpr>(evolution.getSCEV(&phi))) &&
-                (!RecurrenceDescriptor::isReductionPHI(&phi, &loop, sum) || sum.hasExactFPMath()))
-                return 1;
-        for (BasicBlock *block : loop.blocks())
-            for (Instruction &i : *block)
-                if (i.mayReadOrWriteMemory() && !goes_along_array(i, loop))
-                    return 1;
         const unsigned count = evolution.getSmallConstantTripCount(&loop);
         return body.machine.bits / (count && count < 32 ? 128.0 : 48.0);
-    }
-
-    bool goes_along_array(Instruction &access, const Loop &loop) const {
-        Value *pointer = getLoadStorePointerOperand(&access);
-        const auto *walk = pointer ? dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(pointer)) : nullptr;
-        if (!walk || walk->getLoop() != &loop)
-            return pointer && loop.isLoopInvariant(pointer);
-        const auto *step = dyn_cast<SCEVConstant>(walk->getStepRecurrence(evolution));
-        return step && step->getAPInt().abs() == bits_of(access) / 8;
     }
 
     double registers(const Instruction &i) const {

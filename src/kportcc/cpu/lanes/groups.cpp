@@ -128,11 +128,10 @@ class Grouper {
 
 } // namespace
 
-void find_groups(Body &body, unsigned width, ScalarEvolution &evolution, AAResults &aliases) {
-    const Shapes shapes(body, width);
+void find_groups(Body &body, const Shapes &shapes, ScalarEvolution &evolution, AAResults &aliases) {
     Grouper grouper(body, shapes, evolution, aliases);
     for (BasicBlock *block : body.flow.order)
-        if (block->size() <= longest_block)
+        if (block->size() <= longest_block && !is_contained(body.own_loops, block))
             grouper.visit(*block);
 }
 

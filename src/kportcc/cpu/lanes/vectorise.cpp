@@ -88,7 +88,9 @@ class Attempt {
         if (const char *reason = examine(loop, analyses, machine, found).reason)
             return reason;
         Body &body = *found;
-        find_groups(body, fewest_lanes, evolution, analyses.getResult<AAManager>(function));
+        const Shapes shapes(body, fewest_lanes);
+        find_own_loops(body, shapes, evolution);
+        find_groups(body, shapes, evolution, analyses.getResult<AAManager>(function));
         find_totals(body);
         return is_over_threads(loop) ? across_threads(body) : across_elements(body);
     }
@@ -167,6 +169,11 @@ class Attempt {
         });
         if (independence.is_only_unproved)
             ask_for_threads(body);
+        // A watch needs all lanes.
+        if (!independence.watched.empty() && !body.own_loops.empty()) {
+            body.own_loops.clear();
+            choice = choose_width(body, evolution, choice.width, choice.width);
+        }
         // A loop along one axis alone ends with a whole vector, but for the very last run.
         const bool has_many_ends = rank > 1 || has_option(loop.getLoopID(), is_steady_segment) || !loop.isInnermost();
         if (independence.obstacle || suits_llvm(body, independence, has_many_ends))

@@ -104,6 +104,7 @@ class Writer {
     llvm::DenseMap<const llvm::PHINode *, Lanes> variables;
     llvm::DenseMap<const BasicBlock *, Gate> gates;
     llvm::DenseMap<std::pair<llvm::Type *, unsigned>, llvm::AllocaInst *> scratch;
+    unsigned scratch_in_use = 0;
     llvm::MapVector<llvm::CallInst *, llvm::AllocaInst *> totals;
 
     // masks.cpp
@@ -160,6 +161,9 @@ class Writer {
     void write_group(const Group &group, Instruction &access, Mask mask);
     Value *access_alone(Instruction &access, Shape place, Mask mask);
 
+    // own_loops.cpp
+    void write_own_loop(BasicBlock *head, Mask mask);
+
     // rows.cpp
     Value *address_from(const Indexing &way, Value *index);
     Value *access_by_rows(Instruction &access, Mask mask);
@@ -192,6 +196,11 @@ class Writer {
     Value *call_intrinsic(llvm::CallInst &call, llvm::function_ref<Value *(Value *)> operand);
     Value *call_variant(llvm::CallInst &call, Mask mask);
     Value *shuffle(llvm::CallInst &call, Mask mask);
+    llvm::AllocaInst *lane_array(llvm::Type *type);
+    Value *cell(llvm::AllocaInst *array, Value *lane);
+    // `write` gets the lane's number, and a way to its own value of each input.
+    void for_each_lane_on(llvm::ArrayRef<Value *> inputs, Mask mask,
+                          llvm::function_ref<void(Value *, llvm::function_ref<Value *(Value *)>)> write);
     Value *lane_by_lane(Instruction &i, Mask mask);
 };
 
