@@ -4,7 +4,7 @@ import argparse
 import collections
 import sys
 
-from . import bodies, proof
+from . import bodies, grids, proof
 from .images import BUILD, IMAGES, Image
 from .programs import batches
 from .trials import NEEDED, Quirk, faults_of
@@ -59,7 +59,7 @@ def shrink(first: int, count: int, images: list[Image], without: list[Quirk]) ->
     faults, kernel = faults_of(batch, images, without), batch.programs[0].kernel
     if not faults:
         sys.exit(f"seed {first} does not go wrong")
-    if isinstance(kernel, bodies.Kernel):
+    if isinstance(kernel, bodies.Kernel | grids.Kernel):
         for statement in list(kernel.statements):
             before = kernel.statements
             kernel.statements = [other for other in before if other is not statement]

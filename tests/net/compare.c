@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 enum {
-    ARENA = 1 << 23,
+    ARENA = 1 << 25,
     MOST_SHIFT = 40,
     COLUMN = 256,
     MOST_ULP = 8,
@@ -29,12 +29,21 @@ typedef struct trial {
     int64_t threads; /* in a block, or 0 for a frame */
     int shift;       /* of an array from the one that it overlaps */
     bool overlaps, is_at_end;
+    int64_t rows;  /* of a box's plane, or 0 for a line */
+    triple block;
 } trial;
 
 static const trial trials[TRIALS] = {
-    {203, 72, 64, 0, false, true}, {70, 61, 33, -1, true, false}, {128, 23, 0, 5, true, false},
-    {1, 1, 4, 0, true, false},     {64, 64, 16, 0, false, true},  {256, 6, 128, -MOST_SHIFT, true, false},
-    {150, 33, 0, 0, true, false},
+    {203, 72, 64, 0, false, true, 0, {0}}, {70, 61, 33, -1, true, false, 0, {0}}, {128, 23, 0, 5, true, false, 0, {0}},
+    {1, 1, 4, 0, true, false, 0, {0}},     {64, 64, 16, 0, false, true, 0, {0}},  {256, 6, 128, -MOST_SHIFT, true, false, 0, {0}},
+    {150, 33, 0, 0, true, false, 0, {0}},
+};
+
+#define BOX(x, y, z, threads, overlaps, is_at_end, ...) {(int64_t)(x) * (y) * (z), x, threads, 0, overlaps, is_at_end, y, {__VA_ARGS__}}
+static const trial box_trials[TRIALS] = {
+    BOX(45, 7, 3, 32, false, true, 16, 8, 4), BOX(3, 5, 70, 7, true, false, 2, 3, 4),  BOX(1, 1, 1, 64, false, true, 16, 8, 4),
+    BOX(1301, 5, 2, 128, false, true, 64, 2, 1), BOX(5, 1100, 2, 256, true, false, 16, 8, 4), BOX(64, 64, 3, 96, false, false, 5, 7, 1),
+    BOX(19, 14, 37, 1, true, true, 16, 1, 4),
 };
 
 /* Each array has a room of whole pages in the arena, with a guard page after it. */
@@ -190,7 +199,48 @@ static void run_plain(const plan *p, const trial *t, unsigned any, const layout 
     }
 }
 
+/* Each thread in turn, in the division that the device has. */
+static void run_plain_grid(const plan *p, const trial *t, kp_workdiv div, const layout *l) {
+    void *arrays[MOST_ARRAYS];
+    for (int a = 0; a < p->count; a++)
+        arrays[a] = arena + l->starts[a];
+    const triple size = {div.threads.x, div.threads.y, div.threads.z}, all = {div.blocks.x * size.x, div.blocks.y * size.y, div.blocks.z * size.z};
+    for (int64_t thread = 0; thread < all.x * all.y * all.z; thread++) {
+        const triple at = {thread % all.x, thread / all.x % all.y, thread / all.x / all.y};
+        *here = (position){.index = {[IN_BLOCK] = {at.x % size.x, at.y % size.y, at.z % size.z},
+                                     [OF_BLOCK] = {at.x / size.x, at.y / size.y, at.z / size.z}, [IN_GRID] = at},
+                           .extent = {[IN_BLOCK] = size, [OF_BLOCK] = {div.blocks.x, div.blocks.y, div.blocks.z}, [IN_GRID] = all},
+                           .elems = {div.elems.x, div.elems.y, div.elems.z}};
+        p->call(t->n, t->width, (unsigned)t->rows, arrays);
+    }
+}
+
+static int64_t parts(int64_t n, int64_t size) {
+    return (n + size - 1) / size;
+}
+
+static kp_launch launch_over_box(division launches, const trial *t) {
+    const kp_vec box = KP_VEC(t->width, t->rows, t->n / t->width / t->rows);
+    kp_vec block = KP_VEC(t->block.x, t->block.y, t->block.z);
+    /* A source may have these sizes written out. In a smaller block it then leaves cells out. */
+    if (launches == WRITTEN_BLOCKS)
+        block.x = block.x < 16 ? block.x : 16;
+    const kp_vec size = launches == WRITTEN_BLOCKS ? KP_VEC(16, 8, 4) : block;
+    const bool is_chosen = t->threads % 32 == 0 && t->threads != 96;
+    switch (launches) {
+    case COVERED_LINE: return kp_threads(parts(t->n, t->threads), t->threads);
+    case STRIDING: return kp_threads(t->block.y + 1, t->threads);
+    case BLOCK_A_ROW: return kp_threads(box.y * box.z, t->threads);
+    case OVER_LINE: return is_chosen ? kp_over(t->n) : kp_exact((kp_workdiv){KP_VEC(3), KP_VEC(t->threads), KP_VEC(t->threads == 1 ? 777 : block.z)});
+    /* The runs of the others are shorter than the box. */
+    case OVER_BOX: return is_chosen ? kp_over_nd(box) : kp_exact((kp_workdiv){KP_VEC(t->threads == 96 ? 64 : 2, 2, 2), KP_VEC(1), KP_VEC(t->threads == 1 ? 9 : 1, t->threads == 7 ? 1 : 20, 13)});
+    default: return kp_threads_nd(KP_VEC(parts(box.x, size.x), parts(box.y, size.y), parts(box.z, size.z)), block);
+    }
+}
+
 static kp_launch launch_of(division launches, const trial *t) {
+    if (t->rows)
+        return launch_over_box(launches, t);
     const int64_t threads = t->threads ? t->threads : t->n, blocks = (t->n + threads - 1) / threads;
     if (launches == ONE_THREAD)
         return kp_threads(1, 1);
@@ -246,14 +296,20 @@ static void show_difference(const plan *p, const trial *t, const layout *l) {
 static bool agrees(kp_queue *queue, kp_kernel *kernel, const plan *p, const trial *t) {
     const layout l = lay_out(p, t);
 
-    const unsigned any = (unsigned)awkward_integer(sizeof any);
+    const unsigned any = (unsigned)(t->rows ? (uint64_t)t->rows : awkward_integer(sizeof any));
     memset(arena, 0, l.size);
     for (int a = 0; a < p->count; a++) {
         const size_t margin = t->overlaps ? (size_t)p->arrays[a].size * 2 * MOST_SHIFT : 0;
         fill(arena + (t->overlaps ? l.rooms[a].start : l.starts[a]), l.lengths[a] + margin, &p->arrays[a]);
     }
     memcpy(inputs, arena, l.size);
-    run_plain(p, t, any, &l);
+    const kp_launch launch = launch_of(p->launches, t);
+    kp_workdiv div;
+    check(!kp_launch_resolve(kernel, &launch, &div), kp_last_error());
+    if (t->rows)
+        run_plain_grid(p, t, div, &l);
+    else
+        run_plain(p, t, any, &l);
     memcpy(expected, arena, l.size);
     memcpy(arena, inputs, l.size);
     run_on_device(queue, kernel, p, t, any, &l);
@@ -298,7 +354,7 @@ int main(int argc, char **argv) {
             state = random_bits() + (uint64_t)*c;
         bool is_right = true;
         for (int t = 0; t < (copy ? TRIALS_ON_A_CARD : TRIALS) && is_right; t++)
-            is_right = agrees(queue, kernel, p, &trials[t]);
+            is_right = agrees(queue, kernel, p, p->launches < COVERED_BOX ? &trials[t] : &box_trials[t]);
         printf("%sok %d - %s\n", is_right ? "" : "not ", i - 2, argv[i]);
         fflush(stdout);
         all_agree &= is_right;

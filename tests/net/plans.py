@@ -19,6 +19,14 @@ class Division(enum.Enum):
     ANY_ELEMENTS = enum.auto()
     ONE_THREAD = enum.auto()
     ONE_THREAD_OF_ELEMENTS = enum.auto()
+    # The rest are for grids.py.
+    COVERED_BOX = enum.auto()
+    WRITTEN_BLOCKS = enum.auto()
+    COVERED_LINE = enum.auto()
+    STRIDING = enum.auto()
+    BLOCK_A_ROW = enum.auto()
+    OVER_LINE = enum.auto()
+    OVER_BOX = enum.auto()
 
 
 @dataclass

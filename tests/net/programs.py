@@ -7,11 +7,12 @@ import itertools
 import random
 from dataclasses import dataclass
 
-from . import barriers, bodies, phases
+from . import barriers, bodies, grids, phases
 from .body import Language
 from .plans import PRELUDE
 
 BATCH = 20
+FIRST_GRID = 1_000_000
 # None stands for the kernels with barriers.
 LANGUAGES = Language.C, Language.CPP, Language.CUDA, Language.C, None
 FLAGS: list[list[str]] = [
@@ -30,7 +31,7 @@ WITH_BARRIERS += [phases.PhasedKernel] * 16
 @dataclass
 class Program:
     seed: int
-    kernel: bodies.Kernel | barriers.Kernel
+    kernel: bodies.Kernel | barriers.Kernel | grids.Kernel
 
 
 @dataclass
@@ -56,12 +57,13 @@ class Batch:
             if self.language
             else barriers.PRELUDE
         )
+        prelude += grids.PRELUDE * (self.programs[0].seed >= FIRST_GRID)
         return "\n".join([prelude, *(program.kernel.source() for program in self.programs)])
 
 
 def program(seed: int, language: Language | None) -> Program:
     if language:
-        return Program(seed, bodies.Kernel(seed, language))
+        return Program(seed, (grids if seed >= FIRST_GRID else bodies).Kernel(seed, language))
     kind = random.Random(seed).choice(WITH_BARRIERS)
     return Program(seed, kind(f"{kind.prefix}{seed}", seed))
 
@@ -70,6 +72,8 @@ def batches(first: int, count: int) -> list[Batch]:
     found = []
     for number, seeds in itertools.groupby(range(first, first + count), lambda seed: seed // BATCH):
         language, flags = LANGUAGES[number % len(LANGUAGES)], FLAGS[number % len(FLAGS)]
+        if number * BATCH >= FIRST_GRID:
+            language = language or Language.CUDA
         found.append(
             Batch([program(seed, language) for seed in seeds], language, ["-ffp-contract=off", *flags])
         )

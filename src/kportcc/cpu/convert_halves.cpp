@@ -35,21 +35,21 @@ void hold_halves(unit *u) {
             f->addFnAttr(Attribute::Speculatable);
             f->setWillReturn();
             f->setDoesNotAccessMemory();
+            // Once inlined, it must bring no branch into a loop.
+            run_on(*f, "sroa,instcombine<no-verify-fixpoint>,speculative-execution,simplifycfg,instcombine<no-verify-fixpoint>,simplifycfg");
         }
 }
 
 void convert_halves(unit *u) {
+    auto converts = [](const Instruction &i) { return is_call_of(i, {OP_WIDEN_HALF, OP_NARROW_HALF}); };
     for (Function &f : *unwrap(u->module)) {
-        const size_t before = f.getInstructionCount();
         if (x86_level(u->target) < 3)
-            inline_calls(f, [](const CallInst &call) { return is_call_of(call, {OP_WIDEN_HALF, OP_NARROW_HALF}); }, SIZE_MAX);
+            inline_calls(f, converts, SIZE_MAX);
         for (Instruction &call : make_early_inc_range(instructions(f)))
-            if (is_call_of(call, {OP_WIDEN_HALF, OP_NARROW_HALF})) {
+            if (converts(call)) {
                 IRBuilder<> b(&call);
                 call.replaceAllUsesWith((is_call_of(call, OP_WIDEN_HALF) ? widened : narrowed)(b, call.getOperand(0)));
                 call.eraseFromParent();
             }
-        if (f.getInstructionCount() != before)
-            run_on(f, "simplifycfg,early-cse,instsimplify");
     }
 }

@@ -13,6 +13,8 @@ using namespace kport;
 
 namespace {
 
+// Each is a branch. A gather alone has one for each lane.
+constexpr size_t most_watched = 100;
 constexpr operation helpers[] = {OP_OPEN_ADDS, OP_ADD_LATE, OP_MIND_ADDS, OP_SETTLE_ADDS};
 
 bool has_mark(const Instruction &i, const char *mark) {
@@ -61,22 +63,37 @@ class Table {
     AllocaInst *table;
 };
 
+std::vector<Instruction *> marked_with(Function &entry, const char *mark) {
+    std::vector<Instruction *> found;
+    for (Instruction &i : instructions(entry))
+        if (has_mark(i, mark))
+            found.push_back(&i);
+    return found;
+}
+
+std::vector<Instruction *> all_that_could_tell(ArrayRef<Instruction *> adds, const Function &entry) {
+    std::vector<Instruction *> after = instructions_after(adds, [](const BasicBlock *, const BasicBlock *) { return false; });
+    erase_if(after, [&](const Instruction *i) {
+        return is_marked(*i) || none_of(adds, [&](const Instruction *add) { return could_tell(*i, *add); }) ||
+               (place_of(*i) && !i->isAtomic() && memory_of(place_of(*i), entry) == Memory::own);
+    });
+    return after;
+}
+
 void put_off_in(Function &entry, const Reach &reach) {
     inline_calls(entry, [&](const CallInst &call) { return !calls_atomic(call) && reach.from(*call.getCalledFunction()); }, SIZE_MAX);
-    SmallVector<Instruction *> adds, followed;
-    SmallSetVector<Instruction *, 16> watched;
-    for (Instruction &i : instructions(entry)) {
-        if (is_marked(i))
-            adds.push_back(&i);
-        if (has_mark(i, is_followed_add))
-            followed.push_back(&i);
+    std::vector<Instruction *> adds = marked_with(entry, is_last_add);
+    const std::vector<Instruction *> followed = marked_with(entry, is_followed_add);
+    std::vector<Instruction *> watched = all_that_could_tell(followed, entry);
+    if (watched.size() > most_watched)
+        watched.clear();
+    else
+        append_range(adds, followed);
+    if (adds.empty())
+        return;
+    for (Instruction &i : instructions(entry))
         if (isa<ReturnInst>(i))
-            watched.insert(&i);
-    }
-    for (Instruction *i : instructions_after(followed, [](const BasicBlock *, const BasicBlock *) { return false; }))
-        if (!is_marked(*i) && any_of(followed, [&](const Instruction *add) { return could_tell(*i, *add); }) &&
-            (!place_of(*i) || i->isAtomic() || memory_of(place_of(*i), entry) != Memory::own))
-            watched.insert(i);
+            watched.push_back(&i);
     Table table(entry);
     for (Instruction *i : watched)
         table.settle_before(*i);

@@ -11,7 +11,7 @@ typedef struct triple {
 enum { IN_BLOCK, OF_BLOCK, IN_GRID };
 
 typedef struct position {
-    triple index[3], extent[3];
+    triple index[3], extent[3], elems;
     int lane;
 } position;
 

@@ -89,6 +89,7 @@ static void start(thread *t, int block, const int shape[3]) {
                                      {block, 0, 0},
                                      {block * shape[0] + i % shape[0], 0, 0}},
                                     {[IN_BLOCK] = {shape[0], shape[1], shape[2]}},
+                                    {1, 1, 1},
                                     i % LANES};
     t->waits_at = NOWHERE;
     getcontext(&t->context);

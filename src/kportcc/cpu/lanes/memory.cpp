@@ -41,11 +41,10 @@ void Writer::write_access(Instruction &access, Mask mask) {
         likely = b.GetInsertBlock();
         return result;
     };
+    auto apart = [&] { return place.varies ? access_alone(access, place, mask) : lane_by_lane(access, mask); };
     auto otherwise = [&] {
         watch_lanes(access, mask);
-        if (goes_by_rows(shapes, access))
-            return access_by_rows(access, mask);
-        return place.varies ? access_alone(access, place, mask) : lane_by_lane(access, mask);
+        return goes_by_rows(shapes, access) ? access_by_rows(access, mask, apart) : apart();
     };
     Value *result = place.varies     ? otherwise()
                     : place.is_guess ? choose("guess", holds(pointer), plainly, otherwise)

@@ -62,11 +62,11 @@ void Writer::write_own_loop(BasicBlock *head, Mask mask) {
                 inputs.insert(operand);
     for_each_lane_on(inputs.getArrayRef(), mask, [&](Value *, function_ref<Value *(Value *)> own) {
         ValueToValueMapTy twins;
+        twins[inner.getLoopPreheader()] = b.GetInsertBlock();
         for (Value *input : inputs)
             twins[input] = own(input);
         BasicBlock *after = new_block(label(head) + ".own.end"), *twin = CloneBasicBlock(head, twins, ".own", &function);
         twins[head] = twin;
-        twins[inner.getLoopPreheader()] = b.GetInsertBlock();
         twins[inner.getExitBlock()] = after;
         remapInstructionsInBlocks(twin, twins);
         for (Instruction &i : *twin)

@@ -1,5 +1,5 @@
 // An access whose lanes mostly lie in a row, but not surely: at a clamped edge, or where an index came through a
-// barrier. It takes the first lane that is left, with all that lie in one row with it, until none is left.
+// barrier. If they lie in one row or in two, that many masked accesses do.
 #include "writer.hpp"
 
 #include <llvm/IR/PatternMatch.h>
@@ -43,41 +43,41 @@ Value *Writer::address_from(const Indexing &way, Value *index) {
     return index;
 }
 
-Value *Writer::access_by_rows(Instruction &access, Mask mask) {
+Value *Writer::access_by_rows(Instruction &access, Mask mask, Formula otherwise) {
     const Indexing way(shapes, getLoadStorePointerOperand(&access));
     const int64_t size = size_of(access), unit = size / way.scale;
-    Type *type = wide(getLoadStoreType(&access));
+    const Align alignment = commonAlignment(getLoadStoreAlignment(&access), static_cast<uint64_t>(size));
     Value *indices = b.CreateFreeze(afresh(way.index));
     Value *numbers = way.index->getType()->isPointerTy() ? b.CreatePtrToInt(indices, wide(b.getInt64Ty())) : indices;
     Value *starts = advance(b, numbers, b.CreateStepVector(wide(b.getInt64Ty())), -unit);
-    Value *stored = isa<StoreInst>(access) ? vector(access.getOperand(0)) : nullptr;
-    BasicBlock *before = b.GetInsertBlock(), *top = new_block("each_row");
-    b.CreateBr(top);
-    b.SetInsertPoint(top);
-    PHINode *left = b.CreatePHI(mask_type, 2), *so_far = stored ? nullptr : b.CreatePHI(type, 2);
-    Value *lane = first_on(left), *index = b.CreateExtractElement(indices, lane);
-    Value *number = index->getType()->isPointerTy() ? b.CreatePtrToInt(index, b.getInt64Ty()) : index;
-    Mask in_row = b.CreateAnd(left, b.CreateICmpEQ(starts, b.CreateVectorSplat(width, advance(b, number, lane, -unit))));
-    // A narrow index may wrap within the row.
-    if (const auto *extension = find_if(way.steps, IsaPred<SExtInst, ZExtInst>); extension != way.steps.end())
-        in_row = b.CreateAnd(in_row, b.CreateICmp(isa<SExtInst>(*extension) ? CmpInst::ICMP_SGE : CmpInst::ICMP_UGE, numbers,
-                                                  b.CreateVectorSplat(width, number)));
-    Value *start = advance(b, address_from(way, index), lane, -size), *result = nullptr;
-    const Align alignment = commonAlignment(getLoadStoreAlignment(&access), static_cast<uint64_t>(size));
-    if (stored) {
-        b.CreateMaskedStore(stored, start, alignment, in_row);
-    } else {
-        result = b.CreateMaskedLoad(type, start, alignment, in_row, so_far);
-        so_far->addIncoming(Constant::getNullValue(type), before);
-        so_far->addIncoming(result, top);
-    }
-    Mask rest = b.CreateXor(left, in_row);
-    left->addIncoming(booleans(mask), before);
-    left->addIncoming(rest, top);
-    BasicBlock *after = new_block("each_row.end");
-    b.CreateCondBr(any(rest), top, after)->setMetadata(LLVMContext::MD_loop, finished_loop(b.getContext()));
-    b.SetInsertPoint(after);
-    return result;
+    struct Row {
+        Value *start;
+        Mask lanes;
+    };
+    // That of the first of these lanes.
+    auto row_among = [&](Mask left) {
+        Value *lane = left ? first_on(left) : b.getInt64(0), *index = b.CreateExtractElement(indices, lane);
+        Value *number = index->getType()->isPointerTy() ? b.CreatePtrToInt(index, b.getInt64Ty()) : index;
+        Value *is_in_row = b.CreateICmpEQ(starts, b.CreateVectorSplat(width, advance(b, number, lane, -unit)));
+        // A narrow index may wrap within the row.
+        if (const auto *extension = find_if(way.steps, IsaPred<SExtInst, ZExtInst>); extension != way.steps.end())
+            is_in_row = b.CreateAnd(is_in_row, b.CreateICmp(isa<SExtInst>(*extension) ? CmpInst::ICMP_SGE : CmpInst::ICMP_UGE, numbers,
+                                                            b.CreateVectorSplat(width, number)));
+        return Row{advance(b, address_from(way, index), lane, -size), narrow(left, is_in_row)};
+    };
+    auto move = [&](Row row, Value *others) -> Value * {
+        if (isa<LoadInst>(access))
+            return b.CreateMaskedLoad(wide(access.getType()), row.start, alignment, row.lanes, others);
+        b.CreateMaskedStore(vector(access.getOperand(0)), row.start, alignment, row.lanes);
+        return nullptr;
+    };
+    const Row one = row_among(mask);
+    Mask rest = b.CreateXor(booleans(mask), one.lanes);
+    auto with_second = [&] {
+        const Row other = row_among(rest);
+        return choose("two_rows", b.CreateNot(any(b.CreateXor(rest, other.lanes))), [&] { return move(other, move(one, nullptr)); }, otherwise);
+    };
+    return choose("one_row", b.CreateNot(any(rest)), [&] { return move(one, nullptr); }, with_second);
 }
 
 } // namespace kport

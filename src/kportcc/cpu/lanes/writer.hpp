@@ -166,7 +166,7 @@ class Writer {
 
     // rows.cpp
     Value *address_from(const Indexing &way, Value *index);
-    Value *access_by_rows(Instruction &access, Mask mask);
+    Value *access_by_rows(Instruction &access, Mask mask, Formula otherwise);
 
     // fields.cpp
     Values move_fields(const Group &group, const Field &anchor, Shape place, Mask mask);
