@@ -37,6 +37,8 @@ STEPS = [
     ("shuffle", "uint32_t", "v += in[3 * i + 64 * k];", 5, False),
     ("likely_row", "uint32_t", "v += in[(pick > 9 * ELEMENTS ? 0 : i) + 16 * k];", 1, False),
     ("atomic", "uint32_t", "v += kp_atomic_add(acc, &out[ELEMENTS + pick], 1);", 1, True),
+    ("late_add", "uint32_t", "kp_atomic_add(acc, &out[ELEMENTS + pick % 256 + k], v);", 1, True),
+    ("add_in_order", "float", "v += in[k];", 1, True),
     ("misprediction", "uint32_t", "if (coins[(round * 16 + k) * ELEMENTS + i]) out[(k + 1) * ELEMENTS + i] = v;", 1, True),
 ]  # fmt: skip
 
@@ -79,7 +81,7 @@ def seconds(kernel, kind):
 
 
 def step_times(vectors):
-    module = kport.compile(source(), options=[f"--vectors={vectors}"])
+    module = kport.compile(source(), flags=[f"--vectors={vectors}"])
     return [
         (seconds(getattr(module, f"{name}_{MANY}"), kind) - seconds(getattr(module, f"{name}_{FEW}"), kind))
         / ((MANY - FEW) * operations)

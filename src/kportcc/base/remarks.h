@@ -9,7 +9,7 @@ typedef enum remark_kind { REMARK_ADVICE, REMARK_LOOP, REMARK_NOTE, REMARK_NEEDS
 typedef struct remark {
     remark_kind kind;
     target_family family;
-    char target[32], file[256], text[512]; /* the text of a loop says why it is not vectorised */
+    char target[32], file[256], text[512]; /* a loop's says what its vectors pay for, or why it has none */
     unsigned line, lanes, registers;
     uint64_t stack_bytes;
 } remark;

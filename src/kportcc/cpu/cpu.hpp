@@ -43,6 +43,7 @@ inline Machine machine_of(const unit &u) {
     machine.has_mask_registers = level == 4;
     machine.is_wanted = wants_vectors(u);
     machine.ignores_cost = u.program->options.vectors == options::VECTORS_ALWAYS;
+    machine.is_reported = u.program->options.reports;
     return machine;
 }
 

@@ -13,6 +13,10 @@ inline bool is_unused_add(const llvm::Instruction &i) {
     return i.use_empty() && calls_atomic_that(i, is_adding_atomic);
 }
 
+inline bool may_be_late(const llvm::CallInst &call) {
+    return call.hasFnAttr(is_last_add) || call.hasFnAttr(is_followed_add);
+}
+
 // Where a pointer leads, in an entry or in the code of a block. `own` is what lasts no longer than a block does,
 // or is never written.
 enum class Memory { own, device, unknown };

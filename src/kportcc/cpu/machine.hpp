@@ -10,6 +10,7 @@ struct Machine {
     bool has_mask_registers;
     bool is_wanted; // else only warps get vectors, which they need
     bool ignores_cost;
+    bool is_reported;
 
     bool has_masked_form(long bytes) const {
         return has_mask_registers || (has_masked_moves && bytes >= 4);

@@ -7,6 +7,7 @@ compiler_sources += files(
   'flatten.cpp',
   'hold_atomics.c',
   'lanes/atomics.cpp',
+  'lanes/bill.cpp',
   'lanes/calls.cpp',
   'lanes/candidates.cpp',
   'lanes/carried.cpp',

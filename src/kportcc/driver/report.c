@@ -26,6 +26,15 @@ static const char *lanes_of(const program *p, remark_list all, const remark *loo
     return text;
 }
 
+/* That of its copy with the most lanes. */
+static const char *bill_of(remark_list all, const remark *loop) {
+    const remark *best = loop;
+    FOR_EACH(r, all)
+        if (r->kind == REMARK_LOOP && !compare_places(r, loop) && r->lanes > best->lanes)
+            best = r;
+    return *best->text ? text_of("; it pays for: %s", best->text) : "";
+}
+
 static const remark *loop_after(remark_list all, const remark *last) {
     const remark *next = NULL;
     FOR_EACH(r, all)
@@ -39,7 +48,7 @@ static void print_loops(const program *p, remark_list all, bool vectorised) {
     for (const remark *loop = loop_after(all, NULL); loop; loop = loop_after(all, loop)) {
         const char *lanes = lanes_of(p, all, loop);
         if (vectorised && *lanes)
-            printf("    %s:%u: vectorised: %s\n", loop->file, loop->line, lanes);
+            printf("    %s:%u: vectorised: %s%s\n", loop->file, loop->line, lanes, bill_of(all, loop));
         else if (!vectorised && !*lanes)
             printf("    %s:%u: not vectorised: %s\n", loop->file, loop->line, loop->text);
     }

@@ -13,7 +13,7 @@ typedef struct loop_remark {
     struct place place;
     const char *function;
     unsigned lanes;     /* 0 if the loop is not vectorised */
-    const char *reason; /* why not, in words that say what to do */
+    const char *reason; /* why not, in words that say what to do; or what its vectors pay for */
 } loop_remark;
 
 typedef void loop_listener(const void *context, const loop_remark *said);

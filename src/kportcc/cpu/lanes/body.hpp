@@ -4,6 +4,7 @@
 
 #include "kportcc/cpu/machine.hpp"
 #include "marks.hpp"
+#include "prices.hpp"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SetVector.h>
@@ -222,7 +223,7 @@ struct Choice {
     double scalar_cost, vector_cost; // of one iteration
 
     bool pays() const {
-        return vector_cost < 0.8 * scalar_cost;
+        return vector_cost < odds::least_gain * scalar_cost;
     }
     // So many iterations cost as much one by one as a vector does under a mask.
     unsigned fewest_masked() const {
@@ -233,6 +234,10 @@ Choice choose_width(const Body &body, llvm::ScalarEvolution &evolution, unsigned
 // Whether the code under a block's mask gains enough without it to get a second copy of that many
 // instructions.
 bool is_worth_a_copy(const Shapes &shapes, const llvm::BasicBlock *leader, size_t size);
+
+// bill.cpp: as a list in words, which may be empty.
+std::string bill_of(const Shapes &shapes);
+std::string name_of_callee(const llvm::CallInst &call);
 
 // private.cpp
 void find_privates(Body &body);

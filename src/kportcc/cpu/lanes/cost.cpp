@@ -1,17 +1,16 @@
-// A rough count of work, in scalar instructions, to choose between vectors and the plain loop.
+// Adds up the prices of prices.hpp, to choose between vectors and the plain loop.
+#include "kportcc/cpu/late_adds.hpp"
 #include "writer.hpp"
 
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/ProfDataUtils.h>
 
+#include <cmath>
+
 using namespace llvm;
 
 namespace kport {
 namespace {
-
-constexpr double unknown_iterations = 12, misprediction = 4, most_instructions = 800;
-constexpr unsigned most_registers = 12;
-constexpr uint64_t most_private_bytes = 256 << 10;
 
 struct Cost {
     double scalar, vector;
@@ -121,24 +120,32 @@ class Estimate {
         const Cost outer =
             weights.lookup(is_contained(flow[parent].after_loop, block) ? flow[parent].parent : parent);
         if (flow.heads_inner_loop(block)) {
-            const unsigned count = evolution.getSmallConstantTripCount(flow.loops.getLoopFor(block));
-            const double iterations = count ? std::min(count, 64U) : unknown_iterations;
-            return {outer.scalar * iterations, outer.vector * iterations * (lanes_part(block) ? 1.5 : 1)};
+            const double iterations = iterations_of(*flow.loops.getLoopFor(block));
+            return {outer.scalar * iterations, outer.vector * iterations * (lanes_part(block) ? odds::slowest_lane : 1)};
         }
         if (shapes.arrival(block) == Arrival::all)
             return outer;
         if (is_unlikely(block))
-            return {outer.scalar / 1000, outer.vector / 1000};
-        return {outer.scalar * 0.6, outer.vector * (lanes_part(block) ? 0.8 : 0.6)};
+            return {outer.scalar * odds::unlikely, outer.vector * odds::unlikely};
+        return {outer.scalar * odds::branch_taken, outer.vector * (lanes_part(block) ? odds::taken_by_any_lane : odds::branch_taken)};
+    }
+
+    double iterations_of(const Loop &inner) const {
+        if (const unsigned count = evolution.getSmallConstantTripCount(&inner))
+            return std::min(count, odds::most_iterations);
+        const bool retries = inner.isInnermost() && any_of(inner.blocks(), [](const BasicBlock *block) {
+            return any_of(*block, [](const Instruction &i) { return calls_atomic_that(i, is_swapping_atomic); });
+        });
+        return retries ? odds::retries : odds::unknown_iterations;
     }
 
     static bool is_unlikely(const BasicBlock *block) {
         const BasicBlock *from = block->getSinglePredecessor();
-        SmallVector<uint32_t, 2> odds;
-        if (!from || !extractBranchWeights(*from->getTerminator(), odds) || odds.size() != 2)
+        SmallVector<uint32_t, 2> counts;
+        if (!from || !extractBranchWeights(*from->getTerminator(), counts) || counts.size() != 2)
             return false;
         const bool is_second = from->getTerminator()->getSuccessor(1) == block;
-        return odds[is_second] < odds[!is_second] / 100;
+        return counts[is_second] < counts[!is_second] / 100;
     }
 
     // Left alone, an inner loop along an array gets LLVM's vectors.
@@ -146,36 +153,42 @@ class Estimate {
         if (&loop == &body.flow.loop || !suits_llvm_alone(loop, evolution))
             return 1;
         const unsigned count = evolution.getSmallConstantTripCount(&loop);
-        return body.machine.bits / (count && count < 32 ? 128.0 : 48.0);
+        return body.machine.bits / 32.0 * (count && count < odds::short_loop ? odds::llvm_keeps_lanes_if_short : odds::llvm_keeps_lanes);
     }
 
     double registers(const Instruction &i) const {
         return std::max(1.0, width * bits_of(i) / body.machine.bits);
     }
 
-    Cost cost_of(const Instruction &i) const {
-        if (is_hint(i) || i.isTerminator())
-            return i.isTerminator() && i.getNumSuccessors() > 1 && shapes[i.getOperand(0)].varies
-                       ? Cost{1 + misprediction, 4 + 2 * misprediction}
-                       : Cost{0.5, 0.5};
-        // Floats that are added in order set the pace either way.
-        if (body.serial.contains(const_cast<Instruction *>(&i)))
-            return isa<FPMathOperator>(i) && !isa<PHINode>(i) ? Cost{24, 25 * width} : Cost{1, 1.5 * width};
-        if (isa<LoadInst, StoreInst>(i) && !i.isVolatile() && !i.isAtomic())
-            return {waits_for_memory(i) ? 2.0 : 1.0, cost_of_access(i)};
-        if (isa<PHINode>(i))
-            return {0, shapes.is_join(i.getParent()) ? 2 * registers(i) : 0};
-        if (isa<GetElementPtrInst, SExtInst, ZExtInst, TruncInst, FreezeInst, BitCastInst>(i))
-            return {0.2, isa<GetElementPtrInst>(i) || !shapes[&i].varies ? 0.2 : registers(i) / 2};
-        const double scalar = i.isIntDivRem() ? 8 : 1;
-        if (!shapes[&i].varies)
-            return {scalar, shapes[&i].is_guess ? 3 * scalar : scalar};
-        if (const auto *call = dyn_cast<CallInst>(&i))
-            return cost_of_call(*call);
-        return cost_of_arithmetic(i);
+    Cost at(price::ByRegister each, const Instruction &i) const {
+        return {each.scalar, each.each_register * registers(i)};
     }
 
-    // As in a search, where a vector has many loads on their way at once.
+    Cost at(price::ByLane each) const {
+        return {each.scalar, each.each_lane * width};
+    }
+
+    Cost cost_of(const Instruction &i) const {
+        constexpr double branch = odds::mispredicted * price::misprediction;
+        // A vector tests whether any lane comes, and whether all do.
+        if (i.isTerminator() && i.getNumSuccessors() > 1 && shapes[i.getOperand(0)].varies)
+            return {1 + branch, 2 * (2 + branch)};
+        if (is_hint(i) || i.isTerminator())
+            return {odds::folded, odds::folded};
+        // Floats that are added in order set the pace either way.
+        if (body.serial.contains(const_cast<Instruction *>(&i)))
+            return at(isa<FPMathOperator>(i) && !isa<PHINode>(i) ? price::add_in_order : price::lane_load);
+        if (is_plain_access(i))
+            return {price::row_access.scalar * (waits_for_memory(i) ? odds::chained_load : 1), cost_of_access(i)};
+        if (isa<PHINode>(i))
+            return {0, shapes.is_join(i.getParent()) ? i.getNumOperands() * registers(i) : 0};
+        if (isa<GetElementPtrInst, SExtInst, ZExtInst, TruncInst, FreezeInst, BitCastInst>(i))
+            return {odds::folded, isa<GetElementPtrInst>(i) || !shapes[&i].varies ? odds::folded : registers(i) / 2};
+        const Cost cost = isa<CallInst>(i) ? cost_of_call(cast<CallInst>(i)) : cost_of_arithmetic(i);
+        return shapes[&i].varies ? cost : Cost{cost.scalar, cost.scalar * (shapes[&i].is_guess ? odds::guess_tested : 1)};
+    }
+
+    // A vector has many such loads on their way at once.
     bool waits_for_memory(const Instruction &access) const {
         return isa<LoadInst>(access) && shapes[access.getOperand(0)].varies &&
                body.flow.loops.getLoopFor(access.getParent()) != &body.flow.loop;
@@ -185,54 +198,58 @@ class Estimate {
         const Value *pointer = getLoadStorePointerOperand(&access);
         const Shape place = shapes[pointer];
         const bool is_store = isa<StoreInst>(access), is_masked = masked.contains(access.getParent());
+        const double row = at(price::row_access, access).vector;
+        // A masked store to a lane's own array reads, blends and writes.
         if (shapes.is_private(pointer) && !place.varies)
-            return registers(access) * (is_masked && is_store ? 3 : 1);
+            return row * (is_masked && is_store ? 3 : 1);
         if (!place.varies && (!place.stride || std::abs(place.stride) == size_of(access)))
-            return place.stride ? registers(access) * (is_masked ? 2 : 1) : 1;
+            return place.stride ? row * (is_masked ? 2 : 1) : price::row_access.scalar;
         if (goes_by_rows(shapes, access))
-            return 12 + 8 * registers(access);
+            return price::likely_row.each_register * std::sqrt(registers(access));
         const Group *group = body.group_of(access);
         if (group && group->front().access != &access)
             return 0;
+        const double shuffle = at(price::shuffle, access).vector;
         double sum = 0;
-        bool needs_addresses = false;
         for (const Piece &piece : pieces_of(group ? *group : Group{{const_cast<Instruction *>(&access), 0}}, place, is_masked, body.machine)) {
             const auto fields = static_cast<double>(piece.fields.size());
-            needs_addresses |= !piece.step;
-            sum += piece.step ? registers(access) * (piece.step + fields * (piece.step - 1))
-                              : width * (is_store ? 2 : 1.5) + (fields > 1 ? 2 * fields * registers(access) : 0);
+            sum += piece.step ? row * piece.step + shuffle * fields * (piece.step - 1)
+                              : at(is_store ? price::lane_store : price::lane_load).vector + shuffle * fields * std::log2(fields) +
+                                    (is_masked ? price::likely_row.each_register / 2 : 0);
         }
-        return sum + (needs_addresses && place.varies ? width * 0.8 : 0) + (needs_addresses && is_masked ? 10 : 0);
+        return sum;
     }
 
     Cost cost_of_call(const CallInst &call) const {
+        const price::ByLane atomic = may_be_late(call) ? price::late_add : price::atomic;
         if (lanes_combine(shapes, call))
-            return {25, is_contained(body.totals, &call) ? registers(call) : 25 + 8 * registers(call)};
+            return {atomic.scalar, is_contained(body.totals, &call) ? at(price::plain, call).vector
+                                                                   : atomic.scalar + std::log2(width) * at(price::shuffle, call).vector};
         if (!has_vector_form(call, shapes.width))
-            return {25, 28 * width};
+            return at(calls_atomic(call) ? atomic : price::opaque_call);
         if (call.getIntrinsicID() == Intrinsic::sqrt)
-            return {8, 10 * registers(call)};
+            return at(price::root, call);
         if (call.hasFnAttr("vector-function-abi-variant"))
-            return {30, 40 * registers(call)};
-        return {call.getIntrinsicID() == Intrinsic::fmuladd ? 1.5 : 1, 1.5 * registers(call)};
+            return at(price::math, call);
+        return at(call.getIntrinsicID() == Intrinsic::fmuladd ? price::multiply_add : price::plain, call);
     }
 
     Cost cost_of_arithmetic(const Instruction &i) const {
-        const bool is_long = i.getNumOperands() &&
-                             (i.getType()->isIntegerTy(64) || i.getOperand(0)->getType()->isIntegerTy(64));
+        const bool is_long = i.getNumOperands() && (i.getType()->isIntegerTy(64) || i.getOperand(0)->getType()->isIntegerTy(64));
+        // A volatile access.
         if (i.mayReadOrWriteMemory())
-            return {6, 9 * width};
+            return {price::lane_store.scalar, at(price::lane_store).vector + at(price::lane_load).vector};
         if (i.isIntDivRem() && isa<Constant>(i.getOperand(1)))
-            return {4, is_long ? 6 * width : 9 * registers(i)};
+            return is_long ? at(price::long_division_by_constant) : at(price::division_by_constant, i);
         if (i.isIntDivRem())
-            return {12, is_long ? 15 * width : 3 * width};
+            return at(is_long ? price::long_division : price::division);
         if (i.getOpcode() == Instruction::FDiv)
-            return {8, 10 * registers(i)};
+            return at(price::float_division, i);
         if (is_long && i.getOpcode() == Instruction::Mul)
-            return {1.5, 4 * registers(i)};
+            return at(body.machine.has_mask_registers ? price::long_product_with_avx512 : price::long_product, i);
         if (is_long && isa<CastInst>(i) && !body.machine.has_mask_registers)
-            return {1, 2.5 * width};
-        return {1, 1.2 * registers(i)};
+            return at(price::long_cast);
+        return at(price::plain, i);
     }
 };
 
@@ -242,14 +259,14 @@ class Estimate {
 Choice choose_width(const Body &body, ScalarEvolution &evolution, unsigned fewest, unsigned most) {
     const unsigned narrowest = std::clamp(body.machine.bits / 32, fewest, most);
     const Estimate trial(body, narrowest, evolution);
-    const unsigned bits = trial.lane_bits(), room = most_registers << body.machine.has_mask_registers;
+    const unsigned bits = trial.lane_bits(), room = limit::registers << body.machine.has_mask_registers;
     const unsigned pressure = trial.pressure();
     const unsigned each = pressure > room ? 1 : pressure && 4 * pressure <= room ? 4 : 2;
     unsigned width = std::clamp(each * body.machine.bits / bits, fewest, most);
-    while (width > narrowest && trial.size() * width / narrowest > most_instructions)
+    while (width > narrowest && trial.size() * width / narrowest > limit::instructions)
         width /= 2;
     // An atomic that workers fight over costs more than all else, and is made once for each vector.
-    if (trial.takes_slots() && trial.size() * most / narrowest <= most_instructions * 2)
+    if (trial.takes_slots() && trial.size() * most / narrowest <= 2 * limit::instructions)
         width = most;
     Cost cost = Estimate(body, width, evolution).total();
     if (body.machine.ignores_cost)
@@ -257,7 +274,7 @@ Choice choose_width(const Body &body, ScalarEvolution &evolution, unsigned fewes
     uint64_t private_bytes = 0;
     for (const AllocaInst *variable : make_first_range(body.privates))
         private_bytes += variable->getAllocationSize(variable->getDataLayout()).value_or(TypeSize::getZero());
-    if (private_bytes * width > most_private_bytes)
+    if (private_bytes * width > limit::private_bytes)
         cost.vector = cost.scalar;
     return {width, cost.scalar, cost.vector};
 }
@@ -271,7 +288,7 @@ bool is_worth_a_copy(const Shapes &shapes, const BasicBlock *leader, size_t size
             const bool is_slower = is_warp_operation(i) || (pointer && !shapes[pointer].is_uniform() &&
                                                             !(shapes.body.machine.has_mask_registers && !shapes[pointer].varies && std::abs(shapes[pointer].stride) <= size_of(i)));
             if (is_slower && shapes.leader(block) == leader)
-                gain += flow.loops.getLoopFor(block) == flow.loops.getLoopFor(leader) ? 30 : 90;
+                gain += flow.loops.getLoopFor(block) == flow.loops.getLoopFor(leader) ? limit::copied_for_access : limit::copied_for_inner_access;
         }
     return shapes.body.machine.is_wanted && gain >= size;
 }

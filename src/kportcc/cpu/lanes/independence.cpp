@@ -2,6 +2,7 @@
 // is held against each other access: by `restrict`, else by a test before the loop, else by a test at the
 // load or at the start of each iteration.
 #include "footprints.hpp"
+#include "kportcc/ir/unit.hpp"
 #include "writer.hpp"
 
 #include <kport/image.h>
@@ -116,7 +117,8 @@ class Tester : Footprints {
             if (auto *transfer = dyn_cast<MemTransferInst>(bulk))
                 add(i, transfer->getSource(), length->getZExtValue(), false);
         } else {
-            found.obstacle = "it has a fence, a volatile access, or a call that touches memory";
+            found.obstacle = isa<CallInst>(i) ? text_of("it calls %s, which may touch memory", name_of_callee(cast<CallInst>(i)).c_str())
+                                               : "it has a fence or a volatile access";
         }
     }
 
@@ -208,6 +210,8 @@ class Tester : Footprints {
         const SCEV *gap = evolution.getMinusSCEV(walk, address(second)), *step = walk->getStepRecurrence(evolution);
         if (!is_known_before(gap) || !is_known_before(step))
             return false;
+        if (const auto *fixed = dyn_cast<SCEVConstant>(gap); fixed && !gap->isZero() && goes_along_array(write) && fixed->getAPInt().abs().ult(write.bytes * width))
+            found.obstacle = may_depend;
         if (!separate_columns.contains({evolution.getNegativeSCEV(gap), step, write.bytes}) &&
             separate_columns.insert({gap, step, write.bytes}).second) {
             auto size = [&](const SCEV *number) { return b.CreateBinaryIntrinsic(Intrinsic::abs, expand(number), b.getFalse()); };

@@ -30,6 +30,10 @@
 #include "kportcc/ir/loop_remarks.hpp"
 #include "writer.hpp"
 
+extern "C" {
+#include "kportcc/base/remarks.h"
+}
+
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/Transforms/Utils/LoopSimplify.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
@@ -43,8 +47,6 @@ namespace {
 
 // Fewer lanes gain too little. The splitter gives the most for a loop over threads.
 constexpr unsigned fewest_lanes = 4;
-// Below this cost of an iteration, the last few threads of a short row are faster one by one than under a mask.
-constexpr double cheap_iteration = 30;
 
 bool adds_in_order(const Instruction *i) {
     return !isa<PHINode, SelectInst, FCmpInst>(i) && isa<FPMathOperator>(i) && !i->hasAllowReassoc();
@@ -124,12 +126,12 @@ class Attempt {
         const Choice choice = choose_width(body, evolution, warp ? warp : fewest_lanes, warp ? warp : most);
         findings.sweeps_in_vectors |= choice.pays() && !is_loose_copy() && is_sweep(loop);
         if (!warp && !is_worth_it(choice))
-            return no_gain();
+            return no_gain(choice);
         Value *threads = count_iterations(loop, evolution);
         Independence independence;
         if (!body.apart.empty())
             independence.holds = test_groups(body, evolution);
-        const bool masks = warp || (has_long_runs(loop) ? masks_pay() : choice.scalar_cost > cheap_iteration);
+        const bool masks = warp || (has_long_runs(loop) ? masks_pay() : choice.scalar_cost > limit::cheap_iteration);
         for_threads = [=, &body] { write(body, choice, threads, independence, masks ? 1 : choice.width); };
         return nullptr;
     }
@@ -148,11 +150,15 @@ class Attempt {
 
     // A loose copy mostly runs an edge or two.
     bool is_worth_it(const Choice &choice) const {
-        return choice.pays() && (!is_loose_copy() || machine.ignores_cost || choice.scalar_cost > cheap_iteration);
+        return choice.pays() && (!is_loose_copy() || machine.ignores_cost || choice.scalar_cost > limit::cheap_iteration);
     }
 
-    const char *no_gain() const {
-        return is_loose_copy() || (loop.isInnermost() && !is_over_threads(loop)) ? "" : "vectors would be no faster";
+    // LLVM may still take a straight loop over elements, and else gives its own reason.
+    const char *no_gain(const Choice &choice) const {
+        const std::string bill = machine.is_reported ? bill_of(Shapes(*found, choice.width)) : "";
+        if (is_loose_copy() || (loop.isInnermost() && !is_over_threads(loop) && bill.find("for each lane") == std::string::npos))
+            return "";
+        return bill.empty() ? "vectors would be no faster" : text_of("vectors would be no faster, and pay for: %s", bill.c_str());
     }
 
     const char *across_elements(Body &body) {
@@ -160,7 +166,7 @@ class Attempt {
         if (any_of(body.serial, adds_in_order) && choice.vector_cost > choice.scalar_cost / 4)
             ask_for_threads(body);
         if (!is_worth_it(choice))
-            return no_gain();
+            return no_gain(choice);
         Independence independence =
             test_independence(body, choice.width, evolution, analyses.getResult<AAManager>(function));
         const scope_exit tidy([&] {
@@ -192,8 +198,12 @@ class Attempt {
 
     const char *write(Body &body, const Choice &choice, Value *iterations, const Independence &independence,
                       unsigned fewest_masked) {
+        std::string bill = machine.is_reported ? bill_of(Shapes(body, choice.width)) : "";
+        if (!independence.watched.empty())
+            bill += (bill.empty() ? "" : ", ") + std::string("test of overlap in each iteration");
         for (const Loop *part : loop.getLoopsInPreorder())
-            report(*part, choice.width, "");
+            if (!is_loose_copy())
+                report(*part, choice.width, part == &loop ? bill.c_str() : "");
         addStringMetadataToLoop(&loop, has_its_vectors.name, 1);
         give_lanes_their_privates(body, choice.width);
         write_vector_loop(Shapes(body, choice.width), iterations, independence, fewest_masked);
@@ -259,6 +269,8 @@ void vectorise(unit *u) {
             findings[f.getName()] = vectorise_in(f, analyses, machine_of(*u), rank_of(*u, f));
     FOR_EACH(k, u->program->kernels)
         if (k->spec.rank == 1 && findings[symbol_in_role(ROLE_SIMPLE_ENTRY, k->spec.name)].wants_threads &&
-            findings[symbol_in_role(ROLE_TO_SPLIT, k->spec.name)].sweeps_in_vectors)
+            findings[symbol_in_role(ROLE_TO_SPLIT, k->spec.name)].sweeps_in_vectors) {
             advise_division(entry_of(*u, *k, ROLE_GENERAL_ENTRY), KP_ADVICE_THREADS);
+            add_note(u->program, k, u->family, REMARK_NOTE, "on a CPU kp_over gives a large launch threads that stride, and those get vectors");
+        }
 }

@@ -14,6 +14,15 @@ namespace {
 // Rows of a tile are mostly 16 long.
 constexpr unsigned most_lanes_in_a_tile = 16, most_lanes_in_a_line = 32;
 
+// Not that in a helper, which would tell nothing. kport's own code has no lines.
+DILocation *line_in_kernel(const Instruction &i) {
+    DILocation *outermost = nullptr;
+    for (DILocation *at = i.getDebugLoc(); at; at = at->getInlinedAt())
+        if (at->getLine() && !at->getScope()->getSubprogram()->getName().starts_with("kp_"))
+            outermost = at;
+    return outermost;
+}
+
 class Wrapper {
   public:
     Wrapper(Function &f, Rows of_block, Divergence &d, const Stretch &stretch)
@@ -130,8 +139,8 @@ class Wrapper {
         DILocation *line = nullptr;
         for (BasicBlock *block : body)
             for (Instruction &i : *block)
-                if (!i.isTerminator() && i.getDebugLoc() && i.getDebugLoc().getLine())
-                    line = i.getDebugLoc();
+                if (DILocation *own = i.isTerminator() ? nullptr : line_in_kernel(i))
+                    line = own;
         return line;
     }
 
