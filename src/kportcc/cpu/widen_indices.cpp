@@ -16,6 +16,18 @@ namespace {
 
 constexpr unsigned any_width = 8, deepest_sum = 8;
 
+    // LLVM merges the shifts of `array[i / 32]`, which hides that a warp's lanes agree.
+void separate_shifts(Instruction &i) {
+        Value *number = nullptr;
+        const APInt *gap = nullptr, *mask = nullptr;
+        if (!match(&i, m_And(m_LShr(m_Value(number), m_APInt(gap)), m_APInt(mask))) || (*mask)[0] ||
+            gap->getLimitedValue(64) + mask->countr_zero() >= mask->getBitWidth())
+            return;
+        IRBuilder<> b(&i);
+        const unsigned zeros = mask->countr_zero();
+        i.replaceAllUsesWith(b.CreateShl(b.CreateAnd(b.CreateLShr(number, gap->getZExtValue() + zeros), mask->lshr(zeros)), zeros));
+    }
+
 class Widener {
   public:
     explicit Widener(const Body &analysed) : loop(analysed.flow.loop), shapes(analysed, any_width) {}
@@ -85,6 +97,9 @@ void widen_indices(unit *u) {
         erase_if(candidates, [&](Loop *loop) { return !is_candidate(*loop, machine); });
         for (Loop *loop : candidates)
             simplifyLoop(loop, &analyses.getResult<DominatorTreeAnalysis>(f), &loops, nullptr, nullptr, nullptr, false);
+        for (const Loop *loop : candidates)
+            for (BasicBlock *block : loop->blocks())
+                for_each(*block, separate_shifts);
         for (Loop *loop : candidates)
             if (std::optional<Body> body; !examine(*loop, analyses, machine, body).reason)
                 Widener(*body).run();

@@ -190,7 +190,7 @@ class Shapes {
 // How far a slope goes from some lane on.
 struct Leeway {
     llvm::Value *is_on;              // whether that lane is on it at all
-    llvm::Value *distance = nullptr; // by which the operand may move, without a sign; null if by any
+    llvm::SmallVector<llvm::Value *, 2> distances = {}; // the operand may move by the least, taken without a sign
     llvm::Value *first = nullptr;    // the result in that lane
 };
 // `first` gives the operands in that lane, which may be off.
@@ -221,13 +221,14 @@ llvm::Value *test_groups(const Body &body, llvm::ScalarEvolution &evolution);
 struct Choice {
     unsigned width;
     double scalar_cost, vector_cost; // of one iteration
+    unsigned last_width;             // for what is left after the whole vectors
 
     bool pays() const {
         return vector_cost < odds::least_gain * scalar_cost;
     }
     // So many iterations cost as much one by one as a vector does under a mask.
     unsigned fewest_masked() const {
-        return std::max(1U, static_cast<unsigned>(width * vector_cost / scalar_cost));
+        return std::max(1U, static_cast<unsigned>(last_width * vector_cost / scalar_cost));
     }
 };
 Choice choose_width(const Body &body, llvm::ScalarEvolution &evolution, unsigned fewest, unsigned most);
@@ -254,6 +255,10 @@ void straighten_carried(Body &body);
 // independence.cpp: when several iterations of a loop over elements give the same at once as in turn.
 struct Range {
     llvm::Value *low, *high;
+
+    bool operator==(const Range &other) const {
+        return low == other.low && high == other.high;
+    }
 };
 struct Independence {
     bool has_many_accesses = false; // more than LLVM would test
@@ -277,7 +282,7 @@ bool hoist_steering_loads(llvm::Function &f, llvm::FunctionAnalysisManager &anal
 // vector_loop.cpp: puts a loop over vectors in front of the loop, or in its place. What is left of the
 // iterations runs under a mask if it is `fewest_masked` or more, and else in the plain loop.
 void write_vector_loop(const Shapes &shapes, llvm::Value *iterations, const Independence &independence,
-                       unsigned fewest_masked);
+                       unsigned fewest_masked, unsigned last_width);
 
 } // namespace kport
 

@@ -276,7 +276,9 @@ Choice choose_width(const Body &body, ScalarEvolution &evolution, unsigned fewes
         private_bytes += variable->getAllocationSize(variable->getDataLayout()).value_or(TypeSize::getZero());
     if (private_bytes * width > limit::private_bytes)
         cost.vector = cost.scalar;
-    return {width, cost.scalar, cost.vector};
+    // A short row would leave most lanes off.
+    const bool ends_narrow = has_long_runs(body.flow.loop) && body.privates.empty() && !trial.takes_slots() && cost.scalar < limit::dear_iteration;
+    return {width, cost.scalar, cost.vector, ends_narrow ? std::clamp(limit::last_bits / bits, fewest, width) : width};
 }
 
 bool is_worth_a_copy(const Shapes &shapes, const BasicBlock *leader, size_t size) {

@@ -45,16 +45,16 @@ Align alignment_of(const Field &field) {
     return commonAlignment(getLoadStoreAlignment(field.access), static_cast<uint64_t>(size_of(*field.access)));
 }
 
-// Each struct as one number, if its fields are narrow. Shifts then do better than shuffles.
-Type *as_words(const Piece &piece, unsigned count) {
+// Each struct as one number, if its fields are narrow. Shifts then do better than the shuffles of AVX-512.
+Type *as_words(const Piece &piece, unsigned count, const Machine &machine) {
     const Instruction &any = *piece.fields.front().access;
     const auto bits = 8 * piece.step * static_cast<unsigned>(size_of(any));
-    return size_of(any) < 4 && getLoadStoreType(&any)->isIntegerTy() && isPowerOf2_32(bits) ? FixedVectorType::get(IntegerType::get(any.getContext(), bits), count) : nullptr;
+    return size_of(any) < 4 && machine.has_mask_registers && getLoadStoreType(&any)->isIntegerTy() && isPowerOf2_32(bits) ? FixedVectorType::get(IntegerType::get(any.getContext(), bits), count) : nullptr;
 }
 
-Value *interleaved(IRBuilder<> &b, const Piece &piece, ArrayRef<Value *> rows) {
+Value *interleaved(IRBuilder<> &b, const Piece &piece, ArrayRef<Value *> rows, const Machine &machine) {
     const auto *row = cast<FixedVectorType>(rows.front()->getType());
-    Type *words = as_words(piece, row->getNumElements());
+    Type *words = as_words(piece, row->getNumElements(), machine);
     if (!words)
         return b.CreateShuffleVector(joined(b, rows), createInterleaveMask(row->getNumElements(), piece.step));
     Value *structs = Constant::getNullValue(words);
@@ -77,7 +77,9 @@ std::vector<Piece> pieces_of(Group group, Shape place, bool is_masked, const Mac
             return left.take_while([&](const Field &field) { return field.offset < left.front().offset + bytes; });
         };
         auto fills = [&](int64_t count) { return packs && within(count * size).size() == static_cast<size_t>(count); };
-        if (packs && step > 1 && step <= most_fields &&
+        // Without AVX-512, a shuffle across 16 bytes is dear.
+        const bool turns_cheaply = !machine.has_mask_registers && !is_masked && size >= 4 && fills(16 / size);
+        if (packs && !turns_cheaply && step > 1 && step <= most_fields &&
             (isa<LoadInst>(any) ? !is_masked || machine.has_masked_form(size)
                                 : machine.has_mask_registers || (!is_masked && fills(step))))
             pieces.push_back({Group(within(step * size)), static_cast<unsigned>(step)});
@@ -152,7 +154,7 @@ Writer::Values Writer::load_structs(const Piece &piece, Value *start, Mask mask)
             back ? joined(b, {load(from, all - count, nullptr), load(from + all - count - back, count, nullptr)})
                  : load(from, all, mask || (missing && lane + count == width) ? mask_of_structs(piece, mask, lane, count) : nullptr);
         for (auto [field, own] : zip(piece.fields, parts)) {
-            if (Type *words = as_words(piece, count); words && !back) {
+            if (Type *words = as_words(piece, count, machine); words && !back) {
                 Value *shifted = b.CreateLShr(b.CreateBitCast(structs, words), 8 * static_cast<uint64_t>(field.offset - lowest.offset));
                 own.push_back(b.CreateTrunc(shifted, FixedVectorType::get(lowest.access->getType(), count)));
                 continue;
@@ -174,7 +176,7 @@ Writer::Values Writer::store_structs(const Piece &piece, Value *start, const Val
         Values rows(piece.step, PoisonValue::get(FixedVectorType::get(getLoadStoreType(lowest.access), count)));
         for (auto [field, stored] : zip(piece.fields, lanes))
             rows[static_cast<size_t>((field.offset - lowest.offset) / size)] = part_of(b, stored, lane, count);
-        Value *structs = interleaved(b, piece, rows),
+        Value *structs = interleaved(b, piece, rows, machine),
               *address = advance(b, start, b.getInt64(uint64_t{lane} * piece.step), size);
         if (mask || piece.fields.size() < piece.step)
             b.CreateMaskedStore(structs, address, alignment_of(lowest), mask_of_structs(piece, mask, lane, count));

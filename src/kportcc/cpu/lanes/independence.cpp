@@ -321,8 +321,11 @@ class Tester : Footprints {
     // For two accesses of which data steers at least one.
     bool test_in_each_iteration(Access &write, Access &second, bool shares_array) {
         const std::optional<Footprint> &one = footprint_of(write), &other = footprint_of(second);
+        // One range serves for all that goes to another array.
+        if (one && !shares_array)
+            return keep_clear(second, hull_of(getUnderlyingObject(write.pointer)).value_or(one->whole));
         if (one)
-            return (!shares_array || reads_first(second)) && keep_clear(second, one->whole);
+            return reads_first(second) && keep_clear(second, one->whole);
         return !shares_array && (other ? probe(write, other->whole) : keep_to_their_sides(write, second));
     }
 

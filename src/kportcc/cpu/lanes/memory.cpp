@@ -41,9 +41,10 @@ void Writer::write_access(Instruction &access, Mask mask) {
         likely = b.GetInsertBlock();
         return result;
     };
-    auto apart = [&] { return place.varies ? access_alone(access, place, mask) : lane_by_lane(access, mask); };
+    // Few lanes may be on.
+    auto apart = [&] { return place.varies && !(mask && isa<StoreInst>(access)) ? access_alone(access, place, mask) : lane_by_lane(access, mask); };
     auto otherwise = [&] {
-        watch_lanes(access, mask);
+        watch_lanes({{&access, 0}}, mask);
         return goes_by_rows(shapes, access) ? access_by_rows(access, mask, apart) : apart();
     };
     Value *result = place.varies     ? otherwise()
@@ -91,10 +92,10 @@ Value *Writer::access_alone(Instruction &access, Shape place, Mask mask) {
 
 // Its loads are made with the first, and its stores with the last.
 void Writer::write_group(const Group &group, Instruction &access, Mask mask) {
-    watch_lanes(access, mask);
     const Field &anchor = isa<LoadInst>(access) ? group.front() : group.back();
     if (anchor.access != &access)
         return;
+    watch_lanes(group, mask);
     Value *pointer = getLoadStorePointerOperand(&access);
     const Shape place = shapes[pointer];
     SmallVector<AllocaInst *> results;

@@ -34,7 +34,7 @@ constexpr ByLane lane_load{1.3, 1.8};
 constexpr ByLane lane_store{1.5, 2.7};
 constexpr ByLane opaque_call{40, 43};
 constexpr ByLane atomic{47, 50};
-constexpr ByLane late_add{9, 12};
+constexpr ByLane late_add{3.8, 5};
 constexpr ByLane add_in_order{5.3, 5.3};
 
 constexpr double misprediction = 32; // for a branch by a fair coin
@@ -69,6 +69,9 @@ constexpr uint64_t private_bytes = 256 << 10;   // of all lanes
 constexpr unsigned copied_for_access = 30, copied_for_inner_access = 90;
 // Below this price of an iteration, a few of them are faster one by one than under a mask.
 constexpr double cheap_iteration = 30;
+// Below this price, what is left of a row goes in vectors of so many bits.
+constexpr double dear_iteration = 100;
+constexpr unsigned last_bits = 256;
 
 } // namespace kport::limit
 

@@ -180,8 +180,8 @@ class Segmenter {
         const Leeway leeway = measure_slope(b, shapes, i, slope, [&](Value *operand) { return start_of(operand); });
         starts[&i] = leeway.first;
         is_on = b.CreateAnd(leeway.is_on, is_on);
-        if (leeway.distance) {
-            Value *steps = b.CreateUDiv(b.CreateZExt(leeway.distance, b.getInt64Ty()),
+        for (Value *distance : leeway.distances) {
+            Value *steps = b.CreateUDiv(b.CreateZExt(distance, b.getInt64Ty()),
                                         b.getInt64(static_cast<uint64_t>(std::abs(shapes[i.getOperand(slope.operand)].stride))));
             reach = b.CreateNUWAdd(least(b.CreateSub(reach, b.getInt64(1)), steps), b.getInt64(1));
         }

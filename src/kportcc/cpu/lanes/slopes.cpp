@@ -10,11 +10,24 @@ using namespace llvm::PatternMatch;
 namespace kport {
 namespace {
 
+// A thread's place in its row, or near it.
+bool is_small(const Value *value, const Loop &loop, bool is_signed) {
+    const Value *place = nullptr;
+    const APInt *gap = nullptr;
+    if (!is_over_threads(loop) || value->getType()->getScalarSizeInBits() < 32)
+        return false;
+    if (match(value, m_Add(m_Value(place), m_APInt(gap))) && gap->isSignedIntN(16) && (is_signed || gap->isNonNegative()))
+        value = place;
+    if (match(value, m_Trunc(m_Value(place))))
+        value = place;
+    return isa<PHINode>(value) && cast<PHINode>(value)->getParent() == loop.getHeader();
+}
+
 class Surveyor {
   public:
-    Surveyor(IRBuilder<> &builder, Instruction &sloping, Slope its_slope, int64_t stride,
+    Surveyor(IRBuilder<> &builder, Instruction &sloping, Slope its_slope, int64_t stride, bool is_small,
              function_ref<Value *(Value *)> first)
-        : b(builder), i(sloping), slope(its_slope), rises(stride >= 0), twin(i.clone()) {
+        : b(builder), i(sloping), slope(its_slope), rises(stride >= 0), may_wrap(!is_small), twin(i.clone()) {
         for (Use &operand : twin->operands())
             if (!isa<Constant>(operand))
                 operand = b.CreateFreeze(first(operand));
@@ -33,7 +46,7 @@ class Surveyor {
     IRBuilder<> &b;
     Instruction &i;
     const Slope slope;
-    const bool rises;
+    const bool rises, may_wrap;
     Instruction *twin;
     Value *start;
 
@@ -50,14 +63,16 @@ class Surveyor {
         return rises ? b.CreateSub(point, start) : b.CreateSub(start, point);
     }
 
-    Value *before_wrap() {
+    // And before the operand wraps.
+    Leeway up_to(Value *is_on, Value *distance = nullptr) {
         const unsigned bits = start->getType()->getIntegerBitWidth();
         const APInt most = slope.is_signed ? APInt::getSignedMaxValue(bits) : APInt::getMaxValue(bits);
-        return distance_to(b.getInt(rises ? most : most + 1));
-    }
-
-    Value *before_wrap_or(Value *distance) {
-        return b.CreateBinaryIntrinsic(Intrinsic::umin, before_wrap(), distance);
+        Leeway found{is_on};
+        if (may_wrap)
+            found.distances.push_back(distance_to(b.getInt(rises ? most : most + 1)));
+        if (distance)
+            found.distances.push_back(distance);
+        return found;
     }
 
     Leeway measure() {
@@ -76,23 +91,22 @@ class Surveyor {
         if (i.isIntDivRem())
             return of_division();
         if (!slope.period)
-            return {b.getTrue(), before_wrap()};
-        return {b.getTrue(),
-                before_wrap_or(b.CreateAnd(b.CreateNot(start), static_cast<uint64_t>(slope.period - 1)))};
+            return up_to(b.getTrue());
+        return up_to(b.getTrue(), b.CreateAnd(b.CreateNot(start), slope.period - 1));
     }
 
     Leeway of_test(CmpInst::Predicate order) {
         if (ICmpInst::isEquality(order))
             return {b.getTrue(),
-                    b.CreateBinaryIntrinsic(Intrinsic::usub_sat, distance_to(other()), number(1))};
+                    {b.CreateBinaryIntrinsic(Intrinsic::usub_sat, distance_to(other()), number(1))}};
         const bool other_is_above = ICmpInst::isLT(order) || ICmpInst::isGE(order);
         Value *last = b.CreateAdd(other(), number(other_is_above != rises ? 0 : rises ? -1 : 1));
-        return {b.getTrue(), before_wrap_or(distance_to(last))};
+        return up_to(b.getTrue(), distance_to(last));
     }
 
     Leeway within(CmpInst::Predicate order, Value *bound) {
-        return {b.CreateICmp(order, start, bound),
-                ICmpInst::isLE(order) == rises ? distance_to(bound) : before_wrap()};
+        Value *is_on = b.CreateICmp(order, start, bound);
+        return ICmpInst::isLE(order) == rises ? Leeway{is_on, {distance_to(bound)}} : up_to(is_on);
     }
 
     // The first lane may be off, so nothing here may trap.
@@ -102,8 +116,7 @@ class Surveyor {
         if (!slope.moves)
             return {is_positive};
         Value *rest = b.CreateBinOp(slope.is_signed ? Instruction::SRem : Instruction::URem, start, other());
-        return {slope.is_signed ? b.CreateAnd(is_positive, b.CreateIsNotNeg(start)) : is_positive,
-                before_wrap_or(b.CreateAdd(other(), b.CreateNot(rest)))};
+        return up_to(slope.is_signed ? b.CreateAnd(is_positive, b.CreateIsNotNeg(start)) : is_positive, b.CreateAdd(other(), b.CreateNot(rest)));
     }
 };
 
@@ -173,7 +186,7 @@ bool may_fail_for_long(const Instruction &i, Slope slope) {
 
 Leeway measure_slope(IRBuilder<> &b, const Shapes &shapes, Instruction &i, Slope slope,
                      function_ref<Value *(Value *)> first) {
-    return Surveyor(b, i, slope, shapes[i.getOperand(slope.operand)].stride, first).run();
+    return Surveyor(b, i, slope, shapes[i.getOperand(slope.operand)].stride, is_small(i.getOperand(slope.operand), shapes.body.flow.loop, slope.is_signed), first).run();
 }
 
 } // namespace kport

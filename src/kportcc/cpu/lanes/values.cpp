@@ -86,7 +86,7 @@ void Writer::write(Instruction &i, Mask mask) {
     auto *call = dyn_cast<CallInst>(&i);
     Value *lanes = nullptr;
     if (independence.probes.contains(&i)) {
-        watch_lanes(i, mask);
+        watch_lanes({{&i, 0}}, mask);
     } else if (is_plain_access(i)) {
         write_access(i, mask);
     } else if (is_call_of(i, OP_LANES_BALLOT)) {
@@ -135,8 +135,8 @@ void Writer::write_strided(Instruction &i, Mask mask) {
         const Leeway leeway = measure_slope(b, shapes, i, *slope, first_of);
         const auto span = static_cast<uint64_t>(std::abs(shapes[i.getOperand(slope->operand)].stride) * (width - 1));
         test = b.CreateAnd(leeway.is_on, test);
-        if (leeway.distance)
-            test = b.CreateAnd(b.CreateICmpUGE(leeway.distance, ConstantInt::get(leeway.distance->getType(), span)), test);
+        for (Value *distance : leeway.distances)
+            test = b.CreateAnd(b.CreateICmpUGE(distance, ConstantInt::get(distance->getType(), span)), test);
         result = leeway.first;
     } else {
         result = first_lane_of(b, shapes, i, first_of);

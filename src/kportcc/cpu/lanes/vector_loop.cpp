@@ -14,10 +14,13 @@ using Scalars = DenseMap<Value *, Value *>;
 
 class VectorLoop {
   public:
-    VectorLoop(const Shapes &analysed, const Independence &independence)
-        : shapes(analysed), loop(shapes.body.flow.loop), before(loop.getLoopPreheader()),
+    VectorLoop(const Shapes &analysed, const Independence &tests, unsigned last_width)
+        : shapes(analysed), independence(tests), loop(shapes.body.flow.loop), before(loop.getLoopPreheader()),
           exit(loop.getExitBlock()), rest(new_block("vector.rest")),
-          writer(shapes, independence, rest), b(writer.b) {}
+          writer(shapes, independence, rest), b(writer.b) {
+        if (last_width < shapes.width)
+            narrow.emplace(shapes.body, last_width);
+    }
 
     // For threads, where no value leaves an iteration.
     void replace_loop(Value *iterations) {
@@ -76,6 +79,8 @@ class VectorLoop {
 
   private:
     const Shapes &shapes;
+    const Independence &independence;
+    std::optional<Shapes> narrow; // for the last vectors
     Loop &loop;
     BasicBlock *before, *exit, *rest;
     Writer writer;
@@ -107,11 +112,13 @@ class VectorLoop {
             resumed.try_emplace(from, starts);
     }
 
-    void write_vector(Value *done, Value *iterations_left) {
+    void write_vector(Writer &lanes, Value *done, Value *iterations_left) {
         place_inductions(done);
+        lanes.b.SetInsertPoint(b.GetInsertBlock());
         for (const Induction &induction : shapes.body.inductions)
-            writer.define(induction.phi, starts[induction.phi]);
-        writer.write_body(iterations_left);
+            lanes.define(induction.phi, starts[induction.phi]);
+        lanes.write_body(iterations_left);
+        b.SetInsertPoint(lanes.b.GetInsertBlock());
         note_ways_to_rest();
     }
 
@@ -133,7 +140,26 @@ class VectorLoop {
         }
         Value *whole = whole_vectors(end);
         write_if("vector.whole", b.CreateIsNotNull(whole), [&] { write_loop(whole, false); });
-        write_if("vector.last", b.CreateICmpNE(whole, end), [&] { write_vector(whole, b.CreateSub(end, whole)); });
+        write_if("vector.last", b.CreateICmpNE(whole, end), [&] { write_last(whole, end); });
+    }
+
+    void write_last(Value *start, Value *end) {
+        if (!narrow) {
+            write_vector(writer, start, b.CreateSub(end, start));
+            return;
+        }
+        Writer lanes(*narrow, independence, rest);
+        lanes.makes_room_for_two();
+        BasicBlock *from = b.GetInsertBlock(), *top = new_block("vector.narrow"), *after = new_block("vector.narrow.end");
+        b.CreateBr(top);
+        b.SetInsertPoint(top);
+        PHINode *done = b.CreatePHI(b.getInt64Ty(), 2, "done");
+        done->addIncoming(start, from);
+        write_vector(lanes, done, b.CreateSub(end, done));
+        Value *next = b.CreateNUWAdd(done, b.getInt64(narrow->width));
+        done->addIncoming(next, b.GetInsertBlock());
+        b.CreateCondBr(b.CreateICmpULT(next, end), top, after)->setMetadata(LLVMContext::MD_loop, finished_loop(b.getContext()));
+        b.SetInsertPoint(after);
     }
 
     // For an end above zero. Gives what the last lane hands on. The code goes on after the loop.
@@ -148,7 +174,7 @@ class VectorLoop {
                 starts[&phi] = b.CreatePHI(phi.getType(), 2);
                 cast<PHINode>(starts[&phi])->addIncoming(phi.getIncomingValueForBlock(before), from);
             }
-        write_vector(done, may_overshoot ? b.CreateSub(end, done) : nullptr);
+        write_vector(writer, done, may_overshoot ? b.CreateSub(end, done) : nullptr);
         const Scalars last = may_overshoot ? Scalars() : write_serial_part();
         Value *next = b.CreateNUWAdd(done, b.getInt64(shapes.width), "done.next");
         done->addIncoming(next, b.GetInsertBlock());
@@ -212,9 +238,9 @@ MDNode *finished_loop(LLVMContext &context) {
 }
 
 void write_vector_loop(const Shapes &shapes, Value *iterations, const Independence &independence,
-                       unsigned fewest_masked) {
+                       unsigned fewest_masked, unsigned last_width) {
     EXPECT(shapes.body.privates.empty() && shapes.body.sums.empty());
-    VectorLoop vectors(shapes, independence);
+    VectorLoop vectors(shapes, independence, last_width);
     if (is_over_threads(shapes.body.flow.loop) && fewest_masked == 1 && !independence.holds)
         vectors.replace_loop(iterations);
     else

@@ -176,7 +176,7 @@ class Attempt {
         if (independence.is_only_unproved)
             ask_for_threads(body);
         // A watch needs all lanes.
-        if (!independence.watched.empty() && !body.own_loops.empty()) {
+        if (any_of(independence.watched, [&](const auto &watch) { return is_contained(body.own_loops, watch.first->getParent()); })) {
             body.own_loops.clear();
             choice = choose_width(body, evolution, choice.width, choice.width);
         }
@@ -206,7 +206,7 @@ class Attempt {
                 report(*part, choice.width, part == &loop ? bill.c_str() : "");
         addStringMetadataToLoop(&loop, has_its_vectors.name, 1);
         give_lanes_their_privates(body, choice.width);
-        write_vector_loop(Shapes(body, choice.width), iterations, independence, fewest_masked);
+        write_vector_loop(Shapes(body, choice.width), iterations, independence, fewest_masked, choice.last_width);
         return nullptr;
     }
 };

@@ -51,10 +51,20 @@ Value *Writer::low_half(Value *original) {
     return sum;
 }
 
-void Writer::watch_lanes(Instruction &load, Mask mask) {
-    for (const Range &written : independence.watched.lookup(&load)) {
-        Value *pointer = load.getOperand(0);
-        const auto bytes = static_cast<int64_t>(load.getDataLayout().getTypeStoreSize(load.getType()));
+// The loads of a group share each test.
+void Writer::watch_lanes(const Group &loads, Mask mask) {
+    Value *pointer = getLoadStorePointerOperand(loads.front().access);
+    SmallVector<Range> ranges;
+    int64_t before = 0, bytes = 0;
+    for (const Field &load : loads) {
+        before = std::max(before, loads.front().offset - load.offset);
+        bytes = std::max(bytes, load.offset - loads.front().offset + size_of(*load.access));
+        for (const Range &written : independence.watched.lookup(load.access))
+            if (!is_contained(ranges, written))
+                ranges.push_back(written);
+    }
+    for (Range written : ranges) {
+        written.high = advance(b, written.high, b.getInt64(1), before);
         auto look_closer = [&] {
             retreat_if(any(narrow(
                 mask, overlaps(b.CreatePtrToInt(afresh(pointer), wide(b.getInt64Ty())), bytes, written))));

@@ -184,7 +184,7 @@ class Writer {
     void retreat_if(Value *condition);
     void watch_row(Instruction &load, Value *start, int64_t bytes);
     Value *low_half(Value *original);
-    void watch_lanes(Instruction &load, Mask mask);
+    void watch_lanes(const Group &loads, Mask mask);
 
     // atomics.cpp
     Value *make_once(llvm::CallInst &atomic, Value *operand);

@@ -38,6 +38,7 @@ class Wrapper {
         if (!has_work)
             return;
         Prefix prefix = find_prefix();
+        is_whole_row = !prefix.test || prefix.is_for_the_rest;
         BasicBlock *before = s.common.front(),
                    *after =
                        s.common.back()->splitBasicBlock(s.common.back()->getTerminator(), "threads.done");
@@ -73,6 +74,7 @@ class Wrapper {
     const Stretch &s;
     IRBuilder<> b;
     Blocks body;
+    bool is_whole_row = true;
 
     void drop_dead_code() {
         for (BasicBlock *block : reverse(s.blocks))
@@ -154,7 +156,7 @@ class Wrapper {
                                                              : most_lanes_in_a_line});
         else
             options.push_back(over_rows);
-        if (is_row && rows.are_joined)
+        if (is_row && (rows.are_joined || (rows.is_usual && rows.rank == 1 && is_whole_row && !any_in(body.getArrayRef(), is_warp_operation))))
             options.push_back(has_long_rows);
         if (is_row && any_in(body.getArrayRef(), is_warp_operation))
             options.push_back({over_warps, rows.warp_size});
