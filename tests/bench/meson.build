@@ -99,7 +99,10 @@ foreach name, compiler : {'gcc': find_program('gcc', required: false), 'clang': 
       input: ['contender.c', 'host_memory.c', 'real/with_openmp.c'],
       output: 'kport-bench-real-' + name + ending,
       depend_files: ['contender.h', 'real/helpers.h', 'real/works.h'],
-      command: [compiler, '-O3', '-fno-math-errno', '-fopenmp', twins[ending], '-D_GNU_SOURCE', '-Wall', '-Wextra', '@INPUT@', '-o', '@OUTPUT@', '-lm'],
+      command: [
+        compiler, '-O3', '-fno-math-errno', '-fopenmp', twins[ending], '-D_GNU_SOURCE', '-Wall', '-Wextra',
+        name == 'clang' ? ['-Wno-pass-failed'] : [], '@INPUT@', '-o', '@OUTPUT@', '-lm',
+      ],
     )
   endforeach
   if compiler.found() and has_eigen

@@ -65,6 +65,7 @@ static const struct peer {
     {"OpenMP, launches", "gcc blocking", NULL},
     {"OpenMP, launches", "gcc async", NULL},
     {"OpenMP, loops", "gcc", NULL},
+    {"OpenMP, kernels as users write them", "real-gcc", NULL},
     {"Eigen under OpenMP", "eigen", NULL},
     {"ISPC", "ispc", NULL},
     {"OpenCL C, both on PoCL", "opencl", "pocl"},

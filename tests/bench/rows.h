@@ -11,6 +11,9 @@ typedef enum target_kind {
     GEOMETRIC_MEAN /* of the rows before it that have its device, and end as it does after the comma */
 } target_kind;
 
+/* After a contender's work, this holds it to x86-64-v3. */
+#define AT_LEVEL_3 " v3"
+
 typedef struct row {
     const char *label;
     /* "pthreads", "omp", "cuda", an OpenCL runtime under .deps, or pthreads with "avx2" or "avx512". Where it

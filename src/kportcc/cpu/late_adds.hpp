@@ -17,6 +17,13 @@ inline bool may_be_late(const llvm::CallInst &call) {
     return call.hasFnAttr(is_last_add) || call.hasFnAttr(is_followed_add);
 }
 
+// Its functions then go, unless something calls them.
+inline void release_table(llvm::Module &module) {
+    for (const operation helper : {OP_OPEN_ADDS, OP_ADD_LATE, OP_MIND_ADDS, OP_SETTLE_ADDS})
+        if (llvm::Function *f = function_for(&module, helper))
+            f->setLinkage(llvm::GlobalValue::InternalLinkage);
+}
+
 // Where a pointer leads, in an entry or in the code of a block. `own` is what lasts no longer than a block does,
 // or is never written.
 enum class Memory { own, device, unknown };

@@ -144,4 +144,6 @@ void mark_late_adds(unit *u) {
             // Another thread may be waiting for the add.
             if (const kernel *k = kernel_in_role(*u, f, way); k && !k->may_wait && u->program->options.level > 1)
                 mark_in(f, *k);
+    if (none_of(all<CallInst>(u->module), [](const CallInst *call) { return may_be_late(*call); }))
+        release_table(*unwrap(u->module));
 }

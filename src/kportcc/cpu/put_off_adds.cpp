@@ -15,7 +15,6 @@ namespace {
 
 // Each is a branch. A gather alone has one for each lane.
 constexpr size_t most_watched = 100;
-constexpr operation helpers[] = {OP_OPEN_ADDS, OP_ADD_LATE, OP_MIND_ADDS, OP_SETTLE_ADDS};
 
 bool has_mark(const Instruction &i, const char *mark) {
     return isa<CallInst>(i) && i.use_empty() && cast<CallInst>(i).hasFnAttr(mark);
@@ -109,7 +108,5 @@ void put_off_adds(unit *u) {
     for (Function &f : module)
         if (is_entry(wrap(&f)) && reach.from(f))
             put_off_in(f, reach);
-    for (const operation helper : helpers)
-        if (Function *f = function_for(&module, helper))
-            f->setLinkage(GlobalValue::InternalLinkage);
+    release_table(module);
 }

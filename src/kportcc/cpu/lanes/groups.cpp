@@ -104,8 +104,9 @@ class Grouper {
         return require_apart(one, other);
     }
 
+    // A lane's own variable is not there yet before the loop.
     bool has_footprint(Value *pointer) {
-        return Footprints(body.flow.loop, evolution).can_measure(pointer);
+        return !shapes.is_private(pointer) && Footprints(body.flow.loop, evolution).can_measure(pointer);
     }
 
     // One test serves all the fields of two structs.

@@ -215,7 +215,7 @@ class Segmenter {
         b.SetInsertPoint(loop.getHeader()->getFirstInsertionPt());
         for (Instruction *i : wanted) {
             const int64_t stride = shapes[i].stride;
-            if (!stride || slopes.contains(i))
+            if (!stride || slopes.contains(i) || isa<SelectInst, FreezeInst>(i))
                 i->replaceAllUsesWith(stride ? advance(b, starts[i], counter, stride) : starts[i]);
         }
         loop.setLoopID(loop_with(b.getContext(), is_steady_segment, loop.getLoopID()));
@@ -245,10 +245,13 @@ bool try_to_cut(Loop &loop, FunctionAnalysisManager &analyses, const Machine &ma
 
 void cut_into_segments(unit *u) {
     const Machine machine = machine_of(*u);
+    // Hardly any processor runs the baseline image, and segments take time to compile.
+    if (!machine.is_wanted || (u->family == FAMILY_X86 && !machine.has_masked_moves))
+        return;
     FunctionAnalysisManager analyses;
     register_analyses(analyses);
     for (Function &f : *unwrap(u->module)) {
-        if (f.isDeclaration() || !machine.is_wanted)
+        if (f.isDeclaration())
             continue;
         BlockList heads;
         for (Loop *loop : analyses.getResult<LoopAnalysis>(f).getLoopsInPreorder())

@@ -21,6 +21,8 @@ struct Rows {
     unsigned rank, warp_size;
     bool is_usual; // they are whole warps, and worth vectors
     bool are_joined = false;
+    // The kernel goes by elements, and mostly gets blocks of one thread. So its code for many is kept short.
+    bool are_rare = false;
 };
 
 struct Outcome {
@@ -110,8 +112,8 @@ struct Joining {
 // Afterwards the function's x is the thread's place along the axis that this gives: the wanted one, or x.
 Joining lay_rows(llvm::Function &f, unsigned axis);
 
-// strides.cpp
-void invert_stride_loops(llvm::Function &f);
+// strides.cpp: whether it has inverted any.
+bool invert_stride_loops(llvm::Function &f, Rows rows);
 
 // leaving.cpp
 llvm::BasicBlock *give_one_exit(llvm::Function &f);

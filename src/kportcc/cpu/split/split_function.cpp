@@ -94,13 +94,15 @@ void prepare_for_split(Function &f, bool has_barriers) {
 
 Outcome split_at_barriers(Function &f, Rows rows) {
     if (rows.is_usual) {
-        unroll_walks_along_rows(f, thread_index(f, 0));
+        if (!rows.are_rare)
+            unroll_walks_along_rows(f, thread_index(f, 0));
         relate_addresses(f);
-        mark_likely_rows(f, thread_index(f, 0));
+        if (!rows.are_rare)
+            mark_likely_rows(f, thread_index(f, 0));
     }
     BasicBlock *exit = give_one_exit(f);
-    if (rows.is_usual && rows.rank == 1)
-        invert_stride_loops(f);
+    if (rows.is_usual && rows.rank == 1 && invert_stride_loops(f, rows))
+        rows.are_rare = false;
     Divergence divergence = find_divergence(f);
     if (divergence.endless || pred_empty(exit))
         return {{may_never_meet, divergence.endless}};

@@ -73,6 +73,10 @@ void tell_entry(const unit &u, Function &entry, Joining joining) {
         run_on(entry, "sroa,sccp,simplifycfg");
 }
 
+bool goes_by_elements(const unit &u, const kernel &k) {
+    return has_element_loops(wrap(&entry_of(u, k, ROLE_SIMPLE_ENTRY)));
+}
+
 Outcome split(const unit &u, const kernel &k, role way) {
     Function *f = unwrap(u.module)->getFunction(symbol_in_role(way, k.spec.name));
     EXPECT(f && is_code_of_a_thread(*f));
@@ -89,7 +93,8 @@ Outcome split(const unit &u, const kernel &k, role way) {
         if (!threads_meet(&k) && !has_shared_memory(k))
             joining = lay_rows(*f, axis);
         // Of the lanes of a vector only one would get a lock.
-        const Rows rows{is_usual ? k.thread_axes : 1, cpu_warp_size(&k), is_usual && !k.may_wait, joining.length != 0};
+        const Rows rows{is_usual ? k.thread_axes : 1, cpu_warp_size(&k), is_usual && !k.may_wait, joining.length != 0,
+                        !threads_meet(&k) && goes_by_elements(u, k)};
         const bool is_apart = is_usual ? k.is_apart_in_rows : k.apart.file != nullptr;
         if (is_apart)
             obstacle.reason = "the other lanes of this mask may be on the other side of a branch";

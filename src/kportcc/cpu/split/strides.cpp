@@ -219,24 +219,34 @@ bool may_gain(const Loop &loop) {
            });
 }
 
+// As one thread's loop it may get no vectors.
+bool may_need_threads(const Loop &loop) {
+    return any_in(loop.getBlocks(), [&](const Instruction &i) {
+        return (calls_atomic(i) && !i.use_empty()) || (isa<PHINode>(i) && i.getParent() == loop.getHeader() && i.getType()->isFloatingPointTy());
+    });
+}
+
 } // namespace
 
-void invert_stride_loops(Function &f) {
+bool invert_stride_loops(Function &f, Rows rows) {
     // A thread's arrays would need a copy for each thread.
     if (any_of(f.getEntryBlock(), IsaPred<AllocaInst>))
-        return;
+        return false;
+    bool has_any = false;
     SmallPtrSet<const BasicBlock *, 8> tried;
     for (bool has_changed = true; has_changed && tried.size() < most_loops;) {
         LoopAnalyses analyses(f);
         std::optional<Divergence> divergence;
         has_changed = false;
         for (Loop *loop : analyses.loops.getLoopsInPreorder())
-            if (!has_changed && may_gain(*loop) && tried.insert(loop->getHeader()).second) {
+            if (!has_changed && may_gain(*loop) && (!rows.are_rare || may_need_threads(*loop)) && tried.insert(loop->getHeader()).second) {
                 if (!divergence)
                     divergence = find_divergence(f, Uniformity::everywhere);
                 has_changed = !divergence->endless && Inverter(*loop, *divergence, analyses.evolution).run();
             }
+        has_any |= has_changed;
     }
+    return has_any;
 }
 
 } // namespace kport
