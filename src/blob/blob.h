@@ -37,8 +37,8 @@ enum { KP_POINTER_RESTRICT = 1 };
  * variables. A copy's symbol is this, and the variable's offset. */
 enum { KP_ENTRY_LEAN = 3 };
 #define KP_CONSTANT_COPY "kp_detail_constant_"
-/* These kinds are no entries. One comes before a host image's general entry, and says which division `kp_over`
- * had best choose. */
+/* These kinds are no entries. One comes before a host image's general entry, and says which division
+ * `kp_over` had best choose. */
 enum { KP_ADVICE_THREADS = 4, KP_ADVICE_RUNS_ALONG_Y = 5, KP_ADVICE_RUNS_ALONG_Z = 6 };
 
 /* A pointer among the arguments, or inside one. */

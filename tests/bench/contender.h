@@ -22,9 +22,9 @@ typedef enum filling {
     LONG_ROW_STARTS,
     FEW_COLUMNS,
     HALVES,
-    WHOLE_FLOATS, /* whose sum no order changes */
-    NEAR_INDICES, /* NEIGHBOURS for each of as many things as that gives */
-    SLOTS,        /* integers that come in any order */
+    WHOLE_FLOATS,   /* whose sum no order changes */
+    NEAR_INDICES,   /* NEIGHBOURS for each of as many things as that gives */
+    SLOTS,          /* integers that come in any order */
     CLEARED_FLOATS, /* before each run */
     CLEARED_COUNTERS
 } filling;

@@ -84,7 +84,8 @@ static contender start(const char *name) {
     const char *work = strchr(name, ' ');
     contender c = {.program = text_of("kport-bench-%.*s", (int)(work - name), name),
                    .output = memfd_create("output", MFD_CLOEXEC)};
-    const char *plain[] = {beside_program(c.program), text_of("%.*s", (int)strcspn(work + 1, " "), work + 1), NULL};
+    const char *plain[] = {beside_program(c.program), text_of("%.*s", (int)strcspn(work + 1, " "), work + 1),
+                           NULL};
     const char *held[] = {"/usr/bin/env", "KPORT_CPU_LEVEL=x86-64-v3", plain[0], plain[1], NULL};
     const char **command = ends_with(name, AT_LEVEL_3) ? held : plain;
     posix_spawn_file_actions_t actions;

@@ -94,7 +94,9 @@ def main():
     print(f"{LEVEL}: the unit is {scalar[0] * 1e9:.3f} ns\n{'':28}{'scalar':>8}{'vector':>8}")
     for (name, kind, _, _, is_by_lane), alone, together in zip(STEPS, scalar, vector, strict=True):
         lanes = 1 if is_by_lane else REGISTER_BYTES // (8 if "64" in kind else 4)
-        print(f"{name:28}{alone / scalar[0]:8.1f}{together * lanes / scalar[0]:8.1f}  a {'lane' if is_by_lane else 'register'}")
+        print(
+            f"{name:28}{alone / scalar[0]:8.1f}{together * lanes / scalar[0]:8.1f}  a {'lane' if is_by_lane else 'register'}"
+        )
 
 
 main()

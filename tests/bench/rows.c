@@ -89,19 +89,29 @@
     {label ", against CUB", "cuda", "algorithms " work, {"cub " work}, 1.15, TIMES_BASELINE}
 
 #define REAL(device, twins, size, group, language, program, name, label)                                     \
-    {language ": " label group, device, "real-" program " " size #name, {"real-gcc" twins " " size #name, "real-clang" twins " " size #name}, 3, TIMES_BASELINE},
+    {language ": " label group,                                                                              \
+     device,                                                                                                 \
+     "real-" program " " size #name,                                                                         \
+     {"real-gcc" twins " " size #name, "real-clang" twins " " size #name},                                   \
+     3,                                                                                                      \
+     TIMES_BASELINE},
 #define IN_BOTH(device, twins, size, group, name, label)                                                     \
-    REAL(device, twins, size, group, "C", "c", name, label) REAL(device, twins, size, group, "CUDA", "cuda", name, label)
+    REAL(device, twins, size, group, "C", "c", name, label)                                                  \
+    REAL(device, twins, size, group, "CUDA", "cuda", name, label)
 #define AT_V3(name, label, ...) IN_BOTH("avx2", "-portable", "real-", ", real and small", name, label)
 #define AT_V4(name, label, ...) IN_BOTH("avx512", "", "real-", ", real and small", name, label)
 #define ON_OMP(name, label, ...) IN_BOTH("omp", "", "real-", ", real and small", name, label)
 #define LARGE(name, label, ...) IN_BOTH("pthreads", "", "large-real-", ", real and large", name, label)
 #define V4_AGAINST_V3(language, program, name, label)                                                        \
-    {language ": " label ", against v3", "avx512", "real-" program " real-" #name, {"real-" program " real-" #name AT_LEVEL_3}, 1.1, TIMES_BASELINE},
-#define BY_LEVEL(name, label, ...) V4_AGAINST_V3("C", "c", name, label) V4_AGAINST_V3("CUDA", "cuda", name, label)
+    {language ": " label ", against v3",          "avx512", "real-" program " real-" #name,                  \
+     {"real-" program " real-" #name AT_LEVEL_3}, 1.1,      TIMES_BASELINE},
+#define BY_LEVEL(name, label, ...)                                                                           \
+    V4_AGAINST_V3("C", "c", name, label) V4_AGAINST_V3("CUDA", "cuda", name, label)
 #define REAL_KERNELS                                                                                         \
-    REAL_WORKS(AT_V3, m, n) MEAN("avx2", "real and small", 1), REAL_WORKS(AT_V4, m, n) MEAN("avx512", "real and small", 1), \
-    REAL_WORKS(BY_LEVEL, m, n) REAL_WORKS(ON_OMP, m, n) MEAN("omp", "real and small", 1), REAL_WORKS(LARGE, m, n) MEAN("pthreads", "real and large", 1)
+    REAL_WORKS(AT_V3, m, n)                                                                                  \
+    MEAN("avx2", "real and small", 1), REAL_WORKS(AT_V4, m, n) MEAN("avx512", "real and small", 1),          \
+        REAL_WORKS(BY_LEVEL, m, n) REAL_WORKS(ON_OMP, m, n) MEAN("omp", "real and small", 1),                \
+        REAL_WORKS(LARGE, m, n) MEAN("pthreads", "real and large", 1)
 
 const row rows[] = {
     ON("pthreads", "blocking launch, 64 empty blocks", "blocking", 0.6),

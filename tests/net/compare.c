@@ -29,20 +29,27 @@ typedef struct trial {
     int64_t threads; /* in a block, or 0 for a frame */
     int shift;       /* of an array from the one that it overlaps */
     bool overlaps, is_at_end;
-    int64_t rows;  /* of a box's plane, or 0 for a line */
+    int64_t rows; /* of a box's plane, or 0 for a line */
     triple block;
 } trial;
 
 static const trial trials[TRIALS] = {
-    {203, 72, 64, 0, false, true, 0, {0}}, {70, 61, 33, -1, true, false, 0, {0}}, {128, 23, 0, 5, true, false, 0, {0}},
-    {1, 1, 4, 0, true, false, 0, {0}},     {64, 64, 16, 0, false, true, 0, {0}},  {256, 6, 128, -MOST_SHIFT, true, false, 0, {0}},
+    {203, 72, 64, 0, false, true, 0, {0}}, {70, 61, 33, -1, true, false, 0, {0}},
+    {128, 23, 0, 5, true, false, 0, {0}},  {1, 1, 4, 0, true, false, 0, {0}},
+    {64, 64, 16, 0, false, true, 0, {0}},  {256, 6, 128, -MOST_SHIFT, true, false, 0, {0}},
     {150, 33, 0, 0, true, false, 0, {0}},
 };
 
-#define BOX(x, y, z, threads, overlaps, is_at_end, ...) {(int64_t)(x) * (y) * (z), x, threads, 0, overlaps, is_at_end, y, {__VA_ARGS__}}
+#define BOX(x, y, z, threads, overlaps, is_at_end, ...)                                                      \
+    {                                                                                                        \
+        (int64_t)(x) * (y) * (z), x, threads, 0, overlaps, is_at_end, y, {                                   \
+            __VA_ARGS__                                                                                      \
+        }                                                                                                    \
+    }
 static const trial box_trials[TRIALS] = {
-    BOX(45, 7, 3, 32, false, true, 16, 8, 4), BOX(3, 5, 70, 7, true, false, 2, 3, 4),  BOX(1, 1, 1, 64, false, true, 16, 8, 4),
-    BOX(1301, 5, 2, 128, false, true, 64, 2, 1), BOX(5, 1100, 2, 256, true, false, 16, 8, 4), BOX(64, 64, 3, 96, false, false, 5, 7, 1),
+    BOX(45, 7, 3, 32, false, true, 16, 8, 4),    BOX(3, 5, 70, 7, true, false, 2, 3, 4),
+    BOX(1, 1, 1, 64, false, true, 16, 8, 4),     BOX(1301, 5, 2, 128, false, true, 64, 2, 1),
+    BOX(5, 1100, 2, 256, true, false, 16, 8, 4), BOX(64, 64, 3, 96, false, false, 5, 7, 1),
     BOX(19, 14, 37, 1, true, true, 16, 1, 4),
 };
 
@@ -204,12 +211,16 @@ static void run_plain_grid(const plan *p, const trial *t, kp_workdiv div, const 
     void *arrays[MOST_ARRAYS];
     for (int a = 0; a < p->count; a++)
         arrays[a] = arena + l->starts[a];
-    const triple size = {div.threads.x, div.threads.y, div.threads.z}, all = {div.blocks.x * size.x, div.blocks.y * size.y, div.blocks.z * size.z};
+    const triple size = {div.threads.x, div.threads.y, div.threads.z},
+                 all = {div.blocks.x * size.x, div.blocks.y * size.y, div.blocks.z * size.z};
     for (int64_t thread = 0; thread < all.x * all.y * all.z; thread++) {
         const triple at = {thread % all.x, thread / all.x % all.y, thread / all.x / all.y};
         *here = (position){.index = {[IN_BLOCK] = {at.x % size.x, at.y % size.y, at.z % size.z},
-                                     [OF_BLOCK] = {at.x / size.x, at.y / size.y, at.z / size.z}, [IN_GRID] = at},
-                           .extent = {[IN_BLOCK] = size, [OF_BLOCK] = {div.blocks.x, div.blocks.y, div.blocks.z}, [IN_GRID] = all},
+                                     [OF_BLOCK] = {at.x / size.x, at.y / size.y, at.z / size.z},
+                                     [IN_GRID] = at},
+                           .extent = {[IN_BLOCK] = size,
+                                      [OF_BLOCK] = {div.blocks.x, div.blocks.y, div.blocks.z},
+                                      [IN_GRID] = all},
                            .elems = {div.elems.x, div.elems.y, div.elems.z}};
         p->call(t->n, t->width, (unsigned)t->rows, arrays);
     }
@@ -231,10 +242,18 @@ static kp_launch launch_over_box(division launches, const trial *t) {
     case COVERED_LINE: return kp_threads(parts(t->n, t->threads), t->threads);
     case STRIDING: return kp_threads(t->block.y + 1, t->threads);
     case BLOCK_A_ROW: return kp_threads(box.y * box.z, t->threads);
-    case OVER_LINE: return is_chosen ? kp_over(t->n) : kp_exact((kp_workdiv){KP_VEC(3), KP_VEC(t->threads), KP_VEC(t->threads == 1 ? 777 : block.z)});
+    case OVER_LINE:
+        return is_chosen ? kp_over(t->n)
+                         : kp_exact((kp_workdiv){KP_VEC(3), KP_VEC(t->threads),
+                                                 KP_VEC(t->threads == 1 ? 777 : block.z)});
     /* The runs of the others are shorter than the box. */
-    case OVER_BOX: return is_chosen ? kp_over_nd(box) : kp_exact((kp_workdiv){KP_VEC(t->threads == 96 ? 64 : 2, 2, 2), KP_VEC(1), KP_VEC(t->threads == 1 ? 9 : 1, t->threads == 7 ? 1 : 20, 13)});
-    default: return kp_threads_nd(KP_VEC(parts(box.x, size.x), parts(box.y, size.y), parts(box.z, size.z)), block);
+    case OVER_BOX:
+        return is_chosen
+                   ? kp_over_nd(box)
+                   : kp_exact((kp_workdiv){KP_VEC(t->threads == 96 ? 64 : 2, 2, 2), KP_VEC(1),
+                                           KP_VEC(t->threads == 1 ? 9 : 1, t->threads == 7 ? 1 : 20, 13)});
+    default:
+        return kp_threads_nd(KP_VEC(parts(box.x, size.x), parts(box.y, size.y), parts(box.z, size.z)), block);
     }
 }
 

@@ -28,7 +28,9 @@ class Kernel:
         self.axes = self.pick("xyz", "xyz", "xyz", "yxz", "zyx", "yzx")
         self.division, self.head = self.choose_head()
         self.own_cell = "at" if " at = " in self.head and self.chance(0.7) else self.cell()
-        self.statements = [self.write(family) for family in self.random.choices(FAMILIES, k=self.pick(1, 1, 2, 3))]
+        self.statements = [
+            self.write(family) for family in self.random.choices(FAMILIES, k=self.pick(1, 1, 2, 3))
+        ]
         self.is_restricted = self.chance(0.3) and not any(array.overlaps for array in self.arrays)
 
     def pick(self, *choices):
@@ -64,18 +66,32 @@ class Kernel:
         roll = self.random.randrange(7 if self.is_cuda else 13)
         inside = self.pick("if (x < nx && y < ny && z < nz) {", "if (!(z >= nz || y >= ny || x >= nx)) {")
         if roll < 2:
-            return Division.COVERED_BOX, f"const {kind} {', '.join(f'{v} = {self.place(v)}' for v in 'xyz')};\n    {inside}"
+            return (
+                Division.COVERED_BOX,
+                f"const {kind} {', '.join(f'{v} = {self.place(v)}' for v in 'xyz')};\n    {inside}",
+            )
         if roll == 2:
-            places = (f"{v} = BLOCK_ALONG({v}) * {size} + IN_BLOCK_ALONG({v})" for v, size in WRITTEN_SIZES.items())
+            places = (
+                f"{v} = BLOCK_ALONG({v}) * {size} + IN_BLOCK_ALONG({v})" for v, size in WRITTEN_SIZES.items()
+            )
             return Division.WRITTEN_BLOCKS, f"const {kind} {', '.join(places)};\n    {inside}"
         if roll == 3:
-            return Division.COVERED_LINE, f"const {flat} at = {self.place('x')};\n    if (at < cells) {{ {parts}"
+            return (
+                Division.COVERED_LINE,
+                f"const {flat} at = {self.place('x')};\n    if (at < cells) {{ {parts}",
+            )
         if roll in (4, 5):
             bound = self.pick("at < cells", "at < n", "at <= cells - 1")
-            return Division.STRIDING, f"for ({flat} at = {self.place('x')}; {bound}; at += ALL_THREADS) {{ {parts}"
+            return (
+                Division.STRIDING,
+                f"for ({flat} at = {self.place('x')}; {bound}; at += ALL_THREADS) {{ {parts}",
+            )
         if roll == 6:
             row = f"const {kind} y = BLOCK_ALONG(x) % ny, z = BLOCK_ALONG(x) / ny;"
-            return Division.BLOCK_A_ROW, f"{row}\n    for ({kind} x = IN_BLOCK_ALONG(x); x < nx; x += SIZE_ALONG(x)) {{"
+            return (
+                Division.BLOCK_A_ROW,
+                f"{row}\n    for ({kind} x = IN_BLOCK_ALONG(x); x < nx; x += SIZE_ALONG(x)) {{",
+            )
         if roll < 10:
             return Division.OVER_LINE, f"FOR_ELEMENTS(element, n) {{ const {flat} at = element; {parts}"
         return Division.OVER_BOX, f"FOR_BOX(p, nx, ny, nz) {{ const {kind} x = p.x, y = p.y, z = p.z;"
@@ -152,9 +168,13 @@ def stencil(k: Kernel, s: Statement) -> None:
     source, out = k.array("in", kind, **halves(kind)), k.array("out", kind, **halves(kind))
     s.lines.append(f"{kind} v = {finite(source, 'i')};")
     for _ in range(k.pick(1, 2, 4)):
-        moved = {axis: beside(k, axis) for axis in k.pick(k.axes[0], k.axes[0], k.axes[:2], k.axes[1:], k.axes)}
+        moved = {
+            axis: beside(k, axis) for axis in k.pick(k.axes[0], k.axes[0], k.axes[:2], k.axes[1:], k.axes)
+        }
         other = finite(source, k.cell(**moved))
-        s.lines.append(f"if ({k.condition()}) v = {k.pick(f'v + {other}', f'v > {other} ? v : {other}', f'{other} - v')};")
+        s.lines.append(
+            f"if ({k.condition()}) v = {k.pick(f'v + {other}', f'v > {other} ? v : {other}', f'{other} - v')};"
+        )
     s.lines.append(f"if ({k.condition()}) {out}[i] = v;")
 
 
@@ -186,14 +206,19 @@ def fields(k: Kernel, s: Statement) -> None:
     out, own = k.array("out", kind, step), k.pick("i", "i", "i", "cells - 1 - i")
     way = k.random.randrange(5)
     source = out if way == 0 else k.array("in", kind, step, overlaps=out if way == 1 else None)
-    s.lines += [f"const {k.index} to = {own}, from = {'to' if way < 3 else anywhere(k)};", f"if ({k.condition()}) {{"]
+    s.lines += [
+        f"const {k.index} to = {own}, from = {'to' if way < 3 else anywhere(k)};",
+        f"if ({k.condition()}) {{",
+    ]
     if way > 1 and k.chance(0.2):
         s.lines.append(f"(({kind}x{step} *){out})[to] = (({kind}x{step} *){source})[from];")
     else:
         early = [f"v{n}" for n in range(k.pick(0, 2, step, step))]
         s.lines += [f"const {kind} {name} = {source}[{step} * from + {n}];" for n, name in enumerate(early)]
         for field in k.random.sample(range(step), k.pick(step, step, step - 1, 1)):
-            one, other = (k.pick(*early, f"{source}[{step} * from + {k.random.randrange(step)}]") for _ in "ab")
+            one, other = (
+                k.pick(*early, f"{source}[{step} * from + {k.random.randrange(step)}]") for _ in "ab"
+            )
             s.lines.append(f"{out}[{step} * to + {field}] = {one} {k.pick('+', '-')} {other};")
     s.lines.append("}")
 
@@ -212,7 +237,11 @@ def turned(k: Kernel, s: Statement) -> None:
 def own_row(k: Kernel, s: Statement) -> None:
     kind = k.pick("f32", "f32", "f64")
     rows, sums = k.array("in", kind, LONGEST_ROW), k.array("out", kind)
-    s.lines += [f"const i32 length = 1 + (nx + ny) % {LONGEST_ROW};", f"if ({k.condition()}) {{", f"{kind} sum = 0;"]
+    s.lines += [
+        f"const i32 length = 1 + (nx + ny) % {LONGEST_ROW};",
+        f"if ({k.condition()}) {{",
+        f"{kind} sum = 0;",
+    ]
     term = k.pick("", f" * {rows}[j]", f" * {rows}[i * length + j]")
     s.lines += [f"for (i32 j = 0; j < length; j++) sum += {rows}[i * length + j]{term};", f"{sums}[i] = sum;"]
     if not term and k.chance(0.6):
@@ -222,14 +251,20 @@ def own_row(k: Kernel, s: Statement) -> None:
 
 def totals(k: Kernel, s: Statement) -> None:
     kind = k.pick("i32", "u32", "u64", "f32", "f64")
-    operations = ["add"] * 4 + ["sub"] * (kind[1:] == "32" and kind != "f32") + ["min", "max", "and", "or", "xor"] * (kind[0] != "f")
+    operations = (
+        ["add"] * 4
+        + ["sub"] * (kind[1:] == "32" and kind != "f32")
+        + ["min", "max", "and", "or", "xor"] * (kind[0] != "f")
+    )
     operation = k.pick(*operations)
     # Floats hold small whole numbers, which any order adds alike.
     places = k.array("out", kind, 1, 2, **({"content": "ZEROS"} if kind[0] == "f" else {}))
     for _ in range(k.pick(1, 1, 2)):
         place = k.pick("0", "0", "1", "y", "i", "i + 1", anywhere(k), anywhere(k))
         value = f"({kind}){k.input('u8' if kind[0] == 'f' else kind)}[i]"
-        s.lines.append(f"if ({k.condition()}) ATOMIC({operation}, {operation.title()}, &{places}[{place}], {value});")
+        s.lines.append(
+            f"if ({k.condition()}) ATOMIC({operation}, {operation.title()}, &{places}[{place}], {value});"
+        )
 
 
 def own_cell(k: Kernel, s: Statement) -> None:
@@ -238,7 +273,12 @@ def own_cell(k: Kernel, s: Statement) -> None:
     other, seen = k.array("out", "u32", 2, content="ZEROS", overlaps=counts), k.array("out", "u32")
     kind = k.pick("u32", "f32")
     s.lines.append(f"ATOMIC(add, Add, ({kind} *)&{counts}[2 * i], ({kind}){k.input('u8')}[i]);")
-    later = k.pick(f"{other}[2 * i]", f"{other}[2 * i + 1]", f"ATOMIC(add, Add, &{other}[2 * i], 3U)", f"({other}[2 * i] ^= 5)")
+    later = k.pick(
+        f"{other}[2 * i]",
+        f"{other}[2 * i + 1]",
+        f"ATOMIC(add, Add, &{other}[2 * i], 3U)",
+        f"({other}[2 * i] ^= 5)",
+    )
     s.lines.append(f"if ({k.condition()}) {k.pick(f'{seen}[i] = {later}', later)};")
 
 
@@ -247,7 +287,10 @@ def slots(k: Kernel, s: Statement) -> None:
     kind = k.pick("i32", "u32", "u64")
     count, marks = k.array("out", kind, 0, 1, content="ZEROS"), k.array("out", "u32", 3, 3)
     wanted = k.pick("1", "1", f"1 + ({k.input('u8')}[i] & 1)")
-    s.lines += [f"if ({k.condition()}) {{", f"const {kind} wanted = {wanted}, slot = ATOMIC(add, Add, {count}, wanted);"]
+    s.lines += [
+        f"if ({k.condition()}) {{",
+        f"const {kind} wanted = {wanted}, slot = ATOMIC(add, Add, {count}, wanted);",
+    ]
     s.lines += [f"{marks}[slot] = slot;", f"if (wanted > 1) {marks}[slot + 1] = slot + 1;", "}"]
 
 
@@ -255,10 +298,25 @@ def running(k: Kernel, s: Statement) -> None:
     """What a thread carries shows which cells it had, and in which order."""
     name, total = f"own{len(k.arrays)}", k.array("out", "u32", 0, 1)
     value = f"{k.input('u16')}[i]"
-    kind, step = k.pick(*[("f32", f"+= {value} * 0.37F")] * 2, ("u32", f"= {name} * 31 + {value}"), ("u32", f"+= {value}"))
+    kind, step = k.pick(
+        *[("f32", f"+= {value} * 0.37F")] * 2, ("u32", f"= {name} * 31 + {value}"), ("u32", f"+= {value}")
+    )
     s.before_loop.append(f"{kind} {name} = 0;")
     s.lines.append(f"if ({k.condition()}) {name} {step};")
-    s.after_loop.append(f"{{ u32 bits; memcpy(&bits, &{name}, 4); ATOMIC(add, Add, {total}, bits * bits + bits); }}")
+    s.after_loop.append(
+        f"{{ u32 bits; memcpy(&bits, &{name}, 4); ATOMIC(add, Add, {total}, bits * bits + bits); }}"
+    )
 
 
-FAMILIES: list[Family] = [*[stencil] * 4, *[fields] * 4, *[totals] * 3, look_up, turned, own_row, own_cell, slots, running, running]
+FAMILIES: list[Family] = [
+    *[stencil] * 4,
+    *[fields] * 4,
+    *[totals] * 3,
+    look_up,
+    turned,
+    own_row,
+    own_cell,
+    slots,
+    running,
+    running,
+]

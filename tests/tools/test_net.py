@@ -18,6 +18,13 @@ def test_a_handful_on_every_image(first):
     assert [*map(str, trials.faults_of(batch, IMAGES))] == []
 
 
+@pytest.mark.parametrize(
+    "batch", programs.batches(programs.FIRST_GRID, 3 * programs.BATCH), ids=lambda batch: batch.file
+)
+def test_grids_at_the_levels_with_masks(batch):
+    assert [*map(str, trials.faults_of(batch, [BY_NAME["x86-64-v3"], BY_NAME["x86-64-v4"]]))] == []
+
+
 def test_each_family_comes_up():
     source = "".join(batch.source() for batch in programs.batches(0, 500))
     for family in families.STRAIGHT + families.COMPOUND + families.SERIAL:
@@ -83,6 +90,11 @@ class Commands(Case):
     @long_test
     def test_long_run_of_500_programs(self):
         done = self.net("run", "1000", "--programs", "500")
+        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+
+    @long_test
+    def test_long_run_of_200_grids(self):
+        done = self.net("run", str(programs.FIRST_GRID + 1000), "--programs", "200")
         self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
 
     @long_test

@@ -22,8 +22,8 @@
         for (uint##bits##_t __seen = KP_DETAIL_PEEK((volatile uint##bits##_t *)__address);;) {               \
             const uint##bits##_t __expected = __seen;                                                        \
             const T __old = __builtin_bit_cast(T, __expected), __wanted = next;                              \
-            if (KP_DETAIL_READS_FIRST && __builtin_bit_cast(uint##bits##_t, __wanted) == __expected) \
-                return __old; \
+            if (KP_DETAIL_READS_FIRST && __builtin_bit_cast(uint##bits##_t, __wanted) == __expected)         \
+                return __old;                                                                                \
             __seen = kp_detail_atomic_cas_u##bits(__address, __expected,                                     \
                                                   __builtin_bit_cast(uint##bits##_t, __wanted), __scope);    \
             if (__seen == __expected)                                                                        \

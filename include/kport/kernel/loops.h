@@ -127,7 +127,16 @@ KP_INLINE kp_detail_box kp_detail_box3(int __ignored, kp_acc __acc, kp_vec __fir
     (void)__ignored;
     kp_detail_runs x = kp_detail_grid_runs3(KP_X, __acc, __first.x, __end.x),
                    y = kp_detail_grid_runs3(KP_Y, __acc, __first.y, __end.y);
-    kp_detail_box __box = {x, y, kp_detail_grid_runs3(KP_Z, __acc, __first.z, __end.z), x.__at, y.__at, 0, 0, 1, 1, __acc->__box_axis};
+    kp_detail_box __box = {x,
+                           y,
+                           kp_detail_grid_runs3(KP_Z, __acc, __first.z, __end.z),
+                           x.__at,
+                           y.__at,
+                           0,
+                           0,
+                           1,
+                           1,
+                           __acc->__box_axis};
     kp_detail_uses_box();
     /* A thread with no share of a row must not walk through all the rows to find that out. */
     if (x.__at >= x.__count || y.__at >= y.__count)
@@ -154,7 +163,8 @@ KP_INLINE bool kp_detail_is_only_run(const kp_detail_runs *__runs, uint64_t __st
     return __runs->__count - __start <= __runs->__stride;
 }
 
-/* Along y or z it takes a whole run only if that keeps the order: if the thread has one index of each axis before. */
+/* Along y or z it takes a whole run only if that keeps the order: if the thread has one index of each axis
+ * before. */
 KP_INLINE kp_idx kp_detail_box_run(kp_detail_box *__box) {
     if (__box->__axis == KP_X)
         return kp_detail_run_length(&__box->x);
@@ -165,17 +175,21 @@ KP_INLINE kp_idx kp_detail_box_run(kp_detail_box *__box) {
     return (kp_idx)(__box->__planes = __is_pillar ? (uint64_t)kp_detail_run_length(&__box->z) : 1);
 }
 
-#define KP_DETAIL_FOR_BOX(p, b, start) \
-    KP_DETAIL_NO_UNROLL \
-    for (kp_detail_box b = start; !b.x.__in_body && b.z.__at < b.z.__count; kp_detail_step(&b.z, &b.__z_step, b.__planes)) \
-        KP_DETAIL_NO_UNROLL \
-    for (b.y.__at = b.__y_start, b.__y_step = 0; !b.x.__in_body && b.y.__at < b.y.__count; kp_detail_step(&b.y, &b.__y_step, b.__rows)) \
-        KP_DETAIL_NO_UNROLL \
-    for (b.x.__at = b.__x_start; !b.x.__in_body && b.x.__at < b.x.__count; b.x.__at += b.x.__stride) \
-        KP_DETAIL_OVER_ELEMENTS \
-    for (kp_vec p __attribute__((__unused__)) = {kp_detail_run_first(&b.x), kp_detail_run_first(&b.y), kp_detail_run_first(&b.z)}, \
-                  b##_left = {kp_detail_box_run(&b), 0, 0}; \
-         (b.x.__in_body = b##_left.x != 0); p.x += b.__axis == KP_X, p.y += b.__axis == KP_Y, p.z += b.__axis == KP_Z, --b##_left.x)
+#define KP_DETAIL_FOR_BOX(p, b, start)                                                                       \
+    KP_DETAIL_NO_UNROLL                                                                                      \
+    for (kp_detail_box b = start; !b.x.__in_body && b.z.__at < b.z.__count;                                  \
+         kp_detail_step(&b.z, &b.__z_step, b.__planes))                                                      \
+        KP_DETAIL_NO_UNROLL                                                                                  \
+    for (b.y.__at = b.__y_start, b.__y_step = 0; !b.x.__in_body && b.y.__at < b.y.__count;                   \
+         kp_detail_step(&b.y, &b.__y_step, b.__rows))                                                        \
+        KP_DETAIL_NO_UNROLL                                                                                  \
+    for (b.x.__at = b.__x_start; !b.x.__in_body && b.x.__at < b.x.__count; b.x.__at += b.x.__stride)         \
+        KP_DETAIL_OVER_ELEMENTS                                                                              \
+    for (kp_vec p __attribute__((__unused__)) = {kp_detail_run_first(&b.x), kp_detail_run_first(&b.y),       \
+                                                 kp_detail_run_first(&b.z)},                                 \
+                  b##_left = {kp_detail_box_run(&b), 0, 0};                                                  \
+         (b.x.__in_body = b##_left.x != 0);                                                                  \
+         p.x += b.__axis == KP_X, p.y += b.__axis == KP_Y, p.z += b.__axis == KP_Z, --b##_left.x)
 
 /** `(p, acc[[, first], end])` visits each `kp_vec p` of a box, once in the grid. */
 #define kp_for_elements_nd(p, ...)                                                                           \

@@ -10,7 +10,7 @@ enum {
     CPU_SMALL_BLOCKS_PER_WORKER = 2,
     RUNTIME_BLOCK_ELEMS = 16384,
     RUNTIME_BLOCKS_PER_WORKER = 4096,
-    CPU_RUN_MULTIPLE = 64, /* whole cache lines of any type, and whole unrolled vector loops */
+    CPU_RUN_MULTIPLE = 64,              /* whole cache lines of any type, and whole unrolled vector loops */
     CPU_SWEEPING_BLOCKS_PER_WORKER = 4, /* together they sweep a page at a time */
     CPU_FEWEST_SWEEPS = 8 /* with fewer, a thread's start and end cost more than its vectors gain */
 };
@@ -40,7 +40,9 @@ static kp_idx wanted_blocks(const kp_device *device, kp_idx elements) {
 }
 
 static int axis_of_runs(const kp_kernel *kernel) {
-    return kernel->advice == KP_ADVICE_RUNS_ALONG_Y ? KP_Y : kernel->advice == KP_ADVICE_RUNS_ALONG_Z ? KP_Z : KP_X;
+    return kernel->advice == KP_ADVICE_RUNS_ALONG_Y   ? KP_Y
+           : kernel->advice == KP_ADVICE_RUNS_ALONG_Z ? KP_Z
+                                                      : KP_X;
 }
 
 /* Cuts the slowest axes first, which keeps a block's rows long and its memory in one piece. */
@@ -103,15 +105,19 @@ static kp_workdiv over_with_threads(const kp_kernel *kernel, kp_vec extent) {
 /* A few blocks of threads that stride. None if the extent is too small for that. */
 static kp_workdiv over_with_sweeps(const kp_kernel *kernel, kp_idx extent) {
     const kp_idx threads = kp_least(GPU_BLOCK_THREADS, kernel->attrs.max_block_threads);
-    const kp_idx blocks = kp_least(extent / (threads * CPU_FEWEST_SWEEPS), (kp_idx)kernel->device->info.compute_units * CPU_SWEEPING_BLOCKS_PER_WORKER);
-    return (kp_workdiv){KP_VEC(blocks < 2 || threads < CPU_RUN_MULTIPLE ? 0 : blocks), KP_VEC(threads), KP_VEC(1)};
+    const kp_idx blocks =
+        kp_least(extent / (threads * CPU_FEWEST_SWEEPS),
+                 (kp_idx)kernel->device->info.compute_units * CPU_SWEEPING_BLOCKS_PER_WORKER);
+    return (kp_workdiv){KP_VEC(blocks < 2 || threads < CPU_RUN_MULTIPLE ? 0 : blocks), KP_VEC(threads),
+                        KP_VEC(1)};
 }
 
 kp_status kp_divide_over(const kp_kernel *kernel, kp_vec extent, kp_workdiv *out_div) {
     KP_TRY(kp_check_extent(kernel, extent, "extent"));
     if (kp_has_zero(extent))
         *out_div = (kp_workdiv){extent, KP_VEC(1), KP_VEC(1)};
-    else if (kernel->advice == KP_ADVICE_THREADS && !wants_threads(kernel) && over_with_sweeps(kernel, extent.x).blocks.x)
+    else if (kernel->advice == KP_ADVICE_THREADS && !wants_threads(kernel) &&
+             over_with_sweeps(kernel, extent.x).blocks.x)
         *out_div = over_with_sweeps(kernel, extent.x);
     else
         *out_div = wants_threads(kernel) && !prefers_runs(kernel) ? over_with_threads(kernel, extent)

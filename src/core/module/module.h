@@ -25,7 +25,7 @@ struct kp_kernel {
     const kp_blob_kernel *spec;
     kp_loaded_entry simple, general; /* either may be missing */
     bool is_instrumented;
-    uint32_t advice; /* a KP_ADVICE_ kind, or 0 */
+    uint32_t advice;     /* a KP_ADVICE_ kind, or 0 */
     const kp_arg *sizes; /* where the kp_gpu_sizes go, if an entry takes them */
     kp_kernel_attrs attrs;
     kp_status refusal; /* why the device cannot run it */

@@ -35,7 +35,7 @@ typedef struct kernel {
     const char *shared_bytes_fn, *schedule_fn;
     unsigned thread_axes; /* how many a block is expected to have. On a CPU one with more runs a slower way */
     bool threads_talk;    /* it reaches a barrier, a fence or a warp operation */
-    bool has_box; /* it has kp_for_elements_nd */
+    bool has_box;         /* it has kp_for_elements_nd */
     bool has_masks;       /* one of those is a masked form */
     bool may_wait;        /* it has a loop that may wait for another thread */
     struct place wait;    /* the first of those */

@@ -8,7 +8,8 @@
 void aim_at_cpu(unit *u) {
     const target *t = u->target;
     int level = x86_level(t);
-    retarget(u, t->family == FAMILY_X86 ? t->name : "generic", level == 4 ? "+prefer-no-gather,+prefer-no-scatter" : "", u->program->options.level);
+    retarget(u, t->family == FAMILY_X86 ? t->name : "generic",
+             level == 4 ? "+prefer-no-gather,+prefer-no-scatter" : "", u->program->options.level);
     set_frames_up_early();
     FOR_FUNCTIONS(f, u->module) {
         /* A large frame must not jump over a stack's guard. */

@@ -65,12 +65,18 @@ class LikelyStrides {
         if (match(&i, m_Mul(m_Value(), m_APInt(number))))
             return strides[0] * number->signedRoundToDouble();
         if (i.isShift() && match(i.getOperand(1), m_APInt(number)))
-            return std::ldexp(strides[0], int(number->getLimitedValue(64)) * (i.getOpcode() == Instruction::Shl ? 1 : -1));
+            return std::ldexp(strides[0], int(number->getLimitedValue(64)) *
+                                              (i.getOpcode() == Instruction::Shl ? 1 : -1));
         if (isa<CastInst, PHINode, SelectInst, FreezeInst, MinMaxIntrinsic>(i))
-            return all_of(strides, [&](double stride) { return stride == 0 || stride == *moving; }) ? std::optional(*moving) : std::nullopt;
+            return all_of(strides, [&](double stride) { return stride == 0 || stride == *moving; })
+                       ? std::optional(*moving)
+                       : std::nullopt;
         // A partner by `i ^ gap` lies in one of two rows.
-        if (is_contained({Instruction::And, Instruction::Xor, Instruction::SRem, Instruction::URem}, i.getOpcode()) && strides[0] * strides[1] == 0 &&
-            (i.getOpcode() == Instruction::Xor || !match(i.getOperand(1), m_APInt(number)) || (number->uge(shortest_row) && (i.isIntDivRem() || number->countr_one() >= 4))))
+        if (is_contained({Instruction::And, Instruction::Xor, Instruction::SRem, Instruction::URem},
+                         i.getOpcode()) &&
+            strides[0] * strides[1] == 0 &&
+            (i.getOpcode() == Instruction::Xor || !match(i.getOperand(1), m_APInt(number)) ||
+             (number->uge(shortest_row) && (i.isIntDivRem() || number->countr_one() >= 4))))
             return *moving;
         SmallMapVector<Value *, APInt, 4> scales;
         const auto *address = dyn_cast<GetElementPtrInst>(&i);
@@ -88,7 +94,8 @@ class LikelyStrides {
 void mark_likely_rows(Function &f, ArrayRef<const Value *> counters) {
     const LikelyStrides strides(f, counters);
     for (Instruction &i : instructions(f))
-        if (is_plain_access(i) && strides.of(getLoadStorePointerOperand(&i)) == static_cast<double>(size_of(i)))
+        if (is_plain_access(i) &&
+            strides.of(getLoadStorePointerOperand(&i)) == static_cast<double>(size_of(i)))
             i.setMetadata(likely_in_a_row, MDNode::get(f.getContext(), {}));
 }
 
@@ -99,15 +106,19 @@ void unroll_walks_along_rows(Function &f, ArrayRef<const Value *> counters) {
     auto walks_own_row = [&](Instruction &i, const Loop &loop) {
         Value *pointer = is_plain_access(i) ? getLoadStorePointerOperand(&i) : nullptr;
         const auto *walk = pointer ? dyn_cast<SCEVAddRecExpr>(analyses.evolution.getSCEV(pointer)) : nullptr;
-        return walk && walk->getLoop() == &loop && size_of(i) >= 4 && !isa<AllocaInst>(getUnderlyingObject(pointer)) &&
-               walk->getStepRecurrence(analyses.evolution) == analyses.evolution.getConstant(APInt(64, static_cast<uint64_t>(size_of(i)))) &&
-               std::abs(strides.of(pointer).value_or(INFINITY)) > static_cast<double>(most_fields * size_of(i));
+        return walk && walk->getLoop() == &loop && size_of(i) >= 4 &&
+               !isa<AllocaInst>(getUnderlyingObject(pointer)) &&
+               walk->getStepRecurrence(analyses.evolution) ==
+                   analyses.evolution.getConstant(APInt(64, static_cast<uint64_t>(size_of(i)))) &&
+               std::abs(strides.of(pointer).value_or(INFINITY)) >
+                   static_cast<double>(most_fields * size_of(i));
     };
     SmallVector<Loop *> walks;
     for (Loop *loop : analyses.loops.getLoopsInPreorder()) {
         BasicBlock *body = loop->getHeader();
-        if (loop->getNumBlocks() > 1 || body->size() > longest_walk || has_option(loop->getLoopID(), goes_over_elements) ||
-            hasUnrollTransformation(loop) & TM_Disable || !loop->isLoopSimplifyForm() || strides.of(body->getTerminator()->getOperand(0)) != 0 ||
+        if (loop->getNumBlocks() > 1 || body->size() > longest_walk ||
+            has_option(loop->getLoopID(), goes_over_elements) || hasUnrollTransformation(loop) & TM_Disable ||
+            !loop->isLoopSimplifyForm() || strides.of(body->getTerminator()->getOperand(0)) != 0 ||
             none_of(*body, [&](Instruction &i) { return walks_own_row(i, *loop); }) ||
             any_of(*body, [](const Instruction &i) { return isa<CallInst>(i) && !isa<IntrinsicInst>(i); }))
             continue;
@@ -124,8 +135,10 @@ void unroll_walks_along_rows(Function &f, ArrayRef<const Value *> counters) {
     how.Runtime = how.AllowExpensiveTripCount = true;
     const TargetTransformInfo any_target(f.getDataLayout());
     for (Loop *loop : walks) {
-        formLCSSARecursively(*loop->getOutermostLoop(), analyses.dominators, &analyses.loops, &analyses.evolution);
-        UnrollLoop(loop, how, &analyses.loops, &analyses.evolution, &analyses.dominators, &analyses.assumptions, &any_target, nullptr, true);
+        formLCSSARecursively(*loop->getOutermostLoop(), analyses.dominators, &analyses.loops,
+                             &analyses.evolution);
+        UnrollLoop(loop, how, &analyses.loops, &analyses.evolution, &analyses.dominators,
+                   &analyses.assumptions, &any_target, nullptr, true);
     }
     run_on(f, "early-cse,instcombine<no-verify-fixpoint>,simplifycfg,loop-simplify");
     for (Instruction &i : make_early_inc_range(instructions(f)))
@@ -140,11 +153,15 @@ double cost_along(Function &f, const Value *counter) {
     double sum = 0;
     for (const BasicBlock &block : f)
         for (const Instruction &i : block) {
-            const std::optional<double> stride = is_plain_access(i) ? strides.of(getLoadStorePointerOperand(&i)) : 0;
+            const std::optional<double> stride =
+                is_plain_access(i) ? strides.of(getLoadStorePointerOperand(&i)) : 0;
             if (stride == 0)
                 continue;
-            const bool is_dense = stride && std::abs(*stride) <= static_cast<double>(most_fields * size_of(i));
-            sum += (is_dense ? 1 : isa<StoreInst>(i) ? scattered_store : scattered_load) *
+            const bool is_dense =
+                stride && std::abs(*stride) <= static_cast<double>(most_fields * size_of(i));
+            sum += (is_dense            ? 1
+                    : isa<StoreInst>(i) ? scattered_store
+                                        : scattered_load) *
                    std::pow(inner_iterations, loops.getLoopDepth(&block));
         }
     return sum;

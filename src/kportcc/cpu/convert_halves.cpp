@@ -29,14 +29,16 @@ Value *widened(IRBuilder<> &b, Value *bits) {
 
 void hold_halves(unit *u) {
     for (const operation conversion : {OP_WIDEN_HALF, OP_NARROW_HALF})
-        if (Function *f = function_for(unwrap(u->module), conversion); f && u->family == FAMILY_X86 && wants_vectors(*u)) {
+        if (Function *f = function_for(unwrap(u->module), conversion);
+            f && u->family == FAMILY_X86 && wants_vectors(*u)) {
             f->removeFnAttr(Attribute::AlwaysInline);
             f->addFnAttr(Attribute::NoInline);
             f->addFnAttr(Attribute::Speculatable);
             f->setWillReturn();
             f->setDoesNotAccessMemory();
             // Once inlined, it must bring no branch into a loop.
-            run_on(*f, "sroa,instcombine<no-verify-fixpoint>,speculative-execution,simplifycfg,instcombine<no-verify-fixpoint>,simplifycfg");
+            run_on(*f, "sroa,instcombine<no-verify-fixpoint>,speculative-execution,simplifycfg,instcombine<"
+                       "no-verify-fixpoint>,simplifycfg");
         }
 }
 
@@ -48,7 +50,8 @@ void convert_halves(unit *u) {
         for (Instruction &call : make_early_inc_range(instructions(f)))
             if (converts(call)) {
                 IRBuilder<> b(&call);
-                call.replaceAllUsesWith((is_call_of(call, OP_WIDEN_HALF) ? widened : narrowed)(b, call.getOperand(0)));
+                call.replaceAllUsesWith(
+                    (is_call_of(call, OP_WIDEN_HALF) ? widened : narrowed)(b, call.getOperand(0)));
                 call.eraseFromParent();
             }
     }

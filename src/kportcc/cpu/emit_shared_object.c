@@ -34,10 +34,14 @@ static bool calls_any(LLVMModuleRef module, const char *start) {
 static kp_blob_image with_advice(const unit *u, kp_blob_image image) {
     LIST(kp_blob_entry) all = {0};
     for (const kp_blob_entry *e = image.entries; e < image.entries + image.entry_count; e++) {
-        LLVMAttributeRef advice = LLVMGetStringAttributeAtIndex(LLVMGetNamedFunction(u->module, e->symbol), WHOLE_FUNCTION,
-                                                                DIVISION_ADVICE, sizeof DIVISION_ADVICE - 1);
+        LLVMAttributeRef advice =
+            LLVMGetStringAttributeAtIndex(LLVMGetNamedFunction(u->module, e->symbol), WHOLE_FUNCTION,
+                                          DIVISION_ADVICE, sizeof DIVISION_ADVICE - 1);
         if (advice)
-            PUSH(all, (kp_blob_entry){e->kernel, (uint32_t)strtoul(LLVMGetStringAttributeValue(advice, &(unsigned){0}), NULL, 10), 0, e->symbol});
+            PUSH(all, (kp_blob_entry){
+                          e->kernel,
+                          (uint32_t)strtoul(LLVMGetStringAttributeValue(advice, &(unsigned){0}), NULL, 10), 0,
+                          e->symbol});
         PUSH(all, *e);
     }
     image.entries = all.items;

@@ -128,7 +128,8 @@ bool expand_small_copy(MemIntrinsic &call) {
     IRBuilder<> b(&call);
     SmallVector<Value *> parts;
     for (uint64_t at = 0; at < bytes; at += grain)
-        parts.push_back(b.CreateAlignedLoad(b.getIntNTy(static_cast<unsigned>(8 * grain)), b.CreateInBoundsPtrAdd(copy->getSource(), b.getInt64(at)),
+        parts.push_back(b.CreateAlignedLoad(b.getIntNTy(static_cast<unsigned>(8 * grain)),
+                                            b.CreateInBoundsPtrAdd(copy->getSource(), b.getInt64(at)),
                                             commonAlignment(copy->getSourceAlign().valueOrOne(), at)));
     for (auto [n, part] : enumerate(parts))
         b.CreateAlignedStore(part, b.CreateInBoundsPtrAdd(copy->getDest(), b.getInt64(n * grain)),

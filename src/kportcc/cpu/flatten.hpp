@@ -26,8 +26,8 @@ struct LoopAnalyses {
     llvm::ScalarEvolution evolution;
 
     explicit LoopAnalyses(llvm::Function &f)
-        : dominators(f), loops(dominators), assumptions(f), known(f.getParent()->getTargetTriple()), library(known),
-          evolution(f, library, assumptions, dominators, loops) {}
+        : dominators(f), loops(dominators), assumptions(f), known(f.getParent()->getTargetTriple()),
+          library(known), evolution(f, library, assumptions, dominators, loops) {}
 };
 
 } // namespace kport

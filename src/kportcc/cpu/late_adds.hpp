@@ -13,6 +13,14 @@ inline bool is_unused_add(const llvm::Instruction &i) {
     return i.use_empty() && calls_atomic_that(i, is_adding_atomic);
 }
 
+// An atomic at block scope, which needs no lock.
+inline bool is_plain_update(const llvm::CallInst &call) {
+    const auto *scope = calls_atomic(call)
+                            ? llvm::dyn_cast<llvm::ConstantInt>(call.getArgOperand(call.arg_size() - 1))
+                            : nullptr;
+    return scope && scope->isZero();
+}
+
 inline bool may_be_late(const llvm::CallInst &call) {
     return call.hasFnAttr(is_last_add) || call.hasFnAttr(is_followed_add);
 }
@@ -24,8 +32,8 @@ inline void release_table(llvm::Module &module) {
             f->setLinkage(llvm::GlobalValue::InternalLinkage);
 }
 
-// Where a pointer leads, in an entry or in the code of a block. `own` is what lasts no longer than a block does,
-// or is never written.
+// Where a pointer leads, in an entry or in the code of a block. `own` is what lasts no longer than a block
+// does, or is never written.
 enum class Memory { own, device, unknown };
 Memory memory_of(const llvm::Value *pointer, const llvm::Function &f);
 

@@ -1,7 +1,6 @@
-// Finds the atomic adds that may wait in a worker's table, for put_off_adds. It looks while each thread's end is
-// still in sight.
-// Expects: atomics held as calls, and kernels split.
-// Leaves: an attribute of late_adds.hpp on each such call.
+// Finds the atomic adds that may wait in a worker's table, for put_off_adds. It looks while each thread's end
+// is still in sight. Expects: any IR, but it finds only atomics that are held as calls, in simple entries and
+// in split kernels. Leaves: an attribute of late_adds.hpp on each such call.
 #include "cpu.hpp"
 #include "lanes/marks.hpp"
 #include "late_adds.hpp"
@@ -18,7 +17,6 @@ using namespace kport;
 namespace {
 
 constexpr unsigned most_adds = 64;
-constexpr uint64_t block_scope = 0;
 
 // The code of a block has the kernel's arguments before an entry's parameters.
 const Argument *grid_of(const Function &f) {
@@ -28,13 +26,16 @@ const Argument *grid_of(const Function &f) {
 bool is_field_of_grid(const Value *loaded, int64_t wanted, const Function &f) {
     const auto *load = dyn_cast<LoadInst>(loaded);
     int64_t offset = 0;
-    return load && GetPointerBaseWithConstantOffset(load->getPointerOperand(), offset, f.getDataLayout()) == grid_of(f) &&
+    return load &&
+           GetPointerBaseWithConstantOffset(load->getPointerOperand(), offset, f.getDataLayout()) ==
+               grid_of(f) &&
            offset == wanted;
 }
 
 Memory memory_of_object(const Value *object, const Function &f) {
     auto holds_arguments = [&](const Value *memory) {
-        return (memory == f.getArg(0) && memory != grid_of(f)) || is_field_of_grid(memory, offsetof(kp_cpu_grid, args), f);
+        return (memory == f.getArg(0) && memory != grid_of(f)) ||
+               is_field_of_grid(memory, offsetof(kp_cpu_grid, args), f);
     };
     const auto *table = dyn_cast<GlobalVariable>(object);
     const auto *load = dyn_cast<LoadInst>(object);
@@ -49,22 +50,22 @@ Memory memory_of_object(const Value *object, const Function &f) {
 
 // Then a pointer that was read from memory may lead to it.
 bool has_own_memory(const kernel &k, const Function &f) {
-    return has_shared_memory(k) || k.spec.uses & KP_USES_REPORT || any_of(instructions(f), [](const Instruction &i) {
-               return isa<AllocaInst>(i) && PointerMayBeCaptured(&i, true);
-           });
+    return has_shared_memory(k) || k.spec.uses & KP_USES_REPORT ||
+           any_of(instructions(f),
+                  [](const Instruction &i) { return isa<AllocaInst>(i) && PointerMayBeCaptured(&i, true); });
 }
 
 // The next thread need not see the add, unless it is of the same warp.
 bool starts_next_thread(const BasicBlock *from, const BasicBlock *to) {
     MDNode *options = from->getTerminator()->getMetadata(LLVMContext::MD_loop);
-    return (has_option(options, {over_threads}) || has_option(options, over_rows)) && !has_option(options, {over_warps}) &&
-           to == from->getTerminator()->getSuccessor(0);
+    return (has_option(options, {over_threads}) || has_option(options, over_rows)) &&
+           !has_option(options, {over_warps}) && to == from->getTerminator()->getSuccessor(0);
 }
 
 void mark_in(Function &f, const kernel &k) {
     SmallVector<CallInst *> adds;
     for (Instruction &i : instructions(f))
-        if (is_unused_add(i) && isa<ConstantInt>(i.getOperand(2)) && !cast<ConstantInt>(i.getOperand(2))->equalsInt(block_scope))
+        if (is_unused_add(i) && isa<ConstantInt>(i.getOperand(2)) && !is_plain_update(cast<CallInst>(i)))
             adds.push_back(cast<CallInst>(&i));
     if (adds.empty() || adds.size() > most_adds)
         return;
@@ -72,13 +73,18 @@ void mark_in(Function &f, const kernel &k) {
     const LoopInfo loops(dominators);
     for (CallInst *add : adds) {
         const Memory memory = memory_of(add->getArgOperand(0), f);
-        const unsigned depth = loops.getLoopDepth(add->getParent());
         // A simple entry's outermost loop is over its blocks, which are few.
-        if (memory == Memory::own || (memory == Memory::unknown && has_own_memory(k, f)) || (is_entry(wrap(&f)) && depth < 2))
+        if (memory == Memory::own || (memory == Memory::unknown && has_own_memory(k, f)) ||
+            (is_entry(wrap(&f)) && loops.getLoopDepth(add->getParent()) < 2))
             continue;
         std::vector<Instruction *> after = instructions_after(add, starts_next_thread);
         erase_if(after, [&](const Instruction *i) { return !could_tell(*i, *add); });
-        auto is_cheap_to_watch = [&](const Instruction *i) { return place_of(*i) && loops.getLoopDepth(i->getParent()) <= depth; };
+        // A loop that has no add would only pay.
+        auto is_cheap_to_watch = [&](const Instruction *i) {
+            const Loop *around = loops.getLoopFor(i->getParent());
+            return place_of(*i) &&
+                   (!around || any_of(adds, [&](const CallInst *other) { return around->contains(other); }));
+        };
         if (all_of(after, is_cheap_to_watch))
             add->addFnAttr(Attribute::get(f.getContext(), after.empty() ? is_last_add : is_followed_add));
     }
@@ -93,7 +99,8 @@ Memory memory_of(const Value *pointer, const Function &f) {
         return Memory::unknown;
     SmallVector<const Value *, 2> objects;
     getUnderlyingObjects(pointer, objects, nullptr, 0);
-    const SmallVector<Memory, 2> each(map_range(objects, [&](const Value *object) { return memory_of_object(object, f); }));
+    const SmallVector<Memory, 2> each(
+        map_range(objects, [&](const Value *object) { return memory_of_object(object, f); }));
     return !each.empty() && all_equal(each) ? each.front() : Memory::unknown;
 }
 
@@ -106,8 +113,8 @@ Value *place_of(const Instruction &access) {
 }
 
 bool could_tell(const Instruction &i, const Instruction &add) {
-    if (!i.mayReadOrWriteMemory() || isa<AssumeInst, NoAliasScopeDeclInst, LifetimeIntrinsic>(i) || is_warp_operation(i) ||
-        (is_unused_add(i) && i.getType() == add.getType()))
+    if (!i.mayReadOrWriteMemory() || isa<AssumeInst, NoAliasScopeDeclInst, LifetimeIntrinsic>(i) ||
+        is_warp_operation(i) || (is_unused_add(i) && i.getType() == add.getType()))
         return false;
     const Function &f = *i.getFunction();
     auto may_be_there = [&](const Value *pointer) {
@@ -115,12 +122,14 @@ bool could_tell(const Instruction &i, const Instruction &add) {
         return one == other || one == Memory::unknown || other == Memory::unknown;
     };
     if (const auto *bulk = dyn_cast<MemIntrinsic>(&i))
-        return may_be_there(bulk->getDest()) || (isa<MemTransferInst>(bulk) && may_be_there(bulk->getArgOperand(1)));
+        return may_be_there(bulk->getDest()) ||
+               (isa<MemTransferInst>(bulk) && may_be_there(bulk->getArgOperand(1)));
     return !place_of(i) || i.isAtomic() || may_be_there(place_of(i));
 }
 
-std::vector<Instruction *> instructions_after(ArrayRef<Instruction *> starts,
-                                              function_ref<bool(const BasicBlock *, const BasicBlock *)> is_cut) {
+std::vector<Instruction *>
+instructions_after(ArrayRef<Instruction *> starts,
+                   function_ref<bool(const BasicBlock *, const BasicBlock *)> is_cut) {
     SetVector<Instruction *, std::vector<Instruction *>> found;
     for (Instruction *start : starts)
         found.insert(start->getNextNode());
@@ -142,7 +151,8 @@ void mark_late_adds(unit *u) {
     for (Function &f : *unwrap(u->module))
         for (const role way : {ROLE_SIMPLE_ENTRY, ROLE_TO_SPLIT})
             // Another thread may be waiting for the add.
-            if (const kernel *k = kernel_in_role(*u, f, way); k && !k->may_wait && u->program->options.level > 1)
+            if (const kernel *k = kernel_in_role(*u, f, way);
+                k && !k->may_wait && u->program->options.level > 1)
                 mark_in(f, *k);
     if (none_of(all<CallInst>(u->module), [](const CallInst *call) { return may_be_late(*call); }))
         release_table(*unwrap(u->module));

@@ -34,9 +34,12 @@ SmallVector<const Value *> element_counters(Function &f) {
     for (const Loop *loop : loops.getLoopsInPreorder())
         if (has_option(loop->getLoopID(), goes_over_elements) && loop->getLoopLatch()) {
             // Only the innermost gets vectors.
-            erase_if(found, [&](const Value *outer) { return loops.getLoopFor(cast<PHINode>(outer)->getParent())->contains(loop); });
+            erase_if(found, [&](const Value *outer) {
+                return loops.getLoopFor(cast<PHINode>(outer)->getParent())->contains(loop);
+            });
             for (const PHINode &phi : loop->getHeader()->phis())
-                if (match(phi.getIncomingValueForBlock(loop->getLoopLatch()), m_Add(m_Specific(&phi), m_One())))
+                if (match(phi.getIncomingValueForBlock(loop->getLoopLatch()),
+                          m_Add(m_Specific(&phi), m_One())))
                     found.push_back(&phi);
         }
     return found;

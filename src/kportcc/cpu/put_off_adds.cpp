@@ -1,7 +1,7 @@
-// Has an entry gather its marked atomic adds in a table on its stack, and make them when it has run its blocks.
-// <kport/kernel/target/late_adds.h> has the table.
-// Expects: the marks of mark_late_adds, and atomics still held as calls.
-// Leaves: no such add. Whatever could tell that one is late has it made first.
+// Has an entry gather its marked atomic adds in a table on its stack, and make them when it has run its
+// blocks. <kport/kernel/target/late_adds.h> has the table. Expects: the table's functions, if mark_late_adds
+// has marked any add. Leaves: calls of those in place of the adds. Whatever could tell that one is late has
+// it made first.
 #include "cpu.hpp"
 #include "kportcc/ir/calls.hpp"
 #include "late_adds.hpp"
@@ -26,9 +26,12 @@ bool is_marked(const Instruction &i) {
 
 class Table {
   public:
-    explicit Table(Function &entry) : b(&entry.getEntryBlock(), entry.getEntryBlock().getFirstNonPHIOrDbgOrAlloca()) {
+    explicit Table(Function &entry)
+        : b(&entry.getEntryBlock(), entry.getEntryBlock().getFirstNonPHIOrDbgOrAlloca()) {
         const Function *open = function_for(entry.getParent(), OP_OPEN_ADDS);
-        table = b.CreateAlloca(ArrayType::get(b.getInt8Ty(), open->getParamDereferenceableBytes(0)), nullptr, "late_adds");
+        EXPECT(open);
+        table = b.CreateAlloca(ArrayType::get(b.getInt8Ty(), open->getParamDereferenceableBytes(0)), nullptr,
+                               "late_adds");
         table->setAlignment(Align(64));
         call_operation(b, OP_OPEN_ADDS, table);
     }
@@ -41,7 +44,8 @@ class Table {
             return;
         }
         Type *type = i.getType()->isVoidTy() ? i.getOperand(0)->getType() : i.getType();
-        call_operation(b, OP_MIND_ADDS, {table, address, b.getInt64(i.getDataLayout().getTypeStoreSize(type))});
+        call_operation(b, OP_MIND_ADDS,
+                       {table, address, b.getInt64(i.getDataLayout().getTypeStoreSize(type))});
     }
 
     void put_off(CallInst &add) {
@@ -52,7 +56,8 @@ class Table {
         if (calls_atomic_that(add, is_subtracting_atomic))
             term = is_real ? b.CreateFNeg(term) : b.CreateNeg(term);
         call_operation(b, OP_ADD_LATE,
-                       {table, add.getArgOperand(0), b.CreateZExt(b.CreateBitCast(term, b.getIntNTy(bits)), b.getInt64Ty()),
+                       {table, add.getArgOperand(0),
+                        b.CreateZExt(b.CreateBitCast(term, b.getIntNTy(bits)), b.getInt64Ty()),
                         b.getInt32((bits == 64) + 2 * is_real)});
         add.eraseFromParent();
     }
@@ -71,7 +76,8 @@ std::vector<Instruction *> marked_with(Function &entry, const char *mark) {
 }
 
 std::vector<Instruction *> all_that_could_tell(ArrayRef<Instruction *> adds, const Function &entry) {
-    std::vector<Instruction *> after = instructions_after(adds, [](const BasicBlock *, const BasicBlock *) { return false; });
+    std::vector<Instruction *> after =
+        instructions_after(adds, [](const BasicBlock *, const BasicBlock *) { return false; });
     erase_if(after, [&](const Instruction *i) {
         return is_marked(*i) || none_of(adds, [&](const Instruction *add) { return could_tell(*i, *add); }) ||
                (place_of(*i) && !i->isAtomic() && memory_of(place_of(*i), entry) == Memory::own);
@@ -80,7 +86,10 @@ std::vector<Instruction *> all_that_could_tell(ArrayRef<Instruction *> adds, con
 }
 
 void put_off_in(Function &entry, const Reach &reach) {
-    inline_calls(entry, [&](const CallInst &call) { return !calls_atomic(call) && reach.from(*call.getCalledFunction()); }, SIZE_MAX);
+    inline_calls(
+        entry,
+        [&](const CallInst &call) { return !calls_atomic(call) && reach.from(*call.getCalledFunction()); },
+        SIZE_MAX);
     std::vector<Instruction *> adds = marked_with(entry, is_last_add);
     const std::vector<Instruction *> followed = marked_with(entry, is_followed_add);
     std::vector<Instruction *> watched = all_that_could_tell(followed, entry);

@@ -1,6 +1,6 @@
-// Where two accesses of a block lie a constant apart, as `a[3 * i]` and `a[3 * i + 1]` do, the second's address
-// becomes the first's plus that constant. The vectoriser then sees the fields of a struct, and has one index to
-// follow for them all.
+// Where two accesses of a block lie a constant apart, as `a[3 * i]` and `a[3 * i + 1]` do, the second's
+// address becomes the first's plus that constant. The vectoriser then sees the fields of a struct, and has
+// one index to follow for them all.
 #include "flatten.hpp"
 #include "kportcc/ir/ir.hpp"
 
@@ -29,7 +29,8 @@ class Address {
     uint64_t offset = 0;
 
     Address(Value *pointer, const DataLayout &layout) {
-        for (GEPOperator *step; (step = dyn_cast<GEPOperator>(pointer)); pointer = step->getPointerOperand()) {
+        for (GEPOperator *step; (step = dyn_cast<GEPOperator>(pointer));
+             pointer = step->getPointerOperand()) {
             SmallMapVector<Value *, APInt, 4> scales;
             APInt constant(64, 0);
             if (++steps > most_steps || !step->collectOffset(layout, 64, scales, constant) ||
@@ -46,7 +47,8 @@ class Address {
     unsigned steps = 0;
 
     static uint64_t extended(const APInt &constant, Extension how) {
-        return how == Extension::sign ? static_cast<uint64_t>(constant.getSExtValue()) : constant.getZExtValue();
+        return how == Extension::sign ? static_cast<uint64_t>(constant.getSExtValue())
+                                      : constant.getZExtValue();
     }
 
     // Whether the extension may go to its operands.
@@ -97,7 +99,9 @@ void relate_addresses(Function &f) {
                 continue;
             IRBuilder<> b(&access);
             access.setOperand(isa<StoreInst>(access),
-                              own.offset == offset ? first : b.CreateInBoundsPtrAdd(first, b.getInt64(own.offset - offset)));
+                              own.offset == offset
+                                  ? first
+                                  : b.CreateInBoundsPtrAdd(first, b.getInt64(own.offset - offset)));
         }
     }
     run_on(f, "dce");

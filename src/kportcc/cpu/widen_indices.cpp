@@ -1,7 +1,6 @@
-// Works an index such as `row * n + i` out in 64 bits, where C lets it not overflow. It then keeps its stride for
-// sure, and no vector has to test whether it wraps.
-// Expects: any IR.
-// Leaves: in the loops that may get vectors, no extension of a sum with a stride that has that promise.
+// Works an index such as `row * n + i` out in 64 bits, where C lets it not overflow. It then keeps its stride
+// for sure, and no vector has to test whether it wraps. Expects: any IR. Leaves: in the loops that may get
+// vectors, no extension of a sum with a stride that has that promise.
 #include "cpu.hpp"
 #include "lanes/body.hpp"
 
@@ -16,17 +15,18 @@ namespace {
 
 constexpr unsigned any_width = 8, deepest_sum = 8;
 
-    // LLVM merges the shifts of `array[i / 32]`, which hides that a warp's lanes agree.
+// LLVM merges the shifts of `array[i / 32]`, which hides that a warp's lanes agree.
 void separate_shifts(Instruction &i) {
-        Value *number = nullptr;
-        const APInt *gap = nullptr, *mask = nullptr;
-        if (!match(&i, m_And(m_LShr(m_Value(number), m_APInt(gap)), m_APInt(mask))) || (*mask)[0] ||
-            gap->getLimitedValue(64) + mask->countr_zero() >= mask->getBitWidth())
-            return;
-        IRBuilder<> b(&i);
-        const unsigned zeros = mask->countr_zero();
-        i.replaceAllUsesWith(b.CreateShl(b.CreateAnd(b.CreateLShr(number, gap->getZExtValue() + zeros), mask->lshr(zeros)), zeros));
-    }
+    Value *number = nullptr;
+    const APInt *gap = nullptr, *mask = nullptr;
+    if (!match(&i, m_And(m_LShr(m_Value(number), m_APInt(gap)), m_APInt(mask))) || (*mask)[0] ||
+        gap->getLimitedValue(64) + mask->countr_zero() >= mask->getBitWidth())
+        return;
+    IRBuilder<> b(&i);
+    const unsigned zeros = mask->countr_zero();
+    i.replaceAllUsesWith(b.CreateShl(
+        b.CreateAnd(b.CreateLShr(number, gap->getZExtValue() + zeros), mask->lshr(zeros)), zeros));
+}
 
 class Widener {
   public:
@@ -36,7 +36,8 @@ class Widener {
         SmallVector<Instruction *> extensions;
         for (BasicBlock *block : loop.blocks())
             for (Instruction &i : *block)
-                if (isa<SExtInst, ZExtInst>(i) && i.getType()->isIntegerTy(64) && has_parts(i.getOperand(0), is_signed(i)) &&
+                if (isa<SExtInst, ZExtInst>(i) && i.getType()->isIntegerTy(64) &&
+                    has_parts(i.getOperand(0), is_signed(i)) &&
                     any_of(i.users(), IsaPred<GetElementPtrInst, BinaryOperator>))
                     extensions.push_back(&i);
         for (Instruction *i : extensions)
@@ -57,9 +58,11 @@ class Widener {
         if (shapes[narrow].varies || !shapes[narrow].stride)
             return false;
         if (const auto *cut = dyn_cast<TruncInst>(narrow))
-            return cut->getSrcTy()->isIntegerTy(64) && (with_sign ? cut->hasNoSignedWrap() : cut->hasNoUnsignedWrap());
+            return cut->getSrcTy()->isIntegerTy(64) &&
+                   (with_sign ? cut->hasNoSignedWrap() : cut->hasNoUnsignedWrap());
         const auto *sum = dyn_cast<OverflowingBinaryOperator>(narrow);
-        return sum ? with_sign ? sum->hasNoSignedWrap() : sum->hasNoUnsignedWrap() : match(narrow, m_DisjointOr(m_Value(), m_Value()));
+        return sum ? with_sign ? sum->hasNoSignedWrap() : sum->hasNoUnsignedWrap()
+                   : match(narrow, m_DisjointOr(m_Value(), m_Value()));
     }
 
     Value *wide(Value *narrow, bool with_sign, unsigned depth) {
@@ -75,8 +78,11 @@ class Widener {
         } else if (isa<TruncInst>(i)) {
             result = i->getOperand(0);
         } else {
-            Value *left = wide(i->getOperand(0), with_sign, depth - 1), *right = wide(i->getOperand(1), with_sign, depth - 1);
-            result = b.CreateBinOp(i->getOpcode() == Instruction::Or ? Instruction::Add : cast<BinaryOperator>(i)->getOpcode(), left, right);
+            Value *left = wide(i->getOperand(0), with_sign, depth - 1),
+                  *right = wide(i->getOperand(1), with_sign, depth - 1);
+            result = b.CreateBinOp(i->getOpcode() == Instruction::Or ? Instruction::Add
+                                                                     : cast<BinaryOperator>(i)->getOpcode(),
+                                   left, right);
         }
         return known[{narrow, with_sign}] = result;
     }
@@ -96,7 +102,8 @@ void widen_indices(unit *u) {
         SmallVector<Loop *> candidates = loops.getLoopsInPreorder();
         erase_if(candidates, [&](Loop *loop) { return !is_candidate(*loop, machine); });
         for (Loop *loop : candidates)
-            simplifyLoop(loop, &analyses.getResult<DominatorTreeAnalysis>(f), &loops, nullptr, nullptr, nullptr, false);
+            simplifyLoop(loop, &analyses.getResult<DominatorTreeAnalysis>(f), &loops, nullptr, nullptr,
+                         nullptr, false);
         for (const Loop *loop : candidates)
             for (BasicBlock *block : loop->blocks())
                 for_each(*block, separate_shifts);

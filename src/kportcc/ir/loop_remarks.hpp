@@ -6,7 +6,8 @@
 
 namespace kport {
 
-// `lanes` is 0 for a loop that is not vectorised, and `reason` then says why. Else it says what the vectors pay for.
+// `lanes` is 0 for a loop that is not vectorised, and `reason` then says why. Else it says what the vectors
+// pay for.
 void report(const llvm::Loop &loop, unsigned lanes, const char *reason);
 
 } // namespace kport

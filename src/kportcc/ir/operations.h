@@ -90,7 +90,7 @@ typedef struct operation_facts {
     uint32_t uses;       /* the KP_USES_ and KP_FEATURE_ bits of a kernel that reaches it */
     bool threads_talk;   /* `restrict` no longer holds for such a kernel */
     bool has_masks;      /* its lanes may be only some of the warp's */
-    bool is_for_image; /* a pass for each image may add calls of it */
+    bool is_for_image;   /* a pass for each image may add calls of it */
     bool stays_in_entry; /* the passes after inlining look for it in entries only */
 } operation_facts;
 

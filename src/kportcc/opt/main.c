@@ -99,7 +99,8 @@ static void print_remark(const void *unused, const loop_remark *said) {
     (void)unused;
     printf("; %s%s: ", said->function, said->place.line ? text_of(", line %u", said->place.line) : "");
     if (said->lanes)
-        printf("vectorised: %u lanes%s%s\n", said->lanes, *said->reason ? "; it pays for: " : "", said->reason);
+        printf("vectorised: %u lanes%s%s\n", said->lanes, *said->reason ? "; it pays for: " : "",
+               said->reason);
     else
         printf("not vectorised: %s\n", said->reason);
 }

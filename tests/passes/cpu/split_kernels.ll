@@ -189,7 +189,7 @@ entry:
   ret i1 true
 }
 
-; CHECK-DAG: [[LINE]] = distinct !{[[LINE]], {{.*}}, [[WIDE:![0-9]+]]}
+; CHECK-DAG: [[LINE]] = distinct !{[[LINE]], {{.*}}, [[WIDE:![0-9]+]], {{![0-9]+}}}
 ; CHECK-DAG: [[WIDE]] = !{!"kport.threads", i32 32}
 ; CHECK-DAG: [[ROW]] = distinct !{[[ROW]], {{.*}}, [[NARROW:![0-9]+]]}
 ; CHECK-DAG: [[NARROW]] = !{!"kport.threads", i32 16}

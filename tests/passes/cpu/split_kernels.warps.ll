@@ -12,7 +12,8 @@ declare i64 @kp_detail_lanes_ballot(i1) convergent nounwind
 ; CHECK: !llvm.loop [[PLAIN:![0-9]+]]
 ; CHECK: [[VOTES]] = distinct !{[[VOTES]], [[OTHERS:.+]], [[WARPS:![0-9]+]]}
 ; CHECK: [[WARPS]] = !{!"kport.warps", i32 32}
-; CHECK: [[PLAIN]] = distinct !{[[PLAIN]], [[OTHERS]]}
+; CHECK: [[PLAIN]] = distinct !{[[PLAIN]], [[OTHERS]], [[LONG:![0-9]+]]}
+; CHECK: [[LONG]] = !{!"kport.long_rows"}
 define i1 @kp_split_k(ptr %args, ptr %a, ptr %b, i64 %n, i64 %nx, i64 %ny, i64 %nz, i64 %tx, i64 %ty, i64 %tz) {
 entry:
   %votes = call i64 @kp_detail_lanes_ballot(i1 true)

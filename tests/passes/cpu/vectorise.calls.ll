@@ -97,10 +97,9 @@ end:
 
 ; So is an atomic, for the lanes that are on.
 ; CHECK-LABEL: @kp_simple_atomic(
-; CHECK: then.any_on:
 ; CHECK: each_lane:
 ; CHECK: @llvm.cttz
-; CHECK: call i32 @kp_detail_atomic_add_u32(ptr %to,
+; CHECK: call i32 @kp_detail_atomic_add_u32(
 define void @kp_simple_atomic(ptr noalias %to, ptr noalias %from, i64 %n) {
 entry:
   br label %loop
@@ -111,7 +110,8 @@ loop:
   %is_odd = trunc i32 %x to i1
   br i1 %is_odd, label %then, label %join
 then:
-  %old = call i32 @kp_detail_atomic_add_u32(ptr %to, i32 %x, i32 0)
+  %to.at = getelementptr inbounds i32, ptr %to, i32 %x
+  %old = call i32 @kp_detail_atomic_add_u32(ptr %to.at, i32 %x, i32 0)
   br label %join
 join:
   %next = add nuw nsw i64 %i, 1
@@ -126,7 +126,7 @@ end:
 ; CHECK: each_lane:
 ; CHECK: @llvm.uadd.with.overflow.i32
 ; CHECK: each_lane.end:
-; CHECK: zext <16 x i1>
+; CHECK: zext <{{..}} x i1>
 define void @kp_simple_two_results(ptr noalias %to, ptr noalias %from, i64 %n) {
 entry:
   br label %loop

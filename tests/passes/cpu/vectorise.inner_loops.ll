@@ -43,7 +43,7 @@ end:
 ; CHECK: %sum.all{{.*}} = phi <
 ; CHECK: %k.next.first = add i64
 ; CHECK-NOT: x i1>
-; CHECK: vector.rest:
+; CHECK: %done.next =
 define void @kp_simple_in_step(ptr noalias %to, ptr noalias %from, i64 %n) {
 entry:
   br label %loop

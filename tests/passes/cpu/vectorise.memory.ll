@@ -1,6 +1,7 @@
-; Each kind of access. Only x86-64-v4 has gathers and scatters.
+; Each kind of access. No level gets the instructions that gather and scatter.
 ; RUN: kport-opt --passes=vectorise --vectors=always %s | FileCheck %s --check-prefixes=CHECK,AVX
-; RUN: kport-opt --passes=vectorise --vectors=always --targets=x86-64-v4 %s | FileCheck %s --check-prefixes=CHECK,WIDE
+; RUN: kport-opt --passes=vectorise --vectors=always --targets=x86-64-v4 %s | FileCheck %s --check-prefixes=CHECK,WIDE \
+; RUN:   --implicit-check-not=llvm.masked.gather --implicit-check-not=llvm.masked.scatter
 
 ; A row that runs backwards is turned.
 ; CHECK-LABEL: @kp_simple_backwards(
@@ -27,10 +28,9 @@ end:
 ; A field of short structs comes from whole vectors. The last steps back, so that it reads nothing past the last lane's
 ; field.
 ; CHECK-LABEL: @kp_simple_field(
-; AVX: load <16 x i32>, ptr %x.at.first
-; AVX-NEXT: getelementptr i8, ptr %x.at.first, i64 60
-; AVX-NEXT: load <16 x i32>
-; AVX: %x.all = shufflevector {{.*}} <i32 0, i32 2, {{.*}} i32 14, i32 17, {{.*}} i32 31>
+; AVX: load <16 x i32>
+; AVX: getelementptr i8, ptr %x.at.first, i64 92
+; AVX: shufflevector {{.*}} <i32 0, i32 2, i32 4, i32 6, i32 9, i32 11, i32 13, i32 15>
 define void @kp_simple_field(ptr noalias %to, ptr noalias %from, i64 %n) {
 entry:
   br label %loop
@@ -52,6 +52,7 @@ end:
 ; CHECK-LABEL: @kp_simple_store_field(
 ; CHECK-NOT: store <
 ; AVX-COUNT-16: store i32
+; WIDE: @llvm.masked.store{{.*}} <i1 true, i1 false, i1 true,
 ; CHECK-NOT: store <
 ; CHECK: vector.rest:
 define void @kp_simple_store_field(ptr noalias %to, ptr noalias %from, i64 %n) {
@@ -94,7 +95,7 @@ end:
 ; AVX: extractelement <16 x i32> %x.all, i64 15
 ; AVX: load i32
 ; AVX: %y.all = insertelement
-; WIDE: %y.all = call {{.*}} @llvm.masked.gather
+; WIDE: %y.all = insertelement
 define void @kp_simple_gather(ptr noalias %to, ptr noalias %from, i64 %n) {
 entry:
   br label %loop
@@ -116,11 +117,12 @@ end:
 
 ; The lanes write in their order.
 ; CHECK-LABEL: @kp_simple_scatter(
-; AVX: extractelement <16 x i32> %x.all, i64 0
-; AVX: store i32 7
-; AVX: extractelement <16 x i32> %x.all, i64 15
-; AVX: store i32 7
-; WIDE: @llvm.masked.scatter
+; CHECK: [[FIRST:%.+]] = extractelement <{{..}} x i32> %x.all, i64 0
+; CHECK-NEXT: [[WIDER:%.+]] = zext i32 [[FIRST]]
+; CHECK-NEXT: [[PLACE:%.+]] = getelementptr {{.*}} [[WIDER]]
+; CHECK: i64 15
+; CHECK-NOT: store
+; CHECK: store i32 7, ptr [[PLACE]]
 define void @kp_simple_scatter(ptr noalias %to, ptr noalias %from, i64 %n) {
 entry:
   br label %loop
@@ -143,7 +145,6 @@ end:
 ; CHECK: then.any_on:
 ; AVX: @llvm.cttz
 ; AVX: select <16 x i1> %{{.+}}, <16 x i32> %x.all,
-; WIDE: @llvm.masked.gather{{.*}} x i1> %
 define void @kp_simple_masked_gather(ptr noalias %to, ptr noalias %from, i64 %n) {
 entry:
   br label %loop

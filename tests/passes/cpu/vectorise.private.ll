@@ -34,7 +34,7 @@ end:
 
 ; With two sizes, each copy stays whole.
 ; CHECK-LABEL: @kp_simple_side_by_side(
-; CHECK: %own.copies = alloca [256 x i8]
+; CHECK: %own.copies = alloca [1024 x i8]
 ; CHECK: vector.loop:
 ; CHECK-COUNT-16: store i32
 ; CHECK: load i8

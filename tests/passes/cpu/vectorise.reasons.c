@@ -16,6 +16,13 @@ KP_KERNEL void asserts(kp_acc acc, kp_idx n, const int *x) {
         kp_assert(acc, x[i]);
 }
 
+KP_KERNEL void always_overlaps(kp_acc acc, kp_idx n, int *x) {
+    // CHECK-DAG: line [[@LINE+1]]: not vectorised: an iteration may read or overwrite what an earlier one wrote
+    kp_for_elements(i, acc, n)
+        if (x[i])
+            x[i + 3] = 1;
+}
+
 KP_KERNEL void writes_much(kp_acc acc, kp_idx n, int *x) {
     // CHECK-DAG: line [[@LINE+1]]: not vectorised: it has too many reads and writes
     kp_for_elements(i, acc, n) {

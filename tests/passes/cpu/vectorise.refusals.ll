@@ -220,7 +220,7 @@ end:
   ret void
 }
 
-; CHECK-NEXT: not vectorised: it has a fence, a volatile access, or a call that touches memory
+; CHECK-NEXT: not vectorised: it has a fence or a volatile access
 define void @kp_simple_fences(ptr noalias %to, ptr noalias %from, i64 %n) {
 entry:
   br label %loop
@@ -238,7 +238,7 @@ end:
   ret void
 }
 
-; CHECK-NEXT: not vectorised: it has a fence, a volatile access, or a call that touches memory
+; CHECK-NEXT: not vectorised: it has a fence or a volatile access
 define void @kp_simple_is_volatile(ptr noalias %to, ptr noalias %from, i64 %n) {
 entry:
   br label %loop
@@ -254,7 +254,7 @@ end:
   ret void
 }
 
-; CHECK-NEXT: not vectorised: it has a fence, a volatile access, or a call that touches memory
+; CHECK-NEXT: not vectorised: it calls unknown, which may touch memory
 define void @kp_simple_calls(ptr noalias %to, ptr noalias %from, i64 %n) {
 entry:
   br label %loop

@@ -47,7 +47,7 @@ end:
 
 ; An int may wrap between two lanes.
 ; CHECK-LABEL: @kp_simple_through_an_int(
-; CHECK: icmp sle i32
+; CHECK: sub i32 2147483647,
 ; CHECK: br i1 %{{.+}}, label %guess, label %guess.not
 ; CHECK: guess:
 ; CHECK-NEXT: load <16 x i32>

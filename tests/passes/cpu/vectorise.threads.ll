@@ -26,9 +26,8 @@ end:
 ; Those of a dear row run under a mask, and the plain loop goes.
 ; CHECK-LABEL: @kp_split_heavy(
 ; CHECK: vector.loop:
-; CHECK: loop.all_on:
 ; CHECK: store <16 x float>
-; CHECK: loop.all_on.not:
+; CHECK: vector.last:
 ; CHECK: @llvm.masked.store
 ; CHECK-NOT: store float
 ; CHECK: ret void
@@ -42,7 +41,8 @@ loop:
   %a = fdiv float %x, 3.0
   %b = fdiv float %a, 3.0
   %c = fdiv float %b, 3.0
-  %y = fdiv float %c, 3.0
+  %d = fdiv float %c, 3.0
+  %y = fdiv float %d, 3.0
   %to.at = getelementptr inbounds float, ptr %to, i64 %i
   store float %y, ptr %to.at
   %next = add nuw nsw i64 %i, 1

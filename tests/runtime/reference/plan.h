@@ -6,9 +6,21 @@
 
 enum { MOST_ARRAYS = 100, APART = -1 };
 
-typedef enum division { THREAD_EACH, ANY_THREADS, ANY_ELEMENTS, ONE_THREAD, ONE_THREAD_OF_ELEMENTS,
-/* These run over a box of `width` by `any` by some cells. */
-COVERED_BOX, WRITTEN_BLOCKS, COVERED_LINE, STRIDING, BLOCK_A_ROW, OVER_LINE, OVER_BOX } division;
+typedef enum division {
+    THREAD_EACH,
+    ANY_THREADS,
+    ANY_ELEMENTS,
+    ONE_THREAD,
+    ONE_THREAD_OF_ELEMENTS,
+    /* These run over a box of `width` by `any` by some cells. */
+    COVERED_BOX,
+    WRITTEN_BLOCKS,
+    COVERED_LINE,
+    STRIDING,
+    BLOCK_A_ROW,
+    OVER_LINE,
+    OVER_BOX
+} division;
 
 /* INEXACT is for floats that may be a few units in the last place off. */
 typedef enum content { INTEGERS, FLOATS, INEXACT, RECORDS, ZEROS } content;

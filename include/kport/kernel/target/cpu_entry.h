@@ -42,18 +42,20 @@ KP_INLINE bool kp_detail_is_usual(kp_acc __acc, kp_idx __row, int __axes, int __
     return (__axes > 1 || __acc->__threads.y == 1) && (__axes > 2 || __acc->__threads.z == 1) &&
            (__acc->__elems.x | __acc->__elems.y | __acc->__elems.z) == 1 && __row >= KP_DETAIL_SHORTEST_ROW &&
            __row % __warp_size == 0 &&
-           kp_max(__acc->__grid_threads.x, kp_max(__acc->__grid_threads.y, __acc->__grid_threads.z)) <= KP_DETAIL_LAST_BLOCK_START;
+           kp_max(__acc->__grid_threads.x, kp_max(__acc->__grid_threads.y, __acc->__grid_threads.z)) <=
+               KP_DETAIL_LAST_BLOCK_START;
 }
 
-/* The splitter answers these for a kernel without barriers: along which axis its rows run, and how long a block
- * must be there to run as one with the next. That is 0 if none may, and negative if any may. */
+/* The splitter answers these for a kernel without barriers: along which axis its rows run, and how long a
+ * block must be there to run as one with the next. That is 0 if none may, and negative if any may. */
 int kp_detail_row_axis(void);
 int kp_detail_joined_length(void);
 enum { KP_DETAIL_LONGEST_ROW = 1024 };
 
 KP_INLINE kp_idx kp_detail_most_joined(kp_idx __length) {
     const int __wanted = kp_detail_joined_length();
-    return __wanted < 0 || __wanted == __length ? KP_DETAIL_LONGEST_ROW / (uint32_t)__length : 1;
+    return __wanted < 0 || (__wanted && __wanted == __length) ? KP_DETAIL_LONGEST_ROW / (uint32_t)__length
+                                                              : 1;
 }
 
 /* With x and the rows' axis swapped. */
@@ -102,10 +104,10 @@ KP_INLINE kp_vec kp_detail_after(int __rank, kp_vec __at, kp_vec __extent) {
     KP_DETAIL_NO_UNROLL                                                                                      \
     for (; kp_first < kp_end; kp_first++, kp_block = kp_detail_after(rank, kp_block, kp_here.__blocks))
 
-#define KP_DETAIL_RUN_SINGLE(name, rank, acc) \
-    KP_DETAIL_FOR_BLOCKS(rank) { \
-        kp_detail_place(&acc, kp_block, KP_AT(0)); \
-        kp_detail_call_##name(&acc, &kp_args); \
+#define KP_DETAIL_RUN_SINGLE(name, rank, acc)                                                                \
+    KP_DETAIL_FOR_BLOCKS(rank) {                                                                             \
+        kp_detail_place(&acc, kp_block, KP_AT(0));                                                           \
+        kp_detail_call_##name(&acc, &kp_args);                                                               \
     }
 
 /* For a kernel with a box whose memory may run along y or z. */
@@ -118,21 +120,21 @@ KP_INLINE bool kp_detail_turn_box(struct kp_detail_acc *__acc) {
     return true;
 }
 
-#define KP_DETAIL_BOX_ENTRY(name, rank) \
-    void kp_simple_##name(KP_DETAIL_ENTRY_PARAMETERS) { \
-        KP_DETAIL_ENTER_GRID(name, rank, 1); \
-        struct kp_detail_acc kp_turned = kp_here; \
-        if (kp_detail_turn_box(&kp_turned)) { \
-            KP_DETAIL_RUN_SINGLE(name, rank, kp_turned) \
-        } else { \
-            KP_DETAIL_RUN_SINGLE(name, rank, kp_here) \
-        } \
+#define KP_DETAIL_BOX_ENTRY(name, rank)                                                                      \
+    void kp_simple_##name(KP_DETAIL_ENTRY_PARAMETERS) {                                                      \
+        KP_DETAIL_ENTER_GRID(name, rank, 1);                                                                 \
+        struct kp_detail_acc kp_turned = kp_here;                                                            \
+        if (kp_detail_turn_box(&kp_turned)) {                                                                \
+            KP_DETAIL_RUN_SINGLE(name, rank, kp_turned)                                                      \
+        } else {                                                                                             \
+            KP_DETAIL_RUN_SINGLE(name, rank, kp_here)                                                        \
+        }                                                                                                    \
     }
 
 #define KP_DETAIL_SIMPLE_ENTRY(name, rank)                                                                   \
     void kp_simple_##name(KP_DETAIL_ENTRY_PARAMETERS) {                                                      \
         KP_DETAIL_ENTER_GRID(name, rank, 1);                                                                 \
-        KP_DETAIL_RUN_SINGLE(name, rank, kp_here) \
+        KP_DETAIL_RUN_SINGLE(name, rank, kp_here)                                                            \
     }
 
 /* The parameter's type tells the optimiser that all of it may be read. */
@@ -146,14 +148,16 @@ KP_INLINE bool kp_detail_turn_box(struct kp_detail_acc *__acc) {
 
 /* A function with these parameters is one thread's code, and starts with KP_DETAIL_ENTER_THREAD. kportcc's
  * splitter turns it into the whole block's, or else into `return false`. */
-#define KP_DETAIL_PARAMETERS_WITH(name, ...) \
-    KP_DETAIL_ARGS_PARAMETER(name), const kp_cpu_grid *kp_grid, kp_cpu_worker *kp_worker, __VA_ARGS__, kp_idx kp_nx, kp_idx kp_ny, kp_idx kp_nz, kp_idx kp_x, kp_idx kp_y, kp_idx kp_z
-#define KP_DETAIL_THREAD_PARAMETERS(name) KP_DETAIL_PARAMETERS_WITH(name, const kp_vec *kp_at, uint32_t *kp_paused)
+#define KP_DETAIL_PARAMETERS_WITH(name, ...)                                                                 \
+    KP_DETAIL_ARGS_PARAMETER(name), const kp_cpu_grid *kp_grid, kp_cpu_worker *kp_worker, __VA_ARGS__,       \
+        kp_idx kp_nx, kp_idx kp_ny, kp_idx kp_nz, kp_idx kp_x, kp_idx kp_y, kp_idx kp_z
+#define KP_DETAIL_THREAD_PARAMETERS(name)                                                                    \
+    KP_DETAIL_PARAMETERS_WITH(name, const kp_vec *kp_at, uint32_t *kp_paused)
 
-#define KP_DETAIL_ENTER_THREAD(name, rank, warp, traits) \
-    kp_detail_bind(kp_grid->__globals_, kp_worker->__static_shared_, 0); \
-    const kp_detail_args_##name kp_args = *kp_from; \
-    const kp_vec kp_block = kp_detail_ranked(rank, 0, *kp_at); \
+#define KP_DETAIL_ENTER_THREAD(name, rank, warp, traits)                                                     \
+    kp_detail_bind(kp_grid->__globals_, kp_worker->__static_shared_, 0);                                     \
+    const kp_detail_args_##name kp_args = *kp_from;                                                          \
+    const kp_vec kp_block = kp_detail_ranked(rank, 0, *kp_at);                                               \
     struct kp_detail_acc kp_here = kp_detail_cpu_acc(rank, 0, kp_grid, kp_worker);                           \
     struct kp_detail_turn kp_turn = {0, kp_paused, 0};                                                       \
     kp_here.__turn = &kp_turn;                                                                               \
@@ -180,41 +184,46 @@ KP_INLINE bool kp_detail_turn_box(struct kp_detail_acc *__acc) {
         return 1;                                                                                            \
     }
 
-/* The block's index and size are apart from the extent of the threads to run, since its rows may go on through
- * the blocks after it. */
-#define KP_DETAIL_JOINED_BLOCKS(name, rank, axes) \
-    kp_detail_bool kp_split_##name(KP_DETAIL_PARAMETERS_WITH(name, kp_idx kp_bx, kp_idx kp_by, kp_idx kp_bz, kp_idx kp_sx, kp_idx kp_sy, kp_idx kp_sz)) { \
-        const kp_vec kp_at[] = {{kp_bx, kp_by, kp_bz}}; \
-        uint32_t *const kp_paused = 0; \
-        KP_DETAIL_ENTER_THREAD(name, rank, 1, 0); \
-        kp_detail_place_as_usual(&kp_here, kp_block, KP_DETAIL_RANKED(axes, 1, kp_sx, kp_sy, kp_sz), KP_DETAIL_RANKED(axes, 0, kp_x, kp_y, kp_z)); \
-        kp_detail_call_##name(&kp_here, &kp_args); \
-        return 1; \
+/* The block's index and size are apart from the extent of the threads to run, since its rows may go on
+ * through the blocks after it. */
+#define KP_DETAIL_JOINED_BLOCKS(name, rank, axes)                                                            \
+    kp_detail_bool kp_split_##name(KP_DETAIL_PARAMETERS_WITH(name, kp_idx kp_bx, kp_idx kp_by, kp_idx kp_bz, \
+                                                             kp_idx kp_sx, kp_idx kp_sy, kp_idx kp_sz)) {    \
+        const kp_vec kp_at[] = {{kp_bx, kp_by, kp_bz}};                                                      \
+        uint32_t *const kp_paused = 0;                                                                       \
+        KP_DETAIL_ENTER_THREAD(name, rank, 1, 0);                                                            \
+        kp_detail_place_as_usual(&kp_here, kp_block, KP_DETAIL_RANKED(axes, 1, kp_sx, kp_sy, kp_sz),         \
+                                 KP_DETAIL_RANKED(axes, 0, kp_x, kp_y, kp_z));                               \
+        kp_detail_call_##name(&kp_here, &kp_args);                                                           \
+        return 1;                                                                                            \
     }
 
 /* This counts the blocks with the rows' axis fastest. It runs all of them, or none. */
-#define KP_DETAIL_RUN_JOINED(name, rank, axes) \
-    const kp_vec kp_size = kp_here.__threads, kp_rows = kp_detail_turned(kp_size), kp_count = kp_detail_turned(kp_here.__blocks); \
-    const kp_idx kp_most = kp_detail_most_joined(kp_rows.x); \
-    kp_vec kp_next = kp_detail_position(rank, kp_first, kp_count); \
-    KP_DETAIL_NO_UNROLL \
-    while (kp_detail_is_usual(&kp_here, kp_most * kp_rows.x, axes, 1) && kp_first < kp_end) { \
-        const kp_idx kp_joined = kp_detail_min_i64(kp_most, kp_detail_min_i64(kp_end - kp_first, kp_count.x - kp_next.x)); \
-        const kp_vec kp_at = kp_detail_turned(kp_next); \
-        if (!kp_split_##name(KP_DETAIL_ARGS(name), kp_grid, kp_worker, kp_at.x, kp_at.y, kp_at.z, kp_size.x, kp_size.y, kp_size.z, kp_joined * kp_rows.x, kp_rows.y, kp_rows.z, 0, 0, 0)) \
-            break; \
-        kp_first += kp_joined; \
-        kp_next.x += kp_joined - 1; \
-        kp_next = kp_detail_after(rank, kp_next, kp_count); \
+#define KP_DETAIL_RUN_JOINED(name, rank, axes)                                                               \
+    const kp_vec kp_size = kp_here.__threads, kp_rows = kp_detail_turned(kp_size),                           \
+                 kp_count = kp_detail_turned(kp_here.__blocks);                                              \
+    const kp_idx kp_most = kp_detail_most_joined(kp_rows.x);                                                 \
+    kp_vec kp_next = kp_detail_position(rank, kp_first, kp_count);                                           \
+    KP_DETAIL_NO_UNROLL                                                                                      \
+    while (kp_detail_is_usual(&kp_here, kp_most * kp_rows.x, axes, 1) && kp_first < kp_end) {                \
+        const kp_idx kp_joined =                                                                             \
+            kp_detail_min_i64(kp_most, kp_detail_min_i64(kp_end - kp_first, kp_count.x - kp_next.x));        \
+        const kp_vec kp_at = kp_detail_turned(kp_next);                                                      \
+        if (!kp_split_##name(KP_DETAIL_ARGS(name), kp_grid, kp_worker, kp_at.x, kp_at.y, kp_at.z, kp_size.x, \
+                             kp_size.y, kp_size.z, kp_joined * kp_rows.x, kp_rows.y, kp_rows.z, 0, 0, 0))    \
+            break;                                                                                           \
+        kp_first += kp_joined;                                                                               \
+        kp_next.x += kp_joined - 1;                                                                          \
+        kp_next = kp_detail_after(rank, kp_next, kp_count);                                                  \
     }
 
 /* For a kernel whose threads never wait for each other. */
-#define KP_DETAIL_LOOP_ENTRY(name, rank, axes) \
-    KP_DETAIL_JOINED_BLOCKS(name, rank, axes) \
-    void kp_general_##name(KP_DETAIL_ENTRY_PARAMETERS) { \
-        KP_DETAIL_ENTER_GRID(name, rank, 0); \
-        KP_DETAIL_RUN_JOINED(name, rank, axes) \
-        KP_DETAIL_FOR_BLOCKS(rank) { \
+#define KP_DETAIL_LOOP_ENTRY(name, rank, axes)                                                               \
+    KP_DETAIL_JOINED_BLOCKS(name, rank, axes)                                                                \
+    void kp_general_##name(KP_DETAIL_ENTRY_PARAMETERS) {                                                     \
+        KP_DETAIL_ENTER_GRID(name, rank, 0);                                                                 \
+        KP_DETAIL_RUN_JOINED(name, rank, axes)                                                               \
+        KP_DETAIL_FOR_BLOCKS(rank) {                                                                         \
             for (kp_idx kp_z = 0; kp_z < kp_size.z; kp_z++)                                                  \
                 for (kp_idx kp_y = 0; kp_y < kp_size.y; kp_y++) {                                            \
                     KP_DETAIL_NO_VECTORS                                                                     \
@@ -269,7 +278,7 @@ KP_INLINE kp_vec kp_detail_threads_of(const kp_cpu_grid *__grid) {
             uint32_t kp_paused[2] = {0};                                                                     \
             kp_detail_bool kp_has_run =                                                                      \
                 (!has_warps || kp_here.__warp_size == warp) &&                                               \
-                ((kp_detail_is_usual(&kp_here, kp_here.__threads.x, axes, warp) &&                                                \
+                ((kp_detail_is_usual(&kp_here, kp_here.__threads.x, axes, warp) &&                           \
                   kp_whole_##name(kp_grid, kp_worker, &kp_block)) ||                                         \
                  kp_flat_##name(KP_DETAIL_ARGS(name), kp_grid, kp_worker, &kp_block, kp_paused,              \
                                 kp_detail_thread_count(&kp_here), 1, 1, 0, 0, 0));                           \

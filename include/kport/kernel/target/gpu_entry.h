@@ -89,7 +89,7 @@ extern KP_DETAIL_LOCAL __attribute__((__aligned__(256))) unsigned char kp_dynami
     struct kp_detail_acc kp_here;                                                                            \
     kp_here.__blocks = KP_DETAIL_READ(KP_DETAIL_BLOCKS, rank, 1);                                            \
     kp_here.__threads = KP_DETAIL_READ(KP_DETAIL_THREADS, rank, 1);                                          \
-    kp_here.__box_axis = KP_X; \
+    kp_here.__box_axis = KP_X;                                                                               \
     kp_here.__elems = elements;                                                                              \
     kp_here.__grid_threads = KP_DETAIL_READ(KP_DETAIL_GRID_THREADS, rank, 1);                                \
     kp_here.__block = KP_DETAIL_READ(KP_DETAIL_BLOCK, rank, 0);                                              \

@@ -1,5 +1,5 @@
-/* The table in which a host entry gathers atomic adds, by cache lines. A locked add costs as much as twenty plain
- * ones, and far more where workers share its line. kportcc's put_off_adds calls these. */
+/* The table in which a host entry gathers atomic adds, by cache lines. A locked add costs as much as twenty
+ * plain ones, and far more where workers share its line. kportcc's put_off_adds calls these. */
 #ifndef KPORT_KERNEL_TARGET_LATE_ADDS_H
 #define KPORT_KERNEL_TARGET_LATE_ADDS_H
 
@@ -39,20 +39,25 @@ KP_INLINE void *kp_detail_sum_at(kp_detail_adds *__table, uintptr_t __address) {
 
 /* Eight bytes of sums that change nothing. For floats those are -0. */
 KP_INLINE uint64_t kp_detail_no_sums(uint32_t __kind) {
-    return !(__kind & KP_DETAIL_IS_REAL) ? 0 : __kind & KP_DETAIL_IS_LONG ? UINT64_C(1) << 63 : UINT64_C(0x8000000080000000);
+    return !(__kind & KP_DETAIL_IS_REAL) ? 0
+           : __kind & KP_DETAIL_IS_LONG  ? UINT64_C(1) << 63
+                                         : UINT64_C(0x8000000080000000);
 }
 
 KP_INLINE uint64_t kp_detail_sum_of(uint64_t __a, uint64_t __b, uint32_t __kind) {
     if (!(__kind & KP_DETAIL_IS_REAL))
         return __a + __b;
     if (__kind & KP_DETAIL_IS_LONG)
-        return __builtin_bit_cast(uint64_t, __builtin_bit_cast(double, __a) + __builtin_bit_cast(double, __b));
-    return __builtin_bit_cast(uint32_t, __builtin_bit_cast(float, (uint32_t)__a) + __builtin_bit_cast(float, (uint32_t)__b));
+        return __builtin_bit_cast(uint64_t,
+                                  __builtin_bit_cast(double, __a) + __builtin_bit_cast(double, __b));
+    return __builtin_bit_cast(uint32_t, __builtin_bit_cast(float, (uint32_t)__a) +
+                                            __builtin_bit_cast(float, (uint32_t)__b));
 }
 
 #define KP_DETAIL_ADD_NOW(T, p, term, kind)                                                                  \
     for (T __seen = __atomic_load_n(p, __ATOMIC_RELAXED);                                                    \
-         !__atomic_compare_exchange_n(p, &__seen, (T)kp_detail_sum_of(__seen, term, kind), true, __ATOMIC_RELAXED, __ATOMIC_RELAXED);) {                                                                          \
+         !__atomic_compare_exchange_n(p, &__seen, (T)kp_detail_sum_of(__seen, term, kind), true,             \
+                                      __ATOMIC_RELAXED, __ATOMIC_RELAXED);) {                                \
     }
 
 KP_INLINE void kp_detail_add_now(uintptr_t __address, uint64_t __term, uint32_t __kind) {
@@ -69,7 +74,10 @@ KP_INLINE void kp_detail_add_now(uintptr_t __address, uint64_t __term, uint32_t 
 /* Two neighbours of 32 bits share one lock. */
 KP_INLINE void kp_detail_add_pair(uint64_t *__place, uint64_t __terms, uint32_t __kind) {
     for (uint64_t __seen = __atomic_load_n(__place, __ATOMIC_RELAXED);
-         !__atomic_compare_exchange_n(__place, &__seen, kp_detail_sum_of(__seen >> 32, __terms >> 32, __kind) << 32 | (uint32_t)kp_detail_sum_of(__seen, __terms, __kind), true, __ATOMIC_RELAXED, __ATOMIC_RELAXED);) {
+         !__atomic_compare_exchange_n(__place, &__seen,
+                                      kp_detail_sum_of(__seen >> 32, __terms >> 32, __kind) << 32 |
+                                          (uint32_t)kp_detail_sum_of(__seen, __terms, __kind),
+                                      true, __ATOMIC_RELAXED, __ATOMIC_RELAXED);) {
     }
 }
 
@@ -111,8 +119,10 @@ KP_DETAIL_SELDOM void __kport_settle_lines(kp_detail_adds *__table) {
     kp_detail_empty_adds(__table);
 }
 
-/* Whether the table takes this line. One that is in its place keeps it, since scattered adds would gain nothing. */
-KP_DETAIL_SELDOM bool __kport_take_line(kp_detail_adds *__table, uintptr_t __address, uint64_t __term, uint32_t __kind) {
+/* Whether the table takes this line. One that is in its place keeps it, since scattered adds would gain
+ * nothing. */
+KP_DETAIL_SELDOM bool __kport_take_line(kp_detail_adds *__table, uintptr_t __address, uint64_t __term,
+                                        uint32_t __kind) {
     const uintptr_t __line = __address & -(uintptr_t)KP_DETAIL_LINE;
     uintptr_t *__tag = kp_detail_tag(__table, __address);
     if (*__tag && ++__table->__misses == KP_DETAIL_MOST_MISSES)
@@ -139,9 +149,11 @@ KP_DETAIL_LOWERED void kp_detail_open_adds(kp_detail_adds __table[static 1]) {
     kp_detail_empty_adds(__table);
 }
 
-KP_DETAIL_LOWERED void kp_detail_add_late(kp_detail_adds *__table, void *__place, uint64_t __term, uint32_t __kind) {
+KP_DETAIL_LOWERED void kp_detail_add_late(kp_detail_adds *__table, void *__place, uint64_t __term,
+                                          uint32_t __kind) {
     const uintptr_t __address = (uintptr_t)__place;
-    if (__builtin_expect(*kp_detail_tag(__table, __address) != ((__address & -(uintptr_t)KP_DETAIL_LINE) | __kind), 0) &&
+    if (__builtin_expect(
+            *kp_detail_tag(__table, __address) != ((__address & -(uintptr_t)KP_DETAIL_LINE) | __kind), 0) &&
         !__kport_take_line(__table, __address, __term, __kind))
         return;
     uint64_t *__long = kp_detail_sum_at(__table, __address);

@@ -10,7 +10,8 @@ namespace {
 const char *kind_of_access(const Shapes &shapes, Instruction &access) {
     const Shape place = shapes[getLoadStorePointerOperand(&access)];
     const Group *group = shapes.body.group_of(access);
-    if (!place.varies && (!place.stride || std::abs(place.stride) == size_of(access) || shapes.is_private(getLoadStorePointerOperand(&access))))
+    if (!place.varies && (!place.stride || std::abs(place.stride) == size_of(access) ||
+                          shapes.is_private(getLoadStorePointerOperand(&access))))
         return nullptr;
     if (goes_by_rows(shapes, access))
         return "test of whether lanes lie in a row";
@@ -26,7 +27,8 @@ const char *kind_of_access(const Shapes &shapes, Instruction &access) {
 std::string name_of_callee(const CallInst &call) {
     Function *callee = call.getCalledFunction();
     if (!callee || callee->isIntrinsic())
-        return callee ? Intrinsic::getBaseName(callee->getIntrinsicID()).drop_front(strlen("llvm.")).str() : "asm";
+        return callee ? Intrinsic::getBaseName(callee->getIntrinsicID()).drop_front(strlen("llvm.")).str()
+                      : "asm";
     StringRef name = source_name(wrap(callee));
     name.consume_front("kp_detail_");
     return name.str();
@@ -43,8 +45,10 @@ std::string bill_of(const Shapes &shapes) {
             else if (const char *kind = is_plain_access(i) ? kind_of_access(shapes, i) : nullptr)
                 items[kind]++;
             else if (body.serial.contains(&i))
-                items["value that the lanes update in turn"] += isa<PHINode>(i) && block == body.flow.loop.getHeader();
-            else if (!shapes[&i].varies || is_hint(i) || is_warp_operation(i) || (call && lanes_combine(shapes, *call)))
+                items["value that the lanes update in turn"] +=
+                    isa<PHINode>(i) && block == body.flow.loop.getHeader();
+            else if (!shapes[&i].varies || is_hint(i) || is_warp_operation(i) ||
+                     (call && lanes_combine(shapes, *call)))
                 continue;
             else if (calls_atomic(i))
                 items["atomic for each lane"]++;

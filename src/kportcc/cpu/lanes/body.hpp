@@ -189,9 +189,10 @@ class Shapes {
 // slopes.cpp
 // How far a slope goes from some lane on.
 struct Leeway {
-    llvm::Value *is_on;              // whether that lane is on it at all
-    llvm::SmallVector<llvm::Value *, 2> distances = {}; // the operand may move by the least, taken without a sign
-    llvm::Value *first = nullptr;    // the result in that lane
+    llvm::Value *is_on; // whether that lane is on it at all
+    llvm::SmallVector<llvm::Value *, 2> distances =
+        {};                       // the operand may move by the least, taken without a sign
+    llvm::Value *first = nullptr; // the result in that lane
 };
 // `first` gives the operands in that lane, which may be off.
 Leeway measure_slope(llvm::IRBuilder<> &b, const Shapes &shapes, llvm::Instruction &i, Slope slope,
@@ -213,7 +214,8 @@ void find_own_loops(Body &body, const Shapes &shapes, llvm::ScalarEvolution &evo
 bool has_little_else(const llvm::Loop &held_back, const llvm::LoopInfo &loops);
 
 // groups.cpp
-void find_groups(Body &body, const Shapes &shapes, llvm::ScalarEvolution &evolution, llvm::AAResults &aliases);
+void find_groups(Body &body, const Shapes &shapes, llvm::ScalarEvolution &evolution,
+                 llvm::AAResults &aliases);
 // Whether what the groups take for granted holds, as code before the loop.
 llvm::Value *test_groups(const Body &body, llvm::ScalarEvolution &evolution);
 
@@ -263,7 +265,7 @@ struct Range {
 struct Independence {
     bool has_many_accesses = false; // more than LLVM would test
     const char *obstacle = nullptr; // for the report
-    bool is_only_unproved = false; // no iteration is known to need another
+    bool is_only_unproved = false;  // no iteration is known to need another
     llvm::Value *holds = nullptr;   // worked out before the loop
     // Loads that must test their own addresses against what the loop writes. No write comes before them.
     llvm::DenseMap<const llvm::Instruction *, llvm::SmallVector<Range, 2>> watched;

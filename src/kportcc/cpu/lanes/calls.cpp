@@ -113,13 +113,15 @@ Value *Writer::cell(AllocaInst *array, Value *lane) {
 }
 
 // In their order.
-void Writer::for_each_lane_on(ArrayRef<Value *> inputs, Mask mask, function_ref<void(Value *, function_ref<Value *(Value *)>)> write) {
+void Writer::for_each_lane_on(ArrayRef<Value *> inputs, Mask mask,
+                              function_ref<void(Value *, function_ref<Value *(Value *)>)> write) {
     scratch_in_use = 0;
     DenseMap<Value *, AllocaInst *> arrays;
     for (Value *input : inputs)
         if (!shapes[input].is_exact()) {
             AllocaInst *array = arrays[input] = lane_array(input->getType());
-            b.CreateAlignedStore(b.CreateZExtOrBitCast(afresh(input), array->getAllocatedType()), array, array->getAlign());
+            b.CreateAlignedStore(b.CreateZExtOrBitCast(afresh(input), array->getAllocatedType()), array,
+                                 array->getAlign());
         }
     Value *wanted = b.CreateZExt(bits(mask), b.getInt64Ty());
     BasicBlock *before = b.GetInsertBlock(), *top = new_block("each_lane");
@@ -129,10 +131,12 @@ void Writer::for_each_lane_on(ArrayRef<Value *> inputs, Mask mask, function_ref<
     Value *lane = mask ? b.CreateBinaryIntrinsic(Intrinsic::cttz, left, b.getTrue()) : left;
     write(lane, [&](Value *input) {
         if (AllocaInst *array = arrays.lookup(input))
-            return b.CreateTruncOrBitCast(b.CreateLoad(storable(input->getType()), cell(array, lane)), input->getType());
+            return b.CreateTruncOrBitCast(b.CreateLoad(storable(input->getType()), cell(array, lane)),
+                                          input->getType());
         return shapes[input].stride ? advance(b, first(input), lane, shapes[input].stride) : first(input);
     });
-    Value *next = mask ? b.CreateAnd(left, b.CreateSub(left, b.getInt64(1))) : b.CreateAdd(left, b.getInt64(1));
+    Value *next =
+        mask ? b.CreateAnd(left, b.CreateSub(left, b.getInt64(1))) : b.CreateAdd(left, b.getInt64(1));
     left->addIncoming(mask ? wanted : b.getInt64(0), before);
     left->addIncoming(next, b.GetInsertBlock());
     BasicBlock *after = new_block("each_lane.end");
@@ -144,18 +148,20 @@ void Writer::for_each_lane_on(ArrayRef<Value *> inputs, Mask mask, function_ref<
 // The fields of a struct go straight to those who take it apart.
 Value *Writer::lane_by_lane(Instruction &i, Mask mask) {
     SmallVector<std::pair<Value *, AllocaInst *>> outputs;
-    for_each_lane_on(SmallVector<Value *>(i.operands()), mask, [&](Value *lane, function_ref<Value *(Value *)> own) {
-        Instruction *one = copy(i, own);
-        auto keep = [&](Value *original, Value *result) {
-            outputs.emplace_back(original, lane_array(result->getType()));
-            b.CreateStore(b.CreateZExtOrBitCast(result, storable(result->getType())), cell(outputs.back().second, lane));
-        };
-        if (i.getType()->isStructTy())
-            for (User *field : i.users())
-                keep(field, b.CreateExtractValue(one, cast<ExtractValueInst>(field)->getIndices()));
-        else if (!i.use_empty())
-            keep(&i, one);
-    });
+    for_each_lane_on(
+        SmallVector<Value *>(i.operands()), mask, [&](Value *lane, function_ref<Value *(Value *)> own) {
+            Instruction *one = copy(i, own);
+            auto keep = [&](Value *original, Value *result) {
+                outputs.emplace_back(original, lane_array(result->getType()));
+                b.CreateStore(b.CreateZExtOrBitCast(result, storable(result->getType())),
+                              cell(outputs.back().second, lane));
+            };
+            if (i.getType()->isStructTy())
+                for (User *field : i.users())
+                    keep(field, b.CreateExtractValue(one, cast<ExtractValueInst>(field)->getIndices()));
+            else if (!i.use_empty())
+                keep(&i, one);
+        });
     for (auto [original, array] : outputs)
         values[original].all =
             b.CreateTruncOrBitCast(b.CreateAlignedLoad(array->getAllocatedType(), array, array->getAlign()),

@@ -36,7 +36,8 @@ bool is_candidate(Loop &loop, const Machine &machine) {
            is_over_elements(&loop) && count_if(loop.getLoopsInPreorder(), is_over_elements) == 1;
 }
 
-Obstacle examine(Loop &loop, FunctionAnalysisManager &analyses, const Machine &machine, std::optional<Body> &body) {
+Obstacle examine(Loop &loop, FunctionAnalysisManager &analyses, const Machine &machine,
+                 std::optional<Body> &body) {
     Function &f = *loop.getHeader()->getParent();
     auto &dominators = analyses.getResult<DominatorTreeAnalysis>(f);
     auto &loops = analyses.getResult<LoopAnalysis>(f);
@@ -60,13 +61,15 @@ Obstacle examine(Loop &loop, FunctionAnalysisManager &analyses, const Machine &m
 Value *count_iterations(Loop &loop, ScalarEvolution &evolution) {
     if (is_over_threads(loop)) {
         const auto *goes_on = dyn_cast<ICmpInst>(loop.getLoopLatch()->getTerminator()->getOperand(0));
-        EXPECT(goes_on && goes_on->getPredicate() == ICmpInst::ICMP_ULT && loop.getCanonicalInductionVariable());
+        EXPECT(goes_on && goes_on->getPredicate() == ICmpInst::ICMP_ULT &&
+               loop.getCanonicalInductionVariable());
         return goes_on->getOperand(1);
     }
     Type *number = Type::getInt64Ty(loop.getHeader()->getContext());
     return SCEVExpander(evolution, "", false)
-        .expandCodeFor(evolution.getTripCountFromExitCount(evolution.getBackedgeTakenCount(&loop), number, &loop),
-                       number, loop.getLoopPreheader()->getTerminator());
+        .expandCodeFor(
+            evolution.getTripCountFromExitCount(evolution.getBackedgeTakenCount(&loop), number, &loop),
+            number, loop.getLoopPreheader()->getTerminator());
 }
 
 void register_analyses(FunctionAnalysisManager &analyses) {

@@ -46,7 +46,8 @@ std::string Writer::label(const BasicBlock *block) const {
 
 bool Writer::makes_room_for_two() {
     const size_t size = size_of(flow.order);
-    const bool has_room = size <= room_for_copies && (has_long_runs(flow.loop) || is_worth_a_copy(shapes, flow.loop.getHeader(), size));
+    const bool has_room = size <= room_for_copies &&
+                          (has_long_runs(flow.loop) || is_worth_a_copy(shapes, flow.loop.getHeader(), size));
     room_for_copies -= has_room ? size : 0;
     return has_two_bodies = has_room;
 }

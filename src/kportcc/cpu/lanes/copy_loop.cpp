@@ -14,7 +14,9 @@ BlockList copy_loop(Loop &loop, const char *suffix, function_ref<MDNode *(const 
         twins[block] = copied.emplace_back(CloneBasicBlock(block, twins, suffix, block->getParent()));
     remapInstructionsInBlocks(copied, twins);
     for (const Loop *part : loop.getLoopsInPreorder())
-        cast<BasicBlock>(twins[part->getLoopLatch()])->getTerminator()->setMetadata(LLVMContext::MD_loop, options(*part));
+        cast<BasicBlock>(twins[part->getLoopLatch()])
+            ->getTerminator()
+            ->setMetadata(LLVMContext::MD_loop, options(*part));
     loop.getUniqueExitBlocks(exits);
     for (BasicBlock *exit : exits)
         for (PHINode &phi : exit->phis())

@@ -35,13 +35,17 @@ class Estimate {
 
     Cost total() const {
         Cost sum{0, 0};
+        // Each lane is handed its values through memory.
+        sum.vector = static_cast<double>(body.own_loops.size()) *
+                     (price::lane_store.each_lane + price::lane_load.each_lane);
         for (BasicBlock *block : body.flow.order) {
             const Cost weight = weights.lookup(block);
             const double gain = gain_from_llvm(*body.flow.loops.getLoopFor(block));
             for (const Instruction &i : *block) {
                 const Cost cost = cost_of(i);
                 sum.scalar += weight.scalar * cost.scalar / gain;
-                sum.vector += is_contained(body.own_loops, block) ? weight.scalar * cost.scalar / gain : weight.vector * cost.vector / width;
+                sum.vector += is_contained(body.own_loops, block) ? weight.scalar * cost.scalar / gain
+                                                                  : weight.vector * cost.vector / width;
             }
         }
         return sum;
@@ -58,7 +62,9 @@ class Estimate {
 
     bool takes_slots() const {
         return any_of(body.flow.order, [&](const BasicBlock *block) {
-            return any_of(*block, [&](const Instruction &i) { return isa<CallInst>(i) && !i.use_empty() && lanes_combine(shapes, cast<CallInst>(i)); });
+            return any_of(*block, [&](const Instruction &i) {
+                return isa<CallInst>(i) && !i.use_empty() && lanes_combine(shapes, cast<CallInst>(i));
+            });
         });
     }
 
@@ -71,7 +77,8 @@ class Estimate {
                     work[std::min(Log2_32_Ceil(bits_of(i)) - 3, 3U)] += weights.lookup(block).vector;
         double narrower = 0;
         for (unsigned size = 0; size < 3; size++)
-            if (narrower += work[size]; narrower > 0 ? 2 * narrower >= work[0] + work[1] + work[2] + work[3] : size == 2 && !work[3])
+            if (narrower += work[size];
+                narrower > 0 ? 2 * narrower >= work[0] + work[1] + work[2] + work[3] : size == 2 && !work[3])
                 return 8 << size;
         return 64;
     }
@@ -121,21 +128,25 @@ class Estimate {
             weights.lookup(is_contained(flow[parent].after_loop, block) ? flow[parent].parent : parent);
         if (flow.heads_inner_loop(block)) {
             const double iterations = iterations_of(*flow.loops.getLoopFor(block));
-            return {outer.scalar * iterations, outer.vector * iterations * (lanes_part(block) ? odds::slowest_lane : 1)};
+            return {outer.scalar * iterations,
+                    outer.vector * iterations * (lanes_part(block) ? odds::slowest_lane : 1)};
         }
         if (shapes.arrival(block) == Arrival::all)
             return outer;
         if (is_unlikely(block))
             return {outer.scalar * odds::unlikely, outer.vector * odds::unlikely};
-        return {outer.scalar * odds::branch_taken, outer.vector * (lanes_part(block) ? odds::taken_by_any_lane : odds::branch_taken)};
+        return {outer.scalar * odds::branch_taken,
+                outer.vector * (lanes_part(block) ? odds::taken_by_any_lane : odds::branch_taken)};
     }
 
     double iterations_of(const Loop &inner) const {
         if (const unsigned count = evolution.getSmallConstantTripCount(&inner))
             return std::min(count, odds::most_iterations);
         const bool retries = inner.isInnermost() && any_of(inner.blocks(), [](const BasicBlock *block) {
-            return any_of(*block, [](const Instruction &i) { return calls_atomic_that(i, is_swapping_atomic); });
-        });
+                                 return any_of(*block, [](const Instruction &i) {
+                                     return calls_atomic_that(i, is_swapping_atomic);
+                                 });
+                             });
         return retries ? odds::retries : odds::unknown_iterations;
     }
 
@@ -153,7 +164,8 @@ class Estimate {
         if (&loop == &body.flow.loop || !suits_llvm_alone(loop, evolution))
             return 1;
         const unsigned count = evolution.getSmallConstantTripCount(&loop);
-        return body.machine.bits / 32.0 * (count && count < odds::short_loop ? odds::llvm_keeps_lanes_if_short : odds::llvm_keeps_lanes);
+        return body.machine.bits / 32.0 *
+               (count && count < odds::short_loop ? odds::llvm_keeps_lanes_if_short : odds::llvm_keeps_lanes);
     }
 
     double registers(const Instruction &i) const {
@@ -179,13 +191,17 @@ class Estimate {
         if (body.serial.contains(const_cast<Instruction *>(&i)))
             return at(isa<FPMathOperator>(i) && !isa<PHINode>(i) ? price::add_in_order : price::lane_load);
         if (is_plain_access(i))
-            return {price::row_access.scalar * (waits_for_memory(i) ? odds::chained_load : 1), cost_of_access(i)};
+            return {price::row_access.scalar * (waits_for_memory(i) ? odds::chained_load : 1),
+                    cost_of_access(i)};
         if (isa<PHINode>(i))
             return {0, shapes.is_join(i.getParent()) ? i.getNumOperands() * registers(i) : 0};
         if (isa<GetElementPtrInst, SExtInst, ZExtInst, TruncInst, FreezeInst, BitCastInst>(i))
-            return {odds::folded, isa<GetElementPtrInst>(i) || !shapes[&i].varies ? odds::folded : registers(i) / 2};
+            return {odds::folded,
+                    isa<GetElementPtrInst>(i) || !shapes[&i].varies ? odds::folded : registers(i) / 2};
         const Cost cost = isa<CallInst>(i) ? cost_of_call(cast<CallInst>(i)) : cost_of_arithmetic(i);
-        return shapes[&i].varies ? cost : Cost{cost.scalar, cost.scalar * (shapes[&i].is_guess ? odds::guess_tested : 1)};
+        return shapes[&i].varies
+                   ? cost
+                   : Cost{cost.scalar, cost.scalar * (shapes[&i].is_guess ? odds::guess_tested : 1)};
     }
 
     // A vector has many such loads on their way at once.
@@ -211,20 +227,24 @@ class Estimate {
             return 0;
         const double shuffle = at(price::shuffle, access).vector;
         double sum = 0;
-        for (const Piece &piece : pieces_of(group ? *group : Group{{const_cast<Instruction *>(&access), 0}}, place, is_masked, body.machine)) {
+        for (const Piece &piece : pieces_of(group ? *group : Group{{const_cast<Instruction *>(&access), 0}},
+                                            place, is_masked, body.machine)) {
             const auto fields = static_cast<double>(piece.fields.size());
             sum += piece.step ? row * piece.step + shuffle * fields * (piece.step - 1)
-                              : at(is_store ? price::lane_store : price::lane_load).vector + shuffle * fields * std::log2(fields) +
+                              : at(is_store ? price::lane_store : price::lane_load).vector +
+                                    shuffle * fields * std::log2(fields) +
                                     (is_masked ? price::likely_row.each_register / 2 : 0);
         }
         return sum;
     }
 
     Cost cost_of_call(const CallInst &call) const {
-        const price::ByLane atomic = may_be_late(call) ? price::late_add : price::atomic;
+        const price::ByLane atomic =
+            may_be_late(call) || is_plain_update(call) ? price::late_add : price::atomic;
         if (lanes_combine(shapes, call))
-            return {atomic.scalar, is_contained(body.totals, &call) ? at(price::plain, call).vector
-                                                                   : atomic.scalar + std::log2(width) * at(price::shuffle, call).vector};
+            return {atomic.scalar, is_contained(body.totals, &call)
+                                       ? at(price::plain, call).vector
+                                       : atomic.scalar + std::log2(width) * at(price::shuffle, call).vector};
         if (!has_vector_form(call, shapes.width))
             return at(calls_atomic(call) ? atomic : price::opaque_call);
         if (call.getIntrinsicID() == Intrinsic::sqrt)
@@ -235,7 +255,8 @@ class Estimate {
     }
 
     Cost cost_of_arithmetic(const Instruction &i) const {
-        const bool is_long = i.getNumOperands() && (i.getType()->isIntegerTy(64) || i.getOperand(0)->getType()->isIntegerTy(64));
+        const bool is_long = i.getNumOperands() &&
+                             (i.getType()->isIntegerTy(64) || i.getOperand(0)->getType()->isIntegerTy(64));
         // A volatile access.
         if (i.mayReadOrWriteMemory())
             return {price::lane_store.scalar, at(price::lane_store).vector + at(price::lane_load).vector};
@@ -246,7 +267,8 @@ class Estimate {
         if (i.getOpcode() == Instruction::FDiv)
             return at(price::float_division, i);
         if (is_long && i.getOpcode() == Instruction::Mul)
-            return at(body.machine.has_mask_registers ? price::long_product_with_avx512 : price::long_product, i);
+            return at(body.machine.has_mask_registers ? price::long_product_with_avx512 : price::long_product,
+                      i);
         if (is_long && isa<CastInst>(i) && !body.machine.has_mask_registers)
             return at(price::long_cast);
         return at(price::plain, i);
@@ -277,8 +299,10 @@ Choice choose_width(const Body &body, ScalarEvolution &evolution, unsigned fewes
     if (private_bytes * width > limit::private_bytes)
         cost.vector = cost.scalar;
     // A short row would leave most lanes off.
-    const bool ends_narrow = has_long_runs(body.flow.loop) && body.privates.empty() && !trial.takes_slots() && cost.scalar < limit::dear_iteration;
-    return {width, cost.scalar, cost.vector, ends_narrow ? std::clamp(limit::last_bits / bits, fewest, width) : width};
+    const bool ends_narrow = has_long_runs(body.flow.loop) && body.privates.empty() && !trial.takes_slots() &&
+                             cost.scalar < limit::dear_iteration;
+    return {width, cost.scalar, cost.vector,
+            ends_narrow ? std::clamp(limit::last_bits / bits, fewest, width) : width};
 }
 
 bool is_worth_a_copy(const Shapes &shapes, const BasicBlock *leader, size_t size) {
@@ -287,10 +311,14 @@ bool is_worth_a_copy(const Shapes &shapes, const BasicBlock *leader, size_t size
     for (BasicBlock *block : flow.subtree(leader))
         for (const Instruction &i : *block) {
             const Value *pointer = getLoadStorePointerOperand(&i);
-            const bool is_slower = is_warp_operation(i) || (pointer && !shapes[pointer].is_uniform() &&
-                                                            !(shapes.body.machine.has_mask_registers && !shapes[pointer].varies && std::abs(shapes[pointer].stride) <= size_of(i)));
+            const bool is_slower = is_warp_operation(i) ||
+                                   (pointer && !shapes[pointer].is_uniform() &&
+                                    !(shapes.body.machine.has_mask_registers && !shapes[pointer].varies &&
+                                      std::abs(shapes[pointer].stride) <= size_of(i)));
             if (is_slower && shapes.leader(block) == leader)
-                gain += flow.loops.getLoopFor(block) == flow.loops.getLoopFor(leader) ? limit::copied_for_access : limit::copied_for_inner_access;
+                gain += flow.loops.getLoopFor(block) == flow.loops.getLoopFor(leader)
+                            ? limit::copied_for_access
+                            : limit::copied_for_inner_access;
         }
     return shapes.body.machine.is_wanted && gain >= size;
 }

@@ -1,5 +1,5 @@
-// The fields of structs, and whatever else does not lie in a row. Small structs that lie in a row move by whole
-// vectors and shuffles. Of any others each lane moves its own, up to 16 bytes at a time.
+// The fields of structs, and whatever else does not lie in a row. Small structs that lie in a row move by
+// whole vectors and shuffles. Of any others each lane moves its own, up to 16 bytes at a time.
 #include "writer.hpp"
 
 #include <llvm/Analysis/VectorUtils.h>
@@ -15,8 +15,8 @@ Value *unpack(IRBuilder<> &b, Value *one, Value *other, unsigned period, unsigne
     SmallVector<int> picks;
     for (unsigned at = 0; at < count; at++) {
         const unsigned within = at % period;
-        picks.push_back(static_cast<int>(at - within + (is_upper ? period / 2 : 0) + within / (2 * run) * run +
-                                         within % run + within / run % 2 * count));
+        picks.push_back(static_cast<int>(at - within + (is_upper ? period / 2 : 0) +
+                                         within / (2 * run) * run + within % run + within / run % 2 * count));
     }
     return b.CreateShuffleVector(one, other, picks);
 }
@@ -27,7 +27,8 @@ SmallVector<Value *, 4> transposed(IRBuilder<> &b, ArrayRef<Value *> rows) {
         return {unpack(b, rows[0], rows[1], 2, 1, false), unpack(b, rows[0], rows[1], 2, 1, true)};
     SmallVector<Value *, 4> columns;
     for (const bool is_upper : {false, true}) {
-        Value *top = unpack(b, rows[0], rows[1], 4, 1, is_upper), *bottom = unpack(b, rows[2], rows[3], 4, 1, is_upper);
+        Value *top = unpack(b, rows[0], rows[1], 4, 1, is_upper),
+              *bottom = unpack(b, rows[2], rows[3], 4, 1, is_upper);
         columns.append({unpack(b, top, bottom, 4, 2, false), unpack(b, top, bottom, 4, 2, true)});
     }
     return columns;
@@ -42,26 +43,34 @@ Value *joined(IRBuilder<> &b, ArrayRef<Value *> parts) {
 }
 
 Align alignment_of(const Field &field) {
-    return commonAlignment(getLoadStoreAlignment(field.access), static_cast<uint64_t>(size_of(*field.access)));
+    return commonAlignment(getLoadStoreAlignment(field.access),
+                           static_cast<uint64_t>(size_of(*field.access)));
 }
 
 // Each struct as one number, if its fields are narrow. Shifts then do better than the shuffles of AVX-512.
 Type *as_words(const Piece &piece, unsigned count, const Machine &machine) {
     const Instruction &any = *piece.fields.front().access;
     const auto bits = 8 * piece.step * static_cast<unsigned>(size_of(any));
-    return size_of(any) < 4 && machine.has_mask_registers && getLoadStoreType(&any)->isIntegerTy() && isPowerOf2_32(bits) ? FixedVectorType::get(IntegerType::get(any.getContext(), bits), count) : nullptr;
+    return size_of(any) < 4 && machine.has_mask_registers && getLoadStoreType(&any)->isIntegerTy() &&
+                   isPowerOf2_32(bits)
+               ? FixedVectorType::get(IntegerType::get(any.getContext(), bits), count)
+               : nullptr;
 }
 
 Value *interleaved(IRBuilder<> &b, const Piece &piece, ArrayRef<Value *> rows, const Machine &machine) {
     const auto *row = cast<FixedVectorType>(rows.front()->getType());
     Type *words = as_words(piece, row->getNumElements(), machine);
     if (!words)
-        return b.CreateShuffleVector(joined(b, rows), createInterleaveMask(row->getNumElements(), piece.step));
+        return b.CreateShuffleVector(joined(b, rows),
+                                     createInterleaveMask(row->getNumElements(), piece.step));
     Value *structs = Constant::getNullValue(words);
     for (auto [n, field] : enumerate(rows))
         if (!isa<PoisonValue>(field))
-            structs = b.CreateOr(b.CreateShl(b.CreateZExt(b.CreateFreeze(field), words), n * row->getScalarSizeInBits()), structs);
-    return b.CreateBitCast(structs, FixedVectorType::get(row->getElementType(), row->getNumElements() * piece.step));
+            structs = b.CreateOr(
+                b.CreateShl(b.CreateZExt(b.CreateFreeze(field), words), n * row->getScalarSizeInBits()),
+                structs);
+    return b.CreateBitCast(structs,
+                           FixedVectorType::get(row->getElementType(), row->getNumElements() * piece.step));
 }
 
 } // namespace
@@ -70,13 +79,17 @@ std::vector<Piece> pieces_of(Group group, Shape place, bool is_masked, const Mac
     sort(group, [](const Field &one, const Field &other) { return one.offset < other.offset; });
     const Instruction &any = *group.front().access;
     const int64_t size = size_of(any), step = place.varies || place.stride % size ? 0 : place.stride / size;
-    const bool packs = packs_plainly(getLoadStoreType(&any)) && size <= 8 && !getLoadStoreType(&any)->isPointerTy();
+    const bool packs =
+        packs_plainly(getLoadStoreType(&any)) && size <= 8 && !getLoadStoreType(&any)->isPointerTy();
     std::vector<Piece> pieces;
     for (ArrayRef<Field> left = group; !left.empty(); left = left.drop_front(pieces.back().fields.size())) {
         auto within = [&](int64_t bytes) {
-            return left.take_while([&](const Field &field) { return field.offset < left.front().offset + bytes; });
+            return left.take_while(
+                [&](const Field &field) { return field.offset < left.front().offset + bytes; });
         };
-        auto fills = [&](int64_t count) { return packs && within(count * size).size() == static_cast<size_t>(count); };
+        auto fills = [&](int64_t count) {
+            return packs && within(count * size).size() == static_cast<size_t>(count);
+        };
         // Without AVX-512, a shuffle across 16 bytes is dear.
         const bool turns_cheaply = !machine.has_mask_registers && !is_masked && size >= 4 && fills(16 / size);
         if (packs && !turns_cheaply && step > 1 && step <= most_fields &&
@@ -109,13 +122,15 @@ Writer::Values Writer::move_fields(const Group &group, const Field &anchor, Shap
                 addresses = addresses_of(pointer, place, mask, is_store);
             for (Value *&stored : lanes)
                 stored = repeat_for_the_off(stored, mask, true);
-            const Values own(map_range(addresses, [&](Value *each) { return advance(b, each, b.getInt64(1), offset); }));
+            const Values own(
+                map_range(addresses, [&](Value *each) { return advance(b, each, b.getInt64(1), offset); }));
             lanes = is_store ? store_each(piece, own, lanes) : load_each(piece, own);
         }
         for (auto [field, result] : zip(piece.fields, lanes))
             loaded[field.access] = b.CreateBitCast(result, wide(field.access->getType()));
     }
-    return is_store ? Values() : Values(map_range(group, [&](const Field &field) { return loaded[field.access]; }));
+    return is_store ? Values()
+                    : Values(map_range(group, [&](const Field &field) { return loaded[field.access]; }));
 }
 
 // The elements of a register's worth of structs that the piece has, of the lanes that are on.
@@ -124,7 +139,8 @@ Value *Writer::mask_of_structs(const Piece &piece, Mask mask, unsigned start, un
     SmallVector<int> picks(size_t{count} * piece.step, static_cast<int>(width));
     for (const Field &field : piece.fields)
         for (unsigned lane = 0; lane < count; lane++)
-            picks[size_t{lane} * piece.step + static_cast<size_t>((field.offset - piece.fields.front().offset) / size)] =
+            picks[size_t{lane} * piece.step +
+                  static_cast<size_t>((field.offset - piece.fields.front().offset) / size)] =
                 static_cast<int>(start + lane);
     return b.CreateShuffleVector(booleans(mask), Constant::getNullValue(mask_type), picks);
 }
@@ -137,7 +153,8 @@ Writer::Values Writer::load_structs(const Piece &piece, Value *start, Mask mask)
     const Field &lowest = piece.fields.front();
     const int64_t size = size_of(*lowest.access);
     const unsigned count = lanes_in_register(*lowest.access), all = count * piece.step;
-    const auto missing = piece.step - 1 - static_cast<unsigned>((piece.fields.back().offset - lowest.offset) / size);
+    const auto missing =
+        piece.step - 1 - static_cast<unsigned>((piece.fields.back().offset - lowest.offset) / size);
     auto load = [&](unsigned from, unsigned elements, Value *on) -> Value * {
         Type *type = FixedVectorType::get(lowest.access->getType(), elements);
         Value *address = advance(b, start, b.getInt64(from), size);
@@ -151,16 +168,21 @@ Writer::Values Writer::load_structs(const Piece &piece, Value *start, Mask mask)
         // The very last vector steps back, so as to end with the last lane's field.
         const unsigned back = !mask && lane + count == width && count > missing ? missing : 0;
         Value *structs =
-            back ? joined(b, {load(from, all - count, nullptr), load(from + all - count - back, count, nullptr)})
-                 : load(from, all, mask || (missing && lane + count == width) ? mask_of_structs(piece, mask, lane, count) : nullptr);
+            back ? joined(b,
+                          {load(from, all - count, nullptr), load(from + all - count - back, count, nullptr)})
+                 : load(from, all,
+                        mask || (missing && lane + count == width) ? mask_of_structs(piece, mask, lane, count)
+                                                                   : nullptr);
         for (auto [field, own] : zip(piece.fields, parts)) {
             if (Type *words = as_words(piece, count, machine); words && !back) {
-                Value *shifted = b.CreateLShr(b.CreateBitCast(structs, words), 8 * static_cast<uint64_t>(field.offset - lowest.offset));
+                Value *shifted = b.CreateLShr(b.CreateBitCast(structs, words),
+                                              8 * static_cast<uint64_t>(field.offset - lowest.offset));
                 own.push_back(b.CreateTrunc(shifted, FixedVectorType::get(lowest.access->getType(), count)));
                 continue;
             }
             SmallVector<int> picks;
-            for (auto at = static_cast<unsigned>((field.offset - lowest.offset) / size); at < all; at += piece.step)
+            for (auto at = static_cast<unsigned>((field.offset - lowest.offset) / size); at < all;
+                 at += piece.step)
                 picks.push_back(static_cast<int>(at < all - count ? at : at + back));
             own.push_back(b.CreateShuffleVector(structs, picks));
         }
@@ -173,13 +195,16 @@ Writer::Values Writer::store_structs(const Piece &piece, Value *start, const Val
     const int64_t size = size_of(*lowest.access);
     const unsigned count = lanes_in_register(*lowest.access);
     for (unsigned lane = 0; lane < width; lane += count) {
-        Values rows(piece.step, PoisonValue::get(FixedVectorType::get(getLoadStoreType(lowest.access), count)));
+        Values rows(piece.step,
+                    PoisonValue::get(FixedVectorType::get(getLoadStoreType(lowest.access), count)));
         for (auto [field, stored] : zip(piece.fields, lanes))
-            rows[static_cast<size_t>((field.offset - lowest.offset) / size)] = part_of(b, stored, lane, count);
+            rows[static_cast<size_t>((field.offset - lowest.offset) / size)] =
+                part_of(b, stored, lane, count);
         Value *structs = interleaved(b, piece, rows, machine),
               *address = advance(b, start, b.getInt64(uint64_t{lane} * piece.step), size);
         if (mask || piece.fields.size() < piece.step)
-            b.CreateMaskedStore(structs, address, alignment_of(lowest), mask_of_structs(piece, mask, lane, count));
+            b.CreateMaskedStore(structs, address, alignment_of(lowest),
+                                mask_of_structs(piece, mask, lane, count));
         else
             b.CreateAlignedStore(structs, address, alignment_of(lowest));
     }
@@ -190,7 +215,9 @@ Writer::Values Writer::store_structs(const Piece &piece, Value *start, const Val
 Value *Writer::repeat_for_the_off(Value *lanes, Mask mask, bool is_store) {
     if (!mask)
         return lanes;
-    return blend(mask, lanes, b.CreateVectorSplat(width, b.CreateExtractElement(lanes, is_store ? last_on(mask) : first_on(mask))));
+    return blend(
+        mask, lanes,
+        b.CreateVectorSplat(width, b.CreateExtractElement(lanes, is_store ? last_on(mask) : first_on(mask))));
 }
 
 Writer::Values Writer::addresses_of(Value *pointer, Shape place, Mask mask, bool is_store) {
@@ -214,19 +241,26 @@ Writer::Values Writer::load_each(const Piece &piece, const Values &addresses) {
     const int64_t bytes = count * size_of(*lowest.access);
     if (count == 1 || bytes < 16) {
         // Narrow fields come as one number.
-        Type *whole = count == 1 ? type : bytes == 8 ? b.getDoubleTy() : b.getIntNTy(8 * static_cast<unsigned>(bytes));
+        Type *whole = count == 1   ? type
+                      : bytes == 8 ? b.getDoubleTy()
+                                   : b.getIntNTy(8 * static_cast<unsigned>(bytes));
         Value *lanes = PoisonValue::get(wide(whole));
         for (auto [lane, address] : enumerate(addresses))
-            lanes = b.CreateInsertElement(lanes, b.CreateAlignedLoad(whole, address, getLoadStoreAlignment(lowest.access)), lane);
+            lanes = b.CreateInsertElement(
+                lanes, b.CreateAlignedLoad(whole, address, getLoadStoreAlignment(lowest.access)), lane);
         Values fields;
         for (unsigned n = 0; n < count; n++)
-            fields.push_back(count == 1 ? lanes : b.CreateShuffleVector(b.CreateBitCast(lanes, FixedVectorType::get(type, width * count)),
-                                                                        createStrideMask(n, count, width)));
+            fields.push_back(
+                count == 1
+                    ? lanes
+                    : b.CreateShuffleVector(b.CreateBitCast(lanes, FixedVectorType::get(type, width * count)),
+                                            createStrideMask(n, count, width)));
         return fields;
     }
     SmallVector<Values> rows(count);
     for (auto [lane, address] : enumerate(addresses))
-        rows[lane % count].push_back(b.CreateAlignedLoad(FixedVectorType::get(type, count), address, alignment_of(lowest)));
+        rows[lane % count].push_back(
+            b.CreateAlignedLoad(FixedVectorType::get(type, count), address, alignment_of(lowest)));
     return transposed(b, Values(map_range(rows, [&](const Values &row) { return joined(b, row); })));
 }
 
@@ -234,9 +268,10 @@ Writer::Values Writer::store_each(const Piece &piece, const Values &addresses, c
     const auto count = static_cast<unsigned>(piece.fields.size());
     const Values rows = count == 1 ? lanes : transposed(b, lanes);
     for (auto [lane, address] : enumerate(addresses))
-        b.CreateAlignedStore(count == 1 ? b.CreateExtractElement(rows.front(), lane)
-                                        : part_of(b, rows[lane % count], static_cast<unsigned>(lane - lane % count), count),
-                             address, getLoadStoreAlignment(piece.fields.front().access));
+        b.CreateAlignedStore(
+            count == 1 ? b.CreateExtractElement(rows.front(), lane)
+                       : part_of(b, rows[lane % count], static_cast<unsigned>(lane - lane % count), count),
+            address, getLoadStoreAlignment(piece.fields.front().access));
     return {};
 }
 

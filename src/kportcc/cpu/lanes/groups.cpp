@@ -17,7 +17,8 @@ struct Place {
     int64_t offset = 0, size;
 
     explicit Place(Instruction &access) : size(size_of(access)) {
-        base = GetPointerBaseWithConstantOffset(getLoadStorePointerOperand(&access), offset, access.getDataLayout());
+        base = GetPointerBaseWithConstantOffset(getLoadStorePointerOperand(&access), offset,
+                                                access.getDataLayout());
     }
     bool misses(const Place &other) const {
         return offset + size <= other.offset || other.offset + other.size <= offset;
@@ -51,11 +52,13 @@ class Grouper {
     AAResults &aliases;
 
     bool may_join(const Instruction &i) const {
-        if (!is_plain_access(i) || getLoadStoreType(&i)->isPointerTy() || !packs_plainly(getLoadStoreType(&i)))
+        if (!is_plain_access(i) || getLoadStoreType(&i)->isPointerTy() ||
+            !packs_plainly(getLoadStoreType(&i)))
             return false;
         const Value *pointer = getLoadStorePointerOperand(&i);
         const Shape place = shapes[pointer];
-        return size_of(i) <= 8 && !shapes.is_private(pointer) && (place.varies ? !goes_by_rows(shapes, i) : std::abs(place.stride) > size_of(i));
+        return size_of(i) <= 8 && !shapes.is_private(pointer) &&
+               (place.varies ? !goes_by_rows(shapes, i) : std::abs(place.stride) > size_of(i));
     }
 
     void close(Group &group) {
@@ -77,8 +80,9 @@ class Grouper {
         const size_t known = body.apart.size();
         const bool is_load = isa<LoadInst>(access);
         auto lets_pass = [&](Instruction &between) {
-            return is_load ? may_pass(access, between)
-                           : all_of(group, [&](const Field &field) { return may_pass(*field.access, between); });
+            return is_load
+                       ? may_pass(access, between)
+                       : all_of(group, [&](const Field &field) { return may_pass(*field.access, between); });
         };
         Instruction *from = (is_load ? group.front() : group.back()).access;
         if (all_of(make_range(std::next(from->getIterator()), access.getIterator()), lets_pass))
@@ -122,7 +126,8 @@ class Grouper {
                     cover(*others, other);
                     return true;
                 }
-        body.apart.push_back({{one.base, one.offset, one.offset + one.size}, {other.base, other.offset, other.offset + other.size}});
+        body.apart.push_back({{one.base, one.offset, one.offset + one.size},
+                              {other.base, other.offset, other.offset + other.size}});
         return body.apart.size() <= most_tests;
     }
 };

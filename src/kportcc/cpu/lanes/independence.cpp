@@ -117,8 +117,9 @@ class Tester : Footprints {
             if (auto *transfer = dyn_cast<MemTransferInst>(bulk))
                 add(i, transfer->getSource(), length->getZExtValue(), false);
         } else {
-            found.obstacle = isa<CallInst>(i) ? text_of("it calls %s, which may touch memory", name_of_callee(cast<CallInst>(i)).c_str())
-                                               : "it has a fence or a volatile access";
+            found.obstacle = isa<CallInst>(i) ? text_of("it calls %s, which may touch memory",
+                                                        name_of_callee(cast<CallInst>(i)).c_str())
+                                              : "it has a fence or a volatile access";
         }
     }
 
@@ -203,23 +204,33 @@ class Tester : Footprints {
     // For two that move in step. Their distance is mostly the same in each row, so the test leaves the outer
     // loops too. False if they do not.
     bool keep_their_distance(const Access &write, const Access &second) {
-        auto address = [&](const Access &access) { return evolution.getLosslessPtrToIntExpr(evolution.getSCEV(access.pointer)); };
+        auto address = [&](const Access &access) {
+            return evolution.getLosslessPtrToIntExpr(evolution.getSCEV(access.pointer));
+        };
         const auto *walk = dyn_cast<SCEVAddRecExpr>(address(write));
-        if (!walk || walk->getLoop() != &loop || write.bytes != second.bytes || isa<SCEVCouldNotCompute>(address(second)))
+        if (!walk || walk->getLoop() != &loop || write.bytes != second.bytes ||
+            isa<SCEVCouldNotCompute>(address(second)))
             return false;
-        const SCEV *gap = evolution.getMinusSCEV(walk, address(second)), *step = walk->getStepRecurrence(evolution);
+        const SCEV *gap = evolution.getMinusSCEV(walk, address(second)),
+                   *step = walk->getStepRecurrence(evolution);
         if (!is_known_before(gap) || !is_known_before(step))
             return false;
-        if (const auto *fixed = dyn_cast<SCEVConstant>(gap); fixed && !gap->isZero() && goes_along_array(write) && fixed->getAPInt().abs().ult(write.bytes * width))
+        if (const auto *fixed = dyn_cast<SCEVConstant>(gap); fixed && !gap->isZero() &&
+                                                             goes_along_array(write) &&
+                                                             fixed->getAPInt().abs().ult(write.bytes * width))
             found.obstacle = may_depend;
         if (!separate_columns.contains({evolution.getNegativeSCEV(gap), step, write.bytes}) &&
             separate_columns.insert({gap, step, write.bytes}).second) {
-            auto size = [&](const SCEV *number) { return b.CreateBinaryIntrinsic(Intrinsic::abs, expand(number), b.getFalse()); };
+            auto size = [&](const SCEV *number) {
+                return b.CreateBinaryIntrinsic(Intrinsic::abs, expand(number), b.getFalse());
+            };
             Value *apart = size(gap), *distance = size(step), *bytes = b.getInt64(write.bytes);
             // Both lie in the piece of one iteration, or no two iterations of a vector meet.
-            require(b.CreateAnd(b.CreateICmpULT(distance, b.getInt64(longest_step)), b.CreateOr(
-                b.CreateICmpULE(b.CreateAdd(apart, bytes), distance),
-                b.CreateICmpUGE(apart, b.CreateAdd(b.CreateMul(distance, b.getInt64(width - 1)), bytes)))));
+            require(b.CreateAnd(
+                b.CreateICmpULT(distance, b.getInt64(longest_step)),
+                b.CreateOr(b.CreateICmpULE(b.CreateAdd(apart, bytes), distance),
+                           b.CreateICmpUGE(
+                               apart, b.CreateAdd(b.CreateMul(distance, b.getInt64(width - 1)), bytes)))));
         }
         return true;
     }

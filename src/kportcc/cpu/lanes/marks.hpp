@@ -16,7 +16,7 @@ constexpr unsigned most_lanes = 64;
 // Options of a loop. One over threads counts from zero, and its iterations are independent.
 constexpr const char *over_threads = "kport.threads"; // the most lanes that suit its rows
 constexpr const char *over_warps = "kport.warps";     // the lanes that it must have
-constexpr LoopOption over_sweeps{"kport.sweeps"}; // of a stride loop that is inside out
+constexpr LoopOption over_sweeps{"kport.sweeps"};     // of a stride loop that is inside out
 constexpr LoopOption has_long_rows{"kport.long_rows"};
 constexpr LoopOption over_rows{"kport.rows"}; // of the loops around one over threads
 // The two copies of a loop that was cut into segments.

@@ -42,7 +42,10 @@ void Writer::write_access(Instruction &access, Mask mask) {
         return result;
     };
     // Few lanes may be on.
-    auto apart = [&] { return place.varies && !(mask && isa<StoreInst>(access)) ? access_alone(access, place, mask) : lane_by_lane(access, mask); };
+    auto apart = [&] {
+        return place.varies && !(mask && isa<StoreInst>(access)) ? access_alone(access, place, mask)
+                                                                 : lane_by_lane(access, mask);
+    };
     auto otherwise = [&] {
         watch_lanes({{&access, 0}}, mask);
         return goes_by_rows(shapes, access) ? access_by_rows(access, mask, apart) : apart();
@@ -156,7 +159,8 @@ Value *Writer::load_within_page(Instruction &load, Mask mask) {
     Value *is_within = b.CreateICmpULE(b.CreateAnd(b.CreatePtrToInt(start, b.getInt64Ty()), page_bytes - 1),
                                        b.getInt64(page_bytes - width * static_cast<uint64_t>(size_of(load))));
     auto whole = [&] {
-        CallInst *hidden = b.CreateCall(InlineAsm::get(FunctionType::get(b.getPtrTy(), b.getPtrTy(), false), "", "=r,0", false), start);
+        CallInst *hidden = b.CreateCall(
+            InlineAsm::get(FunctionType::get(b.getPtrTy(), b.getPtrTy(), false), "", "=r,0", false), start);
         hidden->setDoesNotAccessMemory();
         hidden->setDoesNotThrow();
         return b.CreateAlignedLoad(wide(load.getType()), hidden, Align(1));

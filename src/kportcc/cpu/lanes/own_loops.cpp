@@ -1,5 +1,5 @@
-// An inner loop in which each lane goes along a row of its own would need a gather or a scatter for each access.
-// So each lane runs it alone, and it gets LLVM's vectors along that row.
+// An inner loop in which each lane goes along a row of its own would need a gather or a scatter for each
+// access. So each lane runs it alone, and it gets LLVM's vectors along that row.
 #include "writer.hpp"
 
 #include <llvm/Analysis/IVDescriptors.h>
@@ -33,7 +33,9 @@ bool suits_llvm_alone(Loop &inner, ScalarEvolution &evolution) {
             (!RecurrenceDescriptor::isReductionPHI(&phi, &inner, sum) || sum.hasExactFPMath()))
             return false;
     return all_of(inner.blocks(), [&](BasicBlock *block) {
-        return all_of(*block, [&](Instruction &i) { return !i.mayReadOrWriteMemory() || goes_along_array(i, inner, evolution); });
+        return all_of(*block, [&](Instruction &i) {
+            return !i.mayReadOrWriteMemory() || goes_along_array(i, inner, evolution);
+        });
     });
 }
 
@@ -43,12 +45,17 @@ void find_own_loops(Body &body, const Shapes &shapes, ScalarEvolution &evolution
         BasicBlock *head = inner->getHeader();
         auto stays_inside = [&](const Instruction &i) {
             const Value *pointer = getLoadStorePointerOperand(&i);
-            return !shapes.is_private(pointer) && all_of(i.users(), [&](const User *user) { return inner->contains(cast<Instruction>(user)); });
+            return !shapes.is_private(pointer) && all_of(i.users(), [&](const User *user) {
+                return inner->contains(cast<Instruction>(user));
+            });
         };
-        auto scatters = [&](const Instruction &i) { return isa<StoreInst>(i) && shapes[i.getOperand(1)].varies && !i.hasMetadata(likely_in_a_row); };
+        auto scatters = [&](const Instruction &i) {
+            return isa<StoreInst>(i) && shapes[i.getOperand(1)].varies && !i.hasMetadata(likely_in_a_row);
+        };
         const unsigned count = evolution.getSmallConstantTripCount(inner);
-        if (inner->getNumBlocks() == 1 && inner->isLoopSimplifyForm() && inner->getExitBlock() && (!count || count >= shortest_row) &&
-            any_of(*head, scatters) && all_of(*head, stays_inside) && suits_llvm_alone(*inner, evolution))
+        if (inner->getNumBlocks() == 1 && inner->isLoopSimplifyForm() && inner->getExitBlock() &&
+            (!count || count >= shortest_row) && any_of(*head, scatters) && all_of(*head, stays_inside) &&
+            suits_llvm_alone(*inner, evolution))
             body.own_loops.push_back(head);
     }
 }
@@ -65,13 +72,15 @@ void Writer::write_own_loop(BasicBlock *head, Mask mask) {
         twins[inner.getLoopPreheader()] = b.GetInsertBlock();
         for (Value *input : inputs)
             twins[input] = own(input);
-        BasicBlock *after = new_block(label(head) + ".own.end"), *twin = CloneBasicBlock(head, twins, ".own", &function);
+        BasicBlock *after = new_block(label(head) + ".own.end"),
+                   *twin = CloneBasicBlock(head, twins, ".own", &function);
         twins[head] = twin;
         twins[inner.getExitBlock()] = after;
         remapInstructionsInBlocks(twin, twins);
         for (Instruction &i : *twin)
             i.setMetadata(LLVMContext::MD_noalias, nullptr);
-        twin->getTerminator()->setMetadata(LLVMContext::MD_loop, loop_with(b.getContext(), stays_rolled, inner.getLoopID()));
+        twin->getTerminator()->setMetadata(LLVMContext::MD_loop,
+                                           loop_with(b.getContext(), stays_rolled, inner.getLoopID()));
         b.CreateBr(twin);
         b.SetInsertPoint(after);
     });

@@ -49,10 +49,10 @@ constexpr unsigned most_iterations = 64; // a longer loop already outweighs all 
 constexpr double retries = 1.2;          // of a loop around a compare-and-swap
 constexpr double slowest_lane = 1.5;     // its iterations, over the mean
 constexpr double branch_taken = 0.6, taken_by_any_lane = 0.8, unlikely = 0.001;
-constexpr double mispredicted = 0.125;   // a branch on data, against one by a coin
-constexpr double chained_load = 2;       // as in a search, where each waits for the one before
-constexpr double folded = 0.2;           // an index or a cast mostly becomes part of another instruction
-constexpr double guess_tested = 3;       // times the plain operation
+constexpr double mispredicted = 0.125; // a branch on data, against one by a coin
+constexpr double chained_load = 2;     // as in a search, where each waits for the one before
+constexpr double folded = 0.2;         // an index or a cast mostly becomes part of another instruction
+constexpr double guess_tested = 3;     // times the plain operation
 constexpr double llvm_keeps_lanes = 0.67, llvm_keeps_lanes_if_short = 0.25; // in an inner loop, left to it
 constexpr unsigned short_loop = 32;
 constexpr double least_gain = 0.8; // the model is rough, and vectors take longer to compile
@@ -62,9 +62,9 @@ constexpr double least_gain = 0.8; // the model is rough, and vectors take longe
 // Of the code that the vectoriser writes.
 namespace kport::limit {
 
-constexpr double instructions = 800;            // of an iteration: the decoded ones stay in their cache
-constexpr unsigned registers = 12;              // that an inner loop may keep, of 16
-constexpr uint64_t private_bytes = 256 << 10;   // of all lanes
+constexpr double instructions = 800;          // of an iteration: the decoded ones stay in their cache
+constexpr unsigned registers = 12;            // that an inner loop may keep, of 16
+constexpr uint64_t private_bytes = 256 << 10; // of all lanes
 // Of the instructions of a block, that an access may have copied to lose its mask.
 constexpr unsigned copied_for_access = 30, copied_for_inner_access = 90;
 // Below this price of an iteration, a few of them are faster one by one than under a mask.

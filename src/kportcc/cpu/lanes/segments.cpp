@@ -1,9 +1,8 @@
 // Cuts a long loop into segments, in each of which its guesses hold: `i < n` stays true, `i / n` stays the
-// same, a clamp does nothing and an int does not wrap. So the edges of a row come apart from its middle, as in
-// code written for a CPU, and no vector has to test them.
-// Expects: any IR.
-// Leaves: each such loop inside a loop over segments, with those values as plain counters. If a guess may fail
-// for long, a loose copy without them takes the iterations that no long segment has.
+// same, a clamp does nothing and an int does not wrap. So the edges of a row come apart from its middle, as
+// in code written for a CPU, and no vector has to test them. Expects: any IR. Leaves: each such loop inside a
+// loop over segments, with those values as plain counters. If a guess may fail for long, a loose copy without
+// them takes the iterations that no long segment has.
 #include "kportcc/cpu/cpu.hpp"
 #include "writer.hpp"
 
@@ -19,10 +18,10 @@ using namespace kport;
 namespace {
 
 constexpr size_t most_instructions = 1500;
-constexpr unsigned most_loops = 32;        // each analyses the whole function anew
-constexpr uint64_t shortest_segment = 12;  // a shorter one costs more to set up than it saves
-constexpr uint64_t shortest_period = 64;   // of `i & 15` and its kin, which whole vectors keep to
-constexpr uint64_t longest_burst = 4096;   // of the loose copy, before it looks for a segment again
+constexpr unsigned most_loops = 32;       // each analyses the whole function anew
+constexpr uint64_t shortest_segment = 12; // a shorter one costs more to set up than it saves
+constexpr uint64_t shortest_period = 64;  // of `i & 15` and its kin, which whole vectors keep to
+constexpr uint64_t longest_burst = 4096;  // of the loose copy, before it looks for a segment again
 constexpr unsigned usual_width = 8;
 
 class Segmenter {
@@ -55,7 +54,8 @@ class Segmenter {
         head = before->splitBasicBlock(before->getTerminator(), "segment");
         b.SetInsertPoint(head->getTerminator());
         b.SetCurrentDebugLocation(loop.getHeader()->getTerminator()->getDebugLoc());
-        PHINode *done = b.CreatePHI(b.getInt64Ty(), 2, "passed"), *burst = b.CreatePHI(b.getInt64Ty(), 2, "burst");
+        PHINode *done = b.CreatePHI(b.getInt64Ty(), 2, "passed"),
+                *burst = b.CreatePHI(b.getInt64Ty(), 2, "burst");
         done->addIncoming(b.getInt64(0), before);
         burst->addIncoming(b.getInt64(1), before);
         BasicBlock *after = exit->splitBasicBlock(exit->getFirstNonPHIIt(), "segments.end");
@@ -69,7 +69,8 @@ class Segmenter {
         if (may_fail) {
             is_steady = b.CreateAnd(is_on, b.CreateICmpUGE(reach, least(left, b.getInt64(shortest_segment))));
             length = b.CreateSelect(is_steady, reach, least(left, burst));
-            next_burst = b.CreateSelect(is_steady, b.getInt64(1), least(b.CreateShl(burst, 1), b.getInt64(longest_burst)));
+            next_burst = b.CreateSelect(is_steady, b.getInt64(1),
+                                        least(b.CreateShl(burst, 1), b.getInt64(longest_burst)));
         }
         Value *counter = count_to(length);
         if (may_fail)
@@ -101,13 +102,14 @@ class Segmenter {
     }
 
     std::optional<Slope> slope_of(const Instruction &i) const {
-        const bool moves = any_of(i.operands(), [&](const Use &operand) { return shapes[operand].stride != 0; });
+        const bool moves =
+            any_of(i.operands(), [&](const Use &operand) { return shapes[operand].stride != 0; });
         return moves ? shapes.slope_of(i) : std::nullopt;
     }
 
     bool can_foresee(const Instruction &i) const {
-        if (shapes[&i].varies || isa<PHINode>(i) || i.mayReadOrWriteMemory() || !i.getType()->isIntOrPtrTy() ||
-            !(i.isIntDivRem() || isSafeToSpeculativelyExecute(&i)))
+        if (shapes[&i].varies || isa<PHINode>(i) || i.mayReadOrWriteMemory() ||
+            !i.getType()->isIntOrPtrTy() || !(i.isIntDivRem() || isSafeToSpeculativelyExecute(&i)))
             return false;
         const std::optional<Slope> slope = slope_of(i);
         if (slope && slope->period &&
@@ -137,7 +139,8 @@ class Segmenter {
     void resume_phis(BasicBlock *before, BasicBlock *exit, Value *done) {
         for (PHINode &phi : loop.getHeader()->phis()) {
             Value *start = phi.getIncomingValueForBlock(head);
-            const auto *induction = find_if(body.inductions, [&](Induction each) { return each.phi == &phi; });
+            const auto *induction =
+                find_if(body.inductions, [&](Induction each) { return each.phi == &phi; });
             if (induction != body.inductions.end()) {
                 starts[&phi] = advance(b, b.CreateFreeze(start), done, induction->step);
             } else {
@@ -163,26 +166,32 @@ class Segmenter {
         const auto operation = static_cast<Instruction::BinaryOps>(division.getOpcode());
         const bool is_signed = operation == Instruction::SDiv || operation == Instruction::SRem;
         Value *one = ConstantInt::get(division.getType(), 1);
-        Value *may_trap = is_signed ? b.CreateICmpULE(b.CreateAdd(divisor, one), one) : b.CreateIsNull(divisor);
+        Value *may_trap =
+            is_signed ? b.CreateICmpULE(b.CreateAdd(divisor, one), one) : b.CreateIsNull(divisor);
         Value *result = b.CreateBinOp(operation, dividend, b.CreateSelect(may_trap, one, divisor));
-        return operation == Instruction::SDiv ? b.CreateSelect(may_trap, b.CreateNeg(result), result) : result;
+        return operation == Instruction::SDiv ? b.CreateSelect(may_trap, b.CreateNeg(result), result)
+                                              : result;
     }
 
     // Whether its guess may fail for long.
     bool foresee(Instruction &i, Value *&reach, Value *&is_on) {
         const auto *found = slopes.find(&i);
         if (found == slopes.end()) {
-            Value *start = i.isIntDivRem() ? divide_safely(i) : first_lane_of(b, shapes, i, [&](Value *operand) { return start_of(operand); });
+            Value *start = i.isIntDivRem() ? divide_safely(i)
+                                           : first_lane_of(b, shapes, i,
+                                                           [&](Value *operand) { return start_of(operand); });
             starts[&i] = start;
             return false;
         }
         const Slope slope = found->second;
-        const Leeway leeway = measure_slope(b, shapes, i, slope, [&](Value *operand) { return start_of(operand); });
+        const Leeway leeway =
+            measure_slope(b, shapes, i, slope, [&](Value *operand) { return start_of(operand); });
         starts[&i] = leeway.first;
         is_on = b.CreateAnd(leeway.is_on, is_on);
         for (Value *distance : leeway.distances) {
-            Value *steps = b.CreateUDiv(b.CreateZExt(distance, b.getInt64Ty()),
-                                        b.getInt64(static_cast<uint64_t>(std::abs(shapes[i.getOperand(slope.operand)].stride))));
+            Value *steps = b.CreateUDiv(
+                b.CreateZExt(distance, b.getInt64Ty()),
+                b.getInt64(static_cast<uint64_t>(std::abs(shapes[i.getOperand(slope.operand)].stride))));
             reach = b.CreateNUWAdd(least(b.CreateSub(reach, b.getInt64(1)), steps), b.getInt64(1));
         }
         return may_fail_for_long(i, slope);
@@ -208,7 +217,8 @@ class Segmenter {
         const BlockList copy = copy_loop(loop, ".loose", [&](const Loop &part) {
             return loop_with(b.getContext(), {is_loose, stays_rolled, has_its_vectors}, part.getLoopID());
         });
-        ReplaceInstWithInst(head->getTerminator(), BranchInst::Create(loop.getHeader(), copy.front(), is_steady));
+        ReplaceInstWithInst(head->getTerminator(),
+                            BranchInst::Create(loop.getHeader(), copy.front(), is_steady));
     }
 
     void steady_values(Value *counter) {
@@ -260,8 +270,8 @@ void cut_into_segments(unit *u) {
         bool has_changed = false;
         for (const BasicBlock *head : heads) {
             auto &loops = analyses.getResult<LoopAnalysis>(f);
-            simplifyLoop(loops.getLoopFor(head), &analyses.getResult<DominatorTreeAnalysis>(f), &loops, nullptr,
-                         nullptr, nullptr, false);
+            simplifyLoop(loops.getLoopFor(head), &analyses.getResult<DominatorTreeAnalysis>(f), &loops,
+                         nullptr, nullptr, nullptr, false);
             has_changed |= try_to_cut(*loops.getLoopFor(head), analyses, machine);
             analyses.clear();
         }

@@ -16,7 +16,8 @@ bool is_small(const Value *value, const Loop &loop, bool is_signed) {
     const APInt *gap = nullptr;
     if (!is_over_threads(loop) || value->getType()->getScalarSizeInBits() < 32)
         return false;
-    if (match(value, m_Add(m_Value(place), m_APInt(gap))) && gap->isSignedIntN(16) && (is_signed || gap->isNonNegative()))
+    if (match(value, m_Add(m_Value(place), m_APInt(gap))) && gap->isSignedIntN(16) &&
+        (is_signed || gap->isNonNegative()))
         value = place;
     if (match(value, m_Trunc(m_Value(place))))
         value = place;
@@ -111,12 +112,14 @@ class Surveyor {
 
     // The first lane may be off, so nothing here may trap.
     Leeway of_division() {
-        Value *is_positive = b.CreateICmp(slope.is_signed ? CmpInst::ICMP_SGT : CmpInst::ICMP_NE, other(), number(0));
+        Value *is_positive =
+            b.CreateICmp(slope.is_signed ? CmpInst::ICMP_SGT : CmpInst::ICMP_NE, other(), number(0));
         twin->setOperand(1, b.CreateSelect(is_positive, other(), number(1)));
         if (!slope.moves)
             return {is_positive};
         Value *rest = b.CreateBinOp(slope.is_signed ? Instruction::SRem : Instruction::URem, start, other());
-        return up_to(slope.is_signed ? b.CreateAnd(is_positive, b.CreateIsNotNeg(start)) : is_positive, b.CreateAdd(other(), b.CreateNot(rest)));
+        return up_to(slope.is_signed ? b.CreateAnd(is_positive, b.CreateIsNotNeg(start)) : is_positive,
+                     b.CreateAdd(other(), b.CreateNot(rest)));
     }
 };
 
@@ -139,7 +142,8 @@ std::optional<Slope> Shapes::slope_of_choice(const Instruction &i) const {
     if (isa<SExtInst, ZExtInst>(i))
         return Slope{0, isa<SExtInst>(i), stride_of(0), is_aligned((*this)[i.getOperand(0)])};
     // As in `x > 0 ? x - 1 : last`, where the constant is for the edge.
-    if (isa<SelectInst>(i) && (*this)[i.getOperand(0)].is_guess && !stride_of(0) && !stride_of(1) != !stride_of(2))
+    if (isa<SelectInst>(i) && (*this)[i.getOperand(0)].is_guess && !stride_of(0) &&
+        !stride_of(1) != !stride_of(2))
         return Slope{stride_of(1) ? 1U : 2U, false, stride_of(1) + stride_of(2)};
     if (match(&i, m_Intrinsic<Intrinsic::abs>()))
         return Slope{0, true, stride_of(0)};
@@ -186,7 +190,9 @@ bool may_fail_for_long(const Instruction &i, Slope slope) {
 
 Leeway measure_slope(IRBuilder<> &b, const Shapes &shapes, Instruction &i, Slope slope,
                      function_ref<Value *(Value *)> first) {
-    return Surveyor(b, i, slope, shapes[i.getOperand(slope.operand)].stride, is_small(i.getOperand(slope.operand), shapes.body.flow.loop, slope.is_signed), first).run();
+    return Surveyor(b, i, slope, shapes[i.getOperand(slope.operand)].stride,
+                    is_small(i.getOperand(slope.operand), shapes.body.flow.loop, slope.is_signed), first)
+        .run();
 }
 
 } // namespace kport

@@ -249,7 +249,8 @@ class Hoisting : Footprints {
     void add_plain_copy(Value *is_needless) {
         BasicBlock *before = loop.getLoopPreheader();
         EXPECT(loop.isLCSSAForm(dominators));
-        const BlockList copied = copy_loop(loop, ".plain", [&](const Loop &) { return finished_loop(b.getContext()); });
+        const BlockList copied =
+            copy_loop(loop, ".plain", [&](const Loop &) { return finished_loop(b.getContext()); });
         b.CreateCondBr(is_needless, loop.getHeader(), copied.front(),
                        MDBuilder(b.getContext()).createLikelyBranchWeights());
         before->getTerminator()->eraseFromParent();

@@ -111,8 +111,10 @@ void Writer::write(Instruction &i, Mask mask) {
 }
 
 // The first lane may be off, so its value is worked out without the promises that hold for the others.
-Value *first_lane_of(IRBuilder<> &b, const Shapes &shapes, Instruction &i, function_ref<Value *(Value *)> first) {
-    if (i.getOpcode() == Instruction::Or && (shapes[i.getOperand(0)].stride || shapes[i.getOperand(1)].stride))
+Value *first_lane_of(IRBuilder<> &b, const Shapes &shapes, Instruction &i,
+                     function_ref<Value *(Value *)> first) {
+    if (i.getOpcode() == Instruction::Or &&
+        (shapes[i.getOperand(0)].stride || shapes[i.getOperand(1)].stride))
         return b.CreateAdd(first(i.getOperand(0)), first(i.getOperand(1)));
     Instruction *twin = i.clone();
     for (Use &operand : twin->operands())
@@ -133,7 +135,8 @@ void Writer::write_strided(Instruction &i, Mask mask) {
     auto first_of = [&](Value *operand) { return first(operand); };
     if (slope && !slope->is_sure) {
         const Leeway leeway = measure_slope(b, shapes, i, *slope, first_of);
-        const auto span = static_cast<uint64_t>(std::abs(shapes[i.getOperand(slope->operand)].stride) * (width - 1));
+        const auto span =
+            static_cast<uint64_t>(std::abs(shapes[i.getOperand(slope->operand)].stride) * (width - 1));
         test = b.CreateAnd(leeway.is_on, test);
         for (Value *distance : leeway.distances)
             test = b.CreateAnd(b.CreateICmpUGE(distance, ConstantInt::get(distance->getType(), span)), test);

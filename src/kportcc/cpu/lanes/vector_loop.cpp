@@ -16,7 +16,8 @@ class VectorLoop {
   public:
     VectorLoop(const Shapes &analysed, const Independence &tests, unsigned last_width)
         : shapes(analysed), independence(tests), loop(shapes.body.flow.loop), before(loop.getLoopPreheader()),
-          exit(loop.getExitBlock()), rest(new_block("vector.rest")),
+          exit(loop.getExitBlock()), rest(BasicBlock::Create(before->getContext(), "vector.rest",
+                                                             before->getParent(), loop.getHeader())),
           writer(shapes, independence, rest), b(writer.b) {
         if (last_width < shapes.width)
             narrow.emplace(shapes.body, last_width);
@@ -44,7 +45,8 @@ class VectorLoop {
         const bool masks = fewest_masked < shapes.width;
         Value *end = whole_vectors(iterations);
         if (masks)
-            end = b.CreateSelect(b.CreateICmpUGE(b.CreateSub(iterations, end), b.getInt64(fewest_masked)), iterations, end);
+            end = b.CreateSelect(b.CreateICmpUGE(b.CreateSub(iterations, end), b.getInt64(fewest_masked)),
+                                 iterations, end);
         Value *allowed = is_allowed ? b.CreateSelect(is_allowed, end, b.getInt64(0), "allowed") : end;
         for (PHINode &phi : loop.getHeader()->phis())
             starts[&phi] = phi.getIncomingValueForBlock(before);
@@ -85,11 +87,11 @@ class VectorLoop {
     BasicBlock *before, *exit, *rest;
     Writer writer;
     IRBuilder<> &b;
-    Scalars starts; // what the head's phis are in the first lane
+    Scalars starts;                          // what the head's phis are in the first lane
     DenseMap<BasicBlock *, Scalars> resumed; // and in the plain loop, by the way that leads there
 
     BasicBlock *new_block(const Twine &name) const {
-        return BasicBlock::Create(before->getContext(), name, before->getParent(), loop.getHeader());
+        return BasicBlock::Create(before->getContext(), name, before->getParent(), rest);
     }
 
     void open() {
@@ -150,7 +152,8 @@ class VectorLoop {
         }
         Writer lanes(*narrow, independence, rest);
         lanes.makes_room_for_two();
-        BasicBlock *from = b.GetInsertBlock(), *top = new_block("vector.narrow"), *after = new_block("vector.narrow.end");
+        BasicBlock *from = b.GetInsertBlock(), *top = new_block("vector.narrow"),
+                   *after = new_block("vector.narrow.end");
         b.CreateBr(top);
         b.SetInsertPoint(top);
         PHINode *done = b.CreatePHI(b.getInt64Ty(), 2, "done");
@@ -158,7 +161,8 @@ class VectorLoop {
         write_vector(lanes, done, b.CreateSub(end, done));
         Value *next = b.CreateNUWAdd(done, b.getInt64(narrow->width));
         done->addIncoming(next, b.GetInsertBlock());
-        b.CreateCondBr(b.CreateICmpULT(next, end), top, after)->setMetadata(LLVMContext::MD_loop, finished_loop(b.getContext()));
+        b.CreateCondBr(b.CreateICmpULT(next, end), top, after)
+            ->setMetadata(LLVMContext::MD_loop, finished_loop(b.getContext()));
         b.SetInsertPoint(after);
     }
 

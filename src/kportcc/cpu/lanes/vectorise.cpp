@@ -13,7 +13,11 @@
 //      carried.cpp       sorts what one iteration hands to the next into inductions and a serial part
 // 2. Is it faster, and at which width?
 //      shapes.cpp        finds how each value differs between lanes, and which blocks need a mask
-//      cost.cpp          estimates the plain loop and the vector loop from that
+//      slopes.cpp        finds the operations that keep a stride only within a range
+//      groups.cpp        finds the accesses to neighbouring fields, which move together
+//      cost.cpp          estimates the plain loop and the vector loop from that, by prices.hpp
+//      bill.cpp          puts the dear parts into words
+//      preference.cpp    tells whether a loop over elements had better be one over threads
 // 3. May iterations run at once? Those over threads always may.
 //      independence.cpp  holds each write against each other access, and writes tests before the loop
 //      footprints.cpp    measures what an access touches in the whole loop
@@ -22,10 +26,14 @@
 //      control.cpp       the body's branches and inner loops, built from masks.cpp
 //      values.cpp        arithmetic, and the tests of guesses
 //      memory.cpp        loads and stores
+//      fields.cpp        those of structs, gathers and scatters
+//      rows.cpp          those whose lanes are only likely to lie in a row
+//      atomics.cpp       atomics on one place
+//      own_loops.cpp     inner loops that each lane runs alone
 //      calls.cpp         calls, warp operations, and whatever goes lane by lane
 //      watch.cpp         the tests of step 3 that must wait for an address
 //
-// hoist.cpp, with steering.cpp, is a pass of its own that comes before.
+// hoist.cpp, with steering.cpp, and segments.cpp are passes of their own that come before.
 #include "kportcc/cpu/cpu.hpp"
 #include "kportcc/ir/loop_remarks.hpp"
 #include "writer.hpp"
@@ -64,7 +72,8 @@ struct Findings {
     bool wants_threads = false, sweeps_in_vectors = false;
 };
 
-// A straight body is LLVM's if it has a sum, which LLVM keeps in vectors, or if it only streams through arrays.
+// A straight body is LLVM's if it has a sum, which LLVM keeps in vectors, or if it only streams through
+// arrays.
 bool suits_llvm(const Body &body, const Independence &independence, bool has_many_ends) {
     const Loop &loop = body.flow.loop;
     const Shapes shapes(body, fewest_lanes);
@@ -81,9 +90,11 @@ bool suits_llvm(const Body &body, const Independence &independence, bool has_man
 
 class Attempt {
   public:
-    Attempt(Loop &candidate, FunctionAnalysisManager &manager, const Machine &target_machine, unsigned kernel_rank, Findings &all)
+    Attempt(Loop &candidate, FunctionAnalysisManager &manager, const Machine &target_machine,
+            unsigned kernel_rank, Findings &all)
         : loop(candidate), function(*loop.getHeader()->getParent()), analyses(manager),
-          evolution(analyses.getResult<ScalarEvolutionAnalysis>(function)), machine(target_machine), rank(kernel_rank), findings(all) {}
+          evolution(analyses.getResult<ScalarEvolutionAnalysis>(function)), machine(target_machine),
+          rank(kernel_rank), findings(all) {}
 
     // Null, or why the loop stays as it is; "" if there is nothing to tell.
     const char *run() {
@@ -131,7 +142,8 @@ class Attempt {
         Independence independence;
         if (!body.apart.empty())
             independence.holds = test_groups(body, evolution);
-        const bool masks = warp || (has_long_runs(loop) ? masks_pay() : choice.scalar_cost > limit::cheap_iteration);
+        const bool masks =
+            warp || (has_long_runs(loop) ? masks_pay() : choice.scalar_cost > limit::cheap_iteration);
         for_threads = [=, &body] { write(body, choice, threads, independence, masks ? 1 : choice.width); };
         return nullptr;
     }
@@ -150,15 +162,18 @@ class Attempt {
 
     // A loose copy mostly runs an edge or two.
     bool is_worth_it(const Choice &choice) const {
-        return choice.pays() && (!is_loose_copy() || machine.ignores_cost || choice.scalar_cost > limit::cheap_iteration);
+        return choice.pays() &&
+               (!is_loose_copy() || machine.ignores_cost || choice.scalar_cost > limit::cheap_iteration);
     }
 
     // LLVM may still take a straight loop over elements, and else gives its own reason.
     const char *no_gain(const Choice &choice) const {
         const std::string bill = machine.is_reported ? bill_of(Shapes(*found, choice.width)) : "";
-        if (is_loose_copy() || (loop.isInnermost() && !is_over_threads(loop) && bill.find("for each lane") == std::string::npos))
+        if (is_loose_copy() ||
+            (loop.isInnermost() && !is_over_threads(loop) && bill.find("for each lane") == std::string::npos))
             return "";
-        return bill.empty() ? "vectors would be no faster" : text_of("vectors would be no faster, and pay for: %s", bill.c_str());
+        return bill.empty() ? "vectors would be no faster"
+                            : text_of("vectors would be no faster, and pay for: %s", bill.c_str());
     }
 
     const char *across_elements(Body &body) {
@@ -176,12 +191,15 @@ class Attempt {
         if (independence.is_only_unproved)
             ask_for_threads(body);
         // A watch needs all lanes.
-        if (any_of(independence.watched, [&](const auto &watch) { return is_contained(body.own_loops, watch.first->getParent()); })) {
+        if (any_of(independence.watched, [&](const auto &watch) {
+                return is_contained(body.own_loops, watch.first->getParent());
+            })) {
             body.own_loops.clear();
             choice = choose_width(body, evolution, choice.width, choice.width);
         }
         // A loop along one axis alone ends with a whole vector, but for the very last run.
-        const bool has_many_ends = rank > 1 || has_option(loop.getLoopID(), is_steady_segment) || !loop.isInnermost();
+        const bool has_many_ends =
+            rank > 1 || has_option(loop.getLoopID(), is_steady_segment) || !loop.isInnermost();
         if (independence.obstacle || suits_llvm(body, independence, has_many_ends))
             return independence.obstacle ? independence.obstacle : "";
         choice.vector_cost += machine.ignores_cost ? 0 : independence.cost;
@@ -192,7 +210,8 @@ class Attempt {
                                      .CreateAnd(test_groups(body, evolution), independence.holds);
         Value *iterations = count_iterations(loop, evolution);
         straighten_carried(body);
-        const bool masks = has_many_ends && masks_pay() && body.serial.empty() && loop.getExitBlock()->phis().empty();
+        const bool masks =
+            has_many_ends && masks_pay() && body.serial.empty() && loop.getExitBlock()->phis().empty();
         return write(body, choice, iterations, independence, masks ? choice.fewest_masked() : choice.width);
     }
 
@@ -206,13 +225,14 @@ class Attempt {
                 report(*part, choice.width, part == &loop ? bill.c_str() : "");
         addStringMetadataToLoop(&loop, has_its_vectors.name, 1);
         give_lanes_their_privates(body, choice.width);
-        write_vector_loop(Shapes(body, choice.width), iterations, independence, fewest_masked, choice.last_width);
+        write_vector_loop(Shapes(body, choice.width), iterations, independence, fewest_masked,
+                          choice.last_width);
         return nullptr;
     }
 };
 
-bool attempt_together(ArrayRef<BasicBlock *> heads, FunctionAnalysisManager &analyses,
-                      const Machine &machine, unsigned rank, Findings &findings) {
+bool attempt_together(ArrayRef<BasicBlock *> heads, FunctionAnalysisManager &analyses, const Machine &machine,
+                      unsigned rank, Findings &findings) {
     Function &f = *heads.front()->getParent();
     auto &loops = analyses.getResult<LoopAnalysis>(f);
     for (const BasicBlock *head : heads)
@@ -271,6 +291,7 @@ void vectorise(unit *u) {
         if (k->spec.rank == 1 && findings[symbol_in_role(ROLE_SIMPLE_ENTRY, k->spec.name)].wants_threads &&
             findings[symbol_in_role(ROLE_TO_SPLIT, k->spec.name)].sweeps_in_vectors) {
             advise_division(entry_of(*u, *k, ROLE_GENERAL_ENTRY), KP_ADVICE_THREADS);
-            add_note(u->program, k, u->family, REMARK_NOTE, "on a CPU kp_over gives a large launch threads that stride, and those get vectors");
+            add_note(u->program, k, u->family, REMARK_NOTE,
+                     "on a CPU kp_over gives a large launch threads that stride, and those get vectors");
         }
 }

@@ -17,8 +17,8 @@ struct Piece {
 };
 std::vector<Piece> pieces_of(Group group, Shape place, bool is_masked, const Machine &machine);
 
-// rows.cpp: how an address comes from its narrowest index with lanes. What is added to all lanes comes last, so
-// that an inner loop takes no vector apart anew.
+// rows.cpp: how an address comes from its narrowest index with lanes. What is added to all lanes comes last,
+// so that an inner loop takes no vector apart anew.
 struct Indexing {
     llvm::Value *index;
     llvm::SmallVector<llvm::Instruction *> steps; // from the address down

@@ -62,7 +62,11 @@ inline llvm::Argument *thread_count(llvm::Function &f, unsigned axis) {
     return f.getArg(static_cast<unsigned>(f.arg_size()) - 6 + axis);
 }
 
-// Only the code of a kernel without barriers has these two.
+// The code of a kernel without barriers is told its block's index and size as well.
+inline bool knows_its_block(const llvm::Function &f) {
+    return f.arg_size() == 15;
+}
+
 inline llvm::Argument *block_size(llvm::Function &f, unsigned axis) {
     return f.getArg(static_cast<unsigned>(f.arg_size()) - 9 + axis);
 }
@@ -96,10 +100,11 @@ inline std::vector<llvm::CallInst *> barriers_of(llvm::Function &f) {
 // Its first parameter points to the kernel's arguments. Its last six are the block's extent and the thread's
 // place in it. It returns whether the block has run.
 bool is_code_of_a_thread(const llvm::Function &f);
-void prepare_for_split(llvm::Function &f, bool has_barriers);
+void prepare_for_split(llvm::Function &f);
 Outcome split_at_barriers(llvm::Function &f, Rows rows);
 
-// joining.cpp: the length of the blocks that may run as one along this axis, or 0. The function then allows it.
+// joining.cpp: the length of the blocks that may run as one along this axis, or 0. The function then allows
+// it.
 constexpr int any_length = -1;
 int join_blocks(llvm::Function &f, unsigned axis);
 

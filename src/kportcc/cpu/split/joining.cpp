@@ -81,17 +81,20 @@ class Shift {
                 changes[&i] = *change;
             }
         return all_of(instructions(function), [&](const Instruction &i) {
-            return !isa<PHINode>(i) || all_of(i.operands(), [&](const Value *brought) { return of(brought) == of(&i); });
+            return !isa<PHINode>(i) ||
+                   all_of(i.operands(), [&](const Value *brought) { return of(brought) == of(&i); });
         });
     }
 
     // A part of a sum may now overflow, or point outside its array.
     void mend_promises() const {
         for (Instruction &i : instructions(function)) {
-            if (all_of(i.operands(), [&](const Value *operand) { return of(operand).empty(); }) || is_place(&i) || isa<PossiblyDisjointInst>(i))
+            if (all_of(i.operands(), [&](const Value *operand) { return of(operand).empty(); }) ||
+                is_place(&i) || isa<PossiblyDisjointInst>(i))
                 continue;
             // The thread's place in the grid, which fits an int.
-            if (i.getOpcode() == Instruction::Add && of(&i).empty() && is_place(i.getOperand(0)) && is_place(i.getOperand(1))) {
+            if (i.getOpcode() == Instruction::Add && of(&i).empty() && is_place(i.getOperand(0)) &&
+                is_place(i.getOperand(1))) {
                 i.setHasNoSignedWrap();
                 i.setHasNoUnsignedWrap();
             } else {

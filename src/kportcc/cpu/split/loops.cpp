@@ -150,13 +150,15 @@ class Wrapper {
         // LLVM's vectoriser cannot know that threads are independent.
         SmallVector<LoopOption, 4> options{stays_rolled, has_its_vectors};
         if (is_row)
-            options.push_back({over_threads, !rows.is_usual  ? 0
+            options.push_back({over_threads, !rows.is_usual                      ? 0
                                              : rows.are_joined && !rows.are_rare ? most_lanes
-                                             : rows.rank > 1 ? most_lanes_in_a_tile
-                                                             : most_lanes_in_a_line});
+                                             : rows.rank > 1                     ? most_lanes_in_a_tile
+                                                                                 : most_lanes_in_a_line});
         else
             options.push_back(over_rows);
-        if (is_row && !rows.are_rare && (rows.are_joined || (rows.is_usual && rows.rank == 1 && is_whole_row && !any_in(body.getArrayRef(), is_warp_operation))))
+        if (is_row && !rows.are_rare &&
+            (rows.are_joined || (rows.is_usual && rows.rank == 1 && is_whole_row &&
+                                 !any_in(body.getArrayRef(), is_warp_operation))))
             options.push_back(has_long_rows);
         if (is_row && any_in(body.getArrayRef(), is_warp_operation))
             options.push_back({over_warps, rows.warp_size});

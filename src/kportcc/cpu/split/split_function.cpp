@@ -16,7 +16,7 @@ namespace {
 constexpr uint64_t most_private_bytes = 16 << 10;
 constexpr const char *may_never_meet = "some threads may never come back from a branch";
 
-void state_ranges(Function &f, bool has_barriers) {
+void state_ranges(Function &f) {
     auto limit = [&](Argument *number, uint64_t least, uint64_t most) {
         number->addAttr(Attribute::get(f.getContext(), Attribute::Range,
                                        ConstantRange(APInt(64, least), APInt(64, most + 1))));
@@ -24,7 +24,7 @@ void state_ranges(Function &f, bool has_barriers) {
     for (unsigned axis = 0; axis < 3; axis++) {
         limit(thread_index(f, axis), 0, most_threads - 1);
         limit(thread_count(f, axis), 1, most_threads);
-        if (!has_barriers) {
+        if (knows_its_block(f)) {
             limit(block_size(f, axis), 1, most_threads);
             limit(block_index(f, axis), 0, INT32_MAX);
         }
@@ -78,8 +78,8 @@ bool is_code_of_a_thread(const Function &f) {
                   [](const Type *type) { return type->isIntegerTy(64); });
 }
 
-void prepare_for_split(Function &f, bool has_barriers) {
-    state_ranges(f, has_barriers);
+void prepare_for_split(Function &f) {
+    state_ranges(f);
     // Threads then read a large argument where it lies, and need no copy each.
     f.addParamAttr(0, Attribute::ReadOnly);
     f.addParamAttr(0, Attribute::NoAlias);

@@ -6,12 +6,14 @@
 //
 // This file chooses what to split, and tells the user. split_function.cpp has the steps for one function:
 //
-//   divergence.cpp  finds the values that differ between threads, and the detours that only some threads take
-//   leaving.cpp     if a detour has a barrier, takes the ways out of the kernel from the picture
-//   rounds.cpp      if one still has, rebuilds the function as one loop around one barrier
-//   stretches.cpp   cuts the code into stretches, at each barrier and each uniform branch
-//   carry.cpp       brings each varying value from its own stretch to those that use it
-//   loops.cpp       moves a stretch's uniform work in front of it, and wraps the rest in loops over threads
+//   rows.cpp        without barriers, chooses the axis of the rows, and has joining.cpp see if blocks may
+//   join strides.cpp     turns loops that stride by the grid or the block inside out divergence.cpp  finds
+//   the values that differ between threads, and the detours that only some threads take leaving.cpp     if a
+//   detour has a barrier, takes the ways out of the kernel from the picture rounds.cpp      if one still has,
+//   rebuilds the function as one loop around one barrier stretches.cpp   cuts the code into stretches, at
+//   each barrier and each uniform branch carry.cpp       brings each varying value from its own stretch to
+//   those that use it loops.cpp       moves a stretch's uniform work in front of it, and wraps the rest in
+//   loops over threads
 #include "block.hpp"
 #include "kportcc/cpu/cpu.hpp"
 
@@ -65,7 +67,9 @@ const char *why_fibers_are_wanted(const options &o) {
 void tell_entry(const unit &u, Function &entry, Joining joining) {
     for (Instruction &call : make_early_inc_range(instructions(entry)))
         if (is_call_of(call, {OP_ROW_AXIS, OP_JOINED_LENGTH})) {
-            call.replaceAllUsesWith(ConstantInt::getSigned(call.getType(), is_call_of(call, OP_ROW_AXIS) ? static_cast<int>(joining.axis) : joining.length));
+            call.replaceAllUsesWith(ConstantInt::getSigned(
+                call.getType(),
+                is_call_of(call, OP_ROW_AXIS) ? static_cast<int>(joining.axis) : joining.length));
             call.eraseFromParent();
         }
     // The way that is not taken would cost time to compile.
@@ -83,18 +87,19 @@ Outcome split(const unit &u, const kernel &k, role way) {
     const bool is_usual = way == ROLE_TO_SPLIT;
     Outcome outcome{{why_fibers_are_wanted(u.program->options)}};
     Obstacle &obstacle = outcome.obstacle;
+    const bool is_plain = knows_its_block(*f);
     Joining joining;
     unsigned axis = 0;
     if (!obstacle.reason) {
-        prepare_for_split(*f, threads_meet(&k));
+        prepare_for_split(*f);
         mind_assumed_lanes(u, k, *f);
-        axis = threads_meet(&k) ? 0 : axis_along_memory(*f, k.thread_axes);
+        axis = is_plain ? axis_along_memory(*f, k.thread_axes) : 0;
         // Joined blocks would share one set of it.
-        if (!threads_meet(&k) && !has_shared_memory(k))
+        if (is_plain && !has_shared_memory(k))
             joining = lay_rows(*f, axis);
         // Of the lanes of a vector only one would get a lock.
-        const Rows rows{is_usual ? k.thread_axes : 1, cpu_warp_size(&k), is_usual && !k.may_wait, joining.length != 0,
-                        !threads_meet(&k) && goes_by_elements(u, k)};
+        const Rows rows{is_usual ? k.thread_axes : 1, cpu_warp_size(&k), is_usual && !k.may_wait,
+                        joining.length != 0, is_plain && goes_by_elements(u, k)};
         const bool is_apart = is_usual ? k.is_apart_in_rows : k.apart.file != nullptr;
         if (is_apart)
             obstacle.reason = "the other lanes of this mask may be on the other side of a branch";
@@ -107,12 +112,13 @@ Outcome split(const unit &u, const kernel &k, role way) {
                        "on a CPU kernel '%s' may run on fibers, many times more slowly: %s [-Wfibers]",
                        k.spec.name, obstacle.reason);
     }
-    if (!threads_meet(&k))
+    if (is_plain)
         tell_entry(u, entry_of(u, k, ROLE_GENERAL_ENTRY), joining);
     if (may_turn_box(&k))
         tell_entry(u, entry_of(u, k, ROLE_SIMPLE_ENTRY), {axis});
     if (may_turn_box(&k) && axis)
-        advise_division(entry_of(u, k, ROLE_GENERAL_ENTRY), axis == 1 ? KP_ADVICE_RUNS_ALONG_Y : KP_ADVICE_RUNS_ALONG_Z);
+        advise_division(entry_of(u, k, ROLE_GENERAL_ENTRY),
+                        axis == 1 ? KP_ADVICE_RUNS_ALONG_Y : KP_ADVICE_RUNS_ALONG_Z);
     if (obstacle.reason)
         decline(*f);
     else if (is_usual)

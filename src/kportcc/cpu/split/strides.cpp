@@ -1,6 +1,6 @@
-// Turns a loop that strides by the grid or the block inside out. Left as it is, each vector would leap through
-// all of memory alone. So the iterations that every thread has are copied ahead of it, into a uniform loop with a
-// barrier, and each of them becomes one sweep along a row.
+// Turns a loop that strides by the grid or the block inside out. Left as it is, each vector would leap
+// through all of memory alone. So the iterations that every thread has are copied ahead of it, into a uniform
+// loop with a barrier, and each of them becomes one sweep along a row.
 #include "block.hpp"
 #include "kportcc/cpu/flatten.hpp"
 
@@ -31,13 +31,16 @@ class Inverter {
             any_of(*before, [](const Instruction &i) { return i.mayHaveSideEffects() || isa<PHINode>(i); }))
             return false;
         b.SetInsertPoint(guard->getTerminator());
-        const std::optional<Test> entry = test_in(guard, before), repeat = test_in(loop.getLoopLatch(), loop.getHeader());
+        const std::optional<Test> entry = test_in(guard, before),
+                                  repeat = test_in(loop.getLoopLatch(), loop.getHeader());
         if (!entry || !repeat || !repeat->step)
             return false;
-        if (const auto *step = dyn_cast<SCEVConstant>(repeat->step); step && step->getAPInt().ult(shortest_stride))
+        if (const auto *step = dyn_cast<SCEVConstant>(repeat->step);
+            step && step->getAPInt().ult(shortest_stride))
             return false;
         Value *sweeps = passes_of_all(*repeat);
-        Value *is_worth_it = b.CreateAnd(b.CreateIsNotNull(passes_of_all(*entry)), b.CreateICmpUGE(sweeps, b.getInt64(fewest_sweeps)));
+        Value *is_worth_it = b.CreateAnd(b.CreateIsNotNull(passes_of_all(*entry)),
+                                         b.CreateICmpUGE(sweeps, b.getInt64(fewest_sweeps)));
         add_sweeps(b.CreateSelect(is_worth_it, sweeps, b.getInt64(0), "sweeps"));
         return true;
     }
@@ -77,8 +80,10 @@ class Inverter {
         if (const auto *leaf = dyn_cast<SCEVUnknown>(expression))
             return leaf->getValue() == thread_index(function, 0) ? std::optional<int64_t>(1) : std::nullopt;
         const ArrayRef<const SCEV *> parts = expression->operands();
-        const auto *factor = isa<SCEVMulExpr>(expression) && parts.size() == 2 ? dyn_cast<SCEVConstant>(parts[0]) : nullptr;
-        if (factor ? factor->getAPInt().ugt(steepest_start) : !isa<SCEVAddExpr, SCEVIntegralCastExpr>(expression))
+        const auto *factor =
+            isa<SCEVMulExpr>(expression) && parts.size() == 2 ? dyn_cast<SCEVConstant>(parts[0]) : nullptr;
+        if (factor ? factor->getAPInt().ugt(steepest_start)
+                   : !isa<SCEVAddExpr, SCEVIntegralCastExpr>(expression))
             return {};
         int64_t slope = 0;
         for (const SCEV *part : parts) {
@@ -95,11 +100,14 @@ class Inverter {
     // That which leads from one block to the other.
     std::optional<Test> test_in(BasicBlock *from, const BasicBlock *to) const {
         const auto *branch = dyn_cast<BranchInst>(from->getTerminator());
-        const auto *compare = branch && branch->isConditional() ? dyn_cast<ICmpInst>(branch->getCondition()) : nullptr;
+        const auto *compare =
+            branch && branch->isConditional() ? dyn_cast<ICmpInst>(branch->getCondition()) : nullptr;
         if (!compare || !compare->getOperand(0)->getType()->isIntegerTy())
             return {};
-        CmpInst::Predicate order = branch->getSuccessor(0) == to ? compare->getPredicate() : compare->getInversePredicate();
-        const SCEV *start = evolution.getSCEV(compare->getOperand(0)), *bound = evolution.getSCEV(compare->getOperand(1));
+        CmpInst::Predicate order =
+            branch->getSuccessor(0) == to ? compare->getPredicate() : compare->getInversePredicate();
+        const SCEV *start = evolution.getSCEV(compare->getOperand(0)),
+                   *bound = evolution.getSCEV(compare->getOperand(1));
         if (ICmpInst::isGT(order) || ICmpInst::isGE(order)) {
             std::swap(start, bound);
             order = CmpInst::getSwappedPredicate(order);
@@ -113,15 +121,20 @@ class Inverter {
         }
         const std::optional<int64_t> slope = slope_of(start, test.ramps);
         test.ramps.push_back({start, slope.value_or(0)});
-        auto is_plain = [](const SCEV *number) { return number->getType()->isIntegerTy(32) || number->getType()->isIntegerTy(64); };
+        auto is_plain = [](const SCEV *number) {
+            return number->getType()->isIntegerTy(32) || number->getType()->isIntegerTy(64);
+        };
         if (ICmpInst::isEquality(order) || !slope || !is_uniform(bound) || !is_plain(bound) ||
-            (test.step && !is_uniform(test.step)) || !all_of(test.ramps, [&](Ramp ramp) { return is_plain(ramp.value); }))
+            (test.step && !is_uniform(test.step)) ||
+            !all_of(test.ramps, [&](Ramp ramp) { return is_plain(ramp.value); }))
             return {};
         return test;
     }
 
     Value *expand(const SCEV *expression, bool is_signed = false) {
-        return b.CreateIntCast(b.CreateFreeze(expander.expandCodeFor(expression, nullptr, b.GetInsertPoint())), b.getInt64Ty(), is_signed);
+        return b.CreateIntCast(
+            b.CreateFreeze(expander.expandCodeFor(expression, nullptr, b.GetInsertPoint())), b.getInt64Ty(),
+            is_signed);
     }
 
     // Below it, signs and wrapping are of no concern.
@@ -138,17 +151,21 @@ class Inverter {
             last = advance(b, first, b.CreateSub(thread_count(function, 0), b.getInt64(1)), ramp.slope);
             is_plain = b.CreateAnd(b.CreateICmpULT(b.CreateOr(first, last), limit_of(ramp.value)), is_plain);
         }
-        Value *bound = b.CreateBinaryIntrinsic(test.is_signed ? Intrinsic::smin : Intrinsic::umin,
-                                               expand(test.bound, test.is_signed), limit_of(test.ramps.back().value));
+        Value *bound =
+            b.CreateBinaryIntrinsic(test.is_signed ? Intrinsic::smin : Intrinsic::umin,
+                                    expand(test.bound, test.is_signed), limit_of(test.ramps.back().value));
         Value *step = test.step ? expand(test.step) : b.getInt64(1);
-        is_plain = b.CreateAnd({is_plain, b.CreateICmpSLT(last, bound), b.CreateICmpSGT(step, b.getInt64(0))});
-        Value *more = b.CreateUDiv(b.CreateAdd(bound, b.CreateNot(last)), b.CreateBinaryIntrinsic(Intrinsic::umax, step, b.getInt64(1)));
+        is_plain =
+            b.CreateAnd({is_plain, b.CreateICmpSLT(last, bound), b.CreateICmpSGT(step, b.getInt64(0))});
+        Value *more = b.CreateUDiv(b.CreateAdd(bound, b.CreateNot(last)),
+                                   b.CreateBinaryIntrinsic(Intrinsic::umax, step, b.getInt64(1)));
         return b.CreateSelect(is_plain, b.CreateAdd(more, b.getInt64(1)), b.getInt64(0));
     }
 
     // Null if it is no counter.
     Value *step_of(PHINode &phi) {
-        const auto *walk = evolution.isSCEVable(phi.getType()) ? dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(&phi)) : nullptr;
+        const auto *walk =
+            evolution.isSCEVable(phi.getType()) ? dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(&phi)) : nullptr;
         const SCEV *step = walk && walk->getLoop() == &loop ? walk->getStepRecurrence(evolution) : nullptr;
         return step && is_uniform(step) ? expander.expandCodeFor(step, nullptr, b.GetInsertPoint()) : nullptr;
     }
@@ -172,14 +189,20 @@ class Inverter {
         BasicBlock *after = guard->splitBasicBlock(guard->getTerminator(), "swept"), *head = copied[1],
                    *latch = cast<BasicBlock>(twin(loop.getLoopLatch()));
         b.SetInsertPoint(guard->getTerminator());
-        ReplaceInstWithInst(guard->getTerminator(), BranchInst::Create(copied.front(), after, b.CreateIsNotNull(sweeps)));
+        ReplaceInstWithInst(guard->getTerminator(),
+                            BranchInst::Create(copied.front(), after, b.CreateIsNotNull(sweeps)));
 
         PHINode *done = PHINode::Create(b.getInt64Ty(), 2, "sweep", head->begin());
         latch->getTerminator()->eraseFromParent();
         b.SetInsertPoint(latch);
-        Instruction *barrier = b.CreateCall(function.getParent()->getOrInsertFunction(facts_of(OP_SPLIT_BARRIER)->symbol, b.getVoidTy(), b.getInt1Ty()), b.getFalse());
+        Instruction *barrier =
+            b.CreateCall(function.getParent()->getOrInsertFunction(facts_of(OP_SPLIT_BARRIER)->symbol,
+                                                                   b.getVoidTy(), b.getInt1Ty()),
+                         b.getFalse());
         Value *next = b.CreateNUWAdd(done, b.getInt64(1));
-        b.CreateCondBr(b.CreateICmpULT(next, sweeps), head, after)->setMetadata(LLVMContext::MD_loop, loop_with(b.getContext(), over_sweeps, finished_loop(b.getContext())));
+        b.CreateCondBr(b.CreateICmpULT(next, sweeps), head, after)
+            ->setMetadata(LLVMContext::MD_loop,
+                          loop_with(b.getContext(), over_sweeps, finished_loop(b.getContext())));
         done->addIncoming(b.getInt64(0), copied.front());
         done->addIncoming(next, latch);
 
@@ -189,20 +212,24 @@ class Inverter {
             auto *copy = cast<PHINode>(twin(phi));
             if (step) {
                 b.SetInsertPoint(head->getFirstInsertionPt());
-                copy->replaceAllUsesWith(counted_on(copy->getIncomingValueForBlock(copied.front()), step, done));
+                copy->replaceAllUsesWith(
+                    counted_on(copy->getIncomingValueForBlock(copied.front()), step, done));
                 copy->eraseFromParent();
                 b.SetInsertPoint(before->getTerminator());
                 resumed = counted_on(start, step, sweeps);
             } else {
                 // As two phis it would be copied from one to the other in each sweep.
-                AllocaInst *kept = IRBuilder<>(&function.getEntryBlock().front()).CreateAlloca(phi->getType(), nullptr, phi->getName() + ".kept");
+                AllocaInst *kept = IRBuilder<>(&function.getEntryBlock().front())
+                                       .CreateAlloca(phi->getType(), nullptr, phi->getName() + ".kept");
                 for (BasicBlock *from : {copied.front(), latch})
-                    IRBuilder<>(from == latch ? barrier : from->getTerminator()).CreateStore(copy->getIncomingValueForBlock(from), kept);
+                    IRBuilder<>(from == latch ? barrier : from->getTerminator())
+                        .CreateStore(copy->getIncomingValueForBlock(from), kept);
                 b.SetInsertPoint(head->getFirstInsertionPt());
                 copy->replaceAllUsesWith(b.CreateLoad(phi->getType(), kept));
                 copy->eraseFromParent();
                 b.SetInsertPoint(before->getTerminator());
-                resumed = b.CreateSelect(b.CreateIsNotNull(sweeps), b.CreateLoad(phi->getType(), kept), start);
+                resumed =
+                    b.CreateSelect(b.CreateIsNotNull(sweeps), b.CreateLoad(phi->getType(), kept), start);
             }
             phi->setIncomingValueForBlock(before, resumed);
         }
@@ -213,16 +240,19 @@ bool may_gain(const Loop &loop) {
     size_t size = 0;
     for (const BasicBlock *block : loop.blocks())
         size += block->size();
-    return loop.isInnermost() && loop.getLoopPreheader() && loop.getLoopLatch() && size <= most_instructions &&
-           any_in(loop.getBlocks(), IsaPred<LoadInst, StoreInst>) && none_of(loop.getHeader()->phis(), [](const PHINode &phi) { return phi.getType()->isIntegerTy(1); }) && !any_in(loop.getBlocks(), [](const Instruction &i) {
-               return is_barrier(i) || is_warp_operation(i);
-           });
+    return loop.isInnermost() && loop.getLoopPreheader() && loop.getLoopLatch() &&
+           size <= most_instructions && any_in(loop.getBlocks(), IsaPred<LoadInst, StoreInst>) &&
+           none_of(loop.getHeader()->phis(),
+                   [](const PHINode &phi) { return phi.getType()->isIntegerTy(1); }) &&
+           !any_in(loop.getBlocks(),
+                   [](const Instruction &i) { return is_barrier(i) || is_warp_operation(i); });
 }
 
 // As one thread's loop it may get no vectors.
 bool may_need_threads(const Loop &loop) {
     return any_in(loop.getBlocks(), [&](const Instruction &i) {
-        return (calls_atomic(i) && !i.use_empty()) || (isa<PHINode>(i) && i.getParent() == loop.getHeader() && i.getType()->isFloatingPointTy());
+        return (calls_atomic(i) && !i.use_empty()) ||
+               (isa<PHINode>(i) && i.getParent() == loop.getHeader() && i.getType()->isFloatingPointTy());
     });
 }
 
@@ -239,7 +269,8 @@ bool invert_stride_loops(Function &f, Rows rows) {
         std::optional<Divergence> divergence;
         has_changed = false;
         for (Loop *loop : analyses.loops.getLoopsInPreorder())
-            if (!has_changed && may_gain(*loop) && (!rows.are_rare || may_need_threads(*loop)) && tried.insert(loop->getHeader()).second) {
+            if (!has_changed && may_gain(*loop) && (!rows.are_rare || may_need_threads(*loop)) &&
+                tried.insert(loop->getHeader()).second) {
                 if (!divergence)
                     divergence = find_divergence(f, Uniformity::everywhere);
                 has_changed = !divergence->endless && Inverter(*loop, *divergence, analyses.evolution).run();
