@@ -1,17 +1,16 @@
 """Measures the prices of src/kportcc/cpu/lanes/prices.hpp, on one worker at the level of KPORT_CPU_LEVEL.
 
 Each is the time that one more such step adds to a loop, over that of a scalar integer operation. A price in
-vectors is for one register, or for one lane if the step goes lane by lane.
+vectors is for one register, or for one lane if the step goes lane by lane. It needs the Python package:
+
+    PYTHONPATH=build/main/src/python .deps/python/bin/python tests/bench/prices.py
 """
 
 import os
 import time
 
-os.environ |= {"KPORT_BACKEND": "pthreads", "KPORT_THREADS": "1"}
-
-import numpy as np
-
 import kport
+import numpy as np
 
 ELEMENTS, ROUNDS, FEW, MANY = 1024, 64, 2, 10
 LEVEL = os.environ.get("KPORT_CPU_LEVEL", "x86-64-v4")
@@ -54,7 +53,7 @@ KP_KERNEL void {name}(kp_acc acc, int round, {type} *restrict out, const {type} 
 }}"""
 
 
-def source():
+def source() -> str:
     text = f"#include <kport/kernel.h>\n#include <math.h>\n#include <stdint.h>\n#define ELEMENTS {ELEMENTS}\n"
     for name, kind, step, _, _ in STEPS:
         for count in FEW, MANY:
@@ -63,9 +62,9 @@ def source():
     return text
 
 
-def seconds(kernel, kind):
+def seconds(kernel: kport.Kernel, kind: str) -> float:
     random = np.random.default_rng(1)
-    dtype = np.float32 if kind == "float" else np.dtype(kind[:-2])
+    dtype = np.dtype("float32" if kind == "float" else kind[:-2])
     arrays = [
         np.zeros(12 * ELEMENTS, dtype),
         random.integers(1, 4, 8 * ELEMENTS).astype(dtype),
@@ -80,7 +79,7 @@ def seconds(kernel, kind):
     return min(times) / (ROUNDS * ELEMENTS)
 
 
-def step_times(vectors):
+def step_times(vectors: str) -> list[float]:
     module = kport.compile(source(), flags=[f"--vectors={vectors}"])
     return [
         (seconds(getattr(module, f"{name}_{MANY}"), kind) - seconds(getattr(module, f"{name}_{FEW}"), kind))
@@ -89,7 +88,8 @@ def step_times(vectors):
     ]
 
 
-def main():
+def main() -> None:
+    os.environ.update(KPORT_BACKEND="pthreads", KPORT_THREADS="1")
     scalar, vector = step_times("never"), step_times("always")
     print(f"{LEVEL}: the unit is {scalar[0] * 1e9:.3f} ns\n{'':28}{'scalar':>8}{'vector':>8}")
     for (name, kind, _, _, is_by_lane), alone, together in zip(STEPS, scalar, vector, strict=True):

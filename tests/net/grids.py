@@ -6,12 +6,14 @@ inside out, and adds that wait. gcc runs each in the division that kport has, so
 import pathlib
 import random
 from collections.abc import Callable
+from typing import TypeVar
 
 from .bodies import Statement
 from .body import Language
 from .plans import NUMBERS, Array, Division, plan
 
 PRELUDE = pathlib.Path(__file__).with_name("grid_prelude.h").read_text()
+Choice = TypeVar("Choice")
 TYPES = "u8", "u8", "u16", "u32", "u32", "f32", "f32", "u64", "f64"
 LONGEST_ROW = 26
 # compare.c has these as the largest block.
@@ -33,15 +35,24 @@ class Kernel:
         ]
         self.is_restricted = self.chance(0.3) and not any(array.overlaps for array in self.arrays)
 
-    def pick(self, *choices):
+    def pick(self, *choices: Choice) -> Choice:
         return self.random.choice(choices)
 
     def chance(self, odds: float) -> bool:
         return self.random.random() < odds
 
-    def array(self, role: str, kind: str, each: int = 1, more: int = 0, **rest) -> Array:
-        content = rest.pop("content", "FLOATS" if kind[0] == "f" else "INTEGERS")
-        self.arrays.append(Array(f"{role}_{len(self.arrays)}", kind, each, more, content=content, **rest))
+    def array(
+        self,
+        role: str,
+        kind: str,
+        each: int = 1,
+        more: int = 0,
+        *,
+        is_zero: bool = False,
+        overlaps: Array | None = None,
+    ) -> Array:
+        content = "ZEROS" if is_zero else "FLOATS" if kind in ("f32", "f64") else "INTEGERS"
+        self.arrays.append(Array(f"{role}_{len(self.arrays)}", kind, each, more, overlaps, content))
         return self.arrays[-1]
 
     def input(self, kind: str) -> Array:
@@ -61,7 +72,7 @@ class Kernel:
     def choose_head(self) -> tuple[Division, str]:
         """It opens a block in which `x`, `y` and `z` name a cell."""
         kind, flat = self.index, self.pick("i32", "i32", "u32", "i64", "u64")
-        a, b, c = self.axes
+        a, b, c = list(self.axes)
         parts = f"const {kind} {a} = at % n{a}, {b} = at / n{a} % n{b}, {c} = at / n{a} / n{b};"
         roll = self.random.randrange(7 if self.is_cuda else 13)
         inside = self.pick("if (x < nx && y < ny && z < nz) {", "if (!(z >= nz || y >= ny || x >= nx)) {")
@@ -115,8 +126,8 @@ class Kernel:
             f"{axis} == {self.pick(0, 17, f'n{axis} - 1')}",
             f"{axis} != n{axis} / 2",
             f"n{axis} - {axis} >= 3",
-            f"(i32)((u32)i + 0x7fffff00U) < 0",
-            f"(u32)i - 700U < 0xfffffff0U",
+            "(i32)((u32)i + 0x7fffff00U) < 0",
+            "(u32)i - 700U < 0xfffffff0U",
             f"i / {self.pick('nx', 128, 1000)} & 1",
         )
 
@@ -165,7 +176,7 @@ def beside(k: Kernel, v: str) -> str:
 
 def stencil(k: Kernel, s: Statement) -> None:
     kind = k.pick(*TYPES, "f16")
-    source, out = k.array("in", kind, **halves(kind)), k.array("out", kind, **halves(kind))
+    source, out = k.array("in", kind), k.array("out", kind)
     s.lines.append(f"{kind} v = {finite(source, 'i')};")
     for _ in range(k.pick(1, 2, 4)):
         moved = {
@@ -176,10 +187,6 @@ def stencil(k: Kernel, s: Statement) -> None:
             f"if ({k.condition()}) v = {k.pick(f'v + {other}', f'v > {other} ? v : {other}', f'{other} - v')};"
         )
     s.lines.append(f"if ({k.condition()}) {out}[i] = v;")
-
-
-def halves(kind: str) -> dict[str, str]:
-    return {"content": "INTEGERS"} if kind == "f16" else {}
 
 
 def finite(array: Array, index: str) -> str:
@@ -258,7 +265,7 @@ def totals(k: Kernel, s: Statement) -> None:
     )
     operation = k.pick(*operations)
     # Floats hold small whole numbers, which any order adds alike.
-    places = k.array("out", kind, 1, 2, **({"content": "ZEROS"} if kind[0] == "f" else {}))
+    places = k.array("out", kind, 1, 2, is_zero=kind[0] == "f")
     for _ in range(k.pick(1, 1, 2)):
         place = k.pick("0", "0", "1", "y", "i", "i + 1", anywhere(k), anywhere(k))
         value = f"({kind}){k.input('u8' if kind[0] == 'f' else kind)}[i]"
@@ -269,8 +276,8 @@ def totals(k: Kernel, s: Statement) -> None:
 
 def own_cell(k: Kernel, s: Statement) -> None:
     """A thread must see its own add, by whichever pointer or type."""
-    counts = k.array("out", "u32", 2, content="ZEROS")
-    other, seen = k.array("out", "u32", 2, content="ZEROS", overlaps=counts), k.array("out", "u32")
+    counts = k.array("out", "u32", 2, is_zero=True)
+    other, seen = k.array("out", "u32", 2, is_zero=True, overlaps=counts), k.array("out", "u32")
     kind = k.pick("u32", "f32")
     s.lines.append(f"ATOMIC(add, Add, ({kind} *)&{counts}[2 * i], ({kind}){k.input('u8')}[i]);")
     later = k.pick(
@@ -285,7 +292,7 @@ def own_cell(k: Kernel, s: Statement) -> None:
 def slots(k: Kernel, s: Statement) -> None:
     """Whatever their order, each is given out once."""
     kind = k.pick("i32", "u32", "u64")
-    count, marks = k.array("out", kind, 0, 1, content="ZEROS"), k.array("out", "u32", 3, 3)
+    count, marks = k.array("out", kind, 0, 1, is_zero=True), k.array("out", "u32", 3, 3)
     wanted = k.pick("1", "1", f"1 + ({k.input('u8')}[i] & 1)")
     s.lines += [
         f"if ({k.condition()}) {{",

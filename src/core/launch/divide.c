@@ -11,6 +11,7 @@ enum {
     RUNTIME_BLOCK_ELEMS = 16384,
     RUNTIME_BLOCKS_PER_WORKER = 4096,
     CPU_RUN_MULTIPLE = 64,              /* whole cache lines of any type, and whole unrolled vector loops */
+    CPU_SHORTEST_RUN = 16,              /* that is worth a turn from x */
     CPU_SWEEPING_BLOCKS_PER_WORKER = 4, /* together they sweep a page at a time */
     CPU_FEWEST_SWEEPS = 8 /* with fewer, a thread's start and end cost more than its vectors gain */
 };
@@ -39,17 +40,18 @@ static kp_idx wanted_blocks(const kp_device *device, kp_idx elements) {
     return kp_has_streams(device) && many > few ? kp_least(many, workers * RUNTIME_BLOCKS_PER_WORKER) : few;
 }
 
-static int axis_of_runs(const kp_kernel *kernel) {
-    return kernel->advice == KP_ADVICE_RUNS_ALONG_Y   ? KP_Y
-           : kernel->advice == KP_ADVICE_RUNS_ALONG_Z ? KP_Z
-                                                      : KP_X;
+static int axis_of_runs(const kp_kernel *kernel, kp_vec extent) {
+    const int axis = kernel->advice == KP_ADVICE_RUNS_ALONG_Y   ? KP_Y
+                     : kernel->advice == KP_ADVICE_RUNS_ALONG_Z ? KP_Z
+                                                                : KP_X;
+    return kp_at(extent, axis) >= CPU_SHORTEST_RUN ? axis : KP_X;
 }
 
 /* Cuts the slowest axes first, which keeps a block's rows long and its memory in one piece. */
 static kp_workdiv over_with_elements(const kp_kernel *kernel, kp_vec extent) {
     kp_workdiv div = {KP_VEC(1), KP_VEC(1), extent};
     kp_idx wanted = wanted_blocks(kernel->device, kp_product(extent));
-    const int along = axis_of_runs(kernel);
+    const int along = axis_of_runs(kernel, extent);
     for (int axis = 0; axis < along; axis++) {
         *kp_along(&div.elems, axis) = 1;
         wanted /= kp_at(extent, axis);

@@ -20,6 +20,8 @@ namespace {
 
 // Of an access whose lanes lie apart, over that of one in a row.
 constexpr double scattered_load = 8, scattered_store = 12;
+// Much of these outweighs the accesses, and another axis may be too short to fill the lanes.
+constexpr double arithmetic = 0.5, math_call = 15;
 constexpr double inner_iterations = 8;
 constexpr uint64_t shortest_row = 15;
 constexpr size_t longest_walk = 40, most_walks = 4; // instructions; loops
@@ -153,16 +155,16 @@ double cost_along(Function &f, const Value *counter) {
     double sum = 0;
     for (const BasicBlock &block : f)
         for (const Instruction &i : block) {
+            const double weight = std::pow(inner_iterations, loops.getLoopDepth(&block));
+            if (i.getType()->isFloatingPointTy() && !isa<LoadInst, PHINode>(i))
+                sum += weight * (isa<CallInst>(i) && !isa<IntrinsicInst>(i) ? math_call : arithmetic);
             const std::optional<double> stride =
                 is_plain_access(i) ? strides.of(getLoadStorePointerOperand(&i)) : 0;
             if (stride == 0)
                 continue;
             const bool is_dense =
                 stride && std::abs(*stride) <= static_cast<double>(most_fields * size_of(i));
-            sum += (is_dense            ? 1
-                    : isa<StoreInst>(i) ? scattered_store
-                                        : scattered_load) *
-                   std::pow(inner_iterations, loops.getLoopDepth(&block));
+            sum += (is_dense ? 1 : isa<StoreInst>(i) ? scattered_store : scattered_load) * weight;
         }
     return sum;
 }

@@ -10,7 +10,7 @@ namespace kport {
 void mark_likely_rows(llvm::Function &f, llvm::ArrayRef<const llvm::Value *> counters);
 // Each lane can then load four elements of its row at once.
 void unroll_walks_along_rows(llvm::Function &f, llvm::ArrayRef<const llvm::Value *> counters);
-// A rough one, of its loads and stores.
+// A rough one, above all of its loads and stores.
 double cost_along(llvm::Function &f, const llvm::Value *counter);
 
 // Rows along x have more in their favour than this cost shows.

@@ -1,6 +1,7 @@
 // Finds the atomic adds that may wait in a worker's table, for put_off_adds. It looks while each thread's end
-// is still in sight. Expects: any IR, but it finds only atomics that are held as calls, in simple entries and
-// in split kernels. Leaves: an attribute of late_adds.hpp on each such call.
+// is still in sight.
+// Expects: any IR, but it finds only atomics that are held as calls, in simple entries and in split kernels.
+// Leaves: an attribute of late_adds.hpp on each such call.
 #include "cpu.hpp"
 #include "lanes/marks.hpp"
 #include "late_adds.hpp"

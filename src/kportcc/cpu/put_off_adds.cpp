@@ -1,7 +1,7 @@
 // Has an entry gather its marked atomic adds in a table on its stack, and make them when it has run its
-// blocks. <kport/kernel/target/late_adds.h> has the table. Expects: the table's functions, if mark_late_adds
-// has marked any add. Leaves: calls of those in place of the adds. Whatever could tell that one is late has
-// it made first.
+// blocks. <kport/kernel/target/late_adds.h> has the table.
+// Expects: the table's functions, if mark_late_adds has marked any add.
+// Leaves: calls of those in place of the adds. Whatever could tell that one is late has it made first.
 #include "cpu.hpp"
 #include "kportcc/ir/calls.hpp"
 #include "late_adds.hpp"

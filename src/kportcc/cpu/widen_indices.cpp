@@ -1,6 +1,7 @@
 // Works an index such as `row * n + i` out in 64 bits, where C lets it not overflow. It then keeps its stride
-// for sure, and no vector has to test whether it wraps. Expects: any IR. Leaves: in the loops that may get
-// vectors, no extension of a sum with a stride that has that promise.
+// for sure, and no vector has to test whether it wraps.
+// Expects: any IR.
+// Leaves: in the loops that may get vectors, no extension of a sum with a stride that has that promise.
 #include "cpu.hpp"
 #include "lanes/body.hpp"
 

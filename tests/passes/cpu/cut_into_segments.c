@@ -1,6 +1,7 @@
 // A long loop is cut where a guess stops holding.
 // RUN: kport-opt --passes=cut_into_segments -O2 -I %source/include %s | FileCheck %s
-// RUN: kport-opt --passes=cut_into_segments -O2 --targets=x86-64 -I %source/include %s | FileCheck %s --check-prefix=OLD
+// RUN: kport-opt --passes=cut_into_segments -O2 --targets=x86-64 -I %source/include %s \
+// RUN:   | FileCheck %s --check-prefix=OLD
 // OLD-NOT: in_segment
 #include <kport/kernel.h>
 

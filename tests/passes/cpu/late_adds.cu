@@ -1,6 +1,7 @@
 // Which adds wait in the entry's table, and what has them made first.
 // RUN: kport-opt --passes=put_off_adds -O2 --vectors=never -I %source/include %s | FileCheck %s
-// RUN: kport-opt --passes=mark_late_adds -O2 --vectors=never -I %source/include %s | FileCheck %s --check-prefix=MARKS
+// RUN: kport-opt --passes=mark_late_adds -O2 --vectors=never -I %source/include %s \
+// RUN:   | FileCheck %s --check-prefix=MARKS
 // MARKS-DAG: "kport-last-add"
 // MARKS-DAG: "kport-followed-add"
 

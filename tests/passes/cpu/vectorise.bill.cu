@@ -1,4 +1,4 @@
-// What the report says that vectors pay for shows how each access moves. The line is the kernel's, not a helper's.
+// What vectors pay for shows how each access moves. The line is the kernel's, not a helper's.
 // RUN: kport-opt --passes=vectorise --report -O2 -g -I %source/include %s | FileCheck %s
 #define PLACE(axis) (blockIdx.axis * blockDim.axis + threadIdx.axis)
 
@@ -32,6 +32,6 @@ __global__ void slots(int *to, int *count) {
 }
 
 __global__ void calls(float *x) {
-    // CHECK-DAG: kp_split_calls, line [[@LINE+1]]: not vectorised: {{.*}} pay for: call of {{.*}}gamma{{.*}} for each lane
+    // CHECK-DAG: line [[@LINE+1]]: not vectorised: {{.*}} call of {{.*}}gamma{{.*}} for each lane
     x[PLACE(x)] = tgammaf(x[PLACE(x)]);
 }

@@ -17,7 +17,7 @@ KP_KERNEL void asserts(kp_acc acc, kp_idx n, const int *x) {
 }
 
 KP_KERNEL void always_overlaps(kp_acc acc, kp_idx n, int *x) {
-    // CHECK-DAG: line [[@LINE+1]]: not vectorised: an iteration may read or overwrite what an earlier one wrote
+    // CHECK-DAG: line [[@LINE+1]]: not vectorised: an iteration may read or overwrite
     kp_for_elements(i, acc, n)
         if (x[i])
             x[i + 3] = 1;

@@ -39,6 +39,8 @@ class Grouper {
             Group &group = open[{place.base, place.size, i.getOpcode()}];
             if (!group.empty() && !admits(group, i))
                 close(group);
+            if (isa<StoreInst>(i))
+                waiting[&i] = group;
             group.push_back({&i, place.offset});
         }
         for (Group &group : make_second_range(open))
@@ -50,6 +52,7 @@ class Grouper {
     const Shapes &shapes;
     ScalarEvolution &evolution;
     AAResults &aliases;
+    DenseMap<const Instruction *, Group> waiting; // the earlier stores that are made no sooner than this one
 
     bool may_join(const Instruction &i) const {
         if (!is_plain_access(i) || getLoadStoreType(&i)->isPointerTy() ||
@@ -81,7 +84,9 @@ class Grouper {
         const bool is_load = isa<LoadInst>(access);
         auto lets_pass = [&](Instruction &between) {
             return is_load
-                       ? may_pass(access, between)
+                       ? may_pass(access, between) &&
+                             all_of(waiting.lookup(&between),
+                                    [&](const Field &store) { return may_pass(access, *store.access); })
                        : all_of(group, [&](const Field &field) { return may_pass(*field.access, between); });
         };
         Instruction *from = (is_load ? group.front() : group.back()).access;

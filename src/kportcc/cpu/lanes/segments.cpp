@@ -1,8 +1,9 @@
 // Cuts a long loop into segments, in each of which its guesses hold: `i < n` stays true, `i / n` stays the
 // same, a clamp does nothing and an int does not wrap. So the edges of a row come apart from its middle, as
-// in code written for a CPU, and no vector has to test them. Expects: any IR. Leaves: each such loop inside a
-// loop over segments, with those values as plain counters. If a guess may fail for long, a loose copy without
-// them takes the iterations that no long segment has.
+// in code written for a CPU, and no vector has to test them.
+// Expects: any IR.
+// Leaves: each such loop inside a loop over segments, with those values as plain counters. If a guess may
+// fail for long, a loose copy without them takes the iterations that no long segment has.
 #include "kportcc/cpu/cpu.hpp"
 #include "writer.hpp"
 

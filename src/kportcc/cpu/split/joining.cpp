@@ -87,14 +87,15 @@ class Shift {
     }
 
     // A part of a sum may now overflow, or point outside its array.
-    void mend_promises() const {
+    void mend_promises(bool is_of_any_length) const {
         for (Instruction &i : instructions(function)) {
             if (all_of(i.operands(), [&](const Value *operand) { return of(operand).empty(); }) ||
                 is_place(&i) || isa<PossiblyDisjointInst>(i))
                 continue;
-            // The thread's place in the grid, which fits an int.
-            if (i.getOpcode() == Instruction::Add && of(&i).empty() && is_place(i.getOperand(0)) &&
-                is_place(i.getOperand(1))) {
+            // The thread's place in the grid, which fits an int. By a written length that the blocks do not
+            // have, it may not.
+            if (is_of_any_length && i.getOpcode() == Instruction::Add && of(&i).empty() &&
+                is_place(i.getOperand(0)) && is_place(i.getOperand(1))) {
                 i.setHasNoSignedWrap();
                 i.setHasNoUnsignedWrap();
             } else {
@@ -181,7 +182,7 @@ int join_blocks(Function &f, unsigned axis) {
         Shift shift(f, axis, length);
         if (!shift.changes_nothing())
             return false;
-        shift.mend_promises();
+        shift.mend_promises(length == expanded(block_size(f, axis)));
         return true;
     };
     if (can_join(expanded(block_size(f, axis))))
