@@ -41,7 +41,7 @@ constexpr double misprediction = 32; // for a branch by a fair coin
 
 } // namespace kport::price
 
-// What no kernel says. These were chosen by the benchmark's kernels, with vectors forced on and off.
+// What no kernel says. These are estimates, and not measurements.
 namespace kport::odds {
 
 constexpr double unknown_iterations = 12;
@@ -55,7 +55,8 @@ constexpr double folded = 0.2;         // an index or a cast mostly becomes part
 constexpr double guess_tested = 3;     // times the plain operation
 constexpr double llvm_keeps_lanes = 0.67, llvm_keeps_lanes_if_short = 0.25; // in an inner loop, left to it
 constexpr unsigned short_loop = 32;
-constexpr double least_gain = 0.8; // the model is rough, and vectors take longer to compile
+constexpr double gain_without_threads = 0.25; // a sum in order that gains less had better run by threads
+constexpr double least_gain = 0.8;            // the model is rough, and vectors take longer to compile
 
 } // namespace kport::odds
 

@@ -178,7 +178,8 @@ class Attempt {
 
     const char *across_elements(Body &body) {
         Choice choice = choose_width(body, evolution, fewest_lanes, most_lanes);
-        if (any_of(body.serial, adds_in_order) && choice.vector_cost > choice.scalar_cost / 4)
+        if (any_of(body.serial, adds_in_order) &&
+            choice.vector_cost > choice.scalar_cost * odds::gain_without_threads)
             ask_for_threads(body);
         if (!is_worth_it(choice))
             return no_gain(choice);

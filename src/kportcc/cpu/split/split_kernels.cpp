@@ -6,14 +6,14 @@
 //
 // This file chooses what to split, and tells the user. split_function.cpp has the steps for one function:
 //
-//   rows.cpp        without barriers, chooses the axis of the rows, and has joining.cpp see if blocks may
-//   join strides.cpp     turns loops that stride by the grid or the block inside out divergence.cpp  finds
-//   the values that differ between threads, and the detours that only some threads take leaving.cpp     if a
-//   detour has a barrier, takes the ways out of the kernel from the picture rounds.cpp      if one still has,
-//   rebuilds the function as one loop around one barrier stretches.cpp   cuts the code into stretches, at
-//   each barrier and each uniform branch carry.cpp       brings each varying value from its own stretch to
-//   those that use it loops.cpp       moves a stretch's uniform work in front of it, and wraps the rest in
-//   loops over threads
+//   rows.cpp        without barriers, chooses the axis of the rows; joining.cpp sees if blocks may join
+//   strides.cpp     turns loops that stride by the grid or the block inside out
+//   divergence.cpp  finds the values that differ between threads, and the detours that only some threads take
+//   leaving.cpp     if a detour has a barrier, takes the ways out of the kernel from the picture
+//   rounds.cpp      if one still has, rebuilds the function as one loop around one barrier
+//   stretches.cpp   cuts the code into stretches, at each barrier and each uniform branch
+//   carry.cpp       brings each varying value from its own stretch to those that use it
+//   loops.cpp       moves a stretch's uniform work in front of it, and wraps the rest in loops over threads
 #include "block.hpp"
 #include "kportcc/cpu/cpu.hpp"
 
