@@ -119,7 +119,6 @@ KP_INLINE kp_detail_runs kp_detail_block_runs1(int __axis, kp_acc __acc) {
 typedef struct kp_detail_box {
     kp_detail_runs x, y, z;
     uint64_t __x_start, __y_start, __y_step, __z_step;
-    uint64_t __rows, __planes; /* that the innermost loop takes */
     int __axis;
 } kp_detail_box;
 
@@ -127,16 +126,8 @@ KP_INLINE kp_detail_box kp_detail_box3(int __ignored, kp_acc __acc, kp_vec __fir
     (void)__ignored;
     kp_detail_runs x = kp_detail_grid_runs3(KP_X, __acc, __first.x, __end.x),
                    y = kp_detail_grid_runs3(KP_Y, __acc, __first.y, __end.y);
-    kp_detail_box __box = {x,
-                           y,
-                           kp_detail_grid_runs3(KP_Z, __acc, __first.z, __end.z),
-                           x.__at,
-                           y.__at,
-                           0,
-                           0,
-                           1,
-                           1,
-                           __acc->__box_axis};
+    kp_detail_box __box = {
+        x, y, kp_detail_grid_runs3(KP_Z, __acc, __first.z, __end.z), x.__at, y.__at, 0, 0, __acc->__box_axis};
     kp_detail_uses_box();
     /* A thread with no share of a row must not walk through all the rows to find that out. */
     if (x.__at >= x.__count || y.__at >= y.__count)
@@ -163,25 +154,34 @@ KP_INLINE bool kp_detail_is_only_run(const kp_detail_runs *__runs, uint64_t __st
     return __runs->__count - __start <= __runs->__stride;
 }
 
-/* Along y or z it takes a whole run only if that keeps the order: if the thread has one index of each axis
- * before. */
-KP_INLINE kp_idx kp_detail_box_run(kp_detail_box *__box) {
+/* The rows and the planes that the innermost loop takes. A whole run keeps the order only if the thread has
+ * one index of each axis before. They have no branch, so that kportcc sees that each loop only counts. */
+KP_INLINE uint64_t kp_detail_box_rows(const kp_detail_box *__box) {
+    const uint64_t __run = (uint64_t)kp_detail_run_length(&__box->y);
+    const bool __is_column = kp_detail_is_only_run(&__box->x, __box->__x_start);
+    return __is_column && __box->__axis == KP_Y ? __run : 1;
+}
+
+KP_INLINE uint64_t kp_detail_box_planes(const kp_detail_box *__box) {
+    const uint64_t __run = (uint64_t)kp_detail_run_length(&__box->z);
+    const bool __is_column = kp_detail_is_only_run(&__box->x, __box->__x_start);
+    const bool __is_row = kp_detail_is_only_run(&__box->y, __box->__y_start);
+    return __is_column && __is_row && __box->__axis == KP_Z ? __run : 1;
+}
+
+KP_INLINE kp_idx kp_detail_box_run(const kp_detail_box *__box) {
     if (__box->__axis == KP_X)
         return kp_detail_run_length(&__box->x);
-    const bool __is_column = kp_detail_is_only_run(&__box->x, __box->__x_start);
-    if (__box->__axis == KP_Y)
-        return (kp_idx)(__box->__rows = __is_column ? (uint64_t)kp_detail_run_length(&__box->y) : 1);
-    const bool __is_pillar = __is_column && kp_detail_is_only_run(&__box->y, __box->__y_start);
-    return (kp_idx)(__box->__planes = __is_pillar ? (uint64_t)kp_detail_run_length(&__box->z) : 1);
+    return (kp_idx)(__box->__axis == KP_Y ? kp_detail_box_rows(__box) : kp_detail_box_planes(__box));
 }
 
 #define KP_DETAIL_FOR_BOX(p, b, start)                                                                       \
     KP_DETAIL_NO_UNROLL                                                                                      \
     for (kp_detail_box b = start; !b.x.__in_body && b.z.__at < b.z.__count;                                  \
-         kp_detail_step(&b.z, &b.__z_step, b.__planes))                                                      \
+         kp_detail_step(&b.z, &b.__z_step, kp_detail_box_planes(&b)))                                        \
         KP_DETAIL_NO_UNROLL                                                                                  \
     for (b.y.__at = b.__y_start, b.__y_step = 0; !b.x.__in_body && b.y.__at < b.y.__count;                   \
-         kp_detail_step(&b.y, &b.__y_step, b.__rows))                                                        \
+         kp_detail_step(&b.y, &b.__y_step, kp_detail_box_rows(&b)))                                          \
         KP_DETAIL_NO_UNROLL                                                                                  \
     for (b.x.__at = b.__x_start; !b.x.__in_body && b.x.__at < b.x.__count; b.x.__at += b.x.__stride)         \
         KP_DETAIL_OVER_ELEMENTS                                                                              \

@@ -101,12 +101,12 @@ struct __box {
         if ((__b.x.__at += __b.x.__stride) < __b.x.__count)
             return true;
         __b.x.__at = __b.__x_start;
-        kp_detail_step(&__b.y, &__b.__y_step, __b.__rows);
+        kp_detail_step(&__b.y, &__b.__y_step, kp_detail_box_rows(&__b));
         if (__b.y.__at < __b.y.__count)
             return true;
         __b.y.__at = __b.__y_start;
         __b.__y_step = 0;
-        kp_detail_step(&__b.z, &__b.__z_step, __b.__planes);
+        kp_detail_step(&__b.z, &__b.__z_step, kp_detail_box_planes(&__b));
         return true;
     }
 };
