@@ -85,7 +85,7 @@ class Barriers(Case):
             KP_SHARED(float, sum, 25);
             kp_for_elements(i, acc, n) x[i] *= 2;
             float own = 0;
-            kp_for_elements(i, acc, n) own += x[i];
+            kp_for_elements(i, acc, n) { if (x[i] < 0) break; own += x[i]; }
             sum[n % 25] = own;
             *total = sum[n % 7];
         }"""
@@ -94,11 +94,26 @@ class Barriers(Case):
         self.has(
             report,
             r"k\.c:2: kernel k\n",
-            r"kernel k\n +k\.c:6: not vectorised: .*KP_FP_REASSOCIATE\n +k\.c:4: vectorised: 4 lanes on x86-64, .*16",
+            r"kernel k\n +k\.c:6: not vectorised: it can end early\n +k\.c:4: vectorised: 4 lanes on x86-64, .*16",
             r"needs 100 bytes of shared memory, and at most 0 of stack.*, [1-9]\d* registers on hip\n$",
         )
         reported = self.images(self.folder / "k.kpb")["x86-64-v3.so"].read_bytes()
         self.assertEqual(self.images(self.compile(source))["x86-64-v3.so"].read_bytes(), reported)
+
+    def test_a_body_that_has_vectors_gets_no_advice(self):
+        source = """__global__ void copies(double *__restrict__ u, double *__restrict__ v, const double *a, int n) {
+            int i = blockIdx.x * blockDim.x + threadIdx.x;
+            if (i < n) {
+                u[i] = a[i];
+                v[i] = a[n + i];
+            } }
+        __global__ void counts(int *o) {
+            atomicAdd(o, 10);
+            atomicMax(o + 1, blockIdx.x * blockDim.x + threadIdx.x); }"""
+        report = self.output(
+            *KPORTCC, "--report", "--targets", "x86-64-v3", self.write("k.cu", source), "-o", "k.kpb"
+        )
+        self.assertEqual(re.findall(r": ((?:not )?vectorised)", report), ["vectorised"] * 2)
 
     def test_the_report_has_each_loop_once_under_its_own_kernel(self):
         source = (
@@ -114,6 +129,7 @@ class Barriers(Case):
             [
                 ("3", "kernel"),
                 ("2", "vectorised"),
+                ("3", "vectorised"),
                 ("4", "kernel"),
                 ("4", "vectorised"),
                 ("5", "kernel"),

@@ -36,6 +36,10 @@ BY_ELEMENTS = {
     "searches_what_it_may_overwrite": (f"{SEARCH} out[i] = k;", "vectorised: "),
     "writes_on_one_side_and_searches_on_the_other": (
         f"if (in[i] & 1) out[i] += 3; else {{ {SEARCH} out[i] += k + in[k % n]; }}",
+        "not vectorised: its arrays may overlap",
+    ),
+    "searches_on_one_side_and_writes_on_the_other": (
+        f"if (in[i] & 1) {{ {SEARCH} out[i] += k + in[k % n]; }} else out[i] += 3;",
         "vectorised: ",
     ),
     "sums_floats_in_order": (f"{SEARCH} real += 1.0F / (float)(k + 3);", "vectorised: "),
@@ -162,7 +166,7 @@ class Vectors(Case):
         }"""
         )
         self.has(
-            self.report(source), r"k\.c:3: not vectorised: vectors would be no faster\n +k\.c:4: vectorised"
+            self.report(source), r"k\.c:3: not vectorised: vectors would be no faster.*\n +k\.c:4: vectorised"
         )
 
     def test_assertions_and_large_arguments_cost_no_vectors(self):

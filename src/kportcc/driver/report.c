@@ -30,7 +30,8 @@ static const char *lanes_of(const program *p, remark_list all, const remark *loo
 static const char *bill_of(remark_list all, const remark *loop) {
     const remark *best = loop;
     FOR_EACH(r, all)
-        if (r->kind == REMARK_LOOP && !compare_places(r, loop) && r->lanes > best->lanes)
+        if (r->kind == REMARK_LOOP && !compare_places(r, loop) &&
+            (r->lanes > best->lanes || (r->lanes == best->lanes && !*best->text)))
             best = r;
     return *best->text ? text_of("; it pays for: %s", best->text) : "";
 }

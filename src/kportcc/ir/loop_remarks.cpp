@@ -4,6 +4,7 @@
 
 #include <llvm/IR/DiagnosticHandler.h>
 #include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/Dominators.h>
 
 using namespace llvm;
 
@@ -32,7 +33,7 @@ constexpr std::pair<StringRef, const char *> advice[] = {
     {"CantVectorizeLibcall", "it has a call with no vector form"},
     {"EarlyExit", "it can end early"},
     {"Uncountable", "it can end early"},
-    {"NonReductionValueUsedOutsideLoop", "each iteration needs a value from the one before"},
+    {"ValueUsedOutsideLoop", "each iteration needs a value from the one before"},
 };
 
 // Empty for a remark that is no refusal.
@@ -53,6 +54,16 @@ unsigned lanes_in(const DiagnosticInfoOptimizationBase &said) {
         if (said.isPassed() && argument.Key == "VectorizationFactor")
             to_integer(argument.Val, lanes);
     return lanes;
+}
+
+// LLVM places a refusal at the instruction to blame. The report needs one place for all copies of a loop.
+DiagnosticLocation start_of_loop(const DiagnosticInfoOptimizationBase &said) {
+    const auto *remark = dyn_cast<DiagnosticInfoIROptimization>(&said);
+    if (!remark || !remark->getCodeRegion())
+        return said.getLocation();
+    const LoopInfo loops{DominatorTree(const_cast<Function &>(said.getFunction()))};
+    const Loop *loop = loops.getLoopFor(remark->getCodeRegion());
+    return loop ? loop->getStartLoc() : said.getLocation();
 }
 
 class Listener : public DiagnosticHandler {
@@ -84,7 +95,8 @@ class Listener : public DiagnosticHandler {
             return usual->handleDiagnostics(any);
         const std::string reason = reason_in(*said);
         if (const unsigned lanes = lanes_in(*said); lanes || !reason.empty())
-            tell(said->getFunction(), said->getLocation(), lanes, reason.c_str());
+            tell(said->getFunction(), lanes ? said->getLocation() : start_of_loop(*said), lanes,
+                 reason.c_str());
         return true;
     }
 };

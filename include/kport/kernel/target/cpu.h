@@ -53,18 +53,17 @@ void kp_detail_block_scope(const volatile void *__p);
 #define KP_DETAIL_MAY_KEEP_fetch_or 1
 #define KP_DETAIL_MAY_KEEP_fetch_xor 0
 #define KP_DETAIL_MAY_KEEP_exchange_n 0
-#define KP_DETAIL_LOCKED(op, p, v)                                                                           \
+#define KP_DETAIL_LOCKED(builtin, next, may_keep, p, v)                                                      \
     __extension__({                                                                                          \
-        const __typeof__(*(p)) kp_detail_seen =                                                              \
-            KP_DETAIL_MAY_KEEP_##op ? __atomic_load_n(p, __ATOMIC_RELAXED) : 0;                              \
-        KP_DETAIL_MAY_KEEP_##op &&                                                                           \
-                (__typeof__(*(p)))KP_DETAIL_NEXT_##op(kp_detail_seen, v) == kp_detail_seen                   \
+        const __typeof__(*(p)) kp_detail_seen = may_keep ? __atomic_load_n(p, __ATOMIC_RELAXED) : 0;         \
+        may_keep && (__typeof__(*(p)))next(kp_detail_seen, v) == kp_detail_seen                              \
             ? kp_detail_seen                                                                                 \
-            : __atomic_##op(p, v, __ATOMIC_RELAXED);                                                         \
+            : builtin(p, v, __ATOMIC_RELAXED);                                                               \
     })
 #define KP_DETAIL_FETCH(op, ptx, constraint, p, v, scope)                                                    \
-    ((scope) == KP_SCOPE_BLOCK ? KP_DETAIL_UPDATE(p, KP_DETAIL_NEXT_##op(kp_detail_old, v))                  \
-                               : KP_DETAIL_LOCKED(op, p, v))
+    ((scope) == KP_SCOPE_BLOCK                                                                               \
+         ? KP_DETAIL_UPDATE(p, KP_DETAIL_NEXT_##op(kp_detail_old, v))                                        \
+         : KP_DETAIL_LOCKED(__atomic_##op, KP_DETAIL_NEXT_##op, KP_DETAIL_MAY_KEEP_##op, p, v))
 #define KP_DETAIL_READS_FIRST 1
 #define KP_DETAIL_CAS(ptx, constraint, p, expected, v, scope)                                                \
     ((scope) == KP_SCOPE_BLOCK                                                                               \

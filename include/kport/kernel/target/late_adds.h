@@ -105,7 +105,7 @@ KP_DETAIL_SELDOM void __kport_settle_bytes(kp_detail_adds *__table, uintptr_t __
 }
 
 KP_INLINE void kp_detail_empty_adds(kp_detail_adds *__table) {
-    __table->__low = UINTPTR_MAX;
+    __table->__low = __UINTPTR_MAX__;
     __table->__high = __table->__count = __table->__misses = 0;
 }
 

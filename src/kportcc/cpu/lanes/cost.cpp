@@ -56,7 +56,10 @@ class Estimate {
         double sum = 0;
         for (BasicBlock *block : body.flow.order)
             for (const Instruction &i : *block)
-                sum += isa<CallInst>(i) ? 2 * registers(i) : cost_of(i).vector;
+                sum += calls_atomic(i) && !lanes_combine(shapes, cast<CallInst>(i))
+                           ? limit::for_lane_atomic * width
+                       : isa<CallInst>(i) ? 2 * registers(i)
+                                          : cost_of(i).vector;
         return sum;
     }
 
@@ -75,11 +78,13 @@ class Estimate {
             for (const Instruction &i : *block)
                 if (shapes[&i].varies && !isa<GetElementPtrInst, SExtInst, ZExtInst>(i) && !i.isTerminator())
                     work[std::min(Log2_32_Ceil(bits_of(i)) - 3, 3U)] += weights.lookup(block).vector;
+        const double all = work[0] + work[1] + work[2] + work[3];
+        if (all == 0)
+            return 32;
         double narrower = 0;
         for (unsigned size = 0; size < 3; size++)
-            if (narrower += work[size];
-                narrower > 0 ? 2 * narrower >= work[0] + work[1] + work[2] + work[3] : size == 2 && !work[3])
-                return 8 << size;
+            if (narrower += work[size]; 2 * narrower >= all)
+                return 8U << size;
         return 64;
     }
 
