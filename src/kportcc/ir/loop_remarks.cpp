@@ -57,14 +57,32 @@ unsigned lanes_in(const DiagnosticInfoOptimizationBase &said) {
 }
 
 // LLVM places a refusal at the instruction to blame. The report needs one place for all copies of a loop.
-DiagnosticLocation start_of_loop(const DiagnosticInfoOptimizationBase &said) {
-    const auto *remark = dyn_cast<DiagnosticInfoIROptimization>(&said);
-    if (!remark || !remark->getCodeRegion())
-        return said.getLocation();
-    const LoopInfo loops{DominatorTree(const_cast<Function &>(said.getFunction()))};
-    const Loop *loop = loops.getLoopFor(remark->getCodeRegion());
-    return loop ? loop->getStartLoc() : said.getLocation();
-}
+class LoopStarts {
+  public:
+    DiagnosticLocation of(const DiagnosticInfoOptimizationBase &said) {
+        const auto *remark = dyn_cast<DiagnosticInfoIROptimization>(&said);
+        if (!remark || !remark->getCodeRegion())
+            return said.getLocation();
+        const Function &f = said.getFunction();
+        const State now{&f, f.getBlockNumberEpoch(), f.getMaxBlockNumber()};
+        if (std::exchange(known, now) != now)
+            find_in(f);
+        return starts.lookup_or(remark->getCodeRegion(), said.getLocation());
+    }
+
+  private:
+    using State = std::tuple<const Function *, unsigned, unsigned>;
+    State known;
+    DenseMap<const BasicBlock *, DiagnosticLocation> starts;
+
+    void find_in(const Function &f) {
+        const LoopInfo loops{DominatorTree(const_cast<Function &>(f))};
+        starts.clear();
+        for (const BasicBlock &block : f)
+            if (const Loop *loop = loops.getLoopFor(&block))
+                starts[&block] = loop->getStartLoc();
+    }
+} loop_starts;
 
 class Listener : public DiagnosticHandler {
     std::unique_ptr<DiagnosticHandler> usual;
@@ -95,7 +113,7 @@ class Listener : public DiagnosticHandler {
             return usual->handleDiagnostics(any);
         const std::string reason = reason_in(*said);
         if (const unsigned lanes = lanes_in(*said); lanes || !reason.empty())
-            tell(said->getFunction(), lanes ? said->getLocation() : start_of_loop(*said), lanes,
+            tell(said->getFunction(), lanes ? said->getLocation() : loop_starts.of(*said), lanes,
                  reason.c_str());
         return true;
     }
@@ -108,6 +126,7 @@ void listen_for_loops(loop_listener *listener, const void *context) {
     LLVMContext &shared = *unwrap(ir_context());
     if (!std::exchange(is_installed, true))
         shared.setDiagnosticHandler(std::make_unique<Listener>(shared.getDiagnosticHandler()));
+    loop_starts = {};
     current_listener = listener;
     current_context = context;
 }

@@ -56,10 +56,7 @@ class Estimate {
         double sum = 0;
         for (BasicBlock *block : body.flow.order)
             for (const Instruction &i : *block)
-                sum += calls_atomic(i) && !lanes_combine(shapes, cast<CallInst>(i))
-                           ? limit::for_lane_atomic * width
-                       : isa<CallInst>(i) ? 2 * registers(i)
-                                          : cost_of(i).vector;
+                sum += isa<CallInst>(i) ? 2 * registers(i) : cost_of(i).vector;
         return sum;
     }
 

@@ -64,7 +64,6 @@ constexpr double least_gain = 0.8;            // the model is rough, and vectors
 namespace kport::limit {
 
 constexpr double instructions = 800;          // of an iteration: the decoded ones stay in their cache
-constexpr double for_lane_atomic = 20;        // of those, with the test of its lane
 constexpr unsigned registers = 12;            // that an inner loop may keep, of 16
 constexpr uint64_t private_bytes = 256 << 10; // of all lanes
 // Of the instructions of a block, that an access may have copied to lose its mask.
