@@ -2,6 +2,7 @@
 #include "loop_remarks.hpp"
 #include "unit.hpp"
 
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/DiagnosticHandler.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/Dominators.h>
@@ -67,7 +68,7 @@ class LoopStarts {
         const State now{&f, f.getBlockNumberEpoch(), f.getMaxBlockNumber()};
         if (std::exchange(known, now) != now)
             find_in(f);
-        return starts.lookup_or(remark->getCodeRegion(), said.getLocation());
+        return starts.lookup(remark->getCodeRegion());
     }
 
   private:
@@ -78,9 +79,20 @@ class LoopStarts {
     void find_in(const Function &f) {
         const LoopInfo loops{DominatorTree(const_cast<Function &>(f))};
         starts.clear();
-        for (const BasicBlock &block : f)
-            if (const Loop *loop = loops.getLoopFor(&block))
-                starts[&block] = loop->getStartLoc();
+        for (const Loop *loop : loops.getLoopsInPreorder()) {
+            const DiagnosticLocation start = written_start(loop->getLoopID());
+            for (const BasicBlock *block : loop->blocks())
+                starts[block] = start;
+        }
+    }
+
+    // None for the loops of an entry, which are not the user's.
+    static DiagnosticLocation written_start(const MDNode *options) {
+        if (options)
+            for (const Metadata *option : options->operands())
+                if (const auto *place = dyn_cast<DILocation>(option))
+                    return DebugLoc(place);
+        return {};
     }
 } loop_starts;
 
