@@ -12,10 +12,10 @@ namespace kport {
 namespace {
 
 // How the lanes' operands come together. Not for a minimum of floats, where the first of two zeros wins.
-std::optional<RecurKind> kind_of(const CallInst &atomic) {
+RecurKind kind_of(const CallInst &atomic) {
     const StringRef name = subject_of(wrap(atomic.getCalledFunction()), ROLE_ATOMIC);
     if (calls_atomic_that(atomic, is_adding_atomic) && atomic.getType()->isFloatingPointTy())
-        return atomic.use_empty() ? std::optional(RecurKind::FAdd) : std::nullopt;
+        return atomic.use_empty() ? RecurKind::FAdd : RecurKind::None;
     if (calls_atomic_that(atomic, is_adding_atomic))
         return RecurKind::Add;
     constexpr std::pair<StringRef, RecurKind> others[] = {
@@ -25,7 +25,7 @@ std::optional<RecurKind> kind_of(const CallInst &atomic) {
     for (auto [start, kind] : others)
         if (name.starts_with(start) && atomic.use_empty())
             return kind;
-    return {};
+    return RecurKind::None;
 }
 
 Value *identity_of(const CallInst &atomic, RecurKind kind) {
@@ -43,7 +43,7 @@ Value *reduce(IRBuilder<> &b, Value *lanes, RecurKind kind) {
 } // namespace
 
 bool lanes_combine(const Shapes &shapes, const CallInst &call) {
-    if (!calls_atomic(call) || !kind_of(call))
+    if (!calls_atomic(call) || kind_of(call) == RecurKind::None)
         return false;
     const Shape place = shapes[call.getArgOperand(0)];
     return !place.varies && !place.stride && shapes[call.getArgOperand(2)].is_uniform() &&
@@ -72,14 +72,14 @@ void Writer::open_totals() {
     for (CallInst *add :
          independence.watched.empty() ? ArrayRef(shapes.body.totals) : ArrayRef<CallInst *>()) {
         totals[add] = new_variable(wide(add->getType()), "total");
-        b.CreateStore(b.CreateVectorSplat(width, identity_of(*add, *kind_of(*add))), totals[add]);
+        b.CreateStore(b.CreateVectorSplat(width, identity_of(*add, kind_of(*add))), totals[add]);
     }
 }
 
 // If no lane came, the place may not be there.
 void Writer::close_totals() {
     for (auto [add, total] : totals) {
-        const RecurKind kind = *kind_of(*add);
+        const RecurKind kind = kind_of(*add);
         Value *sum = reduce(b, b.CreateLoad(total->getAllocatedType(), total), kind);
         Type *number = b.getIntNTy(sum->getType()->getScalarSizeInBits());
         branch("has_total",
@@ -105,7 +105,7 @@ Value *Writer::running_sums(Value *terms) {
 }
 
 Value *Writer::write_atomic(CallInst &atomic, Mask mask) {
-    const RecurKind kind = *kind_of(atomic);
+    const RecurKind kind = kind_of(atomic);
     Value *terms =
         blend(mask, vector(atomic.getArgOperand(1)), b.CreateVectorSplat(width, identity_of(atomic, kind)));
     auto together = [&]() -> Value * {

@@ -243,7 +243,7 @@ bool try_to_cut(Loop &loop, FunctionAnalysisManager &analyses, const Machine &ma
     for (const BasicBlock *block : loop.blocks())
         size += block->size();
     std::optional<Body> body;
-    if (size > most_instructions || examine(loop, analyses, machine, body).reason)
+    if (size > most_instructions || examine(loop, analyses, machine, body).reason || !body)
         return false;
     Segmenter segmenter(*body);
     if (!segmenter.gains())

@@ -150,6 +150,7 @@ class VectorLoop {
             write_vector(writer, start, b.CreateSub(end, start));
             return;
         }
+        const unsigned step = narrow->width;
         Writer lanes(*narrow, independence, rest);
         lanes.makes_room_for_two();
         BasicBlock *from = b.GetInsertBlock(), *top = new_block("vector.narrow"),
@@ -159,7 +160,7 @@ class VectorLoop {
         PHINode *done = b.CreatePHI(b.getInt64Ty(), 2, "done");
         done->addIncoming(start, from);
         write_vector(lanes, done, b.CreateSub(end, done));
-        Value *next = b.CreateNUWAdd(done, b.getInt64(narrow->width));
+        Value *next = b.CreateNUWAdd(done, b.getInt64(step));
         done->addIncoming(next, b.GetInsertBlock());
         b.CreateCondBr(b.CreateICmpULT(next, end), top, after)
             ->setMetadata(LLVMContext::MD_loop, finished_loop(b.getContext()));

@@ -100,6 +100,7 @@ class Attempt {
     const char *run() {
         if (const char *reason = examine(loop, analyses, machine, found).reason)
             return reason;
+        EXPECT(found);
         Body &body = *found;
         const Shapes shapes(body, fewest_lanes);
         find_own_loops(body, shapes, evolution);
@@ -137,7 +138,7 @@ class Attempt {
         const Choice choice = choose_width(body, evolution, warp ? warp : fewest_lanes, warp ? warp : most);
         findings.sweeps_in_vectors |= choice.pays() && !is_loose_copy() && is_sweep(loop);
         if (!warp && !is_worth_it(choice))
-            return no_gain(choice);
+            return no_gain(body, choice);
         Value *threads = count_iterations(loop, evolution);
         Independence independence;
         if (!body.apart.empty())
@@ -167,8 +168,8 @@ class Attempt {
     }
 
     // LLVM may still take a straight loop over elements, and else gives its own reason.
-    const char *no_gain(const Choice &choice) const {
-        const std::string bill = machine.is_reported ? bill_of(Shapes(*found, choice.width)) : "";
+    const char *no_gain(const Body &body, const Choice &choice) const {
+        const std::string bill = machine.is_reported ? bill_of(Shapes(body, choice.width)) : "";
         if (is_loose_copy() ||
             (loop.isInnermost() && !is_over_threads(loop) && bill.find("for each lane") == std::string::npos))
             return "";
@@ -182,7 +183,7 @@ class Attempt {
             choice.vector_cost > choice.scalar_cost * odds::gain_without_threads)
             ask_for_threads(body);
         if (!is_worth_it(choice))
-            return no_gain(choice);
+            return no_gain(body, choice);
         Independence independence =
             test_independence(body, choice.width, evolution, analyses.getResult<AAManager>(function));
         const scope_exit tidy([&] {
