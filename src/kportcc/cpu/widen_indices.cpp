@@ -71,8 +71,8 @@ class Widener {
             return found;
         auto *i = dyn_cast<Instruction>(narrow);
         IRBuilder<> b(loop.getLoopPreheader()->getTerminator());
-        if (i && loop.contains(i))
-            b.SetInsertPoint(*i->getInsertionPointAfterDef());
+        if (const auto after = i && loop.contains(i) ? i->getInsertionPointAfterDef() : std::nullopt)
+            b.SetInsertPoint(*after);
         Value *result = nullptr;
         if (!depth || !has_parts(narrow, with_sign)) {
             result = b.CreateIntCast(narrow, b.getInt64Ty(), with_sign);
@@ -109,7 +109,7 @@ void widen_indices(unit *u) {
             for (BasicBlock *block : loop->blocks())
                 for_each(*block, separate_shifts);
         for (Loop *loop : candidates)
-            if (std::optional<Body> body; !examine(*loop, analyses, machine, body).reason)
+            if (std::optional<Body> body; !examine(*loop, analyses, machine, body).reason && body)
                 Widener(*body).run();
         analyses.clear();
         if (!candidates.empty())

@@ -94,7 +94,12 @@ class LoopStarts {
                     return DebugLoc(place);
         return {};
     }
-} loop_starts;
+};
+
+LoopStarts &loop_starts() {
+    static LoopStarts starts;
+    return starts;
+}
 
 class Listener : public DiagnosticHandler {
     std::unique_ptr<DiagnosticHandler> usual;
@@ -125,7 +130,7 @@ class Listener : public DiagnosticHandler {
             return usual->handleDiagnostics(any);
         const std::string reason = reason_in(*said);
         if (const unsigned lanes = lanes_in(*said); lanes || !reason.empty())
-            tell(said->getFunction(), lanes ? said->getLocation() : loop_starts.of(*said), lanes,
+            tell(said->getFunction(), lanes ? said->getLocation() : loop_starts().of(*said), lanes,
                  reason.c_str());
         return true;
     }
@@ -138,7 +143,7 @@ void listen_for_loops(loop_listener *listener, const void *context) {
     LLVMContext &shared = *unwrap(ir_context());
     if (!std::exchange(is_installed, true))
         shared.setDiagnosticHandler(std::make_unique<Listener>(shared.getDiagnosticHandler()));
-    loop_starts = {};
+    loop_starts() = {};
     current_listener = listener;
     current_context = context;
 }
