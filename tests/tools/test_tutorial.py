@@ -20,7 +20,7 @@ class Tutorial(Case):
         env = {"PATH": f"{prefix}/bin:{os.environ['PATH']}", "PKG_CONFIG_PATH": prefix / "lib/pkgconfig"}
         printed = self.output("sh", "-c", script, env={**env, **DEVICES["pthreads"]}).split("<end>\n")
         for (command, expected), actual in zip(steps, printed[:-1], strict=True):
-            pattern = ".*".join(map(re.escape, " ".join(expected.split()).split("…")))
+            pattern = ".*".join(re.escape(" ".join(part.split())) for part in expected.split("…"))
             with self.subTest(command):
                 self.assertRegex(" ".join(actual.split()), f"^{pattern}$")
         last = steps[-1][1]
