@@ -104,23 +104,28 @@ static kp_workdiv over_with_threads(const kp_kernel *kernel, kp_vec extent) {
     return div;
 }
 
-/* A few blocks of threads that stride. None if the extent is too small for that. */
-static kp_workdiv over_with_sweeps(const kp_kernel *kernel, kp_idx extent) {
-    const kp_idx threads = kp_least(GPU_BLOCK_THREADS, kernel->attrs.max_block_threads);
+static kp_idx sweeping_threads(const kp_kernel *kernel) {
+    return kp_least(GPU_BLOCK_THREADS, kernel->attrs.max_block_threads);
+}
+
+/* A few blocks of threads that stride. None without that advice, or if the extent is too small. */
+static kp_idx sweeping_blocks(const kp_kernel *kernel, kp_idx extent) {
+    const kp_idx threads = sweeping_threads(kernel);
+    if (kernel->advice != KP_ADVICE_THREADS || wants_threads(kernel) || threads < CPU_RUN_MULTIPLE)
+        return 0;
     const kp_idx blocks =
         kp_least(extent / (threads * CPU_FEWEST_SWEEPS),
                  (kp_idx)kernel->device->info.compute_units * CPU_SWEEPING_BLOCKS_PER_WORKER);
-    return (kp_workdiv){KP_VEC(blocks < 2 || threads < CPU_RUN_MULTIPLE ? 0 : blocks), KP_VEC(threads),
-                        KP_VEC(1)};
+    return blocks < 2 ? 0 : blocks;
 }
 
 kp_status kp_divide_over(const kp_kernel *kernel, kp_vec extent, kp_workdiv *out_div) {
     KP_TRY(kp_check_extent(kernel, extent, "extent"));
+    const kp_idx sweeping = sweeping_blocks(kernel, extent.x);
     if (kp_has_zero(extent))
         *out_div = (kp_workdiv){extent, KP_VEC(1), KP_VEC(1)};
-    else if (kernel->advice == KP_ADVICE_THREADS && !wants_threads(kernel) &&
-             over_with_sweeps(kernel, extent.x).blocks.x)
-        *out_div = over_with_sweeps(kernel, extent.x);
+    else if (sweeping > 0)
+        *out_div = (kp_workdiv){KP_VEC(sweeping), KP_VEC(sweeping_threads(kernel)), KP_VEC(1)};
     else
         *out_div = wants_threads(kernel) && !prefers_runs(kernel) ? over_with_threads(kernel, extent)
                                                                   : over_with_elements(kernel, extent);
