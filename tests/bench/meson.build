@@ -20,6 +20,7 @@ algorithms_contender = executable(
   dependencies: [kport_algorithms_dep, libm],
   kwargs: on_demand,
 )
+gpu_bench = [algorithms_contender]
 bench = [
   executable('kport-bench', 'main.c', 'report.c', 'rows.c', dependencies: [tool_dep, libm]),
   executable('kport-bench-kport', kport_contender, barrier_kernels, dependencies: [kport_dep, libm]),
@@ -46,13 +47,15 @@ bench += executable('kport-bench-dialect', 'contender.c', 'on_device.c', 'with_d
 
 foreach name, source : {'c': 'real/in_c.c', 'cuda': 'real/in_cuda.cu'}
   output = 'real_@0@.kp'.format(name)
-  bench += executable(
+  real_contender = executable(
     'kport-bench-real-' + name, 'contender.c', 'on_device.c', 'real/with_kport.c',
     custom_target(output + '.c', input: source, output: [output + '.c', output + '.h'], kwargs: compile_kernels + on_demand),
     c_args: name == 'cuda' ? ['-DIN_CUDA'] : [],
     dependencies: [kport_dep, libm],
     kwargs: on_demand,
   )
+  bench += real_contender
+  gpu_bench += real_contender
 endforeach
 
 if has_eigen
@@ -180,16 +183,19 @@ if nvcc.found()
     command: [nvcc, '-ptx', '-arch=sm_75', '@INPUT@', '-o', '@OUTPUT@'],
   )
   # Machine code for the usual cards, since a driver refuses PTX from a newer toolkit.
-  cub_cards = []
+  cards = []
   foreach card : ['75', '80', '90']
-    cub_cards += '-gencode=arch=compute_@0@,code=[sm_@0@,compute_@0@]'.format(card)
+    cards += '-gencode=arch=compute_@0@,code=[sm_@0@,compute_@0@]'.format(card)
   endforeach
-  cub_contender = custom_target(
-    'kport-bench-cub',
-    input: ['contender.c', 'with_cub.cu'],
-    output: 'kport-bench-cub',
-    command: [nvcc, '-O3', '-D_GNU_SOURCE', '--threads=0', cub_cards, '@INPUT@', '-o', '@OUTPUT@'],
-  )
+  foreach name, source : {'cub': 'with_cub.cu', 'real-nvcc': 'real/with_nvcc.cu'}
+    gpu_bench += custom_target(
+      'kport-bench-' + name,
+      input: ['contender.c', source],
+      output: 'kport-bench-' + name,
+      depend_files: ['contender.h', 'on_card.cuh', 'real/helpers.h', 'real/in_cuda.cu', 'real/works.h'],
+      command: [nvcc, '-O3', '-D_GNU_SOURCE', '--threads=0', cards, '@INPUT@', '-o', '@OUTPUT@'],
+    )
+  endforeach
   # nvcc states its own PTX version, which older drivers refuse though this code needs nothing new.
   by_hand_ptx = custom_target(input: nvcc_ptx, output: 'by_hand.ptx', command: ['sed', 's/^.version .*/.version 7.0/', '@INPUT@'], capture: true)
   bench_blob = custom_target('kernels.kpb', input: 'kernels.c', output: 'kernels.kpb', command: compile_kernels['command'], depfile: 'kernels.kpb.d')
@@ -225,4 +231,4 @@ foreach name, env : {'cuda': devices['cuda'], 'hip': runs['hip with warps of 64'
 endforeach
 
 alias_target('bench', bench, plugins)
-alias_target('gpu-bench', algorithms_contender, nvcc.found() ? [cub_contender] : [])
+alias_target('gpu-bench', gpu_bench)

@@ -76,6 +76,7 @@ static const struct peer {
     {"Numba", "python numba", NULL},
     {"NumPy", "python numpy", NULL},
     {"CUDA by hand", "cuda", NULL},
+    {"nvcc, kernels as users write them", "real-nvcc", NULL},
     {"CUB", "cub", NULL},
 };
 

@@ -107,6 +107,10 @@
      {"real-" program " real-" #name AT_LEVEL_3}, 1.1,      TIMES_BASELINE},
 #define BY_LEVEL(name, label, ...)                                                                           \
     V4_AGAINST_V3("C", "c", name, label) V4_AGAINST_V3("CUDA", "cuda", name, label)
+#define AGAINST_NVCC(language, program, name, label)                                                         \
+    {label ", in " language " against nvcc", "cuda", "real-" program " large-real-" #name, {"real-nvcc large-real-" #name}, 1.02, TIMES_BASELINE},
+#define CUDA_ON_GPU(name, label, ...) AGAINST_NVCC("CUDA", "cuda", name, label)
+#define C_ON_GPU(name, label, ...) AGAINST_NVCC("C", "c", name, label)
 #define REAL_KERNELS                                                                                         \
     REAL_WORKS(AT_V3, m, n)                                                                                  \
     MEAN("avx2", "real and small", 1), REAL_WORKS(AT_V4, m, n) MEAN("avx512", "real and small", 1),          \
@@ -271,6 +275,8 @@ const row rows[] = {
     AGAINST_CUB("exclusive scan, 2^24 integers", "offsets"),
     AGAINST_CUB("compaction, half of 2^24", "compact"),
     AGAINST_CUB("sort, 2^22 floats", "large-sort"),
+    REAL_WORKS(CUDA_ON_GPU, m, n) MEAN("cuda", "in CUDA against nvcc", 1.02),
+    REAL_WORKS(C_ON_GPU, m, n) MEAN("cuda", "in C against nvcc", 1.02),
     {"launch, over cuLaunchKernel", "cuda", "kport enqueue", {"cuda enqueue"}, 0.3e-6, OVER_BASELINE},
     {"kportcc on saxpy, CPU time", "pthreads", "probe compile", {NULL}, 2, SECONDS},
     {"kportcc on a kernel with math, CPU time", "pthreads", "probe compile-math", {NULL}, 3.5, SECONDS},

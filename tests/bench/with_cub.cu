@@ -1,36 +1,9 @@
 // NVIDIA's CUB, through the CUDA runtime. As kport's does, a sort first copies its input.
-extern "C" {
-#include "contender.h"
-}
+#include "on_card.cuh"
 
 #include <cub/cub.cuh>
 
-static void check(cudaError_t code) {
-    if (code)
-        give_up(cudaGetErrorString(code));
-}
-
-static void *on_device(size_t bytes) {
-    void *p;
-    check(cudaMalloc(&p, bytes));
-    return p;
-}
-
 void start_contender(const work *) {}
-
-void finish_work() {
-    check(cudaDeviceSynchronize());
-}
-
-void copy_out(void *to, const void *from, size_t bytes) {
-    check(cudaMemcpy(to, from, bytes, cudaMemcpyDefault));
-}
-
-void *copy_in(const void *from, size_t bytes) {
-    void *p = on_device(bytes);
-    copy_out(p, from, bytes);
-    return p;
-}
 
 // With no `scratch`, CUB only says how many bytes it needs.
 static cudaError_t run(const work *w, void *const *b, void *scratch, size_t &bytes) {

@@ -200,7 +200,9 @@ def ask_gcc(bundle, name, source, kernels):
 
 def generated(bundle):
     """generated kernels, against what gcc's code gives on a CPU"""
-    for batch in programs.batches(0, programs.BATCH * (5 if bundle.is_small else 10)):
+    kinds, grids = (5, 1) if bundle.is_small else (10, 2)
+    batches = programs.batches(0, programs.BATCH * kinds)
+    for batch in batches + programs.batches(programs.FIRST_GRID, programs.BATCH * grids):
         batch = batch.only(batch.programs[:2]) if bundle.is_small else batch
         name = f"generated-{batch.programs[0].seed}"
         source = bundle.path(f"blobs/{name}").with_suffix(pathlib.Path(batch.file).suffix)
@@ -272,7 +274,7 @@ def benchmark(bundle, contenders):
 
 def speed(bundle):
     """the benchmark against CUDA by hand and CUB; it writes speed.json and speed.svg"""
-    contenders = ["kport", "cuda"] + ["algorithms", "cub"] * (not bundle.is_small)
+    contenders = ["kport", "cuda"] + ["algorithms", "cub", "real-c", "real-cuda", "real-nvcc"] * (not bundle.is_small)
     files = ["by_hand.kpb", *(f"kport-bench-{name}" for name in contenders)]
     command = benchmark(bundle, {file: file for file in files})
     command += ["--device", "cuda", "--rounds", "3", "--out", "."]
