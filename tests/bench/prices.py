@@ -36,7 +36,7 @@ STEPS = [
     ("shuffle", "uint32_t", "v += in[3 * i + 64 * k];", 5, False),
     ("likely_row", "uint32_t", "v += in[(pick > 9 * ELEMENTS ? 0 : i) + 16 * k];", 1, False),
     ("atomic", "uint32_t", "v += kp_atomic_add(acc, &out[ELEMENTS + pick], 1);", 1, True),
-    ("late_add", "uint32_t", "kp_atomic_add(acc, &out[ELEMENTS + pick % 256 + k], v);", 1, True),
+    ("late_update", "uint32_t", "kp_atomic_add(acc, &out[ELEMENTS + pick % 256 + k], v);", 1, True),
     ("add_in_order", "float", "if (i % 256 == 0) for (int j = 0; j < 4096; j++) v += in[j];", 16, True),
     ("misprediction", "uint32_t", "if (coins[(round * 16 + k) * ELEMENTS + i]) out[(k + 1) * ELEMENTS + i] = v;", 1, True),
 ]  # fmt: skip

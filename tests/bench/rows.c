@@ -108,7 +108,8 @@
 #define BY_LEVEL(name, label, ...)                                                                           \
     V4_AGAINST_V3("C", "c", name, label) V4_AGAINST_V3("CUDA", "cuda", name, label)
 #define AGAINST_NVCC(language, program, name, label)                                                         \
-    {label ", in " language " against nvcc", "cuda", "real-" program " large-real-" #name, {"real-nvcc large-real-" #name}, 1.02, TIMES_BASELINE},
+    {label ", in " language " against nvcc", "cuda", "real-" program " large-real-" #name,                   \
+     {"real-nvcc large-real-" #name},        1.02,   TIMES_BASELINE},
 #define CUDA_ON_GPU(name, label, ...) AGAINST_NVCC("CUDA", "cuda", name, label)
 #define C_ON_GPU(name, label, ...) AGAINST_NVCC("C", "c", name, label)
 #define REAL_KERNELS                                                                                         \

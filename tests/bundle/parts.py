@@ -274,7 +274,9 @@ def benchmark(bundle, contenders):
 
 def speed(bundle):
     """the benchmark against CUDA by hand and CUB; it writes speed.json and speed.svg"""
-    contenders = ["kport", "cuda"] + ["algorithms", "cub", "real-c", "real-cuda", "real-nvcc"] * (not bundle.is_small)
+    contenders = ["kport", "cuda"] + ["algorithms", "cub", "real-c", "real-cuda", "real-nvcc"] * (
+        not bundle.is_small
+    )
     files = ["by_hand.kpb", *(f"kport-bench-{name}" for name in contenders)]
     command = benchmark(bundle, {file: file for file in files})
     command += ["--device", "cuda", "--rounds", "3", "--out", "."]

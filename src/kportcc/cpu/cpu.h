@@ -7,11 +7,11 @@
 #include <string.h>
 
 /* Once for each family. */
-pass add_checks, prepare_for_vectors, widen_indices, mark_late_adds;
+pass add_checks, prepare_for_vectors, widen_indices, mark_late_updates;
 pass split_kernels; /* split/ */
 
 /* For each image. */
-pass aim_at_cpu, offer_vector_math, put_off_adds, optimise_for_cpu, widen_masks, emit_shared_object;
+pass aim_at_cpu, offer_vector_math, put_off_updates, optimise_for_cpu, widen_masks, emit_shared_object;
 pass vectorise;         /* lanes/ */
 pass cut_into_segments; /* lanes/segments.cpp */
 

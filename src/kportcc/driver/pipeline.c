@@ -57,7 +57,7 @@ static const step for_family[] = {
     {CPU, RUN(split_kernels)},
     {PLAIN, RUN(prepare_for_vectors)},
     {PLAIN, RUN(widen_indices)},
-    {PLAIN, RUN(mark_late_adds)},
+    {PLAIN, RUN(mark_late_updates)},
     {GPU, RUN(settle_kernels)},
     {ALL, "drop_unused", .llvm_passes = "globaldce"},
 };
@@ -71,7 +71,7 @@ static const step for_image[] = {
     {PLAIN, RUN(hoist_for_lanes)},
     {PLAIN, RUN(cut_into_segments)},
     {PLAIN, RUN(vectorise)},
-    {PLAIN, RUN(put_off_adds)},
+    {PLAIN, RUN(put_off_updates)},
     {PLAIN, RUN(release_atomics)},
     {CPU, RUN(hide_streaming_stores)},
     /* A checked image's stack is held to a GPU's limit, before the frames of pieces are known. */

@@ -154,7 +154,7 @@ const char *support_text(target_family family) {
     return text_of("#include <kport/kernel/lowered.h>\n#include <kport/kernel/math/%s.h>\n%s",
                    is_host(family) ? "glibc" : "mends",
                    family == FAMILY_PTX ? "#include <kport/kernel/math/ptx.h>\n"
-                   : is_host(family)    ? "#include <kport/kernel/target/late_adds.h>\n"
+                   : is_host(family)    ? "#include <kport/kernel/target/late_updates.h>\n"
                                         : "");
 }
 

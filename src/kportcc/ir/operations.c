@@ -82,10 +82,10 @@ static const operation_facts operations[OPERATIONS] = {
     [OP_NARROW_BFLOAT] = {.symbol = "kp_detail_narrow_bfloat"},
     [OP_STICKY_OF_DOUBLE] = {.symbol = "kp_detail_sticky_of_double"},
     [OP_STICKY_OF_INTEGER] = {.symbol = "kp_detail_sticky_of_integer"},
-    [OP_OPEN_ADDS] = {.symbol = "kp_detail_open_adds", .is_for_image = true},
-    [OP_ADD_LATE] = {.symbol = "kp_detail_add_late", .is_for_image = true},
-    [OP_MIND_ADDS] = {.symbol = "kp_detail_mind_adds", .is_for_image = true},
-    [OP_SETTLE_ADDS] = {.symbol = "kp_detail_settle_adds", .is_for_image = true},
+    [OP_OPEN_UPDATES] = {.symbol = "kp_detail_open_updates", .is_for_image = true},
+    [OP_UPDATE_LATE] = {.symbol = "kp_detail_update_late", .is_for_image = true},
+    [OP_MIND_UPDATES] = {.symbol = "kp_detail_mind_updates", .is_for_image = true},
+    [OP_SETTLE_UPDATES] = {.symbol = "kp_detail_settle_updates", .is_for_image = true},
 };
 
 static const char *const prefixes[] = {

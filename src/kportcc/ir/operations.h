@@ -78,10 +78,10 @@ typedef enum operation {
     OP_NARROW_BFLOAT,
     OP_STICKY_OF_DOUBLE,
     OP_STICKY_OF_INTEGER,
-    OP_OPEN_ADDS,
-    OP_ADD_LATE,
-    OP_MIND_ADDS,
-    OP_SETTLE_ADDS,
+    OP_OPEN_UPDATES,
+    OP_UPDATE_LATE,
+    OP_MIND_UPDATES,
+    OP_SETTLE_UPDATES,
     OPERATIONS
 } operation;
 

@@ -1,5 +1,5 @@
 // The lanes' atomics on one place become one. Any others go lane by lane.
-#include "kportcc/cpu/late_adds.hpp"
+#include "kportcc/cpu/late_updates.hpp"
 #include "writer.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -11,21 +11,16 @@ using namespace llvm;
 namespace kport {
 namespace {
 
-// How the lanes' operands come together. Not for a minimum of floats, where the first of two zeros wins.
+// Only for a sum of integers is each lane's old value worked out.
 RecurKind kind_of(const CallInst &atomic) {
-    const StringRef name = subject_of(wrap(atomic.getCalledFunction()), ROLE_ATOMIC);
-    if (calls_atomic_that(atomic, is_adding_atomic) && atomic.getType()->isFloatingPointTy())
-        return atomic.use_empty() ? RecurKind::FAdd : RecurKind::None;
-    if (calls_atomic_that(atomic, is_adding_atomic))
-        return RecurKind::Add;
-    constexpr std::pair<StringRef, RecurKind> others[] = {
-        {"min_i", RecurKind::SMin}, {"min_u", RecurKind::UMin}, {"max_i", RecurKind::SMax},
-        {"max_u", RecurKind::UMax}, {"and_", RecurKind::And},   {"or_", RecurKind::Or},
-        {"xor_", RecurKind::Xor}};
-    for (auto [start, kind] : others)
-        if (name.starts_with(start) && atomic.use_empty())
-            return kind;
-    return RecurKind::None;
+    const RecurKind kind = combination_of(atomic);
+    return atomic.use_empty() || kind == RecurKind::Add ? kind : RecurKind::None;
+}
+
+Value *combine(IRBuilder<> &b, RecurKind kind, Value *one, Value *other) {
+    return RecurrenceDescriptor::isMinMaxRecurrenceKind(kind)
+               ? createMinMaxOp(b, kind, one, other)
+               : b.CreateBinOp(static_cast<Instruction::BinaryOps>(RecurrenceDescriptor::getOpcode(kind)), one, other);
 }
 
 Value *identity_of(const CallInst &atomic, RecurKind kind) {
@@ -43,7 +38,7 @@ Value *reduce(IRBuilder<> &b, Value *lanes, RecurKind kind) {
 } // namespace
 
 bool lanes_combine(const Shapes &shapes, const CallInst &call) {
-    if (!calls_atomic(call) || kind_of(call) == RecurKind::None)
+    if (kind_of(call) == RecurKind::None)
         return false;
     const Shape place = shapes[call.getArgOperand(0)];
     return !place.varies && !place.stride && shapes[call.getArgOperand(2)].is_uniform() &&
@@ -58,7 +53,7 @@ void find_totals(Body &body) {
     };
     for (BasicBlock *block : is_over_warps(loop) ? ArrayRef<BasicBlock *>() : ArrayRef(body.flow.order))
         for (Instruction &i : *block)
-            if (is_unused_add(i) && loop.isLoopInvariant(i.getOperand(0)) &&
+            if (is_unused_update(i) && loop.isLoopInvariant(i.getOperand(0)) &&
                 loop.isLoopInvariant(i.getOperand(2)) &&
                 !isa<AllocaInst>(getUnderlyingObject(i.getOperand(0), 0)) &&
                 (!is_over_threads(loop) ||
@@ -69,22 +64,22 @@ void find_totals(Body &body) {
 
 void Writer::open_totals() {
     // The plain loop may take over from a watch, and would find them missing.
-    for (CallInst *add :
+    for (CallInst *update :
          independence.watched.empty() ? ArrayRef(shapes.body.totals) : ArrayRef<CallInst *>()) {
-        totals[add] = new_variable(wide(add->getType()), "total");
-        b.CreateStore(b.CreateVectorSplat(width, identity_of(*add, kind_of(*add))), totals[add]);
+        totals[update] = new_variable(wide(update->getType()), "total");
+        b.CreateStore(b.CreateVectorSplat(width, identity_of(*update, kind_of(*update))), totals[update]);
     }
 }
 
 // If no lane came, the place may not be there.
 void Writer::close_totals() {
-    for (auto [add, total] : totals) {
-        const RecurKind kind = kind_of(*add);
+    for (auto [update, total] : totals) {
+        const RecurKind kind = kind_of(*update);
         Value *sum = reduce(b, b.CreateLoad(total->getAllocatedType(), total), kind);
         Type *number = b.getIntNTy(sum->getType()->getScalarSizeInBits());
         branch("has_total",
-               b.CreateICmpNE(b.CreateBitCast(sum, number), b.CreateBitCast(identity_of(*add, kind), number)),
-               [&, add = add] { make_once(*add, sum); });
+               b.CreateICmpNE(b.CreateBitCast(sum, number), b.CreateBitCast(identity_of(*update, kind), number)),
+               [&, update = update] { make_once(*update, sum); });
     }
 }
 
@@ -110,8 +105,7 @@ Value *Writer::write_atomic(CallInst &atomic, Mask mask) {
         blend(mask, vector(atomic.getArgOperand(1)), b.CreateVectorSplat(width, identity_of(atomic, kind)));
     auto together = [&]() -> Value * {
         if (AllocaInst *total = totals.lookup(&atomic)) {
-            b.CreateStore(b.CreateBinOp(kind == RecurKind::Add ? Instruction::Add : Instruction::FAdd,
-                                        b.CreateLoad(total->getAllocatedType(), total), terms),
+            b.CreateStore(combine(b, kind, b.CreateLoad(total->getAllocatedType(), total), terms),
                           total);
             return nullptr;
         }

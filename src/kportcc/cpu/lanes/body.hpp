@@ -119,7 +119,7 @@ struct Body {
     llvm::MapVector<const llvm::Instruction *, size_t> group_numbers = {};
     // The groups take for granted that these lie apart, in all iterations.
     llvm::SmallVector<std::pair<Span, Span>> apart = {};
-    // Atomic adds to one place, which may wait until the loop ends.
+    // Atomic updates of one place, which may wait until the loop ends.
     llvm::SmallVector<llvm::CallInst *> totals = {};
     BlockList own_loops = {}; // inner ones that each lane runs alone
     // Not in a loose copy, where such guesses have failed.

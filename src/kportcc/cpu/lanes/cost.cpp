@@ -1,5 +1,5 @@
 // Adds up the prices of prices.hpp, to choose between vectors and the plain loop.
-#include "kportcc/cpu/late_adds.hpp"
+#include "kportcc/cpu/late_updates.hpp"
 #include "writer.hpp"
 
 #include <llvm/IR/IntrinsicInst.h>
@@ -242,7 +242,7 @@ class Estimate {
 
     Cost cost_of_call(const CallInst &call) const {
         const price::ByLane atomic =
-            may_be_late(call) || is_plain_update(call) ? price::late_add : price::atomic;
+            may_be_late(call) || is_plain_update(call) ? price::late_update : price::atomic;
         if (lanes_combine(shapes, call))
             return {atomic.scalar, is_contained(body.totals, &call)
                                        ? at(price::plain, call).vector

@@ -1,7 +1,7 @@
 // Whether `kp_over` had better give a kernel threads than runs of elements. Each thread has its own sum, and
 // threads need no test of independence.
 #include "body.hpp"
-#include "kportcc/cpu/late_adds.hpp"
+#include "kportcc/cpu/late_updates.hpp"
 
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -20,8 +20,7 @@ bool has_little_else(const Loop &held_back, const LoopInfo &loops) {
     auto is_cheap = [&](const Instruction &i) {
         if (held_back.contains(&i))
             return !i.mayWriteToMemory() || !place_of(i) || memory_of(place_of(i), entry) != Memory::own;
-        return !isa<CallInst>(i) || isa<IntrinsicInst>(i) || !i.mayWriteToMemory() || is_unused_add(i) ||
-               (i.use_empty() && calls_atomic_that(i, is_commuting_atomic)) ||
+        return !isa<CallInst>(i) || isa<IntrinsicInst>(i) || !i.mayWriteToMemory() || is_unused_update(i) ||
                loops.getLoopDepth(i.getParent()) == held_back.getLoopDepth();
     };
     return all_of(loops.getLoopsInPreorder(), is_related) && all_of(instructions(entry), is_cheap);

@@ -34,7 +34,7 @@ constexpr ByLane lane_load{1.3, 1.8};
 constexpr ByLane lane_store{1.5, 2.7};
 constexpr ByLane opaque_call{40, 43};
 constexpr ByLane atomic{47, 50};
-constexpr ByLane late_add{3.8, 5};
+constexpr ByLane late_update{3.8, 5};
 constexpr ByLane add_in_order{5.3, 5.3};
 
 constexpr double misprediction = 32; // for a branch by a fair coin

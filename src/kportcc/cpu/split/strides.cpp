@@ -251,7 +251,7 @@ bool may_gain(const Loop &loop) {
 // As one thread's loop it may get no vectors.
 bool may_need_threads(const Loop &loop) {
     return any_in(loop.getBlocks(), [&](const Instruction &i) {
-        return (calls_atomic(i) && !i.use_empty()) ||
+        return calls_atomic(i) ||
                (isa<PHINode>(i) && i.getParent() == loop.getHeader() && i.getType()->isFloatingPointTy());
     });
 }

@@ -1,17 +1,25 @@
-// Atomic adds whose results are unused may be added together first, until the thread could tell.
-#ifndef KPORTCC_CPU_LATE_ADDS_HPP
-#define KPORTCC_CPU_LATE_ADDS_HPP
+// Atomics that commute, and whose results are unused, may be combined first, until the thread could tell.
+#ifndef KPORTCC_CPU_LATE_UPDATES_HPP
+#define KPORTCC_CPU_LATE_UPDATES_HPP
 
 #include "kportcc/ir/ir.hpp"
+
+#include <llvm/Analysis/IVDescriptors.h>
 
 namespace kport {
 
 // Attributes of such a call. Nothing that could tell comes after the first; after the second, accesses do.
-constexpr const char *is_last_add = "kport-last-add", *is_followed_add = "kport-followed-add";
+constexpr const char *is_last_update = "kport-last-update", *is_followed_update = "kport-followed-update";
 
-inline bool is_unused_add(const llvm::Instruction &i) {
-    return i.use_empty() && calls_atomic_that(i, is_adding_atomic);
+// How the operands of two such atomics come together. Not for a minimum of floats, where the first of two zeros wins.
+llvm::RecurKind combination_of(const llvm::Instruction &i);
+
+inline bool is_unused_update(const llvm::Instruction &i) {
+    return i.use_empty() && combination_of(i) != llvm::RecurKind::None;
 }
+
+// In the order of the kinds in <kport/kernel/target/late_updates.h>.
+constexpr llvm::RecurKind kinds_in_table[] = {llvm::RecurKind::Add, llvm::RecurKind::FAdd, llvm::RecurKind::SMin, llvm::RecurKind::UMin, llvm::RecurKind::SMax, llvm::RecurKind::UMax, llvm::RecurKind::And, llvm::RecurKind::Or, llvm::RecurKind::Xor};
 
 // An atomic at block scope, which needs no lock.
 inline bool is_plain_update(const llvm::CallInst &call) {
@@ -22,12 +30,12 @@ inline bool is_plain_update(const llvm::CallInst &call) {
 }
 
 inline bool may_be_late(const llvm::CallInst &call) {
-    return call.hasFnAttr(is_last_add) || call.hasFnAttr(is_followed_add);
+    return call.hasFnAttr(is_last_update) || call.hasFnAttr(is_followed_update);
 }
 
 // Its functions then go, unless something calls them.
 inline void release_table(llvm::Module &module) {
-    for (const operation helper : {OP_OPEN_ADDS, OP_ADD_LATE, OP_MIND_ADDS, OP_SETTLE_ADDS})
+    for (const operation helper : {OP_OPEN_UPDATES, OP_UPDATE_LATE, OP_MIND_UPDATES, OP_SETTLE_UPDATES})
         if (llvm::Function *f = function_for(&module, helper))
             f->setLinkage(llvm::GlobalValue::InternalLinkage);
 }
@@ -40,8 +48,8 @@ Memory memory_of(const llvm::Value *pointer, const llvm::Function &f);
 // Null for what has no address, or several.
 llvm::Value *place_of(const llvm::Instruction &access);
 
-// Whether it matters to this instruction that the add has been made.
-bool could_tell(const llvm::Instruction &i, const llvm::Instruction &add);
+// Whether it matters to this instruction that the update has been made.
+bool could_tell(const llvm::Instruction &i, const llvm::Instruction &update);
 
 // All that may run after any of these, but over the edges that are cut.
 std::vector<llvm::Instruction *>

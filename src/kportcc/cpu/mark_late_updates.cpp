@@ -1,10 +1,10 @@
-// Finds the atomic adds that may wait in a worker's table, for put_off_adds. It looks while each thread's end
+// Finds the atomic updates that may wait in a worker's table, for put_off_updates. It looks while each thread's end
 // is still in sight.
 // Expects: any IR, but it finds only atomics that are held as calls, in simple entries and in split kernels.
-// Leaves: an attribute of late_adds.hpp on each such call.
+// Leaves: an attribute of late_updates.hpp on each such call.
 #include "cpu.hpp"
 #include "lanes/marks.hpp"
-#include "late_adds.hpp"
+#include "late_updates.hpp"
 
 #include <kport/image.h>
 #include <llvm/Analysis/CaptureTracking.h>
@@ -17,7 +17,7 @@ using namespace kport;
 
 namespace {
 
-constexpr unsigned most_adds = 64;
+constexpr unsigned most_updates = 64;
 
 // The code of a block has the kernel's arguments before an entry's parameters.
 const Argument *grid_of(const Function &f) {
@@ -56,44 +56,71 @@ bool has_own_memory(const kernel &k, const Function &f) {
                   [](const Instruction &i) { return isa<AllocaInst>(i) && PointerMayBeCaptured(&i, true); });
 }
 
-// The next thread need not see the add, unless it is of the same warp.
+// The next thread need not see the update, unless it is of the same warp.
 bool starts_next_thread(const BasicBlock *from, const BasicBlock *to) {
     MDNode *options = from->getTerminator()->getMetadata(LLVMContext::MD_loop);
     return (has_option(options, {over_threads}) || has_option(options, over_rows)) &&
            !has_option(options, {over_warps}) && to == from->getTerminator()->getSuccessor(0);
 }
 
+// As in a search for shortest paths, whose threads get on faster if they see each other's minima at once.
+bool steers_kernel(const CallInst &update) {
+    const Value *array = getUnderlyingObject(update.getArgOperand(0), 0);
+    return !calls_atomic_that(update, is_adding_atomic) &&
+           any_of(instructions(*update.getFunction()), [&](const Instruction &i) {
+               return isa<LoadInst>(i) && getUnderlyingObject(i.getOperand(0), 0) == array;
+           });
+}
+
 void mark_in(Function &f, const kernel &k) {
-    SmallVector<CallInst *> adds;
+    SmallVector<CallInst *> updates;
     for (Instruction &i : instructions(f))
-        if (is_unused_add(i) && isa<ConstantInt>(i.getOperand(2)) && !is_plain_update(cast<CallInst>(i)))
-            adds.push_back(cast<CallInst>(&i));
-    if (adds.empty() || adds.size() > most_adds)
+        if (is_unused_update(i) && isa<ConstantInt>(i.getOperand(2)) && !is_plain_update(cast<CallInst>(i)))
+            updates.push_back(cast<CallInst>(&i));
+    if (updates.empty() || updates.size() > most_updates)
         return;
     const DominatorTree dominators(f);
     const LoopInfo loops(dominators);
-    for (CallInst *add : adds) {
-        const Memory memory = memory_of(add->getArgOperand(0), f);
+    for (CallInst *update : updates) {
+        if (steers_kernel(*update))
+            continue;
+        const Memory memory = memory_of(update->getArgOperand(0), f);
         // A simple entry's outermost loop is over its blocks, which are few.
         if (memory == Memory::own || (memory == Memory::unknown && has_own_memory(k, f)) ||
-            (is_entry(wrap(&f)) && loops.getLoopDepth(add->getParent()) < 2))
+            (is_entry(wrap(&f)) && loops.getLoopDepth(update->getParent()) < 2))
             continue;
-        std::vector<Instruction *> after = instructions_after(add, starts_next_thread);
-        erase_if(after, [&](const Instruction *i) { return !could_tell(*i, *add); });
-        // A loop that has no add would only pay.
+        std::vector<Instruction *> after = instructions_after(update, starts_next_thread);
+        erase_if(after, [&](const Instruction *i) { return !could_tell(*i, *update); });
+        // A loop that has no update would only pay.
         auto is_cheap_to_watch = [&](const Instruction *i) {
             const Loop *around = loops.getLoopFor(i->getParent());
             return place_of(*i) &&
-                   (!around || any_of(adds, [&](const CallInst *other) { return around->contains(other); }));
+                   (!around || any_of(updates, [&](const CallInst *other) { return around->contains(other); }));
         };
         if (all_of(after, is_cheap_to_watch))
-            add->addFnAttr(Attribute::get(f.getContext(), after.empty() ? is_last_add : is_followed_add));
+            update->addFnAttr(Attribute::get(f.getContext(), after.empty() ? is_last_update : is_followed_update));
     }
 }
 
 } // namespace
 
 namespace kport {
+
+RecurKind combination_of(const Instruction &i) {
+    if (calls_atomic_that(i, is_adding_atomic))
+        return i.getType()->isFloatingPointTy() ? RecurKind::FAdd : RecurKind::Add;
+    if (!calls_atomic(i))
+        return RecurKind::None;
+    const StringRef name = subject_of(wrap(cast<CallInst>(i).getCalledFunction()), ROLE_ATOMIC);
+    constexpr std::pair<StringRef, RecurKind> others[] = {
+        {"min_i", RecurKind::SMin}, {"min_u", RecurKind::UMin}, {"max_i", RecurKind::SMax},
+        {"max_u", RecurKind::UMax}, {"and_", RecurKind::And},   {"or_", RecurKind::Or},
+        {"xor_", RecurKind::Xor}};
+    for (auto [start, kind] : others)
+        if (name.starts_with(start))
+            return kind;
+    return RecurKind::None;
+}
 
 Memory memory_of(const Value *pointer, const Function &f) {
     if (!is_entry(wrap(&f)) && !has_role(wrap(&f), ROLE_TO_SPLIT))
@@ -113,13 +140,13 @@ Value *place_of(const Instruction &access) {
     return isa<StoreInst>(access) || id == Intrinsic::masked_store ? access.getOperand(1) : nullptr;
 }
 
-bool could_tell(const Instruction &i, const Instruction &add) {
+bool could_tell(const Instruction &i, const Instruction &update) {
     if (!i.mayReadOrWriteMemory() || isa<AssumeInst, NoAliasScopeDeclInst, LifetimeIntrinsic>(i) ||
-        is_warp_operation(i) || (is_unused_add(i) && i.getType() == add.getType()))
+        is_warp_operation(i) || (is_unused_update(i) && i.getType() == update.getType() && combination_of(i) == combination_of(update)))
         return false;
     const Function &f = *i.getFunction();
     auto may_be_there = [&](const Value *pointer) {
-        const Memory one = memory_of(pointer, f), other = memory_of(add.getOperand(0), f);
+        const Memory one = memory_of(pointer, f), other = memory_of(update.getOperand(0), f);
         return one == other || one == Memory::unknown || other == Memory::unknown;
     };
     if (const auto *bulk = dyn_cast<MemIntrinsic>(&i))
@@ -148,10 +175,10 @@ instructions_after(ArrayRef<Instruction *> starts,
 
 } // namespace kport
 
-void mark_late_adds(unit *u) {
+void mark_late_updates(unit *u) {
     for (Function &f : *unwrap(u->module))
         for (const role way : {ROLE_SIMPLE_ENTRY, ROLE_TO_SPLIT})
-            // Another thread may be waiting for the add.
+            // Another thread may be waiting for the update.
             if (const kernel *k = kernel_in_role(*u, f, way);
                 k && !k->may_wait && u->program->options.level > 1)
                 mark_in(f, *k);

@@ -1,10 +1,10 @@
-// Has an entry gather its marked atomic adds in a table on its stack, and make them when it has run its
-// blocks. <kport/kernel/target/late_adds.h> has the table.
-// Expects: the table's functions, if mark_late_adds has marked any add.
-// Leaves: calls of those in place of the adds. Whatever could tell that one is late has it made first.
+// Has an entry gather its marked atomic updates in a table on its stack, and make them when it has run its
+// blocks. <kport/kernel/target/late_updates.h> has the table.
+// Expects: the table's functions, if mark_late_updates has marked any update.
+// Leaves: calls of those in place of the updates. Whatever could tell that one is late has it made first.
 #include "cpu.hpp"
 #include "kportcc/ir/calls.hpp"
-#include "late_adds.hpp"
+#include "late_updates.hpp"
 
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -21,45 +21,46 @@ bool has_mark(const Instruction &i, const char *mark) {
 }
 
 bool is_marked(const Instruction &i) {
-    return has_mark(i, is_last_add) || has_mark(i, is_followed_add);
+    return has_mark(i, is_last_update) || has_mark(i, is_followed_update);
 }
 
 class Table {
   public:
     explicit Table(Function &entry)
         : b(&entry.getEntryBlock(), entry.getEntryBlock().getFirstNonPHIOrDbgOrAlloca()) {
-        const Function *open = function_for(entry.getParent(), OP_OPEN_ADDS);
+        const Function *open = function_for(entry.getParent(), OP_OPEN_UPDATES);
         EXPECT(open);
         table = b.CreateAlloca(ArrayType::get(b.getInt8Ty(), open->getParamDereferenceableBytes(0)), nullptr,
-                               "late_adds");
+                               "late_updates");
         table->setAlignment(Align(64));
-        call_operation(b, OP_OPEN_ADDS, table);
+        call_operation(b, OP_OPEN_UPDATES, table);
     }
 
     void settle_before(Instruction &i) {
         b.SetInsertPoint(&i);
         Value *address = i.isAtomic() ? nullptr : place_of(i);
         if (!address) {
-            call_operation(b, OP_SETTLE_ADDS, table);
+            call_operation(b, OP_SETTLE_UPDATES, table);
             return;
         }
         Type *type = i.getType()->isVoidTy() ? i.getOperand(0)->getType() : i.getType();
-        call_operation(b, OP_MIND_ADDS,
+        call_operation(b, OP_MIND_UPDATES,
                        {table, address, b.getInt64(i.getDataLayout().getTypeStoreSize(type))});
     }
 
-    void put_off(CallInst &add) {
-        b.SetInsertPoint(&add);
-        Value *term = add.getArgOperand(1);
+    void put_off(CallInst &update) {
+        b.SetInsertPoint(&update);
+        Value *term = update.getArgOperand(1);
         const bool is_real = term->getType()->isFloatingPointTy();
         const unsigned bits = term->getType()->getScalarSizeInBits();
-        if (calls_atomic_that(add, is_subtracting_atomic))
+        const auto kind = static_cast<unsigned>(find(kinds_in_table, combination_of(update)) - kinds_in_table);
+        if (calls_atomic_that(update, is_subtracting_atomic))
             term = is_real ? b.CreateFNeg(term) : b.CreateNeg(term);
-        call_operation(b, OP_ADD_LATE,
-                       {table, add.getArgOperand(0),
+        call_operation(b, OP_UPDATE_LATE,
+                       {table, update.getArgOperand(0),
                         b.CreateZExt(b.CreateBitCast(term, b.getIntNTy(bits)), b.getInt64Ty()),
-                        b.getInt32((bits == 64) + 2 * is_real)});
-        add.eraseFromParent();
+                        b.getInt32((bits == 64) + 2 * kind)});
+        update.eraseFromParent();
     }
 
   private:
@@ -75,11 +76,11 @@ std::vector<Instruction *> marked_with(Function &entry, const char *mark) {
     return found;
 }
 
-std::vector<Instruction *> all_that_could_tell(ArrayRef<Instruction *> adds, const Function &entry) {
+std::vector<Instruction *> all_that_could_tell(ArrayRef<Instruction *> updates, const Function &entry) {
     std::vector<Instruction *> after =
-        instructions_after(adds, [](const BasicBlock *, const BasicBlock *) { return false; });
+        instructions_after(updates, [](const BasicBlock *, const BasicBlock *) { return false; });
     erase_if(after, [&](const Instruction *i) {
-        return is_marked(*i) || none_of(adds, [&](const Instruction *add) { return could_tell(*i, *add); }) ||
+        return is_marked(*i) || none_of(updates, [&](const Instruction *update) { return could_tell(*i, *update); }) ||
                (place_of(*i) && !i->isAtomic() && memory_of(place_of(*i), entry) == Memory::own);
     });
     return after;
@@ -90,14 +91,14 @@ void put_off_in(Function &entry, const Reach &reach) {
         entry,
         [&](const CallInst &call) { return !calls_atomic(call) && reach.from(*call.getCalledFunction()); },
         SIZE_MAX);
-    std::vector<Instruction *> adds = marked_with(entry, is_last_add);
-    const std::vector<Instruction *> followed = marked_with(entry, is_followed_add);
+    std::vector<Instruction *> updates = marked_with(entry, is_last_update);
+    const std::vector<Instruction *> followed = marked_with(entry, is_followed_update);
     std::vector<Instruction *> watched = all_that_could_tell(followed, entry);
     if (watched.size() > most_watched)
         watched.clear();
     else
-        append_range(adds, followed);
-    if (adds.empty())
+        append_range(updates, followed);
+    if (updates.empty())
         return;
     for (Instruction &i : instructions(entry))
         if (isa<ReturnInst>(i))
@@ -105,13 +106,13 @@ void put_off_in(Function &entry, const Reach &reach) {
     Table table(entry);
     for (Instruction *i : watched)
         table.settle_before(*i);
-    for (Instruction *add : adds)
-        table.put_off(*cast<CallInst>(add));
+    for (Instruction *update : updates)
+        table.put_off(*cast<CallInst>(update));
 }
 
 } // namespace
 
-void put_off_adds(unit *u) {
+void put_off_updates(unit *u) {
     Module &module = *unwrap(u->module);
     const Reach reach(module, is_marked);
     for (Function &f : module)
