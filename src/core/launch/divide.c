@@ -13,6 +13,8 @@ enum {
     CPU_RUN_MULTIPLE = 64,              /* whole cache lines of any type, and whole unrolled vector loops */
     CPU_SHORTEST_RUN = 16,              /* that is worth a turn from x */
     CPU_SWEEPING_BLOCKS_PER_WORKER = 4, /* together they sweep a page at a time */
+    CPU_LONGEST_SWEEP = 1024,
+    CPU_AMPLE_SWEEPS = 64,
     CPU_FEWEST_SWEEPS = 8 /* with fewer, a thread's start and end cost more than its vectors gain */
 };
 
@@ -104,18 +106,23 @@ static kp_workdiv over_with_threads(const kp_kernel *kernel, kp_vec extent) {
     return div;
 }
 
-static kp_idx sweeping_threads(const kp_kernel *kernel) {
-    return kp_least(GPU_BLOCK_THREADS, kernel->attrs.max_block_threads);
+static kp_idx most_sweeping_blocks(const kp_kernel *kernel) {
+    return (kp_idx)kernel->device->info.compute_units * CPU_SWEEPING_BLOCKS_PER_WORKER;
+}
+
+/* A longer row reads more of a page, and takes more slots at once. */
+static kp_idx sweeping_threads(const kp_kernel *kernel, kp_idx extent) {
+    const kp_idx filled = power_of_two(extent / (most_sweeping_blocks(kernel) * CPU_AMPLE_SWEEPS), CPU_LONGEST_SWEEP);
+    return kp_least(filled > GPU_BLOCK_THREADS ? filled : GPU_BLOCK_THREADS, kernel->attrs.max_block_threads);
 }
 
 /* A few blocks of threads that stride. None without that advice, or if the extent is too small. */
 static kp_idx sweeping_blocks(const kp_kernel *kernel, kp_idx extent) {
-    const kp_idx threads = sweeping_threads(kernel);
+    const kp_idx threads = sweeping_threads(kernel, extent);
     if (kernel->advice != KP_ADVICE_THREADS || wants_threads(kernel) || threads < CPU_RUN_MULTIPLE)
         return 0;
     const kp_idx blocks =
-        kp_least(extent / (threads * CPU_FEWEST_SWEEPS),
-                 (kp_idx)kernel->device->info.compute_units * CPU_SWEEPING_BLOCKS_PER_WORKER);
+        kp_least(extent / (threads * CPU_FEWEST_SWEEPS), most_sweeping_blocks(kernel));
     return blocks < 2 ? 0 : blocks;
 }
 
@@ -125,7 +132,7 @@ kp_status kp_divide_over(const kp_kernel *kernel, kp_vec extent, kp_workdiv *out
     if (kp_has_zero(extent))
         *out_div = (kp_workdiv){extent, KP_VEC(1), KP_VEC(1)};
     else if (sweeping > 0)
-        *out_div = (kp_workdiv){KP_VEC(sweeping), KP_VEC(sweeping_threads(kernel)), KP_VEC(1)};
+        *out_div = (kp_workdiv){KP_VEC(sweeping), KP_VEC(sweeping_threads(kernel, extent.x)), KP_VEC(1)};
     else
         *out_div = wants_threads(kernel) && !prefers_runs(kernel) ? over_with_threads(kernel, extent)
                                                                   : over_with_elements(kernel, extent);

@@ -93,6 +93,17 @@ class LikelyStrides {
 
 } // namespace
 
+std::vector<std::pair<LoadInst *, int64_t>> loads_that_follow(const PHINode &counter, const Loop &loop) {
+    const LikelyStrides strides(*loop.getHeader()->getParent(), &counter);
+    std::vector<std::pair<LoadInst *, int64_t>> found;
+    for (BasicBlock *block : loop.blocks())
+        for (Instruction &i : *block)
+            if (const double stride = isa<LoadInst>(i) ? strides.of(i.getOperand(0)).value_or(0) : 0;
+                stride >= 1 && stride <= line_bytes)
+                found.emplace_back(cast<LoadInst>(&i), static_cast<int64_t>(stride));
+    return found;
+}
+
 void mark_likely_rows(Function &f, ArrayRef<const Value *> counters) {
     const LikelyStrides strides(f, counters);
     for (Instruction &i : instructions(f))

@@ -3,6 +3,7 @@
 #define KPORTCC_CPU_AXES_HPP
 
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/LoopInfo.h>
 
 namespace kport {
 
@@ -17,6 +18,9 @@ double cost_along(llvm::Function &f, const llvm::Value *counter);
 inline bool beats_x(double cost, double along_x) {
     return cost < 0.7 * along_x;
 }
+
+// Those of the loop that move on by up to a cache line for each unit of its counter, and by how many bytes.
+std::vector<std::pair<llvm::LoadInst *, int64_t>> loads_that_follow(const llvm::PHINode &counter, const llvm::Loop &loop);
 
 } // namespace kport
 

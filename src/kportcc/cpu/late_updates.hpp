@@ -11,7 +11,8 @@ namespace kport {
 // Attributes of such a call. Nothing that could tell comes after the first; after the second, accesses do.
 constexpr const char *is_last_update = "kport-last-update", *is_followed_update = "kport-followed-update";
 
-// How the operands of two such atomics come together. Not for a minimum of floats, where the first of two zeros wins.
+// How the operands of two such atomics come together. Not for a minimum of floats, where the first of two
+// zeros wins.
 llvm::RecurKind combination_of(const llvm::Instruction &i);
 
 inline bool is_unused_update(const llvm::Instruction &i) {
@@ -19,7 +20,10 @@ inline bool is_unused_update(const llvm::Instruction &i) {
 }
 
 // In the order of the kinds in <kport/kernel/target/late_updates.h>.
-constexpr llvm::RecurKind kinds_in_table[] = {llvm::RecurKind::Add, llvm::RecurKind::FAdd, llvm::RecurKind::SMin, llvm::RecurKind::UMin, llvm::RecurKind::SMax, llvm::RecurKind::UMax, llvm::RecurKind::And, llvm::RecurKind::Or, llvm::RecurKind::Xor};
+constexpr llvm::RecurKind kinds_in_table[] = {
+    llvm::RecurKind::Add,  llvm::RecurKind::FAdd, llvm::RecurKind::SMin,
+    llvm::RecurKind::UMin, llvm::RecurKind::SMax, llvm::RecurKind::UMax,
+    llvm::RecurKind::And,  llvm::RecurKind::Or,   llvm::RecurKind::Xor};
 
 // An atomic at block scope, which needs no lock.
 inline bool is_plain_update(const llvm::CallInst &call) {

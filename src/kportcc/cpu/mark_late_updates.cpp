@@ -1,7 +1,6 @@
-// Finds the atomic updates that may wait in a worker's table, for put_off_updates. It looks while each thread's end
-// is still in sight.
-// Expects: any IR, but it finds only atomics that are held as calls, in simple entries and in split kernels.
-// Leaves: an attribute of late_updates.hpp on each such call.
+// Finds the atomic updates that may wait in a worker's table, for put_off_updates. It looks while each
+// thread's end is still in sight. Expects: any IR, but it finds only atomics that are held as calls, in
+// simple entries and in split kernels. Leaves: an attribute of late_updates.hpp on each such call.
 #include "cpu.hpp"
 #include "lanes/marks.hpp"
 #include "late_updates.hpp"
@@ -94,11 +93,13 @@ void mark_in(Function &f, const kernel &k) {
         // A loop that has no update would only pay.
         auto is_cheap_to_watch = [&](const Instruction *i) {
             const Loop *around = loops.getLoopFor(i->getParent());
-            return place_of(*i) &&
-                   (!around || any_of(updates, [&](const CallInst *other) { return around->contains(other); }));
+            return place_of(*i) && (!around || any_of(updates, [&](const CallInst *other) {
+                       return around->contains(other);
+                   }));
         };
         if (all_of(after, is_cheap_to_watch))
-            update->addFnAttr(Attribute::get(f.getContext(), after.empty() ? is_last_update : is_followed_update));
+            update->addFnAttr(
+                Attribute::get(f.getContext(), after.empty() ? is_last_update : is_followed_update));
     }
 }
 
@@ -142,7 +143,9 @@ Value *place_of(const Instruction &access) {
 
 bool could_tell(const Instruction &i, const Instruction &update) {
     if (!i.mayReadOrWriteMemory() || isa<AssumeInst, NoAliasScopeDeclInst, LifetimeIntrinsic>(i) ||
-        is_warp_operation(i) || (is_unused_update(i) && i.getType() == update.getType() && combination_of(i) == combination_of(update)))
+        is_prefetch(i) || is_warp_operation(i) ||
+        (is_unused_update(i) && i.getType() == update.getType() &&
+         combination_of(i) == combination_of(update)))
         return false;
     const Function &f = *i.getFunction();
     auto may_be_there = [&](const Value *pointer) {

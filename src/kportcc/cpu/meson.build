@@ -48,6 +48,7 @@ compiler_sources += files(
   'split/loops.cpp',
   'split/rounds.cpp',
   'split/rows.cpp',
+  'split/slots.cpp',
   'split/split_function.cpp',
   'split/split_kernels.cpp',
   'split/stretches.cpp',

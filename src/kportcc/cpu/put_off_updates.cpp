@@ -53,7 +53,8 @@ class Table {
         Value *term = update.getArgOperand(1);
         const bool is_real = term->getType()->isFloatingPointTy();
         const unsigned bits = term->getType()->getScalarSizeInBits();
-        const auto kind = static_cast<unsigned>(find(kinds_in_table, combination_of(update)) - kinds_in_table);
+        const auto kind =
+            static_cast<unsigned>(find(kinds_in_table, combination_of(update)) - kinds_in_table);
         if (calls_atomic_that(update, is_subtracting_atomic))
             term = is_real ? b.CreateFNeg(term) : b.CreateNeg(term);
         call_operation(b, OP_UPDATE_LATE,
@@ -80,7 +81,8 @@ std::vector<Instruction *> all_that_could_tell(ArrayRef<Instruction *> updates, 
     std::vector<Instruction *> after =
         instructions_after(updates, [](const BasicBlock *, const BasicBlock *) { return false; });
     erase_if(after, [&](const Instruction *i) {
-        return is_marked(*i) || none_of(updates, [&](const Instruction *update) { return could_tell(*i, *update); }) ||
+        return is_marked(*i) ||
+               none_of(updates, [&](const Instruction *update) { return could_tell(*i, *update); }) ||
                (place_of(*i) && !i->isAtomic() && memory_of(place_of(*i), entry) == Memory::own);
     });
     return after;

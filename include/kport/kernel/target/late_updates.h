@@ -1,5 +1,5 @@
-/* The table in which a host entry gathers atomic updates, by cache lines. A locked one costs as much as twenty
- * plain ones, and far more where workers share its line. kportcc's put_off_updates calls these. */
+/* The table in which a host entry gathers atomic updates, by cache lines. A locked one costs as much as
+ * twenty plain ones, and far more where workers share its line. kportcc's put_off_updates calls these. */
 #ifndef KPORT_KERNEL_TARGET_LATE_UPDATES_H
 #define KPORT_KERNEL_TARGET_LATE_UPDATES_H
 
@@ -10,11 +10,13 @@
 enum {
     KP_DETAIL_LINE = 64,
     KP_DETAIL_LINES = 512,
-    KP_DETAIL_MOST_MISSES = 8 * KP_DETAIL_LINES, /* then the updates have moved on, and the table starts anew */
+    KP_DETAIL_MOST_MISSES =
+        8 * KP_DETAIL_LINES, /* then the updates have moved on, and the table starts anew */
     KP_DETAIL_LINES_AHEAD = 8
 };
 
-/* A kind of update is one of the even ones, and perhaps the first. kportcc's late_updates.hpp has them too. */
+/* A kind of update is one of the even ones, and perhaps the first. kportcc's late_updates.hpp has them too.
+ */
 enum {
     KP_DETAIL_IS_LONG = 1,
     KP_DETAIL_ADDS = 0,
@@ -180,7 +182,7 @@ KP_DETAIL_LOWERED void kp_detail_open_updates(kp_detail_updates __table[static 1
 }
 
 KP_DETAIL_LOWERED void kp_detail_update_late(kp_detail_updates *__table, void *__place, uint64_t __term,
-                                          uint32_t __kind) {
+                                             uint32_t __kind) {
     const uintptr_t __address = (uintptr_t)__place;
     if (__builtin_expect(
             *kp_detail_tag(__table, __address) != ((__address & -(uintptr_t)KP_DETAIL_LINE) | __kind), 0) &&

@@ -20,7 +20,8 @@ RecurKind kind_of(const CallInst &atomic) {
 Value *combine(IRBuilder<> &b, RecurKind kind, Value *one, Value *other) {
     return RecurrenceDescriptor::isMinMaxRecurrenceKind(kind)
                ? createMinMaxOp(b, kind, one, other)
-               : b.CreateBinOp(static_cast<Instruction::BinaryOps>(RecurrenceDescriptor::getOpcode(kind)), one, other);
+               : b.CreateBinOp(static_cast<Instruction::BinaryOps>(RecurrenceDescriptor::getOpcode(kind)),
+                               one, other);
 }
 
 Value *identity_of(const CallInst &atomic, RecurKind kind) {
@@ -77,9 +78,10 @@ void Writer::close_totals() {
         const RecurKind kind = kind_of(*update);
         Value *sum = reduce(b, b.CreateLoad(total->getAllocatedType(), total), kind);
         Type *number = b.getIntNTy(sum->getType()->getScalarSizeInBits());
-        branch("has_total",
-               b.CreateICmpNE(b.CreateBitCast(sum, number), b.CreateBitCast(identity_of(*update, kind), number)),
-               [&, update = update] { make_once(*update, sum); });
+        branch(
+            "has_total",
+            b.CreateICmpNE(b.CreateBitCast(sum, number), b.CreateBitCast(identity_of(*update, kind), number)),
+            [&, update = update] { make_once(*update, sum); });
     }
 }
 
@@ -105,8 +107,7 @@ Value *Writer::write_atomic(CallInst &atomic, Mask mask) {
         blend(mask, vector(atomic.getArgOperand(1)), b.CreateVectorSplat(width, identity_of(atomic, kind)));
     auto together = [&]() -> Value * {
         if (AllocaInst *total = totals.lookup(&atomic)) {
-            b.CreateStore(combine(b, kind, b.CreateLoad(total->getAllocatedType(), total), terms),
-                          total);
+            b.CreateStore(combine(b, kind, b.CreateLoad(total->getAllocatedType(), total), terms), total);
             return nullptr;
         }
         if (atomic.use_empty()) {

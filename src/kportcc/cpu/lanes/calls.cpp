@@ -46,9 +46,22 @@ bool is_hint(const Instruction &i) {
     return isa<AssumeInst, NoAliasScopeDeclInst, LifetimeIntrinsic>(i) || is_call_of(i, OP_LANES_SYNC);
 }
 
+// It cannot fault, so neither a mask nor a wrong guess matters.
+Value *Writer::prefetch_row(CallInst &call) {
+    Value *pointer = call.getArgOperand(0);
+    if (!shapes[pointer].varies)
+        for (int64_t at = 0; at < std::clamp<int64_t>(shapes[pointer].stride, 1, line_bytes) * width; at += line_bytes)
+            copy(call, [&](Value *operand) {
+                return operand == pointer ? b.CreatePtrAdd(first(pointer), b.getInt64(static_cast<uint64_t>(at))) : operand;
+            });
+    return nullptr;
+}
+
 Value *Writer::write_call(CallInst &call, Mask mask) {
     if (is_warp_operation(call))
         return shuffle(call, mask);
+    if (is_prefetch(call))
+        return prefetch_row(call);
     if (lanes_combine(shapes, call))
         return write_atomic(call, mask);
     if (variant_of(call, width))

@@ -11,7 +11,7 @@
 
 namespace kport {
 
-constexpr unsigned most_lanes = 64;
+constexpr unsigned most_lanes = 64, line_bytes = 64;
 
 // Options of a loop. One over threads counts from zero, and its iterations are independent.
 constexpr const char *over_threads = "kport.threads"; // the most lanes that suit its rows
@@ -30,6 +30,11 @@ constexpr const char *for_one_iteration = "kport.scratch";
 
 // Metadata of a load or a store.
 constexpr const char *likely_in_a_row = "kport.row";
+
+inline bool is_prefetch(const llvm::Instruction &i) {
+    const auto *call = llvm::dyn_cast<llvm::CallInst>(&i);
+    return call && call->getIntrinsicID() == llvm::Intrinsic::prefetch;
+}
 
 inline bool is_warp_operation(const llvm::Instruction &i) {
     return is_call_of(i, {OP_LANES_BALLOT, OP_LANES_SHUFFLE32, OP_LANES_SHUFFLE64, OP_LANES_SYNC});

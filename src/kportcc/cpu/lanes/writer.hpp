@@ -192,6 +192,7 @@ class Writer {
     Value *write_atomic(llvm::CallInst &atomic, Mask mask);
 
     // calls.cpp
+    Value *prefetch_row(llvm::CallInst &call);
     Value *write_call(llvm::CallInst &call, Mask mask);
     Value *call_intrinsic(llvm::CallInst &call, llvm::function_ref<Value *(Value *)> operand);
     Value *call_variant(llvm::CallInst &call, Mask mask);

@@ -79,6 +79,17 @@ inline bool is_barrier(const llvm::Instruction &i) {
     return is_call_of(i, OP_SPLIT_BARRIER);
 }
 
+inline llvm::CallInst *add_barrier(llvm::IRBuilder<> &b) {
+    return b.CreateCall(b.GetInsertBlock()->getModule()->getOrInsertFunction(facts_of(OP_SPLIT_BARRIER)->symbol, b.getVoidTy(), b.getInt1Ty()), b.getFalse());
+}
+
+// Metadata of a variable that a block's threads share. It starts as zero.
+constexpr const char *for_whole_block = "kport.block";
+
+inline bool is_of_whole_block(const llvm::Instruction &variable) {
+    return variable.hasMetadata(for_whole_block);
+}
+
 inline bool ends_thread(const llvm::Instruction &i) {
     return is_call_of(i, OP_END_THREAD);
 }
@@ -120,6 +131,9 @@ Joining lay_rows(llvm::Function &f, unsigned axis);
 // strides.cpp: whether it has inverted any.
 bool invert_stride_loops(llvm::Function &f, Rows rows);
 
+// slots.cpp
+void pool_slots(llvm::Function &f);
+
 // leaving.cpp
 llvm::BasicBlock *give_one_exit(llvm::Function &f);
 void end_thread(llvm::BasicBlock *block, llvm::BasicBlock *onwards);
@@ -154,6 +168,8 @@ Divergence find_divergence(llvm::Function &f, Uniformity wanted = Uniformity::fo
 
 // stretches.cpp: cuts the function up, and takes the barriers out.
 std::vector<Stretch> cut_into_stretches(llvm::Function &f, Divergence &divergence);
+// Other ways may lead to the same block, and they are not part of this one.
+void give_own_join(Detour &d);
 // A test that the first threads of each row pass: those with `x + offset < bound`.
 struct Prefix {
     llvm::Value *test = nullptr;

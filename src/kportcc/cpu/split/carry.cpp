@@ -225,7 +225,7 @@ std::vector<AllocaInst *> lasting_variables(Function &f, const std::vector<Stret
     std::vector<AllocaInst *> found;
     for (Instruction &i : f.getEntryBlock())
         if (auto *variable = dyn_cast<AllocaInst>(&i);
-            variable && !keeps_to_one_iteration(*variable, stretches))
+            variable && !is_of_whole_block(i) && !keeps_to_one_iteration(*variable, stretches))
             found.push_back(variable);
     return found;
 }

@@ -85,7 +85,7 @@ class Finder {
     }
 
     void visit(Instruction &i) {
-        if (found.varies(&i) || is_barrier(i))
+        if (found.varies(&i) || is_barrier(i) || is_of_whole_block(i))
             return;
         bool reads_varying = any_of(i.operands(), [&](const Use &operand) { return found.varies(operand); });
         if (!reads_varying && !isa<AllocaInst>(i) && (isa<LoadInst>(i) || !i.mayHaveSideEffects()) &&

@@ -187,9 +187,12 @@ void make_thread_loops(Function &f, Rows rows, Divergence &divergence,
     BasicBlock &first = f.getEntryBlock(),
                *entry = BasicBlock::Create(f.getContext(), "variables", &f, &first);
     for (Instruction &i : make_early_inc_range(first))
-        if (isa<AllocaInst>(i)) {
+        if (auto *variable = dyn_cast<AllocaInst>(&i)) {
             i.moveBefore(*entry, entry->end());
-            i.setMetadata(for_one_iteration, MDNode::get(f.getContext(), {}));
+            if (is_of_whole_block(i))
+                IRBuilder<>(entry).CreateStore(Constant::getNullValue(variable->getAllocatedType()), variable);
+            else
+                i.setMetadata(for_one_iteration, MDNode::get(f.getContext(), {}));
         }
     BranchInst::Create(&first, entry);
     const Living living(f, rows.rank);

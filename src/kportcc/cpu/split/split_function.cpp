@@ -101,8 +101,12 @@ Outcome split_at_barriers(Function &f, Rows rows) {
             mark_likely_rows(f, thread_index(f, 0));
     }
     BasicBlock *exit = give_one_exit(f);
-    if (rows.is_usual && rows.rank == 1 && invert_stride_loops(f, rows))
+    // A cut would need a copy of each array for each thread, and joined rows of a tile outgrow such copies.
+    const bool may_cut = rows.is_usual && none_of(f.getEntryBlock(), IsaPred<AllocaInst>);
+    if (may_cut && rows.rank == 1 && invert_stride_loops(f, rows))
         rows.are_rare = false;
+    if (may_cut && !rows.are_rare && (rows.rank == 1 || !rows.are_joined))
+        pool_slots(f);
     Divergence divergence = find_divergence(f);
     if (divergence.endless || pred_empty(exit))
         return {{may_never_meet, divergence.endless}};

@@ -8,6 +8,7 @@
 //
 //   rows.cpp        without barriers, chooses the axis of the rows; joining.cpp sees if blocks may join
 //   strides.cpp     turns loops that stride by the grid or the block inside out
+//   slots.cpp       has a block take its slots from a counter all at once
 //   divergence.cpp  finds the values that differ between threads, and the detours that only some threads take
 //   leaving.cpp     if a detour has a barrier, takes the ways out of the kernel from the picture
 //   rounds.cpp      if one still has, rebuilds the function as one loop around one barrier

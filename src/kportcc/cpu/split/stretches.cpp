@@ -65,8 +65,10 @@ class Cutter {
     }
 
     std::vector<Stretch> run() {
-        for (auto &entry : divergence.detours)
-            give_own_join(entry.second);
+        for (Detour &d : make_second_range(divergence.detours)) {
+            give_own_join(d);
+            divergence.values.insert_range(make_pointer_range(d.join->phis()));
+        }
         std::vector<Stretch> stretches;
         heads.insert(&function.getEntryBlock());
         while (stretches.size() < heads.size())
@@ -80,19 +82,6 @@ class Cutter {
     const bool has_warps;
     CycleInfo cycles;
     Blocks heads;
-
-    // Other ways may lead to the same block, and they are not part of this stretch.
-    void give_own_join(Detour &d) {
-        EXPECT(d.join && !any_in(d.inside.getArrayRef(), is_barrier));
-        Blocks ends;
-        for (BasicBlock *from : predecessors(d.join))
-            if (from == d.start || d.inside.contains(from))
-                ends.insert(from);
-        d.join = SplitBlockPredecessors(d.join, ends.getArrayRef(), "");
-        d.join->setName("join");
-        for (PHINode &phi : d.join->phis())
-            divergence.values.insert(&phi);
-    }
 
     // Returns the block that `at` now starts.
     BasicBlock *cut_before(Instruction *at) {
@@ -179,6 +168,16 @@ class Cutter {
 };
 
 } // namespace
+
+void give_own_join(Detour &d) {
+    EXPECT(d.join && !any_in(d.inside.getArrayRef(), is_barrier));
+    Blocks ends;
+    for (BasicBlock *from : predecessors(d.join))
+        if (from == d.start || d.inside.contains(from))
+            ends.insert(from);
+    d.join = SplitBlockPredecessors(d.join, ends.getArrayRef(), "");
+    d.join->setName("join");
+}
 
 Prefix prefix_tested_by(Function &f, const Divergence &divergence, const Detour &detour) {
     auto *branch = dyn_cast<BranchInst>(detour.start->getTerminator());

@@ -2,6 +2,7 @@
 // through all of memory alone. So the iterations that every thread has are copied ahead of it, into a uniform
 // loop with a barrier, and each of them becomes one sweep along a row.
 #include "block.hpp"
+#include "kportcc/cpu/axes.hpp"
 #include "kportcc/cpu/flatten.hpp"
 
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
@@ -17,7 +18,7 @@ namespace {
 constexpr size_t most_instructions = 300; // a longer body hides the leaps
 constexpr unsigned most_loops = 8;
 constexpr uint64_t shortest_stride = 128, fewest_sweeps = 4;
-constexpr int64_t steepest_start = 64;
+constexpr int64_t steepest_start = 64, sweeps_ahead = 4;
 
 class Inverter {
   public:
@@ -175,6 +176,21 @@ class Inverter {
         return start->getType()->isPointerTy() ? b.CreatePtrAdd(start, way) : b.CreateAdd(start, way);
     }
 
+    // The other blocks' shares lie between two sweeps, and the processor does not foresee such a leap.
+    void fetch_ahead(PHINode &counter, Value *step, const ValueToValueMapTy &twins) {
+        const bool is_by_grid = SCEVExprContains(evolution.getSCEV(step), [](const SCEV *part) {
+            return isa<SCEVUnknown>(part) && isa<LoadInst>(cast<SCEVUnknown>(part)->getValue());
+        });
+        if (!is_by_grid)
+            return;
+        for (auto [load, stride] : loads_that_follow(counter, loop)) {
+            auto *twin = cast<LoadInst>(twins.lookup(load));
+            IRBuilder<> at(twin);
+            Value *ahead = advance(at, twin->getPointerOperand(), at.CreateZExt(step, at.getInt64Ty()), stride * sweeps_ahead);
+            at.CreateIntrinsic(Intrinsic::prefetch, at.getPtrTy(), {ahead, at.getInt32(0), at.getInt32(3), at.getInt32(1)});
+        }
+    }
+
     // Each thread still has an iteration left afterwards, so the loop and its guard stay as they are.
     void add_sweeps(Value *sweeps) {
         SmallVector<std::pair<PHINode *, Value *>> steps;
@@ -185,6 +201,9 @@ class Inverter {
         for (BasicBlock *block : concat<BasicBlock *const>(ArrayRef(before), loop.getBlocks()))
             twins[block] = copied.emplace_back(CloneBasicBlock(block, twins, ".sweep", &function));
         remapInstructionsInBlocks(copied, twins);
+        for (auto [phi, step] : steps)
+            if (step)
+                fetch_ahead(*phi, step, twins);
         auto twin = [&](Value *value) -> Value * { return twins.count(value) ? &*twins[value] : value; };
         BasicBlock *after = guard->splitBasicBlock(guard->getTerminator(), "swept"), *head = copied[1],
                    *latch = cast<BasicBlock>(twin(loop.getLoopLatch()));
@@ -195,10 +214,7 @@ class Inverter {
         PHINode *done = PHINode::Create(b.getInt64Ty(), 2, "sweep", head->begin());
         latch->getTerminator()->eraseFromParent();
         b.SetInsertPoint(latch);
-        Instruction *barrier =
-            b.CreateCall(function.getParent()->getOrInsertFunction(facts_of(OP_SPLIT_BARRIER)->symbol,
-                                                                   b.getVoidTy(), b.getInt1Ty()),
-                         b.getFalse());
+        Instruction *barrier = add_barrier(b);
         Value *next = b.CreateNUWAdd(done, b.getInt64(1));
         b.CreateCondBr(b.CreateICmpULT(next, sweeps), head, after)
             ->setMetadata(LLVMContext::MD_loop,
@@ -259,9 +275,6 @@ bool may_need_threads(const Loop &loop) {
 } // namespace
 
 bool invert_stride_loops(Function &f, Rows rows) {
-    // A thread's arrays would need a copy for each thread.
-    if (any_of(f.getEntryBlock(), IsaPred<AllocaInst>))
-        return false;
     bool has_any = false;
     SmallPtrSet<const BasicBlock *, 8> tried;
     for (bool has_changed = true; has_changed && tried.size() < most_loops;) {
