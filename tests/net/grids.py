@@ -1,7 +1,7 @@
 """Kernels over a large box of cells: stencils with their edges, fields of structs, rows of a matrix, and atomics.
 
 They are for what a CPU does with whole launches: joined blocks, lanes along y or z, segments, stride loops turned
-inside out, and adds that wait. gcc runs each in the division that kport has, so a thread's own sum is the same."""
+inside out, atomics that wait, and slots that a block takes at once. gcc runs each in the division that kport has, so a thread's own sum is the same."""
 
 import pathlib
 import random
@@ -209,7 +209,7 @@ def anywhere(k: Kernel) -> str:
 
 
 def fields(k: Kernel, s: Statement) -> None:
-    kind, step = k.pick(*TYPES), k.pick(2, 3, 3, 4, 4, 5, 8)
+    kind, step = k.pick(*TYPES), k.pick(2, 3, 3, 4, 4, 5, 8, 8, 16)
     out, own = k.array("out", kind, step), k.pick("i", "i", "i", "cells - 1 - i")
     way = k.random.randrange(5)
     source = out if way == 0 else k.array("in", kind, step, overlaps=out if way == 1 else None)
@@ -217,7 +217,7 @@ def fields(k: Kernel, s: Statement) -> None:
         f"const {k.index} to = {own}, from = {'to' if way < 3 else anywhere(k)};",
         f"if ({k.condition()}) {{",
     ]
-    if way > 1 and k.chance(0.2):
+    if way > 1 and step < 16 and k.chance(0.2):
         s.lines.append(f"(({kind}x{step} *){out})[to] = (({kind}x{step} *){source})[from];")
     else:
         early = [f"v{n}" for n in range(k.pick(0, 2, step, step))]
@@ -274,17 +274,34 @@ def totals(k: Kernel, s: Statement) -> None:
         )
 
 
+def mixed_totals(k: Kernel, s: Statement) -> None:
+    """Two operations on places that share their cache lines."""
+    kind = k.pick("i32", "u32", "i64", "u64")
+    places = k.array("out", kind, 2, 2)
+    interleaves = k.chance(0.5)
+    for side, operation in enumerate(k.random.sample(["min", "max", "and", "or", "xor"], 2)):
+        place = k.pick("0", "i", "i", anywhere(k))
+        place = f"2 * ({place}) + {side}" if interleaves else f"({place}) + {side} * n"
+        s.lines.append(
+            f"if ({k.condition()}) ATOMIC({operation}, {operation.title()}, &{places}[{place}], {k.input(kind)}[i]);"
+        )
+
+
 def own_cell(k: Kernel, s: Statement) -> None:
-    """A thread must see its own add, by whichever pointer or type."""
+    """A thread must see its own update, by whichever pointer or type."""
     counts = k.array("out", "u32", 2, is_zero=True)
     other, seen = k.array("out", "u32", 2, is_zero=True, overlaps=counts), k.array("out", "u32")
     kind = k.pick("u32", "f32")
-    s.lines.append(f"ATOMIC(add, Add, ({kind} *)&{counts}[2 * i], ({kind}){k.input('u8')}[i]);")
+    first, own = k.pick("add", "add", *["max", "or", "xor"] * (kind == "u32")), k.pick("2 * i", "i")
+    s.lines.append(
+        f"ATOMIC({first}, {first.title()}, ({kind} *)&{counts}[{own}], ({kind}){k.input('u8')}[i]);"
+    )
     later = k.pick(
-        f"{other}[2 * i]",
-        f"{other}[2 * i + 1]",
-        f"ATOMIC(add, Add, &{other}[2 * i], 3U)",
-        f"({other}[2 * i] ^= 5)",
+        f"{other}[{own}]",
+        f"{other}[{'n + i' if own == 'i' else '2 * i + 1'}]",
+        f"ATOMIC(add, Add, &{other}[{own}], 3U)",
+        f"ATOMIC(min, Min, &{other}[{own}], 77U)",
+        f"({other}[{own}] ^= 5)",
     )
     s.lines.append(f"if ({k.condition()}) {k.pick(f'{seen}[i] = {later}', later)};")
 
@@ -293,12 +310,24 @@ def slots(k: Kernel, s: Statement) -> None:
     """Whatever their order, each is given out once."""
     kind = k.pick("i32", "u32", "u64")
     count, marks = k.array("out", kind, 0, 1, is_zero=True), k.array("out", "u32", 3, 3)
-    wanted = k.pick("1", "1", f"1 + ({k.input('u8')}[i] & 1)")
+    wanted = k.pick("1", "1", f"1 + ({k.input('u8')}[i] & 1)", f"{k.input('u8')}[i] % 3")
+    taking = k.pick(
+        *["ATOMIC(add, Add, {}, wanted)"] * 3, *["-ATOMIC(sub, Sub, {}, wanted)"] * (kind != "u64")
+    )
+    # What a thread had before the atomic must come through it, on either way.
+    kept = k.array("out", "u32")
     s.lines += [
+        f"u32 had = {k.pick('7', k.input('u16').name + '[i]', kept.name + '[i] += 3')};",
         f"if ({k.condition()}) {{",
-        f"const {kind} wanted = {wanted}, slot = ATOMIC(add, Add, {count}, wanted);",
+        k.pick("", f"if ({k.condition()}) had *= 5;", f"{kept}[i] = had ^ 1;"),
+        f"const {kind} wanted = {wanted}, slot = {taking.format(count)};",
+        *k.pick(
+            [f"if (wanted) {marks}[slot] = slot;", f"if (wanted > 1) {marks}[slot + 1] = slot + 1;"],
+            [f"for ({kind} j = 0; j < wanted; j++) {marks}[slot + j] = slot + j, had += 9;"],
+        ),
+        k.pick("}", "} else had -= 2;"),
+        k.pick("", f"{kept}[i] += had;"),
     ]
-    s.lines += [f"{marks}[slot] = slot;", f"if (wanted > 1) {marks}[slot + 1] = slot + 1;", "}"]
 
 
 def running(k: Kernel, s: Statement) -> None:
@@ -322,7 +351,9 @@ FAMILIES: list[Family] = [
     look_up,
     turned,
     own_row,
+    mixed_totals,
     own_cell,
+    slots,
     slots,
     running,
     running,

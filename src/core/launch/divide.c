@@ -112,7 +112,8 @@ static kp_idx most_sweeping_blocks(const kp_kernel *kernel) {
 
 /* A longer row reads more of a page, and takes more slots at once. */
 static kp_idx sweeping_threads(const kp_kernel *kernel, kp_idx extent) {
-    const kp_idx filled = power_of_two(extent / (most_sweeping_blocks(kernel) * CPU_AMPLE_SWEEPS), CPU_LONGEST_SWEEP);
+    const kp_idx filled =
+        power_of_two(extent / (most_sweeping_blocks(kernel) * CPU_AMPLE_SWEEPS), CPU_LONGEST_SWEEP);
     return kp_least(filled > GPU_BLOCK_THREADS ? filled : GPU_BLOCK_THREADS, kernel->attrs.max_block_threads);
 }
 
@@ -121,8 +122,7 @@ static kp_idx sweeping_blocks(const kp_kernel *kernel, kp_idx extent) {
     const kp_idx threads = sweeping_threads(kernel, extent);
     if (kernel->advice != KP_ADVICE_THREADS || wants_threads(kernel) || threads < CPU_RUN_MULTIPLE)
         return 0;
-    const kp_idx blocks =
-        kp_least(extent / (threads * CPU_FEWEST_SWEEPS), most_sweeping_blocks(kernel));
+    const kp_idx blocks = kp_least(extent / (threads * CPU_FEWEST_SWEEPS), most_sweeping_blocks(kernel));
     return blocks < 2 ? 0 : blocks;
 }
 

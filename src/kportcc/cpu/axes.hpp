@@ -3,7 +3,6 @@
 #define KPORTCC_CPU_AXES_HPP
 
 #include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Analysis/LoopInfo.h>
 
 namespace kport {
 
@@ -20,7 +19,8 @@ inline bool beats_x(double cost, double along_x) {
 }
 
 // Those of the loop that move on by up to a cache line for each unit of its counter, and by how many bytes.
-std::vector<std::pair<llvm::LoadInst *, int64_t>> loads_that_follow(const llvm::PHINode &counter, const llvm::Loop &loop);
+std::vector<std::pair<llvm::LoadInst *, int64_t>> loads_that_follow(const llvm::PHINode &counter,
+                                                                    const llvm::Loop &loop);
 
 } // namespace kport
 

@@ -5,6 +5,7 @@
 #include "kportcc/ir/ir.hpp"
 
 #include <llvm/Analysis/IVDescriptors.h>
+#include <llvm/IR/IRBuilder.h>
 
 namespace kport {
 
@@ -19,11 +20,10 @@ inline bool is_unused_update(const llvm::Instruction &i) {
     return i.use_empty() && combination_of(i) != llvm::RecurKind::None;
 }
 
-// In the order of the kinds in <kport/kernel/target/late_updates.h>.
-constexpr llvm::RecurKind kinds_in_table[] = {
-    llvm::RecurKind::Add,  llvm::RecurKind::FAdd, llvm::RecurKind::SMin,
-    llvm::RecurKind::UMin, llvm::RecurKind::SMax, llvm::RecurKind::UMax,
-    llvm::RecurKind::And,  llvm::RecurKind::Or,   llvm::RecurKind::Xor};
+// As <kport/kernel/target/late_updates.h> numbers them.
+unsigned kind_in_table(const llvm::CallInst &update);
+// Its operand, or those of all lanes, negated if it subtracts.
+llvm::Value *as_term(llvm::IRBuilder<> &b, const llvm::CallInst &update, llvm::Value *operand);
 
 // An atomic at block scope, which needs no lock.
 inline bool is_plain_update(const llvm::CallInst &call) {
@@ -39,7 +39,8 @@ inline bool may_be_late(const llvm::CallInst &call) {
 
 // Its functions then go, unless something calls them.
 inline void release_table(llvm::Module &module) {
-    for (const operation helper : {OP_OPEN_UPDATES, OP_UPDATE_LATE, OP_MIND_UPDATES, OP_SETTLE_UPDATES})
+    for (const operation helper :
+         {OP_OPEN_UPDATES, OP_UPDATE_LATE, OP_UPDATE_ROW, OP_MIND_UPDATES, OP_SETTLE_UPDATES})
         if (llvm::Function *f = function_for(&module, helper))
             f->setLinkage(llvm::GlobalValue::InternalLinkage);
 }

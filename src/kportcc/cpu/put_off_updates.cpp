@@ -36,13 +36,18 @@ class Table {
         call_operation(b, OP_OPEN_UPDATES, table);
     }
 
-    void settle_before(Instruction &i) {
+    void settle_all_before(Instruction &i) {
         b.SetInsertPoint(&i);
+        call_operation(b, OP_SETTLE_UPDATES, table);
+    }
+
+    void settle_before(Instruction &i) {
         Value *address = i.isAtomic() ? nullptr : place_of(i);
         if (!address) {
-            call_operation(b, OP_SETTLE_UPDATES, table);
+            settle_all_before(i);
             return;
         }
+        b.SetInsertPoint(&i);
         Type *type = i.getType()->isVoidTy() ? i.getOperand(0)->getType() : i.getType();
         call_operation(b, OP_MIND_UPDATES,
                        {table, address, b.getInt64(i.getDataLayout().getTypeStoreSize(type))});
@@ -50,17 +55,15 @@ class Table {
 
     void put_off(CallInst &update) {
         b.SetInsertPoint(&update);
-        Value *term = update.getArgOperand(1);
-        const bool is_real = term->getType()->isFloatingPointTy();
-        const unsigned bits = term->getType()->getScalarSizeInBits();
-        const auto kind =
-            static_cast<unsigned>(find(kinds_in_table, combination_of(update)) - kinds_in_table);
-        if (calls_atomic_that(update, is_subtracting_atomic))
-            term = is_real ? b.CreateFNeg(term) : b.CreateNeg(term);
+        if (is_call_of(update, OP_UPDATE_ROW)) {
+            update.setArgOperand(update.arg_size() - 1, table);
+            return;
+        }
+        Value *term = as_term(b, update, update.getArgOperand(1));
+        Value *bits = b.CreateBitCast(term, b.getIntNTy(term->getType()->getScalarSizeInBits()));
         call_operation(b, OP_UPDATE_LATE,
-                       {table, update.getArgOperand(0),
-                        b.CreateZExt(b.CreateBitCast(term, b.getIntNTy(bits)), b.getInt64Ty()),
-                        b.getInt32((bits == 64) + 2 * kind)});
+                       {table, update.getArgOperand(0), b.CreateZExt(bits, b.getInt64Ty()),
+                        b.getInt32(kind_in_table(update))});
         update.eraseFromParent();
     }
 
@@ -96,10 +99,17 @@ void put_off_in(Function &entry, const Reach &reach) {
     std::vector<Instruction *> updates = marked_with(entry, is_last_update);
     const std::vector<Instruction *> followed = marked_with(entry, is_followed_update);
     std::vector<Instruction *> watched = all_that_could_tell(followed, entry);
-    if (watched.size() > most_watched)
+    const bool watches = watched.size() <= most_watched;
+    if (!watches)
         watched.clear();
-    else
-        append_range(updates, followed);
+    // A row has no other way to be made than through the table.
+    SmallVector<Instruction *> hurried;
+    for (Instruction *update : followed)
+        if (watches || is_call_of(*update, OP_UPDATE_ROW)) {
+            updates.push_back(update);
+            if (!watches)
+                hurried.push_back(update);
+        }
     if (updates.empty())
         return;
     for (Instruction &i : instructions(entry))
@@ -108,11 +118,31 @@ void put_off_in(Function &entry, const Reach &reach) {
     Table table(entry);
     for (Instruction *i : watched)
         table.settle_before(*i);
+    for (Instruction *row : hurried)
+        table.settle_all_before(*row->getNextNode());
     for (Instruction *update : updates)
         table.put_off(*cast<CallInst>(update));
 }
 
 } // namespace
+
+namespace kport {
+
+unsigned kind_in_table(const CallInst &update) {
+    constexpr RecurKind kinds[] = {RecurKind::Add,  RecurKind::FAdd, RecurKind::SMin,
+                                   RecurKind::UMin, RecurKind::SMax, RecurKind::UMax,
+                                   RecurKind::And,  RecurKind::Or,   RecurKind::Xor};
+    return 2 * static_cast<unsigned>(find(kinds, combination_of(update)) - kinds) +
+           (update.getType()->getScalarSizeInBits() == 64);
+}
+
+Value *as_term(IRBuilder<> &b, const CallInst &update, Value *operand) {
+    if (!calls_atomic_that(update, is_subtracting_atomic))
+        return operand;
+    return update.getType()->isFloatingPointTy() ? b.CreateFNeg(operand) : b.CreateNeg(operand);
+}
+
+} // namespace kport
 
 void put_off_updates(unit *u) {
     Module &module = *unwrap(u->module);

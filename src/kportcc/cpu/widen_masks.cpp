@@ -102,6 +102,9 @@ class Widener {
         auto operand = [&](unsigned n) { return wide_form(member.getOperand(n)); };
         if (isa<PHINode>(member))
             return b.CreatePHI(type, member.getNumOperands());
+        if (Value *same = getSplatValue(&member))
+            return b.CreateVectorSplat(cast<VectorType>(type)->getElementCount(),
+                                       b.CreateSExt(same, type->getScalarType()));
         if (!combines_masks(&member)) {
             // The fence keeps the code generator from packing it again.
             Value *lanes = b.CreateSExt(&member, type);

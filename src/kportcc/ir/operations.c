@@ -84,6 +84,7 @@ static const operation_facts operations[OPERATIONS] = {
     [OP_STICKY_OF_INTEGER] = {.symbol = "kp_detail_sticky_of_integer"},
     [OP_OPEN_UPDATES] = {.symbol = "kp_detail_open_updates", .is_for_image = true},
     [OP_UPDATE_LATE] = {.symbol = "kp_detail_update_late", .is_for_image = true},
+    [OP_UPDATE_ROW] = {.symbol = "kp_detail_update_row", .is_for_image = true},
     [OP_MIND_UPDATES] = {.symbol = "kp_detail_mind_updates", .is_for_image = true},
     [OP_SETTLE_UPDATES] = {.symbol = "kp_detail_settle_updates", .is_for_image = true},
 };

@@ -80,6 +80,7 @@ typedef enum operation {
     OP_STICKY_OF_INTEGER,
     OP_OPEN_UPDATES,
     OP_UPDATE_LATE,
+    OP_UPDATE_ROW,
     OP_MIND_UPDATES,
     OP_SETTLE_UPDATES,
     OPERATIONS

@@ -181,19 +181,57 @@ KP_DETAIL_LOWERED void kp_detail_open_updates(kp_detail_updates __table[static 1
     kp_detail_empty_updates(__table);
 }
 
+KP_INLINE bool kp_detail_holds(kp_detail_updates *__table, uintptr_t __address, uint32_t __kind) {
+    return *kp_detail_tag(__table, __address) == ((__address & -(uintptr_t)KP_DETAIL_LINE) | __kind);
+}
+
+KP_INLINE void kp_detail_hold_term(void *__held, uint32_t __n, uint64_t __term, uint32_t __kind) {
+    uint64_t *__long = __held;
+    uint32_t *__short = __held;
+    if (__kind & KP_DETAIL_IS_LONG)
+        __long[__n] = kp_detail_updated(__long[__n], __term, __kind);
+    else
+        __short[__n] = (uint32_t)kp_detail_updated(__short[__n], __term, __kind);
+}
+
 KP_DETAIL_LOWERED void kp_detail_update_late(kp_detail_updates *__table, void *__place, uint64_t __term,
                                              uint32_t __kind) {
     const uintptr_t __address = (uintptr_t)__place;
-    if (__builtin_expect(
-            *kp_detail_tag(__table, __address) != ((__address & -(uintptr_t)KP_DETAIL_LINE) | __kind), 0) &&
-        !__kport_take_line(__table, __address, __term, __kind))
-        return;
-    uint64_t *__long = kp_detail_term_at(__table, __address);
-    uint32_t *__short = kp_detail_term_at(__table, __address);
-    if (__kind & KP_DETAIL_IS_LONG)
-        *__long = kp_detail_updated(*__long, __term, __kind);
+    if (__builtin_expect(kp_detail_holds(__table, __address, __kind), 1) ||
+        __kport_take_line(__table, __address, __term, __kind))
+        kp_detail_hold_term(kp_detail_term_at(__table, __address), 0, __term, __kind);
+}
+
+/* A term that changes nothing may be that of a lane which is off, so its place may not be there. */
+KP_DETAIL_SELDOM void __kport_update_each(kp_detail_updates *__table, char *__place, const void *__terms,
+                                          uint32_t __count, uint32_t __kind) {
+    const bool __is_long = __kind & KP_DETAIL_IS_LONG;
+    const uint64_t __none = __is_long ? kp_detail_no_terms(__kind) : (uint32_t)kp_detail_no_terms(__kind);
+    for (uint32_t __n = 0; __n < __count; __n++, __place += __is_long ? 8 : 4) {
+        const uint64_t __term =
+            __is_long ? ((const uint64_t *)__terms)[__n] : ((const uint32_t *)__terms)[__n];
+        if (__term != __none)
+            kp_detail_update_late(__table, __place, __term, __kind);
+    }
+}
+
+/* For the lanes of a vector whose places lie in a row. They do so in the table too, unless they pass its end.
+ */
+KP_DETAIL_LOWERED void kp_detail_update_row(void *__place, const void *__restrict __terms, uint32_t __count,
+                                            uint32_t __kind, kp_detail_updates *__table) {
+    const uintptr_t __address = (uintptr_t)__place, __bytes = __count * (__kind & KP_DETAIL_IS_LONG ? 8 : 4);
+    bool __is_held = __address % sizeof __table->__terms + __bytes <= sizeof __table->__terms &&
+                     kp_detail_holds(__table, __address + __bytes - 1, __kind);
+    for (uintptr_t __at = 0; __at < __bytes; __at += KP_DETAIL_LINE)
+        __is_held &= kp_detail_holds(__table, __address + __at, __kind);
+    if (!__is_held)
+        __kport_update_each(__table, __place, __terms, __count, __kind);
     else
-        *__short = (uint32_t)kp_detail_updated(*__short, __term, __kind);
+        for (uint32_t __n = 0; __n < __count; __n++)
+            kp_detail_hold_term(kp_detail_term_at(__table, __address), __n,
+                                __kind & KP_DETAIL_IS_LONG ? ((const uint64_t *)__terms)[__n]
+                                                           : ((const uint32_t *)__terms)[__n],
+                                __kind);
 }
 
 /* Before any other access. */

@@ -1,5 +1,7 @@
-// The lanes' atomics on one place become one. Any others go lane by lane.
+// The lanes' atomics on one place become one, and those on a row go into the worker's table together. Any
+// others go lane by lane.
 #include "kportcc/cpu/late_updates.hpp"
+#include "kportcc/ir/calls.hpp"
 #include "writer.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -44,6 +46,13 @@ bool lanes_combine(const Shapes &shapes, const CallInst &call) {
     const Shape place = shapes[call.getArgOperand(0)];
     return !place.varies && !place.stride && shapes[call.getArgOperand(2)].is_uniform() &&
            !shapes.is_private(call.getArgOperand(0));
+}
+
+bool updates_row(const Shapes &shapes, const CallInst &call) {
+    if (!call.use_empty() || !may_be_late(call))
+        return false;
+    const Shape place = shapes[call.getArgOperand(0)];
+    return !place.varies && 8 * place.stride == call.getType()->getScalarSizeInBits();
 }
 
 // In a loop over elements, the tests of independence keep all else away from its place.
@@ -123,6 +132,26 @@ Value *Writer::write_atomic(CallInst &atomic, Mask mask) {
     return shapes[place].is_guess
                ? choose("guess", holds(place), together, [&] { return lane_by_lane(atomic, mask); })
                : together();
+}
+
+// put_off_updates fills in the table, which is the last argument.
+Value *Writer::update_row(CallInst &atomic, Mask mask) {
+    Value *place = atomic.getArgOperand(0);
+    auto at_once = [&]() -> Value * {
+        scratch_in_use = 0;
+        AllocaInst *terms = lane_array(atomic.getType());
+        b.CreateAlignedStore(blend(mask, as_term(b, atomic, vector(atomic.getArgOperand(1))),
+                                   b.CreateVectorSplat(width, identity_of(atomic, kind_of(atomic)))),
+                             terms, terms->getAlign());
+        call_operation(b, OP_UPDATE_ROW,
+                       {first(place), terms, b.getInt32(width), b.getInt32(kind_in_table(atomic)), terms})
+            ->addFnAttr(
+                atomic.getFnAttr(atomic.hasFnAttr(is_last_update) ? is_last_update : is_followed_update));
+        return nullptr;
+    };
+    return shapes[place].is_guess
+               ? choose("guess", holds(place), at_once, [&] { return lane_by_lane(atomic, mask); })
+               : at_once();
 }
 
 } // namespace kport

@@ -48,7 +48,7 @@ std::string bill_of(const Shapes &shapes) {
                 items["value that the lanes update in turn"] +=
                     isa<PHINode>(i) && block == body.flow.loop.getHeader();
             else if (!shapes[&i].varies || is_hint(i) || is_prefetch(i) || is_warp_operation(i) ||
-                     (call && lanes_combine(shapes, *call)))
+                     (call && (lanes_combine(shapes, *call) || updates_row(shapes, *call))))
                 continue;
             else if (calls_atomic(i))
                 items["atomic for each lane"]++;

@@ -204,6 +204,7 @@ bool may_fail_for_long(const llvm::Instruction &i, Slope slope);
 void find_totals(Body &body);
 // Whether it is an atomic that a vector makes once.
 bool lanes_combine(const Shapes &shapes, const llvm::CallInst &call);
+bool updates_row(const Shapes &shapes, const llvm::CallInst &call);
 
 // own_loops.cpp
 // Whether LLVM's vectoriser would take it, since it goes along arrays.

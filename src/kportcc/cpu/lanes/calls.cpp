@@ -50,9 +50,12 @@ bool is_hint(const Instruction &i) {
 Value *Writer::prefetch_row(CallInst &call) {
     Value *pointer = call.getArgOperand(0);
     if (!shapes[pointer].varies)
-        for (int64_t at = 0; at < std::clamp<int64_t>(shapes[pointer].stride, 1, line_bytes) * width; at += line_bytes)
+        for (int64_t at = 0; at < std::clamp<int64_t>(shapes[pointer].stride, 1, line_bytes) * width;
+             at += line_bytes)
             copy(call, [&](Value *operand) {
-                return operand == pointer ? b.CreatePtrAdd(first(pointer), b.getInt64(static_cast<uint64_t>(at))) : operand;
+                return operand == pointer
+                           ? b.CreatePtrAdd(first(pointer), b.getInt64(static_cast<uint64_t>(at)))
+                           : operand;
             });
     return nullptr;
 }
@@ -64,6 +67,8 @@ Value *Writer::write_call(CallInst &call, Mask mask) {
         return prefetch_row(call);
     if (lanes_combine(shapes, call))
         return write_atomic(call, mask);
+    if (updates_row(shapes, call))
+        return update_row(call, mask);
     if (variant_of(call, width))
         return call_variant(call, mask);
     if (!is_vector_intrinsic(call))

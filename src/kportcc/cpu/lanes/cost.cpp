@@ -247,6 +247,8 @@ class Estimate {
             return {atomic.scalar, is_contained(body.totals, &call)
                                        ? at(price::plain, call).vector
                                        : atomic.scalar + std::log2(width) * at(price::shuffle, call).vector};
+        if (updates_row(shapes, call))
+            return {atomic.scalar, atomic.scalar * (1 + registers(call))};
         if (!has_vector_form(call, shapes.width))
             return at(calls_atomic(call) ? atomic : price::opaque_call);
         if (call.getIntrinsicID() == Intrinsic::sqrt)

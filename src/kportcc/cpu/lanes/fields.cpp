@@ -96,6 +96,8 @@ std::vector<Piece> pieces_of(Group group, Shape place, bool is_masked, const Mac
             (isa<LoadInst>(any) ? !is_masked || machine.has_masked_form(size)
                                 : machine.has_mask_registers || (!is_masked && fills(step))))
             pieces.push_back({Group(within(step * size)), static_cast<unsigned>(step)});
+        else if (isa<LoadInst>(any) && size < 4 && fills(16 / size))
+            pieces.push_back({Group(left.take_front(static_cast<size_t>(16 / size))), 0});
         else
             pieces.push_back({Group(left.take_front(size <= 4 && fills(4) ? 4 : fills(2) ? 2 : 1)), 0});
     }
@@ -257,11 +259,22 @@ Writer::Values Writer::load_each(const Piece &piece, const Values &addresses) {
                                             createStrideMask(n, count, width)));
         return fields;
     }
-    SmallVector<Values> rows(count);
+    // Narrow fields are turned over as the words that hold them.
+    const unsigned words = std::min(count, 4U), bits = type->getScalarSizeInBits();
+    SmallVector<Values> rows(words);
     for (auto [lane, address] : enumerate(addresses))
-        rows[lane % count].push_back(
-            b.CreateAlignedLoad(FixedVectorType::get(type, count), address, alignment_of(lowest)));
-    return transposed(b, Values(map_range(rows, [&](const Values &row) { return joined(b, row); })));
+        rows[lane % words].push_back(
+            b.CreateAlignedLoad(FixedVectorType::get(words < count ? b.getInt32Ty() : type, words), address,
+                                alignment_of(lowest)));
+    Values columns =
+        transposed(b, Values(map_range(rows, [&](const Values &row) { return joined(b, row); })));
+    if (words == count)
+        return columns;
+    Values fields;
+    for (Value *word : columns)
+        for (unsigned shift = 0; shift < 32; shift += bits)
+            fields.push_back(b.CreateTrunc(b.CreateLShr(word, shift), wide(b.getIntNTy(bits))));
+    return fields;
 }
 
 Writer::Values Writer::store_each(const Piece &piece, const Values &addresses, const Values &lanes) {

@@ -184,10 +184,17 @@ Value *Writer::divide(Instruction &i, Mask mask) {
     const bool is_signed = operation == Instruction::SDiv || operation == Instruction::SRem;
     auto real = [&](Value *number) {
         return b.CreateCast(is_signed ? Instruction::SIToFP : Instruction::UIToFP, number,
-                            wide(b.getDoubleTy()));
+                            number->getType()->getWithNewType(b.getDoubleTy()));
     };
-    Value *quotient = b.CreateCast(is_signed ? Instruction::FPToSI : Instruction::FPToUI,
-                                   b.CreateFDiv(real(left), real(right)), left->getType());
+    // A little too great, so that a whole quotient is not missed. No other one comes up to the next by that.
+    auto reciprocal = [&] {
+        return b.CreateVectorSplat(
+            width, b.CreateFDiv(ConstantFP::get(b.getDoubleTy(), 1 + 0x1p-40), real(first(i.getOperand(1)))));
+    };
+    Value *ratio = shapes[i.getOperand(1)].is_uniform() ? b.CreateFMul(real(left), reciprocal())
+                                                        : b.CreateFDiv(real(left), real(right));
+    Value *quotient =
+        b.CreateCast(is_signed ? Instruction::FPToSI : Instruction::FPToUI, ratio, left->getType());
     return operation == Instruction::SDiv || operation == Instruction::UDiv
                ? quotient
                : b.CreateSub(left, b.CreateMul(quotient, right));

@@ -189,6 +189,7 @@ class Writer {
     // atomics.cpp
     Value *make_once(llvm::CallInst &atomic, Value *operand);
     Value *running_sums(Value *terms);
+    Value *update_row(llvm::CallInst &atomic, Mask mask);
     Value *write_atomic(llvm::CallInst &atomic, Mask mask);
 
     // calls.cpp

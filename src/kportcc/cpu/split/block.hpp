@@ -80,7 +80,9 @@ inline bool is_barrier(const llvm::Instruction &i) {
 }
 
 inline llvm::CallInst *add_barrier(llvm::IRBuilder<> &b) {
-    return b.CreateCall(b.GetInsertBlock()->getModule()->getOrInsertFunction(facts_of(OP_SPLIT_BARRIER)->symbol, b.getVoidTy(), b.getInt1Ty()), b.getFalse());
+    return b.CreateCall(b.GetInsertBlock()->getModule()->getOrInsertFunction(
+                            facts_of(OP_SPLIT_BARRIER)->symbol, b.getVoidTy(), b.getInt1Ty()),
+                        b.getFalse());
 }
 
 // Metadata of a variable that a block's threads share. It starts as zero.

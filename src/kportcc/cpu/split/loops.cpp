@@ -190,7 +190,8 @@ void make_thread_loops(Function &f, Rows rows, Divergence &divergence,
         if (auto *variable = dyn_cast<AllocaInst>(&i)) {
             i.moveBefore(*entry, entry->end());
             if (is_of_whole_block(i))
-                IRBuilder<>(entry).CreateStore(Constant::getNullValue(variable->getAllocatedType()), variable);
+                IRBuilder<>(entry).CreateStore(Constant::getNullValue(variable->getAllocatedType()),
+                                               variable);
             else
                 i.setMetadata(for_one_iteration, MDNode::get(f.getContext(), {}));
         }

@@ -1,6 +1,6 @@
 // Has a whole block take its slots from a counter with one atomic, since workers fight over that cache line.
-// Threads first count in a variable of the block. One of them then adds the total to the real counter, and all
-// go on from where they were, each with its own part of the old value.
+// Threads first count in a variable of the block. One of them then adds the total to the real counter, and
+// all go on from where they were, each with its own part of the old value.
 #include "block.hpp"
 #include "kportcc/cpu/late_updates.hpp"
 
@@ -49,7 +49,8 @@ void hoist_indices(Function &f, const Detour &d) {
     };
     auto is_harmless = [&](const Instruction &i) {
         if (const auto *load = dyn_cast<LoadInst>(&i))
-            return load->isSimple() && load->getPointerOperand()->stripInBoundsConstantOffsets() == f.getArg(0);
+            return load->isSimple() &&
+                   load->getPointerOperand()->stripInBoundsConstantOffsets() == f.getArg(0);
         return isa<BinaryOperator, CastInst, GetElementPtrInst>(i) && isSafeToSpeculativelyExecute(&i);
     };
     for (BasicBlock *block : ReversePostOrderTraversal<Function *>(&f))
@@ -85,8 +86,8 @@ void keep_in_variables(const Detour &d) {
         DemotePHIToStack(&phi);
 }
 
-// Threads that come to this instruction go to the detour's end first, and then on from it in a copy. Gives the
-// place where all meet in between.
+// Threads that come to this instruction go to the detour's end first, and then on from it in a copy. Gives
+// the place where all meet in between.
 Instruction *resume_after(Detour d, Instruction *next) {
     Function &f = *next->getFunction();
     BasicBlock *pausing = next->getParent(), *resumed = pausing->splitBasicBlock(next);
@@ -123,7 +124,8 @@ void pool(CallInst &atomic, const Detour *d) {
     Function &f = *atomic.getFunction();
     Type *type = atomic.getType();
     IRBuilder<> b(&atomic);
-    AllocaInst *total = variable_of_block(f, type, "slots.total"), *first = variable_of_block(f, type, "slots.first"),
+    AllocaInst *total = variable_of_block(f, type, "slots.total"),
+               *first = variable_of_block(f, type, "slots.first"),
                *has_takers = variable_of_block(f, b.getInt8Ty(), "slots.has_takers");
     b.CreateStore(b.getInt8(1), has_takers);
     Instruction *counting = b.Insert(atomic.clone(), "slots.before");
@@ -159,7 +161,8 @@ void promote_variables_of_threads(Function &f) {
     EliminateUnreachableBlocks(f);
     SmallVector<AllocaInst *> own;
     for (Instruction &i : f.getEntryBlock())
-        if (auto *variable = dyn_cast<AllocaInst>(&i); variable && !is_of_whole_block(i) && isAllocaPromotable(variable))
+        if (auto *variable = dyn_cast<AllocaInst>(&i);
+            variable && !is_of_whole_block(i) && isAllocaPromotable(variable))
             own.push_back(variable);
     DominatorTree dominators(f);
     PromoteMemToReg(own, dominators);

@@ -186,8 +186,10 @@ class Inverter {
         for (auto [load, stride] : loads_that_follow(counter, loop)) {
             auto *twin = cast<LoadInst>(twins.lookup(load));
             IRBuilder<> at(twin);
-            Value *ahead = advance(at, twin->getPointerOperand(), at.CreateZExt(step, at.getInt64Ty()), stride * sweeps_ahead);
-            at.CreateIntrinsic(Intrinsic::prefetch, at.getPtrTy(), {ahead, at.getInt32(0), at.getInt32(3), at.getInt32(1)});
+            Value *ahead = advance(at, twin->getPointerOperand(), at.CreateZExt(step, at.getInt64Ty()),
+                                   stride * sweeps_ahead);
+            at.CreateIntrinsic(Intrinsic::prefetch, at.getPtrTy(),
+                               {ahead, at.getInt32(0), at.getInt32(3), at.getInt32(1)});
         }
     }
 
