@@ -5,6 +5,10 @@
 #include "lanes/marks.hpp"
 #include "late_updates.hpp"
 
+extern "C" {
+#include "kportcc/base/remarks.h"
+}
+
 #include <kport/image.h>
 #include <llvm/Analysis/CaptureTracking.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -62,22 +66,26 @@ bool starts_next_thread(const BasicBlock *from, const BasicBlock *to) {
            !has_option(options, {over_warps}) && to == from->getTerminator()->getSuccessor(0);
 }
 
+const Value *array_of(const Value *pointer) {
+    return getUnderlyingObject(pointer, 0);
+}
+
 // As in a search for shortest paths, whose threads get on faster if they see each other's minima at once.
 bool steers_kernel(const CallInst &update) {
-    const Value *array = getUnderlyingObject(update.getArgOperand(0), 0);
     return !calls_atomic_that(update, is_adding_atomic) &&
            any_of(instructions(*update.getFunction()), [&](const Instruction &i) {
-               return isa<LoadInst>(i) && getUnderlyingObject(i.getOperand(0), 0) == array;
+               return isa<LoadInst>(i) && array_of(place_of(i)) == array_of(place_of(update));
            });
 }
 
-void mark_in(Function &f, const kernel &k) {
+// Whether it has marked any.
+bool mark_in(Function &f, const kernel &k) {
     SmallVector<CallInst *> updates;
     for (Instruction &i : instructions(f))
         if (is_unused_update(i) && isa<ConstantInt>(i.getOperand(2)) && !is_plain_update(cast<CallInst>(i)))
             updates.push_back(cast<CallInst>(&i));
     if (updates.empty() || updates.size() > most_updates)
-        return;
+        return false;
     const DominatorTree dominators(f);
     const LoopInfo loops(dominators);
     for (CallInst *update : updates) {
@@ -90,17 +98,19 @@ void mark_in(Function &f, const kernel &k) {
             continue;
         std::vector<Instruction *> after = instructions_after(update, starts_next_thread);
         erase_if(after, [&](const Instruction *i) { return !could_tell(*i, *update); });
-        // A loop that has no update would only pay.
+        // A loop that has no update would only pay, and so would a thread that comes back to the same array.
         auto is_cheap_to_watch = [&](const Instruction *i) {
             const Loop *around = loops.getLoopFor(i->getParent());
-            return place_of(*i) && (!around || any_of(updates, [&](const CallInst *other) {
-                       return around->contains(other);
-                   }));
+            return place_of(*i) &&
+                   (calls_atomic(*i) || array_of(place_of(*i)) != array_of(place_of(*update))) &&
+                   (!around ||
+                    any_of(updates, [&](const CallInst *other) { return around->contains(other); }));
         };
         if (all_of(after, is_cheap_to_watch))
             update->addFnAttr(
                 Attribute::get(f.getContext(), after.empty() ? is_last_update : is_followed_update));
     }
+    return any_of(updates, [](const CallInst *update) { return may_be_late(*update); });
 }
 
 } // namespace
@@ -184,7 +194,10 @@ void mark_late_updates(unit *u) {
             // Another thread may be waiting for the update.
             if (const kernel *k = kernel_in_role(*u, f, way);
                 k && !k->may_wait && u->program->options.level > 1)
-                mark_in(f, *k);
+                if (mark_in(f, *k))
+                    add_note(u->program, k, u->family, REMARK_NOTE,
+                             "on a CPU each worker gathers atomics whose results are unused, and makes them "
+                             "later");
     if (none_of(all<CallInst>(u->module), [](const CallInst *call) { return may_be_late(*call); }))
         release_table(*unwrap(u->module));
 }

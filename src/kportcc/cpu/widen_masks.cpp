@@ -166,7 +166,8 @@ void widen_masks_in(Function &f, const Machine &machine) {
                 order.insert({&i, order.size()});
     SmallPtrSet<Instruction *, 32> seen;
     for (Instruction *mask : make_first_range(order)) {
-        if (seen.contains(mask))
+        // The first half of a splat.
+        if (seen.contains(mask) || isa<InsertElementInst>(mask))
             continue;
         auto members = group_of(mask).takeVector();
         seen.insert_range(members);

@@ -1,4 +1,4 @@
-// Which adds wait in the entry's table, and what has them made first.
+// Which atomics wait in the entry's table, and what has them made first.
 // RUN: kport-opt --passes=put_off_updates -O2 --vectors=never -I %source/include %s | FileCheck %s
 // RUN: kport-opt --passes=mark_late_updates -O2 --vectors=never -I %source/include %s \
 // RUN:   | FileCheck %s --check-prefix=MARKS
@@ -38,4 +38,25 @@ __global__ void fenced(float *bins) {
 __global__ void perhaps_shared(float *bins, int is_own) {
     __shared__ float own[64];
     atomicAdd(&(is_own ? own : bins)[threadIdx.x], 1);
+}
+
+// CHECK-LABEL: define {{.*}} @kp_general_greatest(
+// CHECK: call void @kp_detail_update_late({{.*}}, i32 8)
+__global__ void greatest(int *most, const int *x) {
+    atomicMax(&most[x[threadIdx.x]], int(threadIdx.x));
+}
+
+// Its threads get on faster if they see each other's minima.
+// CHECK-LABEL: define {{.*}} @kp_general_shortest(
+// CHECK-NOT: late_updates
+// CHECK: {{^}}}
+__global__ void shortest(int *distance, const int *to) {
+    atomicMin(&distance[to[threadIdx.x]], distance[threadIdx.x] + 1);
+}
+
+// RUN: kport-opt --passes=put_off_updates -O2 -I %source/include %s | FileCheck %s --check-prefix=ROWS
+// ROWS-LABEL: define {{.*}} @kp_general_columns(
+// ROWS: call void @kp_detail_update_row({{.*}}, i32 2, ptr %late_updates)
+__global__ void columns(float *sums, const float *x, int width) {
+    atomicAdd(&sums[threadIdx.x], x[blockIdx.x * width + threadIdx.x]);
 }

@@ -36,3 +36,22 @@ __global__ void strides(float *x, int n) {
     for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x)
         x[i] = 1;
 }
+
+// A leap by the grid is fetched ahead, and a step by the block needs no help.
+// RUN: FileCheck %s --check-prefix=AHEAD < %t.ll
+// AHEAD-LABEL: define {{.*}} @kp_split_leaps(
+// AHEAD: call void @llvm.prefetch
+__global__ void leaps(float *x, int n) {
+    for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x)
+        x[i] += 1;
+}
+
+// AHEAD-LABEL: define {{.*}} @kp_split_steps(
+// AHEAD-NOT: @llvm.prefetch
+// AHEAD: %sweep = phi
+// AHEAD-NOT: @llvm.prefetch
+// AHEAD: {{^}}}
+__global__ void steps(float *x, int n) {
+    for (int i = threadIdx.x; i < n; i += blockDim.x)
+        x[blockIdx.x * n + i] += 1;
+}

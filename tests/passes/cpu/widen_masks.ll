@@ -50,3 +50,16 @@ define void @stay(ptr %to, <8 x i32> %x, <64 x i8> %bytes) {
   store <64 x i1> %is_other, ptr %to
   ret void
 }
+
+; A test that is the same for all lanes is widened before it is spread.
+; CHECK-LABEL: @spread(
+; CHECK: [[WIDE:%.+]] = sext i1 %is_wanted to i32
+; CHECK: insertelement <16 x i32> poison, i32 [[WIDE]]
+define <16 x i32> @spread(<16 x i32> %x, i1 %is_wanted) {
+  %one = insertelement <16 x i1> poison, i1 %is_wanted, i64 0
+  %all = shufflevector <16 x i1> %one, <16 x i1> poison, <16 x i32> zeroinitializer
+  %is_set = icmp sgt <16 x i32> %x, splat (i32 5)
+  %both = and <16 x i1> %all, %is_set
+  %z = select <16 x i1> %both, <16 x i32> %x, <16 x i32> zeroinitializer
+  ret <16 x i32> %z
+}

@@ -27,7 +27,7 @@ struct Rows {
 
 struct Outcome {
     Obstacle obstacle; // if there is one, the function is of no further use
-    bool takes_rounds = false;
+    bool takes_rounds = false, sweeps = false, pools_slots = false;
 };
 
 // The blocks after `start` that only some threads may run. There is no other way in, and all meet at `join`.
@@ -133,8 +133,8 @@ Joining lay_rows(llvm::Function &f, unsigned axis);
 // strides.cpp: whether it has inverted any.
 bool invert_stride_loops(llvm::Function &f, Rows rows);
 
-// slots.cpp
-void pool_slots(llvm::Function &f);
+// slots.cpp: whether it has pooled any.
+bool pool_slots(llvm::Function &f);
 
 // leaving.cpp
 llvm::BasicBlock *give_one_exit(llvm::Function &f);

@@ -170,9 +170,9 @@ void promote_variables_of_threads(Function &f) {
 
 } // namespace
 
-void pool_slots(Function &f) {
+bool pool_slots(Function &f) {
     if (none_of(instructions(f), takes_slots) || any_of(instructions(f), is_warp_operation))
-        return;
+        return false;
     const Divergence divergence = find_divergence(f, Uniformity::everywhere);
     SmallVector<CallInst *> takers;
     for (Instruction &i : instructions(f))
@@ -180,15 +180,16 @@ void pool_slots(Function &f) {
             d ? comes_once_and_soon(i, *d) : takes_slots(i))
             takers.push_back(cast<CallInst>(&i));
     if (takers.size() != 1 || divergence.endless || divergence.parts_before_barrier)
-        return;
+        return false;
     CallInst &atomic = *takers.front();
     const Detour *d = detour_around(atomic, divergence);
     if (d)
         hoist_indices(f, *d);
     if (find_divergence(f, Uniformity::everywhere).varies(atomic.getArgOperand(0)))
-        return;
+        return false;
     pool(atomic, d);
     promote_variables_of_threads(f);
+    return true;
 }
 
 } // namespace kport

@@ -103,10 +103,10 @@ Outcome split_at_barriers(Function &f, Rows rows) {
     BasicBlock *exit = give_one_exit(f);
     // A cut would need a copy of each array for each thread, and joined rows of a tile outgrow such copies.
     const bool may_cut = rows.is_usual && none_of(f.getEntryBlock(), IsaPred<AllocaInst>);
-    if (may_cut && rows.rank == 1 && invert_stride_loops(f, rows))
-        rows.are_rare = false;
-    if (may_cut && !rows.are_rare && (rows.rank == 1 || !rows.are_joined))
-        pool_slots(f);
+    const bool sweeps = may_cut && rows.rank == 1 && invert_stride_loops(f, rows);
+    rows.are_rare &= !sweeps;
+    const bool pools_slots =
+        may_cut && !rows.are_rare && (rows.rank == 1 || !rows.are_joined) && pool_slots(f);
     Divergence divergence = find_divergence(f);
     if (divergence.endless || pred_empty(exit))
         return {{may_never_meet, divergence.endless}};
@@ -137,7 +137,7 @@ Outcome split_at_barriers(Function &f, Rows rows) {
     for (unsigned axis = 0; axis < 3; axis++)
         EXPECT(thread_index(f, axis)->use_empty());
     run_on(f, "verify");
-    return {{}, takes_rounds};
+    return {{}, takes_rounds, sweeps, pools_slots};
 }
 
 } // namespace kport

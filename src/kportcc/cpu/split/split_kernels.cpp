@@ -82,6 +82,19 @@ bool goes_by_elements(const unit &u, const kernel &k) {
     return has_element_loops(wrap(&entry_of(u, k, ROLE_SIMPLE_ENTRY)));
 }
 
+void note_shape(const unit &u, const kernel &k, const Outcome &outcome, Joining joining, unsigned axis,
+                bool has_threads) {
+    auto note = [&](bool holds, const char *text) {
+        if (holds)
+            add_note(u.program, &k, u.family, REMARK_NOTE, text);
+    };
+    const unsigned along = may_turn_box(&k) ? axis : joining.axis;
+    note(has_threads && joining.length, "on a CPU neighbouring blocks run as one");
+    note(along, text_of("on a CPU its lanes lie along %c, as its memory does", "xyz"[along]));
+    note(has_threads && outcome.sweeps, "on a CPU a stride loop is turned inside out");
+    note(outcome.pools_slots, "on a CPU a block takes all its slots with one atomic");
+}
+
 Outcome split(const unit &u, const kernel &k, role way) {
     Function *f = unwrap(u.module)->getFunction(symbol_in_role(way, k.spec.name));
     EXPECT(f && is_code_of_a_thread(*f));
@@ -106,6 +119,8 @@ Outcome split(const unit &u, const kernel &k, role way) {
             obstacle.reason = "the other lanes of this mask may be on the other side of a branch";
         else
             outcome = split_at_barriers(*f, rows);
+        if (!obstacle.reason)
+            note_shape(u, k, outcome, joining, axis, !rows.are_rare);
         if (obstacle.reason && threads_meet(&k) && (is_usual || !is_apart) && warns(u, "fibers"))
             warning_at(is_apart && k.apart.line ? k.apart
                        : obstacle.blamed        ? place_in_ir(wrap(obstacle.blamed), k.place)
