@@ -90,17 +90,12 @@ static const operation_facts operations[OPERATIONS] = {
 };
 
 static const char *const prefixes[] = {
-    [ROLE_SIMPLE_ENTRY] = "kp_simple_",
-    [ROLE_GENERAL_ENTRY] = "kp_general_",
-    [ROLE_FIBER] = "kp_fiber_",
-    [ROLE_TO_SPLIT] = "kp_split_",
-    [ROLE_SPLIT_BLOCK] = "kp_whole_",
-    [ROLE_FLAT_BLOCK] = "kp_flat_",
-    [ROLE_ATOMIC] = "kp_detail_atomic_",
-    [ROLE_SHUFFLE] = "kp_detail_shuffle_",
-    [ROLE_MEND] = "kp_detail_mend",
-    [ROLE_DETAIL] = "kp_detail_",
-    [ROLE_KPORT] = "kp_",
+    [ROLE_SIMPLE_ENTRY] = "kp_simple_",  [ROLE_GENERAL_ENTRY] = "kp_general_",
+    [ROLE_FIBER] = "kp_fiber_",          [ROLE_TO_SPLIT] = "kp_split_",
+    [ROLE_SPLIT_BLOCK] = "kp_whole_",    [ROLE_FLAT_BLOCK] = "kp_flat_",
+    [ROLE_ATOMIC] = "kp_detail_atomic_", [ROLE_SHUFFLE] = "kp_detail_shuffle_",
+    [ROLE_MEND] = "kp_detail_mend",      [ROLE_SELDOM] = "kp_detail_seldom_",
+    [ROLE_DETAIL] = "kp_detail_",        [ROLE_KPORT] = "kp_",
 };
 
 static const char shared_prefix[] = "kp_detail_shared_";

@@ -114,6 +114,7 @@ typedef enum role {
     ROLE_ATOMIC,
     ROLE_SHUFFLE,
     ROLE_MEND,
+    ROLE_SELDOM, /* it is not inlined */
     ROLE_DETAIL, /* any that a source may not name */
     ROLE_KPORT,  /* any of kport's */
 } role;

@@ -108,7 +108,8 @@ void plan_inlining(unit *u) {
     }
     stop_on_errors();
     FOR_FUNCTIONS(f, module)
-        if (!LLVMIsDeclaration(f) && !is_outermost(f) && summarise(&whole, f)->is_wanted) {
+        if (!LLVMIsDeclaration(f) && !is_outermost(f) && !has_role(f, ROLE_SELDOM) &&
+            summarise(&whole, f)->is_wanted) {
             clear_flag(f, WHOLE_FUNCTION, "optnone");
             clear_flag(f, WHOLE_FUNCTION, "noinline");
             set_flag(f, "alwaysinline");

@@ -40,7 +40,7 @@ typedef struct kp_detail_updates {
 
 typedef uint64_t __attribute__((__may_alias__)) kp_detail_two_terms;
 
-/* kportcc would inline these if their names started with kp_. */
+/* kportcc inlines all of its own functions but those whose names start with kp_detail_seldom_. */
 #define KP_DETAIL_SELDOM static __attribute__((__noinline__, __nodebug__))
 
 KP_INLINE uintptr_t *kp_detail_tag(kp_detail_updates *__table, uintptr_t __address) {
@@ -109,7 +109,8 @@ KP_INLINE void kp_detail_update_now(uintptr_t __address, uint64_t __term, uint32
 }
 
 /* Makes the updates of any of these bytes, and perhaps of their neighbours. */
-KP_DETAIL_SELDOM void __kport_settle_bytes(kp_detail_updates *__table, uintptr_t __at, uintptr_t __end) {
+KP_DETAIL_SELDOM void kp_detail_seldom_settle_bytes(kp_detail_updates *__table, uintptr_t __at,
+                                                    uintptr_t __end) {
     for (__at &= -(uintptr_t)8; __at < __end; __at += 8) {
         const uintptr_t __tag = *kp_detail_tag(__table, __at);
         if (!__tag || (__tag ^ __at) >= KP_DETAIL_LINE) {
@@ -138,14 +139,14 @@ KP_INLINE void kp_detail_empty_updates(kp_detail_updates *__table) {
     __table->__high = __table->__count = __table->__misses = 0;
 }
 
-KP_DETAIL_SELDOM void __kport_settle_lines(kp_detail_updates *__table) {
+KP_DETAIL_SELDOM void kp_detail_seldom_settle_lines(kp_detail_updates *__table) {
     for (uint32_t __n = 0; __n < __table->__count; __n++) {
         uintptr_t *__tag = &__table->__tags[__table->__taken[__n]];
         const uintptr_t __line = *__tag & -(uintptr_t)KP_DETAIL_LINE;
         /* A lock waits for its line, which another core mostly has. */
         if (__n + KP_DETAIL_LINES_AHEAD < __table->__count)
             __builtin_prefetch((void *)__table->__tags[__table->__taken[__n + KP_DETAIL_LINES_AHEAD]], 1);
-        __kport_settle_bytes(__table, __line, __line + KP_DETAIL_LINE);
+        kp_detail_seldom_settle_bytes(__table, __line, __line + KP_DETAIL_LINE);
         *__tag = 0;
     }
     kp_detail_empty_updates(__table);
@@ -153,16 +154,17 @@ KP_DETAIL_SELDOM void __kport_settle_lines(kp_detail_updates *__table) {
 
 /* Whether the table takes this line. One that is in its place keeps it, since scattered updates would gain
  * nothing. */
-KP_DETAIL_SELDOM bool __kport_take_line(kp_detail_updates *__table, uintptr_t __address, uint64_t __term,
-                                        uint32_t __kind) {
+KP_DETAIL_SELDOM bool kp_detail_seldom_take_line(kp_detail_updates *__table, uintptr_t __address,
+                                                 uint64_t __term, uint32_t __kind) {
     const uintptr_t __line = __address & -(uintptr_t)KP_DETAIL_LINE;
     uintptr_t *__tag = kp_detail_tag(__table, __address);
     if (*__tag && ++__table->__misses == KP_DETAIL_MOST_MISSES)
-        __kport_settle_lines(__table);
+        kp_detail_seldom_settle_lines(__table);
     if (*__tag) {
         /* Numbers of another kind may lie there. */
         if ((*__tag ^ __line) < KP_DETAIL_LINE)
-            __kport_settle_bytes(__table, __address, __address + (__kind & KP_DETAIL_IS_LONG ? 8 : 4));
+            kp_detail_seldom_settle_bytes(__table, __address,
+                                          __address + (__kind & KP_DETAIL_IS_LONG ? 8 : 4));
         kp_detail_update_now(__address, __term, __kind);
         return false;
     }
@@ -198,13 +200,13 @@ KP_DETAIL_LOWERED void kp_detail_update_late(kp_detail_updates *__table, void *_
                                              uint32_t __kind) {
     const uintptr_t __address = (uintptr_t)__place;
     if (__builtin_expect(kp_detail_holds(__table, __address, __kind), 1) ||
-        __kport_take_line(__table, __address, __term, __kind))
+        kp_detail_seldom_take_line(__table, __address, __term, __kind))
         kp_detail_hold_term(kp_detail_term_at(__table, __address), 0, __term, __kind);
 }
 
 /* A term that changes nothing may be that of a lane which is off, so its place may not be there. */
-KP_DETAIL_SELDOM void __kport_update_each(kp_detail_updates *__table, char *__place, const void *__terms,
-                                          uint32_t __count, uint32_t __kind) {
+KP_DETAIL_SELDOM void kp_detail_seldom_update_each(kp_detail_updates *__table, char *__place,
+                                                   const void *__terms, uint32_t __count, uint32_t __kind) {
     const bool __is_long = __kind & KP_DETAIL_IS_LONG;
     const uint64_t __none = __is_long ? kp_detail_no_terms(__kind) : (uint32_t)kp_detail_no_terms(__kind);
     for (uint32_t __n = 0; __n < __count; __n++, __place += __is_long ? 8 : 4) {
@@ -225,7 +227,7 @@ KP_DETAIL_LOWERED void kp_detail_update_row(void *__place, const void *__restric
     for (uintptr_t __at = 0; __at < __bytes; __at += KP_DETAIL_LINE)
         __is_held &= kp_detail_holds(__table, __address + __at, __kind);
     if (!__is_held)
-        __kport_update_each(__table, __place, __terms, __count, __kind);
+        kp_detail_seldom_update_each(__table, __place, __terms, __count, __kind);
     else
         for (uint32_t __n = 0; __n < __count; __n++)
             kp_detail_hold_term(kp_detail_term_at(__table, __address), __n,
@@ -238,12 +240,12 @@ KP_DETAIL_LOWERED void kp_detail_update_row(void *__place, const void *__restric
 KP_DETAIL_LOWERED void kp_detail_mind_updates(kp_detail_updates *__table, void *__place, uint64_t __bytes) {
     const uintptr_t __address = (uintptr_t)__place;
     if (__builtin_expect((__address < __table->__high) & (__address + __bytes > __table->__low), 0))
-        __kport_settle_bytes(__table, __address, __address + __bytes);
+        kp_detail_seldom_settle_bytes(__table, __address, __address + __bytes);
 }
 
 KP_DETAIL_LOWERED void kp_detail_settle_updates(kp_detail_updates *__table) {
     if (__table->__count)
-        __kport_settle_lines(__table);
+        kp_detail_seldom_settle_lines(__table);
 }
 
 #endif
