@@ -169,6 +169,14 @@ class Vectors(Case):
             self.report(source), r"k\.c:3: not vectorised: vectors would be no faster.*\n +k\.c:4: vectorised"
         )
 
+    def test_slots_go_by_the_block_with_restrict_or_without(self):
+        for mark in "", "restrict":
+            source = f"""KP_KERNEL void k(kp_acc acc, int n, int *{mark} to, const int *{mark} x, int *{mark} count) {{
+                kp_for_elements(i, acc, n) if (x[i] > 0) to[kp_atomic_add(acc, count, 1)] = x[i]; }}"""
+            self.has(
+                self.report(HEADER + source), "takes all its slots with one atomic", "threads that stride"
+            )
+
     def test_assertions_and_large_arguments_cost_no_vectors(self):
         self.write("poly.h", "typedef struct poly { int n; float c[200]; } poly;")
         source = (

@@ -17,7 +17,8 @@ namespace kport {
 namespace {
 
 constexpr size_t most_inlined = 12000, most_unrolled = 1500, most_added = 12000; // instructions
-constexpr uint64_t largest_matrix = 512;                                         // bytes
+constexpr size_t size_of_call = 20;
+constexpr uint64_t largest_matrix = 512; // bytes
 constexpr unsigned most_unrollings = 4, most_parts = 8;
 
 // Nothing here copies a branch, which could turn a uniform one into several that are not. A short loop that
@@ -66,11 +67,12 @@ bool mark_loops_over_arrays(Function &f, size_t &added) {
         bool gains = false, has_calls = false;
         for (BasicBlock *block : loop->blocks())
             for (Instruction &i : *block) {
-                size += evolution.getSmallConstantTripCount(loop);
+                const bool is_call = isa<CallInst>(i) && !isa<IntrinsicInst>(i);
+                size += evolution.getSmallConstantTripCount(loop) * (is_call ? size_of_call : 1);
                 gains |= loop->isInnermost() && array_of(i) && !lasting.contains(array_of(i)) &&
                          evolution.hasComputableLoopEvolution(
                              evolution.getSCEV(getLoadStorePointerOperand(&i)), loop);
-                has_calls |= isa<CallInst>(i) && !isa<IntrinsicInst>(i);
+                has_calls |= is_call && i.mayReadOrWriteMemory();
             }
         if (!gains || has_calls || !size || size > most_unrolled || added + size > most_added ||
             hasUnrollTransformation(loop) != TM_Unspecified)
@@ -175,6 +177,7 @@ void flatten(Function &f, function_ref<bool(CallInst &)> wanted) {
     run_on(f, simplifying);
     if (has_only_short_vectors(f) || any_of(instructions(f), is_warp_operation))
         run_on(f, "scalarizer<load-store>");
+    read_arguments_in_place(f);
     expand_fills(f);
     // A variable that leaves memory may have held the address of another, or the bound of a loop.
     for (size_t done = 0, added = 0; done < most_unrollings; done++) {

@@ -14,6 +14,9 @@ namespace kport {
 // Inlines the helpers that `wanted` calls lead to, while that adds little, and simplifies the function.
 void flatten(llvm::Function &f, llvm::function_ref<bool(llvm::CallInst &)> wanted);
 
+// read_arguments.cpp
+void read_arguments_in_place(llvm::Function &f);
+
 // relate_addresses.cpp
 void relate_addresses(llvm::Function &f);
 

@@ -40,6 +40,7 @@ compiler_sources += files(
   'optimise_for_cpu.c',
   'prepare_for_vectors.cpp',
   'put_off_updates.cpp',
+  'read_arguments.cpp',
   'relate_addresses.cpp',
   'split/carry.cpp',
   'split/divergence.cpp',

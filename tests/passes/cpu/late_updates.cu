@@ -55,8 +55,19 @@ __global__ void shortest(int *distance, const int *to) {
 }
 
 // RUN: kport-opt --passes=put_off_updates -O2 -I %source/include %s | FileCheck %s --check-prefix=ROWS
-// ROWS-LABEL: define {{.*}} @kp_general_columns(
-// ROWS: call void @kp_detail_update_row({{.*}}, i32 2, ptr %late_updates)
+// ROWS-LABEL: define {{.*}} @kp_split_shared_rows(
+// ROWS: [[SUMS:%.+]] = fadd <{{[0-9]+}} x float>
+// ROWS-NEXT: @llvm.masked.store{{.*}} [[SUMS]],
+__global__ void shared_rows(float *x, const int *row) {
+    __shared__ float sums[8][256];
+    atomicAdd(&sums[row[blockIdx.x]][threadIdx.x], x[threadIdx.x]);
+    __syncthreads();
+    x[threadIdx.x] = sums[0][threadIdx.x];
+}
+
+// RUN: kport-opt --passes=put_off_updates -O2 -I %source/include %s | FileCheck %s --check-prefix=TABLE
+// TABLE-LABEL: define {{.*}} @kp_general_columns(
+// TABLE: call void @kp_detail_update_row({{.*}}, i32 2, ptr %late_updates)
 __global__ void columns(float *sums, const float *x, int width) {
     atomicAdd(&sums[threadIdx.x], x[blockIdx.x * width + threadIdx.x]);
 }

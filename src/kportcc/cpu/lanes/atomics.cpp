@@ -1,4 +1,4 @@
-// The lanes' atomics on one place become one, and those on a row go into the worker's table together. Any
+// The lanes' atomics on one place become one, and those on a row go together. Any
 // others go lane by lane.
 #include "kportcc/cpu/late_updates.hpp"
 #include "kportcc/ir/calls.hpp"
@@ -49,7 +49,8 @@ bool lanes_combine(const Shapes &shapes, const CallInst &call) {
 }
 
 bool updates_row(const Shapes &shapes, const CallInst &call) {
-    if (!call.use_empty() || !may_be_late(call))
+    if (!is_unused_update(call) || !(may_be_late(call) || is_plain_update(call)) ||
+        shapes.is_private(call.getArgOperand(0)))
         return false;
     const Shape place = shapes[call.getArgOperand(0)];
     return !place.varies && 8 * place.stride == call.getType()->getScalarSizeInBits();
@@ -134,15 +135,24 @@ Value *Writer::write_atomic(CallInst &atomic, Mask mask) {
                : together();
 }
 
-// put_off_updates fills in the table, which is the last argument.
+// Within a block that is plain arithmetic. Else put_off_updates fills in the table, which is the last
+// argument.
 Value *Writer::update_row(CallInst &atomic, Mask mask) {
     Value *place = atomic.getArgOperand(0);
     auto at_once = [&]() -> Value * {
+        Value *own = as_term(b, atomic, vector(atomic.getArgOperand(1)));
+        if (is_plain_update(atomic)) {
+            const Align alignment(atomic.getType()->getScalarSizeInBits() / 8);
+            Value *old = b.CreateMaskedLoad(own->getType(), first(place), alignment, booleans(mask));
+            b.CreateMaskedStore(combine(b, kind_of(atomic), old, own), first(place), alignment,
+                                booleans(mask));
+            return nullptr;
+        }
         scratch_in_use = 0;
         AllocaInst *terms = lane_array(atomic.getType());
-        b.CreateAlignedStore(blend(mask, as_term(b, atomic, vector(atomic.getArgOperand(1))),
-                                   b.CreateVectorSplat(width, identity_of(atomic, kind_of(atomic)))),
-                             terms, terms->getAlign());
+        b.CreateAlignedStore(
+            blend(mask, own, b.CreateVectorSplat(width, identity_of(atomic, kind_of(atomic)))), terms,
+            terms->getAlign());
         call_operation(b, OP_UPDATE_ROW,
                        {first(place), terms, b.getInt32(width), b.getInt32(kind_in_table(atomic)), terms})
             ->addFnAttr(

@@ -225,6 +225,7 @@ struct Choice {
     unsigned width;
     double scalar_cost, vector_cost; // of one iteration
     unsigned last_width;             // for what is left after the whole vectors
+    bool takes_slots;
 
     bool pays() const {
         return vector_cost < odds::least_gain * scalar_cost;

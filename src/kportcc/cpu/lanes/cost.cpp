@@ -248,7 +248,7 @@ class Estimate {
                                        ? at(price::plain, call).vector
                                        : atomic.scalar + std::log2(width) * at(price::shuffle, call).vector};
         if (updates_row(shapes, call))
-            return {atomic.scalar, atomic.scalar * (1 + registers(call))};
+            return {atomic.scalar, atomic.scalar * (may_be_late(call) + registers(call))};
         if (!has_vector_form(call, shapes.width))
             return at(calls_atomic(call) ? atomic : price::opaque_call);
         if (call.getIntrinsicID() == Intrinsic::sqrt)
@@ -306,7 +306,7 @@ Choice choose_width(const Body &body, ScalarEvolution &evolution, unsigned fewes
     const bool ends_narrow = has_long_runs(body.flow.loop) && body.privates.empty() && !trial.takes_slots() &&
                              cost.scalar < limit::dear_iteration;
     return {width, cost.scalar, cost.vector,
-            ends_narrow ? std::clamp(limit::last_bits / bits, fewest, width) : width};
+            ends_narrow ? std::clamp(limit::last_bits / bits, fewest, width) : width, trial.takes_slots()};
 }
 
 bool is_worth_a_copy(const Shapes &shapes, const BasicBlock *leader, size_t size) {

@@ -182,6 +182,9 @@ class Attempt {
         if (any_of(body.serial, adds_in_order) &&
             choice.vector_cost > choice.scalar_cost * odds::gain_without_threads)
             ask_for_threads(body);
+        // Threads take their slots by the block.
+        if (choice.takes_slots)
+            ask_for_threads(body);
         if (!is_worth_it(choice))
             return no_gain(body, choice);
         Independence independence =
