@@ -2,7 +2,6 @@
 // copy, this reads the argument where it lies. LLVM does so only for the first one.
 #include "flatten.hpp"
 
-#include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -12,52 +11,72 @@ using namespace llvm;
 namespace kport {
 namespace {
 
-// Whether this is all that writes the variable, and nothing keeps its address.
-bool is_only_write(const MemCpyInst &copy, AllocaInst &variable) {
-    SmallVector<Value *> pointers{&variable};
-    while (!pointers.empty())
-        for (const Use &use : pointers.pop_back_val()->uses()) {
-            User *user = use.getUser();
-            if (isa<GetElementPtrInst>(user))
-                pointers.push_back(user);
-            else if (user != &copy && !isa<LoadInst, LifetimeIntrinsic>(user) &&
-                     !(isa<MemCpyInst>(user) && use.getOperandNo() == 1))
-                return false;
-        }
-    return true;
+std::optional<int64_t> offset_in(const Value *whole, const Value *pointer, const DataLayout &layout) {
+    int64_t offset = 0;
+    return GetPointerBaseWithConstantOffset(pointer, offset, layout) == whole ? std::optional(offset) : std::nullopt;
 }
 
-void read_in_place(MemCpyInst &copy) {
-    int64_t offset = 0;
-    auto *variable = dyn_cast<AllocaInst>(copy.getDest());
-    auto *all =
-        dyn_cast<Argument>(GetPointerBaseWithConstantOffset(copy.getSource(), offset, copy.getDataLayout()));
-    if (!variable || !all || !all->hasNoAliasAttr() || !all->onlyReadsMemory() || copy.isVolatile() ||
-        copy.getSourceAlign().valueOrOne() < variable->getAlign() || !is_only_write(copy, *variable))
-        return;
-    const std::optional<TypeSize> size = variable->getAllocationSize(copy.getDataLayout());
-    if (!size || offset < 0 || static_cast<uint64_t>(offset) + *size > all->getDereferenceableBytes())
-        return;
-    copy.eraseFromParent();
-    for (User *user : make_early_inc_range(variable->users()))
-        if (isa<LifetimeIntrinsic>(user))
-            cast<Instruction>(user)->eraseFromParent();
-    IRBuilder<> b(variable->getParent(), variable->getParent()->getFirstNonPHIOrDbgOrAlloca());
-    variable->replaceAllUsesWith(b.CreateInBoundsPtrAdd(all, b.getInt64(static_cast<uint64_t>(offset))));
-    variable->eraseFromParent();
+// Null if it writes something else than what lies in memory.
+const Value *source_of(const Instruction &write) {
+    if (const auto *copy = dyn_cast<MemCpyInst>(&write))
+        return copy->getSource();
+    const auto *load = isa<StoreInst>(write) ? dyn_cast<LoadInst>(write.getOperand(0)) : nullptr;
+    return load ? load->getPointerOperand() : nullptr;
+}
+
+// Where the variable starts among the arguments, if each write to it brings its own part from there. It finds
+// those writes, and the marks of its lifetime.
+std::optional<int64_t> find_original(AllocaInst &variable, const Argument &all, SmallVectorImpl<Instruction *> &needless) {
+    const DataLayout &layout = variable.getDataLayout();
+    std::optional<int64_t> start;
+    for (SmallVector<Value *> pointers{&variable}; !pointers.empty();)
+        for (const Use &use : pointers.pop_back_val()->uses()) {
+            auto *user = cast<Instruction>(use.getUser());
+            if (isa<GetElementPtrInst>(user)) {
+                pointers.push_back(user);
+            } else if (isa<LifetimeIntrinsic>(user)) {
+                needless.push_back(user);
+            } else if (!isa<LoadInst>(user) && !(isa<MemCpyInst>(user) && use.getOperandNo() == 1)) {
+                const Value *source = user->isVolatile() ? nullptr : source_of(*user);
+                const std::optional<int64_t> from = source ? offset_in(&all, source, layout) : std::nullopt,
+                                             to = offset_in(&variable, use, layout);
+                if (!from || !to || start.value_or(*from - *to) != *from - *to)
+                    return {};
+                start = *from - *to;
+                needless.push_back(user);
+            }
+        }
+    return start;
+}
+
+bool read_in_place(AllocaInst &variable, Argument &all) {
+    SmallVector<Instruction *> needless;
+    const std::optional<int64_t> start = find_original(variable, all, needless);
+    const std::optional<TypeSize> size = variable.getAllocationSize(variable.getDataLayout());
+    if (!start || *start < 0 || !size)
+        return false;
+    const auto offset = static_cast<uint64_t>(*start);
+    if (offset + *size > all.getDereferenceableBytes() || commonAlignment(all.getParamAlign().valueOrOne(), offset) < variable.getAlign())
+        return false;
+    for (Instruction *i : needless)
+        i->eraseFromParent();
+    IRBuilder<> b(variable.getParent(), variable.getParent()->getFirstNonPHIOrDbgOrAlloca());
+    variable.replaceAllUsesWith(b.CreateInBoundsPtrAdd(&all, b.getInt64(offset)));
+    variable.eraseFromParent();
+    return true;
 }
 
 } // namespace
 
-// A copy of a copy comes after it.
 void read_arguments_in_place(Function &f) {
-    SmallVector<MemCpyInst *> copies;
-    for (BasicBlock *block : ReversePostOrderTraversal<Function *>(&f))
-        for (Instruction &i : *block)
-            if (auto *copy = dyn_cast<MemCpyInst>(&i))
-                copies.push_back(copy);
-    for (MemCpyInst *copy : copies)
-        read_in_place(*copy);
+    Argument &all = *f.getArg(0);
+    // A copy of a copy has its turn in the next round.
+    for (bool has_changed = all.hasNoAliasAttr() && all.onlyReadsMemory(); std::exchange(has_changed, false);)
+        for (Instruction &i : f.getEntryBlock())
+            if (auto *variable = dyn_cast<AllocaInst>(&i); variable && read_in_place(*variable, all)) {
+                has_changed = true;
+                break;
+            }
 }
 
 } // namespace kport

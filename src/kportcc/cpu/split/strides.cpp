@@ -17,7 +17,7 @@ namespace {
 
 constexpr size_t most_instructions = 300; // a longer body hides the leaps
 constexpr unsigned most_loops = 8;
-constexpr uint64_t shortest_stride = 128, fewest_sweeps = 4;
+constexpr uint64_t shortest_stride = 128, fewest_sweeps = 2;
 constexpr int64_t steepest_start = 64, sweeps_ahead = 4;
 
 class Inverter {
