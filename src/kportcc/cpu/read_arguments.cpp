@@ -13,7 +13,8 @@ namespace {
 
 std::optional<int64_t> offset_in(const Value *whole, const Value *pointer, const DataLayout &layout) {
     int64_t offset = 0;
-    return GetPointerBaseWithConstantOffset(pointer, offset, layout) == whole ? std::optional(offset) : std::nullopt;
+    return GetPointerBaseWithConstantOffset(pointer, offset, layout) == whole ? std::optional(offset)
+                                                                              : std::nullopt;
 }
 
 // Null if it writes something else than what lies in memory.
@@ -26,7 +27,8 @@ const Value *source_of(const Instruction &write) {
 
 // Where the variable starts among the arguments, if each write to it brings its own part from there. It finds
 // those writes, and the marks of its lifetime.
-std::optional<int64_t> find_original(AllocaInst &variable, const Argument &all, SmallVectorImpl<Instruction *> &needless) {
+std::optional<int64_t> find_original(AllocaInst &variable, const Argument &all,
+                                     SmallVectorImpl<Instruction *> &needless) {
     const DataLayout &layout = variable.getDataLayout();
     std::optional<int64_t> start;
     for (SmallVector<Value *> pointers{&variable}; !pointers.empty();)
@@ -56,7 +58,8 @@ bool read_in_place(AllocaInst &variable, Argument &all) {
     if (!start || *start < 0 || !size)
         return false;
     const auto offset = static_cast<uint64_t>(*start);
-    if (offset + *size > all.getDereferenceableBytes() || commonAlignment(all.getParamAlign().valueOrOne(), offset) < variable.getAlign())
+    if (offset + *size > all.getDereferenceableBytes() ||
+        commonAlignment(all.getParamAlign().valueOrOne(), offset) < variable.getAlign())
         return false;
     for (Instruction *i : needless)
         i->eraseFromParent();

@@ -37,7 +37,7 @@ __global__ void strides(float *x, int n) {
         x[i] = 1;
 }
 
-// A leap by the grid is fetched ahead, and a step by the block needs no help.
+// What later sweeps read is fetched ahead, unless it is in shared memory.
 // RUN: FileCheck %s --check-prefix=AHEAD < %t.ll
 // AHEAD-LABEL: define {{.*}} @kp_split_leaps(
 // AHEAD: call void @llvm.prefetch
@@ -52,6 +52,7 @@ __global__ void leaps(float *x, int n) {
 // AHEAD-NOT: @llvm.prefetch
 // AHEAD: {{^}}}
 __global__ void steps(float *x, int n) {
+    extern __shared__ float own[];
     for (int i = threadIdx.x; i < n; i += blockDim.x)
-        x[blockIdx.x * n + i] += 1;
+        x[blockIdx.x * n + i] = own[i];
 }

@@ -4,6 +4,7 @@
 #include "block.hpp"
 #include "kportcc/cpu/axes.hpp"
 #include "kportcc/cpu/flatten.hpp"
+#include "kportcc/cpu/late_updates.hpp"
 
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -176,20 +177,31 @@ class Inverter {
         return start->getType()->isPointerTy() ? b.CreatePtrAdd(start, way) : b.CreateAdd(start, way);
     }
 
-    // The other blocks' shares lie between two sweeps, and the processor does not foresee such a leap.
-    void fetch_ahead(PHINode &counter, Value *step, const ValueToValueMapTy &twins) {
-        const bool is_by_grid = SCEVExprContains(evolution.getSCEV(step), [](const SCEV *part) {
+    bool is_by_grid(Value *step) const {
+        return SCEVExprContains(evolution.getSCEV(step), [](const SCEV *part) {
             return isa<SCEVUnknown>(part) && isa<LoadInst>(cast<SCEVUnknown>(part)->getValue());
         });
-        if (!is_by_grid)
-            return;
+    }
+
+    static void fetch_ahead(LoadInst &load, int64_t stride, Value *step, Value *is_wanted) {
+        IRBuilder<> at(&load);
+        Value *units = at.CreateSelect(is_wanted, at.CreateZExt(step, at.getInt64Ty()), at.getInt64(0));
+        at.CreateIntrinsic(Intrinsic::prefetch, at.getPtrTy(),
+                           {advance(at, load.getPointerOperand(), units, stride * sweeps_ahead),
+                            at.getInt32(0), at.getInt32(3), at.getInt32(1)});
+    }
+
+    // The processor does not foresee a leap over the other blocks' shares, and those end with the array.
+    // After a block's own row there mostly comes the next block's, which arrives during its barriers.
+    void fetch_ahead(PHINode &counter, Value *step, const ValueToValueMapTy &twins, Value *has_sweeps,
+                     Value *has_more) {
         for (auto [load, stride] : loads_that_follow(counter, loop)) {
-            auto *twin = cast<LoadInst>(twins.lookup(load));
-            IRBuilder<> at(twin);
-            Value *ahead = advance(at, twin->getPointerOperand(), at.CreateZExt(step, at.getInt64Ty()),
-                                   stride * sweeps_ahead);
-            at.CreateIntrinsic(Intrinsic::prefetch, at.getPtrTy(),
-                               {ahead, at.getInt32(0), at.getInt32(3), at.getInt32(1)});
+            if (memory_of(load->getPointerOperand(), function) == Memory::own)
+                continue;
+            fetch_ahead(*cast<LoadInst>(twins.lookup(load)), stride, step,
+                        is_by_grid(step) ? has_more : has_sweeps);
+            if (!is_by_grid(step))
+                fetch_ahead(*load, stride, step, has_sweeps);
         }
     }
 
@@ -203,15 +215,12 @@ class Inverter {
         for (BasicBlock *block : concat<BasicBlock *const>(ArrayRef(before), loop.getBlocks()))
             twins[block] = copied.emplace_back(CloneBasicBlock(block, twins, ".sweep", &function));
         remapInstructionsInBlocks(copied, twins);
-        for (auto [phi, step] : steps)
-            if (step)
-                fetch_ahead(*phi, step, twins);
         auto twin = [&](Value *value) -> Value * { return twins.count(value) ? &*twins[value] : value; };
         BasicBlock *after = guard->splitBasicBlock(guard->getTerminator(), "swept"), *head = copied[1],
                    *latch = cast<BasicBlock>(twin(loop.getLoopLatch()));
         b.SetInsertPoint(guard->getTerminator());
-        ReplaceInstWithInst(guard->getTerminator(),
-                            BranchInst::Create(copied.front(), after, b.CreateIsNotNull(sweeps)));
+        Value *has_sweeps = b.CreateIsNotNull(sweeps);
+        ReplaceInstWithInst(guard->getTerminator(), BranchInst::Create(copied.front(), after, has_sweeps));
 
         PHINode *done = PHINode::Create(b.getInt64Ty(), 2, "sweep", head->begin());
         latch->getTerminator()->eraseFromParent();
@@ -223,6 +232,12 @@ class Inverter {
                           loop_with(b.getContext(), over_sweeps, finished_loop(b.getContext())));
         done->addIncoming(b.getInt64(0), copied.front());
         done->addIncoming(next, latch);
+
+        b.SetInsertPoint(head->getFirstInsertionPt());
+        Value *has_more = b.CreateICmpULE(b.CreateAdd(done, b.getInt64(sweeps_ahead)), sweeps);
+        for (auto [phi, step] : steps)
+            if (step)
+                fetch_ahead(*phi, step, twins, has_sweeps, has_more);
 
         // A counter is worked out, so that the vectoriser sees its stride.
         for (auto [phi, step] : steps) {
@@ -246,8 +261,7 @@ class Inverter {
                 copy->replaceAllUsesWith(b.CreateLoad(phi->getType(), kept));
                 copy->eraseFromParent();
                 b.SetInsertPoint(before->getTerminator());
-                resumed =
-                    b.CreateSelect(b.CreateIsNotNull(sweeps), b.CreateLoad(phi->getType(), kept), start);
+                resumed = b.CreateSelect(has_sweeps, b.CreateLoad(phi->getType(), kept), start);
             }
             phi->setIncomingValueForBlock(before, resumed);
         }
