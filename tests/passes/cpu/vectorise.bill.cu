@@ -35,3 +35,10 @@ __global__ void calls(float *x) {
     // CHECK-DAG: line [[@LINE+1]]: not vectorised: {{.*}} call of {{.*}}gamma{{.*}} for each lane
     x[PLACE(x)] = tgammaf(x[PLACE(x)]);
 }
+
+// What is fetched ahead does not keep the fields of a struct apart.
+__global__ void sweeps(float *to, const float3 *a, const float3 *b, int n) {
+    for (int i = PLACE(x); i < n; i += gridDim.x * blockDim.x)
+        to[i] = a[i].x * b[i].x + a[i].y * b[i].y + a[i].z * b[i].z;
+    // CHECK-DAG: kp_split_sweeps, line [[@LINE-1]]: vectorised: {{.*}} pays for: 2 x shuffle of structs{{$}}
+}

@@ -47,7 +47,7 @@ std::string bill_of(const Shapes &shapes) {
             else if (body.serial.contains(&i))
                 items["value that the lanes update in turn"] +=
                     isa<PHINode>(i) && block == body.flow.loop.getHeader();
-            else if (!shapes[&i].varies || is_hint(i) || is_prefetch(i) || is_warp_operation(i) ||
+            else if (!shapes[&i].varies || is_hint(i) || is_warp_operation(i) ||
                      (call && (lanes_combine(shapes, *call) || updates_row(shapes, *call))))
                 continue;
             else if (calls_atomic(i))

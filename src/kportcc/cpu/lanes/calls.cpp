@@ -43,7 +43,8 @@ bool has_vector_form(const CallInst &call, unsigned width) {
 }
 
 bool is_hint(const Instruction &i) {
-    return isa<AssumeInst, NoAliasScopeDeclInst, LifetimeIntrinsic>(i) || is_call_of(i, OP_LANES_SYNC);
+    return isa<AssumeInst, NoAliasScopeDeclInst, LifetimeIntrinsic>(i) || is_call_of(i, OP_LANES_SYNC) ||
+           is_prefetch(i);
 }
 
 // It cannot fault, so neither a mask nor a wrong guess matters.

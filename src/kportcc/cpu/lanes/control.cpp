@@ -172,7 +172,7 @@ void Writer::write_block(BasicBlock *block, Mask mask) {
         if (auto own = variables.find(&phi); own != variables.end())
             values[&phi] = {load(own->second.first), load(own->second.holds), load(own->second.all)};
     for (Instruction &i : make_range(block->getFirstNonPHIIt(), block->getTerminator()->getIterator()))
-        if (!shapes.body.serial.contains(&i) && !is_hint(i))
+        if (!shapes.body.serial.contains(&i) && (!is_hint(i) || is_prefetch(i)))
             write(i, mask);
     if (block == flow.loop.getLoopLatch())
         return;

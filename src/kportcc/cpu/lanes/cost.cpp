@@ -187,7 +187,7 @@ class Estimate {
         // A vector tests whether any lane comes, and whether all do.
         if (i.isTerminator() && i.getNumSuccessors() > 1 && shapes[i.getOperand(0)].varies)
             return {1 + branch, 2 * (2 + branch)};
-        if (is_hint(i) || is_prefetch(i) || i.isTerminator())
+        if (is_hint(i) || i.isTerminator())
             return {odds::folded, odds::folded};
         // Floats that are added in order set the pace either way.
         if (body.serial.contains(const_cast<Instruction *>(&i)))

@@ -99,7 +99,7 @@ class Grouper {
 
     bool may_pass(Instruction &moved, Instruction &between) {
         if (!is_plain_access(between))
-            return !between.mayHaveSideEffects() && !between.mayReadFromMemory();
+            return is_prefetch(between) || (!between.mayHaveSideEffects() && !between.mayReadFromMemory());
         if (isa<LoadInst>(moved) && isa<LoadInst>(between))
             return true;
         const Place one(moved), other(between);

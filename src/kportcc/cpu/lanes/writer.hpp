@@ -212,7 +212,7 @@ llvm::Value *first_lane_of(llvm::IRBuilder<> &b, const Shapes &shapes, llvm::Ins
 
 // calls.cpp: whether the call has a form for whole vectors.
 bool has_vector_form(const llvm::CallInst &call, unsigned width);
-// These only tell the optimiser about one iteration.
+// These only tell the optimiser, or the cache, about one iteration.
 bool is_hint(const llvm::Instruction &i);
 
 } // namespace kport

@@ -102,7 +102,7 @@ class Cutter {
         for (Instruction &i : *block) {
             if (is_barrier(i) || (has_effects && i.mayReadFromMemory() && !divergence.varies(&i)))
                 return &i;
-            has_effects |= i.mayHaveSideEffects();
+            has_effects |= i.mayHaveSideEffects() && !is_prefetch(i);
         }
         return nullptr;
     }

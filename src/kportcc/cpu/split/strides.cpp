@@ -195,8 +195,11 @@ class Inverter {
     // After a block's own row there mostly comes the next block's, which arrives during its barriers.
     void fetch_ahead(PHINode &counter, Value *step, const ValueToValueMapTy &twins, Value *has_sweeps,
                      Value *has_more) {
+        SmallPtrSet<const Value *, 8> structs;
         for (auto [load, stride] : loads_that_follow(counter, loop)) {
-            if (memory_of(load->getPointerOperand(), function) == Memory::own)
+            const Value *place = load->getPointerOperand();
+            if (memory_of(place, function) == Memory::own ||
+                !structs.insert(place->stripInBoundsConstantOffsets()).second)
                 continue;
             fetch_ahead(*cast<LoadInst>(twins.lookup(load)), stride, step,
                         is_by_grid(step) ? has_more : has_sweeps);
