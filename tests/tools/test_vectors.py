@@ -177,6 +177,48 @@ class Vectors(Case):
                 self.report(HEADER + source), "takes all its slots with one atomic", "threads that stride"
             )
 
+    def test_each_thread_sees_a_struct_argument_as_its_own(self):
+        self.write("shape.h", "typedef struct shape { long sizes[25]; int rank; } shape;")
+        source = """#include "shape.h"
+        static long size_of(shape of, int axis) { return of.sizes[axis % of.rank]; }
+        KP_KERNEL void k(kp_acc acc, long *x, shape one, shape other) {
+            const int t = (int)kp_index(acc, KP_GRID_THREADS).x;
+            shape changed = one, either = t & 1 ? one : other, mixed = one;
+            changed.sizes[t % 3] += t;
+            mixed.rank = other.rank;
+            long *own = x + 4 * t;
+            own[0] = size_of(other, t), own[1] = size_of(changed, t / 2), own[2] = size_of(either, t), own[3] = size_of(mixed, t);
+        }"""
+        self.output(*KPORTCC, "--targets", "host", self.write("k.c", HEADER + source), "-o", "k.kp.c")
+        self.write(
+            "main.c",
+            """#include "k.kp.h"
+            #include <stdio.h>
+            int main(void) {
+                kp_device *device;
+                kp_queue *queue;
+                if (kp_device_open(NULL, &device) || kp_queue_create(device, KP_QUEUE_BLOCKING, &queue))
+                    return 1;
+                long *x = kp_alloc(device, KP_MEM_PINNED, 4 * 100 * sizeof *x);
+                if (k_launch(queue, kp_threads(2, 50), x, (shape){{10, 11, 12, 13}, 3}, (shape){{20, 21, 22, 23}, 4}))
+                    return 1;
+                for (int i = 0; i < 4 * 100; i++)
+                    printf("%ld ", x[i]);
+            }""",
+        )
+        self.link("main.c", "k.kp.c", "-o", "program")
+        expected = [
+            value
+            for t in range(100)
+            for value in (
+                20 + t % 4,
+                10 + t // 2 % 3 + t * (t // 2 % 3 == t % 3),
+                10 + t % 3 if t & 1 else 20 + t % 4,
+                10 + t % 4,
+            )
+        ]
+        self.assertEqual([*map(int, self.output("./program", env=DEVICES["pthreads"]).split())], expected)
+
     def test_assertions_and_large_arguments_cost_no_vectors(self):
         self.write("poly.h", "typedef struct poly { int n; float c[200]; } poly;")
         source = (
