@@ -119,8 +119,10 @@ static kp_idx sweeping_threads(const kp_kernel *kernel, kp_idx extent) {
 
 /* A few blocks of threads that stride. None without that advice, or if the extent is too small. */
 static kp_idx sweeping_blocks(const kp_kernel *kernel, kp_idx extent) {
+    if (kernel->advice != KP_ADVICE_THREADS || wants_threads(kernel))
+        return 0;
     const kp_idx threads = sweeping_threads(kernel, extent);
-    if (kernel->advice != KP_ADVICE_THREADS || wants_threads(kernel) || threads < CPU_RUN_MULTIPLE)
+    if (threads < CPU_RUN_MULTIPLE)
         return 0;
     const kp_idx blocks = kp_least(extent / (threads * CPU_FEWEST_SWEEPS), most_sweeping_blocks(kernel));
     return blocks < 2 ? 0 : blocks;

@@ -1,6 +1,7 @@
 // Finds the atomic updates that may wait in a worker's table, for put_off_updates. It looks while each
-// thread's end is still in sight. Expects: any IR, but it finds only atomics that are held as calls, in
-// simple entries and in split kernels. Leaves: an attribute of late_updates.hpp on each such call.
+// thread's end is still in sight.
+// Expects: any IR, but it finds only atomics that are held as calls, in simple entries and in split kernels.
+// Leaves: an attribute of late_updates.hpp on each such call.
 #include "cpu.hpp"
 #include "lanes/marks.hpp"
 #include "late_updates.hpp"
